@@ -1,0 +1,295 @@
+/* crocket: load a robot, trace an algorithm for it, and run it or write it as a CUDA header.
+ *
+ * - A call that can fail returns a status, and crocket_last_error() says why.
+ * - Option structs start with their own size so that they can grow. Zero is every field's default,
+ *   and a null pointer stands for a struct of defaults:
+ *       crocket_robot_options options = {.size = sizeof options, .joint_order = "file"};
+ * - Handles do not change once made, so threads can share them. What a handle returns by pointer
+ *   lives as long as the handle.
+ * - The library never exits, prints or changes the locale. */
+#ifndef CROCKET_CROCKET_H
+#define CROCKET_CROCKET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#define CROCKET_VERSION "0.1.0"
+
+/* ---- Errors ---- */
+
+typedef enum crocket_status {
+    CROCKET_OK,
+    CROCKET_BAD_INPUT,     /* a file, or a name that the robot does not have */
+    CROCKET_BAD_USAGE,     /* an argument or a setting that no robot could make right */
+    CROCKET_UNSUPPORTED,   /* this algorithm cannot serve this robot */
+    CROCKET_NO_CUDA,       /* the driver, a GPU or NVRTC is missing */
+    CROCKET_CUDA_FAILED,   /* CUDA reported an error, or a kernel gave a wrong answer */
+    CROCKET_OUT_OF_MEMORY, /* on the host */
+} crocket_status;
+
+/* The message of this thread's last failed call. */
+const char *crocket_last_error(void);
+
+/* The version of the library that is linked. */
+const char *crocket_version(void);
+
+typedef void crocket_warning_handler(const char *message, void *context);
+
+/* Releases text that the library handed over. */
+void crocket_free(char *text);
+
+/* ---- Robots ---- */
+
+enum {
+    CROCKET_MAX_FILE_BYTES = 64 << 20,
+    CROCKET_MAX_LINKS = 4096,
+    CROCKET_MAX_COORDINATES = 256,
+    CROCKET_MAX_MOVING_JOINTS = 512, /* mimic followers included */
+};
+
+typedef struct crocket_robot crocket_robot;
+
+typedef struct crocket_lock {
+    const char *joint;
+    double value;
+} crocket_lock;
+
+typedef struct crocket_robot_options {
+    size_t size;
+    const char
+        *joint_order; /* "grid" (default), "pinocchio", "file", or "a,b,c" ("\," is a comma) */
+    const crocket_lock *locks;
+    size_t lock_count;
+    const double *gravity; /* three numbers; default (0, 0, -9.81) */
+    crocket_warning_handler *warn;
+    void *warn_context;
+} crocket_robot_options;
+
+/* Read URDF from a file or from memory. The caller destroys the robot. */
+crocket_status crocket_robot_load(const char *path, const crocket_robot_options *options,
+                                  crocket_robot **robot);
+crocket_status crocket_robot_parse(const char *urdf, size_t length,
+                                   const crocket_robot_options *options, crocket_robot **robot);
+void crocket_robot_destroy(crocket_robot *robot);
+
+typedef struct crocket_robot_info {
+    const char *name;
+    int n_q, n_v;
+    int link_count;
+    int joint_count;      /* moving joints, mimic followers included */
+    int coordinate_count; /* moving joints that follow no other */
+    double mass;
+    double gravity[3];
+    uint64_t hash; /* of the model, not of its spelling */
+} crocket_robot_info;
+
+typedef enum crocket_joint_type {
+    CROCKET_FIXED,
+    CROCKET_REVOLUTE,
+    CROCKET_CONTINUOUS,
+    CROCKET_PRISMATIC,
+} crocket_joint_type;
+
+/* Links are numbered in file order. */
+typedef struct crocket_link_info {
+    const char *name;
+    int parent;                    /* a link; -1 for the root */
+    const char *joint_name;        /* the joint to the parent; null for the root */
+    crocket_joint_type joint_type; /* fixed if locked */
+    int body;                      /* the moving joint that carries the link; -1 for the world */
+    double mass;
+} crocket_link_info;
+
+/* Moving joints are numbered depth first, whatever the order of the coordinates. */
+typedef struct crocket_joint_info {
+    const char *name;
+    crocket_joint_type type;
+    int parent;           /* a moving joint; -1 for the world */
+    int link;             /* the child link */
+    int source;           /* the joint whose coordinate drives this one: itself, or its leader */
+    int q_index, v_index; /* of that coordinate */
+    double multiplier, offset;             /* position = multiplier * q[q_index] + offset */
+    double lower, upper, velocity, effort; /* limits; infinite where there is none */
+    bool moves_inertia;                    /* false if the coordinate's row of M is always zero */
+} crocket_joint_info;
+
+/* These return null for an index out of range. */
+const crocket_robot_info *crocket_robot_describe(const crocket_robot *robot);
+const crocket_link_info *crocket_robot_link(const crocket_robot *robot, int link);
+const crocket_joint_info *crocket_robot_joint(const crocket_robot *robot, int joint);
+const crocket_joint_info *crocket_robot_coordinate(const crocket_robot *robot, int coordinate);
+
+/* ---- Algorithms and their settings ---- */
+
+typedef struct crocket_algorithm_info {
+    const char *name;
+    const char *summary;
+    const char *required_setting; /* or null */
+} crocket_algorithm_info;
+
+typedef struct crocket_setting_info {
+    const char *key;
+    const char *value_name;
+    const char *summary;
+    bool repeats;
+} crocket_setting_info;
+
+/* These list what is built in, and return null past the end. */
+const crocket_algorithm_info *crocket_algorithm(int index);
+const char *crocket_algorithm_formulation(const char *algorithm, int index);
+const crocket_setting_info *crocket_known_setting(int index);
+
+bool crocket_algorithm_takes(const char *algorithm, const char *key);
+
+typedef struct crocket_setting {
+    const char *key, *value;
+} crocket_setting;
+
+typedef struct crocket_settings {
+    const crocket_setting *items;
+    size_t count;
+} crocket_settings;
+
+/* ---- Kernels: one algorithm, folded for one robot ---- */
+
+typedef struct crocket_kernel crocket_kernel;
+
+/* The caller destroys the kernel, before its robot. `settings` may be null. */
+crocket_status crocket_kernel_create(const crocket_robot *robot, const char *algorithm,
+                                     const crocket_settings *settings, crocket_kernel **kernel);
+void crocket_kernel_destroy(crocket_kernel *kernel);
+
+typedef struct crocket_kernel_info {
+    const char *name;
+    const char *formulation;
+    const char *tier;
+    int port_count;    /* the inputs come first */
+    size_t operations; /* a fused multiply-add is one; a loop's body counts once */
+    size_t sincos;     /* angles whose sine or cosine is taken; not among the operations */
+    size_t peak_live;  /* the most values that a thread holds at once */
+    size_t stages;     /* functions that the emitted code is split into */
+} crocket_kernel_info;
+
+typedef enum crocket_type {
+    CROCKET_REAL, /* the precision that the kernel is run in: T in a header */
+    CROCKET_F32,
+    CROCKET_F64,
+    CROCKET_U32,
+    CROCKET_BOOL, /* inside traces only; no port has it */
+} crocket_type;
+
+typedef enum crocket_port_kind {
+    CROCKET_INPUT,  /* one value of the shape per problem */
+    CROCKET_OUTPUT, /* likewise */
+    CROCKET_SHARED, /* an input that all problems share */
+    CROCKET_TABLE,  /* a shared input with any number of rows, each of the shape */
+} crocket_port_kind;
+
+enum { CROCKET_MAX_RANK = 4 };
+
+typedef struct crocket_port_info {
+    const char *name;
+    crocket_port_kind kind;
+    crocket_type type;
+    bool is_configuration; /* holds coordinates, to which the joint limits apply */
+    size_t width;          /* elements per problem, or per row of a table */
+    int rank;
+    size_t shape[CROCKET_MAX_RANK], strides[CROCKET_MAX_RANK]; /* in elements */
+} crocket_port_info;
+
+const crocket_kernel_info *crocket_kernel_describe(const crocket_kernel *kernel);
+const crocket_port_info *crocket_kernel_port(const crocket_kernel *kernel, int port);
+int crocket_kernel_find_port(const crocket_kernel *kernel, const char *name); /* -1 if none */
+
+/* The IR as text, with its regions rolled or unrolled. The caller frees it with crocket_free. */
+crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, char **text);
+
+/* ---- Running ---- */
+
+/* Element e of problem p is data[p * problem_stride + e * element_stride]. */
+typedef struct crocket_buffer {
+    void *data;
+    size_t problem_stride; /* 0 shares an input among all problems */
+    size_t element_stride;
+    const uint32_t *rows; /* for a table: its length, in the same kind of memory as the data */
+} crocket_buffer;
+
+typedef enum crocket_backend {
+    CROCKET_CPU,        /* the interpreter */
+    CROCKET_CUDA,       /* compiled by NVRTC for the device */
+    CROCKET_CPU_ROLLED, /* the interpreter on the trace as recorded: slower, and the same bits */
+} crocket_backend;
+
+typedef struct crocket_run_options {
+    size_t size;
+    crocket_backend backend;
+    crocket_type precision; /* CROCKET_F32 (default) or CROCKET_F64 */
+    int device;             /* CUDA's ordinal */
+} crocket_run_options;
+
+/* Runs `batch` problems held in host memory, one buffer per port, and waits for the results. */
+crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_run_options *options,
+                                  size_t batch, const crocket_buffer *buffers);
+
+typedef enum crocket_layout {
+    CROCKET_ROWS,    /* x[problem][element] */
+    CROCKET_COLUMNS, /* x[element][problem] */
+} crocket_layout;
+
+/* Values for one input: `count` rows of the port's width. No rows means random values. */
+typedef struct crocket_samples {
+    const double *values;
+    size_t count;
+} crocket_samples;
+
+typedef struct crocket_bench_options {
+    size_t size;
+    size_t batch;
+    crocket_layout layout;
+    crocket_type precision;
+    int device;
+    const crocket_samples *samples; /* one per port, or null */
+} crocket_bench_options;
+
+typedef struct crocket_bench_result {
+    size_t size;         /* set by the caller */
+    double microseconds; /* per launch */
+    const char *tier;
+    int threads, registers, local_bytes;
+    char device[128];
+} crocket_bench_result;
+
+/* Times the kernel on a GPU, and fails unless every output equals the interpreter's. */
+crocket_status crocket_kernel_bench(const crocket_kernel *kernel,
+                                    const crocket_bench_options *options,
+                                    crocket_bench_result *result);
+
+/* ---- Headers ---- */
+
+typedef struct crocket_header_options {
+    size_t size;
+    const char *name_space;               /* inside crocket::robots, unless it has a "::" */
+    const crocket_kernel *const *kernels; /* none means the default algorithms */
+    size_t kernel_count;
+    crocket_settings settings; /* for the default algorithms and for `kinematics` */
+    bool kinematics;           /* adds frame_poses(q, poses), in float, with quaternions */
+    const char *end_effector;  /* implies `kinematics`; adds ee_pose and ee_pose_jacobian */
+    crocket_warning_handler *warn;
+    void *warn_context;
+} crocket_header_options;
+
+/* The text of a self-contained CUDA header. The caller frees it with crocket_free. */
+crocket_status crocket_generate(const crocket_robot *robot, const crocket_header_options *options,
+                                char **text);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,107 @@
+/* Elementary functions without branches. The interpreter includes this text and every emitted
+ * header embeds it, which is why they agree bit for bit; so it is both C and CUDA C++.
+ * The includer supplies CROCKET_INLINE, add, mul, mad, minimum, maximum, magnitude, to_bits and
+ * from_bits. The polynomials are Chebyshev fits. */
+
+/* sin(x + quarters * pi/2). Adding 1.5 * 2^23 rounds x * 2/pi to a whole number in the low bits. */
+CROCKET_INLINE float sine_f32(float x, unsigned quarters) {
+    const float rounded = mad(x, 0.63661975f, 12582912.0f), n = add(rounded, -12582912.0f);
+    const float r = mad(n, 1.7151245e-15f, mad(n, 4.371139e-8f, mad(n, -1.5707964f, x)));
+    const float z = mul(r, r);
+    float s = mad(mad(-1.9582831e-4f, z, 8.332725e-3f), z, -0.16666664f);
+    float c = mad(mad(2.4457044e-5f, z, -1.3887536e-3f), z, 4.166665e-2f);
+    s = mad(mul(r, z), s, r);
+    c = mad(mad(c, z, -0.5f), z, 1.0f);
+    const unsigned k = to_bits(rounded);
+    const float value = (k & 1U) != (quarters & 1U) ? c : s;
+    return from_bits(to_bits(value) ^ (((k << 30) + (quarters << 30)) & 0x80000000U));
+}
+
+CROCKET_INLINE double sine_f64(double x, unsigned quarters) {
+    const double rounded = mad(x, 0.6366197723675814, 6755399441055744.0);
+    const double n = add(rounded, -6755399441055744.0);
+    const double coarse = mad(n, -6.123233995736766e-17, mad(n, -1.5707963267948966, x));
+    const double r = mad(n, 1.4973849048591698e-33, coarse), z = mul(r, r);
+    double s = mad(mad(1.5915309183057952e-10, z, -2.5051092308431318e-8), z, 2.7557315910939e-6);
+    s = mad(mad(mad(s, z, -1.9841269836385435e-4), z, 8.3333333333307e-3), z, -0.16666666666666666);
+    s = mad(mul(r, z), s, r);
+    double c = mad(-1.1365942454032322e-11, z, 2.0875851505773207e-9);
+    c = mad(mad(c, z, -2.755731534181856e-7), z, 2.4801587293040553e-5);
+    c = mad(mad(c, z, -1.3888888888879927e-3), z, 4.166666666666663e-2);
+    c = mad(mad(c, z, -0.5), z, 1.0);
+    const unsigned long long k = to_bits(rounded);
+    const double value = (k & 1U) != (quarters & 1U) ? c : s;
+    return from_bits(to_bits(value) ^ (((k + quarters) & 2U) << 62));
+}
+
+/* Negating the bits roughly negates the logarithm, to within 5%. With e = 1 - x y, each step
+ * y (1 + e + e^2) cubes the error, and y (1 + e) squares it. */
+CROCKET_INLINE float reciprocal_f32(float x) {
+    float y = from_bits(0x7EF311C7U - to_bits(x));
+    const float e = mad(-x, y, 1.0f);
+    y = mad(y, mad(e, e, e), y);
+    return mad(y, mad(-x, y, 1.0f), y);
+}
+
+CROCKET_INLINE double reciprocal_f64(double x) {
+    double y = from_bits(0x7FDE6238E0000000ULL - to_bits(x));
+    for (int step = 0; step < 2; step++) {
+        const double e = mad(-x, y, 1.0);
+        y = mad(y, mad(e, e, e), y);
+    }
+    return mad(y, mad(-x, y, 1.0), y);
+}
+
+/* With e = 1 - x y^2, each step y (1 + e/2 + 3 e^2/8) cubes the error. */
+CROCKET_INLINE float reciprocal_root_f32(float x) {
+    float y = from_bits(0x5F375A86U - (to_bits(x) >> 1));
+    for (int step = 0; step < 2; step++) {
+        const float e = mad(-mul(x, y), y, 1.0f);
+        y = mad(mul(y, e), mad(e, 0.375f, 0.5f), y);
+    }
+    return y;
+}
+
+CROCKET_INLINE double reciprocal_root_f64(double x) {
+    double y = from_bits(0x5FE6EB50C0000000ULL - (to_bits(x) >> 1));
+    for (int step = 0; step < 3; step++) {
+        const double e = mad(-mul(x, y), y, 1.0);
+        y = mad(mul(y, e), mad(e, 0.375, 0.5), y);
+    }
+    return y;
+}
+
+/* atan of the smaller magnitude over the larger, unfolded into its octant. Adding 0 (x + y) keeps
+ * a NaN, which minimum and maximum would drop. */
+CROCKET_INLINE float arctangent_f32(float y, float x) {
+    const float larger = maximum(maximum(magnitude(x), magnitude(y)), 1e-37f);
+    const float smaller = mad(add(x, y), 0.0f, minimum(magnitude(x), magnitude(y)));
+    const float t = mul(smaller, reciprocal_f32(larger)), z = mul(t, t);
+    float p = mad(mad(mad(-2.3869972e-3f, z, 1.3507771e-2f), z, -3.587154e-2f), z, 6.250169e-2f);
+    p = mad(mad(mad(p, z, -8.65688e-2f), z, 0.110337645f), z, -0.14278568f);
+    p = mad(mad(p, z, 0.1999974f), z, -0.3333333f);
+    float angle = mad(mul(t, z), p, t);
+    angle = magnitude(y) > magnitude(x) ? add(1.5707964f, -angle) : angle;
+    angle = x < 0.0f ? add(3.1415927f, -angle) : angle;
+    return y < 0.0f ? -angle : angle;
+}
+
+CROCKET_INLINE double arctangent_f64(double y, double x) {
+    const double larger = maximum(maximum(magnitude(x), magnitude(y)), 1e-307);
+    const double smaller = mad(add(x, y), 0.0, minimum(magnitude(x), magnitude(y)));
+    const double t = mul(smaller, reciprocal_f64(larger)), z = mul(t, t);
+    double p = mad(mad(-1.1832505417555692e-5, z, 1.368724853148122e-4), z, -7.518472526973822e-4);
+    p = mad(mad(p, z, 0.002622977891906089), z, -0.006575683344151699);
+    p = mad(mad(p, z, 0.012756172907694298), z, -0.020238706986393514);
+    p = mad(mad(p, z, 0.027567942297344678), z, -0.033750132001619734);
+    p = mad(mad(p, z, 0.03872640214042632), z, -0.04308119655330471);
+    p = mad(mad(p, z, 0.04752086773576656), z, -0.05261265735709454);
+    p = mad(mad(p, z, 0.05882074956371294), z, -0.06666636435777692);
+    p = mad(mad(p, z, 0.07692305354678655), z, -0.09090908969557403);
+    p = mad(mad(p, z, 0.11111111107234799), z, -0.14285714285648404);
+    p = mad(mad(p, z, 0.19999999999999554), z, -0.3333333333333333);
+    double angle = mad(mul(t, z), p, t);
+    angle = magnitude(y) > magnitude(x) ? add(1.5707963267948966, -angle) : angle;
+    angle = x < 0.0 ? add(3.141592653589793, -angle) : angle;
+    return y < 0.0 ? -angle : angle;
+}

@@ -1,0 +1,182 @@
+/* The SSA graph. Its invariants:
+ *
+ * - Nodes follow their operands, except that a carry's next value comes later.
+ * - Equal pure nodes are one node, and constants are not negative: the sign is in the handle.
+ * - A node lies in the innermost region that one of its operands does, so whatever does not depend
+ *   on a loop or a scan is outside it. A region runs at the place of its end node.
+ * - A node with a domain is a field: it has a value for each item of the domain.
+ *
+ * The tracing API checks its callers; the functions here assume well-formed operands. */
+#pragma once
+
+#include "ir/ops.h"
+#include "util/hash.h"
+
+#include <crocket/trace.h>
+
+/* A node's number, doubled, plus 1 if negated. Node 0 stands for no value. */
+typedef uint32_t ir_value;
+enum { IR_NONE = 0, IR_MAX_NODES = 1 << 24 };
+
+typedef struct {
+    int16_t joint; /* -1 for none; a field's items take theirs from the domain */
+    uint8_t pass;  /* crocket_pass */
+} ir_tag;
+
+typedef struct {
+    uint8_t op, type;
+    uint16_t domain;  /* 0 for a plain scalar */
+    uint32_t detail;  /* see the op table */
+    ir_value args[3]; /* a constant keeps its value in both precisions here */
+    /* The rest takes no part in CSE. */
+    uint32_t region;
+    uint32_t spatial; /* the spatial op that first needed the node, or 0 */
+    ir_tag tag;
+} ir_node;
+
+typedef struct {
+    const ir_value *at;
+    uint32_t count;
+    bool all_constant;
+} ir_list;
+
+typedef struct {
+    uint32_t count;
+    const int *parents;         /* a forest, parents first; -1 for a root */
+    const int *joints;          /* the joint of each item, or -1 */
+    const uint32_t *post_order; /* children first to last, then their parent */
+} ir_domain;
+
+enum { IR_JOINT_DOMAIN = 1 };
+
+typedef enum {
+    IR_TOP,
+    IR_LOOP,  /* carries advance every round; it stops after a round whose condition holds */
+    IR_FIRST, /* independent rounds: carries take the first round whose condition holds */
+    IR_LEAST, /* independent rounds: the condition says that a round beats the first carry */
+    IR_SCAN_DOWN,
+    IR_SCAN_UP,
+} ir_region_kind;
+
+typedef struct {
+    ir_region_kind kind;
+    uint32_t parent, depth;
+    uint32_t domain;       /* of a scan */
+    ir_value count, index; /* of the others */
+    ir_value end;          /* none while the region is open */
+    VECTOR(ir_value) carries;
+} ir_region;
+
+/* The upper level: an op of spatial algebra. The nodes that name it are its folded expansion. */
+typedef struct {
+    const char *name;
+    uint32_t operands, results; /* lists */
+    ir_tag tag;
+} ir_spatial;
+
+typedef struct {
+    arena *memory;
+    VECTOR(ir_node) nodes;
+    VECTOR(ir_list) lists;
+    VECTOR(ir_domain) domains;
+    VECTOR(ir_region) regions;
+    VECTOR(ir_spatial) spatials;
+    VECTOR(crocket_port_info) ports;
+    const char *const *joint_names;
+    hash_index node_index, list_index, spatial_index;
+    /* What new nodes are marked with. */
+    uint32_t open_region, open_spatial;
+    ir_tag tag;
+} ir_graph;
+
+static inline uint32_t ir_number(ir_value value) {
+    return value >> 1;
+}
+
+static inline ir_value ir_value_of(uint32_t node) {
+    return node << 1;
+}
+
+static inline bool ir_is_negated(ir_value value) {
+    return value & 1;
+}
+
+static inline ir_value ir_unsigned(ir_value value) {
+    return value & ~1U;
+}
+
+/* Valid until the next node is made. */
+static inline const ir_node *ir_get(const ir_graph *graph, ir_value value) {
+    return &graph->nodes.at[ir_number(value)];
+}
+
+static inline bool ir_is_constant(const ir_graph *graph, ir_value value) {
+    return value && ir_get(graph, value)->op == IR_CONSTANT;
+}
+
+static inline bool ir_is_scan(const ir_region *region) {
+    return region->kind == IR_SCAN_DOWN || region->kind == IR_SCAN_UP;
+}
+
+static inline uint32_t ir_item_count(const ir_graph *graph, const ir_node *node) {
+    return graph->domains.at[node->domain].count;
+}
+
+/* ---- graph.c: storage ---- */
+
+ir_graph *ir_graph_new(arena *memory, uint32_t joint_count, const int *parents,
+                       const char *const *joint_names);
+uint32_t ir_add_domain(ir_graph *graph, uint32_t count, const int *parents, const int *joints);
+uint32_t ir_intern_list(ir_graph *graph, const ir_value *values, uint32_t count);
+
+/* Both place the node in `node.region` or deeper. Only the second looks for an equal one. */
+ir_value ir_append(ir_graph *graph, ir_node node);
+ir_value ir_intern(ir_graph *graph, ir_node node);
+
+/* A node's arguments, then the list of a pick. Some may be IR_NONE. */
+uint32_t ir_operand_count(const ir_graph *graph, const ir_node *node);
+ir_value ir_operand(const ir_graph *graph, const ir_node *node, uint32_t position);
+
+/* A real constant has a value for each precision, so that it folds as either would compute. */
+ir_value ir_real_constant(ir_graph *graph, double wide, float narrow);
+ir_value ir_constant(ir_graph *graph, crocket_type type, double value);
+ir_cell ir_constant_cell(const ir_graph *graph, ir_value value, crocket_type precision);
+
+/* Whether the value, its sign aside, is this constant in both precisions. */
+bool ir_equals(const ir_graph *graph, ir_value value, double number);
+ir_value ir_negate_if(const ir_graph *graph, ir_value value, bool negate);
+
+/* ---- fold.c: every pure node is made here ---- */
+
+ir_value ir_apply(ir_graph *graph, ir_op op, ir_value a, ir_value b, ir_value c);
+ir_value ir_cast(ir_graph *graph, ir_value a, crocket_type type);
+ir_value ir_item(ir_graph *graph, uint32_t domain);
+ir_value ir_pick(ir_graph *graph, const ir_value *values, uint32_t count, ir_value index);
+ir_value ir_take(ir_graph *graph, ir_value field, ir_value index);
+uint32_t ir_clamped_index(const ir_graph *graph, ir_value constant, uint32_t count);
+
+/* ---- region.c: loops, scans and ports ---- */
+
+/* The region from which a value is seen: once a scan ends, its values belong to its parent. */
+uint32_t ir_region_of(const ir_graph *graph, ir_value value);
+
+ir_value ir_open_loop(ir_graph *graph, ir_region_kind kind, ir_value count); /* gives the index */
+void ir_open_scan(ir_graph *graph, ir_region_kind kind, uint32_t domain);
+ir_value ir_add_carry(ir_graph *graph, ir_value first);
+void ir_set_next(ir_graph *graph, ir_value carry, ir_value next);
+void ir_close_region(ir_graph *graph, ir_value condition);
+ir_value ir_result(ir_graph *graph, ir_value carry);
+
+ir_value ir_load(ir_graph *graph, uint32_t port, ir_value index);
+void ir_store(ir_graph *graph, uint32_t port, ir_value index, ir_value value);
+ir_value ir_rows(ir_graph *graph, uint32_t port);
+
+/* Whether a load or store is known to be within its port, and if so at which element. */
+bool ir_is_fixed_access(const ir_graph *graph, const ir_node *access, uint32_t *element);
+
+/* ---- spatial.c: the upper level ---- */
+
+/* Gives the results of an equal op. Otherwise gives null, and opens an op to be expanded. */
+const ir_list *ir_begin_spatial(ir_graph *graph, const char *name, const ir_value *operands,
+                                uint32_t count);
+void ir_end_spatial(ir_graph *graph, const ir_value *results, uint32_t count);

@@ -1,0 +1,86 @@
+#include "ir/graph.h"
+
+uint32_t ir_region_of(const ir_graph *graph, ir_value value) {
+    uint32_t id = ir_get(graph, value)->region;
+    const ir_region *region = &graph->regions.at[id];
+    return ir_is_scan(region) && region->end ? region->parent : id;
+}
+
+static ir_region *open_region(ir_graph *graph, ir_region region) {
+    region.parent = graph->open_region;
+    region.depth = graph->regions.at[region.parent].depth + 1;
+    graph->open_region = PUSH(graph->memory, graph->regions, region);
+    return &graph->regions.at[graph->open_region];
+}
+
+ir_value ir_open_loop(ir_graph *graph, ir_region_kind kind, ir_value count) {
+    ir_region *loop = open_region(graph, (ir_region){.kind = kind, .count = count});
+    ir_node index = {.op = IR_INDEX, .type = CROCKET_U32, .region = graph->open_region};
+    return loop->index = ir_append(graph, index);
+}
+
+void ir_open_scan(ir_graph *graph, ir_region_kind kind, uint32_t domain) {
+    open_region(graph, (ir_region){.kind = kind, .domain = domain});
+}
+
+ir_value ir_add_carry(ir_graph *graph, ir_value first) {
+    ir_region *region = &graph->regions.at[graph->open_region];
+    ir_value carry = ir_append(graph, (ir_node){.op = IR_CARRY,
+                                                .type = ir_get(graph, first)->type,
+                                                .domain = (uint16_t)region->domain,
+                                                .args = {first},
+                                                .region = graph->open_region});
+    PUSH(graph->memory, region->carries, carry);
+    return carry;
+}
+
+void ir_set_next(ir_graph *graph, ir_value carry, ir_value next) {
+    graph->nodes.at[ir_number(carry)].args[1] = next;
+}
+
+void ir_close_region(ir_graph *graph, ir_value condition) {
+    ir_region *region = &graph->regions.at[graph->open_region];
+    region->end = ir_append(graph, (ir_node){.op = IR_END,
+                                             .type = CROCKET_U32,
+                                             .detail = graph->open_region,
+                                             .args = {region->count, condition},
+                                             .region = region->parent});
+    graph->open_region = region->parent;
+}
+
+ir_value ir_result(ir_graph *graph, ir_value carry) {
+    const ir_region *loop = &graph->regions.at[ir_get(graph, carry)->region];
+    return ir_append(graph, (ir_node){.op = IR_RESULT,
+                                      .type = ir_get(graph, carry)->type,
+                                      .args = {loop->end, carry},
+                                      .region = loop->parent});
+}
+
+/* Inputs never change and loads check their bounds, so a load is pure and can leave its loop. */
+ir_value ir_load(ir_graph *graph, uint32_t port, ir_value index) {
+    return ir_intern(graph, (ir_node){.op = IR_LOAD,
+                                      .type = (uint8_t)graph->ports.at[port].type,
+                                      .domain = ir_get(graph, index)->domain,
+                                      .detail = port,
+                                      .args = {index}});
+}
+
+void ir_store(ir_graph *graph, uint32_t port, ir_value index, ir_value value) {
+    ir_append(graph, (ir_node){.op = IR_STORE,
+                               .type = ir_get(graph, value)->type,
+                               .detail = port,
+                               .args = {index, value},
+                               .region = graph->open_region});
+}
+
+ir_value ir_rows(ir_graph *graph, uint32_t port) {
+    return ir_intern(graph, (ir_node){.op = IR_ROWS, .type = CROCKET_U32, .detail = port});
+}
+
+bool ir_is_fixed_access(const ir_graph *graph, const ir_node *access, uint32_t *element) {
+    const crocket_port_info *port = &graph->ports.at[access->detail];
+    if (port->kind == CROCKET_TABLE || !ir_is_constant(graph, access->args[0]))
+        return false;
+    *element = ir_constant_cell(graph, access->args[0], CROCKET_F64).u32;
+    return *element < port->width;
+}

@@ -1,0 +1,24 @@
+#include "ir/graph.h"
+
+#include <string.h>
+
+const ir_list *ir_begin_spatial(ir_graph *graph, const char *name, const ir_value *operands,
+                                uint32_t count) {
+    uint32_t list = ir_intern_list(graph, operands, count);
+    uint64_t hash = hash_string(list, name);
+    for (hash_probe probe = hash_find(&graph->spatial_index, hash); hash_next(&probe);) {
+        const ir_spatial *known = &graph->spatials.at[probe.id];
+        if (known->operands == list && strcmp(known->name, name) == 0)
+            return &graph->lists.at[known->results];
+    }
+    ir_spatial op = {
+        .name = arena_string(graph->memory, name), .operands = list, .tag = graph->tag};
+    graph->open_spatial = PUSH(graph->memory, graph->spatials, op);
+    hash_insert(graph->memory, &graph->spatial_index, hash, graph->open_spatial);
+    return NULL;
+}
+
+void ir_end_spatial(ir_graph *graph, const ir_value *results, uint32_t count) {
+    graph->spatials.at[graph->open_spatial].results = ir_intern_list(graph, results, count);
+    graph->open_spatial = 0;
+}

@@ -1,0 +1,7 @@
+/* Replaces fields and scans by a node per item, folding each with its own item's constants.
+ * Loops stay loops. */
+#pragma once
+
+#include "ir/outline.h"
+
+const ir_outline *ir_unroll(arena *memory, const ir_outline *rolled);

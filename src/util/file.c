@@ -1,0 +1,124 @@
+#include "util/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static _Noreturn void cannot(const char *verb, const char *path, int cause) {
+    raise_error(CROCKET_BAD_INPUT, "%s: cannot %s: %s", path, verb, strerror(cause));
+}
+
+static _Noreturn void too_large(const char *path, size_t max_bytes) {
+    raise_error(CROCKET_BAD_INPUT, "%s: larger than the limit of %zu MB", path, max_bytes >> 20);
+}
+
+static void close_stream(void *stream) {
+    fclose(stream);
+}
+
+text read_file(arena *memory, const char *path, size_t max_bytes) {
+    arena *open_file = arena_child(memory);
+    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
+    if (!stream)
+        cannot("read", path, errno);
+    if (stream != stdin)
+        arena_defer(open_file, close_stream, stream);
+
+    struct stat status;
+    if (fstat(fileno(stream), &status) == 0 && (size_t)status.st_size > max_bytes)
+        too_large(path, max_bytes);
+    text contents = text_new(memory);
+    char chunk[1 << 14];
+    for (size_t length; (length = fread(chunk, 1, sizeof chunk, stream)) > 0;) {
+        if (contents.length + length > max_bytes)
+            too_large(path, max_bytes);
+        text_append(&contents, chunk, length);
+    }
+    if (ferror(stream))
+        cannot("read", path, errno);
+    arena_destroy(open_file);
+    return contents;
+}
+
+/* Closes the descriptor, and returns 0 or the cause of failure. */
+static int write_and_close(int descriptor, const char *chars, size_t length, bool durably) {
+    int cause = 0;
+    while (length && !cause) {
+        ssize_t written = write(descriptor, chars, length);
+        if (written >= 0) {
+            chars += written;
+            length -= (size_t)written;
+        } else if (errno != EINTR) {
+            cause = errno;
+        }
+    }
+    if (!cause && durably && fsync(descriptor) != 0)
+        cause = errno;
+    return close(descriptor) != 0 && !cause ? errno : cause;
+}
+
+static int folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash - path) + 1 : 0;
+}
+
+/* Unlike realpath, this also follows a link to a file that does not exist yet. */
+static const char *follow_links(arena *memory, const char *path) {
+    enum { MAX_LINKS = 40 };
+    const char *reached = path;
+    for (int hops = 0; hops < MAX_LINKS; hops++) {
+        char target[PATH_MAX];
+        ssize_t length = readlink(reached, target, sizeof target);
+        if (length <= 0)
+            return reached;
+        int folder = target[0] == '/' ? 0 : folder_length(reached);
+        reached = arena_printf(memory, "%.*s%.*s", folder, reached, (int)length, target);
+    }
+    cannot("write", path, ELOOP);
+}
+
+static int replace_file(arena *memory, const char *path, const struct stat *old, const char *chars,
+                        size_t length) {
+    const char *temporary;
+    int descriptor, attempt = 0;
+    do {
+        temporary = arena_printf(memory, "%.*s.crocket-%ld-%d.tmp", folder_length(path), path,
+                                 (long)getpid(), attempt++);
+        descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (descriptor < 0 && errno == EEXIST);
+    if (descriptor < 0)
+        return errno;
+    if (old)
+        fchmod(descriptor, old->st_mode & 0777);
+    int cause = write_and_close(descriptor, chars, length, true);
+    if (!cause && rename(temporary, path) != 0)
+        cause = errno;
+    if (cause)
+        unlink(temporary);
+    return cause;
+}
+
+void write_file_atomically(arena *memory, const char *path, const char *chars, size_t length) {
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    int cause;
+    if (exists && !S_ISREG(old.st_mode)) { /* a device or a pipe must not be replaced */
+        int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+        cause = descriptor < 0 ? errno : write_and_close(descriptor, chars, length, false);
+    } else {
+        cause =
+            replace_file(memory, follow_links(memory, path), exists ? &old : NULL, chars, length);
+    }
+    if (cause)
+        cannot("write", path, cause);
+}
+
+bool is_same_file(const char *path, const char *other) {
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}

@@ -1,0 +1,26 @@
+/* A string that grows in an arena. */
+#pragma once
+
+#include "util/error.h"
+
+typedef struct {
+    arena *memory;
+    char *chars; /* always terminated */
+    size_t length, capacity;
+} text;
+
+text text_new(arena *memory);
+void text_append(text *out, const char *chars, size_t length);
+void text_add(text *out, const char *chars);
+void text_printf(text *out, const char *format, ...) PRINTF_LIKE(2);
+
+/* A C string literal in plain ASCII, which is also safe inside a // comment. */
+void text_add_literal(text *out, const char *chars);
+
+char *arena_printf(arena *memory, const char *format, ...) PRINTF_LIKE(2);
+
+/* Splits at commas, where "\," is a comma and "\\" a backslash. The list ends with null. */
+char **split_commas(arena *memory, const char *list);
+
+/* A copy for the caller of the public API to free. */
+char *text_hand_over(const text *source);
