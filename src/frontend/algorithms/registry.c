@@ -1,0 +1,86 @@
+#include "frontend/algorithms/registry.h"
+
+#include "frontend/algorithms/algorithms.h"
+#include "util/arena.h"
+
+#include <string.h>
+
+static const crocket_setting_info settings[] = {
+    {"frame", "NAME", "a link, or a joint for its child link (default: every link)", true},
+    {"rotation", "FORMAT", "matrix (default), or quaternion for poses as qw qx qy qz x y z", false},
+};
+
+#define FRAME_SETTINGS &settings[0], &settings[1]
+
+static bool has_no_mimic(const crocket_robot *robot) {
+    const crocket_robot_info *info = crocket_robot_describe(robot);
+    return info->joint_count == info->coordinate_count;
+}
+
+/* Formulations that spend more per ancestor pair lose well before this depth. */
+static bool is_shallow(const crocket_robot *robot) {
+    enum { MAX_DEPTH = 32 };
+    for (int j = 0; crocket_robot_joint(robot, j); j++) {
+        int depth = 0;
+        for (int above = j; above >= 0; above = crocket_robot_joint(robot, above)->parent)
+            if (++depth > MAX_DEPTH)
+                return false;
+    }
+    return true;
+}
+
+static bool is_shallow_or_has_mimic(const crocket_robot *robot) {
+    return is_shallow(robot) || !has_no_mimic(robot);
+}
+
+static const algorithm algorithms[] = {
+    {
+        .info = {"frame_poses", "world poses of frames", NULL},
+        .in_default_header = true,
+        .settings = {FRAME_SETTINGS},
+        .formulations = {{"world", trace_frame_poses, NULL}},
+    },
+    {
+        .info = {"frame_jacobian", "a frame's pose and Jacobian", "frame"},
+        .in_default_header = true,
+        .settings = {FRAME_SETTINGS},
+        .formulations = {{"world", trace_frame_jacobian, NULL}},
+    },
+    {
+        .info = {"rnea", "inverse dynamics", NULL},
+        .in_default_header = true,
+        .formulations = {{"body", trace_rnea, NULL}},
+    },
+    {
+        .info = {"crba", "the mass matrix", NULL},
+        .in_default_header = true,
+        .formulations = {{"body", trace_crba_body, is_shallow}, {"world", trace_crba_world, NULL}},
+    },
+    {
+        .info = {"aba", "forward dynamics", NULL},
+        .in_default_header = true,
+        .formulations = {{"articulated", trace_aba_articulated, has_no_mimic},
+                         {"factorized", trace_aba_factorized, is_shallow_or_has_mimic}},
+    },
+    {
+        .info = {"rnea_derivatives", "the derivatives of inverse dynamics in q and qd", NULL},
+        .in_default_header = true,
+        .formulations = {{"body", trace_rnea_derivatives_body, is_shallow},
+                         {"world", trace_rnea_derivatives_world, NULL}},
+    },
+};
+
+const algorithm *algorithm_at(int index) {
+    return (size_t)index < COUNT_OF(algorithms) ? &algorithms[index] : NULL;
+}
+
+const algorithm *algorithm_named(const char *name) {
+    for (size_t i = 0; name && i < COUNT_OF(algorithms); i++)
+        if (strcmp(algorithms[i].info.name, name) == 0)
+            return &algorithms[i];
+    return NULL;
+}
+
+const crocket_setting_info *algorithm_setting_at(int index) {
+    return (size_t)index < COUNT_OF(settings) ? &settings[index] : NULL;
+}

@@ -1,0 +1,25 @@
+/* Which joints of a file have coordinates, in what order, and what drives the others. */
+#pragma once
+
+#include "frontend/model/urdf.h"
+
+/* position = multiplier * (position of `source`) + offset, or just the offset if fixed or locked.
+ */
+typedef struct {
+    int source; /* a joint of the file, or -1 */
+    double multiplier, offset;
+} drive;
+
+/* One per joint of the file. */
+const drive *resolve_drives(const urdf_file *file, const crocket_lock *locks, size_t lock_count);
+
+typedef struct {
+    int *at;
+    uint32_t count, capacity;
+} joint_list;
+
+/* The joints that are not declared fixed, depth first, with siblings by their child link's name. */
+joint_list grid_order(const urdf_file *file);
+
+/* The joints that drive themselves, in the order that the option names. */
+joint_list coordinate_order(const urdf_file *file, const drive *drives, const char *order);

@@ -1,0 +1,39 @@
+/* Poses and mass distributions in plain doubles, for building a model. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct {
+    double rotation[3][3]; /* [row][column] */
+    double translation[3];
+} pose;
+
+/* Sum m, sum m x and sum m x x'. */
+typedef struct {
+    double mass, first[3], second[3][3];
+} moments;
+
+extern const pose identity_pose;
+
+pose pose_from_rpy(const double rpy[3]);
+pose pose_from_quaternion(const double xyzw[4]); /* of unit length */
+pose pose_mul(pose outer, pose inner);
+pose pose_inverse(pose x);
+
+/* A rotation that takes z to the unit axis: a signed permutation for a coordinate axis. */
+pose pose_with_z_along(const double axis[3]);
+pose pose_along_z(bool slides, double position);
+
+/* Makes rotation entries within 1e-9 of 0 or of 1 or -1 exact, so that they fold. */
+pose pose_snapped(pose x);
+
+/* False for a zero vector. */
+bool normalize(double *vector, int count);
+
+/* From the inertia about the centre of mass, given as xx, xy, xz, yy, yz, zz. */
+moments moments_at_center(double mass, const double inertia[6]);
+moments moments_moved(pose x, moments inner);
+void moments_accumulate(moments *sum, moments more);
+
+/* Whether some distribution of positive mass has these moments about its centre. */
+bool moments_are_physical(moments centered);

@@ -1,0 +1,88 @@
+#include "frontend/model/model.h"
+
+#include <math.h>
+
+void regroup_inertias(crocket_robot *robot) {
+    for (int j = robot->info.joint_count - 1; j >= 0; j--) {
+        model_joint *joint = &robot->joints[j];
+        moments *own = &joint->regrouped;
+        moments_accumulate(own, joint->inertia);
+        if (joint->info.type == CROCKET_PRISMATIC)
+            continue;
+        moments rod = {
+            .mass = own->mass, .first[2] = own->first[2], .second[2][2] = own->second[2][2]};
+        own->mass = own->first[2] = own->second[2][2] = 0;
+        if (joint->info.parent >= 0)
+            moments_accumulate(&robot->joints[joint->info.parent].regrouped,
+                               moments_moved(joint->placement, rod));
+    }
+}
+
+typedef struct {
+    double angular[3], linear[3];
+} twist;
+
+static void cross(const double a[3], const double b[3], double out[3]) {
+    for (int i = 0; i < 3; i++)
+        out[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
+}
+
+static twist twist_inside(pose x, twist outer) {
+    twist inner = {0};
+    double swing[3];
+    cross(outer.angular, x.translation, swing);
+    for (int i = 0; i < 3; i++)
+        for (int k = 0; k < 3; k++) {
+            inner.angular[i] += x.rotation[k][i] * outer.angular[k];
+            inner.linear[i] += x.rotation[k][i] * (outer.linear[k] + swing[k]);
+        }
+    return inner;
+}
+
+/* Whether m v.v + 2 v.(w x h) + w.(tr(K) - K) w is more than rounding error. */
+static bool has_kinetic_energy(const moments *body, twist motion) {
+    const double *w = motion.angular, *v = motion.linear;
+    double momentum[3], energy = 0, noise = 1e-24 * fabs(body->mass);
+    cross(w, body->first, momentum);
+    for (int i = 0; i < 3; i++) {
+        energy += v[i] * (body->mass * v[i] + 2 * momentum[i]);
+        for (int j = 0; j < 3; j++) {
+            energy += w[i] * (w[i] * body->second[j][j] - w[j] * body->second[i][j]);
+            noise += 1e-14 * w[i] * w[i] * fabs(body->second[j][j]);
+        }
+    }
+    return fabs(energy) > noise;
+}
+
+static bool moves_inertia(const crocket_robot *robot, int source, const pose *placements,
+                          twist *twists) {
+    for (int j = 0; j < robot->info.joint_count; j++) {
+        const crocket_joint_info *joint = &robot->joints[j].info;
+        twists[j] =
+            joint->parent < 0 ? (twist){0} : twist_inside(placements[j], twists[joint->parent]);
+        if (joint->source == source)
+            (joint->type == CROCKET_PRISMATIC ? twists[j].linear : twists[j].angular)[2] +=
+                joint->multiplier;
+        if (has_kinetic_energy(&robot->joints[j].inertia, twists[j]))
+            return true;
+    }
+    return false;
+}
+
+/* M's diagonal is analytic in q, so if it is zero at a random configuration it is zero at all. */
+void find_idle_coordinates(arena *scratch, crocket_robot *robot) {
+    int count = robot->info.joint_count;
+    pose *placements = NEW(scratch, pose, count);
+    twist *twists = NEW(scratch, twist, count);
+    for (int j = 0; j < count; j++) {
+        const model_joint *joint = &robot->joints[j];
+        uint64_t seed = (uint64_t)joint->info.source;
+        double position =
+            joint->info.multiplier * random_between(&seed, 0.3, 1.2) + joint->info.offset;
+        placements[j] = pose_mul(joint->placement,
+                                 pose_along_z(joint->info.type == CROCKET_PRISMATIC, position));
+    }
+    for (int j = 0; j < count; j++)
+        robot->joints[j].info.moves_inertia =
+            moves_inertia(robot, robot->joints[j].info.source, placements, twists);
+}

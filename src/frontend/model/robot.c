@@ -1,0 +1,64 @@
+/* The public calls on robots. */
+#include "frontend/model/model.h"
+
+#include "util/file.h"
+#include "util/options.h"
+
+static crocket_robot *build(arena *scratch, const char *bytes, size_t length, const char *source,
+                            const crocket_robot_options *given) {
+    crocket_robot_options options;
+    READ_OPTIONS(options, given);
+    warning_sink warnings = {options.warn, options.warn_context};
+    const urdf_file *file = urdf_read(scratch, bytes, length, source, &warnings);
+    return model_build(job_result_arena(), file, &options);
+}
+
+crocket_status crocket_robot_load(const char *path, const crocket_robot_options *options,
+                                  crocket_robot **robot) {
+    job work;
+    if (setjmp(*job_begin(&work)))
+        return job_fail();
+    require_argument(robot, "robot");
+    *robot = NULL;
+    require_argument(path, "path");
+    text contents = read_file(work.scratch, path, CROCKET_MAX_FILE_BYTES);
+    *robot = build(work.scratch, contents.chars, contents.length, path, options);
+    return job_finish();
+}
+
+crocket_status crocket_robot_parse(const char *urdf, size_t length,
+                                   const crocket_robot_options *options, crocket_robot **robot) {
+    job work;
+    if (setjmp(*job_begin(&work)))
+        return job_fail();
+    require_argument(robot, "robot");
+    *robot = NULL;
+    require_argument(urdf, "urdf");
+    if (length > CROCKET_MAX_FILE_BYTES)
+        raise_error(CROCKET_BAD_INPUT, "the URDF is larger than the limit of %d MB",
+                    CROCKET_MAX_FILE_BYTES >> 20);
+    *robot = build(work.scratch, urdf, length, "URDF", options);
+    return job_finish();
+}
+
+void crocket_robot_destroy(crocket_robot *robot) {
+    if (robot)
+        arena_destroy(robot->memory);
+}
+
+const crocket_robot_info *crocket_robot_describe(const crocket_robot *robot) {
+    return &robot->info;
+}
+
+const crocket_link_info *crocket_robot_link(const crocket_robot *robot, int link) {
+    return link >= 0 && link < robot->info.link_count ? &robot->links[link].info : NULL;
+}
+
+const crocket_joint_info *crocket_robot_joint(const crocket_robot *robot, int joint) {
+    return joint >= 0 && joint < robot->info.joint_count ? &robot->joints[joint].info : NULL;
+}
+
+const crocket_joint_info *crocket_robot_coordinate(const crocket_robot *robot, int coordinate) {
+    bool exists = coordinate >= 0 && coordinate < robot->info.coordinate_count;
+    return exists ? &robot->joints[robot->coordinates[coordinate]].info : NULL;
+}

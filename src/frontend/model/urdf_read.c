@@ -1,0 +1,249 @@
+/* From XML elements to links and joints. docs/urdf.md lists the rules. */
+#include "frontend/model/urdf.h"
+
+#include "frontend/model/xml.h"
+#include "util/number.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The link or joint that is being read. */
+typedef struct {
+    const urdf_file *file;
+    urdf_origin id;
+} owner;
+
+static urdf_origin at_line_of(const owner *in, const xml_element *element) {
+    return (urdf_origin){in->id.kind, in->id.name, element->line};
+}
+
+/* The first child of that name, as in urdfdom. */
+static const xml_element *child_named(const owner *in, const xml_element *parent,
+                                      const char *name) {
+    const xml_element *found = NULL;
+    FOR_EACH_CHILD (child, parent) {
+        if (strcmp(child->name, name) != 0)
+            continue;
+        if (found) {
+            urdf_warn(in->file, at_line_of(in, child), "only the first <%s> counts", name);
+            break;
+        }
+        found = child;
+    }
+    return found;
+}
+
+/* The bytes of the space that starts here: ASCII, no-break, or one of Unicode's typographic ones.
+ */
+static size_t space_length(const char *chars) {
+    const unsigned char *c = (const unsigned char *)chars;
+    if (c[0] == 0xC2 && c[1] == 0xA0)
+        return 2;
+    if (c[0] == 0xE2 && c[1] == 0x80 && ((c[2] >= 0x80 && c[2] <= 0x8B) || c[2] == 0xAF))
+        return 3;
+    if (c[0] == 0xE3 && c[1] == 0x80 && c[2] == 0x80)
+        return 3;
+    return *c && strchr(" \t\r\n", *c);
+}
+
+static bool parse_infinity(const char *word, size_t length, double *value) {
+    size_t sign = *word == '-' || *word == '+';
+    *value = *word == '-' ? -INFINITY : INFINITY;
+    return (length == sign + 3 || length == sign + 8) &&
+           strncasecmp(word + sign, "infinity", length - sign) == 0;
+}
+
+/* Null, or what is wrong. */
+static const char *parse_numbers(const char *chars, int count, bool unbounded, double *values) {
+    if (strstr(chars, "${") || strstr(chars, "$("))
+        return "holds an unexpanded expression; run xacro on the file first";
+    if (strchr(chars, ','))
+        return "holds a comma; write a point for decimals and spaces between numbers";
+    int found = 0;
+    for (size_t length; *chars; chars += length) {
+        length = space_length(chars);
+        if (length)
+            continue;
+        while (chars[length] && !space_length(chars + length))
+            length++;
+        double value;
+        if (!parse_decimal(chars, length, &value) &&
+            !(unbounded && parse_infinity(chars, length, &value)))
+            return "holds something that is not a finite number";
+        if (!unbounded && fabs(value) > URDF_MAX_MAGNITUDE)
+            return "holds a number beyond 1e12";
+        if (found++ < count)
+            values[found - 1] = value;
+    }
+    return found == count ? NULL
+           : count == 1   ? "must hold one number"
+           : count == 3   ? "must hold three numbers"
+                          : "must hold four numbers";
+}
+
+/* Leaves `values` alone, and gives false, if the element or the attribute is absent. */
+static bool read_numbers(const owner *in, const xml_element *element, const char *attribute,
+                         int count, double *values) {
+    const char *chars = xml_attribute(element, attribute);
+    if (!chars)
+        return false;
+    const char *problem = parse_numbers(chars, count, strcmp(element->name, "limit") == 0, values);
+    if (problem)
+        urdf_refuse(in->file, at_line_of(in, element), "<%s %s=\"%.100s\"> %s", element->name,
+                    attribute, chars, problem);
+    return true;
+}
+
+static pose read_origin(const owner *in, const xml_element *parent) {
+    const xml_element *origin = child_named(in, parent, "origin");
+    double rpy[3] = {0}, xyzw[4];
+    bool has_rpy = read_numbers(in, origin, "rpy", 3, rpy);
+    pose x = pose_from_rpy(rpy);
+    if (read_numbers(in, origin, "quat_xyzw", 4, xyzw)) {
+        if (has_rpy)
+            urdf_refuse(in->file, at_line_of(in, origin), "<origin> has both rpy and quat_xyzw");
+        if (!normalize(xyzw, 4))
+            urdf_refuse(in->file, at_line_of(in, origin), "the quaternion of <origin> is zero");
+        x = pose_from_quaternion(xyzw);
+    }
+    read_numbers(in, origin, "xyz", 3, x.translation);
+    return pose_snapped(x);
+}
+
+static moments read_inertial(const owner *in, const xml_element *inertial) {
+    static const char *const entries[] = {"ixx", "ixy", "ixz", "iyy", "iyz", "izz"};
+    urdf_origin where = at_line_of(in, inertial);
+    double mass = 0, inertia[6] = {0};
+    if (!read_numbers(in, child_named(in, inertial, "mass"), "value", 1, &mass)) {
+        urdf_warn(in->file, where, "<inertial> has no <mass value=...>; the link is massless");
+        return (moments){0};
+    }
+    const xml_element *tensor = child_named(in, inertial, "inertia");
+    if (!tensor)
+        urdf_warn(in->file, where, "<inertial> has no <inertia>; the link is a point mass");
+    for (int i = 0; tensor && i < 6; i++)
+        if (!read_numbers(in, tensor, entries[i], 1, &inertia[i]))
+            urdf_warn(in->file, at_line_of(in, tensor), "<inertia> has no %s; it is taken as 0",
+                      entries[i]);
+
+    moments centered = moments_at_center(mass, inertia);
+    if (!moments_are_physical(centered))
+        urdf_warn(in->file, where,
+                  "no real body has this mass and inertia; they are used as written");
+    return moments_moved(read_origin(in, inertial), centered);
+}
+
+static crocket_joint_type read_type(const owner *in, const xml_element *element) {
+    static const char *const names[] = {[CROCKET_FIXED] = "fixed",
+                                        [CROCKET_REVOLUTE] = "revolute",
+                                        [CROCKET_CONTINUOUS] = "continuous",
+                                        [CROCKET_PRISMATIC] = "prismatic"};
+    const char *name = xml_attribute(element, "type");
+    if (!name)
+        urdf_refuse(in->file, in->id, "it has no type");
+    for (size_t type = 0; type < COUNT_OF(names); type++)
+        if (strcmp(name, names[type]) == 0)
+            return (crocket_joint_type)type;
+    if (strcmp(name, "floating") == 0 || strcmp(name, "planar") == 0)
+        urdf_refuse(in->file, in->id, "%s joints are not supported", name);
+    urdf_refuse(in->file, in->id,
+                "unknown type \"%.100s\"; use revolute, continuous, prismatic or fixed", name);
+}
+
+static const char *required_name(const owner *in, const xml_element *joint, const char *child,
+                                 const char *attribute) {
+    const char *name = xml_attribute(child_named(in, joint, child), attribute);
+    if (!name)
+        urdf_refuse(in->file, in->id, "it needs <%s %s=...>", child, attribute);
+    return name;
+}
+
+static void read_limits(const owner *in, const xml_element *element, urdf_joint *joint) {
+    const xml_element *limit = child_named(in, element, "limit");
+    read_numbers(in, limit, "velocity", 1, &joint->velocity);
+    read_numbers(in, limit, "effort", 1, &joint->effort);
+    if (joint->type == CROCKET_CONTINUOUS)
+        return;
+    joint->lacks_limits = !limit;
+    if (limit)
+        joint->lower = joint->upper = 0;
+    read_numbers(in, limit, "lower", 1, &joint->lower);
+    read_numbers(in, limit, "upper", 1, &joint->upper);
+}
+
+static urdf_joint read_joint(const owner *in, const xml_element *element) {
+    urdf_joint joint = {.id = in->id, .axis = {1, 0, 0}, .leader = -1, .multiplier = 1};
+    joint.lower = -INFINITY;
+    joint.upper = joint.velocity = joint.effort = INFINITY;
+    joint.type = read_type(in, element);
+    joint.parent_name = required_name(in, element, "parent", "link");
+    joint.child_name = required_name(in, element, "child", "link");
+    joint.origin = read_origin(in, element);
+    if (joint.type == CROCKET_FIXED)
+        return joint;
+
+    const xml_element *axis = child_named(in, element, "axis");
+    read_numbers(in, axis, "xyz", 3, joint.axis);
+    if (!normalize(joint.axis, 3))
+        urdf_refuse(in->file, at_line_of(in, axis), "its axis is zero");
+    read_limits(in, element, &joint);
+
+    const xml_element *mimic = child_named(in, element, "mimic");
+    joint.leader_name = xml_attribute(mimic, "joint");
+    if (mimic && !joint.leader_name)
+        urdf_refuse(in->file, at_line_of(in, mimic), "<mimic> names no joint");
+    read_numbers(in, mimic, "multiplier", 1, &joint.multiplier);
+    read_numbers(in, mimic, "offset", 1, &joint.offset);
+    return joint;
+}
+
+static void require_robot(const urdf_file *file, const xml_element *root) {
+    if (strcmp(root->name, "robot") != 0)
+        raise_error(CROCKET_BAD_INPUT, "%s:%d: not URDF: the root element is <%.100s>, not <robot>",
+                    file->source, root->line, root->name);
+}
+
+static void read_child(const xml_element *element, void *context) {
+    urdf_file *file = context;
+    require_robot(file, element->parent);
+    bool is_link = strcmp(element->name, "link") == 0;
+    if (!is_link && strcmp(element->name, "joint") != 0)
+        return;
+    owner in = {file, {element->name, xml_attribute(element, "name"), element->line}};
+    if (!in.id.name || !*in.id.name)
+        raise_error(CROCKET_BAD_INPUT, "%s:%d: this <%s> has no name", file->source, element->line,
+                    element->name);
+    if (!is_link) {
+        urdf_add_joint(file, read_joint(&in, element));
+        return;
+    }
+    const xml_element *inertial = child_named(&in, element, "inertial");
+    urdf_link link = {.id = in.id, .parent_joint = -1};
+    if (inertial)
+        link.inertia = read_inertial(&in, inertial);
+    urdf_add_link(file, link);
+}
+
+urdf_file *urdf_read(arena *memory, const char *bytes, size_t length, const char *source,
+                     const warning_sink *warnings) {
+    static const char *const wanted[] = {"link", "joint",   "inertial", "origin",
+                                         "mass", "inertia", "parent",   "child",
+                                         "axis", "limit",   "mimic",    NULL};
+    urdf_file *file = NEW(memory, urdf_file, 1);
+    *file = (urdf_file){.memory = memory, .source = source, .warnings = warnings};
+    xml_request request = {source, warnings, wanted, read_child, file};
+    xml_document document = xml_read(memory, bytes, length, &request);
+
+    require_robot(file, document.root);
+    if (!file->links.count)
+        raise_error(CROCKET_BAD_INPUT,
+                    "%s:%d: the robot has no links; if this is a xacro file, run xacro on it first",
+                    source, document.root->line);
+    if (document.first_xacro_line)
+        send_warning(warnings, "%s:%d: xacro elements are ignored; run xacro first if they matter",
+                     source, document.first_xacro_line);
+    const char *name = xml_attribute(document.root, "name");
+    file->name = name && *name ? name : "robot";
+    urdf_connect(file);
+    return file;
+}

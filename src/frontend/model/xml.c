@@ -1,0 +1,141 @@
+#include "frontend/model/xml.h"
+
+#include "frontend/model/xml_tidy.h"
+
+#include <libxml/SAX2.h>
+#include <libxml/parser.h>
+#include <pthread.h>
+#include <string.h>
+
+typedef struct {
+    arena *memory;
+    const xml_request *request;
+    xmlParserCtxt *parser;
+    xml_document document;
+    xml_element *open;
+    int skipped_depth;
+    const char *problem; /* the first error */
+    int problem_line;
+} reader;
+
+static bool is_wanted(const xml_request *request, const char *name) {
+    for (const char *const *wanted = request->wanted; *wanted; wanted++)
+        if (strcmp(*wanted, name) == 0)
+            return true;
+    return false;
+}
+
+/* libxml2 gives five pointers per attribute: name, prefix, URI, value, and the value's end. */
+static const char **copy_attributes(arena *memory, int count, const xmlChar **attribute) {
+    const char **copies = NEW(memory, const char *, 2 * (size_t)count + 1), **next = copies;
+    for (; count-- > 0; attribute += 5) {
+        if (attribute[1])
+            continue;
+        *next++ = arena_string(memory, (const char *)attribute[0]);
+        *next++ = arena_substring(memory, (const char *)attribute[3],
+                                  (size_t)(attribute[4] - attribute[3]));
+    }
+    return copies;
+}
+
+static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                     int namespace_count, const xmlChar **namespaces, int attribute_count,
+                     int defaulted_count, const xmlChar **attributes) {
+    (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
+    reader *r = context;
+    int line = xmlSAX2GetLineNumber(r->parser);
+    if (prefix && strcmp((const char *)prefix, "xacro") == 0 && !r->document.first_xacro_line)
+        r->document.first_xacro_line = line;
+    if (r->skipped_depth || (r->open && (prefix || !is_wanted(r->request, (const char *)name)))) {
+        r->skipped_depth++;
+        return;
+    }
+    xml_element *element = NEW(r->memory, xml_element, 1), *parent = r->open;
+    *element = (xml_element){.name = arena_string(r->memory, (const char *)name),
+                             .line = line,
+                             .attributes = copy_attributes(r->memory, attribute_count, attributes),
+                             .parent = parent};
+    if (!parent) {
+        r->document.root = element;
+    } else if (parent->parent) {
+        *(parent->last_child ? &parent->last_child->next : &parent->first_child) = element;
+        parent->last_child = element;
+    }
+    r->open = element;
+}
+
+static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri) {
+    (void)name, (void)prefix, (void)uri;
+    reader *r = context;
+    if (r->skipped_depth) {
+        r->skipped_depth--;
+        return;
+    }
+    const xml_element *closed = r->open;
+    r->open = closed->parent;
+    if (r->open == r->document.root)
+        r->request->on_child(closed, r->request->context);
+}
+
+#if LIBXML_VERSION >= 21200
+typedef const xmlError reported_error;
+#else
+typedef xmlError reported_error;
+#endif
+
+/* An undeclared prefix is an error but not a fatal one, and real files have them. */
+static void on_error(void *context, reported_error *error) {
+    reader *r = context;
+    if (error->level != XML_ERR_FATAL || r->problem)
+        return;
+    const char *message = error->message ? error->message : "unknown error";
+    r->problem = arena_substring(r->memory, message, strcspn(message, "\n"));
+    r->problem_line = error->line;
+}
+
+static void free_parser(void *parser) {
+    xmlFreeParserCtxt(parser);
+}
+
+xml_document xml_read(arena *memory, const char *bytes, size_t length, const xml_request *request) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, xmlInitParser);
+
+    text tags = xml_tidy(memory, bytes, length, request->source, request->warnings);
+    if (!strchr(tags.chars, '<'))
+        raise_error(CROCKET_BAD_INPUT, "%s: %s", request->source,
+                    length ? "not an XML file: it has no elements" : "the file is empty");
+
+    reader r = {.memory = memory, .request = request};
+    xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC,
+                             .startElementNs = on_start,
+                             .endElementNs = on_end,
+                             .serror = on_error};
+    r.parser = xmlCreatePushParserCtxt(&handler, &r, NULL, 0, NULL);
+    if (!r.parser)
+        raise_error(CROCKET_OUT_OF_MEMORY, "out of memory");
+    arena_defer(memory, free_parser, r.parser);
+    /* NOENT decodes "&amp;" in attributes. No other entity exists. */
+    xmlCtxtUseOptions(r.parser, XML_PARSE_NOENT | XML_PARSE_NONET);
+
+    enum { CHUNK = 1 << 20 };
+    for (size_t done = 0; done < tags.length && !r.problem; done += CHUNK) {
+        size_t left = tags.length - done;
+        xmlParseChunk(r.parser, tags.chars + done, left < CHUNK ? (int)left : CHUNK, 0);
+    }
+    if (!r.problem && r.open)
+        raise_error(CROCKET_BAD_INPUT, "%s:%d: the file ends before this <%s> does",
+                    request->source, r.open->line, r.open->name);
+    xmlParseChunk(r.parser, NULL, 0, 1);
+    if (r.problem || !r.document.root)
+        raise_error(CROCKET_BAD_INPUT, "%s:%d: malformed XML: %s", request->source, r.problem_line,
+                    r.problem ? r.problem : "no root element");
+    return r.document;
+}
+
+const char *xml_attribute(const xml_element *element, const char *name) {
+    for (const char **pair = element ? element->attributes : NULL; pair && *pair; pair += 2)
+        if (strcmp(pair[0], name) == 0)
+            return pair[1];
+    return NULL;
+}

@@ -1,0 +1,32 @@
+/* Reads robot description files: elements and attributes, as leniently as urdfdom's parser. */
+#pragma once
+
+#include "util/error.h"
+
+typedef struct xml_element {
+    const char *name;
+    int line;
+    const char **attributes; /* name, value, name, value, ..., null */
+    struct xml_element *parent, *first_child, *last_child, *next;
+} xml_element;
+
+typedef struct {
+    const char *source; /* the file's name, for messages */
+    const warning_sink *warnings;
+    const char *const *wanted; /* null-terminated; other elements are skipped with their contents */
+    void (*on_child)(const xml_element *element, void *context); /* of the root, once it is whole */
+    void *context;
+} xml_request;
+
+typedef struct {
+    const xml_element *root; /* without children */
+    int first_xacro_line;    /* 0 if no xacro element is left */
+} xml_document;
+
+xml_document xml_read(arena *memory, const char *bytes, size_t length, const xml_request *request);
+
+/* Null if there is none. */
+const char *xml_attribute(const xml_element *element, const char *name);
+
+#define FOR_EACH_CHILD(child, element)                                                             \
+    for (const xml_element *(child) = (element)->first_child; (child); (child) = (child)->next)

@@ -1,0 +1,142 @@
+/* The robot's constants as traced values, and the maps between coordinates and joints. */
+#include "frontend/trace/tracer.h"
+
+static crocket_transform constant_transform(crocket_trace *trace, pose x) {
+    crocket_transform out;
+    out.translation =
+        crocket_vec3_constant(trace, x.translation[0], x.translation[1], x.translation[2]);
+    for (int i = 0; i < 3; i++)
+        out.rotation.column[i] =
+            crocket_vec3_constant(trace, x.rotation[0][i], x.rotation[1][i], x.rotation[2][i]);
+    return out;
+}
+
+static crocket_inertia constant_inertia(crocket_trace *trace, moments body) {
+    double(*k)[3] = body.second;
+    crocket_inertia out;
+    out.mass = crocket_real(trace, body.mass);
+    out.first_moment = crocket_vec3_constant(trace, body.first[0], body.first[1], body.first[2]);
+    out.second_moment.diagonal = crocket_vec3_constant(trace, k[0][0], k[1][1], k[2][2]);
+    out.second_moment.off = crocket_vec3_constant(trace, k[1][2], k[0][2], k[0][1]);
+    return out;
+}
+
+/* Makes each scalar of `fields` a field, from one such record of scalars per joint. */
+static void gather_joints(crocket_trace *trace, crocket_array records, crocket_array fields) {
+    crocket_array column = crocket_array_new(trace, (size_t)trace->robot->info.joint_count);
+    for (size_t f = 0; f < fields.count; f++) {
+        for (size_t j = 0; j < column.count; j++)
+            column.at[j] = records.at[j * fields.count + f];
+        fields.at[f] = crocket_field(crocket_joints(trace), column);
+    }
+}
+
+/* multiplier * coordinates[index] + offset, where rates have no offset. */
+static crocket_scalar joint_values(crocket_trace *trace, crocket_array coordinates,
+                                   bool are_positions, const char *call) {
+    const crocket_robot *robot = trace->robot;
+    if (!expect_width(trace, coordinates,
+                      (size_t)(are_positions ? robot->info.n_q : robot->info.n_v), call))
+        return NO_SCALAR;
+    crocket_scalar terms[3];
+    crocket_array records = crocket_array_new(trace, 3 * (size_t)robot->info.joint_count);
+    for (size_t j = 0; j < records.count / 3; j++) {
+        const crocket_joint_info *joint = &robot->joints[j].info;
+        records.at[3 * j] = crocket_real(trace, joint->multiplier);
+        records.at[3 * j + 1] = coordinates.at[are_positions ? joint->q_index : joint->v_index];
+        records.at[3 * j + 2] = crocket_real(trace, are_positions ? joint->offset : 0);
+    }
+    gather_joints(trace, records, CROCKET_ALL(terms));
+    return crocket_mul_add(terms[0], terms[1], terms[2]);
+}
+
+static crocket_body body_at_zero(crocket_trace *trace, const model_joint *joint) {
+    bool slides = joint->info.type == CROCKET_PRISMATIC;
+    crocket_body body;
+    body.offset = constant_transform(trace, joint->placement);
+    body.turn = crocket_transform_identity(trace);
+    body.axis.angular = crocket_vec3_constant(trace, 0, 0, !slides);
+    body.axis.linear = crocket_vec3_constant(trace, 0, 0, slides);
+    body.inertia = constant_inertia(trace, joint->regrouped);
+    return body;
+}
+
+crocket_body crocket_bodies(crocket_trace *trace, crocket_array q) {
+    crocket_body body;
+    size_t count = (size_t)trace->robot->info.joint_count, width = CROCKET_ALL(body).count;
+    crocket_array records = crocket_array_new(trace, count * width);
+    for (size_t j = 0; j < count; j++)
+        ((crocket_body *)records.at)[j] = body_at_zero(trace, &trace->robot->joints[j]);
+    gather_joints(trace, records, CROCKET_ALL(body));
+
+    /* Every joint both slides and turns, and one of the two folds away. */
+    crocket_scalar position = joint_values(trace, q, true, __func__);
+    crocket_motion step = crocket_motion_scale(body.axis, position);
+    body.offset.translation =
+        crocket_mat3_apply_add(body.offset.rotation, step.linear, body.offset.translation);
+    crocket_vec3 *axes = body.turn.rotation.column;
+    axes[0].at[0] = axes[1].at[1] = crocket_cos(step.angular.at[2]);
+    axes[0].at[1] = crocket_sin(step.angular.at[2]);
+    axes[1].at[0] = crocket_neg(axes[0].at[1]);
+    return body;
+}
+
+crocket_vec3 crocket_gravity(crocket_trace *trace) {
+    const double *gravity = trace->robot->info.gravity;
+    return crocket_vec3_constant(trace, gravity[0], gravity[1], gravity[2]);
+}
+
+crocket_scalar crocket_joint_rates(crocket_trace *trace, crocket_array rates) {
+    return joint_values(trace, rates, false, __func__);
+}
+
+/* *sum += weight * field[item] */
+static void accumulate(crocket_trace *trace, crocket_scalar *sum, double weight,
+                       crocket_scalar field, int item) {
+    crocket_take_item(CROCKET_ALL(field), item);
+    *sum = crocket_mul_add(crocket_real(trace, weight), field, *sum);
+}
+
+crocket_array crocket_coordinate_forces(crocket_trace *trace, crocket_scalar forces) {
+    const crocket_robot *robot = trace->robot;
+    crocket_array sums = crocket_zeros(trace, (size_t)robot->info.n_v);
+    expect_value(trace, forces, IR_FLOATS, IR_JOINT_DOMAIN, __func__);
+    for (int j = 0; j < robot->info.joint_count; j++) {
+        const crocket_joint_info *joint = &robot->joints[j].info;
+        accumulate(trace, &sums.at[joint->v_index], joint->multiplier, forces, j);
+    }
+    return sums;
+}
+
+crocket_array crocket_coordinate_matrix(crocket_trace *trace, crocket_scalar below,
+                                        crocket_scalar above) {
+    const crocket_robot *robot = trace->robot;
+    int n = robot->info.n_v;
+    crocket_array sums = crocket_zeros(trace, (size_t)n * (size_t)n);
+    crocket_scalar fields[] = {below, above};
+    expect_values(trace, CROCKET_ALL(fields), crocket_ancestor_pairs(trace).id, __func__);
+    for (int k = 0; k < (int)trace->pair_count; k++) {
+        const crocket_joint_info *i = &robot->joints[trace->descendants[k]].info;
+        const crocket_joint_info *j = &robot->joints[trace->ancestors[k]].info;
+        double weight = i->multiplier * j->multiplier;
+        accumulate(trace, &sums.at[j->v_index + n * i->v_index], weight, above, k);
+        if (i != j)
+            accumulate(trace, &sums.at[i->v_index + n * j->v_index], weight, below, k);
+    }
+    return sums;
+}
+
+int crocket_find_frame(crocket_trace *trace, const char *name) {
+    int link = model_find_frame(trace->robot, name ? name : "");
+    if (link < 0)
+        crocket_trace_fail(trace, CROCKET_BAD_INPUT,
+                           "unknown frame \"%.200s\": the robot has no link or joint of that name",
+                           name ? name : "");
+    return link < 0 ? 0 : link;
+}
+
+crocket_transform crocket_link_placement(crocket_trace *trace, int link) {
+    bool exists =
+        expect(trace, link >= 0 && link < trace->robot->info.link_count, __func__, "no such link");
+    return constant_transform(trace, exists ? trace->robot->links[link].placement : identity_pose);
+}

@@ -1,0 +1,163 @@
+/* Loops, maps with their reductions, and scans. */
+#include "frontend/trace/tracer.h"
+
+#include <math.h>
+
+static bool can_open(crocket_trace *trace, const char *call) {
+    enum { MAX_DEPTH = 64 };
+    return trace &&
+           expect(trace, !ir_is_scan(open_region_of(trace)), call, "nothing nests in a scan") &&
+           expect(trace, open_region_of(trace)->depth < MAX_DEPTH, call, "the nesting is too deep");
+}
+
+static void add_carries(crocket_trace *trace, crocket_array values) {
+    for (size_t i = 0; i < values.count; i++)
+        values.at[i] = wrap(trace, ir_add_carry(trace->graph, values.at[i].handle));
+}
+
+static bool set_next_values(crocket_trace *trace, crocket_array next, const char *call) {
+    const ir_region *region = open_region_of(trace);
+    if (!expect_width(trace, next, region->carries.count, call))
+        return false;
+    for (size_t i = 0; i < next.count; i++) {
+        ir_value carry = region->carries.at[i];
+        if (!expect_value(trace, next.at[i], 1U << ir_get(trace->graph, carry)->type,
+                          region->domain, call))
+            return false;
+        ir_set_next(trace->graph, carry, next.at[i].handle);
+    }
+    return true;
+}
+
+/* ---- Loops ---- */
+
+static crocket_scalar open_loop(ir_region_kind kind, crocket_scalar count, crocket_array state,
+                                const char *call) {
+    crocket_trace *trace = healthy_trace();
+    if (!can_open(trace, call) || !expect_value(trace, count, IR_INTEGERS, 0, call) ||
+        !expect_values(trace, state, 0, call))
+        return NO_SCALAR;
+    ir_value index = ir_open_loop(trace->graph, kind, count.handle);
+    add_carries(trace, state);
+    return wrap(trace, index);
+}
+
+crocket_scalar crocket_loop(crocket_scalar count, crocket_array state) {
+    return open_loop(IR_LOOP, count, state, __func__);
+}
+
+void crocket_loop_end_if(crocket_scalar stop, crocket_array state) {
+    crocket_trace *trace = healthy_trace();
+    if (!expect_value(trace, stop, 1 << CROCKET_BOOL, 0, __func__) ||
+        !expect(trace, open_region_of(trace)->kind == IR_LOOP, __func__, "no loop is open") ||
+        !set_next_values(trace, state, __func__))
+        return;
+    const ir_value *carries = open_region_of(trace)->carries.at;
+    ir_close_region(trace->graph, stop.handle);
+    for (size_t i = 0; i < state.count; i++)
+        state.at[i] = wrap(trace, ir_result(trace->graph, carries[i]));
+}
+
+void crocket_loop_end(crocket_trace *trace, crocket_array state) {
+    crocket_loop_end_if(crocket_constant(trace, CROCKET_BOOL, false), state);
+}
+
+/* ---- Maps: loops whose only carries are the winner's values ---- */
+
+crocket_scalar crocket_map(crocket_scalar count) {
+    return open_loop(IR_FIRST, count, (crocket_array){0}, __func__);
+}
+
+static bool can_reduce(crocket_trace *trace, crocket_scalar key, unsigned types,
+                       crocket_array payload, const char *call) {
+    return expect_value(trace, key, types, 0, call) && expect_values(trace, payload, 0, call) &&
+           expect(trace, open_region_of(trace)->kind == IR_FIRST, call, "no map is open");
+}
+
+static ir_value add_candidate(ir_graph *graph, ir_value otherwise, ir_value candidate) {
+    ir_value carry = ir_add_carry(graph, otherwise);
+    ir_set_next(graph, carry, candidate);
+    return carry;
+}
+
+static crocket_scalar close_map(crocket_trace *trace, ir_value wins, ir_value answer,
+                                crocket_array payload) {
+    ir_graph *graph = trace->graph;
+    for (size_t i = 0; i < payload.count; i++)
+        payload.at[i].handle =
+            add_candidate(graph, crocket_like(payload.at[i], 0).handle, payload.at[i].handle);
+    ir_close_region(graph, wins);
+    for (size_t i = 0; i < payload.count; i++)
+        payload.at[i].handle = ir_result(graph, payload.at[i].handle);
+    return wrap(trace, ir_result(graph, answer));
+}
+
+crocket_scalar crocket_reduce_any(crocket_scalar hit, crocket_array payload) {
+    crocket_trace *trace = healthy_trace();
+    if (!can_reduce(trace, hit, 1 << CROCKET_BOOL, payload, __func__))
+        return NO_SCALAR;
+    ir_value no = ir_constant(trace->graph, CROCKET_BOOL, false);
+    ir_value yes = ir_constant(trace->graph, CROCKET_BOOL, true);
+    return close_map(trace, hit.handle, add_candidate(trace->graph, no, yes), payload);
+}
+
+static crocket_scalar reduce_least(crocket_scalar key, crocket_array payload, bool wants_index,
+                                   const char *call) {
+    crocket_trace *trace = healthy_trace();
+    if (!can_reduce(trace, key, IR_NUMBERS, payload, call))
+        return NO_SCALAR;
+    ir_graph *graph = trace->graph;
+    ir_region *map = open_region_of(trace);
+    map->kind = IR_LEAST;
+    ir_value least = add_candidate(graph, crocket_like(key, INFINITY).handle, key.handle);
+    ir_value answer = wants_index ? add_candidate(graph, map->count, map->index) : least;
+    return close_map(trace, ir_apply(graph, IR_LESS, key.handle, least, IR_NONE), answer, payload);
+}
+
+crocket_scalar crocket_reduce_min(crocket_scalar key, crocket_array payload) {
+    return reduce_least(key, payload, false, __func__);
+}
+
+crocket_scalar crocket_reduce_argmin(crocket_scalar key, crocket_array payload) {
+    return reduce_least(key, payload, true, __func__);
+}
+
+/* ---- Scans ---- */
+
+static void open_scan(crocket_trace *trace, ir_region_kind kind, crocket_domain domain,
+                      crocket_array first, const char *call) {
+    if (!can_open(trace, call) || !expect_domain(trace, domain, call) ||
+        !expect_values(trace, first, domain.id, call))
+        return;
+    trace->tag_outside_scan = trace->graph->tag;
+    if (domain.id == IR_JOINT_DOMAIN)
+        trace->graph->tag = (ir_tag){-1, kind == IR_SCAN_DOWN ? CROCKET_FORWARD : CROCKET_BACKWARD};
+    ir_open_scan(trace->graph, kind, domain.id);
+    add_carries(trace, first);
+}
+
+void crocket_scan_down(crocket_domain domain, crocket_array incoming) {
+    open_scan(healthy_trace(), IR_SCAN_DOWN, domain, incoming, __func__);
+}
+
+void crocket_scan_up(crocket_domain domain, crocket_array incoming) {
+    crocket_trace *trace = healthy_trace();
+    crocket_set_zero(trace, incoming);
+    open_scan(trace, IR_SCAN_UP, domain, incoming, __func__);
+}
+
+void crocket_scan_end(crocket_trace *trace, crocket_array passed_on) {
+    if (!expect(trace, ir_is_scan(open_region_of(trace)), __func__, "no scan is open") ||
+        !set_next_values(trace, passed_on, __func__))
+        return;
+    ir_close_region(trace->graph, IR_NONE);
+    trace->graph->tag = trace->tag_outside_scan;
+}
+
+void crocket_tag(crocket_trace *trace, int joint, crocket_pass pass) {
+    if (expect(trace,
+               joint >= -1 && joint < trace->robot->info.joint_count &&
+                   (unsigned)pass <= CROCKET_BACKWARD,
+               __func__, "no such joint or pass"))
+        trace->graph->tag = (ir_tag){(int16_t)joint, (uint8_t)pass};
+}

@@ -1,0 +1,150 @@
+#include "frontend/trace/tracer.h"
+
+#include "util/identifier.h"
+
+#include <string.h>
+
+static bool set_shape(crocket_port_info *port, crocket_shape shape) {
+    port->rank = shape.rank;
+    port->width = 1;
+    for (int place = shape.rank - 1; place >= 0; place--) {
+        bool swapped = shape.column_major && shape.rank >= 2 && place >= shape.rank - 2;
+        int axis = swapped ? 2 * shape.rank - 3 - place : place;
+        if (shape.extent[axis] > IR_MAX_NODES || port->width * shape.extent[axis] > IR_MAX_NODES)
+            return false;
+        port->shape[axis] = shape.extent[axis];
+        port->strides[axis] = port->width;
+        port->width *= shape.extent[axis];
+    }
+    return true;
+}
+
+crocket_port crocket_declare(crocket_trace *trace, const char *name, crocket_port_kind kind,
+                             crocket_type type, crocket_shape shape) {
+    ir_graph *graph = trace->graph;
+    if (!name || !is_usable_identifier(name))
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "\"%.200s\" cannot name a port in C++",
+                           name ? name : "");
+    for (uint32_t p = 0; p < graph->ports.count && !trace->status; p++) {
+        expect(trace, strcmp(graph->ports.at[p].name, name) != 0, name, "two ports have this name");
+        expect(trace, kind == CROCKET_OUTPUT || graph->ports.at[p].kind != CROCKET_OUTPUT, name,
+               "an input is declared after an output");
+    }
+    crocket_port_info port = {.kind = kind, .type = type};
+    if (!expect(trace, (unsigned)kind <= CROCKET_TABLE && (unsigned)type < CROCKET_BOOL, name,
+                "no port has this kind or type") ||
+        !expect(trace, shape.rank >= 0 && shape.rank <= CROCKET_MAX_RANK && set_shape(&port, shape),
+                name, "the shape is too large"))
+        return (crocket_port){0};
+
+    port.name = arena_string(graph->memory, name);
+    output_record record = {.stored = NEW(trace->scratch, bool, port.width)};
+    PUSH(trace->scratch, trace->outputs, record);
+    return (crocket_port){trace->serial, PUSH(graph->memory, graph->ports, port)};
+}
+
+static const crocket_port_info *port_info(crocket_trace *trace, crocket_port port,
+                                          const char *call) {
+    bool known = expect_own(trace, port.trace, call) &&
+                 expect(trace, port.index < trace->graph->ports.count, call, "a handle is damaged");
+    return known ? &trace->graph->ports.at[port.index] : NULL;
+}
+
+crocket_scalar crocket_load(crocket_port port, crocket_scalar index) {
+    crocket_trace *trace = healthy_trace();
+    const crocket_port_info *info = port_info(trace, port, __func__);
+    if (!info || !expect(trace, info->kind != CROCKET_OUTPUT, info->name, "an output is loaded") ||
+        !expect_value(trace, index, IR_INTEGERS, ANY_DOMAIN, __func__))
+        return NO_SCALAR;
+    return wrap(trace, ir_load(trace->graph, port.index, index.handle));
+}
+
+static bool rounds_are_ordered(const ir_graph *graph) {
+    for (uint32_t r = graph->open_region; r; r = graph->regions.at[r].parent)
+        if (graph->regions.at[r].kind != IR_LOOP)
+            return false;
+    return true;
+}
+
+void crocket_store(crocket_port port, crocket_scalar index, crocket_scalar value) {
+    crocket_trace *trace = healthy_trace();
+    const crocket_port_info *info = port_info(trace, port, __func__);
+    if (!info ||
+        !expect(trace, info->kind == CROCKET_OUTPUT, info->name, "an input is stored to") ||
+        !expect(trace, rounds_are_ordered(trace->graph), info->name,
+                "a map or a scan cannot store") ||
+        !expect_value(trace, index, IR_INTEGERS, 0, info->name) ||
+        !expect_value(trace, value, 1U << info->type, 0, info->name))
+        return;
+    ir_graph *graph = trace->graph;
+    ir_store(graph, port.index, index.handle, value.handle);
+
+    output_record *record = &trace->outputs.at[port.index];
+    uint32_t element;
+    if (graph->open_region ||
+        !ir_is_fixed_access(graph, &graph->nodes.at[graph->nodes.count - 1], &element))
+        record->is_ragged = true;
+    else if (expect(trace, !record->stored[element], info->name, "an element is stored twice"))
+        record->stored[element] = true;
+}
+
+crocket_scalar crocket_rows(crocket_port table) {
+    crocket_trace *trace = healthy_trace();
+    const crocket_port_info *info = port_info(trace, table, __func__);
+    if (!info || !expect(trace, info->kind == CROCKET_TABLE, info->name, "only a table has rows"))
+        return NO_SCALAR;
+    return wrap(trace, ir_rows(trace->graph, table.index));
+}
+
+static crocket_shape flat(size_t width) {
+    return (crocket_shape){.rank = 1, .extent = {width}};
+}
+
+crocket_array crocket_input(crocket_trace *trace, const char *name, size_t width) {
+    crocket_port port = crocket_declare(trace, name, CROCKET_INPUT, CROCKET_REAL, flat(width));
+    crocket_array values = crocket_array_new(trace, width);
+    for (uint32_t i = 0; i < width && !trace->status; i++)
+        values.at[i] = crocket_load(port, crocket_u32(trace, i));
+    return values;
+}
+
+crocket_array crocket_configuration_input(crocket_trace *trace, const char *name) {
+    crocket_array q = crocket_input(trace, name, (size_t)trace->robot->info.n_q);
+    if (!trace->status)
+        trace->graph->ports.at[trace->graph->ports.count - 1].is_configuration = true;
+    return q;
+}
+
+crocket_array crocket_tangent_input(crocket_trace *trace, const char *name) {
+    return crocket_input(trace, name, (size_t)trace->robot->info.n_v);
+}
+
+void crocket_shaped_output(crocket_trace *trace, const char *name, crocket_shape shape,
+                           crocket_array values) {
+    crocket_port port = crocket_declare(trace, name, CROCKET_OUTPUT, CROCKET_REAL, shape);
+    if (trace->status ||
+        !expect_width(trace, values, trace->graph->ports.at[port.index].width, name))
+        return;
+    for (uint32_t i = 0; i < values.count; i++)
+        crocket_store(port, crocket_u32(trace, i), values.at[i]);
+}
+
+void crocket_output(crocket_trace *trace, const char *name, crocket_array values) {
+    crocket_shaped_output(trace, name, flat(values.count), values);
+}
+
+void check_outputs_are_set(crocket_trace *trace) {
+    bool has_output = false;
+    for (uint32_t p = 0; p < trace->graph->ports.count; p++) {
+        const crocket_port_info *port = &trace->graph->ports.at[p];
+        const output_record *record = &trace->outputs.at[p];
+        has_output |= port->kind == CROCKET_OUTPUT;
+        for (size_t i = 0; port->kind == CROCKET_OUTPUT && !record->is_ragged && i < port->width;
+             i++)
+            if (!record->stored[i])
+                crocket_trace_fail(trace, CROCKET_BAD_USAGE, "the output %s[%zu] is never set",
+                                   port->name, i);
+    }
+    if (!has_output)
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "the trace has no output");
+}

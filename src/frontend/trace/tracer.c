@@ -1,0 +1,124 @@
+#include "frontend/trace/tracer.h"
+
+#include "util/number.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+static _Thread_local crocket_trace *current;
+
+static void leave_trace(void *trace) {
+    current = ((crocket_trace *)trace)->outer;
+}
+
+static ir_graph *graph_for(arena *memory, const crocket_robot *robot) {
+    int count = robot->info.joint_count, *parents = NEW(memory, int, count);
+    const char **names = NEW(memory, const char *, count);
+    for (int j = 0; j < count; j++) {
+        parents[j] = robot->joints[j].info.parent;
+        names[j] = robot->joints[j].info.name;
+    }
+    return ir_graph_new(memory, (uint32_t)count, parents, names);
+}
+
+const ir_outline *trace_record(arena *memory, const crocket_robot *robot,
+                               crocket_trace_function *function, void *context,
+                               crocket_settings settings) {
+    static atomic_uint serials;
+    arena *scratch = arena_child(memory);
+    crocket_trace *trace = NEW(scratch, crocket_trace, 1);
+    *trace = (crocket_trace){.serial = ++serials,
+                             .scratch = scratch,
+                             .graph = graph_for(memory, robot),
+                             .robot = robot,
+                             .settings = settings,
+                             .outer = current};
+    arena_defer(scratch, leave_trace, trace);
+    current = trace;
+
+    function(trace, context);
+    if (trace->graph->open_region || trace->graph->open_spatial)
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "a loop, map, scan or op was never ended");
+    check_outputs_are_set(trace);
+    if (trace->status)
+        raise_error(trace->status, "%s", trace->message);
+    const ir_graph *graph = trace->graph;
+    arena_destroy(scratch);
+    return ir_outline_of(memory, graph);
+}
+
+crocket_trace *healthy_trace(void) {
+    return current && !current->status ? current : NULL;
+}
+
+const crocket_robot *crocket_trace_robot(const crocket_trace *trace) {
+    return trace->robot;
+}
+
+const char *crocket_trace_setting(const crocket_trace *trace, const char *key, int index) {
+    for (size_t i = 0; i < trace->settings.count; i++)
+        if (strcmp(trace->settings.items[i].key, key) == 0 && index-- == 0)
+            return trace->settings.items[i].value;
+    return NULL;
+}
+
+void *crocket_trace_allocate(crocket_trace *trace, size_t count, size_t size) {
+    return arena_zeroed(trace->scratch, count, size);
+}
+
+void crocket_trace_fail(crocket_trace *trace, crocket_status status, const char *format, ...) {
+    if (trace->status)
+        return;
+    trace->status = status ? status : CROCKET_BAD_USAGE;
+    va_list arguments;
+    va_start(arguments, format);
+    format_portably(trace->message, sizeof trace->message, format, arguments);
+    va_end(arguments);
+}
+
+bool crocket_trace_failed(const crocket_trace *trace) {
+    return trace->status != CROCKET_OK;
+}
+
+bool expect(crocket_trace *trace, bool holds, const char *call, const char *problem) {
+    if (trace && !holds)
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "%s: %s", call, problem);
+    return trace && !trace->status;
+}
+
+bool expect_own(crocket_trace *trace, uint32_t serial, const char *call) {
+    return expect(trace, serial != 0, call, "a value is used before it is set") &&
+           expect(trace, serial == trace->serial, call, "a handle comes from another trace");
+}
+
+bool expect_value(crocket_trace *trace, crocket_scalar x, unsigned types, uint32_t domain,
+                  const char *call) {
+    if (!expect_own(trace, x.trace, call) ||
+        !expect(trace, ir_number(x.handle) < trace->graph->nodes.count, call,
+                "a handle is damaged"))
+        return false;
+    const ir_node *node = node_of(trace, x);
+    if (!(types >> node->type & 1))
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "%s: a value of type %s does not fit here",
+                           call, ir_type_names[node->type]);
+    bool ended = trace->graph->regions.at[ir_region_of(trace->graph, x.handle)].end;
+    return expect(trace, !ended, call, "a value is used after the loop or map that made it") &&
+           expect(trace, !node->domain || node->domain == domain || domain == ANY_DOMAIN, call,
+                  domain ? "fields over different domains are mixed"
+                         : "a field is given where a plain scalar is needed");
+}
+
+bool expect_values(crocket_trace *trace, crocket_array values, uint32_t domain, const char *call) {
+    for (size_t i = 0; i < values.count; i++)
+        if (!expect_value(trace, values.at[i], IR_ANYTHING, domain, call))
+            return false;
+    return trace && !trace->status;
+}
+
+bool expect_width(crocket_trace *trace, crocket_array values, size_t width, const char *call) {
+    if (trace && values.count != width)
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                           "%s: wrong width: %zu values are given for %zu", call, values.count,
+                           width);
+    return trace && !trace->status;
+}

@@ -1,0 +1,64 @@
+/* The state behind <crocket/trace.h>. This layer checks its callers, so that the IR need not. */
+#pragma once
+
+#include "frontend/model/model.h"
+#include "ir/outline.h"
+
+typedef struct {
+    bool *stored;   /* by element */
+    bool is_ragged; /* stored in a loop or at a traced index, so `stored` says nothing */
+} output_record;
+
+struct crocket_trace {
+    uint32_t serial; /* in every handle, so that one from another trace is recognised */
+    arena *scratch;
+    ir_graph *graph;
+    const crocket_robot *robot;
+    crocket_settings settings;
+    crocket_status status;
+    char message[MAX_MESSAGE];
+    VECTOR(output_record) outputs; /* by port */
+    ir_tag tag_outside_scan;
+    uint32_t pair_domain, pair_count; /* 0 until first used */
+    int *descendants, *ancestors;     /* by pair */
+    crocket_trace *outer;
+};
+
+/* Records what `function` traces, and raises the error that stuck, if any. */
+const ir_outline *trace_record(arena *memory, const crocket_robot *robot,
+                               crocket_trace_function *function, void *context,
+                               crocket_settings settings);
+
+/* This thread's trace, or null if there is none or it has failed. */
+crocket_trace *healthy_trace(void);
+
+/* What every call gives once the trace has failed. */
+#define NO_SCALAR ((crocket_scalar){0})
+
+static inline crocket_scalar wrap(const crocket_trace *trace, ir_value value) {
+    return (crocket_scalar){trace->serial, value};
+}
+
+static inline const ir_node *node_of(const crocket_trace *trace, crocket_scalar x) {
+    return ir_get(trace->graph, x.handle);
+}
+
+static inline ir_region *open_region_of(const crocket_trace *trace) {
+    return &trace->graph->regions.at[trace->graph->open_region];
+}
+
+/* The checks take the result of healthy_trace, fail it if need be, and say whether to go on.
+ * `call` names the public function. */
+bool expect(crocket_trace *trace, bool holds, const char *call, const char *problem);
+bool expect_own(crocket_trace *trace, uint32_t serial, const char *call);
+
+/* `types` is a set from ops.h. A value may be a field over `domain`, or over any with ANY_DOMAIN.
+ */
+enum { ANY_DOMAIN = 1 << 16 };
+bool expect_value(crocket_trace *trace, crocket_scalar x, unsigned types, uint32_t domain,
+                  const char *call);
+bool expect_values(crocket_trace *trace, crocket_array values, uint32_t domain, const char *call);
+bool expect_width(crocket_trace *trace, crocket_array values, size_t width, const char *call);
+bool expect_domain(crocket_trace *trace, crocket_domain domain, const char *call);
+
+void check_outputs_are_set(crocket_trace *trace);
