@@ -1,0 +1,119 @@
+# make            build/crocket-gen and build/crocket; installs nothing
+# make demo       generate a Panda header and run it, on a GPU if there is one
+# make test       the tests, under ASan and UBSan; they need no GPU
+# make gpu-test   the tests that need a GPU
+# make lint       formatters, linters and type checks
+# demo, test and gpu-test first install any Debian packages that they lack.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2
+NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
+OBJCOPY ?= objcopy
+JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+# Deferred, so that pkg-config runs only once the packages are there.
+includes = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(1)))
+libraries = $(shell pkg-config --libs $(1))
+# The interpreter must round as the GPU does, so nothing may be contracted into an FMA.
+C_OPTIONS = -std=c11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wstrict-prototypes -ffp-contract=off \
+	-fPIC -fvisibility=hidden -Iinclude -Isrc -I$(BUILD)/embedded $(call includes,libxml-2.0 libcjson)
+LIBRARY_LIBS = $(call libraries,libxml-2.0) -lm -ldl -pthread
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+LIBRARY_SOURCES := $(sort $(filter-out src/cli/%,$(wildcard src/*/*.c src/*/*/*.c)))
+CLI_SOURCES := $(sort $(filter-out %_main.c,$(wildcard src/cli/*.c)) $(wildcard src/util/*.c))
+HELPER_SOURCES := $(wildcard tests/helpers/*.c)
+EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/support/*.cuh))
+
+.PHONY: all demo run-demo test gpu-test run-tests lint format clean
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/crocket-gen $(BUILD)/crocket $(BUILD)/libcrocket.a
+
+$(BUILD)/obj/%.o: %.c Makefile | $(EMBEDDED)
+	@mkdir -p $(@D)
+	$(CC) $(C_OPTIONS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(EMBEDDED): $(BUILD)/embedded/%.bytes: src/%
+	@scripts/require-packages --check build
+	@mkdir -p $(@D)
+	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
+
+# One object in which only the crocket_ symbols are global.
+$(BUILD)/libcrocket.a: $(call objects,$(LIBRARY_SOURCES))
+	$(LD) -r $^ -o $(BUILD)/obj/crocket.o
+	$(OBJCOPY) --localize-hidden $(BUILD)/obj/crocket.o
+	$(AR) rcs $@ $(BUILD)/obj/crocket.o
+
+$(BUILD)/crocket: $(call objects,src/cli/crocket_main.c)
+$(BUILD)/crocket-gen: $(call objects,src/cli/gen_main.c)
+$(BUILD)/crocket $(BUILD)/crocket-gen: $(call objects,$(CLI_SOURCES)) $(BUILD)/libcrocket.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(BUILD)/libcrocket.a $(call libraries,libcjson) $(LIBRARY_LIBS) -o $@
+
+# ---- Examples ----
+
+$(BUILD)/examples/panda.cuh: robots/panda.urdf $(BUILD)/crocket-gen
+	@mkdir -p $(@D)
+	$(BUILD)/crocket-gen $< --frame panda_hand_tcp -o $@
+
+$(BUILD)/examples/on_host: examples/on_host.cpp $(BUILD)/examples/panda.cuh
+	$(CXX) -std=c++17 -Wall -Wextra -ffp-contract=off $(CXXFLAGS) -I$(@D) $< -o $@
+
+$(BUILD)/examples/in_your_kernel: examples/in_your_kernel.cu $(BUILD)/examples/panda.cuh
+	$(NVCC) -std=c++17 -O2 -arch=native -Xcompiler -ffp-contract=off -I$(@D) $< -o $@
+
+demo:
+	@scripts/require-packages build examples
+	@$(MAKE) --no-print-directory $(JOBS) run-demo
+
+HAS_GPU = $(shell nvidia-smi -L 2>/dev/null | grep -c '^GPU')
+DEMO := $(if $(and $(filter run-demo,$(MAKECMDGOALS)),$(NVCC),$(filter-out 0,$(HAS_GPU))),in_your_kernel,on_host)
+run-demo: all $(BUILD)/examples/$(DEMO)
+	@test $(DEMO) != on_host || echo "There is no GPU, or no nvcc, so the demo runs on the CPU."
+	$(BUILD)/examples/$(DEMO)
+
+# ---- Tests: they link the library's objects, so that they can reach inside ----
+
+$(BUILD)/tests: $(call objects,$(sort $(wildcard tests/*_test.c)) tests/main.c)
+$(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c))
+$(BUILD)/tests $(BUILD)/gpu-tests: $(call objects,$(HELPER_SOURCES) $(LIBRARY_SOURCES))
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(call libraries,check libcjson) $(LIBRARY_LIBS) -o $@
+
+TEST_ENVIRONMENT = CROCKET_BUILD=$(BUILD) CC='$(CC)' CXX='$(CXX)' NVCC='$(NVCC)'
+
+test:
+	@scripts/require-packages build examples tests
+	@$(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g -Werror $(SANITIZERS)' run-tests SUITE=tests
+
+gpu-test:
+	@scripts/require-packages build examples tests
+	@$(MAKE) --no-print-directory $(JOBS) run-tests SUITE=gpu-tests
+
+run-tests: all $(BUILD)/$(SUITE)
+	$(TEST_ENVIRONMENT) $(BUILD)/$(SUITE)
+
+# ---- Housekeeping ----
+
+C_FILES = $(shell find include src tests examples -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
+PYTHON_FILES = $(shell find bench tests -name '*.py')
+
+$(BUILD)/tidy/%: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)
+	clang-tidy --quiet $< -- $(C_OPTIONS)
+	@mkdir -p $(@D) && touch $@
+
+lint: $(addprefix $(BUILD)/tidy/,$(filter-out tests/programs/%,$(filter %.c,$(C_FILES))))
+	clang-format --dry-run --Werror $(C_FILES)
+	ruff check $(PYTHON_FILES)
+	ruff format --check $(PYTHON_FILES)
+	mypy $(PYTHON_FILES)
+
+format:
+	clang-format -i $(C_FILES)
+	ruff format $(PYTHON_FILES)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,103 @@
+#include "backend/cuda_api.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each library is opened once, and stays open. A problem is empty if there is none. */
+static driver_api driver;
+static nvrtc_api nvrtc;
+static char driver_problem[MAX_MESSAGE], nvrtc_problem[MAX_MESSAGE];
+
+static void bind_symbol(void *library, const char *symbol, void *function, char *problem) {
+    void *address = dlsym(library, symbol);
+    memcpy(function, &address, sizeof address);
+    if (!address)
+        snprintf(problem, MAX_MESSAGE, "CUDA is too old: it lacks %s; crocket needs CUDA 12",
+                 symbol);
+}
+
+static const char *driver_error_name(unsigned status) {
+    const char *name = NULL;
+    driver.cuGetErrorName(status, &name);
+    return name ? name : "an unknown error";
+}
+
+static void load_driver(void) {
+    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    if (!library) {
+        snprintf(driver_problem, MAX_MESSAGE, "the NVIDIA driver is missing (%s)", dlerror());
+        return;
+    }
+#define BIND(name, suffix, ...) bind_symbol(library, #name #suffix, &driver.name, driver_problem);
+    DRIVER_FUNCTIONS(BIND)
+#undef BIND
+    unsigned status = *driver_problem ? 0 : driver.cuInit(0);
+    if (status)
+        snprintf(driver_problem, MAX_MESSAGE,
+                 "the NVIDIA driver finds no usable GPU: cuInit gave %s",
+                 driver_error_name(status));
+}
+
+static void *find_nvrtc(void) {
+    const char *chosen = getenv("CROCKET_NVRTC");
+    if (chosen && *chosen)
+        return dlopen(chosen, RTLD_NOW);
+    const char *toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "", "/usr/local/cuda"};
+    const char *versions[] = {".13", ".12", ""};
+    for (size_t t = 0; t < COUNT_OF(toolkits); t++)
+        for (size_t v = 0; toolkits[t] && v < COUNT_OF(versions); v++) {
+            char path[PATH_MAX]; /* without a toolkit, the loader searches */
+            snprintf(path, sizeof path, "%s%slibnvrtc.so%s", toolkits[t],
+                     *toolkits[t] ? "/lib64/" : "", versions[v]);
+            void *library = dlopen(path, RTLD_NOW);
+            if (library)
+                return library;
+        }
+    return NULL;
+}
+
+static void load_nvrtc(void) {
+    void *library = find_nvrtc();
+    if (!library) {
+        snprintf(
+            nvrtc_problem, MAX_MESSAGE,
+            "NVRTC is missing (%s); install the CUDA toolkit, or set CROCKET_NVRTC to the path "
+            "of libnvrtc.so",
+            dlerror());
+        return;
+    }
+#define BIND(name, suffix, ...) bind_symbol(library, #name #suffix, &nvrtc.name, nvrtc_problem);
+    NVRTC_FUNCTIONS(BIND)
+    BIND(nvrtcGetErrorString, , )
+#undef BIND
+}
+
+const driver_api *open_driver(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_driver);
+    if (*driver_problem)
+        raise_error(CROCKET_NO_CUDA, "%s", driver_problem);
+    return &driver;
+}
+
+const nvrtc_api *open_nvrtc(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_nvrtc);
+    if (*nvrtc_problem)
+        raise_error(CROCKET_NO_CUDA, "%s", nvrtc_problem);
+    return &nvrtc;
+}
+
+void check_driver(unsigned status, const char *call) {
+    if (status)
+        raise_error(CROCKET_CUDA_FAILED, "%s failed: %s", call, driver_error_name(status));
+}
+
+void check_nvrtc(unsigned status, const char *call) {
+    if (status)
+        raise_error(CROCKET_CUDA_FAILED, "%s failed: %s", call, nvrtc.nvrtcGetErrorString(status));
+}

@@ -1,0 +1,96 @@
+/* The parts of CUDA's driver and of NVRTC that crocket uses. Both are opened at run time, so one
+ * build works with or without them. tests/cuda_declarations.c checks this file against their
+ * headers. */
+#pragma once
+
+#include "util/error.h"
+
+typedef struct CUctx_st *cuda_context;
+typedef struct CUmod_st *cuda_module;
+typedef struct CUfunc_st *cuda_function;
+typedef struct CUstream_st *cuda_stream;
+typedef struct CUevent_st *cuda_event;
+typedef struct CUgraph_st *cuda_graph;
+typedef struct CUgraphExec_st *cuda_graph_exec;
+typedef struct _nvrtcProgram *nvrtc_program; /* NOLINT(bugprone-reserved-identifier) */
+typedef unsigned long long cuda_pointer;
+
+/* X(our name, NVIDIA's name, value) */
+#define CUDA_CONSTANTS(X)                                                                          \
+    X(DEVICE_CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                   \
+    X(DEVICE_CAPABILITY_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                   \
+    X(FUNCTION_LOCAL_BYTES, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                 \
+    X(FUNCTION_REGISTERS, CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                           \
+    X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                                              \
+    X(CAPTURE_THREAD_LOCAL, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, 1)
+
+/* X(name, suffix of its symbol, parameters...). Each returns a status, and takes enums as unsigned.
+ */
+#define DRIVER_FUNCTIONS(X)                                                                        \
+    X(cuInit, , unsigned)                                                                          \
+    X(cuGetErrorName, , unsigned, const char **)                                                   \
+    X(cuDeviceGetCount, , int *)                                                                   \
+    X(cuDeviceGet, , int *, int)                                                                   \
+    X(cuDeviceGetName, , char *, int, int)                                                         \
+    X(cuDeviceGetAttribute, , int *, unsigned, int)                                                \
+    X(cuDevicePrimaryCtxRetain, , cuda_context *, int)                                             \
+    X(cuCtxPushCurrent, _v2, cuda_context)                                                         \
+    X(cuCtxPopCurrent, _v2, cuda_context *)                                                        \
+    X(cuModuleLoadData, , cuda_module *, const void *)                                             \
+    X(cuModuleUnload, , cuda_module)                                                               \
+    X(cuModuleGetFunction, , cuda_function *, cuda_module, const char *)                           \
+    X(cuFuncGetAttribute, , int *, unsigned, cuda_function)                                        \
+    X(cuMemAlloc, _v2, cuda_pointer *, size_t)                                                     \
+    X(cuMemFree, _v2, cuda_pointer)                                                                \
+    X(cuMemsetD8Async, , cuda_pointer, unsigned char, size_t, cuda_stream)                         \
+    X(cuMemcpyHtoDAsync, _v2, cuda_pointer, const void *, size_t, cuda_stream)                     \
+    X(cuMemcpyDtoHAsync, _v2, void *, cuda_pointer, size_t, cuda_stream)                           \
+    X(cuLaunchKernel, , cuda_function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+      unsigned, cuda_stream, void **, void **)                                                     \
+    X(cuStreamCreate, , cuda_stream *, unsigned)                                                   \
+    X(cuStreamDestroy, _v2, cuda_stream)                                                           \
+    X(cuStreamSynchronize, , cuda_stream)                                                          \
+    X(cuStreamBeginCapture, _v2, cuda_stream, unsigned)                                            \
+    X(cuStreamEndCapture, , cuda_stream, cuda_graph *)                                             \
+    X(cuGraphInstantiateWithFlags, , cuda_graph_exec *, cuda_graph, unsigned long long)            \
+    X(cuGraphLaunch, , cuda_graph_exec, cuda_stream)                                               \
+    X(cuGraphDestroy, , cuda_graph)                                                                \
+    X(cuGraphExecDestroy, , cuda_graph_exec)                                                       \
+    X(cuEventCreate, , cuda_event *, unsigned)                                                     \
+    X(cuEventDestroy, _v2, cuda_event)                                                             \
+    X(cuEventRecord, , cuda_event, cuda_stream)                                                    \
+    X(cuEventElapsedTime, , float *, cuda_event, cuda_event)
+
+#define NVRTC_FUNCTIONS(X)                                                                         \
+    X(nvrtcCreateProgram, , nvrtc_program *, const char *, const char *, int, const char *const *, \
+      const char *const *)                                                                         \
+    X(nvrtcDestroyProgram, , nvrtc_program *)                                                      \
+    X(nvrtcCompileProgram, , nvrtc_program, int, const char *const *)                              \
+    X(nvrtcGetProgramLogSize, , nvrtc_program, size_t *)                                           \
+    X(nvrtcGetProgramLog, , nvrtc_program, char *)                                                 \
+    X(nvrtcGetCUBINSize, , nvrtc_program, size_t *)                                                \
+    X(nvrtcGetCUBIN, , nvrtc_program, char *)
+
+#define CUDA_ENUMERATE(name, theirs, value) name = (value),
+#define CUDA_DECLARE(name, suffix, ...) unsigned (*(name))(__VA_ARGS__);
+
+enum { CUDA_CONSTANTS(CUDA_ENUMERATE) };
+
+typedef struct {
+    DRIVER_FUNCTIONS(CUDA_DECLARE)
+} driver_api;
+
+typedef struct {
+    NVRTC_FUNCTIONS(CUDA_DECLARE)
+    const char *(*nvrtcGetErrorString)(unsigned);
+} nvrtc_api;
+
+/* These raise CROCKET_NO_CUDA, saying what is missing. */
+const driver_api *open_driver(void);
+const nvrtc_api *open_nvrtc(void);
+
+/* These raise CROCKET_CUDA_FAILED with the name of the call and of the error. */
+#define DRIVER(call, ...) check_driver(open_driver()->call(__VA_ARGS__), #call)
+#define NVRTC(call, ...) check_nvrtc(open_nvrtc()->call(__VA_ARGS__), #call)
+void check_driver(unsigned status, const char *call);
+void check_nvrtc(unsigned status, const char *call);

@@ -1,0 +1,41 @@
+#include "backend/support.h"
+
+/* Each .bytes file lists the characters of the source of that name; the Makefile writes them. */
+static const char prelude[] = {
+#include "backend/support/prelude.cuh.bytes"
+};
+static const char primitives[] = {
+#include "backend/support/primitives.cuh.bytes"
+};
+static const char elementary[] = {
+#include "ir/elementary.h.bytes"
+};
+static const char operations[] = {
+#include "backend/support/operations.cuh.bytes"
+};
+static const char global_memory[] = {
+#include "backend/support/global_memory.cuh.bytes"
+};
+
+static void add_section(text *out, const char *chars, size_t length) {
+    text_append(out, chars, length);
+    text_add(out, "\n");
+}
+
+void emit_prelude(text *out) {
+    add_section(out, prelude, sizeof prelude);
+}
+
+void emit_postlude(text *out) {
+    text_add(out, "#undef CROCKET_INLINE\n#undef CROCKET_STAGE\n");
+}
+
+void emit_body_support(text *out) {
+    add_section(out, primitives, sizeof primitives);
+    add_section(out, elementary, sizeof elementary);
+    add_section(out, operations, sizeof operations);
+}
+
+void emit_kernel_support(text *out) {
+    add_section(out, global_memory, sizeof global_memory);
+}

@@ -1,0 +1,12 @@
+#ifndef __CUDACC_RTC__
+#include <cmath>
+#include <cstring>
+#endif
+
+#ifdef __CUDACC__
+#define CROCKET_INLINE __host__ __device__ __forceinline__
+#define CROCKET_STAGE __host__ __device__ __attribute__((noinline))
+#else
+#define CROCKET_INLINE inline
+#define CROCKET_STAGE __attribute__((noinline))
+#endif

@@ -1,0 +1,91 @@
+#include "cli/command.h"
+#include "cli/json.h"
+#include "util/number.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+
+static crocket_buffer make_buffer(arena *memory, const crocket_port_info *port,
+                                  crocket_samples given, size_t batch, bool single) {
+    size_t rows = port->kind == CROCKET_OUTPUT ? batch : given.count, count = rows * port->width;
+    void *data = arena_zeroed(memory, count, single ? sizeof(float) : sizeof(double));
+    for (size_t i = 0; port->kind != CROCKET_OUTPUT && i < count; i++) {
+        if (single)
+            ((float *)data)[i] = (float)given.values[i];
+        else
+            ((double *)data)[i] = given.values[i];
+    }
+    return (crocket_buffer){data, rows == 1 ? 0 : port->width, 1, NULL};
+}
+
+static void print_rows(const crocket_port_info *port, const void *data, size_t batch, bool single) {
+    printf("  \"%s\": [", port->name);
+    for (size_t row = 0, i = 0; row < batch; row++) {
+        printf("%s\n    [", row ? "," : "");
+        for (size_t element = 0; element < port->width; element++, i++) {
+            double value = single ? ((const float *)data)[i] : ((const double *)data)[i];
+            number_text digits = single ? spell_float((float)value) : spell_double(value);
+            printf("%s%s", element ? ", " : "",
+                   !isfinite(value) ? "null"
+                   : value == 0     ? "0"
+                                    : digits.text);
+        }
+        printf("]");
+    }
+    printf("\n  ]");
+}
+
+static void run_eval(const arguments *given) {
+    bool on_gpu = option_choice(given, "backend", (const char *[]){"cpu", "cuda", NULL});
+    bool single = option_choice(given, "dtype", (const char *[]){"f64", "f32", NULL});
+    crocket_run_options options = {.size = sizeof options,
+                                   .backend = on_gpu ? CROCKET_CUDA : CROCKET_CPU,
+                                   .precision = single ? CROCKET_F32 : CROCKET_F64,
+                                   .device = (int)option_count(given, "device", 0, INT_MAX, 0)};
+    const char *path = option_value(given, "input");
+    if (!path)
+        raise_error(CROCKET_BAD_USAGE, "--input FILE.json is missing");
+    const crocket_kernel *kernel =
+        create_kernel(given, load_robot(given), given->operands[1], given->settings);
+    input_file inputs = read_inputs(given->memory, path, kernel);
+
+    int port_count = crocket_kernel_describe(kernel)->port_count;
+    crocket_buffer *buffers = NEW(given->memory, crocket_buffer, port_count);
+    for (int p = 0; p < port_count; p++) {
+        const crocket_port_info *port = crocket_kernel_port(kernel, p);
+        if (port->kind != CROCKET_OUTPUT && !inputs.present[p])
+            raise_error(CROCKET_BAD_INPUT, "%s: the input \"%s\" is missing", path, port->name);
+        buffers[p] = make_buffer(given->memory, port, inputs.samples[p], inputs.batch, single);
+    }
+    raise_unless_ok(crocket_kernel_run(kernel, &options, inputs.batch, buffers));
+
+    printf("{\n");
+    for (int p = 0; p < port_count; p++) {
+        const crocket_port_info *port = crocket_kernel_port(kernel, p);
+        if (port->kind != CROCKET_OUTPUT)
+            continue;
+        print_rows(port, buffers[p].data, inputs.batch, single);
+        printf("%s\n", p + 1 < port_count ? "," : "");
+    }
+    printf("}\n");
+}
+
+const command eval_command = {
+    .name = "crocket eval",
+    .usage = "ROBOT.urdf ALGORITHM --input FILE.json [options]",
+    .summary = "Run an algorithm on the problems in a file, and print the outputs as JSON.",
+    .details =
+        "The file has a row per problem for each input; an input with one row serves all:\n\n"
+        "  echo '{\"q\": [[0, -1, 1, 0, 0, 0]]}' | crocket eval robots/ur5.urdf crba --input -\n",
+    .operand_names = {"ROBOT.urdf", "ALGORITHM"},
+    .options =
+        (const option[]){
+            {"input", "FILE", "the inputs; - is standard input", false},
+            {"backend", "NAME", "cpu (default; needs no CUDA) or cuda", false},
+            {"dtype", "TYPE", "f64 (default) or f32", false},
+            {"device", "N", "the CUDA device (default 0)", false},
+            {0},
+        },
+    .run = run_eval,
+};

@@ -1,0 +1,118 @@
+#include "cli/json.h"
+
+#include "util/encoding.h"
+#include "util/file.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static void delete_json(void *value) {
+    cJSON_Delete(value);
+}
+
+static const cJSON *parse_file(arena *memory, const char *path) {
+    text bytes = read_file(memory, path, MAX_INPUT_BYTES);
+    text chars = decode_to_utf8(memory, bytes.chars, bytes.length, NULL, path);
+    const char *stop = chars.chars;
+    cJSON *root = cJSON_ParseWithLengthOpts(chars.chars, chars.length + 1, &stop, true);
+    if (!root) {
+        int line = 1;
+        for (const char *c = chars.chars; c < stop; c++)
+            line += *c == '\n';
+        int shown = (int)strcspn(stop, "\r\n");
+        raise_error(CROCKET_BAD_INPUT, "%s:%d: malformed JSON at %s%.*s", path, line,
+                    *stop ? "" : "the end of the file", shown < 40 ? shown : 40, stop);
+    }
+    arena_defer(memory, delete_json, root);
+    if (!cJSON_IsObject(root))
+        raise_error(CROCKET_BAD_INPUT, "%s: expected an object such as {\"q\": [[...], ...]}",
+                    path);
+    return root;
+}
+
+static const cJSON *member_named(const cJSON *object, const char *name, const char *path) {
+    const cJSON *member, *found = NULL;
+    cJSON_ArrayForEach (member, object) {
+        if (found && strcmp(member->string, name) == 0)
+            raise_error(CROCKET_BAD_INPUT, "%s: \"%s\" appears twice", path, name);
+        if (strcmp(member->string, name) == 0)
+            found = member;
+    }
+    return found;
+}
+
+typedef VECTOR(double) number_list;
+
+static void read_row(arena *memory, number_list *numbers, const cJSON *row, size_t index,
+                     const crocket_port_info *port, const char *path) {
+    if (!cJSON_IsArray(row))
+        raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu] is not a row of numbers", path, port->name,
+                    index);
+    size_t width = 0;
+    const cJSON *item;
+    cJSON_ArrayForEach (item, row) {
+        if (!cJSON_IsNumber(item) && !cJSON_IsNull(item))
+            raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu][%zu] is not a number", path, port->name,
+                        index, width);
+        PUSH(memory, *numbers, cJSON_IsNull(item) ? NAN : item->valuedouble);
+        width++;
+    }
+    if (width != port->width)
+        raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu] has %zu numbers, but this robot needs %zu",
+                    path, port->name, index, width, port->width);
+}
+
+/* A plain list of numbers is one row. */
+static crocket_samples read_rows(arena *memory, const cJSON *rows, const crocket_port_info *port,
+                                 const char *path) {
+    number_list numbers = {.at = NEW(memory, double, 0)};
+    size_t count = 0;
+    if (!cJSON_IsArray(rows) || (rows->child && !cJSON_IsArray(rows->child)))
+        read_row(memory, &numbers, rows, count++, port, path);
+    else
+        for (const cJSON *row = rows->child; row; row = row->next)
+            read_row(memory, &numbers, row, count++, port, path);
+    return (crocket_samples){numbers.at, count};
+}
+
+input_file read_inputs(arena *memory, const char *path, const crocket_kernel *kernel) {
+    int port_count = crocket_kernel_describe(kernel)->port_count;
+    input_file file = {NEW(memory, crocket_samples, port_count), NEW(memory, bool, port_count), 1};
+    arena *scratch = arena_child(memory);
+    const cJSON *root = parse_file(scratch, path);
+    const char *batch_name = NULL;
+    for (int p = 0; p < port_count; p++) {
+        const crocket_port_info *port = crocket_kernel_port(kernel, p);
+        const cJSON *rows = member_named(root, port->name, path);
+        if (!rows || port->kind == CROCKET_OUTPUT)
+            continue;
+        file.present[p] = true;
+        file.samples[p] = read_rows(memory, rows, port, path);
+        size_t count = file.samples[p].count;
+        if (count == 1)
+            continue;
+        if (batch_name && count != file.batch)
+            raise_error(CROCKET_BAD_INPUT,
+                        "%s: %s has %zu rows but %s has %zu; give as many, or one", path,
+                        port->name, count, batch_name, file.batch);
+        batch_name = port->name;
+        file.batch = count;
+    }
+    arena_destroy(scratch);
+    return file;
+}
+
+cJSON *json_object(arena *memory) {
+    cJSON *object = cJSON_CreateObject();
+    arena_defer(memory, delete_json, object);
+    return object;
+}
+
+void print_json(arena *memory, const cJSON *value) {
+    char *chars = cJSON_Print(value);
+    if (!chars)
+        raise_error(CROCKET_OUT_OF_MEMORY, "out of memory");
+    arena_defer(memory, cJSON_free, chars);
+    puts(chars);
+}

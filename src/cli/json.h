@@ -1,0 +1,23 @@
+/* JSON in and out. */
+#pragma once
+
+#include "util/text.h"
+
+#include <cJSON.h>
+
+enum { MAX_INPUT_BYTES = 256 << 20 };
+
+/* Reads {"q": [[...], ...], ...}: samples for each of the kernel's ports, with none for one that
+ * the file lacks. Every input of more than one row has as many as the others; `batch` is that
+ * number. */
+typedef struct {
+    crocket_samples *samples;
+    bool *present;
+    size_t batch;
+} input_file;
+
+input_file read_inputs(arena *memory, const char *path, const crocket_kernel *kernel);
+
+/* An object that ends with the arena. */
+cJSON *json_object(arena *memory);
+void print_json(arena *memory, const cJSON *value);

@@ -1,0 +1,142 @@
+/* Deciding what goes into a header. */
+#include "runtime/kernel.h"
+
+#include "backend/header.h"
+#include "runtime/settings.h"
+#include "util/identifier.h"
+#include "util/options.h"
+
+#include <string.h>
+
+typedef struct {
+    arena *memory;
+    crocket_header_options options;
+    header_plan plan;
+} planner;
+
+typedef VECTOR(crocket_setting) setting_list;
+
+static const char *full_namespace(arena *memory, const crocket_robot *robot, const char *given) {
+    if (!given)
+        return arena_printf(memory, "crocket::robots::%s",
+                            make_identifier(memory, robot->info.name));
+    bool is_full = strstr(given, "::");
+    const char *path = given + (strncmp(given, "::", 2) == 0 ? 2 : 0);
+    for (const char *part = path, *end; part; part = end ? end + 2 : NULL) {
+        end = strstr(part, "::");
+        if (!is_usable_identifier(end ? arena_substring(memory, part, (size_t)(end - part)) : part))
+            raise_error(CROCKET_BAD_USAGE, "\"%.200s\" cannot name a namespace in C++", given);
+    }
+    return is_full ? path : arena_printf(memory, "crocket::robots::%s", path);
+}
+
+static void add_function(planner *p, const crocket_kernel *kernel, bool is_plain_float) {
+    require_argument(kernel, "kernels[]");
+    if (kernel->robot != p->plan.robot)
+        raise_error(CROCKET_BAD_USAGE, "the kernel %s was made for another robot",
+                    kernel->info.name);
+    for (uint32_t f = 0; f < p->plan.functions.count; f++) {
+        const header_function *other = &p->plan.functions.at[f];
+        if (other->is_plain_float == is_plain_float && strcmp(other->name, kernel->info.name) == 0)
+            raise_error(CROCKET_BAD_USAGE, "two functions are named %s; rename one with as=NAME",
+                        other->name);
+    }
+    PUSH(p->memory, p->plan.functions,
+         (header_function){kernel->info.name, kernel->recipe, kernel->schedule,
+                           kernel->info.operations, is_plain_float});
+}
+
+static void destroy_kernel(void *kernel) {
+    crocket_kernel_destroy(kernel);
+}
+
+static void add_default_algorithm(planner *p, const algorithm *entry) {
+    const char *name = entry->info.name, *required = entry->info.required_setting;
+    crocket_settings shared = p->options.settings;
+    if (!entry->in_default_header || (required && !setting_value(shared, required)))
+        return;
+    setting_list taken = {0};
+    for (size_t i = 0; i < shared.count; i++)
+        if (crocket_algorithm_takes(name, shared.items[i].key))
+            PUSH(p->memory, taken, shared.items[i]);
+
+    crocket_kernel *kernel;
+    crocket_status status = crocket_kernel_create(
+        p->plan.robot, name, &(crocket_settings){taken.at, taken.count}, &kernel);
+    if (status == CROCKET_UNSUPPORTED) {
+        send_warning(&(warning_sink){p->options.warn, p->options.warn_context},
+                     "%s is left out of the header: %s", name, crocket_last_error());
+        return;
+    }
+    raise_unless_ok(status);
+    arena_defer(p->memory, destroy_kernel, kernel);
+    add_function(p, kernel, false);
+}
+
+static void add_plain_function(planner *p, const char *algorithm_name, const char *name,
+                               const char *const *frames, size_t frame_count) {
+    setting_list settings = {0};
+    PUSH(p->memory, settings, (crocket_setting){"as", name});
+    PUSH(p->memory, settings, (crocket_setting){"rotation", "quaternion"});
+    for (size_t i = 0; i < frame_count; i++)
+        PUSH(p->memory, settings, (crocket_setting){"frame", frames[i]});
+    crocket_settings view = {settings.at, settings.count};
+    add_function(p, kernel_build(p->memory, p->plan.robot, algorithm_name, view), true);
+}
+
+/* The interface of the cricket generator, so that code written for that works with this header. */
+static void add_kinematics(planner *p) {
+    const crocket_robot *robot = p->plan.robot;
+    crocket_settings shared = p->options.settings;
+    for (size_t i = 0; i < shared.count; i++)
+        if (strcmp(shared.items[i].key, "frame") == 0)
+            PUSH(p->memory, p->plan.frame_names, shared.items[i].value);
+    add_plain_function(p, "frame_poses", "frame_poses", p->plan.frame_names.at,
+                       p->plan.frame_names.count);
+    for (int l = 0; !setting_value(shared, "frame") && l < robot->info.link_count; l++)
+        PUSH(p->memory, p->plan.frame_names, robot->links[l].info.name);
+    if (p->options.end_effector) {
+        add_plain_function(p, "frame_poses", "ee_pose", &p->options.end_effector, 1);
+        add_plain_function(p, "frame_jacobian", "ee_pose_jacobian", &p->options.end_effector, 1);
+    }
+}
+
+static void check_shared_settings(crocket_settings settings) {
+    for (size_t i = 0; i < settings.count; i++) {
+        int known = 0;
+        while (crocket_known_setting(known) &&
+               strcmp(crocket_known_setting(known)->key, settings.items[i].key) != 0)
+            known++;
+        if (!crocket_known_setting(known))
+            raise_error(CROCKET_BAD_USAGE, "no algorithm has the option \"%.200s\"",
+                        settings.items[i].key);
+    }
+}
+
+crocket_status crocket_generate(const crocket_robot *robot, const crocket_header_options *options,
+                                char **header) {
+    job work;
+    if (setjmp(*job_begin(&work)))
+        return job_fail();
+    require_argument(robot, "robot");
+    require_argument(header, "text");
+    planner p = {.memory = work.scratch, .plan.robot = robot};
+    READ_OPTIONS(p.options, options);
+    p.options.settings = given_settings(&p.options.settings);
+    check_shared_settings(p.options.settings);
+    p.plan.name_space = full_namespace(p.memory, robot, p.options.name_space);
+
+    if (p.options.kernel_count)
+        require_argument(p.options.kernels, "kernels");
+    for (size_t i = 0; i < p.options.kernel_count; i++)
+        add_function(&p, p.options.kernels[i], false);
+    for (int i = 0; !p.options.kernel_count && algorithm_at(i); i++)
+        add_default_algorithm(&p, algorithm_at(i));
+    if (p.options.kinematics || p.options.end_effector)
+        add_kinematics(&p);
+
+    text out = text_new(p.memory);
+    emit_header(&out, &p.plan);
+    *header = text_hand_over(&out);
+    return job_finish();
+}

@@ -1,0 +1,19 @@
+/* Settings: the key=value pairs that say how an algorithm is traced and compiled. */
+#pragma once
+
+#include "frontend/algorithms/registry.h"
+#include "util/arena.h"
+
+/* Null stands for none. Raises if a key or a value is null. */
+crocket_settings given_settings(const crocket_settings *settings);
+
+/* Raises unless the algorithm takes every key, as often as it is given, and has what it needs. */
+void check_settings(const algorithm *entry, crocket_settings settings);
+
+/* Null if absent. */
+const char *setting_value(crocket_settings settings, const char *key);
+unsigned setting_count(crocket_settings settings, const char *key, unsigned least, unsigned most,
+                       unsigned otherwise);
+
+/* `name:key=value,...`, with values quoted so that it is safe in a comment. */
+const char *settings_recipe(arena *memory, const char *name, crocket_settings settings);

@@ -1,0 +1,205 @@
+/* The order follows a depth-first tour of the robot. A node tagged forward runs when the tour
+ * enters its joint and one tagged backward when it leaves, so only the state of the current path is
+ * live. Any other node runs just before its first use, and a store as soon as its value is ready.
+ */
+#include "sched/thread.h"
+
+#include <stdlib.h>
+
+/* From the most significant field down: how many ordered effects came before; the branch that hangs
+ * from the world; how often the tour has been round that branch; and the place in the tour. */
+typedef uint64_t moment;
+enum { ROUND_SHIFT = 11, BRANCH_SHIFT = 29, EPOCH_SHIFT = 39 };
+_Static_assert(2 * CROCKET_MAX_MOVING_JOINTS < 1 << ROUND_SHIFT, "a tour fits its field");
+
+typedef struct {
+    moment when;
+    uint32_t rank, node;
+} root;
+
+typedef struct {
+    uint32_t node, operands_left;
+} visit;
+
+typedef struct {
+    arena *memory, *scratch;
+    const ir_graph *graph;
+    thread_schedule *schedule;
+    moment *entering, *leaving; /* by joint */
+    bool *port_is_ordered;
+    moment *moments; /* by node, as are the next three */
+    bool *done;
+    uint32_t *first_store, *next_store; /* the stores of a value */
+    VECTOR(visit) stack;
+    ir_tag tag;
+} orderer;
+
+static void plan_tour(orderer *o) {
+    const ir_domain *tree = &o->graph->domains.at[IR_JOINT_DOMAIN];
+    o->entering = NEW(o->scratch, moment, tree->count);
+    o->leaving = NEW(o->scratch, moment, tree->count);
+    moment branch = 0, place = 1;
+    int at = -1;
+    for (int j = 0; j <= (int)tree->count; j++) {
+        int parent = j < (int)tree->count ? tree->parents[j] : -1;
+        for (; at != parent; at = tree->parents[at])
+            o->leaving[at] = branch << BRANCH_SHIFT | place++;
+        branch += parent < 0;
+        if (j < (int)tree->count)
+            o->entering[at = j] = branch << BRANCH_SHIFT | place++;
+    }
+}
+
+/* The first time that the tour is at `stop`, and not before `ready`. */
+static moment next_visit(moment stop, moment ready) {
+    moment first = ready >> EPOCH_SHIFT << EPOCH_SHIFT | stop;
+    if (first >= ready)
+        return first;
+    if (first >> BRANCH_SHIFT != ready >> BRANCH_SHIFT) /* it waits for a later branch */
+        return ready;
+    moment round = (moment)1 << ROUND_SHIFT, same_round = ready - ready % round + stop % round;
+    return same_round >= ready ? same_round : same_round + round;
+}
+
+/* Stores that may hit the same element keep their order. */
+static void find_ordered_ports(orderer *o) {
+    o->port_is_ordered = NEW(o->scratch, bool, o->graph->ports.count);
+    for (uint32_t n = 1, element; n < o->graph->nodes.count; n++) {
+        const ir_node *node = &o->graph->nodes.at[n];
+        if (node->op == IR_STORE && (node->region || !ir_is_fixed_access(o->graph, node, &element)))
+            o->port_is_ordered[node->detail] = true;
+    }
+}
+
+static void add_step(orderer *o, uint32_t node, step_kind kind) {
+    o->done[node] = true;
+    PUSH(o->memory, o->schedule->steps, (thread_step){node, kind, o->tag, 0});
+}
+
+static void start_visit(orderer *o, ir_value value) {
+    const ir_node *node = ir_get(o->graph, value);
+    if (value && node->op != IR_CONSTANT && !o->done[ir_number(value)])
+        PUSH(o->scratch, o->stack, (visit){ir_number(value), ir_operand_count(o->graph, node)});
+}
+
+/* Schedules a value after whatever it needs. Last operands go first: that is the long chain of a
+ * multiply-add, and doing it first keeps its factors from waiting in registers. */
+static void demand(orderer *o, ir_value value) {
+    for (start_visit(o, value); o->stack.count;) {
+        visit *top = &o->stack.at[o->stack.count - 1];
+        if (top->operands_left) {
+            start_visit(o,
+                        ir_operand(o->graph, &o->graph->nodes.at[top->node], --top->operands_left));
+            continue;
+        }
+        o->stack.count--;
+        if (o->done[top->node]) /* a store, which followed its value */
+            continue;
+        add_step(o, top->node, STEP_STATEMENT);
+        for (uint32_t store = o->first_store[top->node]; store; store = o->next_store[store])
+            add_step(o, store, STEP_STATEMENT);
+    }
+}
+
+/* Schedules the values of region `outer` that the loop reads. */
+static void demand_inputs(orderer *o, const ir_node *end, uint32_t outer) {
+    for (int i = 0; i < 2; i++)
+        if (ir_get(o->graph, end->args[i])->region == outer)
+            demand(o, end->args[i]);
+    FOR_EACH_MEMBER (member, o->schedule->outline, end->detail) {
+        const ir_node *node = &o->graph->nodes.at[*member];
+        if (node->op == IR_END)
+            demand_inputs(o, node, outer);
+        for (uint32_t i = 0; i < ir_operand_count(o->graph, node); i++)
+            if (ir_get(o->graph, ir_operand(o->graph, node, i))->region == outer)
+                demand(o, ir_operand(o->graph, node, i));
+    }
+}
+
+static void order_region(orderer *o, uint32_t id);
+
+static void order_loop(orderer *o, uint32_t end) {
+    const ir_node *node = &o->graph->nodes.at[end];
+    const ir_region *loop = &o->graph->regions.at[node->detail];
+    demand_inputs(o, node, node->region);
+    add_step(o, end, STEP_OPEN);
+    o->done[ir_number(loop->index)] = true;
+    for (uint32_t c = 0; c < loop->carries.count; c++)
+        o->done[ir_number(loop->carries.at[c])] = true;
+    order_region(o, node->detail);
+    for (uint32_t c = 0; c < loop->carries.count; c++)
+        if (ir_is_live(o->schedule->outline, loop->carries.at[c]))
+            demand(o, ir_get(o->graph, loop->carries.at[c])->args[1]);
+    demand(o, node->args[1]);
+    add_step(o, end, STEP_CLOSE);
+}
+
+static moment operands_ready(const orderer *o, const ir_node *node) {
+    moment ready = 0;
+    for (uint32_t i = 0; node->op != IR_CARRY && i < ir_operand_count(o->graph, node); i++) {
+        uint32_t operand = ir_number(ir_operand(o->graph, node, i));
+        if (o->graph->nodes.at[operand].region == node->region && o->moments[operand] > ready)
+            ready = o->moments[operand];
+    }
+    return ready;
+}
+
+static int compare_roots(const void *left, const void *right) {
+    const root *a = left, *b = right;
+    if (a->when != b->when)
+        return a->when < b->when ? -1 : 1;
+    return a->rank != b->rank ? (a->rank < b->rank ? -1 : 1) : a->node < b->node ? -1 : 1;
+}
+
+static void order_region(orderer *o, uint32_t id) {
+    VECTOR(root) roots = {0};
+    moment epoch = 0;
+    FOR_EACH_MEMBER (member, o->schedule->outline, id) {
+        const ir_node *node = &o->graph->nodes.at[*member];
+        root entry = {operands_ready(o, node), *member, *member};
+        bool is_tagged = node->tag.joint >= 0 && node->tag.pass && node->op != IR_CONSTANT;
+        if (node->op == IR_END || (node->op == IR_STORE && o->port_is_ordered[node->detail])) {
+            entry.when = epoch += (moment)1 << EPOCH_SHIFT;
+        } else if (node->op == IR_STORE) {
+            entry.rank = ir_number(node->args[1]);
+            o->next_store[*member] = o->first_store[entry.rank];
+            o->first_store[entry.rank] = *member;
+        } else if (is_tagged) {
+            const moment *stops = node->tag.pass == CROCKET_FORWARD ? o->entering : o->leaving;
+            entry.when =
+                next_visit(stops[node->tag.joint], entry.when > epoch ? entry.when : epoch);
+        }
+        o->moments[*member] = entry.when;
+        if (is_tagged || node->op == IR_END || node->op == IR_STORE)
+            PUSH(o->scratch, roots, entry);
+    }
+
+    if (roots.count)
+        qsort(roots.at, roots.count, sizeof *roots.at, compare_roots);
+    for (uint32_t r = 0; r < roots.count; r++) {
+        const ir_node *node = &o->graph->nodes.at[roots.at[r].node];
+        if (node->tag.joint >= 0 && node->tag.pass)
+            o->tag = node->tag;
+        if (node->op == IR_END)
+            order_loop(o, roots.at[r].node);
+        else
+            demand(o, ir_value_of(roots.at[r].node));
+    }
+}
+
+thread_schedule *order_for_thread(arena *memory, const ir_outline *outline) {
+    uint32_t count = outline->graph->nodes.count;
+    orderer o = {.memory = memory, .graph = outline->graph, .tag.joint = -1};
+    o.scratch = arena_child(memory);
+    o.schedule = NEW(memory, thread_schedule, 1);
+    o.schedule->outline = outline;
+    o.moments = NEW(o.scratch, moment, count);
+    o.done = NEW(o.scratch, bool, count);
+    o.first_store = NEW(o.scratch, uint32_t, count);
+    o.next_store = NEW(o.scratch, uint32_t, count);
+    plan_tour(&o);
+    find_ordered_ports(&o);
+    order_region(&o, 0);
+    arena_destroy(o.scratch);
+    return o.schedule;
+}
