@@ -261,7 +261,7 @@ typedef struct crocket_bench_result {
     size_t size;         /* set by the caller */
     double microseconds; /* per launch */
     const char *tier;
-    int threads, registers, local_bytes;
+    int threads, problems, registers, local_bytes; /* the block size; the rest per thread */
     char device[128];
 } crocket_bench_result;
 

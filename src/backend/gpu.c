@@ -81,6 +81,7 @@ gpu_kernel gpu_compile(const gpu *device, const thread_schedule *schedule,
     arena_destroy(scratch);
 
     gpu_kernel kernel = {.threads = variant->threads,
+                         .problems_per_block = variant->threads * variant->problems,
                          .port_count = schedule->outline->graph->ports.count};
     kernel.arguments = NEW(device->memory, void *, 1 + kernel.port_count);
     DRIVER(cuModuleGetFunction, &kernel.function, module, KERNEL_SYMBOL);
@@ -89,10 +90,10 @@ gpu_kernel gpu_compile(const gpu *device, const thread_schedule *schedule,
 
 void gpu_launch(const gpu *device, const gpu_kernel *kernel, size_t batch,
                 const device_buffer *buffers) {
-    size_t blocks = (batch - 1) / kernel->threads + 1;
-    if (blocks > INT_MAX)
+    size_t blocks = (batch - 1) / kernel->problems_per_block + 1;
+    if (batch > MAX_BATCH || blocks > INT_MAX)
         raise_error(CROCKET_BAD_USAGE, "a batch of %zu is more than one launch can hold", batch);
-    unsigned long long problems = batch;
+    unsigned problems = (unsigned)batch;
     kernel->arguments[0] = &problems;
     for (uint32_t p = 0; p < kernel->port_count; p++)
         kernel->arguments[1 + p] = (void *)&buffers[p];

@@ -20,7 +20,7 @@ void gpu_download(const gpu *device, void *data, cuda_pointer from, size_t bytes
 
 typedef struct {
     cuda_function function;
-    unsigned threads;
+    unsigned threads, problems_per_block;
     uint32_t port_count;
     void **arguments; /* room for a launch's */
 } gpu_kernel;

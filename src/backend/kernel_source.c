@@ -7,6 +7,24 @@
 
 #include <string.h>
 
+bool can_bundle(const thread_schedule *schedule) {
+    const ir_graph *graph = schedule->outline->graph;
+    for (uint32_t p = 0; p < graph->ports.count; p++)
+        if (graph->ports.at[p].type != CROCKET_REAL || graph->ports.at[p].kind == CROCKET_TABLE)
+            return false;
+    for (uint32_t s = 0, element; s < schedule->steps.count; s++) {
+        const ir_node *node = &graph->nodes.at[schedule->steps.at[s].node];
+        ir_op op = node->op;
+        bool offered = op == IR_LOAD || op == IR_STORE
+                           ? ir_is_fixed_access(graph, node, &element)
+                           : op == IR_ADD || op == IR_MUL || op == IR_MAD || op == IR_SINE ||
+                                 op == IR_COSINE || op == IR_RECIPROCAL;
+        if (!offered || node->type != CROCKET_REAL)
+            return false;
+    }
+    return true;
+}
+
 text kernel_source(arena *memory, const thread_schedule *schedule, const kernel_variant *variant) {
     const ir_graph *graph = schedule->outline->graph;
     text out = text_new(memory);
@@ -26,19 +44,28 @@ text kernel_source(arena *memory, const thread_schedule *schedule, const kernel_
             REGISTERS_PER_MULTIPROCESSOR / (variant->max_registers * variant->threads);
         text_printf(&out, ", %u", blocks ? blocks : 1);
     }
-    text_add(&out, ")\n" KERNEL_SYMBOL "(unsigned long long batch");
+    text_add(&out, ")\n" KERNEL_SYMBOL "(unsigned batch");
     for (uint32_t p = 0; p < graph->ports.count; p++)
         text_printf(&out, ", detail::Buffer buffer%u", p);
+    const char *real = cpp_type_names[variant->precision];
+    const char *bundle = arena_printf(memory, "detail::Bundle<%s, %u>", real, variant->problems);
     text_printf(&out,
                 ") {\n"
                 "    using T = %s;\n"
-                "    const unsigned long long problem = blockIdx.x * %uULL + threadIdx.x;\n"
+                "    const unsigned problem = (blockIdx.x * %uU + threadIdx.x) * %uU;\n"
                 "    if (problem < batch)\n"
                 "        detail::body<T>(",
-                cpp_type_names[variant->precision], variant->threads);
-    for (uint32_t p = 0; p < graph->ports.count; p++)
-        text_printf(&out, "%s\n            detail::Global<%s, %s>(buffer%u, problem)", p ? "," : "",
-                    cpp_type_names[graph->ports.at[p].type], variant->packed ? "true" : "false", p);
+                variant->problems > 1 ? bundle : real, variant->threads, variant->problems);
+    for (uint32_t p = 0; p < graph->ports.count; p++) {
+        const crocket_port_info *port = &graph->ports.at[p];
+        const char *element = cpp_type_names[ir_resolve(port->type, variant->precision)];
+        text_printf(&out, "%s\n            ", p ? "," : "");
+        if (port->kind == CROCKET_TABLE)
+            text_printf(&out, "detail::GlobalTable<%s>{buffer%u}", element, p);
+        else
+            text_printf(&out, "detail::Global<%s, %s, %s>(buffer%u, problem)", element,
+                        variant->packed ? "true" : "false", cpp_type_names[port->type], p);
+    }
     text_add(&out, ");\n}\n");
     return out;
 }

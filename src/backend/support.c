@@ -13,6 +13,9 @@ static const char elementary[] = {
 static const char operations[] = {
 #include "backend/support/operations.cuh.bytes"
 };
+static const char bundle[] = {
+#include "backend/support/bundle.cuh.bytes"
+};
 static const char global_memory[] = {
 #include "backend/support/global_memory.cuh.bytes"
 };
@@ -37,5 +40,6 @@ void emit_body_support(text *out) {
 }
 
 void emit_kernel_support(text *out) {
+    add_section(out, bundle, sizeof bundle);
     add_section(out, global_memory, sizeof global_memory);
 }

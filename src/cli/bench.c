@@ -40,10 +40,10 @@ static void run_bench(const arguments *given) {
     if (!option_value(given, "json")) {
         printf("%s: %.2f us for %zu problems (%s, %s) on %s\n", info->name, result.microseconds,
                options.batch, dtypes[dtype], layouts[options.layout], result.device);
-        printf(
-            "%s tier, %s formulation, %zu operations, %d threads, %d registers, %d local bytes\n",
-            result.tier, info->formulation, info->operations, result.threads, result.registers,
-            result.local_bytes);
+        printf("%s tier, %s formulation, %zu operations, %d threads per block\n", result.tier,
+               info->formulation, info->operations, result.threads);
+        printf("per thread: %d problems, %d registers, %d local bytes\n", result.problems,
+               result.registers, result.local_bytes);
         return;
     }
     cJSON *report = json_object(given->memory);
@@ -57,6 +57,7 @@ static void run_bench(const arguments *given) {
     cJSON_AddStringToObject(report, "formulation", info->formulation);
     cJSON_AddNumberToObject(report, "operations", (double)info->operations);
     cJSON_AddNumberToObject(report, "threads", result.threads);
+    cJSON_AddNumberToObject(report, "problems", result.problems);
     cJSON_AddNumberToObject(report, "registers", result.registers);
     cJSON_AddNumberToObject(report, "local_bytes", result.local_bytes);
     print_json(given->memory, report);

@@ -4,6 +4,7 @@
 
 #include "backend/gpu.h"
 #include "ir/interpret.h"
+#include "tune/cost_model.h"
 #include "util/options.h"
 
 #include <math.h>
@@ -112,7 +113,7 @@ static char *spread_pool(arena *memory, const benchmark *b, int p) {
 static void upload_port(benchmark *b, int p) {
     const crocket_port_info *port = crocket_kernel_port(b->kernel, p);
     bool columns = b->options.layout == CROCKET_COLUMNS;
-    device_buffer buffer = {.problem_stride = columns ? 1 : port->width,
+    device_buffer buffer = {.problem_stride = columns ? 1 : (unsigned)port->width,
                             .element_stride = columns ? (unsigned)b->options.batch : 1};
     if (is_shared(port)) {
         size_t bytes = *b->pool[p].rows * port->width * ir_type_size(type_of(b, port));
@@ -183,22 +184,22 @@ static double time_launch(const benchmark *b, const gpu_kernel *compiled) {
 static void measure(benchmark *b, crocket_bench_result *result) {
     const crocket_kernel *kernel = b->kernel;
     b->device = gpu_open(b->memory, b->options.device);
-    kernel_variant variant = kernel->variant;
-    variant.precision = b->options.precision;
-    variant.packed = b->options.layout == CROCKET_ROWS;
-    gpu_kernel compiled = gpu_compile(b->device, kernel->schedule, &variant);
-
     make_pool(b);
-    b->buffers = NEW(b->memory, device_buffer, b->slices * compiled.port_count);
+    b->buffers = NEW(b->memory, device_buffer, b->slices * (size_t)kernel->info.port_count);
     for (int p = 0; p < kernel->info.port_count; p++)
         upload_port(b, p);
+
+    kernel_variant variant = choose_variant(kernel->schedule, kernel->variant, b->options.precision,
+                                            b->options.batch, b->buffers);
+    gpu_kernel compiled = gpu_compile(b->device, kernel->schedule, &variant);
     result->microseconds = time_launch(b, &compiled);
     for (int p = 0; p < kernel->info.port_count; p++)
         if (crocket_kernel_port(kernel, p)->kind == CROCKET_OUTPUT)
             check_output(b, p);
 
     result->tier = kernel->info.tier;
-    result->threads = (int)compiled.threads;
+    result->threads = (int)variant.threads;
+    result->problems = (int)variant.problems;
     DRIVER(cuFuncGetAttribute, &result->registers, FUNCTION_REGISTERS, compiled.function);
     DRIVER(cuFuncGetAttribute, &result->local_bytes, FUNCTION_LOCAL_BYTES, compiled.function);
     snprintf(result->device, sizeof result->device, "%s", b->device->name);

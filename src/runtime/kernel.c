@@ -9,7 +9,8 @@
 
 #include <string.h>
 
-enum { DEFAULT_BUDGET = 8000, DEFAULT_THREADS = 128 };
+/* One function runs faster while ptxas copes with it; past that, short stages compile sooner. */
+enum { LONGEST_WHOLE_BODY = 10000, STAGE_BUDGET = 4000 };
 
 static crocket_kernel *start_kernel(arena *memory, const crocket_robot *robot, const char *name,
                                     crocket_settings settings) {
@@ -27,7 +28,10 @@ static crocket_kernel *start_kernel(arena *memory, const crocket_robot *robot, c
     kernel->recipe = settings_recipe(memory, name, settings);
     const char *flags = setting_value(settings, "nvrtc-flags");
     kernel->variant.nvrtc_flags = flags ? arena_string(memory, flags) : NULL;
-    kernel->variant.threads = setting_count(settings, "threads", 1, 1024, DEFAULT_THREADS);
+    kernel->variant.threads = setting_count(settings, "threads", 1, 1024, 0);
+    kernel->variant.problems = setting_count(settings, "problems", 1, 4, 0);
+    if (kernel->variant.problems == 3)
+        raise_error(CROCKET_BAD_USAGE, "\"problems\" is 1, 2 or 4");
     kernel->variant.max_registers = setting_count(settings, "max-registers", 16, 255, 0);
     return kernel;
 }
@@ -54,8 +58,10 @@ static void try_formulation(crocket_kernel *kernel, const formulation *way, void
 
 static crocket_kernel *finish_kernel(crocket_kernel *kernel, crocket_settings settings) {
     thread_schedule *schedule = order_for_thread(kernel->memory, kernel->unrolled);
+    unsigned budget =
+        schedule->steps.count <= LONGEST_WHOLE_BODY ? LONGEST_WHOLE_BODY : STAGE_BUDGET;
     cut_into_stages(kernel->memory, schedule,
-                    setting_count(settings, "budget", 16, IR_MAX_NODES, DEFAULT_BUDGET));
+                    setting_count(settings, "budget", 16, IR_MAX_NODES, budget));
     kernel->schedule = schedule;
     kernel->info.port_count = (int)kernel->rolled->graph->ports.count;
     kernel->info.peak_live = schedule->peak_live;

@@ -11,7 +11,7 @@ struct crocket_kernel {
     const char *recipe; /* the algorithm and its settings, as text */
     const ir_outline *rolled, *unrolled;
     const thread_schedule *schedule;
-    kernel_variant variant; /* but for the precision and the layout, which a run sets */
+    kernel_variant variant; /* what the settings ask for; the cost model chooses the rest */
 };
 
 /* A built-in algorithm, living in `memory`. Raises. */

@@ -3,6 +3,7 @@
 
 #include "backend/gpu.h"
 #include "ir/interpret.h"
+#include "tune/cost_model.h"
 #include "util/options.h"
 
 crocket_type chosen_precision(crocket_type option) {
@@ -51,9 +52,6 @@ static void scatter_output(const void *mirror, const crocket_buffer *host, crock
 static void run_on_gpu(arena *scratch, const crocket_kernel *kernel, crocket_type precision,
                        int ordinal, size_t batch, const crocket_buffer *buffers) {
     const gpu *device = gpu_open(scratch, ordinal);
-    kernel_variant variant = kernel->variant;
-    variant.precision = precision;
-    variant.packed = true;
     device_buffer *mirrors = NEW(scratch, device_buffer, kernel->info.port_count);
     size_t *bytes = NEW(scratch, size_t, kernel->info.port_count);
     for (int p = 0; p < kernel->info.port_count; p++) {
@@ -61,16 +59,19 @@ static void run_on_gpu(arena *scratch, const crocket_kernel *kernel, crocket_typ
         const crocket_buffer *host = &buffers[p];
         size_t width = element_count(port, host);
         bool shared = port->kind == CROCKET_SHARED || port->kind == CROCKET_TABLE;
-        mirrors[p].problem_stride = shared ? 0 : host->problem_stride;
+        if (!shared && host->problem_stride > MAX_PROBLEM_STRIDE)
+            raise_error(CROCKET_BAD_USAGE, "the problem stride of %s is above 2^28", port->name);
+        mirrors[p].problem_stride = shared ? 0 : (unsigned)host->problem_stride;
         mirrors[p].element_stride = (unsigned)host->element_stride;
         size_t last = (batch - 1) * mirrors[p].problem_stride + (width - 1) * host->element_stride;
         bytes[p] = width ? (last + 1) * ir_type_size(ir_resolve(port->type, precision)) : 0;
         mirrors[p].data = gpu_upload(device, host->data, bytes[p]);
         if (port->kind == CROCKET_TABLE)
             mirrors[p].rows = gpu_upload(device, host->rows, sizeof *host->rows);
-        variant.packed &= width < 2 || host->element_stride == 1;
     }
 
+    kernel_variant variant =
+        choose_variant(kernel->schedule, kernel->variant, precision, batch, mirrors);
     gpu_kernel compiled = gpu_compile(device, kernel->schedule, &variant);
     gpu_launch(device, &compiled, batch, mirrors);
     for (int p = 0; p < kernel->info.port_count; p++) {

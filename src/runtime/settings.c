@@ -13,6 +13,7 @@ static const crocket_setting_info common[] = {
     {"tier", "TIER", "how problems map to threads: thread", false},
     {"budget", "N", "the most statements in one emitted function", false},
     {"threads", "N", "the block size of a launch", false},
+    {"problems", "N", "the most problems per thread of a launch: 1, 2 or 4", false},
     {"max-registers", "N", "a cap on a launched kernel's registers per thread", false},
     {"nvrtc-flags", "FLAGS", "more flags for NVRTC, separated by spaces", false},
 };

@@ -95,10 +95,15 @@ CROCKET_INLINE unsigned saturate(V a) {
     return a >= V(4294967295.0) ? 4294967295U : a > V(0) ? unsigned(a) : 0U;
 }
 
+template <typename T>
+inline constexpr bool is_narrow = false;
+template <>
+inline constexpr bool is_narrow<float> = true;
+
 // A constant that was folded once in each precision.
 template <typename T>
 CROCKET_INLINE T either(float narrow, double wide) {
-    return sizeof(T) == sizeof(float) ? T(narrow) : T(wide);
+    return is_narrow<T> ? T(narrow) : T(wide);
 }
 
 // A body reaches each port through a policy with load or store, and rows for a table.
