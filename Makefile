@@ -10,6 +10,8 @@ CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 OBJCOPY ?= objcopy
+CLANG_FORMAT ?= clang-format-14
+CLANG_TIDY ?= clang-tidy-14
 JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
@@ -100,17 +102,17 @@ C_FILES = $(shell find include src tests examples -name '*.[ch]' -o -name '*.cu'
 PYTHON_FILES = $(shell find bench tests -name '*.py')
 
 $(BUILD)/tidy/%: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)
-	clang-tidy --quiet $< -- $(C_OPTIONS)
+	$(CLANG_TIDY) --quiet $< -- $(C_OPTIONS)
 	@mkdir -p $(@D) && touch $@
 
 lint: $(addprefix $(BUILD)/tidy/,$(filter-out tests/programs/%,$(filter %.c,$(C_FILES))))
-	clang-format --dry-run --Werror $(C_FILES)
+	$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	ruff check $(PYTHON_FILES)
 	ruff format --check $(PYTHON_FILES)
 	mypy $(PYTHON_FILES)
 
 format:
-	clang-format -i $(C_FILES)
+	$(CLANG_FORMAT) -i $(C_FILES)
 	ruff format $(PYTHON_FILES)
 
 clean:

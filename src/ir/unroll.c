@@ -51,7 +51,10 @@ static uint32_t copy_list(unroller *state, uint32_t id, uint32_t domain, uint32_
     ir_value *values = NEW(scratch, ir_value, list->count);
     for (uint32_t i = 0; i < list->count; i++) {
         uint32_t own_domain = ir_get(state->from, list->at[i])->domain;
-        if (!own_domain || own_domain == domain)
+        if (ir_is_constant(state->from, list->at[i]))
+            values[i] = ir_intern(state->to, *ir_get(state->from, list->at[i])) |
+                        ir_is_negated(list->at[i]);
+        else if (!own_domain || own_domain == domain)
             values[i] = copy_of(state, list->at[i], item);
     }
     uint32_t copy = ir_intern_list(state->to, values, list->count);

@@ -1,0 +1,106 @@
+<?xml version="1.0"?>
+<!--
+  The Universal Robots UR5, with its base and tool frames as in the maker's Denavit-Hartenberg table.
+  Dimensions, limits, masses and centres of mass are Universal Robots' published figures.
+  The rotational inertias are estimates: each link is taken as a solid cylinder.
+-->
+<robot name="ur5">
+  <link name="base"/>
+
+  <joint name="shoulder_pan_joint" type="revolute">
+    <parent link="base"/>
+    <child link="shoulder_link"/>
+    <origin xyz="0 0 0.089159"/>
+    <axis xyz="0 0 1"/>
+    <limit lower="-6.28318" upper="6.28318" velocity="3.14159" effort="150"/>
+  </joint>
+  <link name="shoulder_link">
+    <inertial>
+      <origin xyz="0 -0.00193 -0.02561"/>
+      <mass value="3.7"/>
+      <inertia ixx="0.0103" ixy="0" ixz="0" iyy="0.0103" iyz="0" izz="0.00666"/>
+    </inertial>
+  </link>
+
+  <joint name="shoulder_lift_joint" type="revolute">
+    <parent link="shoulder_link"/>
+    <child link="upper_arm_link"/>
+    <origin xyz="0 0 0" rpy="1.5707963267948966 0 0"/>
+    <axis xyz="0 0 1"/>
+    <limit lower="-6.28318" upper="6.28318" velocity="3.14159" effort="150"/>
+  </joint>
+  <link name="upper_arm_link">
+    <inertial>
+      <origin xyz="-0.2125 0 0.11336"/>
+      <mass value="8.393"/>
+      <inertia ixx="0.0151" ixy="0" ixz="0" iyy="0.212" iyz="0" izz="0.212"/>
+    </inertial>
+  </link>
+
+  <joint name="elbow_joint" type="revolute">
+    <parent link="upper_arm_link"/>
+    <child link="forearm_link"/>
+    <origin xyz="-0.425 0 0"/>
+    <axis xyz="0 0 1"/>
+    <limit lower="-6.28318" upper="6.28318" velocity="3.14159" effort="150"/>
+  </joint>
+  <link name="forearm_link">
+    <inertial>
+      <origin xyz="-0.24225 0 0.0265"/>
+      <mass value="2.33"/>
+      <inertia ixx="0.00186" ixy="0" ixz="0" iyy="0.0457" iyz="0" izz="0.0457"/>
+    </inertial>
+  </link>
+
+  <joint name="wrist_1_joint" type="revolute">
+    <parent link="forearm_link"/>
+    <child link="wrist_1_link"/>
+    <origin xyz="-0.39225 0 0.10915"/>
+    <axis xyz="0 0 1"/>
+    <limit lower="-6.28318" upper="6.28318" velocity="3.14159" effort="28"/>
+  </joint>
+  <link name="wrist_1_link">
+    <inertial>
+      <origin xyz="0 -0.01634 -0.0018"/>
+      <mass value="1.219"/>
+      <inertia ixx="0.00172" ixy="0" ixz="0" iyy="0.000975" iyz="0" izz="0.00172"/>
+    </inertial>
+  </link>
+
+  <joint name="wrist_2_joint" type="revolute">
+    <parent link="wrist_1_link"/>
+    <child link="wrist_2_link"/>
+    <origin xyz="0 -0.09465 0" rpy="1.5707963267948966 0 0"/>
+    <axis xyz="0 0 1"/>
+    <limit lower="-6.28318" upper="6.28318" velocity="3.14159" effort="28"/>
+  </joint>
+  <link name="wrist_2_link">
+    <inertial>
+      <origin xyz="0 0.01634 -0.0018"/>
+      <mass value="1.219"/>
+      <inertia ixx="0.00172" ixy="0" ixz="0" iyy="0.000975" iyz="0" izz="0.00172"/>
+    </inertial>
+  </link>
+
+  <joint name="wrist_3_joint" type="revolute">
+    <parent link="wrist_2_link"/>
+    <child link="wrist_3_link"/>
+    <origin xyz="0 0.0823 0" rpy="-1.5707963267948966 0 0"/>
+    <axis xyz="0 0 1"/>
+    <limit lower="-6.28318" upper="6.28318" velocity="3.14159" effort="28"/>
+  </joint>
+  <link name="wrist_3_link">
+    <inertial>
+      <origin xyz="0 0 -0.001159"/>
+      <mass value="0.1879"/>
+      <inertia ixx="8.7e-05" ixy="0" ixz="0" iyy="8.7e-05" iyz="0" izz="0.000136"/>
+    </inertial>
+  </link>
+
+  <joint name="tool_joint" type="fixed">
+    <parent link="wrist_3_link"/>
+    <child link="tool0"/>
+    <origin xyz="0 0 0"/>
+  </joint>
+  <link name="tool0"/>
+</robot>

@@ -1,0 +1,138 @@
+/* crocket and crocket-gen, as a shell runs them. */
+#include "suites.h"
+
+#define UR5 " $ROOT/robots/ur5.urdf "
+#define EVAL(json, words) "printf '" json "' | crocket eval" UR5 words " --input -"
+#define REST "[0,0,0,0,0,0]"
+
+/* `part` is looked for in the results if the status is 0, and else in the messages. */
+static const struct {
+    const char *command;
+    int status;
+    const char *part;
+} cases[] = {
+    {"crocket --help", 0, "bench"},
+    {"crocket --version", 0, "crocket " CROCKET_VERSION},
+    {"crocket eval --help", 0, "--backend"},
+    {"crocket-gen -h", 0, "rnea_derivatives"},
+    {"crocket", 2, "usage"},
+    {"crocket fly", 2, "unknown command fly"},
+    {"crocket info", 2, "ROBOT.urdf is missing"},
+    {"crocket info" UR5 "--colour", 2, "unknown option --colour"},
+    {"crocket info" UR5 "extra", 2, "unexpected argument"},
+    {"crocket info" UR5 "--gravity 0,0", 2, "X,Y,Z"},
+    {"crocket info" UR5 "--lock elbow_joint", 2, "JOINT=VALUE"},
+    {"crocket info" UR5 "--lock --json", 2, "needs a value"},
+    {"crocket info" UR5 "--lock knee=0", 1, "no joint \"knee\""},
+    {"crocket info $T/absent.urdf", 1, "absent.urdf: cannot read"},
+    {"crocket info $T", 1, "directory"},
+    {"crocket info" UR5 ">/dev/full", 1, "cannot write"},
+    {"crocket info" UR5, 0, "      forearm_link (elbow_joint, revolute) 2.33"},
+    {"crocket info robots/panda.urdf", 0, "= 1 * panda_finger_joint1 +0"},
+    {"crocket info" UR5 "--json --lock=elbow_joint=1", 0, "\"n_v\":\t5"},
+    {"crocket info tests/programs/odd_names.urdf --json", 0, "[\"a/b c\", \"*/ #error \\\\\"]"},
+    {"crocket dump" UR5 "rnea --rolled", 0, "scan_up {"},
+
+    {EVAL("{\"q\": " REST "}", "frame_poses --frame shoulder_link"), 0,
+     "[0, 0, 0.089159, 1, 0, 0, 0, 1, 0, 0, 0, 1]"},
+    {EVAL("\\357\\273\\277{\"q\": [" REST "," REST "],\\r\\n\"qd\": [" REST "], \"qdd\": [" REST
+          "], \"note\": 1}",
+          "rnea --gravity 0,0,0 --dtype f32"),
+     0, "[0, 0, 0, 0, 0, 0],\n    [0, 0, 0, 0, 0, 0]\n"},
+    {EVAL("{\"q\": [[null,0,0,0,0,0]]}", "frame_poses --frame tool0"), 0, "[null, null, "},
+    {EVAL("{\"q\": []}", "crba"), 0, "\"M\": [\n  ]"},
+    {EVAL("{\"q\": [[1,2]]}", "crba"), 1, "q[0] has 2 numbers, but this robot needs 6"},
+    {EVAL("{\"q\": [[\"1\"]]}", "crba"), 1, "q[0][0] is not a number"},
+    {EVAL("{\"q\": " REST ", \"q\": " REST "}", "crba"), 1, "twice"},
+    {EVAL("{\"q\": " REST "}", "rnea"), 1, "\"qd\" is missing"},
+    {EVAL("{\"q\": [" REST "," REST "], \"qd\": []}", "rnea"), 1, "qd has 0 rows but q has 2"},
+    {EVAL("{\\n\"q\": [[1,]]}", "crba"), 1, "-:2: malformed JSON"},
+    {EVAL("[]", "crba"), 1, "expected an object"},
+    {EVAL("{}", "walk"), 2, "unknown algorithm \"walk\""},
+    {EVAL("{}", "frame_jacobian"), 2, "needs the option \"frame\""},
+    {EVAL("{}", "frame_jacobian --frame hand"), 1, "unknown frame \"hand\""},
+    {EVAL("{}", "rnea --frame tool0"), 2, "rnea has no option \"frame\""},
+    {EVAL("{}", "crba --formulation quick"), 2, "it has: body, world"},
+    {EVAL("{}", "crba --tier galaxy"), 2, "unknown tier"},
+    {EVAL("{}", "crba --dtype f16"), 2, "f64 or f32"},
+    {"export CUDA_VISIBLE_DEVICES=; " EVAL("{\"q\": " REST "}", "crba --backend cuda"), 1,
+     "NVIDIA driver"},
+    {"crocket bench" UR5 "rnea", 2, "--batch"},
+    {"crocket bench" UR5 "rnea --batch -1", 2, "whole number"},
+
+    {"crocket-gen" UR5 "-o - --alg frame_jacobian:frame=tool0,as=tool --frame base", 0,
+     "// algorithm: frame_jacobian:frame=tool0,as=tool\n"},
+    {"crocket-gen" UR5 "-o - --alg crba --namespace arm", 0, "namespace crocket::robots::arm {"},
+    {"crocket-gen" UR5 "-o - --alg crba --namespace lab::arm", 0, "namespace lab::arm {"},
+    {"crocket-gen" UR5 "-o - --frame tool0 | grep '^// algorithm' | tr -d '\\n'", 0,
+     "frame=tool0// algorithm: rnea// algorithm: crba// algorithm: aba// algorithm: "
+     "rnea_derivatives"},
+    {"crocket-gen" UR5 "-o - --namespace 'a {'", 2, "cannot name a namespace"},
+    {"crocket-gen" UR5 "-o - --alg rnea:as=int", 2, "cannot name a function"},
+    {"crocket-gen" UR5 "-o - --alg rnea --alg rnea", 2, "two functions"},
+    {"crocket-gen" UR5 "-o - --alg rnea:quick", 2, "option=value"},
+    {"crocket-gen" UR5 "-o $T/absent/x.cuh", 1, "cannot write"},
+};
+
+START_TEST(status_and_message) {
+    outcome result = shell(cases[_i].command);
+    ck_assert_msg(result.status == cases[_i].status, "%s\ngave %d: %s", cases[_i].command,
+                  result.status, result.err);
+    EXPECT_CONTAINS(result.status ? result.err : result.out, cases[_i].part);
+    ck_assert_str_eq(result.status ? result.out : result.err, "");
+}
+END_TEST
+
+static void expect_stale(const char *command, const char *part) {
+    outcome result = shell(command);
+    ck_assert_int_eq(result.status, 1);
+    EXPECT_CONTAINS(result.err, part);
+}
+
+START_TEST(headers_are_reproducible_and_checked) {
+    shell_ok("cd $T && cp" UR5 "copy.urdf && crocket-gen copy.urdf && crocket-gen" UR5
+             "-o again.cuh && cmp ur5.cuh again.cuh");
+    shell_ok("cd $T && crocket-gen copy.urdf --check && sed -i 's/$/\\r/' again.cuh && crocket-gen "
+             "copy.urdf --check -o again.cuh");
+    expect_stale("cd $T && crocket-gen copy.urdf --check --gravity 0,0,-1.62", "model options");
+    expect_stale("cd $T && crocket-gen copy.urdf --check --alg rnea", "algorithm");
+    expect_stale("cd $T && sed -i '$d' again.cuh && crocket-gen copy.urdf --check -o again.cuh",
+                 "stale");
+    expect_stale("cd $T && sed -i s/8.393/8.394/ copy.urdf && crocket-gen copy.urdf --check",
+                 "model hash");
+    expect_stale("cd $T && crocket-gen copy.urdf --check -o absent.cuh", "absent.cuh");
+}
+END_TEST
+
+START_TEST(nothing_is_lost) {
+    scratch_file("kept.cuh", "precious");
+    ck_assert_int_eq(shell("crocket-gen" UR5 "--frame nowhere -o $T/kept.cuh").status, 1);
+    ck_assert_int_eq(shell("trap '' XFSZ; ulimit -f 8; crocket-gen" UR5 "-o $T/kept.cuh").status,
+                     1);
+    ck_assert_str_eq(shell_ok("cd $T && cat kept.cuh && ls -A | grep -c tmp; true"), "precious0\n");
+
+    shell_ok("cd $T && chmod 640 kept.cuh && ln -s kept.cuh link.cuh && crocket-gen" UR5
+             "-o link.cuh");
+    ck_assert_str_eq(
+        shell_ok("cd $T && test -L link.cuh && grep -q rnea kept.cuh && stat -c %a kept.cuh"),
+        "640\n");
+
+    ck_assert_int_eq(shell("cd $T && cp" UR5 "a.urdf && crocket-gen a.urdf -o ./a.urdf").status, 2);
+    shell_ok("cmp $T/a.urdf" UR5);
+}
+END_TEST
+
+START_TEST(a_robots_name_cannot_leave_the_folder) {
+    scratch_file("r.urdf", "<robot name='../up/2 arms'><link name='a'/></robot>");
+    ck_assert_str_eq(shell_ok("mkdir $T/in && cd $T/in && crocket-gen ../r.urdf && ls -A"),
+                     "_._up_2 arms.cuh\n");
+    shell_ok("grep -q 'namespace crocket::robots::up_2_arms {' $T/in/*");
+}
+END_TEST
+
+void add_commands_tests(TCase *to) {
+    tcase_add_loop_test(to, status_and_message, 0, COUNT_OF(cases));
+    tcase_add_test(to, headers_are_reproducible_and_checked);
+    tcase_add_test(to, nothing_is_lost);
+    tcase_add_test(to, a_robots_name_cannot_leave_the_folder);
+}

@@ -1,0 +1,134 @@
+/* Kernels on a GPU against the interpreter, bit for bit. Compiling takes most of the time, so each
+ * test's runs share out over all cores. */
+#include "../helpers/helpers.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    const char *label;
+    problems set;
+    crocket_type precision;
+    crocket_layout layout;
+    char fault[MAX_MESSAGE];
+} trial;
+
+static VECTOR(trial) trials;
+static atomic_uint trials_taken;
+
+static void add_trials(const char *label, const crocket_kernel **kernels, size_t batch,
+                       crocket_type precision, crocket_layout layout) {
+    for (; *kernels; kernels++)
+        PUSH(test_memory, trials,
+             (trial){label, random_problems(*kernels, batch, trials.count), precision, layout, ""});
+}
+
+static void run_trial(trial *t) {
+    arena *memory = arena_create();
+    problems results[2];
+    const char *fault = NULL;
+    for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
+        crocket_run_options options = {sizeof options, on_gpu ? CROCKET_CUDA : CROCKET_CPU,
+                                       t->precision, 0};
+        crocket_buffer *buffers = to_buffers(memory, &t->set, t->precision, t->layout);
+        if (crocket_kernel_run(t->set.kernel, &options, t->set.batch, buffers) != CROCKET_OK)
+            fault = crocket_last_error();
+        results[on_gpu] = from_buffers(memory, &t->set, t->precision, buffers);
+    }
+    fault = fault ? fault : first_difference(memory, &results[1], &results[0]);
+    strncat(t->fault, fault ? fault : "", sizeof t->fault - 1);
+    arena_destroy(memory);
+}
+
+static void *take_trials(void *unused) {
+    for (unsigned taken; (taken = ++trials_taken) <= trials.count;)
+        run_trial(
+            &trials.at[trials.count - taken]); /* the large robots come last; start with them */
+    return unused;
+}
+
+static void run_trials(void) {
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    pthread_t *workers = NEW(test_memory, pthread_t, (size_t)cores);
+    for (long i = 0; i < cores; i++)
+        ck_assert_int_eq(pthread_create(&workers[i], NULL, take_trials, NULL), 0);
+    for (long i = 0; i < cores; i++)
+        pthread_join(workers[i], NULL);
+    ck_assert_uint_gt(trials.count, 0);
+    for (uint32_t i = 0; i < trials.count; i++)
+        ck_assert_msg(!*trials.at[i].fault, "%s, trial %u: %.1500s", trials.at[i].label, i,
+                      trials.at[i].fault);
+}
+
+START_TEST(every_algorithm_equals_the_interpreter) {
+    for (int r = 0; r < robot_count(); r++) {
+        const crocket_robot *robot = load_robot(robot_path(r), NULL);
+        add_trials(robot_path(r), every_kernel(robot, "nvrtc-flags=--ptxas-options=-O3"), 333,
+                   CROCKET_F32, CROCKET_COLUMNS);
+        add_trials(robot_path(r), every_kernel(robot, "nvrtc-flags=--ptxas-options=-O0"), 333,
+                   CROCKET_F32, CROCKET_COLUMNS);
+        add_trials(robot_path(r), every_kernel(robot, NULL), 65, CROCKET_F64, CROCKET_ROWS);
+    }
+    run_trials();
+}
+END_TEST
+
+START_TEST(every_variant_equals_the_interpreter) {
+    const crocket_robot *tree = parse_robot(random_urdf(5, 8, true), NULL);
+    const crocket_robot *arm = parse_robot(chain_urdf(5, "continuous"), NULL);
+    for (crocket_type type = CROCKET_F32; type <= CROCKET_F64; type++) {
+        add_trials("bundles", every_kernel(tree, "problems=4"), 1000, type, CROCKET_COLUMNS);
+        add_trials("staged bundles", every_kernel(tree, "problems=2,budget=150"), 130, type,
+                   CROCKET_COLUMNS);
+        add_trials("one problem", every_kernel(tree, "threads=1024,max-registers=32"), 1, type,
+                   CROCKET_ROWS);
+        add_trials("loops", sample_kernels(arm, NULL), 97, type, CROCKET_ROWS);
+        add_trials("staged loops", sample_kernels(arm, "budget=24"), 97, type, CROCKET_COLUMNS);
+    }
+    run_trials();
+}
+END_TEST
+
+START_TEST(the_cuda_example_agrees_with_the_host) {
+    shell_ok("crocket-gen robots/panda.urdf --frame panda_hand_tcp -o $T/panda.cuh");
+    shell_ok("\"$NVCC\" -std=c++17 -O2 -arch=native -Xcompiler -ffp-contract=off -I$T "
+             "examples/in_your_kernel.cu -o $T/example");
+    EXPECT_CONTAINS(shell_ok("$T/example"), "\n0 of the values checked on the host differ");
+}
+END_TEST
+
+START_TEST(the_commands_use_the_gpu) {
+    scratch_file("q.json", "{\"q\": [[1,2,3,4,5,6], [0,1,0,1,0,1], [3,2,1,0,1,2]]}");
+    const char *eval = "crocket eval robots/ur5.urdf crba --input $T/q.json --dtype f32";
+    ck_assert_str_eq(shell_ok(arena_printf(test_memory, "%s --backend cuda", eval)),
+                     shell_ok(eval));
+    EXPECT_CONTAINS(
+        shell_ok("crocket bench robots/ur5.urdf rnea --batch 2 --input $T/q.json --json"),
+        "\"microseconds\"");
+
+    /* A kernel that is not the interpreter's must fail its benchmark. */
+    outcome wrong =
+        shell("crocket bench robots/ur5.urdf rnea --batch 99 --nvrtc-flags=-D__fadd_rn=__fadd_ru");
+    EXPECT_CONTAINS(wrong.err, "answer is wrong");
+    EXPECT_CONTAINS(shell("crocket bench robots/ur5.urdf rnea --batch 1 --device 999").err,
+                    "no CUDA device 999");
+    EXPECT_CONTAINS(
+        shell("CROCKET_NVRTC=$T/absent.so crocket bench robots/ur5.urdf rnea --batch 1").err,
+        "NVRTC is missing");
+}
+END_TEST
+
+int main(void) {
+    const char *nvcc = getenv("NVCC");
+    Suite *suite = suite_create("crocket on a GPU");
+    tcase_add_test(new_case(suite, "algorithms"), every_algorithm_equals_the_interpreter);
+    tcase_add_test(new_case(suite, "variants"), every_variant_equals_the_interpreter);
+    TCase *programs = new_case(suite, "programs");
+    add_or_skip(programs, the_cuda_example_agrees_with_the_host, 1,
+                nvcc && *nvcc ? NULL : "nvcc is missing");
+    tcase_add_test(programs, the_commands_use_the_gpu);
+    return run_suite(suite);
+}

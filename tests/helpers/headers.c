@@ -1,0 +1,34 @@
+#include "helpers.h"
+
+#include "backend/expression.h"
+
+const char *header_of(const crocket_robot *robot, const crocket_kernel **kernels) {
+    crocket_header_options options = {
+        .size = sizeof options, .name_space = "tested", .kernels = kernels};
+    while (kernels[options.kernel_count])
+        options.kernel_count++;
+    char *header;
+    EXPECT_OK(crocket_generate(robot, &options, &header));
+    const char *copy = arena_string(test_memory, header);
+    crocket_free(header);
+    return copy;
+}
+
+const char *callers_of(const crocket_kernel **kernels, const char *qualifier) {
+    text out = text_new(test_memory);
+    for (; *kernels; kernels++)
+        for (crocket_type precision = CROCKET_F32; precision <= CROCKET_F64; precision++) {
+            const char *name = crocket_kernel_describe(*kernels)->name;
+            text_printf(&out,
+                        "extern \"C\" %s void %s_%s(void **ports, unsigned rows, long long ys) {\n"
+                        "    (void)rows;\n    crocket::robots::tested::%s_thread<%s>(",
+                        qualifier, name, ir_type_names[precision], name, cpp_type_names[precision]);
+            const crocket_port_info *port;
+            for (int p = 0; (port = crocket_kernel_port(*kernels, p)); p++)
+                text_printf(&out, "(%s *)ports[%d], %s",
+                            cpp_type_names[ir_resolve(port->type, precision)], p,
+                            port->kind == CROCKET_TABLE ? "rows, " : "");
+            text_add(&out, "ys);\n}\n");
+        }
+    return out.chars;
+}

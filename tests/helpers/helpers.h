@@ -1,0 +1,114 @@
+/* What the tests share. Everything made here ends with the test. */
+#pragma once
+
+#include "util/hash.h"
+#include "util/text.h"
+
+#include <check.h>
+#include <crocket/trace.h>
+
+/* ---- runner.c ---- */
+
+extern arena *test_memory;
+
+/* Adds a case whose tests have `test_memory`. */
+TCase *new_case(Suite *suite, const char *name);
+
+/* Runs a test for _i from 0 to count, or, lacking something, reports it as skipped. */
+void add_or_skip(TCase *to, const TTest *test, int count, const char *lacking);
+int run_suite(Suite *suite);
+
+/* ---- robots.c ---- */
+
+#define EXPECT_OK(call) ck_assert_msg((call) == CROCKET_OK, "%s", crocket_last_error())
+#define EXPECT_CONTAINS(chars, part)                                                               \
+    ck_assert_msg(strstr(chars, part), "\"%s\" is not in: %.1500s", part, chars)
+
+/* Those of robots/, and then any in $CROCKET_TEST_ROBOTS, separated by colons. Null past the end.
+ */
+enum { OWN_ROBOTS = 4 };
+const char *robot_path(int index);
+int robot_count(void);
+
+const crocket_robot *load_robot(const char *path, const crocket_robot_options *options);
+const crocket_robot *parse_robot(const char *urdf, const crocket_robot_options *options);
+void collect_warning(const char *message, void *into_text);
+const char *last_link(const crocket_robot *robot);
+
+/* A tree of every kind of joint, on any axis. */
+char *random_urdf(uint64_t seed, int joints, bool with_mimic);
+char *chain_urdf(int joints, const char *type);
+
+/* `settings` is "key=value,..." or null. */
+crocket_settings settings_of(const char *settings);
+const crocket_kernel *make_kernel(const crocket_robot *robot, const char *algorithm,
+                                  const char *settings);
+const crocket_kernel *trace_kernel(const crocket_robot *robot, const char *name,
+                                   crocket_trace_function *function, const char *settings);
+
+/* Every formulation of every algorithm that serves the robot, named apart. Ends with null. */
+const crocket_kernel **every_kernel(const crocket_robot *robot, const char *settings);
+
+/* ---- problems.c ---- */
+
+enum { MAX_PORTS = 8, TABLE_ROWS = 5 };
+
+/* The values of every port, as rows of doubles. */
+typedef struct {
+    const crocket_kernel *kernel;
+    size_t batch;
+    uint32_t table_rows;
+    double *values[MAX_PORTS];
+} problems;
+
+/* Inputs that a float holds exactly. Ports of one name get the same values for one seed. */
+problems random_problems(const crocket_kernel *kernel, size_t batch, uint64_t seed);
+double *port_values(const problems *set, const char *name);
+
+/* The ports in a precision and layout, with outputs of all ones; and the outputs read back. */
+crocket_buffer *to_buffers(arena *memory, const problems *set, crocket_type precision,
+                           crocket_layout layout);
+problems from_buffers(arena *memory, const problems *set, crocket_type precision,
+                      const crocket_buffer *buffers);
+
+problems solved(problems set, crocket_backend backend, crocket_type precision);
+
+/* Null if the outputs are equal, the signs of zeros aside. */
+const char *first_difference(arena *memory, const problems *got, const problems *expected);
+void expect_same(problems got, problems expected);
+
+/* Each element within `tolerance` times the largest expected one. */
+void expect_close(const char *what, const double *got, const double *expected, size_t count,
+                  double tolerance);
+
+/* ---- sample_traces.c: between them, they use every op and region of the IR ---- */
+
+crocket_trace_function trace_every_op, trace_nested_loops, trace_reach_solver;
+enum { SOLVER_SEEDS = 8, SOLVER_ROUNDS = 300, HISTORY = 6 };
+
+/* The three as kernels. Ends with null. */
+const crocket_kernel **sample_kernels(const crocket_robot *robot, const char *settings);
+
+/* ---- shell.c ---- */
+
+/* A path in this test's own folder; with contents, the file is written. */
+const char *scratch_file(const char *name, const char *contents);
+const char *file_contents(const char *path);
+
+typedef struct {
+    int status;
+    const char *out, *err;
+} outcome;
+
+/* $ROOT is the repository, $T the test's folder, and the built commands are on the path. */
+outcome shell(const char *command);
+const char *shell_ok(const char *command);
+
+/* ---- headers.c ---- */
+
+/* In crocket::robots::tested. */
+const char *header_of(const crocket_robot *robot, const crocket_kernel **kernels);
+
+/* C++ with a `<name>_f32` and a `<name>_f64` of this type for each kernel of that header. */
+typedef void header_caller(void **ports, unsigned rows, long long ys);
+const char *callers_of(const crocket_kernel **kernels, const char *qualifier);

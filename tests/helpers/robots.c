@@ -1,0 +1,165 @@
+#include "helpers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *robot_path(int index) {
+    static const char *paths[64] = {"robots/panda.urdf", "robots/ur5.urdf", "robots/quadruped.urdf",
+                                    "robots/humanoid.urdf"};
+    static char extra[4096];
+    const char *given = getenv("CROCKET_TEST_ROBOTS");
+    if (given && !*extra) {
+        strncat(extra, given, sizeof extra - 1);
+        for (size_t i = OWN_ROBOTS; i + 1 < COUNT_OF(paths); i++)
+            paths[i] = strtok(i == OWN_ROBOTS ? extra : NULL, ":");
+    }
+    return paths[index];
+}
+
+int robot_count(void) {
+    int count = 0;
+    while (robot_path(count))
+        count++;
+    return count;
+}
+
+static void destroy_robot(void *robot) {
+    crocket_robot_destroy(robot);
+}
+
+const crocket_robot *load_robot(const char *path, const crocket_robot_options *options) {
+    crocket_robot *robot;
+    EXPECT_OK(crocket_robot_load(path, options, &robot));
+    arena_defer(test_memory, destroy_robot, robot);
+    return robot;
+}
+
+const crocket_robot *parse_robot(const char *urdf, const crocket_robot_options *options) {
+    crocket_robot *robot;
+    EXPECT_OK(crocket_robot_parse(urdf, strlen(urdf), options, &robot));
+    arena_defer(test_memory, destroy_robot, robot);
+    return robot;
+}
+
+void collect_warning(const char *message, void *into_text) {
+    text_add(into_text, message);
+}
+
+const char *last_link(const crocket_robot *robot) {
+    return crocket_robot_link(robot, crocket_robot_describe(robot)->link_count - 1)->name;
+}
+
+static void add_random_vector(text *out, const char *attribute, uint64_t *seed, double reach) {
+    text_printf(out, " %s='", attribute);
+    for (int i = 0; i < 3; i++)
+        text_printf(out, " %.4f",
+                    random_between(seed, 0, 3) < 1 ? 0 : random_between(seed, -reach, reach));
+    text_add(out, "'");
+}
+
+static void add_random_origin(text *out, uint64_t *seed) {
+    text_add(out, "<origin");
+    add_random_vector(out, "xyz", seed, 0.3);
+    add_random_vector(out, "rpy", seed, 3);
+    text_add(out, "/>");
+}
+
+char *random_urdf(uint64_t seed, int joints, bool with_mimic) {
+    static const char *const types[] = {"revolute", "revolute", "continuous", "prismatic", "fixed"};
+    static const char *const axes[] = {"1 0 0",  "0 -1 0",       "0 0 1",
+                                       "0 0 -1", "0.3 -0.5 0.8", "-2 1 0"};
+    text out = text_new(test_memory);
+    text_add(&out, "<robot name='random'><link name='l0'/>\n");
+    for (int j = 1, last_moving = 0; j <= joints; j++) {
+        text_printf(&out, "<link name='l%d'><inertial>", j);
+        add_random_origin(&out, &seed);
+        text_printf(&out, "<mass value='%.3f'/>", random_between(&seed, 0.5, 3));
+        text_add(&out, "<inertia ixx='.03' ixy='.002' ixz='-.001' iyy='.04' iyz='.003' "
+                       "izz='.05'/></inertial></link>\n");
+
+        const char *type = types[(int)random_between(&seed, 0, j == 1 ? 4 : 5)];
+        int parent = random_between(&seed, 0, 3) < 2 ? j - 1 : (int)random_between(&seed, 0, j);
+        text_printf(&out, "<joint name='j%d' type='%s'><parent link='l%d'/><child link='l%d'/>", j,
+                    type, parent, j);
+        add_random_origin(&out, &seed);
+        text_printf(&out, "<axis xyz='%s'/><limit lower='-1' upper='1'/>",
+                    axes[(int)random_between(&seed, 0, 6)]);
+        if (with_mimic && last_moving && j % 3 == 0)
+            text_printf(&out, "<mimic joint='j%d' multiplier='%.2f' offset='0.2'/>",
+                        j % 2 ? 1 : last_moving, random_between(&seed, -1.5, 1.5));
+        text_add(&out, "</joint>\n");
+        last_moving = strcmp(type, "fixed") == 0 ? last_moving : j;
+    }
+    text_add(&out, "</robot>\n");
+    return out.chars;
+}
+
+char *chain_urdf(int joints, const char *type) {
+    text out = text_new(test_memory);
+    text_add(&out, "<robot name='chain'><link name='l0'/>\n");
+    for (int j = 1; j <= joints; j++)
+        text_printf(
+            &out,
+            "<link name='l%d'><inertial><origin xyz='.1 .02 .03'/><mass value='1'/>"
+            "<inertia ixx='.01' ixy='0' ixz='0' iyy='.02' iyz='0' izz='.02'/></inertial></link>"
+            "<joint name='j%d' type='%s'><parent link='l%d'/><child link='l%d'/>"
+            "<origin xyz='.3 0 0'/><axis xyz='0 %d %d'/></joint>\n",
+            j, j, type, j - 1, j, 1 - j % 2, j % 2);
+    text_add(&out, "</robot>\n");
+    return out.chars;
+}
+
+crocket_settings settings_of(const char *settings) {
+    VECTOR(crocket_setting) list = {0};
+    for (char **pair = split_commas(test_memory, settings ? settings : ""); *pair; pair++) {
+        char *equals = strchr(*pair, '=');
+        if (!equals)
+            continue;
+        *equals = '\0';
+        PUSH(test_memory, list, (crocket_setting){*pair, equals + 1});
+    }
+    return (crocket_settings){list.at, list.count};
+}
+
+static void destroy_kernel(void *kernel) {
+    crocket_kernel_destroy(kernel);
+}
+
+const crocket_kernel *make_kernel(const crocket_robot *robot, const char *algorithm,
+                                  const char *settings) {
+    crocket_settings list = settings_of(settings);
+    crocket_kernel *kernel;
+    EXPECT_OK(crocket_kernel_create(robot, algorithm, &list, &kernel));
+    arena_defer(test_memory, destroy_kernel, kernel);
+    return kernel;
+}
+
+const crocket_kernel *trace_kernel(const crocket_robot *robot, const char *name,
+                                   crocket_trace_function *function, const char *settings) {
+    crocket_settings list = settings_of(settings);
+    crocket_kernel *kernel;
+    EXPECT_OK(crocket_kernel_trace(robot, name, function, NULL, &list, &kernel));
+    arena_defer(test_memory, destroy_kernel, kernel);
+    return kernel;
+}
+
+const crocket_kernel **every_kernel(const crocket_robot *robot, const char *settings) {
+    const crocket_robot_info *info = crocket_robot_describe(robot);
+    VECTOR(const crocket_kernel *) kernels = {0};
+    const crocket_algorithm_info *algorithm;
+    for (int a = 0; (algorithm = crocket_algorithm(a)); a++) {
+        const char *way, *name = algorithm->name;
+        for (int f = 0; (way = crocket_algorithm_formulation(name, f)); f++) {
+            if (strcmp(way, "articulated") == 0 && info->joint_count != info->coordinate_count)
+                continue;
+            const char *frame = algorithm->required_setting
+                                    ? arena_printf(test_memory, "frame=%s", last_link(robot))
+                                    : "";
+            const char *all = arena_printf(test_memory, "as=%s_%s,formulation=%s,%s,%s", name, way,
+                                           way, frame, settings ? settings : "");
+            PUSH(test_memory, kernels, make_kernel(robot, name, all));
+        }
+    }
+    PUSH(test_memory, kernels, NULL);
+    return kernels.at;
+}

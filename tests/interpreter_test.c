@@ -1,0 +1,146 @@
+/* Typed values, loops, reductions and tables against the same steps in plain C. */
+#include "suites.h"
+
+enum { BATCH = 67 };
+
+static const crocket_robot *arm(void) {
+    return parse_robot(chain_urdf(5, "continuous"), NULL);
+}
+
+START_TEST(every_op_matches_c) {
+    const crocket_kernel *kernel = trace_kernel(arm(), "test", trace_every_op, NULL);
+    problems set = solved(random_problems(kernel, BATCH, 1), CROCKET_CPU, CROCKET_F64);
+    for (size_t p = 0; p < BATCH; p++) {
+        const double *x = set.values[0] + 3 * p, a = x[0], b = x[1], c = x[2],
+                     primes[] = {2, -3, 5};
+        uint32_t m = (uint32_t)set.values[1][2 * p], n = (uint32_t)set.values[1][2 * p + 1];
+        const double reals[] = {a - b,
+                                c - a * b,
+                                a / b,
+                                fmin(a, b),
+                                -a,
+                                sqrt(fabs(c)),
+                                -1 / a,
+                                1 / sqrt(fabs(c)),
+                                -sin(a),
+                                cos(b),
+                                atan2(a, b),
+                                a < b ? c : a,
+                                x[m < 2 ? m : 2],
+                                primes[n < 2 ? n : 2],
+                                a * (1.0 / 9 + 0.7),
+                                a * set.values[2][0],
+                                m + 0.5};
+        const uint32_t integers[] = {m - n,
+                                     m * 0x9E3779B9 + n,
+                                     n ? m / n : 0,
+                                     0 - m < n ? 0 - m : n,
+                                     m < n ? n : m,
+                                     (m & n) ^ ~(m | n),
+                                     m << (n + 28) % 32,
+                                     ~m >> n,
+                                     a < 0      ? 0
+                                     : a >= 0.5 ? UINT32_MAX
+                                                : (uint32_t)(a * 0x1p33),
+                                     a < b && m != n,
+                                     (a < b) != (m <= n),
+                                     m == n || b <= c,
+                                     m != 0,
+                                     m != 0,
+                                     m == 1 ? n : 0};
+        ck_assert_uint_eq(crocket_kernel_port(kernel, 3)->width, COUNT_OF(reals));
+        ck_assert_uint_eq(crocket_kernel_port(kernel, 4)->width, COUNT_OF(integers));
+        for (size_t i = 0; i < COUNT_OF(reals); i++)
+            expect_close("reals", &set.values[3][p * COUNT_OF(reals) + i], &reals[i], 1, 1e-15);
+        for (size_t i = 0; i < COUNT_OF(integers); i++)
+            ck_assert_double_eq(set.values[4][p * COUNT_OF(integers) + i], integers[i]);
+    }
+}
+END_TEST
+
+static void expect_loops(const problems *set, size_t p) {
+    const double *x = port_values(set, "x") + 2 * p;
+    double pair[2] = {x[0], x[1]}, history[HISTORY] = {-1, -1, -1, -1, -1, -1};
+    for (int round = 0; round < port_values(set, "n")[p]; round++) {
+        double sum = pair[0];
+        for (int inner = 0; inner < round; inner++)
+            sum += 0.5 * pair[1];
+        if (round < HISTORY)
+            history[round] = sum;
+        pair[1] = pair[0];
+        pair[0] = sum;
+        if (sum > 2)
+            break;
+    }
+    expect_close("history", port_values(set, "history") + HISTORY * p, history, HISTORY, 0);
+    expect_close("pair", port_values(set, "pair") + 2 * p, pair, 2, 0);
+}
+
+static void expect_reductions(const problems *set, size_t p) {
+    const double *points = port_values(set, "points");
+    double found[6] = {0, 0, INFINITY, 0, set->table_rows, 0};
+    for (size_t row = 0; row < set->table_rows; row++) {
+        double gap = fabs(points[2 * row] - port_values(set, "x")[2 * p]);
+        if (gap < 0.3 && found[0] == 0) {
+            found[0] = 1;
+            found[1] = points[2 * row + 1];
+        }
+        if (gap < found[2]) {
+            found[2] = gap;
+            found[3] = found[5] = points[2 * row + 1];
+            found[4] = (double)row;
+        }
+    }
+    for (size_t i = 0; i < 6; i++)
+        ck_assert_double_eq(port_values(set, "found")[6 * p + i], found[i]);
+}
+
+START_TEST(loops_and_reductions_match_c) {
+    problems set = random_problems(trace_kernel(arm(), "test", trace_nested_loops, NULL), BATCH, 2);
+    double *points = port_values(&set, "points");
+    points[0] = NAN;       /* never wins */
+    points[6] = points[2]; /* loses the tie */
+    for (set.table_rows = 0; set.table_rows <= TABLE_ROWS; set.table_rows++) {
+        problems result = solved(set, _i ? CROCKET_CPU_ROLLED : CROCKET_CPU, CROCKET_F64);
+        for (size_t p = 0; p < BATCH; p++) {
+            expect_loops(&result, p);
+            expect_reductions(&result, p);
+        }
+    }
+}
+END_TEST
+
+START_TEST(a_multi_seed_solver_reaches_its_targets) {
+    enum { TARGETS = 19 };
+    const crocket_robot *robot = arm();
+    crocket_type precision = _i ? CROCKET_F64 : CROCKET_F32;
+    problems tips = random_problems(make_kernel(robot, "frame_poses", "frame=l5"), TARGETS, 3);
+    tips = solved(tips, CROCKET_CPU, CROCKET_F64);
+    problems set =
+        random_problems(trace_kernel(robot, "reach", trace_reach_solver, NULL), TARGETS, 0);
+    for (size_t i = 0; i < 3 * (size_t)TARGETS; i++)
+        set.values[0][i] = 0.8 * tips.values[1][i / 3 * 12 + i % 3];
+
+    problems result = solved(set, CROCKET_CPU, precision);
+    expect_same(solved(set, CROCKET_CPU_ROLLED, precision), result);
+    tips.values[0] = port_values(&result, "q");
+    tips = solved(tips, CROCKET_CPU, CROCKET_F64);
+    unsigned winners = 0;
+    for (size_t p = 0; p < TARGETS; p++) {
+        for (size_t i = 0; i < 3; i++)
+            ck_assert_double_eq_tol(tips.values[1][12 * p + i], set.values[0][3 * p + i], 2e-5);
+        winners |= 1U << (int)port_values(&result, "seed")[p];
+    }
+    ck_assert_msg(winners & (winners - 1), "one seed always won");
+
+    /* A problem's answer does not depend on its neighbours, which stop at other times. */
+    set.batch = 1;
+    expect_same(solved(set, CROCKET_CPU, precision), result);
+}
+END_TEST
+
+void add_interpreter_tests(TCase *to) {
+    tcase_add_test(to, every_op_matches_c);
+    tcase_add_loop_test(to, loops_and_reductions_match_c, 0, 2);
+    tcase_add_loop_test(to, a_multi_seed_solver_reaches_its_targets, 0, 2);
+}

@@ -1,0 +1,9 @@
+/* The tests that need no GPU. Run from the repository's root; CK_RUN_CASE=name picks one file's. */
+#include "suites.h"
+
+int main(void) {
+    Suite *suite = suite_create("crocket");
+#define ADD(name) add_##name##_tests(new_case(suite, #name));
+    TEST_FILES(ADD)
+    return run_suite(suite);
+}

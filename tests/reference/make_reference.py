@@ -1,0 +1,89 @@
+#!/usr/bin/env python3
+"""Write Pinocchio's answers for the robots in robots/ next to this script.
+
+Needs `pip install pin numpy`. The values are in the order of `--joint-order pinocchio`.
+Pinocchio sees every joint as independent; a mimic joint is then projected out.
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+import pinocchio
+
+HERE = Path(__file__).resolve().parent
+FRAMES = {
+    "panda": "panda_rightfinger",
+    "ur5": "tool0",
+    "quadruped": "rl_foot",
+    "humanoid": "right_hand",
+}
+PROBLEMS = 3
+
+Array = np.ndarray[Any, Any]
+
+
+def coupling(model: Any, root: ElementTree.Element) -> tuple[list[str], Array, Array]:
+    """The coordinates' names, and joint positions as `matrix @ q + offsets`."""
+    names = list(model.names)[1:]
+    mimics = {j.attrib["name"]: j.find("mimic") for j in root.findall("joint")}
+    coordinates = [name for name in names if mimics[name] is None]
+    matrix, offsets = np.zeros((len(names), len(coordinates))), np.zeros(len(names))
+    for row, name in enumerate(names):
+        mimic = mimics[name]
+        rule = {"joint": name} if mimic is None else mimic.attrib
+        matrix[row, coordinates.index(rule["joint"])] = float(rule.get("multiplier", 1))
+        offsets[row] = float(rule.get("offset", 0))
+    return coordinates, matrix, offsets
+
+
+def flat_pose(placement: Any) -> Array:
+    return np.concatenate([placement.translation, placement.rotation.T.ravel()])
+
+
+def answers(name: str) -> dict[str, Any]:
+    path = HERE.parent.parent / "robots" / f"{name}.urdf"
+    root, model = ElementTree.parse(path).getroot(), pinocchio.buildModelFromUrdf(str(path))
+    data = model.createData()
+    coordinates, g, offsets = coupling(model, root)
+    links = [model.getBodyId(link.attrib["name"]) for link in root.findall("link")]
+    frame = model.getBodyId(FRAMES[name])
+
+    rows: dict[str, list[list[float]]] = {}
+    random = np.random.default_rng(7)
+    for _ in range(PROBLEMS):
+        q, qd, qdd = random.uniform(-2, 2, (3, len(coordinates))).round(3)
+        full = pinocchio.integrate(model, pinocchio.neutral(model), g @ q + offsets)
+        state = (model, data, full, g @ qd, g @ qdd)
+        values = {"q": q, "qd": qd, "qdd": qdd, "tau": g.T @ pinocchio.rnea(*state)}
+
+        by_q, by_qd, _ = pinocchio.computeRNEADerivatives(*state)
+        values["dtau_dq"], values["dtau_dqd"] = (g.T @ by_q @ g).T, (g.T @ by_qd @ g).T
+        upper = np.triu(pinocchio.crba(model, data, full))
+        values["M"] = g.T @ (upper + np.triu(upper, 1).T) @ g
+
+        axes = pinocchio.LOCAL_WORLD_ALIGNED
+        values["jacobian"] = pinocchio.computeFrameJacobian(model, data, full, frame, axes) @ g
+        pinocchio.framesForwardKinematics(model, data, full)
+        values["poses"] = np.array([flat_pose(data.oMf[link]) for link in links])
+        values["pose"] = flat_pose(data.oMf[frame])
+        for port, value in values.items():
+            rows.setdefault(port, []).append([float(f"{x:.15g}") for x in np.ravel(value)])
+    return {
+        "pinocchio": pinocchio.__version__,
+        "joints": coordinates,
+        "frame": FRAMES[name],
+        **rows,
+    }
+
+
+def main() -> None:
+    for name in FRAMES:
+        lines = [f'  "{key}": {json.dumps(value)}' for key, value in answers(name).items()]
+        (HERE / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+if __name__ == "__main__":
+    main()

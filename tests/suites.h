@@ -1,0 +1,16 @@
+#pragma once
+
+#include "helpers/helpers.h"
+
+#include <math.h>
+#include <string.h>
+
+#define TEST_FILES(X)                                                                              \
+    X(elementary)                                                                                  \
+    X(fold)                                                                                        \
+    X(interpreter)                                                                                 \
+    X(misuse) X(urdf) X(model) X(reference) X(identities) X(runtime) X(header) X(toolkit)          \
+        X(commands)
+
+#define DECLARE_TESTS(name) void add_##name##_tests(TCase *to);
+TEST_FILES(DECLARE_TESTS)

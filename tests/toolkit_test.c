@@ -1,0 +1,107 @@
+/* What the CUDA toolkit can prove without a GPU. */
+#include "suites.h"
+
+#include "backend/cuda_api.h"
+#include "runtime/kernel.h"
+
+#include <stdlib.h>
+
+#define NVCC_STRICTLY                                                                              \
+    "\"$NVCC\" -std=c++17 -arch=sm_80 -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -I$T "
+
+static cubin compiled(const char *source, const char *flags) {
+    job work;
+    if (setjmp(*job_begin(&work)))
+        ck_abort_msg("%s", error_message());
+    cubin binary = compile_cubin(test_memory, source, 90, flags);
+    job_finish();
+    ck_assert(binary.length > 4 && memcmp(binary.bytes, "\177ELF", 4) == 0);
+    return binary;
+}
+
+/* The algorithms of a small tree with mimic joints, or else the sample traces in stages. */
+static const crocket_kernel **kernels_for(int which, const crocket_robot **robot) {
+    *robot = parse_robot(which ? chain_urdf(4, "continuous") : random_urdf(2, 5, true), NULL);
+    return which ? sample_kernels(*robot, "budget=30") : every_kernel(*robot, NULL);
+}
+
+static const char *program_with_header(int which) {
+    const crocket_robot *robot;
+    const crocket_kernel **kernels = kernels_for(which, &robot);
+    return arena_printf(test_memory,
+                        "%s%s__global__ void limits(double *out) {\n"
+                        "    *out = crocket::robots::tested::upper_limit(threadIdx.x);\n}\n",
+                        header_of(robot, kernels), callers_of(kernels, "__global__"));
+}
+
+START_TEST(headers_compile_cleanly_under_nvrtc) {
+    ck_assert_str_eq(compiled(program_with_header(_i), NULL).log, "");
+}
+END_TEST
+
+START_TEST(headers_compile_cleanly_under_nvcc) {
+    scratch_file("program.cu", program_with_header(_i));
+    shell_ok(NVCC_STRICTLY "-c $T/program.cu -o $T/program.o");
+}
+END_TEST
+
+START_TEST(kernels_compile_cleanly_in_every_variant) {
+    const crocket_robot *robot;
+    unsigned turn = 0;
+    for (const crocket_kernel **kernel = kernels_for(_i, &robot); *kernel; kernel++, turn++) {
+        kernel_variant variant = {.precision = turn % 2 ? CROCKET_F64 : CROCKET_F32, .threads = 64};
+        variant.problems = can_bundle((*kernel)->schedule) ? 4 >> turn % 4 : 1;
+        variant.packed = variant.problems == 0 || turn == 2;
+        variant.problems += !variant.problems;
+        ck_assert_str_eq(
+            compiled(kernel_source(test_memory, (*kernel)->schedule, &variant).chars, NULL).log,
+            "");
+    }
+}
+END_TEST
+
+START_TEST(a_humanoids_rnea_does_not_spill) {
+    const crocket_kernel *kernel =
+        make_kernel(load_robot("robots/humanoid.urdf", NULL), "rnea", NULL);
+    kernel_variant variant = {
+        .precision = CROCKET_F32, .threads = 64, .problems = 1, .max_registers = 128};
+    const char *source = kernel_source(test_memory, kernel->schedule, &variant).chars;
+    EXPECT_CONTAINS(compiled(source, "--ptxas-options=-v").log,
+                    " 0 bytes stack frame, 0 bytes spill stores");
+}
+END_TEST
+
+START_TEST(the_cuda_example_compiles) {
+    shell_ok("crocket-gen robots/panda.urdf --frame panda_hand_tcp -o $T/panda.cuh");
+    shell_ok(NVCC_STRICTLY "-c examples/in_your_kernel.cu -o $T/example.o");
+}
+END_TEST
+
+START_TEST(our_declarations_are_nvidias) {
+    ck_assert_str_eq(shell_ok("\"$NVCC\" -cudart none -Iinclude -Isrc "
+                              "tests/programs/cuda_declarations.c -o $T/check && $T/check"),
+                     "");
+}
+END_TEST
+
+static const char *lacking_nvrtc(void) {
+    job work;
+    if (setjmp(*job_begin(&work))) {
+        job_fail();
+        return "NVRTC is missing";
+    }
+    open_nvrtc();
+    job_finish();
+    return NULL;
+}
+
+void add_toolkit_tests(TCase *to) {
+    const char *nvcc = getenv("NVCC"), *no_nvcc = nvcc && *nvcc ? NULL : "nvcc is missing";
+    const char *no_nvrtc = lacking_nvrtc();
+    add_or_skip(to, headers_compile_cleanly_under_nvrtc, 2, no_nvrtc);
+    add_or_skip(to, kernels_compile_cleanly_in_every_variant, 2, no_nvrtc);
+    add_or_skip(to, a_humanoids_rnea_does_not_spill, 1, no_nvrtc);
+    add_or_skip(to, headers_compile_cleanly_under_nvcc, 2, no_nvcc);
+    add_or_skip(to, the_cuda_example_compiles, 1, no_nvcc);
+    add_or_skip(to, our_declarations_are_nvidias, 1, no_nvcc);
+}
