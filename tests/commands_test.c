@@ -40,6 +40,8 @@ static const struct {
           "rnea --gravity 0,0,0 --dtype f32"),
      0, "[0, 0, 0, 0, 0, 0],\n    [0, 0, 0, 0, 0, 0]\n"},
     {EVAL("{\"q\": [[null,0,0,0,0,0]]}", "frame_poses --frame tool0"), 0, "[null, null, "},
+    {EVAL("{\"q\": [[0,NaN,0,0,0,-Infinity]]}", "frame_poses --frame upper_arm_link"), 0,
+     "[0, 0, 0.089159, null"},
     {EVAL("{\"q\": []}", "crba"), 0, "\"M\": [\n  ]"},
     {EVAL("{\"q\": [[1,2]]}", "crba"), 1, "q[0] has 2 numbers, but this robot needs 6"},
     {EVAL("{\"q\": [[\"1\"]]}", "crba"), 1, "q[0][0] is not a number"},

@@ -42,12 +42,6 @@ static double *differences(problems set, const char *input, const char *output, 
     return slopes;
 }
 
-static void expect_within(const double *got, const double *expected, size_t count,
-                          double tolerance) {
-    for (size_t i = 0; i < count; i++)
-        ck_assert_double_eq_tol(got[i], expected[i], tolerance * (1 + fabs(expected[i])));
-}
-
 START_TEST(the_mass_matrix_and_the_derivatives_are_slopes_of_rnea) {
     const crocket_robot *robot = random_robot(_i);
     size_t entries = coordinates(robot) * coordinates(robot);
@@ -57,10 +51,11 @@ START_TEST(the_mass_matrix_and_the_derivatives_are_slopes_of_rnea) {
     const double *by_qdd = differences(rnea, "qdd", "tau", 1);
     for (int world = 0; world < 2; world++) {
         const char *way = world ? "formulation=world" : "formulation=body";
+        problems mass = problem_for(robot, "crba", way);
         problems derivatives = problem_for(robot, "rnea_derivatives", way);
-        expect_within(answer(derivatives, "dtau_dq"), by_q, entries, 1e-7);
-        expect_within(answer(derivatives, "dtau_dqd"), by_qd, entries, 1e-11);
-        expect_within(answer(problem_for(robot, "crba", way), "M"), by_qdd, entries, 1e-11);
+        expect_within("dtau_dq", answer(derivatives, "dtau_dq"), by_q, entries, 1e-7);
+        expect_within("dtau_dqd", answer(derivatives, "dtau_dqd"), by_qd, entries, 1e-11);
+        expect_within("M", answer(mass, "M"), by_qdd, entries, 1e-11);
     }
 }
 END_TEST
@@ -72,7 +67,8 @@ START_TEST(aba_undoes_rnea) {
         problems aba = problem_for(
             robot, "aba", articulated ? "formulation=articulated" : "formulation=factorized");
         aba.values[2] = answer(rnea, "tau");
-        expect_within(answer(aba, "qdd"), port_values(&rnea, "qdd"), coordinates(robot), 1e-10);
+        expect_within("qdd", answer(aba, "qdd"), port_values(&rnea, "qdd"), coordinates(robot),
+                      1e-10);
     }
 }
 END_TEST
@@ -118,7 +114,7 @@ START_TEST(a_quaternion_is_the_same_rotation) {
                                  2 * (y * z - w * x),
                                  w * w - x * x - y * y + z * z};
         ck_assert_double_ge(w, 0);
-        expect_within(pose, matrices, 12, 1e-13);
+        expect_within("pose", pose, matrices, 12, 1e-13);
     }
 }
 END_TEST

@@ -8,7 +8,7 @@ static void delete_json(void *value) {
 }
 
 static double *flat_rows(const cJSON *reference, const crocket_port_info *port, size_t batch) {
-    VECTOR(double) values = {0};
+    VECTOR(double) values = {.at = NEW(test_memory, double, 0)};
     const cJSON *row, *item;
     cJSON_ArrayForEach (row, cJSON_GetObjectItemCaseSensitive(reference, port->name))
         cJSON_ArrayForEach (item, row)
@@ -26,11 +26,8 @@ static void expect_reference(const crocket_kernel *kernel, const cJSON *referenc
         set.values[p] = flat_rows(reference, port, set.batch);
     problems result = solved(set, CROCKET_CPU, CROCKET_F64);
     for (int p = 0; (port = crocket_kernel_port(kernel, p)); p++)
-        for (size_t i = 0; port->kind == CROCKET_OUTPUT && i < set.batch * port->width; i++)
-            if (!(fabs(result.values[p][i] - set.values[p][i]) <=
-                  1e-10 * (1 + fabs(set.values[p][i]))))
-                ck_abort_msg("%s[%zu] is %.17g, not %.17g", port->name, i, result.values[p][i],
-                             set.values[p][i]);
+        expect_within(port->name, result.values[p], flat_rows(reference, port, set.batch),
+                      set.batch * port->width, 1e-10);
 }
 
 START_TEST(answers_are_pinocchios) {

@@ -206,6 +206,10 @@ START_TEST(limits_are_enforced) {
     urdf = chain_urdf(CROCKET_MAX_COORDINATES + 1, "continuous");
     expect_refusal(urdf, strlen(urdf), "257 coordinates");
     expect_refusal(plain, CROCKET_MAX_FILE_BYTES + 1UL, "64 MB"); /* before reading any of it */
+    text names = text_new(test_memory);
+    for (int i = 0; i < 70000; i++)
+        text_printf(&names, i ? "<e%d/>" : "<robot>", i);
+    expect_refusal(names.chars, names.length, "kinds of element");
     crocket_robot *robot;
     ck_assert_int_eq(crocket_robot_load("/dev/zero", NULL, &robot), CROCKET_BAD_INPUT);
     EXPECT_CONTAINS(crocket_last_error(), "64 MB");

@@ -208,7 +208,7 @@ const crocket_port_info *crocket_kernel_port(const crocket_kernel *kernel, int p
 int crocket_kernel_find_port(const crocket_kernel *kernel, const char *name); /* -1 if none */
 
 /* The IR as text, with its regions rolled or unrolled. The caller frees it with crocket_free. */
-crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, char **text);
+crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, char **dumped);
 
 /* ---- Running ---- */
 
@@ -286,7 +286,7 @@ typedef struct crocket_header_options {
 
 /* The text of a self-contained CUDA header. The caller frees it with crocket_free. */
 crocket_status crocket_generate(const crocket_robot *robot, const crocket_header_options *options,
-                                char **text);
+                                char **header);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -11,9 +11,29 @@ static void delete_json(void *value) {
     cJSON_Delete(value);
 }
 
+/* Python writes NaN and Infinity, which JSON lacks. Inside a string the change does no harm: no
+ * port has such a name. */
+static text with_json_numbers(arena *memory, const char *chars) {
+    static const char *const spellings[][2] = {{"NaN", "null"}, {"Infinity", "1e999"}};
+    text out = text_new(memory);
+    for (size_t length; *chars; chars += length) {
+        length = 1 + strcspn(chars + 1, "NI");
+        size_t replaced = 0;
+        for (size_t i = 0; i < COUNT_OF(spellings); i++)
+            if (strncmp(chars, spellings[i][0], strlen(spellings[i][0])) == 0) {
+                text_add(&out, spellings[i][1]);
+                replaced = strlen(spellings[i][0]);
+            }
+        length = replaced ? replaced : length;
+        text_append(&out, chars, replaced ? 0 : length);
+    }
+    return out;
+}
+
 static const cJSON *parse_file(arena *memory, const char *path) {
     text bytes = read_file(memory, path, MAX_INPUT_BYTES);
-    text chars = decode_to_utf8(memory, bytes.chars, bytes.length, NULL, path);
+    text chars = with_json_numbers(
+        memory, decode_to_utf8(memory, bytes.chars, bytes.length, NULL, path).chars);
     const char *stop = chars.chars;
     cJSON *root = cJSON_ParseWithLengthOpts(chars.chars, chars.length + 1, &stop, true);
     if (!root) {

@@ -162,7 +162,7 @@ static ir_value fold_tables(ir_graph *graph, ir_op op, crocket_type type, const 
 
 static ir_value fold(ir_graph *graph, ir_op op, crocket_type type, const ir_value args[3]) {
     uint32_t table_domain = 0;
-    for (unsigned i = 0; i < ir_ops[op].arity; i++) {
+    for (int i = 0; i < 3 && args[i]; i++) {
         if (is_table(graph, args[i]))
             table_domain = ir_get(graph, args[i])->domain;
         else if (!ir_is_constant(graph, args[i]))

@@ -119,7 +119,7 @@ crocket_status crocket_generate(const crocket_robot *robot, const crocket_header
     if (setjmp(*job_begin(&work)))
         return job_fail();
     require_argument(robot, "robot");
-    require_argument(header, "text");
+    require_argument(header, "header");
     planner p = {.memory = work.scratch, .plan.robot = robot};
     READ_OPTIONS(p.options, options);
     p.options.settings = given_settings(&p.options.settings);

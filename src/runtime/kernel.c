@@ -154,7 +154,7 @@ crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, ch
     if (setjmp(*job_begin(&work)))
         return job_fail();
     require_argument(kernel, "kernel");
-    require_argument(dumped, "text");
+    require_argument(dumped, "dumped");
     text out = text_new(work.scratch);
     ir_dump(&out, rolled ? kernel->rolled : kernel->unrolled);
     *dumped = text_hand_over(&out);

@@ -84,16 +84,16 @@ static void run_on_gpu(arena *scratch, const crocket_kernel *kernel, crocket_typ
     }
 }
 
-crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_run_options *given,
+crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_run_options *options,
                                   size_t batch, const crocket_buffer *buffers) {
     job work;
     if (setjmp(*job_begin(&work)))
         return job_fail();
-    crocket_run_options options;
-    READ_OPTIONS(options, given);
+    crocket_run_options run;
+    READ_OPTIONS(run, options);
     require_argument(kernel, "kernel");
-    crocket_type precision = chosen_precision(options.precision);
-    if ((unsigned)options.backend > CROCKET_CPU_ROLLED)
+    crocket_type precision = chosen_precision(run.precision);
+    if ((unsigned)run.backend > CROCKET_CPU_ROLLED)
         raise_error(CROCKET_BAD_USAGE, "unknown backend");
     if (!batch)
         return job_finish();
@@ -101,11 +101,10 @@ crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_ru
     for (int p = 0; p < kernel->info.port_count; p++)
         check_buffer(crocket_kernel_port(kernel, p), &buffers[p], batch);
 
-    if (options.backend == CROCKET_CUDA)
-        run_on_gpu(work.scratch, kernel, precision, options.device, batch, buffers);
+    if (run.backend == CROCKET_CUDA)
+        run_on_gpu(work.scratch, kernel, precision, run.device, batch, buffers);
     else
-        ir_interpret(work.scratch,
-                     options.backend == CROCKET_CPU ? kernel->unrolled : kernel->rolled, precision,
-                     batch, buffers);
+        ir_interpret(work.scratch, run.backend == CROCKET_CPU ? kernel->unrolled : kernel->rolled,
+                     precision, batch, buffers);
     return job_finish();
 }

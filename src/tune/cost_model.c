@@ -37,9 +37,7 @@ static unsigned wanted_problems(const thread_schedule *schedule, size_t batch, s
     if (batch < 4 * (size_t)FULL_DEVICE || schedule->steps.count > STEPS_PER_ACCESS * accesses)
         return 1;
     size_t registers = schedule->peak_live * size / sizeof(float);
-    return 4 * registers <= THREE_WARP_REGISTERS   ? 4
-           : 2 * registers <= THREE_WARP_REGISTERS ? 2
-                                                   : 1;
+    return 2 * registers <= THREE_WARP_REGISTERS ? 2 : 1;
 }
 
 /* Left alone, ptxas saves registers for occupancy, which suits only small kernels on a full device.

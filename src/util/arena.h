@@ -23,7 +23,7 @@ char *arena_string(arena *memory, const char *text);
 char *arena_substring(arena *memory, const char *text, size_t length);
 
 #define NEW(memory, type, count) ((type *)arena_zeroed(memory, count, sizeof(type)))
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
 #define VECTOR(type)                                                                               \
     struct {                                                                                       \

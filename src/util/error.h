@@ -13,7 +13,7 @@
 #include <crocket/crocket.h>
 #include <setjmp.h>
 
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 enum { MAX_MESSAGE = 2048 };
 

@@ -81,6 +81,10 @@ void expect_same(problems got, problems expected);
 void expect_close(const char *what, const double *got, const double *expected, size_t count,
                   double tolerance);
 
+/* Each element within `tolerance` times 1 + its own expected magnitude. */
+void expect_within(const char *what, const double *got, const double *expected, size_t count,
+                   double tolerance);
+
 /* ---- sample_traces.c: between them, they use every op and region of the IR ---- */
 
 crocket_trace_function trace_every_op, trace_nested_loops, trace_reach_solver;

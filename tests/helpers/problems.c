@@ -105,3 +105,10 @@ void expect_close(const char *what, const double *got, const double *expected, s
             ck_abort_msg("%s[%zu] is %.17g, not %.17g; the largest is %g", what, i, got[i],
                          expected[i], largest);
 }
+
+void expect_within(const char *what, const double *got, const double *expected, size_t count,
+                   double tolerance) {
+    for (size_t i = 0; i < count; i++)
+        if (!(fabs(got[i] - expected[i]) <= tolerance * (1 + fabs(expected[i]))))
+            ck_abort_msg("%s[%zu] is %.17g, not %.17g", what, i, got[i], expected[i]);
+}

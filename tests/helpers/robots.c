@@ -1,5 +1,6 @@
 #include "helpers.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +10,7 @@ const char *robot_path(int index) {
     static char extra[4096];
     const char *given = getenv("CROCKET_TEST_ROBOTS");
     if (given && !*extra) {
-        strncat(extra, given, sizeof extra - 1);
+        snprintf(extra, sizeof extra, "%s", given);
         for (size_t i = OWN_ROBOTS; i + 1 < COUNT_OF(paths); i++)
             paths[i] = strtok(i == OWN_ROBOTS ? extra : NULL, ":");
     }

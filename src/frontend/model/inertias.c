@@ -54,13 +54,14 @@ static bool has_kinetic_energy(const moments *body, twist motion) {
     return fabs(energy) > noise;
 }
 
-static bool moves_inertia(const crocket_robot *robot, int source, const pose *placements,
+/* Gives the coordinate of joint `first` a unit rate. No joint before `first` shares it. */
+static bool moves_inertia(const crocket_robot *robot, int first, const pose *placements,
                           twist *twists) {
-    for (int j = 0; j < robot->info.joint_count; j++) {
+    for (int j = first; j < robot->info.joint_count; j++) {
         const crocket_joint_info *joint = &robot->joints[j].info;
         twists[j] =
-            joint->parent < 0 ? (twist){0} : twist_inside(placements[j], twists[joint->parent]);
-        if (joint->source == source)
+            joint->parent < first ? (twist){0} : twist_inside(placements[j], twists[joint->parent]);
+        if (joint->source == robot->joints[first].info.source)
             (joint->type == CROCKET_PRISMATIC ? twists[j].linear : twists[j].angular)[2] +=
                 joint->multiplier;
         if (has_kinetic_energy(&robot->joints[j].inertia, twists[j]))
@@ -82,7 +83,12 @@ void find_idle_coordinates(arena *scratch, crocket_robot *robot) {
         placements[j] = pose_mul(joint->placement,
                                  pose_along_z(joint->info.type == CROCKET_PRISMATIC, position));
     }
-    for (int j = 0; j < count; j++)
-        robot->joints[j].info.moves_inertia =
-            moves_inertia(robot, robot->joints[j].info.source, placements, twists);
+    bool *tried = NEW(scratch, bool, count), *moves = NEW(scratch, bool, count);
+    for (int j = 0; j < count; j++) {
+        int source = robot->joints[j].info.source;
+        if (!tried[source])
+            moves[source] = moves_inertia(robot, j, placements, twists);
+        tried[source] = true;
+        robot->joints[j].info.moves_inertia = moves[source];
+    }
 }

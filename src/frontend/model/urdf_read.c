@@ -84,7 +84,7 @@ static const char *parse_numbers(const char *chars, int count, bool unbounded, d
 /* Leaves `values` alone, and gives false, if the element or the attribute is absent. */
 static bool read_numbers(const owner *in, const xml_element *element, const char *attribute,
                          int count, double *values) {
-    const char *chars = xml_attribute(element, attribute);
+    const char *chars = element ? xml_attribute(element, attribute) : NULL;
     if (!chars)
         return false;
     const char *problem = parse_numbers(chars, count, strcmp(element->name, "limit") == 0, values);

@@ -7,6 +7,9 @@
 #include <pthread.h>
 #include <string.h>
 
+/* libxml2's table of names takes quadratic time once it is very large. */
+enum { MAX_NAMES = 1 << 16 };
+
 typedef struct {
     arena *memory;
     const xml_request *request;
@@ -44,6 +47,10 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
     (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
     reader *r = context;
     int line = xmlSAX2GetLineNumber(r->parser);
+    if (xmlDictSize(r->parser->dict) > MAX_NAMES)
+        raise_error(CROCKET_BAD_INPUT,
+                    "%s:%d: the file passes the limit of %d kinds of element and attribute",
+                    r->request->source, line, MAX_NAMES);
     if (prefix && strcmp((const char *)prefix, "xacro") == 0 && !r->document.first_xacro_line)
         r->document.first_xacro_line = line;
     if (r->skipped_depth || (r->open && (prefix || !is_wanted(r->request, (const char *)name)))) {
@@ -115,8 +122,8 @@ xml_document xml_read(arena *memory, const char *bytes, size_t length, const xml
     if (!r.parser)
         raise_error(CROCKET_OUT_OF_MEMORY, "out of memory");
     arena_defer(memory, free_parser, r.parser);
-    /* NOENT decodes "&amp;" in attributes. No other entity exists. */
-    xmlCtxtUseOptions(r.parser, XML_PARSE_NOENT | XML_PARSE_NONET);
+    /* NOENT decodes "&amp;" in attributes. No other entity exists, so HUGE is safe. */
+    xmlCtxtUseOptions(r.parser, XML_PARSE_NOENT | XML_PARSE_NONET | XML_PARSE_HUGE);
 
     enum { CHUNK = 1 << 20 };
     for (size_t done = 0; done < tags.length && !r.problem; done += CHUNK) {

@@ -22,9 +22,9 @@ static bool set_shape(crocket_port_info *port, crocket_shape shape) {
 crocket_port crocket_declare(crocket_trace *trace, const char *name, crocket_port_kind kind,
                              crocket_type type, crocket_shape shape) {
     ir_graph *graph = trace->graph;
-    if (!name || !is_usable_identifier(name))
-        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "\"%.200s\" cannot name a port in C++",
-                           name ? name : "");
+    name = name ? name : "";
+    if (!is_usable_identifier(name))
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "\"%.200s\" cannot name a port in C++", name);
     for (uint32_t p = 0; p < graph->ports.count && !trace->status; p++) {
         expect(trace, strcmp(graph->ports.at[p].name, name) != 0, name, "two ports have this name");
         expect(trace, kind == CROCKET_OUTPUT || graph->ports.at[p].kind != CROCKET_OUTPUT, name,
