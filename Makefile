@@ -54,6 +54,9 @@ $(BUILD)/crocket-gen: $(call objects,src/cli/gen_main.c)
 $(BUILD)/crocket $(BUILD)/crocket-gen: $(call objects,$(CLI_SOURCES)) $(BUILD)/libcrocket.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(BUILD)/libcrocket.a $(call libraries,libcjson) $(LIBRARY_LIBS) -o $@
 
+$(BUILD)/bench-many: $(call objects,bench/many.c) $(BUILD)/libcrocket.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
+
 # ---- Examples ----
 
 $(BUILD)/examples/panda.cuh: robots/panda.urdf $(BUILD)/crocket-gen
@@ -98,7 +101,7 @@ run-tests: all $(BUILD)/$(SUITE)
 
 # ---- Housekeeping ----
 
-C_FILES = $(shell find include src tests examples -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
+C_FILES = $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
 PYTHON_FILES = $(shell find bench tests -name '*.py')
 
 $(BUILD)/tidy/%: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)

@@ -86,11 +86,13 @@ END_TEST
 static unsigned bundle_size(const crocket_kernel *kernel, crocket_type precision, size_t batch,
                             device_buffer output) {
     device_buffer buffers[] = {{.problem_stride = 1, .element_stride = 1024}, output};
-    return choose_variant(kernel->schedule, kernel->variant, precision, batch, buffers).problems;
+    const char *obstacle;
+    launch_shape shape = {precision, batch, buffers, 1, 0};
+    return choose_variant(test_memory, kernel->plans, &kernel->wishes, &shape, &obstacle).bundle;
 }
 
 START_TEST(problems_are_bundled_only_where_the_buffers_allow) {
-    const crocket_kernel *crba = make_kernel(ur5(), "crba", "problems=4");
+    const crocket_kernel *crba = make_kernel(ur5(), "crba", "tier=thread,problems=4");
     device_buffer columns = {.problem_stride = 1, .element_stride = 1024};
     ck_assert_uint_eq(bundle_size(crba, CROCKET_F32, 1024, columns), 4);
     ck_assert_uint_eq(bundle_size(crba, CROCKET_F64, 1024, columns), 2);
@@ -100,7 +102,7 @@ START_TEST(problems_are_bundled_only_where_the_buffers_allow) {
     ck_assert_uint_eq(bundle_size(crba, CROCKET_F32, 1024, (device_buffer){0, 0, 1, 1025}), 1);
     ck_assert_uint_eq(bundle_size(crba, CROCKET_F32, 1024, (device_buffer){0, 0, 36, 1}), 1);
     const crocket_kernel *choosy =
-        make_kernel(ur5(), "frame_poses", "problems=4,rotation=quaternion");
+        make_kernel(ur5(), "frame_poses", "tier=thread,problems=4,rotation=quaternion");
     ck_assert_uint_eq(bundle_size(choosy, CROCKET_F32, 1024, columns), 1);
 }
 END_TEST

@@ -10,7 +10,9 @@
     X(fold)                                                                                        \
     X(interpreter)                                                                                 \
     X(misuse)                                                                                      \
-    X(urdf) X(model) X(reference) X(identities) X(runtime) X(header) X(toolkit) X(commands)
+    X(urdf)                                                                                        \
+    X(model)                                                                                       \
+    X(reference) X(identities) X(runtime) X(header) X(schedule) X(tiers) X(toolkit) X(commands)
 
 #define DECLARE_TESTS(name) void add_##name##_tests(TCase *to);
 TEST_FILES(DECLARE_TESTS)

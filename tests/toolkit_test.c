@@ -49,13 +49,29 @@ START_TEST(kernels_compile_cleanly_in_every_variant) {
     const crocket_robot *robot;
     unsigned turn = 0;
     for (const crocket_kernel **kernel = kernels_for(_i, &robot); *kernel; kernel++, turn++) {
-        kernel_variant variant = {.precision = turn % 2 ? CROCKET_F64 : CROCKET_F32, .threads = 64};
-        variant.problems = can_bundle((*kernel)->schedule) ? 4 >> turn % 4 : 1;
-        variant.packed = variant.problems == 0 || turn == 2;
-        variant.problems += !variant.problems;
-        ck_assert_str_eq(
-            compiled(kernel_source(test_memory, (*kernel)->schedule, &variant).chars, NULL).log,
-            "");
+        const tier_plan *plan = (*kernel)->plans[CROCKET_THREAD];
+        kernel_variant variant = {plan, turn % 2 ? CROCKET_F64 : CROCKET_F32, .threads = 64};
+        variant.bundle = can_bundle(plan->formulation->order) ? 4 >> turn % 4 : 1;
+        variant.packed = variant.bundle == 0 || turn == 2;
+        variant.bundle += !variant.bundle;
+        ck_assert_str_eq(compiled(kernel_source(test_memory, &variant).chars, NULL).log, "");
+    }
+}
+END_TEST
+
+START_TEST(every_tier_compiles_cleanly) {
+    trial_list trials = {0};
+    if (_i == 0)
+        add_algorithm_trials(&trials, parse_robot(random_urdf(2, 5, true), NULL), 13);
+    else if (_i == 1)
+        add_trace_trials(&trials, 11);
+    else
+        add_header_trials(&trials, parse_robot(chain_urdf(3, "revolute"), NULL), "problems=2");
+    for (const trial *t = trials.at; t < trials.at + trials.count; t += _i ? 2 : 1) {
+        const char *log =
+            compiled(arena_printf(test_memory, "%s%s", t->header ? t->header : "", t->source), NULL)
+                .log;
+        ck_assert_msg(!*log, "%s: %.1500s", t->label, log);
     }
 }
 END_TEST
@@ -63,9 +79,9 @@ END_TEST
 START_TEST(a_humanoids_rnea_does_not_spill) {
     const crocket_kernel *kernel =
         make_kernel(load_robot("robots/humanoid.urdf", NULL), "rnea", NULL);
-    kernel_variant variant = {
-        .precision = CROCKET_F32, .threads = 64, .problems = 1, .max_registers = 128};
-    const char *source = kernel_source(test_memory, kernel->schedule, &variant).chars;
+    kernel_variant variant = {kernel->plans[CROCKET_THREAD], CROCKET_F32, .threads = 64,
+                              .bundle = 1, .max_registers = 128};
+    const char *source = kernel_source(test_memory, &variant).chars;
     EXPECT_CONTAINS(compiled(source, "--ptxas-options=-v").log,
                     " 0 bytes stack frame, 0 bytes spill stores");
 }
@@ -100,6 +116,7 @@ void add_toolkit_tests(TCase *to) {
     const char *no_nvrtc = lacking_nvrtc();
     add_or_skip(to, headers_compile_cleanly_under_nvrtc, 2, no_nvrtc);
     add_or_skip(to, kernels_compile_cleanly_in_every_variant, 2, no_nvrtc);
+    add_or_skip(to, every_tier_compiles_cleanly, 3, no_nvrtc);
     add_or_skip(to, a_humanoids_rnea_does_not_spill, 1, no_nvrtc);
     add_or_skip(to, headers_compile_cleanly_under_nvcc, 2, no_nvcc);
     add_or_skip(to, the_cuda_example_compiles, 1, no_nvcc);

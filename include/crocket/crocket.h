@@ -135,7 +135,7 @@ typedef struct crocket_algorithm_info {
 
 typedef struct crocket_setting_info {
     const char *key;
-    const char *value_name;
+    const char *value_name; /* null for a switch, whose value is "", "yes" or "no" */
     const char *summary;
     bool repeats;
 } crocket_setting_info;
@@ -145,11 +145,12 @@ const crocket_algorithm_info *crocket_algorithm(int index);
 const char *crocket_algorithm_formulation(const char *algorithm, int index);
 const crocket_setting_info *crocket_known_setting(int index);
 
-bool crocket_algorithm_takes(const char *algorithm, const char *key);
-
 typedef struct crocket_setting {
     const char *key, *value;
 } crocket_setting;
+
+/* Whether the algorithm has the key and, for a formulation, the value. */
+bool crocket_algorithm_takes(const char *algorithm, crocket_setting setting);
 
 typedef struct crocket_settings {
     const crocket_setting *items;
@@ -157,6 +158,16 @@ typedef struct crocket_settings {
 } crocket_settings;
 
 /* ---- Kernels: one algorithm, folded for one robot ---- */
+
+/* How problems map to threads; docs/tiers.md explains them. */
+typedef enum crocket_tier {
+    CROCKET_THREAD, /* a thread solves a problem */
+    CROCKET_SPLIT,  /* a block solves 32, and its warps share out the work */
+    CROCKET_WARP,   /* a warp solves one, or a few */
+    CROCKET_BLOCK,  /* a block solves one */
+} crocket_tier;
+
+const char *crocket_tier_name(crocket_tier tier); /* null past the last */
 
 typedef struct crocket_kernel crocket_kernel;
 
@@ -167,14 +178,24 @@ void crocket_kernel_destroy(crocket_kernel *kernel);
 
 typedef struct crocket_kernel_info {
     const char *name;
-    const char *formulation;
-    const char *tier;
-    int port_count;    /* the inputs come first */
-    size_t operations; /* a fused multiply-add is one; a loop's body counts once */
-    size_t sincos;     /* angles whose sine or cosine is taken; not among the operations */
-    size_t peak_live;  /* the most values that a thread holds at once */
-    size_t stages;     /* functions that the emitted code is split into */
+    const char *formulation; /* of the first tier that is allowed; the CPU runs this one */
+    int port_count;          /* the inputs come first */
+    size_t operations;       /* a fused multiply-add is one; a loop's body counts once */
+    size_t sincos;           /* angles whose sine or cosine is taken; not among the operations */
+    size_t peak_live;        /* the most values that a thread holds at once */
+    size_t stages;           /* functions that the emitted code is split into */
 } crocket_kernel_info;
+
+/* A tier as a header would have it. */
+typedef struct crocket_tier_info {
+    const char *formulation;
+    const char *left_out;  /* why a header does not have it, or null */
+    int threads, problems; /* that work together, and that they solve */
+    size_t operations;     /* per problem */
+    size_t critical_path;  /* about how many instructions a problem must wait for in turn */
+    size_t barriers;       /* on that path */
+    size_t shared_memory;  /* elements of T, for those threads */
+} crocket_tier_info;
 
 typedef enum crocket_type {
     CROCKET_REAL, /* the precision that the kernel is run in: T in a header */
@@ -204,6 +225,10 @@ typedef struct crocket_port_info {
 } crocket_port_info;
 
 const crocket_kernel_info *crocket_kernel_describe(const crocket_kernel *kernel);
+
+/* Null for a tier that the settings do not allow, unless it is the thread tier and stands in. */
+const crocket_tier_info *crocket_kernel_tier(const crocket_kernel *kernel, crocket_tier tier);
+
 const crocket_port_info *crocket_kernel_port(const crocket_kernel *kernel, int port);
 int crocket_kernel_find_port(const crocket_kernel *kernel, const char *name); /* -1 if none */
 
@@ -231,6 +256,8 @@ typedef struct crocket_run_options {
     crocket_backend backend;
     crocket_type precision; /* CROCKET_F32 (default) or CROCKET_F64 */
     int device;             /* CUDA's ordinal */
+    crocket_warning_handler *warn;
+    void *warn_context;
 } crocket_run_options;
 
 /* Runs `batch` problems held in host memory, one buffer per port, and waits for the results. */
@@ -255,17 +282,21 @@ typedef struct crocket_bench_options {
     crocket_type precision;
     int device;
     const crocket_samples *samples; /* one per port, or null */
+    crocket_warning_handler *warn;
+    void *warn_context;
 } crocket_bench_options;
 
 typedef struct crocket_bench_result {
     size_t size;         /* set by the caller */
     double microseconds; /* per launch */
-    const char *tier;
-    int threads, problems, registers, local_bytes; /* the block size; the rest per thread */
+    const char *tier, *formulation;
+    int threads, problems, shared_bytes; /* per block */
+    int registers, local_bytes;          /* per thread */
     char device[128];
 } crocket_bench_result;
 
-/* Times the kernel on a GPU, and fails unless every output equals the interpreter's. */
+/* Times the kernel on a GPU, and fails unless every output equals the interpreter's. Calls from
+ * several threads compile side by side, and take turns on the device. */
 crocket_status crocket_kernel_bench(const crocket_kernel *kernel,
                                     const crocket_bench_options *options,
                                     crocket_bench_result *result);
@@ -282,6 +313,8 @@ typedef struct crocket_header_options {
     const char *end_effector;  /* implies `kinematics`; adds ee_pose and ee_pose_jacobian */
     crocket_warning_handler *warn;
     void *warn_context;
+    /* Shown each kernel that goes into the header, with `warn_context`. */
+    void (*on_kernel)(const crocket_kernel *kernel, void *context);
 } crocket_header_options;
 
 /* The text of a self-contained CUDA header. The caller frees it with crocket_free. */

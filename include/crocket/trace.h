@@ -180,6 +180,9 @@ crocket_domain crocket_domain_new(crocket_trace *trace, size_t count, const int 
 /* A field from one value per item. Constants make a table. */
 crocket_scalar crocket_field(crocket_domain domain, crocket_array values);
 
+/* Makes each scalar of `fields` a field, from one such record of scalars per item. */
+void crocket_fields(crocket_domain domain, crocket_array records, crocket_array fields);
+
 /* Replace each field in `values` with its value at one item; or at an index, which may itself be
  * a field; or, for fields over the joints, at one end of each ancestor pair. */
 void crocket_take_item(crocket_array values, int item);
@@ -193,6 +196,11 @@ void crocket_take_ancestor(crocket_array values);
 void crocket_scan_down(crocket_domain domain, crocket_array incoming);
 void crocket_scan_up(crocket_domain domain, crocket_array incoming);
 void crocket_scan_end(crocket_trace *trace, crocket_array passed_on);
+
+/* Replace each field with its sum over an item and its ancestors, or over an item's subtree.
+ * Lanes run these scans far faster than any other. */
+void crocket_sum_down(crocket_domain domain, crocket_array values);
+void crocket_sum_up(crocket_domain domain, crocket_array values);
 
 typedef enum crocket_pass {
     CROCKET_ON_DEMAND, /* when first needed */

@@ -1,6 +1,6 @@
 /* The parts of CUDA's driver and of NVRTC that crocket uses. Both are opened at run time, so one
- * build works with or without them. tests/cuda_declarations.c checks this file against their
- * headers. */
+ * build works with or without them. tests/programs/cuda_declarations.c checks this file against
+ * their headers. */
 #pragma once
 
 #include "util/error.h"
@@ -19,6 +19,9 @@ typedef unsigned long long cuda_pointer;
 #define CUDA_CONSTANTS(X)                                                                          \
     X(DEVICE_CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                   \
     X(DEVICE_CAPABILITY_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                   \
+    X(DEVICE_MULTIPROCESSORS, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16)                        \
+    X(DEVICE_SHARED_BYTES, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)              \
+    X(FUNCTION_SHARED_BYTES, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                   \
     X(FUNCTION_LOCAL_BYTES, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                 \
     X(FUNCTION_REGISTERS, CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                           \
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                                              \
@@ -40,6 +43,7 @@ typedef unsigned long long cuda_pointer;
     X(cuModuleUnload, , cuda_module)                                                               \
     X(cuModuleGetFunction, , cuda_function *, cuda_module, const char *)                           \
     X(cuFuncGetAttribute, , int *, unsigned, cuda_function)                                        \
+    X(cuFuncSetAttribute, , cuda_function, unsigned, int)                                          \
     X(cuMemAlloc, _v2, cuda_pointer *, size_t)                                                     \
     X(cuMemFree, _v2, cuda_pointer)                                                                \
     X(cuMemsetD8Async, , cuda_pointer, unsigned char, size_t, cuda_stream)                         \

@@ -12,10 +12,8 @@ const char *const cpp_type_names[] = {
 
 static void write_literal(text *out, double value, bool single) {
     if (!isfinite(value)) {
-        text_printf(out, "%sfrom_bits(%s%s)", value < 0 ? "-" : "",
-                    single ? (isnan(value) ? "0x7FC" : "0x7F8")
-                           : (isnan(value) ? "0x7FF8" : "0x7FF0"),
-                    single ? "00000U" : "000000000000ULL");
+        text_printf(out, single ? "float(%s%s)" : "%s%s", value < 0 ? "-" : "",
+                    isnan(value) ? "not_a_number" : "infinity");
         return;
     }
     number_text digits = single ? spell_float((float)value) : spell_double(value);

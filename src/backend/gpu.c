@@ -35,6 +35,8 @@ gpu *gpu_open(arena *memory, int ordinal) {
     DRIVER(cuDeviceGetAttribute, &major, DEVICE_CAPABILITY_MAJOR, handle);
     DRIVER(cuDeviceGetAttribute, &minor, DEVICE_CAPABILITY_MINOR, handle);
     device->architecture = 10 * major + minor;
+    DRIVER(cuDeviceGetAttribute, &device->multiprocessors, DEVICE_MULTIPROCESSORS, handle);
+    DRIVER(cuDeviceGetAttribute, &device->shared_bytes, DEVICE_SHARED_BYTES, handle);
 
     /* The context is never released: building it again would cost the next call far more. */
     cuda_context context;
@@ -70,21 +72,23 @@ void gpu_download(const gpu *device, void *data, cuda_pointer from, size_t bytes
     DRIVER(cuStreamSynchronize, device->stream);
 }
 
-gpu_kernel gpu_compile(const gpu *device, const thread_schedule *schedule,
-                       const kernel_variant *variant) {
-    arena *scratch = arena_child(device->memory);
-    text source = kernel_source(scratch, schedule, variant);
-    cubin binary = compile_cubin(scratch, source.chars, device->architecture, variant->nvrtc_flags);
+cubin gpu_compile(const gpu *device, const kernel_variant *variant) {
+    return compile_cubin(device->memory, kernel_source(device->memory, variant).chars,
+                         device->architecture, variant->nvrtc_flags);
+}
+
+gpu_kernel gpu_load(const gpu *device, const kernel_variant *variant, cubin binary) {
     cuda_module module;
     DRIVER(cuModuleLoadData, &module, binary.bytes);
     arena_defer(device->memory, release_module, module);
-    arena_destroy(scratch);
 
     gpu_kernel kernel = {.threads = variant->threads,
-                         .problems_per_block = variant->threads * variant->problems,
-                         .port_count = schedule->outline->graph->ports.count};
+                         .problems_per_block = problems_per_block(variant),
+                         .shared_bytes = (unsigned)shared_bytes(variant),
+                         .port_count = graph_of(variant->plan)->ports.count};
     kernel.arguments = NEW(device->memory, void *, 1 + kernel.port_count);
     DRIVER(cuModuleGetFunction, &kernel.function, module, KERNEL_SYMBOL);
+    DRIVER(cuFuncSetAttribute, kernel.function, FUNCTION_SHARED_BYTES, (int)kernel.shared_bytes);
     return kernel;
 }
 
@@ -97,8 +101,8 @@ void gpu_launch(const gpu *device, const gpu_kernel *kernel, size_t batch,
     kernel->arguments[0] = &problems;
     for (uint32_t p = 0; p < kernel->port_count; p++)
         kernel->arguments[1 + p] = (void *)&buffers[p];
-    DRIVER(cuLaunchKernel, kernel->function, (unsigned)blocks, 1, 1, kernel->threads, 1, 1, 0,
-           device->stream, kernel->arguments, NULL);
+    DRIVER(cuLaunchKernel, kernel->function, (unsigned)blocks, 1, 1, kernel->threads, 1, 1,
+           kernel->shared_bytes, device->stream, kernel->arguments, NULL);
     kernel->arguments[0] = NULL;
 }
 

@@ -3,11 +3,12 @@
 
 #include "backend/cuda_api.h"
 #include "backend/kernel_source.h"
+#include "backend/nvrtc.h"
 
 typedef struct {
     arena *memory;
     cuda_stream stream;
-    int architecture;
+    int architecture, multiprocessors, shared_bytes;
     char name[128];
 } gpu;
 
@@ -20,13 +21,13 @@ void gpu_download(const gpu *device, void *data, cuda_pointer from, size_t bytes
 
 typedef struct {
     cuda_function function;
-    unsigned threads, problems_per_block;
+    unsigned threads, problems_per_block, shared_bytes;
     uint32_t port_count;
     void **arguments; /* room for a launch's */
 } gpu_kernel;
 
-gpu_kernel gpu_compile(const gpu *device, const thread_schedule *schedule,
-                       const kernel_variant *variant);
+cubin gpu_compile(const gpu *device, const kernel_variant *variant);
+gpu_kernel gpu_load(const gpu *device, const kernel_variant *variant, cubin binary);
 void gpu_launch(const gpu *device, const gpu_kernel *kernel, size_t batch,
                 const device_buffer *buffers);
 

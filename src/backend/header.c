@@ -1,8 +1,8 @@
 #include "backend/header.h"
 
+#include "backend/bodies.h"
 #include "backend/expression.h"
 #include "backend/support.h"
-#include "backend/thread_body.h"
 #include "util/number.h"
 
 #include <inttypes.h>
@@ -72,20 +72,18 @@ static void write_constants(text *out, const header_plan *plan) {
 
     text_add(out,
              "\n// Device code cannot index these arrays at run time; it calls the functions.\n"
-             "#ifdef __CUDACC_RTC__\n"
-             "inline constexpr double unlimited = __builtin_bit_cast(double, 0x7FFULL << 52);\n"
-             "#else\n"
-             "inline constexpr double unlimited = HUGE_VAL;\n"
-             "#endif\n");
+             "inline constexpr double unlimited = __builtin_huge_val();\n");
     write_limits(out, robot, "lower", offsetof(crocket_joint_info, lower));
     write_limits(out, robot, "upper", offsetof(crocket_joint_info, upper));
     write_limits(out, robot, "velocity", offsetof(crocket_joint_info, velocity));
     write_limits(out, robot, "effort", offsetof(crocket_joint_info, effort));
 }
 
-static const char *body_name(arena *memory, const header_function *function) {
-    return arena_printf(memory, "%s_%s", function->name,
-                        function->is_plain_float ? "float" : "body");
+static const char *body_name(arena *memory, const header_function *function, crocket_tier tier) {
+    if (tier == CROCKET_THREAD)
+        return arena_printf(memory, "%s_%s", function->name,
+                            function->is_plain_float ? "float" : "body");
+    return arena_printf(memory, "%s_body_%s", function->name, tier_names[tier]);
 }
 
 static void write_port_comment(text *out, const crocket_port_info *port) {
@@ -100,36 +98,105 @@ static void write_port_comment(text *out, const crocket_port_info *port) {
                                                        : ", column-major\n");
 }
 
-static void write_entry_point(text *out, const header_function *function) {
-    const ir_graph *graph = function->schedule->outline->graph;
-    bool plain = function->is_plain_float;
-    text_printf(out, "\n// %s, in %zu operations.\n", function->recipe, function->operations);
-    text parameters = text_new(out->memory), policies = text_new(out->memory);
+typedef struct {
+    text parameters, policies;
+} port_lists;
+
+static port_lists list_ports(arena *memory, const ir_graph *graph, bool plain) {
+    port_lists lists = {text_new(memory), text_new(memory)};
     for (uint32_t p = 0; p < graph->ports.count; p++) {
         const crocket_port_info *port = &graph->ports.at[p];
         const char *type =
             plain && port->type == CROCKET_REAL ? "float" : cpp_type_names[port->type];
         bool is_output = port->kind == CROCKET_OUTPUT;
-        write_port_comment(out, port);
-        text_printf(&parameters, "%s%s%s *__restrict__ %s", p ? ", " : "",
+        text_printf(&lists.parameters, "%s%s%s *__restrict__ %s", p ? ", " : "",
                     is_output ? "" : "const ", type, port->name);
         const char *second = is_output ? (plain ? "1" : "ys") : "0";
         if (port->kind == CROCKET_TABLE) {
-            second = arena_printf(out->memory, "%s_rows", port->name);
-            text_printf(&parameters, ", unsigned %s", second);
+            second = arena_printf(memory, "%s_rows", port->name);
+            text_printf(&lists.parameters, ", unsigned %s", second);
         }
-        text_printf(&policies, "%s\n        detail::%s<%s>{%s, %s}", p ? "," : "",
+        text_printf(&lists.policies, "%s\n        detail::%s<%s>{%s, %s}", p ? "," : "",
                     is_output ? "Strided" : "Packed", type, port->name, second);
     }
+    return lists;
+}
+
+static void write_thread_entry(text *out, const header_function *function, port_lists lists) {
+    bool plain = function->is_plain_float;
     if (plain)
-        text_printf(out, "CROCKET_INLINE void %s(%s) {\n", function->name, parameters.chars);
+        text_printf(out, "CROCKET_INLINE void %s(%s) {\n", function->name, lists.parameters.chars);
     else
         text_printf(
             out, "template <typename T>\nCROCKET_INLINE void %s_thread(%s, long long ys = 1) {\n",
-            function->name, parameters.chars);
-    text_printf(out, "    detail::%s<%s>(%s);\n}\n", body_name(out->memory, function),
-                plain ? "float" : "T", policies.chars);
+            function->name, lists.parameters.chars);
+    text_printf(out, "    detail::%s<%s>(%s);\n}\n",
+                body_name(out->memory, function, CROCKET_THREAD), plain ? "float" : "T",
+                lists.policies.chars);
 }
+
+static void write_cooperative_entry(text *out, const header_function *function,
+                                    const tier_plan *plan, port_lists lists) {
+    const char *name = arena_printf(out->memory, "%s_%s", function->name, tier_names[plan->tier]);
+    bool is_warp = plan->tier == CROCKET_WARP;
+    text_printf(out, "inline constexpr int %s_%s = %u;\n", name, is_warp ? "problems" : "threads",
+                is_warp ? plan->problems : plan->threads);
+    text_printf(out, "inline constexpr int %s_smem = %u;\n", name, plan->cells ? plan->cells : 1);
+    text_printf(out,
+                "#ifdef __CUDACC__\ntemplate <typename T>\n"
+                "CROCKET_DEVICE void %s(%s, T *smem, long long ys = 1) {\n",
+                name, lists.parameters.chars);
+    if (is_warp)
+        text_add(out, "    assert(detail::block_size() % 32 == 0);\n");
+    else
+        text_printf(out, "    assert(detail::block_size() == %s_threads);\n", name);
+    text_printf(out, "    detail::%s<T>(smem, detail::thread_in_block(),%s);\n}\n#endif\n",
+                body_name(out->memory, function, plan->tier), lists.policies.chars);
+}
+
+static void write_entry_points(text *out, const header_function *function) {
+    int first = 0;
+    while (!function->plans[first])
+        first++;
+    const ir_graph *graph = graph_of(function->plans[first]);
+    text_printf(out, "\n// %s\n", function->recipe);
+    for (uint32_t p = 0; p < graph->ports.count; p++)
+        write_port_comment(out, &graph->ports.at[p]);
+
+    port_lists lists = list_ports(out->memory, graph, function->is_plain_float);
+    for (int tier = 0; tier < TIER_COUNT; tier++) {
+        const tier_plan *plan = function->plans[tier];
+        if (function->reasons[tier])
+            text_printf(out, "\n// There is no %s_%s: %s.\n", function->name, tier_names[tier],
+                        function->reasons[tier]);
+        if (!plan)
+            continue;
+        text_printf(out, "\n// The %s formulation.\n", plan->formulation->name);
+        if (tier == CROCKET_THREAD)
+            write_thread_entry(out, function, lists);
+        else
+            write_cooperative_entry(out, function, plan, lists);
+    }
+}
+
+static void write_bodies(text *out, const header_plan *plan, crocket_tier first,
+                         crocket_tier last) {
+    for (uint32_t f = 0; f < plan->functions.count; f++) {
+        const header_function *function = &plan->functions.at[f];
+        for (crocket_tier tier = first; tier <= last; tier++)
+            if (function->plans[tier])
+                emit_body(out, body_name(out->memory, function, tier), function->plans[tier]);
+    }
+}
+
+static const char usage[] =
+    "// Output element i goes to y[i * ys], and smem holds as many T as the _smem constant says.\n"
+    "//   _thread  one problem per call, on the device or the host\n"
+    "//   _split   32 problems per block: each thread passes those of its lane\n"
+    "//   _warp    each group of 32 / _problems lanes passes one problem; smem is the warp's own\n"
+    "//   _block   all threads pass one problem\n"
+    "// The whole warp or block must call. Put a barrier after it before reading the outputs or\n"
+    "// using smem again.\n";
 
 void emit_header(text *out, const header_plan *plan) {
     /* The guard covers the whole record, so a different header is never skipped in silence. */
@@ -145,15 +212,13 @@ void emit_header(text *out, const header_plan *plan) {
 
     text_add(out, "\n// The functions to call are at the end of the file.\nnamespace detail {\n\n");
     emit_body_support(out);
-    for (uint32_t f = 0; f < plan->functions.count; f++) {
-        const header_function *function = &plan->functions.at[f];
-        emit_thread_body(out, body_name(out->memory, function), function->schedule);
-    }
-    text_add(out, "} // namespace detail\n\n"
-                  "// One problem per call, on the device or the host. Output element i goes to "
-                  "y[i * ys].\n");
+    write_bodies(out, plan, CROCKET_THREAD, CROCKET_THREAD);
+    text_add(out, "#ifdef __CUDACC__\n");
+    emit_cooperative_support(out);
+    write_bodies(out, plan, CROCKET_SPLIT, CROCKET_BLOCK);
+    text_printf(out, "#endif\n\n} // namespace detail\n\n%s", usage);
     for (uint32_t f = 0; f < plan->functions.count; f++)
-        write_entry_point(out, &plan->functions.at[f]);
+        write_entry_points(out, &plan->functions.at[f]);
     text_printf(out, "\n} // namespace %s\n\n", plan->name_space);
     emit_postlude(out);
     text_add(out, "#endif\n");

@@ -2,16 +2,15 @@
 #pragma once
 
 #include "frontend/model/model.h"
-#include "sched/thread.h"
+#include "sched/plan.h"
 #include "util/text.h"
 
 typedef struct {
     const char *name;
     const char *recipe; /* the algorithm and settings that it was made from, safe in a comment */
-    const thread_schedule *schedule;
-    size_t operations;
-    bool is_plain_float; /* `name(...)` on contiguous floats, in place of `name_thread<T>(..., ys)`
-                          */
+    const tier_plan *plans[TIER_COUNT]; /* null for a tier that is not there */
+    const char *reasons[TIER_COUNT];    /* for one that was wanted */
+    bool is_plain_float; /* `name(...)` on contiguous floats, in place of `name_thread<T>` */
 } header_function;
 
 typedef struct {

@@ -1,11 +1,8 @@
 #include "backend/kernel_source.h"
 
-#include "backend/cuda_api.h"
+#include "backend/bodies.h"
 #include "backend/expression.h"
 #include "backend/support.h"
-#include "backend/thread_body.h"
-
-#include <string.h>
 
 bool can_bundle(const thread_schedule *schedule) {
     const ir_graph *graph = schedule->outline->graph;
@@ -25,79 +22,146 @@ bool can_bundle(const thread_schedule *schedule) {
     return true;
 }
 
-text kernel_source(arena *memory, const thread_schedule *schedule, const kernel_variant *variant) {
-    const ir_graph *graph = schedule->outline->graph;
+static bool is_staged(const kernel_variant *variant, uint32_t port) {
+    return port < MOST_STAGED_PORTS && variant->staged >> port & 1;
+}
+
+size_t tile_bytes(const crocket_port_info *port, crocket_type precision) {
+    size_t size = ir_type_size(ir_resolve(port->type, precision)), row = port->width * size;
+    return WARP_SIZE * (row + (row % 16 ? 0 : size));
+}
+
+/* The threads that have shared memory to themselves. */
+static unsigned team_size(const kernel_variant *variant) {
+    crocket_tier tier = variant->plan->tier;
+    return tier == CROCKET_THREAD || tier == CROCKET_WARP ? WARP_SIZE : variant->threads;
+}
+
+/* A team's memory is the body's cells, and then a tile for each staged port. */
+static size_t bytes_before_tile(const kernel_variant *variant, uint32_t port) {
+    size_t bytes = variant->plan->cells * ir_type_size(variant->precision);
+    for (uint32_t p = 0; p < port; p++)
+        if (is_staged(variant, p))
+            bytes += tile_bytes(&graph_of(variant->plan)->ports.at[p], variant->precision);
+    return bytes;
+}
+
+static size_t team_bytes(const kernel_variant *variant) {
+    return bytes_before_tile(variant, graph_of(variant->plan)->ports.count);
+}
+
+size_t shared_bytes(const kernel_variant *variant) {
+    return variant->threads / team_size(variant) * team_bytes(variant);
+}
+
+unsigned problems_per_block(const kernel_variant *variant) {
+    return variant->threads / variant->plan->threads * variant->plan->problems * variant->bundle;
+}
+
+static void write_head(text *out, const kernel_variant *variant) {
+    /* With a register cap, the bound is how many blocks' registers fit a multiprocessor. */
+    enum { REGISTERS_PER_MULTIPROCESSOR = 1 << 16, MOST_BLOCKS = 32 };
+    text_printf(out, "extern \"C\" __global__ void __launch_bounds__(%u", variant->threads);
+    if (variant->max_registers) {
+        unsigned blocks =
+            REGISTERS_PER_MULTIPROCESSOR / (variant->max_registers * variant->threads);
+        text_printf(out, ", %u", blocks > MOST_BLOCKS ? MOST_BLOCKS : blocks ? blocks : 1);
+    }
+    text_add(out, ")\n" KERNEL_SYMBOL "(unsigned batch");
+    for (uint32_t p = 0; p < graph_of(variant->plan)->ports.count; p++)
+        text_printf(out, ", detail::Buffer buffer%u", p);
+    const char *real = cpp_type_names[variant->precision];
+    if (variant->bundle > 1)
+        real = arena_printf(out->memory, "Bundle<%s, %u>", real, variant->bundle);
+    text_printf(out, ") {\n    using namespace detail;\n    using T = %s;\n", real);
+}
+
+/* A thread with no problem of its own repeats the last one, so that it keeps to the barriers. */
+static void write_problem_choice(text *out, const kernel_variant *variant) {
+    const tier_plan *plan = variant->plan;
+    if (plan->tier == CROCKET_THREAD && !variant->staged) {
+        text_printf(out,
+                    "    const unsigned problem = (blockIdx.x * %uU + threadIdx.x) * %uU;\n"
+                    "    if (problem >= batch)\n        return;\n",
+                    variant->threads, variant->bundle);
+        return;
+    }
+    unsigned team = team_size(variant), teams = variant->threads / team;
+    unsigned problems = plan->tier == CROCKET_THREAD ? WARP_SIZE : plan->problems;
+    text_printf(out, "    const unsigned team = %s, thread = threadIdx.x %% %u;\n",
+                teams > 1 ? "threadIdx.x / 32" : "0", team);
+    text_printf(out, "    const unsigned first = (blockIdx.x * %uU + team) * %uU;\n", teams,
+                problems);
+    text_add(out, teams > 1 ? "    if (first >= batch)\n        return;\n" : "");
+    text_printf(out,
+                "    const unsigned count = minimum(batch - first, %uU);\n"
+                "    const unsigned own = minimum(thread %% 32 / %u, count - 1);\n"
+                "    [[maybe_unused]] const unsigned problem = first + own;\n"
+                "    char *const shared = shared_memory + team * %zu;\n",
+                problems, WARP_SIZE / problems, team_bytes(variant));
+}
+
+static void write_tile_moves(text *out, const kernel_variant *variant, bool outputs) {
+    const ir_graph *graph = graph_of(variant->plan);
+    const char *barrier =
+        variant->plan->tier == CROCKET_THREAD ? "__syncwarp()" : "__syncthreads()";
+    text moves = text_new(out->memory);
+    for (uint32_t p = 0; p < graph->ports.count; p++) {
+        const crocket_port_info *port = &graph->ports.at[p];
+        if (!is_staged(variant, p))
+            continue;
+        if (!outputs)
+            text_printf(out,
+                        "    const Tile<%s, %zu, %u> tile%u(shared + %zu, buffer%u, first, "
+                        "count, thread);\n",
+                        cpp_type_names[port->type], port->width, team_size(variant), p,
+                        bytes_before_tile(variant, p), p);
+        if ((port->kind == CROCKET_OUTPUT) == outputs)
+            text_printf(&moves, "    tile%u.%s();\n", p, outputs ? "flush" : "fill");
+    }
+    if (moves.length && outputs)
+        text_printf(out, "    %s;\n%s", barrier, moves.chars);
+    else if (moves.length)
+        text_printf(out, "%s    finish_copies();\n    %s;\n", moves.chars, barrier);
+}
+
+static void write_call(text *out, const kernel_variant *variant) {
+    const ir_graph *graph = graph_of(variant->plan);
+    text_printf(out, "    body<T>(%s",
+                variant->plan->tier == CROCKET_THREAD ? ""
+                                                      : "reinterpret_cast<T *>(shared), thread,");
+    for (uint32_t p = 0; p < graph->ports.count; p++) {
+        const crocket_port_info *port = &graph->ports.at[p];
+        const char *element = cpp_type_names[ir_resolve(port->type, variant->precision)];
+        text_printf(out, "%s\n        ", p ? "," : "");
+        if (port->kind == CROCKET_TABLE)
+            text_printf(out, "GlobalTable<%s>{buffer%u}", element, p);
+        else if (is_staged(variant, p))
+            text_printf(out, "tile%u.row(%s)", p,
+                        port->kind == CROCKET_OUTPUT ? "thread % 32" : "own");
+        else
+            text_printf(out, "Global<%s, %s, %s>(buffer%u, problem)", element,
+                        variant->packed ? "true" : "false", cpp_type_names[port->type], p);
+    }
+    text_add(out, ");\n");
+}
+
+text kernel_source(arena *memory, const kernel_variant *variant) {
     text out = text_new(memory);
     emit_prelude(&out);
     text_add(&out, "namespace detail {\n\n");
     emit_body_support(&out);
+    emit_cooperative_support(&out);
     emit_kernel_support(&out);
-    emit_thread_body(&out, "body", schedule);
-    text_add(&out, "} // namespace detail\n\n");
+    emit_body(&out, "body", variant->plan);
+    text_add(&out,
+             "} // namespace detail\n\nextern __shared__ __align__(16) char shared_memory[];\n\n");
 
-    /* With a register cap, the bound is the number of blocks whose registers fit a multiprocessor.
-     */
-    enum { REGISTERS_PER_MULTIPROCESSOR = 1 << 16 };
-    text_printf(&out, "extern \"C\" __global__ void __launch_bounds__(%u", variant->threads);
-    if (variant->max_registers) {
-        unsigned blocks =
-            REGISTERS_PER_MULTIPROCESSOR / (variant->max_registers * variant->threads);
-        text_printf(&out, ", %u", blocks ? blocks : 1);
-    }
-    text_add(&out, ")\n" KERNEL_SYMBOL "(unsigned batch");
-    for (uint32_t p = 0; p < graph->ports.count; p++)
-        text_printf(&out, ", detail::Buffer buffer%u", p);
-    const char *real = cpp_type_names[variant->precision];
-    const char *bundle = arena_printf(memory, "detail::Bundle<%s, %u>", real, variant->problems);
-    text_printf(&out,
-                ") {\n"
-                "    using T = %s;\n"
-                "    const unsigned problem = (blockIdx.x * %uU + threadIdx.x) * %uU;\n"
-                "    if (problem < batch)\n"
-                "        detail::body<T>(",
-                variant->problems > 1 ? bundle : real, variant->threads, variant->problems);
-    for (uint32_t p = 0; p < graph->ports.count; p++) {
-        const crocket_port_info *port = &graph->ports.at[p];
-        const char *element = cpp_type_names[ir_resolve(port->type, variant->precision)];
-        text_printf(&out, "%s\n            ", p ? "," : "");
-        if (port->kind == CROCKET_TABLE)
-            text_printf(&out, "detail::GlobalTable<%s>{buffer%u}", element, p);
-        else
-            text_printf(&out, "detail::Global<%s, %s, %s>(buffer%u, problem)", element,
-                        variant->packed ? "true" : "false", cpp_type_names[port->type], p);
-    }
-    text_add(&out, ");\n}\n");
+    write_head(&out, variant);
+    write_problem_choice(&out, variant);
+    write_tile_moves(&out, variant, false);
+    write_call(&out, variant);
+    write_tile_moves(&out, variant, true);
+    text_add(&out, "}\n");
     return out;
-}
-
-static void destroy_program(void *program) {
-    open_nvrtc()->nvrtcDestroyProgram(&(nvrtc_program){program});
-}
-
-cubin compile_cubin(arena *memory, const char *source, int architecture, const char *flags) {
-    arena *scratch = arena_child(memory);
-    VECTOR(const char *) options = {0};
-    PUSH(scratch, options, arena_printf(scratch, "--gpu-architecture=sm_%d", architecture));
-    PUSH(scratch, options, "--std=c++17");
-    char *rest, *words = arena_string(scratch, flags ? flags : "");
-    for (char *word; (word = strtok_r(words, " ", &rest)); words = NULL)
-        PUSH(scratch, options, word);
-
-    nvrtc_program program;
-    NVRTC(nvrtcCreateProgram, &program, source, "crocket.cu", 0, NULL, NULL);
-    arena_defer(scratch, destroy_program, program);
-    unsigned status = open_nvrtc()->nvrtcCompileProgram(program, (int)options.count, options.at);
-    size_t length;
-    NVRTC(nvrtcGetProgramLogSize, program, &length);
-    char *log = NEW(memory, char, length + 1);
-    NVRTC(nvrtcGetProgramLog, program, log);
-    if (status)
-        raise_error(CROCKET_CUDA_FAILED, "nvrtcCompileProgram failed for sm_%d: %s\n%s",
-                    architecture, open_nvrtc()->nvrtcGetErrorString(status), log);
-
-    NVRTC(nvrtcGetCUBINSize, program, &length);
-    char *bytes = NEW(memory, char, length);
-    NVRTC(nvrtcGetCUBIN, program, bytes);
-    arena_destroy(scratch);
-    return (cubin){bytes, length, log};
 }

@@ -1,19 +1,23 @@
-/* A whole CUDA program around one body, and its compilation by NVRTC. Neither needs a GPU. */
+/* A whole CUDA program around one body. */
 #pragma once
 
-#include "sched/thread.h"
+#include "sched/plan.h"
 #include "util/text.h"
 
 #define KERNEL_SYMBOL "crocket_kernel"
 
 typedef struct {
+    const tier_plan *plan;
     crocket_type precision;
-    bool packed; /* every port's element stride is 1 */
-    unsigned threads;
-    unsigned problems; /* per thread: 1, or a bundle of 2 or 4 neighbours in the columns layout */
+    bool packed;      /* every port's element stride is 1 */
+    unsigned threads; /* per block: the plan's own in the split and block tiers */
+    unsigned bundle;  /* problems per thread: 1, or 2 or 4 neighbours in the columns layout */
+    uint64_t staged;  /* the set of ports whose rows pass through shared memory, 32 at a time */
     unsigned max_registers;  /* 0 leaves it to the compiler */
     const char *nvrtc_flags; /* separated by spaces, or null */
 } kernel_variant;
+
+enum { MOST_STAGED_PORTS = 64 };
 
 /* The kernel takes the batch size, and then one of these per port. */
 typedef struct {
@@ -28,13 +32,10 @@ enum { MAX_PROBLEM_STRIDE = 1 << 28 };
 /* Whether a body uses only what bundle.cuh offers. */
 bool can_bundle(const thread_schedule *schedule);
 
-text kernel_source(arena *memory, const thread_schedule *schedule, const kernel_variant *variant);
+/* The twin of Tile in tile.cuh. */
+size_t tile_bytes(const crocket_port_info *port, crocket_type precision);
 
-typedef struct {
-    const char *bytes;
-    size_t length;
-    const char *log; /* the compiler's warnings */
-} cubin;
+size_t shared_bytes(const kernel_variant *variant);
+unsigned problems_per_block(const kernel_variant *variant);
 
-/* `architecture` is the compute capability, as in 90 for sm_90. */
-cubin compile_cubin(arena *memory, const char *source, int architecture, const char *flags);
+text kernel_source(arena *memory, const kernel_variant *variant);

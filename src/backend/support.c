@@ -19,6 +19,15 @@ static const char bundle[] = {
 static const char global_memory[] = {
 #include "backend/support/global_memory.cuh.bytes"
 };
+static const char cooperate[] = {
+#include "backend/support/cooperate.cuh.bytes"
+};
+static const char instructions[] = {
+#include "backend/support/instructions.cuh.bytes"
+};
+static const char tile[] = {
+#include "backend/support/tile.cuh.bytes"
+};
 
 static void add_section(text *out, const char *chars, size_t length) {
     text_append(out, chars, length);
@@ -30,7 +39,7 @@ void emit_prelude(text *out) {
 }
 
 void emit_postlude(text *out) {
-    text_add(out, "#undef CROCKET_INLINE\n#undef CROCKET_STAGE\n");
+    text_add(out, "#undef CROCKET_INLINE\n#undef CROCKET_STAGE\n#undef CROCKET_DEVICE\n");
 }
 
 void emit_body_support(text *out) {
@@ -39,7 +48,13 @@ void emit_body_support(text *out) {
     add_section(out, operations, sizeof operations);
 }
 
+void emit_cooperative_support(text *out) {
+    add_section(out, cooperate, sizeof cooperate);
+}
+
 void emit_kernel_support(text *out) {
+    add_section(out, instructions, sizeof instructions);
     add_section(out, bundle, sizeof bundle);
     add_section(out, global_memory, sizeof global_memory);
+    add_section(out, tile, sizeof tile);
 }

@@ -10,5 +10,8 @@ void emit_postlude(text *out);
 /* What bodies call, for their own namespace. */
 void emit_body_support(text *out);
 
+/* What the bodies of the other tiers than the thread call besides. It is for CUDA only. */
+void emit_cooperative_support(text *out);
+
 /* What kernels need besides. */
 void emit_kernel_support(text *out);

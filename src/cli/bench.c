@@ -27,7 +27,8 @@ static void run_bench(const arguments *given) {
                                      .layout =
                                          (crocket_layout)option_choice(given, "layout", layouts),
                                      .precision = dtype ? CROCKET_F64 : CROCKET_F32,
-                                     .device = (int)option_count(given, "device", 0, INT_MAX, 0)};
+                                     .device = (int)option_count(given, "device", 0, INT_MAX, 0),
+                                     .warn = print_warning};
     if (!options.batch)
         raise_error(CROCKET_BAD_USAGE, "--batch N is missing");
     const crocket_kernel *kernel =
@@ -40,10 +41,10 @@ static void run_bench(const arguments *given) {
     if (!option_value(given, "json")) {
         printf("%s: %.2f us for %zu problems (%s, %s) on %s\n", info->name, result.microseconds,
                options.batch, dtypes[dtype], layouts[options.layout], result.device);
-        printf("%s tier, %s formulation, %zu operations, %d threads per block\n", result.tier,
-               info->formulation, info->operations, result.threads);
-        printf("per thread: %d problems, %d registers, %d local bytes\n", result.problems,
-               result.registers, result.local_bytes);
+        printf("%s tier, %s formulation\n", result.tier, result.formulation);
+        printf("per block: %d problems, %d threads, %d bytes of shared memory\n", result.problems,
+               result.threads, result.shared_bytes);
+        printf("per thread: %d registers, %d local bytes\n", result.registers, result.local_bytes);
         return;
     }
     cJSON *report = json_object(given->memory);
@@ -54,10 +55,10 @@ static void run_bench(const arguments *given) {
     cJSON_AddStringToObject(report, "dtype", dtypes[dtype]);
     cJSON_AddStringToObject(report, "device", result.device);
     cJSON_AddStringToObject(report, "tier", result.tier);
-    cJSON_AddStringToObject(report, "formulation", info->formulation);
-    cJSON_AddNumberToObject(report, "operations", (double)info->operations);
+    cJSON_AddStringToObject(report, "formulation", result.formulation);
     cJSON_AddNumberToObject(report, "threads", result.threads);
     cJSON_AddNumberToObject(report, "problems", result.problems);
+    cJSON_AddNumberToObject(report, "shared_bytes", result.shared_bytes);
     cJSON_AddNumberToObject(report, "registers", result.registers);
     cJSON_AddNumberToObject(report, "local_bytes", result.local_bytes);
     print_json(given->memory, report);

@@ -84,7 +84,8 @@ static int parse_option(const command *which, arguments *given, const option *se
     bool takes_next = found->value_name && !equals;
     const char *value = takes_next ? words[1] : equals ? equals + 1 : "";
     if (!value || (takes_next && strncmp(value, "--", 2) == 0))
-        raise_error(CROCKET_BAD_USAGE, "--%s needs a value: %s", name, found->value_name);
+        raise_error(CROCKET_BAD_USAGE, "--%s needs a value: %s%s", name, found->value_name,
+                    value ? ", after an = if it starts with --" : "");
     PUSH(given->memory, *list, (crocket_setting){name, value});
     return 1 + takes_next;
 }
@@ -166,11 +167,18 @@ void print_warning(const char *message, void *context) {
     fprintf(stderr, "%s: warning: %s\n", program_name, message);
 }
 
+static bool is_taken_by_any(crocket_setting setting) {
+    for (int a = 0; crocket_algorithm(a); a++)
+        if (crocket_algorithm_takes(crocket_algorithm(a)->name, setting))
+            return true;
+    return false;
+}
+
 setting_list inherit_settings(const arguments *given, const char *algorithm, setting_list own) {
     uint32_t own_count = own.count;
     for (uint32_t i = 0; i < given->settings.count; i++) {
         crocket_setting shared = given->settings.at[i];
-        if (crocket_algorithm_takes(algorithm, shared.key) &&
+        if ((crocket_algorithm_takes(algorithm, shared) || !is_taken_by_any(shared)) &&
             !listed_value((setting_list){own.at, own_count, 0}, shared.key))
             PUSH(given->memory, own, shared);
     }

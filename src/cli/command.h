@@ -47,7 +47,8 @@ crocket_robot *load_robot(const arguments *given);
 crocket_kernel *create_kernel(const arguments *given, const crocket_robot *robot,
                               const char *algorithm, setting_list settings);
 
-/* Adds those of the command line's settings that the algorithm takes and `own` lacks. */
+/* Adds those of the command line's settings that `own` lacks, unless they are for other algorithms.
+ */
 setting_list inherit_settings(const arguments *given, const char *algorithm, setting_list own);
 
 /* Frees text from the library when the arguments end. */

@@ -42,7 +42,8 @@ static void run_eval(const arguments *given) {
     crocket_run_options options = {.size = sizeof options,
                                    .backend = on_gpu ? CROCKET_CUDA : CROCKET_CPU,
                                    .precision = single ? CROCKET_F32 : CROCKET_F64,
-                                   .device = (int)option_count(given, "device", 0, INT_MAX, 0)};
+                                   .device = (int)option_count(given, "device", 0, INT_MAX, 0),
+                                   .warn = print_warning};
     const char *path = option_value(given, "input");
     if (!path)
         raise_error(CROCKET_BAD_USAGE, "--input FILE.json is missing");

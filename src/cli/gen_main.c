@@ -5,6 +5,14 @@
 #include <stdio.h>
 #include <string.h>
 
+static bool is_switch(const char *key) {
+    const crocket_setting_info *info;
+    for (int i = 0; (info = crocket_known_setting(i)); i++)
+        if (strcmp(info->key, key) == 0)
+            return !info->value_name;
+    return false;
+}
+
 /* NAME[:key=value,...] */
 static const crocket_kernel *kernel_from(const arguments *given, const crocket_robot *robot,
                                          const char *request, bool *setting_is_used) {
@@ -15,15 +23,32 @@ static const crocket_kernel *kernel_from(const arguments *given, const crocket_r
         request[name_length] ? split_commas(given->memory, request + name_length + 1) : NULL;
     for (; pairs && *pairs; pairs++) {
         char *equals = strchr(*pairs, '=');
-        if (!equals)
+        if (!equals && !is_switch(*pairs))
             raise_error(CROCKET_BAD_USAGE, "--alg %s: \"%s\" is not of the form option=value",
                         algorithm, *pairs);
-        *equals = '\0';
-        PUSH(given->memory, own, (crocket_setting){*pairs, equals + 1});
+        if (equals)
+            *equals = '\0';
+        PUSH(given->memory, own, (crocket_setting){*pairs, equals ? equals + 1 : ""});
     }
     for (uint32_t i = 0; i < given->settings.count; i++)
-        setting_is_used[i] |= crocket_algorithm_takes(algorithm, given->settings.at[i].key);
+        setting_is_used[i] |= crocket_algorithm_takes(algorithm, given->settings.at[i]);
     return create_kernel(given, robot, algorithm, inherit_settings(given, algorithm, own));
+}
+
+static void report_kernel(const crocket_kernel *kernel, void *context) {
+    (void)context;
+    printf("%-22s %-12s %7s %8s %10s %13s %8s %12s\n", crocket_kernel_describe(kernel)->name,
+           "formulation", "threads", "problems", "operations", "critical path", "barriers",
+           "shared bytes");
+    for (crocket_tier tier = 0; crocket_tier_name(tier); tier++) {
+        const crocket_tier_info *info = crocket_kernel_tier(kernel, tier);
+        if (info && info->left_out)
+            printf("  %-20s left out: %s\n", crocket_tier_name(tier), info->left_out);
+        else if (info)
+            printf("  %-20s %-12s %7d %8d %10zu %13zu %8zu %12zu\n", crocket_tier_name(tier),
+                   info->formulation, info->threads, info->problems, info->operations,
+                   info->critical_path, info->barriers, info->shared_memory * sizeof(float));
+    }
 }
 
 static const char *generate(const arguments *given, const crocket_robot *robot) {
@@ -41,10 +66,13 @@ static const char *generate(const arguments *given, const crocket_robot *robot) 
                                       .settings = {given->settings.at, given->settings.count},
                                       .kinematics = option_value(given, "kinematics"),
                                       .end_effector = option_value(given, "end-effector"),
-                                      .warn = print_warning};
+                                      .warn = print_warning,
+                                      .on_kernel =
+                                          option_value(given, "report") ? report_kernel : NULL};
     bool has_kinematics = options.kinematics || options.end_effector;
-    for (uint32_t i = 0; kernels.count && !has_kinematics && i < given->settings.count; i++)
-        if (!setting_is_used[i])
+    for (uint32_t i = 0; kernels.count && i < given->settings.count; i++)
+        if (!setting_is_used[i] &&
+            !(has_kinematics && strcmp(given->settings.at[i].key, "frame") == 0))
             print_warning(arena_printf(given->memory, "none of the algorithms takes --%s",
                                        given->settings.at[i].key),
                           NULL);
@@ -89,7 +117,11 @@ static void check_header(arena *memory, const char *path, const char *fresh) {
 
 static void run_gen(const arguments *given) {
     const crocket_robot *robot = load_robot(given);
-    const char *path = option_value(given, "output"), *header = generate(given, robot);
+    const char *path = option_value(given, "output");
+    if (path && strcmp(path, "-") == 0 &&
+        (option_value(given, "check") || option_value(given, "report")))
+        raise_error(CROCKET_BAD_USAGE, "with --check or --report, the header must be a file");
+    const char *header = generate(given, robot);
     path = path ? path : default_path(given->memory, robot);
     if (option_value(given, "check"))
         check_header(given->memory, path, header);
@@ -119,6 +151,7 @@ static const command gen_command = {
             {"alg", "NAME[:...]", "an algorithm to include", true},
             {"kinematics", NULL, "add frame_poses(q, poses) in float, with quaternions", false},
             {"end-effector", "NAME", "add ee_pose and ee_pose_jacobian for this frame too", false},
+            {"report", NULL, "also print what each function costs in each tier", false},
             {"check", NULL, "write nothing; fail if the file is not what would be written", false},
             {0},
         },

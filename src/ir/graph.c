@@ -54,6 +54,21 @@ uint32_t ir_add_domain(ir_graph *graph, uint32_t count, const int *parents, cons
     return PUSH(graph->memory, graph->domains, domain);
 }
 
+void ir_link_children(arena *memory, const ir_domain *tree, const uint32_t **first_child,
+                      const uint32_t **next_sibling) {
+    uint32_t *first = NEW(memory, uint32_t, tree->count),
+             *next = NEW(memory, uint32_t, tree->count);
+    for (uint32_t k = 0; k < tree->count; k++)
+        first[k] = next[k] = tree->count;
+    for (uint32_t k = tree->count; k-- > 0;)
+        if (tree->parents[k] >= 0) {
+            next[k] = first[tree->parents[k]];
+            first[tree->parents[k]] = k;
+        }
+    *first_child = first;
+    *next_sibling = next;
+}
+
 uint32_t ir_intern_list(ir_graph *graph, const ir_value *values, uint32_t count) {
     uint64_t hash = hash_words(0, values, count);
     for (hash_probe probe = hash_find(&graph->list_index, hash); hash_next(&probe);) {

@@ -127,6 +127,11 @@ static inline uint32_t ir_item_count(const ir_graph *graph, const ir_node *node)
 ir_graph *ir_graph_new(arena *memory, uint32_t joint_count, const int *parents,
                        const char *const *joint_names);
 uint32_t ir_add_domain(ir_graph *graph, uint32_t count, const int *parents, const int *joints);
+
+/* By item, with the item count for none. Children come first to last. */
+void ir_link_children(arena *memory, const ir_domain *tree, const uint32_t **first_child,
+                      const uint32_t **next_sibling);
+
 uint32_t ir_intern_list(ir_graph *graph, const ir_value *values, uint32_t count);
 
 /* Both place the node in `node.region` or deeper. Only the second looks for an equal one. */
@@ -173,6 +178,9 @@ ir_value ir_rows(ir_graph *graph, uint32_t port);
 
 /* Whether a load or store is known to be within its port, and if so at which element. */
 bool ir_is_fixed_access(const ir_graph *graph, const ir_node *access, uint32_t *element);
+
+/* By port: whether two of its stores may hit one element, so that all must keep their order. */
+const bool *ir_ordered_ports(arena *memory, const ir_graph *graph);
 
 /* ---- spatial.c: the upper level ---- */
 

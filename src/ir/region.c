@@ -84,3 +84,13 @@ bool ir_is_fixed_access(const ir_graph *graph, const ir_node *access, uint32_t *
     *element = ir_constant_cell(graph, access->args[0], CROCKET_F64).u32;
     return *element < port->width;
 }
+
+const bool *ir_ordered_ports(arena *memory, const ir_graph *graph) {
+    bool *is_ordered = NEW(memory, bool, graph->ports.count);
+    for (uint32_t n = 1, element; n < graph->nodes.count; n++) {
+        const ir_node *node = &graph->nodes.at[n];
+        if (node->op == IR_STORE && (node->region || !ir_is_fixed_access(graph, node, &element)))
+            is_ordered[node->detail] = true;
+    }
+    return is_ordered;
+}

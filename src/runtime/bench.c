@@ -2,12 +2,12 @@
  * distinct problems, so that the interpreter can vouch for every element of a batch of any size. */
 #include "runtime/kernel.h"
 
-#include "backend/gpu.h"
 #include "ir/interpret.h"
-#include "tune/cost_model.h"
+
 #include "util/options.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +18,7 @@ enum {
     FEWEST_LAUNCHES = 5,
     REPLAYS = 9,
 };
-static const double graph_microseconds = 5000, warm_up_microseconds = 50000;
+static const double graph_microseconds = 5000, warm_up_microseconds = 30000;
 
 typedef struct {
     arena *memory;
@@ -86,7 +86,6 @@ static void make_pool(benchmark *b) {
     b->pool = NEW(b->memory, crocket_buffer, b->kernel->info.port_count);
     for (int p = 0; p < b->kernel->info.port_count; p++)
         fill_pool(b, p);
-    ir_interpret(b->memory, b->kernel->unrolled, b->options.precision, b->pool_size, b->pool);
 }
 
 static size_t port_bytes(const benchmark *b, const crocket_port_info *port) {
@@ -110,15 +109,22 @@ static char *spread_pool(arena *memory, const benchmark *b, int p) {
     return spread;
 }
 
+static device_buffer strides_of(const benchmark *b, const crocket_port_info *port) {
+    bool columns = b->options.layout == CROCKET_COLUMNS;
+    if (is_shared(port))
+        return (device_buffer){.element_stride = 1};
+    /* Until there is memory, the address stands for the alignment of every slice. */
+    return (device_buffer){.data = b->slices > 1 ? port_bytes(b, port) / b->slices : 0,
+                           .problem_stride = columns ? 1 : (unsigned)port->width,
+                           .element_stride = columns ? (unsigned)b->options.batch : 1};
+}
+
 static void upload_port(benchmark *b, int p) {
     const crocket_port_info *port = crocket_kernel_port(b->kernel, p);
-    bool columns = b->options.layout == CROCKET_COLUMNS;
-    device_buffer buffer = {.problem_stride = columns ? 1 : (unsigned)port->width,
-                            .element_stride = columns ? (unsigned)b->options.batch : 1};
+    device_buffer buffer = strides_of(b, port);
     if (is_shared(port)) {
         size_t bytes = *b->pool[p].rows * port->width * ir_type_size(type_of(b, port));
-        buffer = (device_buffer){.data = gpu_upload(b->device, b->pool[p].data, bytes),
-                                 .element_stride = 1};
+        buffer.data = gpu_upload(b->device, b->pool[p].data, bytes);
         buffer.rows = gpu_upload(b->device, b->pool[p].rows, sizeof(uint32_t));
     } else if (port->kind == CROCKET_OUTPUT) {
         buffer.data = gpu_allocate(b->device, port_bytes(b, port));
@@ -133,13 +139,12 @@ static void upload_port(benchmark *b, int p) {
     }
 }
 
-static void check_output(const benchmark *b, int p) {
+static void check_output(const benchmark *b, int p, const char *got) {
     const crocket_port_info *port = crocket_kernel_port(b->kernel, p);
     crocket_type type = type_of(b, port);
     arena *scratch = arena_child(b->memory);
     size_t bytes = port_bytes(b, port);
-    char *got = NEW(scratch, char, bytes), *expected = spread_pool(scratch, b, p);
-    gpu_download(b->device, got, b->buffers[p].data, bytes);
+    const char *expected = spread_pool(scratch, b, p);
     size_t suspects = memcmp(got, expected, bytes) == 0 ? 0 : bytes / ir_type_size(type);
     for (size_t i = 0; i < suspects; i++) { /* zeros and NaNs may differ in their bits */
         double x = ir_cell_to_double(ir_cell_load(got, i, type), type);
@@ -181,28 +186,64 @@ static double time_launch(const benchmark *b, const gpu_kernel *compiled) {
     return times[REPLAYS / 2] / (double)launches;
 }
 
+static void end_turn(void *lock) {
+    pthread_mutex_unlock(lock);
+}
+
+/* Everything that touches the device, while no other benchmark does. Gives the outputs by port. */
+static char **take_turn(benchmark *b, const kernel_variant *variant, cubin binary,
+                        crocket_bench_result *result) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    int port_count = b->kernel->info.port_count;
+    char **outputs = NEW(b->memory, char *, port_count);
+    arena *turn = arena_child(b->memory);
+    pthread_mutex_lock(&lock);
+    arena_defer(turn, end_turn, &lock);
+    b->device = gpu_open(turn, b->options.device);
+    for (int p = 0; p < port_count; p++)
+        upload_port(b, p);
+
+    gpu_kernel compiled = gpu_load(b->device, variant, binary);
+    result->microseconds = time_launch(b, &compiled);
+    DRIVER(cuFuncGetAttribute, &result->registers, FUNCTION_REGISTERS, compiled.function);
+    DRIVER(cuFuncGetAttribute, &result->local_bytes, FUNCTION_LOCAL_BYTES, compiled.function);
+    for (int p = 0; p < port_count; p++) {
+        const crocket_port_info *port = crocket_kernel_port(b->kernel, p);
+        if (port->kind != CROCKET_OUTPUT)
+            continue;
+        outputs[p] = NEW(b->memory, char, port_bytes(b, port));
+        gpu_download(b->device, outputs[p], b->buffers[p].data, port_bytes(b, port));
+    }
+    arena_destroy(turn);
+    return outputs;
+}
+
 static void measure(benchmark *b, crocket_bench_result *result) {
     const crocket_kernel *kernel = b->kernel;
-    b->device = gpu_open(b->memory, b->options.device);
+    const gpu *device = gpu_open(b->memory, b->options.device);
     make_pool(b);
     b->buffers = NEW(b->memory, device_buffer, b->slices * (size_t)kernel->info.port_count);
     for (int p = 0; p < kernel->info.port_count; p++)
-        upload_port(b, p);
+        b->buffers[p] = strides_of(b, crocket_kernel_port(kernel, p));
+    launch_shape shape = {
+        .precision = b->options.precision, .batch = b->options.batch, .buffers = b->buffers};
+    kernel_variant variant = variant_for(b->memory, kernel, device, shape,
+                                         (warning_sink){b->options.warn, b->options.warn_context});
+    char **outputs = take_turn(b, &variant, gpu_compile(device, &variant), result);
 
-    kernel_variant variant = choose_variant(kernel->schedule, kernel->variant, b->options.precision,
-                                            b->options.batch, b->buffers);
-    gpu_kernel compiled = gpu_compile(b->device, kernel->schedule, &variant);
-    result->microseconds = time_launch(b, &compiled);
+    const traced_formulation *way = variant.plan->formulation;
+    ir_interpret(b->memory, way->unrolled ? way->unrolled : way->rolled, b->options.precision,
+                 b->pool_size, b->pool);
     for (int p = 0; p < kernel->info.port_count; p++)
-        if (crocket_kernel_port(kernel, p)->kind == CROCKET_OUTPUT)
-            check_output(b, p);
+        if (outputs[p])
+            check_output(b, p, outputs[p]);
 
-    result->tier = kernel->info.tier;
+    result->tier = tier_names[variant.plan->tier];
+    result->formulation = way->name;
     result->threads = (int)variant.threads;
-    result->problems = (int)variant.problems;
-    DRIVER(cuFuncGetAttribute, &result->registers, FUNCTION_REGISTERS, compiled.function);
-    DRIVER(cuFuncGetAttribute, &result->local_bytes, FUNCTION_LOCAL_BYTES, compiled.function);
-    snprintf(result->device, sizeof result->device, "%s", b->device->name);
+    result->problems = (int)problems_per_block(&variant);
+    result->shared_bytes = (int)shared_bytes(&variant);
+    snprintf(result->device, sizeof result->device, "%s", device->name);
 }
 
 crocket_status crocket_kernel_bench(const crocket_kernel *kernel,
@@ -216,9 +257,10 @@ crocket_status crocket_kernel_bench(const crocket_kernel *kernel,
     benchmark b = {.memory = work.scratch, .kernel = kernel};
     READ_OPTIONS(b.options, options);
     b.options.precision = chosen_precision(b.options.precision);
-    if (!b.options.batch || b.options.batch > UINT32_MAX ||
+    if (!b.options.batch || b.options.batch > MAX_BATCH ||
         (unsigned)b.options.layout > CROCKET_COLUMNS)
-        raise_error(CROCKET_BAD_USAGE, "a benchmark needs a layout and a batch from 1 to 2^32 - 1");
+        raise_error(CROCKET_BAD_USAGE,
+                    "a benchmark needs a layout and a batch from 1 to 2^32 - 4096");
     if (result->size < sizeof result->size)
         raise_error(CROCKET_BAD_USAGE, "the `size` of the result must be its sizeof");
 

@@ -41,9 +41,20 @@ static void add_function(planner *p, const crocket_kernel *kernel, bool is_plain
             raise_error(CROCKET_BAD_USAGE, "two functions are named %s; rename one with as=NAME",
                         other->name);
     }
-    PUSH(p->memory, p->plan.functions,
-         (header_function){kernel->info.name, kernel->recipe, kernel->schedule,
-                           kernel->info.operations, is_plain_float});
+    header_function function = {kernel->info.name, kernel->recipe,
+                                .is_plain_float = is_plain_float};
+    for (crocket_tier tier = 0; tier <= CROCKET_BLOCK; tier++) {
+        const crocket_tier_info *info = crocket_kernel_tier(kernel, tier);
+        function.plans[tier] = info && !info->left_out ? kernel->plans[tier] : NULL;
+        function.reasons[tier] = info ? info->left_out : NULL;
+        if (function.reasons[tier])
+            send_warning(&(warning_sink){p->options.warn, p->options.warn_context},
+                         "%s_%s is left out of the header: %s", function.name, tier_names[tier],
+                         info->left_out);
+    }
+    PUSH(p->memory, p->plan.functions, function);
+    if (p->options.on_kernel)
+        p->options.on_kernel(kernel, p->options.warn_context);
 }
 
 static void destroy_kernel(void *kernel) {
@@ -57,7 +68,7 @@ static void add_default_algorithm(planner *p, const algorithm *entry) {
         return;
     setting_list taken = {0};
     for (size_t i = 0; i < shared.count; i++)
-        if (crocket_algorithm_takes(name, shared.items[i].key))
+        if (crocket_algorithm_takes(name, shared.items[i]))
             PUSH(p->memory, taken, shared.items[i]);
 
     crocket_kernel *kernel;
@@ -77,6 +88,7 @@ static void add_plain_function(planner *p, const char *algorithm_name, const cha
                                const char *const *frames, size_t frame_count) {
     setting_list settings = {0};
     PUSH(p->memory, settings, (crocket_setting){"as", name});
+    PUSH(p->memory, settings, (crocket_setting){"tier", "thread"});
     PUSH(p->memory, settings, (crocket_setting){"rotation", "quaternion"});
     for (size_t i = 0; i < frame_count; i++)
         PUSH(p->memory, settings, (crocket_setting){"frame", frames[i]});
@@ -103,13 +115,14 @@ static void add_kinematics(planner *p) {
 
 static void check_shared_settings(crocket_settings settings) {
     for (size_t i = 0; i < settings.count; i++) {
-        int known = 0;
-        while (crocket_known_setting(known) &&
-               strcmp(crocket_known_setting(known)->key, settings.items[i].key) != 0)
-            known++;
-        if (!crocket_known_setting(known))
-            raise_error(CROCKET_BAD_USAGE, "no algorithm has the option \"%.200s\"",
-                        settings.items[i].key);
+        crocket_setting setting = settings.items[i];
+        int taker = 0;
+        while (algorithm_at(taker) &&
+               !crocket_algorithm_takes(algorithm_at(taker)->info.name, setting))
+            taker++;
+        if (!algorithm_at(taker))
+            raise_error(CROCKET_BAD_USAGE, "no algorithm has the option %.200s=%.200s", setting.key,
+                        setting.value);
     }
 }
 

@@ -2,7 +2,6 @@
 #include "runtime/kernel.h"
 
 #include "frontend/trace/tracer.h"
-#include "ir/dump.h"
 #include "ir/unroll.h"
 #include "runtime/settings.h"
 #include "util/identifier.h"
@@ -12,60 +11,101 @@
 /* One function runs faster while ptxas copes with it; past that, short stages compile sooner. */
 enum { LONGEST_WHOLE_BODY = 10000, STAGE_BUDGET = 4000 };
 
+typedef VECTOR(traced_formulation) formulation_list;
+
 static crocket_kernel *start_kernel(arena *memory, const crocket_robot *robot, const char *name,
                                     crocket_settings settings) {
     require_argument(robot, "robot");
-    const char *alias = setting_value(settings, "as"), *tier = setting_value(settings, "tier");
+    const char *alias = setting_value(settings, "as");
     if (!is_usable_identifier(alias ? alias : name))
         raise_error(CROCKET_BAD_USAGE, "\"%.200s\" cannot name a function in C++",
                     alias ? alias : name);
-    if (tier && strcmp(tier, "thread") != 0)
-        raise_error(CROCKET_BAD_USAGE, "unknown tier \"%.200s\"; the tiers are: thread", tier);
-
     crocket_kernel *kernel = NEW(memory, crocket_kernel, 1);
-    *kernel = (crocket_kernel){.memory = memory, .robot = robot, .info.tier = "thread"};
+    *kernel = (crocket_kernel){.memory = memory, .robot = robot};
     kernel->info.name = arena_string(memory, alias ? alias : name);
     kernel->recipe = settings_recipe(memory, name, settings);
-    const char *flags = setting_value(settings, "nvrtc-flags");
-    kernel->variant.nvrtc_flags = flags ? arena_string(memory, flags) : NULL;
-    kernel->variant.threads = setting_count(settings, "threads", 1, 1024, 0);
-    kernel->variant.problems = setting_count(settings, "problems", 1, 4, 0);
-    if (kernel->variant.problems == 3)
-        raise_error(CROCKET_BAD_USAGE, "\"problems\" is 1, 2 or 4");
-    kernel->variant.max_registers = setting_count(settings, "max-registers", 16, 255, 0);
+    kernel->wishes = wishes_of(memory, settings);
     return kernel;
 }
 
-/* Traces one formulation, and keeps it if it is the cheapest so far. */
-static void try_formulation(crocket_kernel *kernel, const formulation *way, void *context,
-                            crocket_settings settings) {
-    arena *memory = arena_child(kernel->memory);
-    const ir_outline *rolled = trace_record(memory, kernel->robot, way->trace, context, settings);
-    const ir_outline *unrolled = ir_unroll(memory, rolled);
-    ir_cost cost = ir_cost_of(memory, unrolled);
-    if (kernel->rolled && kernel->info.operations <= cost.operations) {
-        arena_destroy(memory);
-        return;
-    }
-    if (kernel->rolled)
-        arena_destroy(kernel->rolled->graph->memory);
-    kernel->rolled = rolled;
-    kernel->unrolled = unrolled;
-    kernel->info.formulation = way->name;
-    kernel->info.operations = cost.operations;
-    kernel->info.sincos = cost.sincos;
+static void unroll_and_order(arena *memory, traced_formulation *way, crocket_settings settings) {
+    way->unrolled = ir_unroll(memory, way->rolled);
+    thread_schedule *order = order_for_thread(memory, way->unrolled);
+    unsigned budget = order->steps.count <= LONGEST_WHOLE_BODY ? LONGEST_WHOLE_BODY : STAGE_BUDGET;
+    cut_into_stages(memory, order, setting_count(settings, "budget", 16, IR_MAX_NODES, budget));
+    way->order = order;
 }
 
-static crocket_kernel *finish_kernel(crocket_kernel *kernel, crocket_settings settings) {
-    thread_schedule *schedule = order_for_thread(kernel->memory, kernel->unrolled);
-    unsigned budget =
-        schedule->steps.count <= LONGEST_WHOLE_BODY ? LONGEST_WHOLE_BODY : STAGE_BUDGET;
-    cut_into_stages(kernel->memory, schedule,
-                    setting_count(settings, "budget", 16, IR_MAX_NODES, budget));
-    kernel->schedule = schedule;
-    kernel->info.port_count = (int)kernel->rolled->graph->ports.count;
-    kernel->info.peak_live = schedule->peak_live;
-    kernel->info.stages = schedule->stage_count ? schedule->stage_count : 1;
+static void add_formulation(const crocket_kernel *kernel, formulation_list *ways,
+                            const formulation *way, void *context, crocket_settings settings) {
+    traced_formulation traced = {
+        .name = way->name,
+        .rolled = trace_record(kernel->memory, kernel->robot, way->trace, context, settings)};
+    if (!way->is_for_lanes || setting_value(settings, "formulation"))
+        unroll_and_order(kernel->memory, &traced, settings);
+    PUSH(kernel->memory, *ways, traced);
+}
+
+static traced_formulation *cheapest(arena *memory, formulation_list ways) {
+    traced_formulation *best = ways.at;
+    for (traced_formulation *way = ways.at + 1; way < ways.at + ways.count; way++)
+        if (way->unrolled && ir_cost_of(memory, way->unrolled).operations <
+                                 ir_cost_of(memory, best->unrolled).operations)
+            best = way;
+    return best;
+}
+
+static void describe_tier(crocket_kernel *kernel, const tier_plan *plan) {
+    const traced_formulation *way = plan->formulation;
+    kernel->tiers[plan->tier] = (crocket_tier_info){
+        .formulation = way->name,
+        .left_out = header_obstacle(kernel->memory, plan, &kernel->wishes),
+        .threads = (int)plan->threads,
+        .problems = (int)plan->problems,
+        .operations =
+            ir_cost_of(kernel->memory, plan->lanes ? way->rolled : way->unrolled).operations,
+        .critical_path = (size_t)plan->load.path,
+        .barriers = (size_t)plan->load.barriers,
+        .shared_memory = plan->cells};
+}
+
+static void plan_tiers(crocket_kernel *kernel, formulation_list ways, bool is_reproducible) {
+    traced_formulation *simplest = cheapest(kernel->memory, ways);
+    if (is_reproducible)
+        ways = (formulation_list){simplest, 1, 1};
+    for (uint32_t w = 0; w < ways.count && kernel->wishes.tiers >> CROCKET_SPLIT & 1; w++)
+        if (ways.at[w].order && is_short_enough_to_split(ways.at[w].order))
+            ways.at[w].tasks = coarsen(kernel->memory, ways.at[w].order);
+
+    kernel->plans[CROCKET_THREAD] = plan_tier(kernel->memory, simplest, CROCKET_THREAD, 1, 1);
+    for (crocket_tier tier = CROCKET_BLOCK; tier > CROCKET_THREAD; tier--) {
+        if (!(kernel->wishes.tiers >> tier & 1))
+            continue;
+        kernel->plans[tier] =
+            usual_plan(kernel->memory, ways.at, ways.count, tier, &kernel->wishes);
+        describe_tier(kernel, kernel->plans[tier]);
+        if (!kernel->tiers[tier].left_out)
+            kernel->primary = kernel->plans[tier]->formulation;
+    }
+    if (!kernel->primary || kernel->wishes.tiers >> CROCKET_THREAD & 1) {
+        describe_tier(kernel, kernel->plans[CROCKET_THREAD]);
+        kernel->primary = simplest;
+    }
+}
+
+static crocket_kernel *finish_kernel(crocket_kernel *kernel, formulation_list ways,
+                                     crocket_settings settings) {
+    plan_tiers(kernel, ways, setting_switch(settings, "reproducible"));
+    traced_formulation *primary = &ways.at[kernel->primary - ways.at];
+    if (!primary->unrolled)
+        unroll_and_order(kernel->memory, primary, settings);
+    ir_cost cost = ir_cost_of(kernel->memory, primary->unrolled);
+    kernel->info.formulation = primary->name;
+    kernel->info.operations = cost.operations;
+    kernel->info.sincos = cost.sincos;
+    kernel->info.port_count = (int)primary->rolled->graph->ports.count;
+    kernel->info.peak_live = primary->order->peak_live;
+    kernel->info.stages = primary->order->stage_count ? primary->order->stage_count : 1;
     return kernel;
 }
 
@@ -87,17 +127,18 @@ crocket_kernel *kernel_build(arena *memory, const crocket_robot *robot, const ch
     check_settings(entry, settings);
     crocket_kernel *kernel = start_kernel(memory, robot, algorithm_name, settings);
     const char *wanted = setting_value(settings, "formulation");
+    formulation_list ways = {0};
     text names = text_new(memory);
     for (const formulation *way = entry->formulations; way->name; way++) {
         text_printf(&names, "%s%s", names.length ? ", " : "", way->name);
         if (wanted ? strcmp(wanted, way->name) == 0
                    : !way->is_candidate || way->is_candidate(robot))
-            try_formulation(kernel, way, NULL, settings);
+            add_formulation(kernel, &ways, way, NULL, settings);
     }
-    if (!kernel->rolled)
+    if (!ways.count)
         raise_error(CROCKET_BAD_USAGE, "%s has no formulation \"%.200s\"; it has: %s",
                     algorithm_name, wanted, names.chars);
-    return finish_kernel(kernel, settings);
+    return finish_kernel(kernel, ways, settings);
 }
 
 crocket_status crocket_kernel_create(const crocket_robot *robot, const char *algorithm_name,
@@ -123,40 +164,13 @@ crocket_status crocket_kernel_trace(const crocket_robot *robot, const char *name
     require_argument(function ? "" : NULL, "function");
     crocket_settings given = given_settings(settings);
     crocket_kernel *traced = start_kernel(job_result_arena(), robot, name, given);
-    try_formulation(traced, &(formulation){"traced", function, NULL}, context, given);
-    *kernel = finish_kernel(traced, given);
+    formulation_list ways = {0};
+    add_formulation(traced, &ways, &(formulation){"traced", function, NULL, false}, context, given);
+    *kernel = finish_kernel(traced, ways, given);
     return job_finish();
 }
 
 void crocket_kernel_destroy(crocket_kernel *kernel) {
     if (kernel)
         arena_destroy(kernel->memory);
-}
-
-const crocket_kernel_info *crocket_kernel_describe(const crocket_kernel *kernel) {
-    return &kernel->info;
-}
-
-const crocket_port_info *crocket_kernel_port(const crocket_kernel *kernel, int port) {
-    return port >= 0 && port < kernel->info.port_count ? &kernel->rolled->graph->ports.at[port]
-                                                       : NULL;
-}
-
-int crocket_kernel_find_port(const crocket_kernel *kernel, const char *name) {
-    for (int port = 0; name && port < kernel->info.port_count; port++)
-        if (strcmp(crocket_kernel_port(kernel, port)->name, name) == 0)
-            return port;
-    return -1;
-}
-
-crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, char **dumped) {
-    job work;
-    if (setjmp(*job_begin(&work)))
-        return job_fail();
-    require_argument(kernel, "kernel");
-    require_argument(dumped, "dumped");
-    text out = text_new(work.scratch);
-    ir_dump(&out, rolled ? kernel->rolled : kernel->unrolled);
-    *dumped = text_hand_over(&out);
-    return job_finish();
 }

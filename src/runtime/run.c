@@ -1,15 +1,28 @@
 /* Running a kernel on buffers in host memory. */
 #include "runtime/kernel.h"
 
-#include "backend/gpu.h"
 #include "ir/interpret.h"
-#include "tune/cost_model.h"
+
 #include "util/options.h"
 
 crocket_type chosen_precision(crocket_type option) {
     if (option != CROCKET_REAL && option != CROCKET_F32 && option != CROCKET_F64)
         raise_error(CROCKET_BAD_USAGE, "the precision must be CROCKET_F32 or CROCKET_F64");
     return ir_resolve(option, CROCKET_F32);
+}
+
+kernel_variant variant_for(arena *memory, const crocket_kernel *kernel, const gpu *device,
+                           launch_shape shape, warning_sink warnings) {
+
+    shape.multiprocessors = (unsigned)device->multiprocessors;
+    shape.shared_bytes = (unsigned)device->shared_bytes;
+    const char *obstacle;
+    kernel_variant variant =
+        choose_variant(memory, kernel->plans, &kernel->wishes, &shape, &obstacle);
+    if (obstacle)
+        send_warning(&warnings, "%s runs in the thread tier, since %s", kernel->info.name,
+                     obstacle);
+    return variant;
 }
 
 static size_t element_count(const crocket_port_info *port, const crocket_buffer *buffer) {
@@ -50,8 +63,9 @@ static void scatter_output(const void *mirror, const crocket_buffer *host, crock
 /* Each buffer is mirrored with its own strides. Outputs go up too, so that what the kernel does not
  * store comes back unchanged. */
 static void run_on_gpu(arena *scratch, const crocket_kernel *kernel, crocket_type precision,
-                       int ordinal, size_t batch, const crocket_buffer *buffers) {
-    const gpu *device = gpu_open(scratch, ordinal);
+                       const crocket_run_options *run, size_t batch,
+                       const crocket_buffer *buffers) {
+    const gpu *device = gpu_open(scratch, run->device);
     device_buffer *mirrors = NEW(scratch, device_buffer, kernel->info.port_count);
     size_t *bytes = NEW(scratch, size_t, kernel->info.port_count);
     for (int p = 0; p < kernel->info.port_count; p++) {
@@ -71,8 +85,10 @@ static void run_on_gpu(arena *scratch, const crocket_kernel *kernel, crocket_typ
     }
 
     kernel_variant variant =
-        choose_variant(kernel->schedule, kernel->variant, precision, batch, mirrors);
-    gpu_kernel compiled = gpu_compile(device, kernel->schedule, &variant);
+        variant_for(scratch, kernel, device,
+                    (launch_shape){.precision = precision, .batch = batch, .buffers = mirrors},
+                    (warning_sink){run->warn, run->warn_context});
+    gpu_kernel compiled = gpu_load(device, &variant, gpu_compile(device, &variant));
     gpu_launch(device, &compiled, batch, mirrors);
     for (int p = 0; p < kernel->info.port_count; p++) {
         const crocket_port_info *port = crocket_kernel_port(kernel, p);
@@ -102,9 +118,11 @@ crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_ru
         check_buffer(crocket_kernel_port(kernel, p), &buffers[p], batch);
 
     if (run.backend == CROCKET_CUDA)
-        run_on_gpu(work.scratch, kernel, precision, run.device, batch, buffers);
+        run_on_gpu(work.scratch, kernel, precision, &run, batch, buffers);
     else
-        ir_interpret(work.scratch, run.backend == CROCKET_CPU ? kernel->unrolled : kernel->rolled,
+        ir_interpret(work.scratch,
+                     run.backend == CROCKET_CPU ? kernel->primary->unrolled
+                                                : kernel->primary->rolled,
                      precision, batch, buffers);
     return job_finish();
 }

@@ -9,11 +9,14 @@
 /* Every algorithm takes these. */
 static const crocket_setting_info common[] = {
     {"as", "NAME", "the name of the emitted function", false},
-    {"formulation", "NAME", "the way to compute it (default: the fewest operations)", false},
-    {"tier", "TIER", "how problems map to threads: thread", false},
-    {"budget", "N", "the most statements in one emitted function", false},
-    {"threads", "N", "the block size of a launch", false},
-    {"problems", "N", "the most problems per thread of a launch: 1, 2 or 4", false},
+    {"formulation", "NAME", "the way to compute it (default: each tier's fastest)", false},
+    {"reproducible", NULL, "one formulation for all tiers, so that they give the same bits", false},
+    {"tier", "TIER", "thread, split, warp or block (default: all of them)", true},
+    {"threads", "N", "the block size", false},
+    {"problems", "N", "problems per warp in the warp tier; the most per thread in the thread tier",
+     false},
+    {"shared-memory", "BYTES", "the most shared memory for one block", false},
+    {"budget", "N", "the most statements in one function of the thread tier", false},
     {"max-registers", "N", "a cap on a launched kernel's registers per thread", false},
     {"nvrtc-flags", "FLAGS", "more flags for NVRTC, separated by spaces", false},
 };
@@ -48,9 +51,14 @@ static const crocket_setting_info *taken_setting(const algorithm *entry, const c
     return NULL;
 }
 
-bool crocket_algorithm_takes(const char *algorithm_name, const char *key) {
+bool crocket_algorithm_takes(const char *algorithm_name, crocket_setting setting) {
     const algorithm *entry = algorithm_named(algorithm_name);
-    return entry && key && taken_setting(entry, key);
+    if (!entry || !setting.key || !setting.value || strcmp(setting.key, "formulation") != 0)
+        return entry && setting.key && taken_setting(entry, setting.key);
+    const formulation *way = entry->formulations;
+    while (way->name && strcmp(way->name, setting.value) != 0)
+        way++;
+    return way->name;
 }
 
 crocket_settings given_settings(const crocket_settings *settings) {
@@ -95,9 +103,51 @@ unsigned setting_count(crocket_settings settings, const char *key, unsigned leas
     return (unsigned)count;
 }
 
+bool setting_switch(crocket_settings settings, const char *key) {
+    const char *value = setting_value(settings, key);
+    if (value && *value && strcmp(value, "yes") != 0 && strcmp(value, "no") != 0)
+        raise_error(CROCKET_BAD_USAGE, "\"%s\" takes yes or no, not \"%.200s\"", key, value);
+    return value && strcmp(value, "no") != 0;
+}
+
+static unsigned allowed_tiers(crocket_settings settings) {
+    unsigned tiers = 0;
+    for (size_t i = 0; i < settings.count; i++) {
+        if (strcmp(settings.items[i].key, "tier") != 0)
+            continue;
+        int tier = 0;
+        while (tier < TIER_COUNT && strcmp(tier_names[tier], settings.items[i].value) != 0)
+            tier++;
+        if (tier == TIER_COUNT)
+            raise_error(CROCKET_BAD_USAGE,
+                        "unknown tier \"%.200s\"; the tiers are: thread, split, warp, block",
+                        settings.items[i].value);
+        tiers |= 1U << tier;
+    }
+    return tiers ? tiers : ALL_TIERS;
+}
+
+tier_wishes wishes_of(arena *memory, crocket_settings settings) {
+    const char *flags = setting_value(settings, "nvrtc-flags");
+    tier_wishes wishes = {
+        .tiers = allowed_tiers(settings),
+        .threads = setting_count(settings, "threads", 1, 1024, 0),
+        .problems = setting_count(settings, "problems", 1, WARP_SIZE / 2, 0),
+        .max_registers = setting_count(settings, "max-registers", 16, 255, 0),
+        .shared_bytes = setting_count(settings, "shared-memory", 0, MOST_SHARED_BYTES, UINT32_MAX),
+        .nvrtc_flags = flags ? arena_string(memory, flags) : NULL,
+    };
+    if (wishes.threads % WARP_SIZE && wishes.tiers != 1U << CROCKET_THREAD)
+        raise_error(CROCKET_BAD_USAGE,
+                    "\"threads\" is a multiple of 32, unless the tier is thread");
+    if (wishes.problems & (wishes.problems - 1))
+        raise_error(CROCKET_BAD_USAGE, "\"problems\" is 1, 2, 4, 8 or 16");
+    return wishes;
+}
+
 static void add_word(text *out, const char *separator, const char *word) {
     text_add(out, separator);
-    if (is_usable_identifier(word))
+    if (!word[strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789-")] || is_usable_identifier(word))
         text_add(out, word);
     else
         text_add_literal(out, word);
@@ -106,9 +156,14 @@ static void add_word(text *out, const char *separator, const char *word) {
 const char *settings_recipe(arena *memory, const char *name, crocket_settings settings) {
     text recipe = text_new(memory);
     add_word(&recipe, "", name);
+    size_t name_length = recipe.length;
     for (size_t i = 0; i < settings.count; i++) {
-        add_word(&recipe, i ? "," : ":", settings.items[i].key);
-        add_word(&recipe, "=", settings.items[i].value);
+        crocket_setting setting = settings.items[i];
+        if (strcmp(setting.key, "max-registers") == 0 || strcmp(setting.key, "nvrtc-flags") == 0)
+            continue;
+        add_word(&recipe, recipe.length > name_length ? "," : ":", setting.key);
+        if (*setting.value)
+            add_word(&recipe, "=", setting.value);
     }
     return recipe.chars;
 }

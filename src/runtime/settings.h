@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frontend/algorithms/registry.h"
-#include "util/arena.h"
+#include "tune/cost_model.h"
 
 /* Null stands for none. Raises if a key or a value is null. */
 crocket_settings given_settings(const crocket_settings *settings);
@@ -12,8 +12,12 @@ void check_settings(const algorithm *entry, crocket_settings settings);
 
 /* Null if absent. */
 const char *setting_value(crocket_settings settings, const char *key);
+bool setting_switch(crocket_settings settings, const char *key);
 unsigned setting_count(crocket_settings settings, const char *key, unsigned least, unsigned most,
                        unsigned otherwise);
 
-/* `name:key=value,...`, with values quoted so that it is safe in a comment. */
+/* What the settings say about tiers and launches. */
+tier_wishes wishes_of(arena *memory, crocket_settings settings);
+
+/* `name:key=value,...`, without what only concerns a launch, and safe in a comment. */
 const char *settings_recipe(arena *memory, const char *name, crocket_settings settings);

@@ -26,7 +26,7 @@ typedef struct {
     const ir_graph *graph;
     thread_schedule *schedule;
     moment *entering, *leaving; /* by joint */
-    bool *port_is_ordered;
+    const bool *port_is_ordered;
     moment *moments; /* by node, as are the next three */
     bool *done;
     uint32_t *first_store, *next_store; /* the stores of a value */
@@ -59,16 +59,6 @@ static moment next_visit(moment stop, moment ready) {
         return ready;
     moment round = (moment)1 << ROUND_SHIFT, same_round = ready - ready % round + stop % round;
     return same_round >= ready ? same_round : same_round + round;
-}
-
-/* Stores that may hit the same element keep their order. */
-static void find_ordered_ports(orderer *o) {
-    o->port_is_ordered = NEW(o->scratch, bool, o->graph->ports.count);
-    for (uint32_t n = 1, element; n < o->graph->nodes.count; n++) {
-        const ir_node *node = &o->graph->nodes.at[n];
-        if (node->op == IR_STORE && (node->region || !ir_is_fixed_access(o->graph, node, &element)))
-            o->port_is_ordered[node->detail] = true;
-    }
 }
 
 static void add_step(orderer *o, uint32_t node, step_kind kind) {
@@ -198,7 +188,7 @@ thread_schedule *order_for_thread(arena *memory, const ir_outline *outline) {
     o.first_store = NEW(o.scratch, uint32_t, count);
     o.next_store = NEW(o.scratch, uint32_t, count);
     plan_tour(&o);
-    find_ordered_ports(&o);
+    o.port_is_ordered = ir_ordered_ports(o.scratch, o.graph);
     order_region(&o, 0);
     arena_destroy(o.scratch);
     return o.schedule;

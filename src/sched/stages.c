@@ -11,47 +11,14 @@ typedef struct {
     uint32_t *live;        /* by step: the values that are live just before it */
 } cutter;
 
-typedef void value_visitor(cutter *c, ir_value value, uint32_t step);
-
-static void visit_definitions(cutter *c, uint32_t position, value_visitor *visitor) {
-    const thread_step *step = &c->schedule->steps.at[position];
-    const ir_node *node = &c->graph->nodes.at[step->node];
-    if (step->kind == STEP_STATEMENT && node->op != IR_STORE)
-        visitor(c, ir_value_of(step->node), position);
-    if (step->kind != STEP_OPEN)
-        return;
-    const ir_region *loop = &c->graph->regions.at[node->detail];
-    visitor(c, loop->index, position);
-    for (uint32_t i = 0; i < loop->carries.count; i++)
-        if (ir_is_live(c->schedule->outline, loop->carries.at[i]))
-            visitor(c, loop->carries.at[i], position);
-}
-
-static void visit_uses(cutter *c, uint32_t position, value_visitor *visitor) {
-    const thread_step *step = &c->schedule->steps.at[position];
-    const ir_node *node = &c->graph->nodes.at[step->node];
-    if (step->kind != STEP_OPEN)
-        for (uint32_t i = node->op == IR_RESULT; i < ir_operand_count(c->graph, node); i++)
-            visitor(c, ir_operand(c->graph, node, i), position);
-    if (step->kind == STEP_STATEMENT)
-        return;
-    const ir_region *loop = &c->graph->regions.at[node->detail];
-    visitor(c, loop->index, position);
-    for (uint32_t i = 0; i < loop->carries.count; i++) {
-        ir_value carry = loop->carries.at[i];
-        if (!ir_is_live(c->schedule->outline, carry))
-            continue;
-        visitor(c, carry, position);
-        visitor(c, ir_get(c->graph, carry)->args[step->kind == STEP_CLOSE], position);
-    }
-}
-
-static void note_birth(cutter *c, ir_value value, uint32_t position) {
+static void note_birth(void *context, ir_value value, uint32_t position) {
+    cutter *c = context;
     c->born[ir_number(value)] = c->dies[ir_number(value)] = position + 1;
 }
 
 /* A value that a loop reads from outside must last through all its rounds. */
-static void note_use(cutter *c, ir_value value, uint32_t position) {
+static void note_use(void *context, ir_value value, uint32_t position) {
+    cutter *c = context;
     const ir_region *regions = c->graph->regions.at;
     const ir_node *user = &c->graph->nodes.at[c->schedule->steps.at[position].node];
     uint32_t own_depth = regions[ir_get(c->graph, value)->region].depth;
@@ -67,8 +34,8 @@ static void measure_lifetimes(cutter *c) {
         if (schedule->steps.at[p].kind == STEP_CLOSE)
             c->closing[c->graph->nodes.at[schedule->steps.at[p].node].detail] = p;
     for (uint32_t p = 0; p < schedule->steps.count; p++) {
-        visit_definitions(c, p, note_birth);
-        visit_uses(c, p, note_use);
+        visit_definitions(schedule->outline, &schedule->steps.at[p], note_birth, c, p);
+        visit_uses(schedule->outline, &schedule->steps.at[p], note_use, c, p);
     }
     for (uint32_t n = 1; n < c->graph->nodes.count; n++) {
         c->live[c->born[n]] += c->born[n] != 0;
@@ -116,7 +83,8 @@ static void cut_range(cutter *c, uint32_t begin, uint32_t end) {
     cut_run(c, begin, end);
 }
 
-static void note_crossing(cutter *c, ir_value value, uint32_t position) {
+static void note_crossing(void *context, ir_value value, uint32_t position) {
+    cutter *c = context;
     const thread_step *steps = c->schedule->steps.at;
     uint32_t born = c->born[ir_number(value)];
     if (born && (steps[born - 1].stage != steps[position].stage || !steps[position].stage))
@@ -164,8 +132,25 @@ void cut_into_stages(arena *memory, thread_schedule *schedule, uint32_t budget) 
     if (schedule->steps.count > budget) {
         cut_range(&c, 0, schedule->steps.count);
         for (uint32_t p = 0; p < schedule->steps.count; p++)
-            visit_uses(&c, p, note_crossing);
+            visit_uses(schedule->outline, &schedule->steps.at[p], note_crossing, &c, p);
         assign_slots(scratch, &c);
     }
     arena_destroy(scratch);
+}
+
+workload thread_workload(const thread_schedule *schedule) {
+    const ir_graph *graph = schedule->outline->graph;
+    workload load = {0};
+    for (uint32_t p = 0; p < schedule->steps.count; p++) {
+        uint32_t n = schedule->steps.at[p].node;
+        const ir_node *node = &graph->nodes.at[n];
+        double rounds = expected_rounds(graph, node->region);
+        uint32_t saves = schedule->slots[n] ? 2 : 0;
+        load.code += instruction_count(node) + saves;
+        load.path += rounds * (instruction_count(node) + saves);
+        load.accesses +=
+            rounds * (saves + (node->op == IR_LOAD || node->op == IR_STORE)) / WARP_SIZE;
+    }
+    load.issued = load.path / WARP_SIZE;
+    return load;
 }

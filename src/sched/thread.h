@@ -1,20 +1,7 @@
 /* The thread tier's schedule: one sequence of steps, cut into stages if it is long. */
 #pragma once
 
-#include "ir/outline.h"
-
-typedef enum {
-    STEP_STATEMENT,
-    STEP_OPEN, /* starts a loop, and defines its index and carries; `node` is the loop's end */
-    STEP_CLOSE,
-} step_kind;
-
-typedef struct {
-    uint32_t node;
-    step_kind kind;
-    ir_tag tag;     /* the visit of the tree that it belongs to */
-    uint32_t stage; /* 0 is the function that calls the stages */
-} thread_step;
+#include "sched/step.h"
 
 typedef struct {
     const ir_outline *outline;
@@ -30,3 +17,5 @@ thread_schedule *order_for_thread(arena *memory, const ir_outline *outline);
 
 /* Cuts the steps into stages of at most `budget`, and gives slots to what crosses the cuts. */
 void cut_into_stages(arena *memory, thread_schedule *schedule, uint32_t budget);
+
+workload thread_workload(const thread_schedule *schedule);

@@ -19,7 +19,7 @@ static const char reserved[] =
     " thread_local throw true try typedef typeid typename typeof union unsigned using virtual void"
     " volatile wchar_t while xor xor_eq"
     " EOF INFINITY M_E M_PI NAN NULL assert errno i386 linux stderr stdin stdout unix"
-    " CROCKET_INLINE CROCKET_STAGE T detail smem ys ";
+    " CROCKET_DEVICE CROCKET_INLINE CROCKET_STAGE T detail smem ys ";
 
 bool is_usable_identifier(const char *name) {
     size_t length = strlen(name);

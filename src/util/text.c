@@ -28,7 +28,7 @@ void text_add(text *out, const char *chars) {
     text_append(out, chars, strlen(chars));
 }
 
-static void text_vprintf(text *out, const char *format, va_list arguments) {
+void text_vprintf(text *out, const char *format, va_list arguments) {
     va_list again;
     va_copy(again, arguments);
     size_t room = out->capacity - out->length;

@@ -3,6 +3,8 @@
 
 #include "util/error.h"
 
+#include <stdarg.h>
+
 typedef struct {
     arena *memory;
     char *chars; /* always terminated */
@@ -13,6 +15,7 @@ text text_new(arena *memory);
 void text_append(text *out, const char *chars, size_t length);
 void text_add(text *out, const char *chars);
 void text_printf(text *out, const char *format, ...) PRINTF_LIKE(2);
+void text_vprintf(text *out, const char *format, va_list arguments);
 
 /* A C string literal in plain ASCII, which is also safe inside a // comment. */
 void text_add_literal(text *out, const char *chars);

@@ -1,12 +1,8 @@
-/* Kernels on a GPU against the interpreter, bit for bit. Compiling takes most of the time, so each
- * test's runs share out over all cores. */
-#include "../helpers/helpers.h"
+/* The thread tier and the commands on a GPU, against the interpreter, bit for bit. */
+#include "gpu_tests.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
     const char *label;
@@ -14,19 +10,19 @@ typedef struct {
     crocket_type precision;
     crocket_layout layout;
     char fault[MAX_MESSAGE];
-} trial;
+} api_run;
 
-static VECTOR(trial) trials;
-static atomic_uint trials_taken;
+static VECTOR(api_run) runs;
 
-static void add_trials(const char *label, const crocket_kernel **kernels, size_t batch,
-                       crocket_type precision, crocket_layout layout) {
+static void add_runs(const char *label, const crocket_kernel **kernels, size_t batch,
+                     crocket_type precision, crocket_layout layout) {
     for (; *kernels; kernels++)
-        PUSH(test_memory, trials,
-             (trial){label, random_problems(*kernels, batch, trials.count), precision, layout, ""});
+        PUSH(test_memory, runs,
+             (api_run){label, random_problems(*kernels, batch, runs.count), precision, layout, ""});
 }
 
-static void run_trial(trial *t) {
+static void check_run(uint32_t index) {
+    api_run *t = &runs.at[index];
     arena *memory = arena_create();
     problems results[2];
     const char *fault = NULL;
@@ -43,36 +39,24 @@ static void run_trial(trial *t) {
     arena_destroy(memory);
 }
 
-static void *take_trials(void *unused) {
-    for (unsigned taken; (taken = ++trials_taken) <= trials.count;)
-        run_trial(
-            &trials.at[trials.count - taken]); /* the large robots come last; start with them */
-    return unused;
-}
-
-static void run_trials(void) {
-    long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    pthread_t *workers = NEW(test_memory, pthread_t, (size_t)cores);
-    for (long i = 0; i < cores; i++)
-        ck_assert_int_eq(pthread_create(&workers[i], NULL, take_trials, NULL), 0);
-    for (long i = 0; i < cores; i++)
-        pthread_join(workers[i], NULL);
-    ck_assert_uint_gt(trials.count, 0);
-    for (uint32_t i = 0; i < trials.count; i++)
-        ck_assert_msg(!*trials.at[i].fault, "%s, trial %u: %.1500s", trials.at[i].label, i,
-                      trials.at[i].fault);
+static void check_runs(void) {
+    on_all_cores(runs.count, check_run);
+    ck_assert_uint_gt(runs.count, 0);
+    for (uint32_t i = 0; i < runs.count; i++)
+        ck_assert_msg(!*runs.at[i].fault, "%s, run %u: %.1500s", runs.at[i].label, i,
+                      runs.at[i].fault);
 }
 
 START_TEST(every_algorithm_equals_the_interpreter) {
     for (int r = 0; r < robot_count(); r++) {
         const crocket_robot *robot = load_robot(robot_path(r), NULL);
-        add_trials(robot_path(r), every_kernel(robot, "nvrtc-flags=--ptxas-options=-O3"), 333,
-                   CROCKET_F32, CROCKET_COLUMNS);
-        add_trials(robot_path(r), every_kernel(robot, "nvrtc-flags=--ptxas-options=-O0"), 333,
-                   CROCKET_F32, CROCKET_COLUMNS);
-        add_trials(robot_path(r), every_kernel(robot, NULL), 65, CROCKET_F64, CROCKET_ROWS);
+        add_runs(robot_path(r), every_kernel(robot, "tier=thread,nvrtc-flags=--ptxas-options=-O3"),
+                 333, CROCKET_F32, CROCKET_COLUMNS);
+        add_runs(robot_path(r), every_kernel(robot, "tier=thread,nvrtc-flags=--ptxas-options=-O0"),
+                 333, CROCKET_F32, CROCKET_COLUMNS);
+        add_runs(robot_path(r), every_kernel(robot, "tier=thread"), 65, CROCKET_F64, CROCKET_ROWS);
     }
-    run_trials();
+    check_runs();
 }
 END_TEST
 
@@ -80,15 +64,17 @@ START_TEST(every_variant_equals_the_interpreter) {
     const crocket_robot *tree = parse_robot(random_urdf(5, 8, true), NULL);
     const crocket_robot *arm = parse_robot(chain_urdf(5, "continuous"), NULL);
     for (crocket_type type = CROCKET_F32; type <= CROCKET_F64; type++) {
-        add_trials("bundles", every_kernel(tree, "problems=4"), 1000, type, CROCKET_COLUMNS);
-        add_trials("staged bundles", every_kernel(tree, "problems=2,budget=150"), 130, type,
-                   CROCKET_COLUMNS);
-        add_trials("one problem", every_kernel(tree, "threads=1024,max-registers=32"), 1, type,
-                   CROCKET_ROWS);
-        add_trials("loops", sample_kernels(arm, NULL), 97, type, CROCKET_ROWS);
-        add_trials("staged loops", sample_kernels(arm, "budget=24"), 97, type, CROCKET_COLUMNS);
+        add_runs("bundles", every_kernel(tree, "tier=thread,problems=4"), 1000, type,
+                 CROCKET_COLUMNS);
+        add_runs("staged bundles", every_kernel(tree, "tier=thread,problems=2,budget=150"), 130,
+                 type, CROCKET_COLUMNS);
+        add_runs("one problem", every_kernel(tree, "tier=thread,threads=1024,max-registers=32"), 1,
+                 type, CROCKET_ROWS);
+        add_runs("loops", sample_kernels(arm, "tier=thread"), 97, type, CROCKET_ROWS);
+        add_runs("staged loops", sample_kernels(arm, "tier=thread,budget=24"), 97, type,
+                 CROCKET_COLUMNS);
     }
-    run_trials();
+    check_runs();
 }
 END_TEST
 
@@ -130,5 +116,6 @@ int main(void) {
     add_or_skip(programs, the_cuda_example_agrees_with_the_host, 1,
                 nvcc && *nvcc ? NULL : "nvcc is missing");
     tcase_add_test(programs, the_commands_use_the_gpu);
+    add_gpu_tier_cases(suite);
     return run_suite(suite);
 }

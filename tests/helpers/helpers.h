@@ -1,6 +1,7 @@
 /* What the tests share. Everything made here ends with the test. */
 #pragma once
 
+#include "backend/kernel_source.h"
 #include "util/hash.h"
 #include "util/text.h"
 
@@ -45,6 +46,9 @@ const crocket_kernel *make_kernel(const crocket_robot *robot, const char *algori
                                   const char *settings);
 const crocket_kernel *trace_kernel(const crocket_robot *robot, const char *name,
                                    crocket_trace_function *function, const char *settings);
+const crocket_kernel *trace_kernel_with(const crocket_robot *robot, const char *name,
+                                        crocket_trace_function *function, void *context,
+                                        const char *settings);
 
 /* Every formulation of every algorithm that serves the robot, named apart. Ends with null. */
 const crocket_kernel **every_kernel(const crocket_robot *robot, const char *settings);
@@ -63,6 +67,7 @@ typedef struct {
 
 /* Inputs that a float holds exactly. Ports of one name get the same values for one seed. */
 problems random_problems(const crocket_kernel *kernel, size_t batch, uint64_t seed);
+size_t row_count(const problems *set, const crocket_port_info *port);
 double *port_values(const problems *set, const char *name);
 
 /* The ports in a precision and layout, with outputs of all ones; and the outputs read back. */
@@ -92,6 +97,42 @@ enum { SOLVER_SEEDS = 8, SOLVER_ROUNDS = 300, HISTORY = 6 };
 
 /* The three as kernels. Ends with null. */
 const crocket_kernel **sample_kernels(const crocket_robot *robot, const char *settings);
+
+/* ---- random_trace.c ---- */
+
+/* A seeded tangle of fields, takes, scans, loops and reductions, in every type. */
+const crocket_kernel *random_kernel(const crocket_robot *robot, uint64_t seed,
+                                    const char *settings);
+
+/* ---- trials.c: CUDA programs to run, on a GPU or on the shim, against the interpreter ---- */
+
+typedef struct {
+    const char *label;
+    const char *header; /* that the source needs before it, or null */
+    const char *source;
+    kernel_variant variant;
+    problems set;
+} trial;
+
+typedef VECTOR(trial) trial_list;
+
+/* Settings for every tier and group size. Ends with null. */
+extern const char *const tier_variants[];
+
+/* The runtime's kernel for what the settings choose, on rows. */
+void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type precision);
+
+/* Of every formulation in every variant and precision, each `every`-th. */
+void add_algorithm_trials(trial_list *trials, const crocket_robot *robot, unsigned every);
+void add_trace_trials(trial_list *trials, unsigned random_traces);
+
+/* A kernel around each cooperative function of a header. */
+void add_header_trials(trial_list *trials, const crocket_robot *robot, const char *settings);
+
+/* Runs batches of 1, 31, 33 and 1000, up to `largest`. Both give the first fault, or null. */
+typedef const char *trial_runner(void *context, const problems *set, const crocket_buffer *buffers);
+const char *check_trial(arena *memory, const trial *t, size_t largest, trial_runner *runner,
+                        void *context);
 
 /* ---- shell.c ---- */
 

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-static size_t row_count(const problems *set, const crocket_port_info *port) {
+size_t row_count(const problems *set, const crocket_port_info *port) {
     return port->kind == CROCKET_TABLE    ? set->table_rows
            : port->kind == CROCKET_SHARED ? 1
                                           : set->batch;

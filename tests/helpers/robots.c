@@ -137,9 +137,15 @@ const crocket_kernel *make_kernel(const crocket_robot *robot, const char *algori
 
 const crocket_kernel *trace_kernel(const crocket_robot *robot, const char *name,
                                    crocket_trace_function *function, const char *settings) {
+    return trace_kernel_with(robot, name, function, NULL, settings);
+}
+
+const crocket_kernel *trace_kernel_with(const crocket_robot *robot, const char *name,
+                                        crocket_trace_function *function, void *context,
+                                        const char *settings) {
     crocket_settings list = settings_of(settings);
     crocket_kernel *kernel;
-    EXPECT_OK(crocket_kernel_trace(robot, name, function, NULL, &list, &kernel));
+    EXPECT_OK(crocket_kernel_trace(robot, name, function, context, &list, &kernel));
     arena_defer(test_memory, destroy_kernel, kernel);
     return kernel;
 }

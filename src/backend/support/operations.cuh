@@ -95,6 +95,8 @@ CROCKET_INLINE unsigned saturate(V a) {
     return a >= V(4294967295.0) ? 4294967295U : a > V(0) ? unsigned(a) : 0U;
 }
 
+inline constexpr double infinity = __builtin_huge_val(), not_a_number = __builtin_nan("");
+
 template <typename T>
 inline constexpr bool is_narrow = false;
 template <>
@@ -102,7 +104,7 @@ inline constexpr bool is_narrow<float> = true;
 
 // A constant that was folded once in each precision.
 template <typename T>
-CROCKET_INLINE T either(float narrow, double wide) {
+CROCKET_INLINE constexpr T either(float narrow, double wide) {
     return is_narrow<T> ? T(narrow) : T(wide);
 }
 

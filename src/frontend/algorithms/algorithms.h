@@ -4,12 +4,15 @@
 
 #include <crocket/trace.h>
 
-/* One function per formulation. */
-crocket_trace_function trace_frame_poses, trace_frame_jacobian;
-crocket_trace_function trace_rnea;
-crocket_trace_function trace_crba_body, trace_crba_world;
+/* One function per formulation. The parallel ones spend operations to shorten the critical path:
+ * their only scans are plain sums. */
+crocket_trace_function trace_frame_poses_world, trace_frame_poses_parallel;
+crocket_trace_function trace_frame_jacobian_world, trace_frame_jacobian_parallel;
+crocket_trace_function trace_rnea_body, trace_rnea_parallel;
+crocket_trace_function trace_crba_body, trace_crba_world, trace_crba_parallel;
 crocket_trace_function trace_aba_articulated, trace_aba_factorized;
-crocket_trace_function trace_rnea_derivatives_body, trace_rnea_derivatives_world;
+crocket_trace_function trace_rnea_derivatives_body, trace_rnea_derivatives_world,
+    trace_rnea_derivatives_parallel;
 
 /* ---- tree.c: between a body's frame and its parent's, and into a common frame ---- */
 
@@ -18,8 +21,17 @@ crocket_vec3 vector_from_parent(crocket_body body, crocket_vec3 v);
 crocket_force force_to_parent(crocket_body body, crocket_force f);
 crocket_inertia inertia_to_parent(crocket_body body, crocket_inertia inertia);
 
-/* Each body's pose in the world. */
-crocket_transform world_poses(crocket_trace *trace, crocket_body body);
+/* Each body's pose in the world: joint after joint, or by pointer jumping in log(depth) rounds. */
+typedef crocket_transform pose_method(crocket_trace *trace, crocket_body body);
+pose_method world_poses, world_poses_in_parallel;
+
+/* Fields from indices of which some may be -1: the index, or else 0; and which are -1. */
+crocket_scalar index_field(crocket_trace *trace, crocket_domain domain, const int *indices,
+                           int count);
+crocket_scalar lacks_index(crocket_trace *trace, crocket_domain domain, const int *indices,
+                           int count);
+crocket_transform select_transform(crocket_scalar condition, crocket_transform yes,
+                                   crocket_transform no);
 
 /* Bodies in the frame in which the first body of their branch now lies. Dynamics are the same in
  * any fixed frame, and this one is near the masses, which keeps digits, and makes poses sparser. */
@@ -29,6 +41,9 @@ typedef struct {
 } placed_body;
 
 placed_body place_in_branch_frames(crocket_trace *trace, crocket_body body);
+
+/* At the same origins, but in the world's axes, where gravity is a constant. */
+placed_body place_in_parallel(crocket_trace *trace, crocket_body body);
 
 void output_joint_matrix(crocket_trace *trace, const char *name, crocket_array matrix);
 
@@ -65,6 +80,16 @@ newton_euler newton_euler_forward(crocket_trace *trace, crocket_body body, crock
                                   crocket_scalar qdd);
 crocket_array inverse_dynamics(crocket_trace *trace, crocket_body body, crocket_array qd,
                                crocket_array qdd);
+
+/* Spatial velocity and acceleration, gravity's included, and the force that the body alone needs.
+ */
+typedef struct {
+    crocket_motion v, a;
+    crocket_force force;
+} placed_motion;
+
+placed_motion move_in_parallel(crocket_trace *trace, placed_body body, crocket_scalar qd,
+                               crocket_scalar qdd);
 
 /* ---- crba.c ---- */
 

@@ -28,19 +28,23 @@ void trace_crba_body(crocket_trace *trace, void *context) {
 }
 
 /* In one frame a joint costs more, and each pair is a dot product. */
+static void output_placed_mass_matrix(crocket_trace *trace, placed_body body) {
+    crocket_sum_up(crocket_joints(trace), CROCKET_ALL(body.inertia));
+    crocket_force force = crocket_spatial_inertia_mul(body.inertia, body.axis);
+    crocket_take_descendant(CROCKET_ALL(force));
+    crocket_take_ancestor(CROCKET_ALL(body.axis));
+    crocket_scalar entry = crocket_spatial_dot(body.axis, force);
+    output_joint_matrix(trace, "M", crocket_coordinate_matrix(trace, entry, entry));
+}
+
 void trace_crba_world(crocket_trace *trace, void *context) {
     (void)context;
     crocket_body body = crocket_bodies(trace, crocket_configuration_input(trace, "q"));
-    placed_body placed = place_in_branch_frames(trace, body);
+    output_placed_mass_matrix(trace, place_in_branch_frames(trace, body));
+}
 
-    crocket_inertia children;
-    crocket_scan_up(crocket_joints(trace), CROCKET_ALL(children));
-    crocket_inertia composite = crocket_spatial_inertia_add(placed.inertia, children);
-    crocket_scan_end(trace, CROCKET_ALL(composite));
-
-    crocket_force force = crocket_spatial_inertia_mul(composite, placed.axis);
-    crocket_take_descendant(CROCKET_ALL(force));
-    crocket_take_ancestor(CROCKET_ALL(placed.axis));
-    crocket_scalar entry = crocket_spatial_dot(placed.axis, force);
-    output_joint_matrix(trace, "M", crocket_coordinate_matrix(trace, entry, entry));
+void trace_crba_parallel(crocket_trace *trace, void *context) {
+    (void)context;
+    crocket_body body = crocket_bodies(trace, crocket_configuration_input(trace, "q"));
+    output_placed_mass_matrix(trace, place_in_parallel(trace, body));
 }

@@ -25,10 +25,9 @@ static void add_jacobian(crocket_trace *trace, crocket_body body, crocket_transf
     }
 }
 
-void trace_frame_jacobian(crocket_trace *trace, void *context) {
-    (void)context;
+static void trace_frame_jacobian(crocket_trace *trace, pose_method *method) {
     crocket_body body = crocket_bodies(trace, crocket_configuration_input(trace, "q"));
-    crocket_transform poses = world_poses(trace, body);
+    crocket_transform poses = method(trace, body);
     frame_list frames = chosen_frames(trace);
     output_poses(trace, "pose", poses, frames, true);
 
@@ -40,4 +39,14 @@ void trace_frame_jacobian(crocket_trace *trace, void *context) {
     crocket_shape single = {.rank = 2, .extent = {6, n_v}};
     crocket_shape stacked = {.rank = 3, .extent = {count, 6, n_v}};
     crocket_shaped_output(trace, "jacobian", count == 1 ? single : stacked, jacobians);
+}
+
+void trace_frame_jacobian_world(crocket_trace *trace, void *context) {
+    (void)context;
+    trace_frame_jacobian(trace, world_poses);
+}
+
+void trace_frame_jacobian_parallel(crocket_trace *trace, void *context) {
+    (void)context;
+    trace_frame_jacobian(trace, world_poses_in_parallel);
 }

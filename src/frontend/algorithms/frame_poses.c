@@ -25,6 +25,28 @@ crocket_transform link_pose(crocket_trace *trace, crocket_transform body_poses, 
     return crocket_transform_mul(body_poses, placement);
 }
 
+/* Fields over the frames. */
+static crocket_transform frame_poses(crocket_trace *trace, crocket_transform body_poses,
+                                     frame_list frames) {
+    size_t count = (size_t)frames.count;
+    int *bodies = crocket_trace_allocate(trace, count, sizeof *bodies);
+    crocket_transform *placements = crocket_trace_allocate(trace, count, sizeof *placements);
+    for (size_t f = 0; f < count; f++) {
+        bodies[f] = crocket_robot_link(crocket_trace_robot(trace), frames.links[f])->body;
+        placements[f] = crocket_link_placement(trace, frames.links[f]);
+    }
+    crocket_domain domain = crocket_domain_new(trace, count, NULL, bodies);
+    crocket_transform placement;
+    crocket_fields(domain, crocket_array_view(placements, count * sizeof *placements),
+                   CROCKET_ALL(placement));
+    if (!crocket_robot_joint(crocket_trace_robot(trace), 0))
+        return placement;
+
+    crocket_take(CROCKET_ALL(body_poses), index_field(trace, domain, bodies, frames.count));
+    return select_transform(lacks_index(trace, domain, bodies, frames.count), placement,
+                            crocket_transform_mul(body_poses, placement));
+}
+
 static bool wants_quaternions(crocket_trace *trace) {
     const char *format = crocket_trace_setting(trace, "rotation", 0);
     if (format && strcmp(format, "matrix") != 0 && strcmp(format, "quaternion") != 0)
@@ -35,19 +57,22 @@ static bool wants_quaternions(crocket_trace *trace) {
 
 void output_poses(crocket_trace *trace, const char *name, crocket_transform body_poses,
                   frame_list frames, bool may_be_single) {
-    bool as_quaternions = wants_quaternions(trace);
-    size_t count = (size_t)frames.count, width = as_quaternions ? 7 : 12;
+    crocket_transform pose = frame_poses(trace, body_poses, frames);
+    struct {
+        crocket_quaternion rotation;
+        crocket_vec3 translation;
+    } compact = {.translation = pose.translation};
+    crocket_array numbers = CROCKET_ALL(pose);
+    if (wants_quaternions(trace)) {
+        compact.rotation = crocket_rotation_quaternion(pose.rotation);
+        numbers = CROCKET_ALL(compact);
+    }
+
+    size_t count = (size_t)frames.count, width = numbers.count;
     crocket_array poses = crocket_array_new(trace, count * width);
     for (size_t f = 0; f < count; f++) {
-        crocket_transform pose = link_pose(trace, body_poses, frames.links[f]);
-        crocket_scalar *numbers = poses.at + f * width;
-        if (as_quaternions) {
-            crocket_quaternion turn = crocket_rotation_quaternion(pose.rotation);
-            memcpy(numbers, &turn, sizeof turn);
-            memcpy(numbers + 4, &pose.translation, sizeof pose.translation);
-        } else {
-            memcpy(numbers, &pose, sizeof pose);
-        }
+        memcpy(poses.at + f * width, numbers.at, width * sizeof *numbers.at);
+        crocket_take_item((crocket_array){poses.at + f * width, width}, (int)f);
     }
     if (may_be_single && count == 1)
         crocket_output(trace, name, poses);
@@ -56,8 +81,17 @@ void output_poses(crocket_trace *trace, const char *name, crocket_transform body
                               poses);
 }
 
-void trace_frame_poses(crocket_trace *trace, void *context) {
-    (void)context;
+static void trace_frame_poses(crocket_trace *trace, pose_method *method) {
     crocket_body body = crocket_bodies(trace, crocket_configuration_input(trace, "q"));
-    output_poses(trace, "poses", world_poses(trace, body), chosen_frames(trace), false);
+    output_poses(trace, "poses", method(trace, body), chosen_frames(trace), false);
+}
+
+void trace_frame_poses_world(crocket_trace *trace, void *context) {
+    (void)context;
+    trace_frame_poses(trace, world_poses);
+}
+
+void trace_frame_poses_parallel(crocket_trace *trace, void *context) {
+    (void)context;
+    trace_frame_poses(trace, world_poses_in_parallel);
 }

@@ -6,14 +6,15 @@
 typedef struct {
     const char *name;
     crocket_trace_function *trace;
-    bool (*is_candidate)(const crocket_robot *robot); /* to be the cheapest; null means always */
+    bool (*is_candidate)(const crocket_robot *robot); /* to be the fastest; null means always */
+    bool is_for_lanes; /* so it is not unrolled unless asked for by name */
 } formulation;
 
 typedef struct {
     crocket_algorithm_info info;
     bool in_default_header; /* if it has its required setting */
     const crocket_setting_info *settings[4];
-    formulation formulations[3]; /* ends with a null name */
+    formulation formulations[4]; /* ends with a null name */
 } algorithm;
 
 /* Null past the end, and for an unknown name. */

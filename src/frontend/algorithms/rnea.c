@@ -1,5 +1,5 @@
-/* Inverse dynamics by the recursive Newton-Euler algorithm (Luh, Walker and Paul 1980), in body
- * frames and with classical accelerations, which need no linear velocities. */
+/* Inverse dynamics by the recursive Newton-Euler algorithm (Luh, Walker and Paul 1980). In body
+ * frames it takes classical accelerations, which need no linear velocities. */
 #include "frontend/algorithms/algorithms.h"
 
 /* U = [dw] + [w][w], so that the point x of a body accelerates by a + U x. */
@@ -79,10 +79,40 @@ crocket_array inverse_dynamics(crocket_trace *trace, crocket_body body, crocket_
     return crocket_coordinate_forces(trace, crocket_spatial_dot(body.axis, total));
 }
 
-void trace_rnea(crocket_trace *trace, void *context) {
+void trace_rnea_body(crocket_trace *trace, void *context) {
     (void)context;
     crocket_array q = crocket_configuration_input(trace, "q");
     crocket_array qd = crocket_tangent_input(trace, "qd");
     crocket_array qdd = crocket_tangent_input(trace, "qdd");
     crocket_output(trace, "tau", inverse_dynamics(trace, crocket_bodies(trace, q), qd, qdd));
+}
+
+/* In one frame, v = sum S qd and a = sum S qdd + v x S qd over the joints above, and
+ * f = I a + v x I v. */
+placed_motion move_in_parallel(crocket_trace *trace, placed_body body, crocket_scalar qd,
+                               crocket_scalar qdd) {
+    placed_motion own;
+    own.v = crocket_motion_scale(body.axis, qd);
+    crocket_sum_down(crocket_joints(trace), CROCKET_ALL(own.v));
+    own.a = crocket_motion_scale(body.axis, qdd);
+    own.a = crocket_motion_scale_add(crocket_motion_cross_mul(own.v, body.axis), qd, own.a);
+    crocket_sum_down(crocket_joints(trace), CROCKET_ALL(own.a));
+    own.a.linear = crocket_vec3_add(own.a.linear, crocket_vec3_neg(crocket_gravity(trace)));
+
+    crocket_force momentum = crocket_spatial_inertia_mul(body.inertia, own.v);
+    own.force = crocket_spatial_inertia_mul(body.inertia, own.a);
+    own.force = crocket_force_cross_mul_add(own.v, momentum, own.force);
+    return own;
+}
+
+void trace_rnea_parallel(crocket_trace *trace, void *context) {
+    (void)context;
+    crocket_array q = crocket_configuration_input(trace, "q");
+    crocket_scalar qd = crocket_joint_rates(trace, crocket_tangent_input(trace, "qd"));
+    crocket_scalar qdd = crocket_joint_rates(trace, crocket_tangent_input(trace, "qdd"));
+    placed_body body = place_in_parallel(trace, crocket_bodies(trace, q));
+    crocket_force total = move_in_parallel(trace, body, qd, qdd).force;
+    crocket_sum_up(crocket_joints(trace), CROCKET_ALL(total));
+    crocket_output(trace, "tau",
+                   crocket_coordinate_forces(trace, crocket_spatial_dot(body.axis, total)));
 }

@@ -131,7 +131,14 @@ static void output_derivatives(crocket_trace *trace, pair_entries e) {
                         crocket_coordinate_matrix(trace, e.dqd_below, e.dqd_above));
 }
 
-/* Everything in one frame, as in the paper: a pair costs 30 operations. */
+/* With everything in one frame, as in the paper, a pair costs 30 operations. */
+static void output_placed_derivatives(crocket_trace *trace, subtree sum, axis_rates axis) {
+    response descendant = response_of(sum, axis);
+    crocket_take_descendant(CROCKET_ALL(descendant));
+    crocket_take_ancestor(CROCKET_ALL(axis));
+    output_derivatives(trace, entries_of(descendant, axis));
+}
+
 void trace_rnea_derivatives_world(crocket_trace *trace, void *context) {
     (void)context;
     problem given = read_problem(trace);
@@ -159,11 +166,20 @@ void trace_rnea_derivatives_world(crocket_trace *trace, void *context) {
     sum.force = crocket_force_cross_mul_add(own.v, crocket_spatial_inertia_mul(body.inertia, own.v),
                                             sum.force);
     crocket_scan_end(trace, CROCKET_ALL(sum));
+    output_placed_derivatives(trace, sum, axis);
+}
 
-    response descendant = response_of(sum, axis);
-    crocket_take_descendant(CROCKET_ALL(descendant));
-    crocket_take_ancestor(CROCKET_ALL(axis));
-    output_derivatives(trace, entries_of(descendant, axis));
+void trace_rnea_derivatives_parallel(crocket_trace *trace, void *context) {
+    (void)context;
+    problem given = read_problem(trace);
+    placed_body body = place_in_parallel(trace, given.body);
+    placed_motion own = move_in_parallel(trace, body, given.qd, given.qdd);
+
+    subtree sum = {.inertia = body.inertia, .force = own.force};
+    crocket_set_zero(trace, CROCKET_ALL(sum.coriolis));
+    sum.coriolis = coriolis_add_body(body.inertia, twice(own.v), sum.coriolis);
+    crocket_sum_up(crocket_joints(trace), CROCKET_ALL(sum));
+    output_placed_derivatives(trace, sum, rates_of(body.axis, own.v, own.a));
 }
 
 /* `twice_u` is twice the velocity of the body's origin relative to its parent's. */

@@ -28,31 +28,87 @@ crocket_transform world_poses(crocket_trace *trace, crocket_body body) {
     return pose;
 }
 
-/* `x`, but the identity for the joints that hang from the world. */
-static crocket_transform unless_first(crocket_trace *trace, crocket_transform x) {
-    const crocket_robot *robot = crocket_trace_robot(trace);
-    crocket_array flags =
-        crocket_array_new(trace, (size_t)crocket_robot_describe(robot)->joint_count);
-    for (size_t j = 0; j < flags.count; j++)
-        flags.at[j] = crocket_real(trace, crocket_robot_joint(robot, (int)j)->parent < 0);
-    crocket_scalar is_first =
-        crocket_cast(crocket_field(crocket_joints(trace), flags), CROCKET_BOOL);
-
-    crocket_transform identity = crocket_transform_identity(trace);
-    crocket_array entries = CROCKET_ALL(x);
-    for (size_t i = 0; i < entries.count; i++)
-        entries.at[i] = crocket_select(is_first, CROCKET_ALL(identity).at[i], entries.at[i]);
-    return x;
+crocket_scalar index_field(crocket_trace *trace, crocket_domain domain, const int *indices,
+                           int count) {
+    crocket_array items = crocket_array_new(trace, (size_t)count);
+    for (int i = 0; i < count; i++)
+        items.at[i] = crocket_u32(trace, (uint32_t)(indices[i] < 0 ? 0 : indices[i]));
+    return crocket_field(domain, items);
 }
 
-placed_body place_in_branch_frames(crocket_trace *trace, crocket_body body) {
-    body.offset = unless_first(trace, body.offset);
-    body.turn = unless_first(trace, body.turn);
-    crocket_transform pose = world_poses(trace, body);
+crocket_scalar lacks_index(crocket_trace *trace, crocket_domain domain, const int *indices,
+                           int count) {
+    crocket_array items = crocket_array_new(trace, (size_t)count);
+    for (int i = 0; i < count; i++)
+        items.at[i] = crocket_u32(trace, indices[i] < 0);
+    return crocket_cast(crocket_field(domain, items), CROCKET_BOOL);
+}
+
+crocket_transform select_transform(crocket_scalar condition, crocket_transform yes,
+                                   crocket_transform no) {
+    crocket_array entries = CROCKET_ALL(no);
+    for (size_t i = 0; i < entries.count; i++)
+        entries.at[i] = crocket_select(condition, CROCKET_ALL(yes).at[i], entries.at[i]);
+    return no;
+}
+
+static int joint_count(crocket_trace *trace) {
+    return crocket_robot_describe(crocket_trace_robot(trace))->joint_count;
+}
+
+static int *joint_parents(crocket_trace *trace) {
+    int *parents = crocket_trace_allocate(trace, (size_t)joint_count(trace), sizeof *parents);
+    for (int j = 0; j < joint_count(trace); j++)
+        parents[j] = crocket_robot_joint(crocket_trace_robot(trace), j)->parent;
+    return parents;
+}
+
+/* Each pose is relative to the body `above` it. A round composes it with that body's own, which
+ * doubles its reach. */
+static crocket_transform jump_to_world(crocket_trace *trace, crocket_transform pose) {
+    crocket_domain joints = crocket_joints(trace);
+    int count = joint_count(trace), *above = joint_parents(trace);
+    for (;;) {
+        int unfinished = 0;
+        for (int j = 0; j < count; j++)
+            unfinished += above[j] >= 0;
+        if (!unfinished)
+            return pose;
+        crocket_transform outer = pose;
+        crocket_take(CROCKET_ALL(outer), index_field(trace, joints, above, count));
+        pose = select_transform(lacks_index(trace, joints, above, count), pose,
+                                crocket_transform_mul(outer, pose));
+        for (int j = count - 1; j >= 0; j--)
+            above[j] = above[j] < 0 ? -1 : above[above[j]];
+    }
+}
+
+crocket_transform world_poses_in_parallel(crocket_trace *trace, crocket_body body) {
+    return jump_to_world(trace, crocket_transform_mul(body.offset, body.turn));
+}
+
+static crocket_scalar hangs_from_world(crocket_trace *trace) {
+    return lacks_index(trace, crocket_joints(trace), joint_parents(trace), joint_count(trace));
+}
+
+static placed_body place(crocket_body body, crocket_transform pose) {
     placed_body placed;
     placed.axis = crocket_motion_transform_mul(pose, body.axis);
     placed.inertia = crocket_spatial_inertia_transform(pose, body.inertia);
     return placed;
+}
+
+placed_body place_in_branch_frames(crocket_trace *trace, crocket_body body) {
+    crocket_transform identity = crocket_transform_identity(trace);
+    body.offset = select_transform(hangs_from_world(trace), identity, body.offset);
+    body.turn = select_transform(hangs_from_world(trace), identity, body.turn);
+    return place(body, world_poses(trace, body));
+}
+
+placed_body place_in_parallel(crocket_trace *trace, crocket_body body) {
+    crocket_transform centred = {crocket_vec3_constant(trace, 0, 0, 0), body.offset.rotation};
+    body.offset = select_transform(hangs_from_world(trace), centred, body.offset);
+    return place(body, world_poses_in_parallel(trace, body));
 }
 
 void output_joint_matrix(crocket_trace *trace, const char *name, crocket_array matrix) {

@@ -21,16 +21,6 @@ static crocket_inertia constant_inertia(crocket_trace *trace, moments body) {
     return out;
 }
 
-/* Makes each scalar of `fields` a field, from one such record of scalars per joint. */
-static void gather_joints(crocket_trace *trace, crocket_array records, crocket_array fields) {
-    crocket_array column = crocket_array_new(trace, (size_t)trace->robot->info.joint_count);
-    for (size_t f = 0; f < fields.count; f++) {
-        for (size_t j = 0; j < column.count; j++)
-            column.at[j] = records.at[j * fields.count + f];
-        fields.at[f] = crocket_field(crocket_joints(trace), column);
-    }
-}
-
 /* multiplier * coordinates[index] + offset, where rates have no offset. */
 static crocket_scalar joint_values(crocket_trace *trace, crocket_array coordinates,
                                    bool are_positions, const char *call) {
@@ -46,7 +36,7 @@ static crocket_scalar joint_values(crocket_trace *trace, crocket_array coordinat
         records.at[3 * j + 1] = coordinates.at[are_positions ? joint->q_index : joint->v_index];
         records.at[3 * j + 2] = crocket_real(trace, are_positions ? joint->offset : 0);
     }
-    gather_joints(trace, records, CROCKET_ALL(terms));
+    crocket_fields(crocket_joints(trace), records, CROCKET_ALL(terms));
     return crocket_mul_add(terms[0], terms[1], terms[2]);
 }
 
@@ -67,7 +57,7 @@ crocket_body crocket_bodies(crocket_trace *trace, crocket_array q) {
     crocket_array records = crocket_array_new(trace, count * width);
     for (size_t j = 0; j < count; j++)
         ((crocket_body *)records.at)[j] = body_at_zero(trace, &trace->robot->joints[j]);
-    gather_joints(trace, records, CROCKET_ALL(body));
+    crocket_fields(crocket_joints(trace), records, CROCKET_ALL(body));
 
     /* Every joint both slides and turns, and one of the two folds away. */
     crocket_scalar position = joint_values(trace, q, true, __func__);

@@ -154,6 +154,33 @@ void crocket_scan_end(crocket_trace *trace, crocket_array passed_on) {
     trace->graph->tag = trace->tag_outside_scan;
 }
 
+static void sum_over_tree(ir_region_kind kind, crocket_domain domain, crocket_array values,
+                          const char *call) {
+    crocket_trace *trace = healthy_trace();
+    if (!expect_domain(trace, domain, call) || !expect_values(trace, values, domain.id, call))
+        return;
+    crocket_array sums = crocket_array_new(trace, values.count);
+    sums.count = 0;
+    for (size_t i = 0; i < values.count; i++)
+        if (!crocket_is_zero(values.at[i]))
+            sums.at[sums.count++] = crocket_like(values.at[i], 0);
+    open_scan(trace, kind, domain, sums, call);
+    for (size_t i = 0, next = 0; i < values.count && !trace->status; i++)
+        if (!crocket_is_zero(values.at[i])) {
+            values.at[i] = sums.at[next] = crocket_add(values.at[i], sums.at[next]);
+            next++;
+        }
+    crocket_scan_end(trace, sums);
+}
+
+void crocket_sum_down(crocket_domain domain, crocket_array values) {
+    sum_over_tree(IR_SCAN_DOWN, domain, values, __func__);
+}
+
+void crocket_sum_up(crocket_domain domain, crocket_array values) {
+    sum_over_tree(IR_SCAN_UP, domain, values, __func__);
+}
+
 void crocket_tag(crocket_trace *trace, int joint, crocket_pass pass) {
     if (expect(trace,
                joint >= -1 && joint < trace->robot->info.joint_count &&

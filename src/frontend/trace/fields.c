@@ -56,6 +56,19 @@ crocket_scalar crocket_field(crocket_domain domain, crocket_array values) {
     return crocket_pick(values, wrap(trace, ir_item(trace->graph, domain.id)));
 }
 
+void crocket_fields(crocket_domain domain, crocket_array records, crocket_array fields) {
+    crocket_trace *trace = healthy_trace();
+    size_t count =
+        expect_domain(trace, domain, __func__) ? trace->graph->domains.at[domain.id].count : 0;
+    bool fits = expect_width(trace, records, count * fields.count, __func__);
+    crocket_array column = fits ? crocket_array_new(trace, count) : (crocket_array){0};
+    for (size_t f = 0; f < fields.count; f++) {
+        for (size_t k = 0; k < column.count; k++)
+            column.at[k] = records.at[k * fields.count + f];
+        fields.at[f] = crocket_field(domain, column);
+    }
+}
+
 static void take(crocket_array values, crocket_scalar index, uint32_t domain, const char *call) {
     crocket_trace *trace = healthy_trace();
     if (!expect_value(trace, index, IR_INTEGERS, ANY_DOMAIN, call) ||

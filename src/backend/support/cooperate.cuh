@@ -1,0 +1,70 @@
+// What the tiers whose threads work together need.
+CROCKET_DEVICE unsigned thread_in_block() {
+    return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
+
+CROCKET_DEVICE unsigned block_size() {
+    return blockDim.x * blockDim.y * blockDim.z;
+}
+
+// The shuffle tells the compiler that a branch on the result never divides a warp.
+CROCKET_DEVICE unsigned warp_of(unsigned thread) {
+    return __shfl_sync(~0U, thread / 32, 0);
+}
+
+// Unlike __syncthreads, this lets each warp arrive from its own branch.
+CROCKET_DEVICE void meet_other_warps() {
+    __barrier_sync(0);
+}
+
+template <unsigned lanes>
+CROCKET_DEVICE unsigned group_mask(unsigned thread) {
+    return ((1U << lanes) - 1) << thread % 32 / lanes * lanes;
+}
+
+// The next 16-byte boundary, from which the compiler merges neighbouring accesses.
+template <typename T>
+CROCKET_DEVICE T *aligned(T *cells) {
+    cells += (0 - reinterpret_cast<unsigned long long>(cells)) % 16 / sizeof(T);
+    return static_cast<T *>(__builtin_assume_aligned(cells, 16));
+}
+
+// Values of other types in cells of T. A double in floats takes a second cell, `next` further on.
+template <typename T, typename V>
+CROCKET_DEVICE void put(T *cell, [[maybe_unused]] unsigned next, V value) {
+    if constexpr (sizeof(V) < sizeof(T)) {
+        *cell = T(value);
+    } else if constexpr (sizeof(V) == sizeof(T)) {
+        *cell = same_bits<T>(value);
+    } else {
+        cell[0] = from_bits(unsigned(to_bits(value)));
+        cell[next] = from_bits(unsigned(to_bits(value) >> 32));
+    }
+}
+
+template <typename V, typename T>
+CROCKET_DEVICE V get(const T *cell, [[maybe_unused]] unsigned next) {
+    if constexpr (sizeof(V) < sizeof(T))
+        return V(*cell);
+    else if constexpr (sizeof(V) == sizeof(T))
+        return same_bits<V>(*cell);
+    else
+        return from_bits(static_cast<unsigned long long>(to_bits(cell[next])) << 32 |
+                         to_bits(cell[0]));
+}
+
+// One component of a sum, by item.
+template <typename V, typename T, unsigned stride>
+struct Row {
+    T *cells;
+    CROCKET_DEVICE V operator[](unsigned item) const { return get<V>(cells + item * stride, 1); }
+    CROCKET_DEVICE void set(unsigned item, V value) const { put(cells + item * stride, 1, value); }
+};
+
+template <typename V>
+CROCKET_DEVICE V negated(V value, bool which) {
+    return which ? V(0) - value : value;
+}
+CROCKET_DEVICE bool negated(bool value, bool which) {
+    return value != which;
+}

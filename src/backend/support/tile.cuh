@@ -1,0 +1,53 @@
+template <typename V>
+struct TileRow {
+    V *data;
+    __device__ V load(unsigned i) const { return data[i]; }
+    __device__ void store(unsigned i, V value) const { data[i] = value; }
+};
+
+// The rows of 32 neighbouring problems in shared memory. A lane works on its own row there, and
+// `threads` threads move them all to or from global memory in whole lines.
+template <typename V, unsigned width, unsigned threads>
+struct Tile {
+    // Rows that start a multiple of four words apart would meet in few banks, so they are padded.
+    static constexpr unsigned pitch = width + (width * sizeof(V) % 16 == 0);
+    static constexpr unsigned quads = 32 * width * sizeof(V) / 16;
+
+    V *cells;
+    char *rows;
+    unsigned count, thread;
+
+    __device__ Tile(char *shared, const Buffer &buffer, unsigned first, unsigned problems,
+                    unsigned index)
+        : cells(reinterpret_cast<V *>(shared)),
+          rows(offset_by(buffer.data, first, width * sizeof(V))), count(problems), thread(index) {}
+
+    __device__ TileRow<V> row(unsigned lane) const { return {cells + lane * pitch}; }
+
+    template <class Move>
+    __device__ void move_all(Move move) const {
+        if (count < 32) {
+#pragma unroll 1
+            for (unsigned i = thread; i < count * width; i += threads)
+                move(cells + i + i / width * (pitch - width), rows + i * sizeof(V));
+        } else if constexpr (pitch == width) {
+#pragma unroll 16
+            for (unsigned start = 0; start < quads; start += threads)
+                if (start + thread < quads)
+                    move(reinterpret_cast<uint4 *>(cells) + thread + start,
+                         rows + 16 * thread + 16 * start);
+        } else {
+#pragma unroll 16
+            for (unsigned start = 0; start < 32 * width; start += threads)
+                if (const unsigned i = start + thread; i < 32 * width)
+                    move(cells + i + i / width, rows + sizeof(V) * thread + sizeof(V) * start);
+        }
+    }
+
+    __device__ void fill() const {
+        move_all([](auto *cell, char *address) { start_copy(cell, address); });
+    }
+    __device__ void flush() const {
+        move_all([](auto *cell, char *address) { store_global(address, *cell); });
+    }
+};

@@ -1,0 +1,44 @@
+/* What a kernel tells about itself. */
+#include "runtime/kernel.h"
+
+#include "ir/dump.h"
+
+#include <string.h>
+
+const char *crocket_tier_name(crocket_tier tier) {
+    return (unsigned)tier < TIER_COUNT ? tier_names[tier] : NULL;
+}
+
+const crocket_tier_info *crocket_kernel_tier(const crocket_kernel *kernel, crocket_tier tier) {
+    return (unsigned)tier < TIER_COUNT && kernel->tiers[tier].formulation ? &kernel->tiers[tier]
+                                                                          : NULL;
+}
+
+const crocket_kernel_info *crocket_kernel_describe(const crocket_kernel *kernel) {
+    return &kernel->info;
+}
+
+const crocket_port_info *crocket_kernel_port(const crocket_kernel *kernel, int port) {
+    return port >= 0 && port < kernel->info.port_count
+               ? &kernel->primary->rolled->graph->ports.at[port]
+               : NULL;
+}
+
+int crocket_kernel_find_port(const crocket_kernel *kernel, const char *name) {
+    for (int port = 0; name && port < kernel->info.port_count; port++)
+        if (strcmp(crocket_kernel_port(kernel, port)->name, name) == 0)
+            return port;
+    return -1;
+}
+
+crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, char **dumped) {
+    job work;
+    if (setjmp(*job_begin(&work)))
+        return job_fail();
+    require_argument(kernel, "kernel");
+    require_argument(dumped, "dumped");
+    text out = text_new(work.scratch);
+    ir_dump(&out, rolled ? kernel->primary->rolled : kernel->primary->unrolled);
+    *dumped = text_hand_over(&out);
+    return job_finish();
+}

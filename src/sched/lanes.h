@@ -1,0 +1,85 @@
+/* The schedule of the warp and block tiers: a group of lanes works on one problem, from the rolled
+ * graph. Item k of a field belongs to lane k % lanes, and every lane computes every plain scalar.
+ * Values go from one item to another through slots of shared memory. */
+#pragma once
+
+#include "sched/step.h"
+
+typedef enum {
+    LANE_PLAIN, /* all lanes run the nodes; lane 0 does the stores and the writes */
+    LANE_OPEN,  /* a loop, which all lanes go round together */
+    LANE_CLOSE,
+    LANE_MAP,    /* lane = item */
+    LANE_SUMS,   /* a scan that only adds: lane = component, with the tree unrolled in registers */
+    LANE_LEVELS, /* any other scan, by the first warp: lane = item, a warp barrier between rounds */
+    LANE_OUTPUT, /* lane = element of a port */
+    LANE_WARP_BARRIER,
+    LANE_BLOCK_BARRIER,
+} lane_step_kind;
+
+typedef struct {
+    crocket_type type;
+    uint32_t count;
+    uint32_t first, stride; /* item k starts at cell first + k * stride */
+    uint32_t readers;       /* equal for slots that are read at the same items */
+} lane_slot;
+
+enum { READ_IN_PLACE = 1, READ_ONE_BY_ONE = INT32_MAX };
+
+typedef struct {
+    ir_value value;
+    uint32_t slot;
+} lane_transfer;
+
+typedef VECTOR(uint32_t) number_list;
+
+/* An item's work, in order: recall fields from the lane's registers, read others from their slots,
+ * run the nodes, keep, and write. In sums, component c turns read c into write c, in place. */
+typedef struct {
+    lane_step_kind kind;
+    uint32_t domain;
+    uint32_t subject; /* the region of a loop or a scan, or the port of an output */
+    uint32_t width, rounds;
+    number_list recalls, nodes, keeps;
+    VECTOR(lane_transfer) reads, writes;
+    number_list fetches;   /* the slots that it reads at items not its own */
+    const uint32_t *items; /* of levels: by round, then by lane; the item count if idle */
+    uint32_t first_carry;  /* of levels: the nodes before it give the carries their first values */
+    const ir_value *elements; /* of an output */
+} lane_step;
+
+typedef struct {
+    const ir_outline *outline;
+    uint32_t lanes, cells;
+    VECTOR(lane_step) steps;
+    VECTOR(lane_slot) slots;    /* the first is unused */
+    uint32_t *slot_of, *passed; /* by node: its slot; and for a carry, that of its next value */
+    workload load;
+} lane_schedule;
+
+/* `lanes` is a power of two up to a warp, or some whole warps. */
+lane_schedule *schedule_lanes(arena *memory, const ir_outline *rolled, uint32_t lanes);
+
+/* The first fault, or null: see ledger.h. */
+const char *verify_lanes(arena *memory, const lane_schedule *schedule);
+
+/* ---- lane_values.c: how a pick, a take or an output finds its value ---- */
+
+typedef struct {
+    uint32_t node, item;
+} lane_source;
+
+/* Where a plain scalar waits, its sign aside: at an item of a field, or in a slot of its own. */
+lane_source source_of(const ir_graph *graph, ir_value scalar);
+
+/* Whether a list is all elements of one port, as loaded. A pick from it is then one load. */
+bool is_load_list(const ir_graph *graph, const ir_list *list);
+
+/* Whether a node picks among scalars that wait in shared memory. */
+bool is_gather(const ir_graph *graph, const ir_node *node);
+
+/* Whether a node is a field of constants. */
+bool is_table(const ir_graph *graph, const ir_node *node);
+
+/* Whether the value of an index at an item is known, and if so what it is. */
+bool is_known_index(const ir_graph *graph, ir_value index, uint32_t item, uint32_t *known);

@@ -1,0 +1,39 @@
+/* One step of sequential code, and what steps cost. */
+#pragma once
+
+#include "ir/outline.h"
+
+typedef enum {
+    STEP_STATEMENT,
+    STEP_OPEN, /* starts a loop, and defines its index and carries; `node` is the loop's end */
+    STEP_CLOSE,
+} step_kind;
+
+typedef struct {
+    uint32_t node;
+    step_kind kind;
+    ir_tag tag;     /* the visit of the tree that it belongs to */
+    uint32_t stage; /* 0 is the function that calls the stages */
+} thread_step;
+
+/* `context` and `position` are passed through. A use may be a constant or IR_NONE. */
+typedef void value_visitor(void *context, ir_value value, uint32_t position);
+void visit_definitions(const ir_outline *outline, const thread_step *step, value_visitor *visitor,
+                       void *context, uint32_t position);
+void visit_uses(const ir_outline *outline, const thread_step *step, value_visitor *visitor,
+                void *context, uint32_t position);
+
+/* About how many machine instructions a node is, and how often the loops around it run it. */
+uint32_t instruction_count(const ir_node *node);
+double expected_rounds(const ir_graph *graph, uint32_t region);
+
+enum { WARP_SIZE = 32 };
+
+/* What a schedule asks of the GPU, in instructions. */
+typedef struct {
+    double path;     /* the critical path: those that one problem must wait for in turn */
+    double barriers; /* along it */
+    double issued;   /* by warps, per problem */
+    double accesses; /* to memory of any kind, by warps, per problem */
+    double code;     /* in the program */
+} workload;

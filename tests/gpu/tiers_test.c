@@ -1,0 +1,116 @@
+/* Every tier and group size on a GPU: the trials that ../tiers_test.c runs on the shim. */
+#include "gpu_tests.h"
+
+#include "backend/gpu.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static trial_list trials;
+static char (*faults)[MAX_MESSAGE];
+static size_t largest_batch;
+
+typedef struct {
+    const gpu *device;
+    gpu_kernel compiled;
+    crocket_type precision;
+} loaded_kernel;
+
+static const char *run_on_gpu(void *context, const problems *set, const crocket_buffer *buffers) {
+    const loaded_kernel *kernel = context;
+    device_buffer ports[MAX_PORTS];
+    size_t bytes[MAX_PORTS];
+    const crocket_port_info *port;
+    for (int p = 0; (port = crocket_kernel_port(set->kernel, p)); p++) {
+        bytes[p] = row_count(set, port) * port->width *
+                   ir_type_size(ir_resolve(port->type, kernel->precision));
+        ports[p] = (device_buffer){gpu_upload(kernel->device, buffers[p].data, bytes[p]), 0,
+                                   port->kind <= CROCKET_OUTPUT ? (unsigned)port->width : 0, 1};
+        if (port->kind == CROCKET_TABLE)
+            ports[p].rows = gpu_upload(kernel->device, buffers[p].rows, sizeof(uint32_t));
+    }
+    gpu_launch(kernel->device, &kernel->compiled, set->batch, ports);
+    for (int p = 0; (port = crocket_kernel_port(set->kernel, p)); p++)
+        if (port->kind == CROCKET_OUTPUT)
+            gpu_download(kernel->device, buffers[p].data, ports[p].data, bytes[p]);
+    return NULL;
+}
+
+static void check_on_gpu(uint32_t index) {
+    const trial *t = &trials.at[index];
+    job work;
+    if (setjmp(*job_begin(&work))) {
+        snprintf(faults[index], MAX_MESSAGE, "%.400s: %.1000s", t->label, error_message());
+        job_fail();
+        return;
+    }
+    loaded_kernel kernel = {gpu_open(work.scratch, 0), .precision = t->variant.precision};
+    const char *source = arena_printf(work.scratch, "%s%s", t->header ? t->header : "", t->source);
+    kernel.compiled =
+        gpu_load(kernel.device, &t->variant,
+                 compile_cubin(work.scratch, source, kernel.device->architecture, NULL));
+    const char *fault = check_trial(work.scratch, t, largest_batch, run_on_gpu, &kernel);
+    snprintf(faults[index], MAX_MESSAGE, "%.1500s", fault ? fault : "");
+    job_finish();
+}
+
+static void expect_interpreters_bits(size_t largest) {
+    largest_batch = largest;
+    faults = arena_zeroed(test_memory, trials.count, MAX_MESSAGE);
+    on_all_cores(trials.count, check_on_gpu);
+    ck_assert_uint_gt(trials.count, 10);
+    for (uint32_t i = 0; i < trials.count; i++)
+        ck_assert_msg(!*faults[i], "%s", faults[i]);
+    printf("%u kernels gave the interpreter's bits\n", trials.count);
+    fflush(stdout);
+}
+
+START_TEST(every_tier_gives_its_formulations_bits) {
+    add_trace_trials(&trials, 22);
+    add_header_trials(&trials, load_robot("robots/ur5.urdf", NULL), "problems=4,reproducible=yes");
+    add_algorithm_trials(&trials, parse_robot(random_urdf(8, 5, true), NULL), 1);
+    add_algorithm_trials(&trials, parse_robot(random_urdf(6, 12, false), NULL), 7);
+    for (int r = 0; r < robot_count(); r++)
+        add_algorithm_trials(&trials, load_robot(robot_path(r), NULL), 29);
+    expect_interpreters_bits(SIZE_MAX);
+}
+END_TEST
+
+/* Few enough kernels to run under compute-sanitizer, with a partly filled last block. */
+START_TEST(a_sample_gives_its_formulations_bits) {
+    add_header_trials(&trials, load_robot("robots/panda.urdf", NULL), NULL);
+    add_algorithm_trials(&trials, parse_robot(random_urdf(6, 12, true), NULL), 13);
+    const crocket_robot *tree = parse_robot(random_urdf(3, 11, false), NULL);
+    for (unsigned v = 0; tier_variants[v]; v++)
+        add_trial(&trials, random_kernel(tree, v, tier_variants[v]), CROCKET_F32);
+    const crocket_robot *humanoid = load_robot("robots/humanoid.urdf", NULL);
+    add_trial(&trials, make_kernel(humanoid, "rnea_derivatives", "tier=warp"), CROCKET_F32);
+    add_trial(&trials, make_kernel(humanoid, "rnea_derivatives", "tier=block"), CROCKET_F32);
+    add_trial(&trials, make_kernel(humanoid, "rnea", "tier=split"), CROCKET_F32);
+    expect_interpreters_bits(33);
+}
+END_TEST
+
+START_TEST(compute_sanitizer_reports_nothing) {
+    static const char *const tools[] = {"racecheck", "memcheck", "synccheck"};
+    const char *report = shell_ok(
+        arena_printf(test_memory,
+                     "CK_FORK=no CK_RUN_CASE=sample compute-sanitizer --tool %s --error-exitcode 9 "
+                     "\"${CROCKET_BUILD:-build}/gpu-tests\" >$T/log 2>&1 || { head -c 1200 $T/log "
+                     ">&2; exit 1; }; cat $T/log",
+                     tools[_i]));
+    EXPECT_CONTAINS(report, "1 passed, 0 failed");
+    EXPECT_CONTAINS(report,
+                    _i ? "ERROR SUMMARY: 0 errors" : "0 hazards displayed (0 errors, 0 warnings)");
+}
+END_TEST
+
+void add_gpu_tier_cases(Suite *suite) {
+    tcase_add_test(new_case(suite, "tiers"), every_tier_gives_its_formulations_bits);
+    tcase_add_test(new_case(suite, "sample"), a_sample_gives_its_formulations_bits);
+
+    bool has_tool = system("command -v compute-sanitizer >/dev/null") == 0;
+    add_or_skip(new_case(suite, "sanitizer"), compute_sanitizer_reports_nothing, 3,
+                has_tool ? NULL : "compute-sanitizer is missing");
+}

@@ -1,0 +1,148 @@
+#include "helpers.h"
+
+#include "backend/expression.h"
+#include "ir/interpret.h"
+#include "runtime/kernel.h"
+
+#include <string.h>
+
+enum { LARGEST_BATCH = 1000 };
+
+const char *const tier_variants[] = {
+    "tier=split,threads=64",  "tier=warp",
+    "tier=block,threads=64",  "tier=warp,problems=2,threads=96",
+    "tier=split,threads=256", "tier=warp,problems=4",
+    "tier=block,threads=256", "tier=warp,problems=8",
+    "tier=block,threads=96",  "tier=warp,problems=16",
+    "tier=thread,threads=64", NULL,
+};
+
+static trial *new_trial(trial_list *trials, const crocket_kernel *kernel, kernel_variant variant) {
+    const char *label =
+        arena_printf(test_memory, "%s %s in %s, %s tier", kernel->robot->info.name, kernel->recipe,
+                     cpp_type_names[variant.precision], tier_names[variant.plan->tier]);
+    trial fresh = {label, .variant = variant,
+                   .set = random_problems(kernel, LARGEST_BATCH, trials->count)};
+    uint32_t place = PUSH(test_memory, *trials, fresh);
+    return &trials->at[place];
+}
+
+void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type precision) {
+    device_buffer rows[MAX_PORTS];
+    for (int p = 0; p < kernel->info.port_count; p++)
+        rows[p] = (device_buffer){0, 0, (unsigned)crocket_kernel_port(kernel, p)->width, 1};
+    const char *obstacle;
+    launch_shape shape = {precision, LARGEST_BATCH, rows, 1, MOST_SHARED_BYTES};
+    kernel_variant variant =
+        choose_variant(test_memory, kernel->plans, &kernel->wishes, &shape, &obstacle);
+    ck_assert_msg(!obstacle || !strstr(obstacle, "a fault"), "%s: %s", kernel->recipe, obstacle);
+    if (!obstacle)
+        new_trial(trials, kernel, variant)->source = kernel_source(test_memory, &variant).chars;
+}
+
+void add_algorithm_trials(trial_list *trials, const crocket_robot *robot, unsigned every) {
+    unsigned turn = (unsigned)robot->info.joint_count;
+    for (const char *const *variant = tier_variants; *variant; variant++)
+        for (const crocket_kernel **kernel = every_kernel(robot, *variant); *kernel; kernel++)
+            for (crocket_type type = CROCKET_F32; type <= CROCKET_F64; type++)
+                if (turn++ % every == 0)
+                    add_trial(trials, *kernel, type);
+}
+
+void add_trace_trials(trial_list *trials, unsigned random_traces) {
+    const crocket_robot *arm = parse_robot(chain_urdf(5, "continuous"), NULL);
+    const crocket_robot *tree = parse_robot(random_urdf(3, 11, false), NULL);
+    unsigned count = 0;
+    for (; tier_variants[count]; count++)
+        for (const crocket_kernel **kernel = sample_kernels(arm, tier_variants[count]); *kernel;
+             kernel++) {
+            add_trial(trials, *kernel, trials->count % 2 ? CROCKET_F32 : CROCKET_F64);
+            trials->at[trials->count - 1].set.batch = 33; /* the solver's 2400 rounds are slow */
+        }
+    for (unsigned seed = 0; seed < random_traces; seed++)
+        add_trial(trials, random_kernel(tree, seed, tier_variants[seed % count]),
+                  seed % 2 ? CROCKET_F32 : CROCKET_F64);
+}
+
+/* As a user would write it, with shared memory that is aligned only for a T. */
+static const char *kernel_around(const crocket_kernel *kernel, const kernel_variant *variant) {
+    const tier_plan *plan = variant->plan;
+    const char *name = arena_printf(test_memory, "crocket::robots::tested::%s_%s",
+                                    kernel->info.name, tier_names[plan->tier]);
+    text out = text_new(test_memory);
+    text_add(
+        &out,
+        "namespace detail {\nstruct Buffer { char *data, *rows; unsigned width, stride; };\n}\n"
+        "extern __shared__ __align__(16) char shared_memory[];\n"
+        "extern \"C\" __global__ void " KERNEL_SYMBOL "(unsigned batch");
+    for (int p = 0; p < kernel->info.port_count; p++)
+        text_printf(&out, ", detail::Buffer port%d", p);
+    text_printf(&out, ") {\n    using T = %s;\n    T *smem = (T *)shared_memory + 1;\n",
+                cpp_type_names[variant->precision]);
+    if (plan->tier == CROCKET_WARP)
+        text_printf(
+            &out,
+            "    smem += threadIdx.x / 32 * %s_smem;\n"
+            "    unsigned i = (blockIdx.x * blockDim.x + threadIdx.x) / (32 / %s_problems);\n",
+            name, name);
+    else
+        text_printf(&out, "    unsigned i = %s;\n",
+                    plan->tier == CROCKET_SPLIT ? "32 * blockIdx.x + threadIdx.x % 32"
+                                                : "blockIdx.x");
+    text_printf(&out, "    i = i < batch ? i : batch - 1;\n    %s<T>(", name);
+    for (int p = 0; p < kernel->info.port_count; p++)
+        text_printf(&out, "(T *)port%d.data + i * port%d.width, ", p, p);
+    text_add(&out, "smem);\n}\n");
+    return out.chars;
+}
+
+void add_header_trials(trial_list *trials, const crocket_robot *robot, const char *settings) {
+    VECTOR(const crocket_kernel *) kernels = {0};
+    for (int a = 0; crocket_algorithm(a); a++)
+        if (!crocket_algorithm(a)->required_setting)
+            PUSH(test_memory, kernels, make_kernel(robot, crocket_algorithm(a)->name, settings));
+    PUSH(test_memory, kernels, NULL);
+    const char *header = header_of(robot, kernels.at);
+
+    for (const crocket_kernel **kernel = kernels.at; *kernel; kernel++)
+        for (crocket_tier tier = CROCKET_SPLIT; tier <= CROCKET_BLOCK; tier++) {
+            const crocket_tier_info *info = crocket_kernel_tier(*kernel, tier);
+            ck_assert_msg(info && !info->left_out, "%s", (*kernel)->recipe);
+            tier_plan *roomier =
+                arena_copy(test_memory, (*kernel)->plans[tier], 1, sizeof *roomier);
+            roomier->cells += 2;
+            kernel_variant variant = {roomier, trials->count % 2 ? CROCKET_F64 : CROCKET_F32,
+                                      .bundle = 1,
+                                      .threads = tier == CROCKET_WARP ? 64 : roomier->threads};
+            trial *added = new_trial(trials, *kernel, variant);
+            added->header = header;
+            added->source = kernel_around(*kernel, &variant);
+        }
+}
+
+const char *check_trial(arena *memory, const trial *t, size_t largest, trial_runner *runner,
+                        void *context) {
+    static const size_t batches[] = {1, 31, 33, LARGEST_BATCH};
+    const traced_formulation *way = t->variant.plan->formulation;
+    crocket_type precision = t->variant.precision;
+    const char *fault = NULL;
+    for (size_t b = 0; b < COUNT_OF(batches) && !fault; b++) {
+        if (batches[b] > largest || batches[b] > t->set.batch)
+            break;
+        problems set = t->set;
+        set.batch = batches[b];
+        arena *scratch = arena_child(memory);
+        crocket_buffer *got = to_buffers(scratch, &set, precision, CROCKET_ROWS);
+        crocket_buffer *expected = to_buffers(scratch, &set, precision, CROCKET_ROWS);
+        ir_interpret(scratch, way->unrolled ? way->unrolled : way->rolled, precision, set.batch,
+                     expected);
+        fault = runner(context, &set, got);
+        problems results[] = {from_buffers(scratch, &set, precision, got),
+                              from_buffers(scratch, &set, precision, expected)};
+        fault = fault ? fault : first_difference(scratch, &results[0], &results[1]);
+        fault =
+            fault ? arena_printf(memory, "%s, batch %zu: %s", t->label, set.batch, fault) : NULL;
+        arena_destroy(scratch);
+    }
+    return fault;
+}

@@ -1,0 +1,200 @@
+// Enough of CUDA to run emitted kernels on the CPU. Each thread of a block is a fiber that runs
+// until it meets a barrier, and the next to run is drawn at random, so code that lacks a barrier
+// reads stale or poisoned memory.
+#include <cassert>
+#include <cmath>
+#include <cstdlib>
+#include <cstring>
+#include <ucontext.h>
+#include <utility>
+
+#define __CUDACC__
+#define __host__
+#define __device__
+#define __global__
+#define __shared__
+#define __forceinline__ inline
+#define __launch_bounds__(...)
+#define __align__(bytes) __attribute__((aligned(bytes)))
+
+struct alignas(8) uint2 {
+    unsigned x, y;
+};
+struct alignas(16) uint4 {
+    unsigned x, y, z, w;
+};
+static struct { unsigned x, y, z; } threadIdx, blockIdx, blockDim = {1, 1, 1};
+
+namespace shim {
+
+constexpr unsigned most_threads = 1024, stack_bytes = 512 << 10, guard_bytes = 1024;
+
+// What a thread waits for: the lanes of its warp in `mask`, or with no mask the block.
+struct Barrier {
+    bool is_met;
+    unsigned mask, line;
+};
+
+struct Fiber {
+    void *resume[5];
+    char *stack;
+    Barrier barrier;
+};
+
+static Fiber fibers[most_threads];
+static void *scheduler[5];
+static unsigned runnable[most_threads], runnable_count, block_arrivals, finished;
+static unsigned long long seed = 1;
+static void (*thread_main)();
+static const char *fault;
+
+// Unlike swapcontext, these make no system call.
+__attribute__((noinline)) static void jump(void **to) {
+    __builtin_longjmp(to, 1);
+}
+__attribute__((noinline)) static void switch_fiber(void **from, void **to) {
+    if (!__builtin_setjmp(from))
+        jump(to);
+}
+
+static void yield() {
+    switch_fiber(fibers[threadIdx.x].resume, scheduler);
+}
+
+static void fiber_main() {
+    for (;; finished++, yield())
+        thread_main();
+}
+
+static void resume(unsigned thread) {
+    Fiber &fiber = fibers[threadIdx.x = thread];
+    if (fiber.stack)
+        return switch_fiber(scheduler, fiber.resume);
+    static ucontext_t start;
+    getcontext(&start);
+    start.uc_stack.ss_sp = fiber.stack = static_cast<char *>(std::malloc(stack_bytes));
+    start.uc_stack.ss_size = stack_bytes;
+    makecontext(&start, fiber_main, 0);
+    if (!__builtin_setjmp(scheduler))
+        setcontext(&start);
+}
+
+static void release(unsigned thread, Barrier barrier) {
+    if (fibers[thread].barrier.line != barrier.line)
+        fault = "threads meet at different barriers";
+    fibers[thread].barrier.is_met = false;
+    runnable[runnable_count++] = thread;
+}
+
+static void meet_block(unsigned line) {
+    const Barrier barrier = fibers[threadIdx.x].barrier = {true, 0, line};
+    if (++block_arrivals == blockDim.x)
+        while (block_arrivals)
+            release(--block_arrivals, barrier);
+    yield();
+}
+
+static void meet_warp(unsigned line, unsigned mask = ~0U) {
+    const Barrier barrier = fibers[threadIdx.x].barrier = {true, mask, line};
+    const unsigned first = threadIdx.x / 32 * 32;
+    if (!(mask >> threadIdx.x % 32 & 1))
+        fault = "a lane is not in the mask of its own barrier";
+    bool is_full = true;
+    for (unsigned lane = 0; lane < 32 && is_full; lane++) {
+        const Barrier &other = fibers[first + lane].barrier;
+        is_full = !(mask >> lane & 1) || (other.is_met && other.mask == mask);
+    }
+    for (unsigned lane = 0; lane < 32 && is_full; lane++)
+        if (mask >> lane & 1)
+            release(first + lane, barrier);
+    yield();
+}
+
+static void run_block() {
+    for (runnable_count = finished = 0; runnable_count < blockDim.x; runnable_count++)
+        runnable[runnable_count] = runnable_count;
+    while (runnable_count && !fault) {
+        seed = seed * 6364136223846793005ULL + 1442695040888963407ULL;
+        std::swap(runnable[(seed >> 33) % runnable_count], runnable[runnable_count - 1]);
+        resume(runnable[--runnable_count]);
+    }
+    if (!fault && finished < blockDim.x)
+        fault = "threads wait at a barrier that others never reach";
+}
+
+__attribute__((destructor)) static void free_stacks() {
+    for (Fiber &fiber : fibers)
+        std::free(fiber.stack);
+}
+
+template <typename Value>
+static Value *checked(const void *address) {
+    if (reinterpret_cast<unsigned long long>(address) % sizeof(Value))
+        fault = "an access is misaligned";
+    return static_cast<Value *>(const_cast<void *>(address));
+}
+
+} // namespace shim
+
+alignas(16) char shared_memory[(228 << 10) + shim::guard_bytes];
+
+#define __syncthreads() shim::meet_block(__LINE__)
+#define __barrier_sync(id) shim::meet_block(0)
+#define __syncwarp(...) shim::meet_warp(__LINE__, ##__VA_ARGS__)
+#define __shfl_sync(mask, same_in_every_lane, lane) (same_in_every_lane)
+#define __ldg(address) (*(address))
+
+// In place of instructions.cuh.
+inline char *offset_by(char *base, unsigned count, unsigned size) {
+    return base + 1ULL * count * size;
+}
+template <typename Value>
+Value load_global(const char *address) {
+    return *shim::checked<Value>(address);
+}
+template <typename Value>
+void store_global(char *address, Value value) {
+    *shim::checked<Value>(address) = value;
+}
+template <typename Value>
+void start_copy(Value *to, const char *from) {
+    *shim::checked<Value>(to) = load_global<Value>(from);
+}
+inline void finish_copies() {}
+
+namespace shim {
+
+struct Launch {
+    unsigned batch, blocks, threads, shared_bytes;
+    const void *buffers;
+};
+
+template <class Buffer, class... Rest, size_t... rest>
+static void call(void (*kernel)(unsigned, Buffer, Rest...), const Launch &launch,
+                 std::index_sequence<rest...>) {
+    const Buffer *buffers = static_cast<const Buffer *>(launch.buffers);
+    kernel(launch.batch, buffers[0], buffers[1 + rest]...);
+}
+
+// Gives the first fault, or null.
+template <class... Buffers>
+static const char *run(void (*kernel)(unsigned, Buffers...), const Launch *launch) {
+    static decltype(kernel) current;
+    static Launch arguments;
+    current = kernel;
+    arguments = *launch;
+    thread_main = [] {
+        call(current, arguments, std::make_index_sequence<sizeof...(Buffers) - 1>());
+    };
+    blockDim.x = launch->threads;
+    for (blockIdx.x = 0; blockIdx.x < launch->blocks && !fault; blockIdx.x++) {
+        std::memset(shared_memory, 0xFF, launch->shared_bytes + guard_bytes);
+        run_block();
+        const char *guard = shared_memory + launch->shared_bytes;
+        if (guard[0] != '\xFF' || std::memcmp(guard, guard + 1, guard_bytes - 1) != 0)
+            fault = "a write passes the end of shared memory";
+    }
+    return fault;
+}
+
+} // namespace shim
