@@ -72,7 +72,11 @@ static void write_constants(text *out, const header_plan *plan) {
 
     text_add(out,
              "\n// Device code cannot index these arrays at run time; it calls the functions.\n"
-             "inline constexpr double unlimited = __builtin_huge_val();\n");
+             "#ifdef __CUDACC_RTC__\n"
+             "inline constexpr double unlimited = __builtin_bit_cast(double, 0x7FFULL << 52);\n"
+             "#else\n"
+             "inline constexpr double unlimited = HUGE_VAL;\n"
+             "#endif\n");
     write_limits(out, robot, "lower", offsetof(crocket_joint_info, lower));
     write_limits(out, robot, "upper", offsetof(crocket_joint_info, upper));
     write_limits(out, robot, "velocity", offsetof(crocket_joint_info, velocity));

@@ -95,7 +95,12 @@ CROCKET_INLINE unsigned saturate(V a) {
     return a >= V(4294967295.0) ? 4294967295U : a > V(0) ? unsigned(a) : 0U;
 }
 
-inline constexpr double infinity = __builtin_huge_val(), not_a_number = __builtin_nan("");
+#ifdef __CUDACC_RTC__
+inline constexpr double infinity = __builtin_bit_cast(double, 0x7FFULL << 52);
+inline constexpr double not_a_number = __builtin_bit_cast(double, 0xFFFULL << 51);
+#else
+inline constexpr double infinity = HUGE_VAL, not_a_number = NAN;
+#endif
 
 template <typename T>
 inline constexpr bool is_narrow = false;

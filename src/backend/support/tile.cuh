@@ -24,30 +24,39 @@ struct Tile {
 
     __device__ TileRow<V> row(unsigned lane) const { return {cells + lane * pitch}; }
 
-    template <class Move>
-    __device__ void move_all(Move move) const {
+    template <bool inward, typename Piece>
+    __device__ static void move(Piece *cell, char *address) {
+        if constexpr (inward)
+            start_copy(cell, address);
+        else
+            store_global(address, *cell);
+    }
+
+    template <bool inward>
+    __device__ void move_all() const {
         if (count < 32) {
 #pragma unroll 1
             for (unsigned i = thread; i < count * width; i += threads)
-                move(cells + i + i / width * (pitch - width), rows + i * sizeof(V));
+                move<inward>(cells + i + i / width * (pitch - width), rows + i * sizeof(V));
         } else if constexpr (pitch == width) {
 #pragma unroll 16
             for (unsigned start = 0; start < quads; start += threads)
                 if (start + thread < quads)
-                    move(reinterpret_cast<uint4 *>(cells) + thread + start,
-                         rows + 16 * thread + 16 * start);
+                    move<inward>(reinterpret_cast<uint4 *>(cells) + thread + start,
+                                 rows + 16 * thread + 16 * start);
         } else {
 #pragma unroll 16
             for (unsigned start = 0; start < 32 * width; start += threads)
                 if (const unsigned i = start + thread; i < 32 * width)
-                    move(cells + i + i / width, rows + sizeof(V) * thread + sizeof(V) * start);
+                    move<inward>(cells + i + i / width,
+                                 rows + sizeof(V) * thread + sizeof(V) * start);
         }
     }
 
     __device__ void fill() const {
-        move_all([](auto *cell, char *address) { start_copy(cell, address); });
+        move_all<true>();
     }
     __device__ void flush() const {
-        move_all([](auto *cell, char *address) { store_global(address, *cell); });
+        move_all<false>();
     }
 };
