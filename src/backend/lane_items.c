@@ -1,7 +1,12 @@
 #include "backend/lane_writer.h"
 
+#include <string.h>
+
+/* The compiler merges interleaved reads only if it knows that their index cannot wrap round. */
 static const char *cell_of(const lane_writer *w, uint32_t id, const char *index) {
     const lane_slot *slot = &w->schedule->slots.at[id];
+    if (slot->stride > 1 && strcmp(index, "item") != 0)
+        index = arena_printf(w->scratch, "::size_t(%s)", index);
     return progression(w->scratch, slot->first, slot->count > 1 ? slot->stride : 0, index);
 }
 
