@@ -56,6 +56,9 @@ static const struct {
     {EVAL("{}", "rnea --frame tool0"), 2, "rnea has no option \"frame\""},
     {EVAL("{}", "crba --formulation quick"), 2, "it has: body, world"},
     {EVAL("{}", "crba --tier galaxy"), 2, "unknown tier"},
+    {EVAL("{}", "crba --tier warp --problems 3"), 2, "1, 2, 4, 8 or 16"},
+    {EVAL("{}", "crba --tier block --threads 48"), 2, "a multiple of 32"},
+    {EVAL("{}", "crba --tier block --threads 2048"), 2, "from 1 to 1024"},
     {EVAL("{}", "crba --dtype f16"), 2, "f64 or f32"},
     {"export CUDA_VISIBLE_DEVICES=; " EVAL("{\"q\": " REST "}", "crba --backend cuda"), 1,
      "NVIDIA driver"},
@@ -73,6 +76,9 @@ static const struct {
     {"crocket-gen" UR5 "-o - --alg rnea:as=int", 2, "cannot name a function"},
     {"crocket-gen" UR5 "-o - --alg rnea --alg rnea", 2, "two functions"},
     {"crocket-gen" UR5 "-o - --alg rnea:quick", 2, "option=value"},
+    {"crocket-gen" UR5 "-o - --report", 2, "the header must be a file"},
+    {"crocket-gen" UR5 "-o - --alg crba:tier=block,threads=96", 0, "int crba_block_threads = 96;"},
+    {"crocket-gen" UR5 "-o - --alg crba:tier=warp,problems=4", 0, "int crba_warp_problems = 4;"},
     {"crocket-gen" UR5 "-o $T/absent/x.cuh", 1, "cannot write"},
 };
 
@@ -106,6 +112,52 @@ START_TEST(headers_are_reproducible_and_checked) {
 }
 END_TEST
 
+static const char *functions_in(const char *header) {
+    return shell_ok(arena_printf(
+        test_memory, "sed -n 's/^CROCKET.* void rnea_\\([a-z]*\\)(const.*/\\1/p' $T/%s | xargs",
+        header));
+}
+
+START_TEST(a_header_holds_the_tiers_that_are_asked_for_and_fit) {
+    shell_ok("crocket-gen" UR5 "-o $T/all.cuh && crocket-gen" UR5
+             "--tier warp --tier block -o $T/two.cuh");
+    ck_assert_str_eq(functions_in("all.cuh"), "thread split warp block\n");
+    ck_assert_str_eq(functions_in("two.cuh"), "warp block\n");
+
+    outcome cramped =
+        shell("crocket-gen" UR5 "--alg rnea:tier=block,shared-memory=100 -o $T/small.cuh");
+    ck_assert_int_eq(cramped.status, 0);
+    EXPECT_CONTAINS(cramped.err, "bytes of shared memory in float, and the limit is 100");
+    ck_assert_str_eq(functions_in("small.cuh"), "thread\n");
+    EXPECT_CONTAINS(shell_ok("cat $T/small.cuh"), "// There is no rnea_block: it needs");
+}
+END_TEST
+
+START_TEST(the_report_shows_each_tiers_formulation_and_costs) {
+    EXPECT_CONTAINS(shell_ok("crocket-gen" UR5 "-o $T/x.cuh --report | tr -s ' '"),
+                    "\nrnea formulation threads problems operations critical path barriers shared "
+                    "bytes\n thread body 1 1 226 ");
+    ck_assert_str_eq(shell_ok("crocket-gen" UR5
+                              "-o $T/x.cuh --report --alg rnea | awk 'NR > 1 {print $2}' | xargs"),
+                     "body body parallel parallel\n");
+    ck_assert_str_eq(
+        shell_ok(
+            "crocket-gen" UR5
+            "-o $T/x.cuh --report --alg rnea --reproducible | awk 'NR > 1 {print $2}' | xargs"),
+        "body body body body\n");
+}
+END_TEST
+
+#define POSTURE EVAL("{\"q\": [0.1, -1, 1, 0.4, 2, 0.6]}", "crba --dtype f32")
+
+START_TEST(reproducible_answers_do_not_depend_on_the_tier) {
+    ck_assert_str_ne(shell_ok(POSTURE " --tier block"), shell_ok(POSTURE));
+    ck_assert_str_eq(shell_ok(POSTURE " --tier block"),
+                     shell_ok(POSTURE " --tier thread --formulation parallel"));
+    ck_assert_str_eq(shell_ok(POSTURE " --tier block --reproducible"), shell_ok(POSTURE));
+}
+END_TEST
+
 START_TEST(nothing_is_lost) {
     scratch_file("kept.cuh", "precious");
     ck_assert_int_eq(shell("crocket-gen" UR5 "--frame nowhere -o $T/kept.cuh").status, 1);
@@ -135,6 +187,9 @@ END_TEST
 void add_commands_tests(TCase *to) {
     tcase_add_loop_test(to, status_and_message, 0, COUNT_OF(cases));
     tcase_add_test(to, headers_are_reproducible_and_checked);
+    tcase_add_test(to, a_header_holds_the_tiers_that_are_asked_for_and_fit);
+    tcase_add_test(to, the_report_shows_each_tiers_formulation_and_costs);
+    tcase_add_test(to, reproducible_answers_do_not_depend_on_the_tier);
     tcase_add_test(to, nothing_is_lost);
     tcase_add_test(to, a_robots_name_cannot_leave_the_folder);
 }

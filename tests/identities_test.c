@@ -63,9 +63,11 @@ END_TEST
 START_TEST(aba_undoes_rnea) {
     const crocket_robot *robot = random_robot(_i);
     problems rnea = problem_for(robot, "rnea", NULL);
-    for (int articulated = 0; articulated <= (_i % 2 == 0); articulated++) {
-        problems aba = problem_for(
-            robot, "aba", articulated ? "formulation=articulated" : "formulation=factorized");
+    static const char *const ways[] = {"formulation=factorized", "formulation=articulated",
+                                       "formulation=parallel"};
+    bool has_mimic = _i % 2;
+    for (size_t way = 0; way < (has_mimic ? 1 : COUNT_OF(ways)); way++) {
+        problems aba = problem_for(robot, "aba", ways[way]);
         aba.values[2] = answer(rnea, "tau");
         expect_within("qdd", answer(aba, "qdd"), port_values(&rnea, "qdd"), coordinates(robot),
                       1e-10);

@@ -191,8 +191,8 @@ static void trace_recurrences(crocket_trace *t, void *context) {
 }
 
 START_TEST(plain_loops_are_shared_among_warps) {
-    const crocket_kernel *kernel =
-        trace_kernel(load_robot("robots/ur5.urdf", NULL), "recurrences", trace_recurrences, NULL);
+    const crocket_kernel *kernel = trace_kernel(load_robot("robots/ur5.urdf", NULL), "recurrences",
+                                                trace_recurrences, "threads=256");
     ck_assert_uint_lt(crocket_kernel_tier(kernel, CROCKET_SPLIT)->critical_path, 2 * 300);
     ck_assert_uint_ge(crocket_kernel_tier(kernel, CROCKET_WARP)->critical_path, 8 * 300);
 }
@@ -211,7 +211,7 @@ START_TEST(the_cost_model_follows_the_batch_and_the_device) {
     const char *obstacle;
     ck_assert_int_eq(tier_for(humanoid_kernel("rnea_derivatives", NULL), 1, 99 << 10, &obstacle),
                      CROCKET_BLOCK);
-    ck_assert_int_eq(tier_for(humanoid_kernel("aba", NULL), 128, 99 << 10, &obstacle),
+    ck_assert_int_eq(tier_for(humanoid_kernel("rnea", NULL), 2048, 99 << 10, &obstacle),
                      CROCKET_SPLIT);
     ck_assert_int_eq(tier_for(make_kernel(load_robot("robots/ur5.urdf", NULL), "rnea", NULL),
                               1 << 20, 99 << 10, &obstacle),

@@ -67,11 +67,12 @@ static void expect_interpreters_bits(trial_list trials) {
 
 /* The first robot has everything, and the others a share. */
 START_TEST(every_tier_gives_its_formulations_bits) {
-    static const unsigned every[] = {1, 5, 7, 17, 13};
+    static const unsigned every[] = {1, 5, 7, 17, 13, 13};
     const crocket_robot *robot = _i == 0   ? parse_robot(random_urdf(8, 5, true), NULL)
                                  : _i == 1 ? parse_robot(random_urdf(6, 12, false), NULL)
                                  : _i == 2 ? load_robot("robots/panda.urdf", NULL)
                                  : _i == 3 ? load_robot("robots/humanoid.urdf", NULL)
+                                 : _i == 4 ? parse_robot(bush_urdf(), NULL)
                                            : parse_robot(chain_urdf(2, "fixed"), NULL);
     trial_list trials = {0};
     add_algorithm_trials(&trials, robot, every[_i]);
@@ -98,7 +99,7 @@ START_TEST(header_functions_give_their_formulations_bits) {
 END_TEST
 
 START_TEST(the_shim_notices_a_missing_barrier) {
-    static const char *const faults[][2] = {{"tier=warp", "__syncwarp(mask);"},
+    static const char *const faults[][2] = {{"tier=warp", "__syncwarp(mask);\n"},
                                             {"tier=block,threads=64", "__syncthreads();"},
                                             {"tier=split,threads=128", "meet_other_warps();"}};
     trial_list trials = {0};
@@ -117,7 +118,7 @@ START_TEST(the_shim_notices_a_missing_barrier) {
 END_TEST
 
 void add_tiers_tests(TCase *to) {
-    tcase_add_loop_test(to, every_tier_gives_its_formulations_bits, 0, 5);
+    tcase_add_loop_test(to, every_tier_gives_its_formulations_bits, 0, 6);
     tcase_add_test(to, any_trace_runs_in_any_tier);
     tcase_add_loop_test(to, header_functions_give_their_formulations_bits, 0, 2);
     tcase_add_loop_test(to, the_shim_notices_a_missing_barrier, 0, 3);

@@ -87,9 +87,10 @@ START_TEST(a_humanoids_rnea_does_not_spill) {
 }
 END_TEST
 
-START_TEST(the_cuda_example_compiles) {
-    shell_ok("crocket-gen robots/panda.urdf --frame panda_hand_tcp -o $T/panda.cuh");
+START_TEST(the_cuda_examples_compile) {
+    write_example_headers();
     shell_ok(NVCC_STRICTLY "-c examples/in_your_kernel.cu -o $T/example.o");
+    shell_ok(NVCC_STRICTLY "-c examples/one_block_per_robot.cu -o $T/example.o");
 }
 END_TEST
 
@@ -119,6 +120,6 @@ void add_toolkit_tests(TCase *to) {
     add_or_skip(to, every_tier_compiles_cleanly, 3, no_nvrtc);
     add_or_skip(to, a_humanoids_rnea_does_not_spill, 1, no_nvrtc);
     add_or_skip(to, headers_compile_cleanly_under_nvcc, 2, no_nvcc);
-    add_or_skip(to, the_cuda_example_compiles, 1, no_nvcc);
+    add_or_skip(to, the_cuda_examples_compile, 1, no_nvcc);
     add_or_skip(to, our_declarations_are_nvidias, 1, no_nvcc);
 }

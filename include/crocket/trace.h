@@ -315,7 +315,8 @@ crocket_articulated crocket_articulated_transform(crocket_transform x, crocket_a
 crocket_force crocket_articulated_mul(crocket_articulated inertia, crocket_motion m);
 
 /* inertia - u w' for u = inertia * axis and w = u / (axis . u): what is felt through a free joint.
- * `axis` is one of the six unit motions, and its row and column come out exactly zero. */
+ * If `axis` is one of the six unit motions, its row and column come out exactly zero. For any
+ * other, pass a zero `axis`. */
 crocket_articulated crocket_articulated_project(crocket_articulated inertia, crocket_motion axis,
                                                 crocket_force u, crocket_force w);
 

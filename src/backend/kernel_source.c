@@ -22,17 +22,17 @@ bool can_bundle(const thread_schedule *schedule) {
     return true;
 }
 
-static bool is_staged(const kernel_variant *variant, uint32_t port) {
+bool is_staged(const kernel_variant *variant, uint32_t port) {
     return port < MOST_STAGED_PORTS && variant->staged >> port & 1;
 }
 
-size_t tile_bytes(const crocket_port_info *port, crocket_type precision) {
+/* The twin of Tile in tile.cuh. */
+static size_t tile_bytes(const crocket_port_info *port, crocket_type precision) {
     size_t size = ir_type_size(ir_resolve(port->type, precision)), row = port->width * size;
     return WARP_SIZE * (row + (row % 16 ? 0 : size));
 }
 
-/* The threads that have shared memory to themselves. */
-static unsigned team_size(const kernel_variant *variant) {
+unsigned team_size(const kernel_variant *variant) {
     crocket_tier tier = variant->plan->tier;
     return tier == CROCKET_THREAD || tier == CROCKET_WARP ? WARP_SIZE : variant->threads;
 }
@@ -63,8 +63,9 @@ static void write_head(text *out, const kernel_variant *variant) {
     enum { REGISTERS_PER_MULTIPROCESSOR = 1 << 16, MOST_BLOCKS = 32 };
     text_printf(out, "extern \"C\" __global__ void __launch_bounds__(%u", variant->threads);
     if (variant->max_registers) {
+        unsigned warps = (variant->threads + WARP_SIZE - 1) / WARP_SIZE;
         unsigned blocks =
-            REGISTERS_PER_MULTIPROCESSOR / (variant->max_registers * variant->threads);
+            REGISTERS_PER_MULTIPROCESSOR / (variant->max_registers * warps * WARP_SIZE);
         text_printf(out, ", %u", blocks > MOST_BLOCKS ? MOST_BLOCKS : blocks ? blocks : 1);
     }
     text_add(out, ")\n" KERNEL_SYMBOL "(unsigned batch");

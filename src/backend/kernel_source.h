@@ -32,8 +32,10 @@ enum { MAX_PROBLEM_STRIDE = 1 << 28 };
 /* Whether a body uses only what bundle.cuh offers. */
 bool can_bundle(const thread_schedule *schedule);
 
-/* The twin of Tile in tile.cuh. */
-size_t tile_bytes(const crocket_port_info *port, crocket_type precision);
+bool is_staged(const kernel_variant *variant, uint32_t port);
+
+/* The threads that have shared memory to themselves. */
+unsigned team_size(const kernel_variant *variant);
 
 size_t shared_bytes(const kernel_variant *variant);
 unsigned problems_per_block(const kernel_variant *variant);

@@ -2,6 +2,35 @@
 
 #include <string.h>
 
+void open_block(lane_writer *w, const char *head) {
+    write_line(&w->statements, "%s {", head);
+    w->statements.depth++;
+}
+
+void close_block(lane_writer *w) {
+    w->statements.depth--;
+    write_line(&w->statements, "}");
+}
+
+void open_rounds(lane_writer *w, size_t count, uint32_t rounds, uint32_t unrolled) {
+    text_printf(w->statements.base.out, "#pragma unroll %u\n", unrolled);
+    write_line(&w->statements,
+               "for (unsigned round = 0, item = lane; round < %u; round++, item += %u)", rounds,
+               w->schedule->lanes);
+    open_block(w, arena_printf(w->scratch, "if (item < %zu)", count));
+}
+
+const ir_domain *domain_of(const lane_writer *w, const lane_step *step) {
+    return &w->statements.base.graph->domains.at[step->domain];
+}
+
+void declare_keeps(lane_writer *w, const lane_step *step, uint32_t rounds) {
+    for (uint32_t i = 0; i < step->keeps.count; i++)
+        write_line(&w->statements, "%s kept%u[%u];",
+                   cpp_type_names[w->statements.base.graph->nodes.at[step->keeps.at[i]].type],
+                   step->keeps.at[i], rounds);
+}
+
 /* The compiler merges interleaved reads only if it knows that their index cannot wrap round. */
 static const char *cell_of(const lane_writer *w, uint32_t id, const char *index) {
     const lane_slot *slot = &w->schedule->slots.at[id];

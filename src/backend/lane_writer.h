@@ -1,4 +1,4 @@
-/* What the two files that emit lane schedules share. */
+/* What the files that emit lane schedules share. */
 #pragma once
 
 #include "backend/statements.h"
@@ -13,6 +13,16 @@ typedef struct {
 } lane_writer;
 
 /* ---- lane_items.c: the work on one item, which the code calls `item` ---- */
+
+void open_block(lane_writer *w, const char *head);
+void close_block(lane_writer *w);
+const ir_domain *domain_of(const lane_writer *w, const lane_step *step);
+
+/* Opens a block that deals `count` items to the lanes, one in each `round`. */
+void open_rounds(lane_writer *w, size_t count, uint32_t rounds, uint32_t unrolled);
+
+/* The registers in which a step leaves fields for later ones. */
+void declare_keeps(lane_writer *w, const lane_step *step, uint32_t rounds);
 
 /* The reads and the nodes of a step, carries aside; then its writes. */
 void write_item_inputs(lane_writer *w, const lane_step *step);
@@ -32,3 +42,11 @@ typedef struct {
 
 gathering gathering_of(const lane_writer *w, const ir_value *scalars, size_t count);
 void write_gathered(lane_writer *w, gathering from, const char *code);
+
+/* ---- lane_scans.c ---- */
+
+void write_sums(lane_writer *w, const lane_step *step);
+void write_levels(lane_writer *w, const lane_step *step);
+
+/* A lane's level and relatives in a scan that does not reseat, to be read at the body's start. */
+void write_early_places(lane_writer *w, const lane_step *step);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 table_set table_set_new(arena *memory, const ir_graph *graph) {
-    return (table_set){memory, graph, text_new(memory), text_new(memory), .index = {0}};
+    return (table_set){memory, graph, text_new(memory), text_new(memory), .is_early = true};
 }
 
 static void start_entry(text *entries, size_t place, size_t per_line) {
@@ -26,7 +26,8 @@ static const char *table_at(table_set *tables, const char *type, size_t count, c
         text_printf(&tables->members, "        %s t%u[%zu];\n", type, id, count);
         text_printf(&tables->values, "        {%s},\n", entries->chars);
     }
-    return arena_printf(tables->memory, "tables.t%u[%s]", id, index);
+    return arena_printf(tables->memory, "%s.t%u[%s]", tables->is_early ? "early" : "tables", id,
+                        index);
 }
 
 const char *progression(arena *memory, uint32_t first, uint32_t stride, const char *index) {
@@ -73,6 +74,8 @@ const char *constant_at(table_set *tables, const ir_list *constants, const char 
 
 void emit_tables(text *out, const table_set *tables) {
     if (tables->contents.count)
-        text_printf(out, "    static constexpr struct {\n%s    } tables = {\n%s    };\n",
+        text_printf(out,
+                    "    static constexpr struct {\n%s    } tables = {\n%s    };\n"
+                    "    [[maybe_unused]] const auto &early = as_variable(tables);\n",
                     tables->members.chars, tables->values.chars);
 }

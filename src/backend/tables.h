@@ -10,6 +10,7 @@ typedef struct {
     text members, values;
     VECTOR(const char *) contents; /* by table, with its type */
     hash_index index;
+    bool is_early; /* whether a read must happen where it is written, and no later */
 } table_set;
 
 table_set table_set_new(arena *memory, const ir_graph *graph);

@@ -8,13 +8,22 @@ typedef struct {
 } measurer;
 
 bool stays_in_registers(const lane_heights *analysis, uint32_t domain) {
-    enum { MOST_ROUNDS = 2 };
-    return analysis->outline->graph->domains.at[domain].count <= MOST_ROUNDS * analysis->lanes;
+    enum { FEW_ROUNDS = 2, MOST_ROUNDS = 5, MOST_UNROLLED_NODES = 400 };
+    uint32_t items = analysis->outline->graph->domains.at[domain].count;
+    uint32_t rounds = (items + analysis->lanes - 1) / analysis->lanes;
+    return rounds <= FEW_ROUNDS ||
+           (rounds <= MOST_ROUNDS && rounds * analysis->node_counts[domain] <= MOST_UNROLLED_NODES);
+}
+
+bool must_reseat(const lane_heights *analysis, uint32_t domain) {
+    return analysis->outline->graph->domains.at[domain].count > analysis->lanes;
 }
 
 bool is_recomputed(const lane_heights *analysis, const ir_node *node, bool in_scan) {
-    return node->op == IR_ITEM || (is_table(analysis->outline->graph, node) &&
-                                   (in_scan || !stays_in_registers(analysis, node->domain)));
+    if (!is_table(analysis->outline->graph, node))
+        return node->op == IR_ITEM;
+    return in_scan ? must_reseat(analysis, node->domain)
+                   : !stays_in_registers(analysis, node->domain);
 }
 
 /* The next value is ±(±carry + term) with the same sign twice, so the add itself sums the terms. */
@@ -101,9 +110,10 @@ static void raise_height(measurer *m, uint32_t n, uint32_t gap) {
 /* For a value that is needed at the user's own item, `gap` exchanges before the current node. */
 static void use_in_place(measurer *m, ir_value value, uint32_t gap, bool in_scan) {
     const ir_node *node = ir_get(m->graph, value);
+    bool changes_lane = in_scan && node->domain && must_reseat(m->out, node->domain);
     if (node->op != IR_CONSTANT && !is_recomputed(m->out, node, in_scan))
         raise_height(m, ir_number(value),
-                     gap + (m->out->in_core[ir_number(value)] || (in_scan && node->domain)));
+                     gap + (m->out->in_core[ir_number(value)] || changes_lane));
 }
 
 static void use_operands(measurer *m, const ir_node *node, bool in_scan) {
@@ -175,7 +185,8 @@ static void measure_region(measurer *m, uint32_t id) {
     }
 }
 
-/* Inputs and tables come first where registers can hold them, so that their waits overlap. */
+/* Inputs and tables get a step before all others where registers can hold them, so that their
+ * waits overlap. */
 static void load_early(measurer *m) {
     uint32_t *heights = m->out->heights, top = 0;
     FOR_EACH_MEMBER (member, m->out->outline, 0)
@@ -185,7 +196,7 @@ static void load_early(measurer *m) {
         if (heights[*member] && node->op == IR_PICK && !is_gather(m->graph, node) &&
             ir_get(m->graph, node->args[0])->op == IR_ITEM &&
             stays_in_registers(m->out, node->domain))
-            heights[*member] = top;
+            heights[*member] = top + 1;
     }
 }
 
@@ -199,7 +210,10 @@ const lane_heights *measure_heights(arena *memory, const ir_outline *rolled, uin
                             NEW(memory, bool, graph->nodes.count),
                             NEW(memory, bool, graph->regions.count),
                             NEW(memory, number_list, graph->regions.count),
-                            NEW(memory, const ir_value *, graph->ports.count)};
+                            NEW(memory, const ir_value *, graph->ports.count),
+                            NEW(memory, uint32_t, graph->domains.count)};
+    for (uint32_t n = 1; n < graph->nodes.count; n++)
+        m.out->node_counts[graph->nodes.at[n].domain] += rolled->live[n];
     study_scans(&m);
     find_shared_outputs(&m);
     for (uint32_t p = 0; p < graph->ports.count; p++)

@@ -50,9 +50,9 @@ void plan_levels(arena *memory, const ir_graph *graph, uint32_t lanes, lane_step
         int parent = tree->parents[item];
         uint32_t round = rounds[item] =
             first_open_round(skips, parent < 0 ? 0 : rounds[parent] + 1);
-        seats[item] = filled[round]++;
+        seats[item] = scan->is_reseated ? filled[round]++ : item;
         skips[round] = filled[round] == lanes || filled[round] == WARP_SIZE;
-        scan->width = filled[round] > scan->width ? filled[round] : scan->width;
+        scan->width = seats[item] < scan->width ? scan->width : seats[item] + 1;
         scan->rounds += round == scan->rounds;
     }
 

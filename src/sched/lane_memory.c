@@ -34,14 +34,33 @@ static void add_barrier(placer *p, bool for_loop) {
     p->has_read = p->has_written = p->is_wide = false;
 }
 
+/* Whether item k of a step is the work of lane k % lanes. */
+static bool keeps_lanes(const lane_step *step) {
+    return step->kind == LANE_MAP || (step->kind == LANE_LEVELS && !step->is_reseated);
+}
+
+static bool output_needs_barrier(const placer *p, const lane_step *step) {
+    const ir_graph *graph = p->schedule->outline->graph;
+    uint32_t lanes = p->schedule->lanes;
+    for (size_t i = 0; i < graph->ports.at[step->subject].width; i++) {
+        lane_source from = source_of(graph, step->elements[i]);
+        const slot_life *life = &p->lives[p->schedule->slot_of[from.node]];
+        bool same_lane = keeps_lanes(&p->steps[life->writer]) && from.item % lanes == i % lanes;
+        if (life->born == p->epoch && !same_lane)
+            return true;
+    }
+    return false;
+}
+
 static bool needs_barrier(const placer *p, const lane_step *step) {
+    if (step->kind == LANE_OUTPUT)
+        return output_needs_barrier(p, step);
     for (uint32_t i = 0; i < step->fetches.count; i++)
         if (p->lives[step->fetches.at[i]].born == p->epoch)
             return true;
     for (uint32_t i = 0; i < step->reads.count; i++) {
         const slot_life *life = &p->lives[step->reads.at[i].slot];
-        bool same_lane = step->kind == LANE_MAP && p->steps[life->writer].kind == LANE_MAP;
-        if (life->born == p->epoch && !same_lane)
+        if (life->born == p->epoch && !(keeps_lanes(step) && keeps_lanes(&p->steps[life->writer])))
             return true;
     }
     return false;

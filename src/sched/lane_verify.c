@@ -75,7 +75,9 @@ static void replay_levels(arena *memory, const replay *r, const lane_step *step)
     ir_link_children(memory, tree, &first_child, &next_sibling);
     for (uint32_t seat = 0; seat < step->rounds * step->width; seat++) {
         uint32_t lane = seat % step->width, item = step->items[seat];
-        if (seat && !lane)
+        if (seat && !lane && step->width > WARP_SIZE)
+            ledger_block_barrier(r->book);
+        else if (seat && !lane)
             ledger_warp_barrier(r->book, 0);
         if (item == tree->count)
             continue;

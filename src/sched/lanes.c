@@ -82,7 +82,10 @@ static void bring(builder *b, ir_value value) {
         return;
     }
     b->present_in[n] = b->schedule->steps.count;
-    if (in_scan || b->analysis->in_core[n] || !stays_in_registers(b->analysis, node->domain)) {
+    bool from_scan = b->analysis->in_core[n];
+    bool changes_lane = (from_scan && b->analysis->only_adds[node->region]) ||
+                        ((in_scan || from_scan) && must_reseat(b->analysis, node->domain));
+    if (changes_lane || !stays_in_registers(b->analysis, node->domain)) {
         lane_transfer read = {ir_unsigned(value), slot_for(b, n, READ_IN_PLACE)};
         PUSH(b->memory, current_step(b)->reads, read);
         return;
@@ -129,8 +132,9 @@ static void add_sums(builder *b, uint32_t id) {
 }
 
 static void add_levels(builder *b, uint32_t id) {
-    plan_levels(b->memory, b->graph, b->schedule->lanes,
-                add_step(b, LANE_LEVELS, b->graph->regions.at[id].domain, id));
+    lane_step *step = add_step(b, LANE_LEVELS, b->graph->regions.at[id].domain, id);
+    step->is_reseated = must_reseat(b->analysis, step->domain);
+    plan_levels(b->memory, b->graph, b->schedule->lanes, step);
     FOR_EACH_MEMBER (member, b->schedule->outline, id)
         if (b->graph->nodes.at[*member].op == IR_CARRY)
             bring(b, b->graph->nodes.at[*member].args[0]);

@@ -11,7 +11,7 @@ typedef enum {
     LANE_CLOSE,
     LANE_MAP,    /* lane = item */
     LANE_SUMS,   /* a scan that only adds: lane = component, with the tree unrolled in registers */
-    LANE_LEVELS, /* any other scan, by the first warp: lane = item, a warp barrier between rounds */
+    LANE_LEVELS, /* any other scan: lane = item, with a barrier between rounds */
     LANE_OUTPUT, /* lane = element of a port */
     LANE_WARP_BARRIER,
     LANE_BLOCK_BARRIER,
@@ -43,6 +43,7 @@ typedef struct {
     number_list recalls, nodes, keeps;
     VECTOR(lane_transfer) reads, writes;
     number_list fetches;   /* the slots that it reads at items not its own */
+    bool is_reseated;      /* of levels: items leave their own lanes for seats in the first warp */
     const uint32_t *items; /* of levels: by round, then by lane; the item count if idle */
     uint32_t first_carry;  /* of levels: the nodes before it give the carries their first values */
     const ir_value *elements; /* of an output */

@@ -33,6 +33,7 @@ enum { WARP_SIZE = 32 };
 typedef struct {
     double path;     /* the critical path: those that one problem must wait for in turn */
     double barriers; /* along it */
+    double waits;    /* along it, for tables and inputs that could not be loaded at the start */
     double issued;   /* by warps, per problem */
     double accesses; /* to memory of any kind, by warps, per problem */
     double code;     /* in the program */

@@ -1,18 +1,129 @@
+/* Times in cycles, fitted to timings on an H200; docs/tiers.md explains each term. */
 #include "tune/cost_model.h"
 
 #include <math.h>
 
+/* Instructions that a multiprocessor's own cache holds, and the one that several share. */
+enum { NEAR_CODE = 1800, MIDDLE_CODE = 8000 };
+
+static const struct {
+    double launch, per_warp, spread, spread_of_tables;
+    double near, middle, far, lane; /* per instruction of the critical path */
+    double barrier, wait, staging, move;
+    double fetch, crowded_fetch, far_fetch;
+    double issue, access, sector, sector_in_l2, byte;
+} cost = {
+    .launch = 2050,
+    .per_warp = 8.6,
+    .spread = 200,
+    .spread_of_tables = 510,
+    .near = 1.08,
+    .middle = 1.66,
+    .far = 4.8,
+    .lane = 2.2,
+    .barrier = 56,
+    .wait = 230,
+    .staging = 310,
+    .move = 23,
+    .fetch = 0.67,
+    .crowded_fetch = 1.17,
+    .far_fetch = 1.6,
+    .issue = 0.11,
+    .access = 1.02,
+    .sector = 1.04,
+    .sector_in_l2 = 2.6,
+    .byte = 0.057,
+};
+
+/* Bottlenecks overlap only in part: together they cost less than their sum, by this norm. */
+static const double overlap = 1.35;
+
+/* `crowding` is the share of multiprocessors at work, which compete to fetch the same code. */
+static double latency(const tier_plan *plan, double crowding) {
+    workload load = plan->load;
+    double waiting = cost.barrier * load.barriers + cost.wait * load.waits;
+    if (plan->lanes || load.code < NEAR_CODE)
+        return (plan->lanes ? cost.lane : cost.near) * load.path + waiting;
+    bool is_far = load.code > MIDDLE_CODE;
+    double fetch =
+        (cost.fetch + cost.crowded_fetch * sqrt(crowding)) * (is_far ? cost.far_fetch : 1);
+    return fmax((is_far ? cost.far : cost.middle) * load.path + waiting, fetch * load.code);
+}
+
 double estimate_latency(const tier_plan *plan) {
-    return 1000 + 2 * plan->load.path + 60 * plan->load.barriers;
+    return cost.launch + cost.per_warp * plan->threads / WARP_SIZE + latency(plan, 0);
+}
+
+static double resident_blocks(const kernel_variant *variant, const launch_shape *shape,
+                              double warps) {
+    enum {
+        MOST_BLOCKS = 32,
+        MOST_WARPS = 64,
+        REGISTERS = 2048,
+        USUAL_CAP = 128,
+        SPARE = 24,
+        LANE_REGISTERS = 64,
+        RESERVED_BYTES = 1024
+    };
+    const tier_plan *plan = variant->plan;
+    double words = (double)ir_type_size(variant->precision) / sizeof(float) * variant->bundle;
+    double registers = plan->lanes
+                           ? words * LANE_REGISTERS
+                           : fmin(words * plan->formulation->order->peak_live + SPARE,
+                                  variant->max_registers ? variant->max_registers : USUAL_CAP);
+    double by_memory = shape->shared_bytes / (double)(shared_bytes(variant) + RESERVED_BYTES);
+    return fmax(1, floor(fmin(fmin(MOST_BLOCKS, by_memory),
+                              fmin(MOST_WARPS, REGISTERS / registers) / warps)));
+}
+
+typedef struct {
+    double bytes, lone_stores; /* per problem; a lone store has a sector of memory to itself */
+    double moves;              /* per thread, to fill and flush its tiles */
+} traffic;
+
+static traffic traffic_of(const kernel_variant *variant, const launch_shape *shape) {
+    const ir_graph *graph = graph_of(variant->plan);
+    traffic sum = {0};
+    for (uint32_t p = 0; p < graph->ports.count; p++) {
+        const crocket_port_info *port = &graph->ports.at[p];
+        const device_buffer *buffer = &shape->buffers[p];
+        size_t row = port->width * ir_type_size(ir_resolve(port->type, variant->precision));
+        unsigned lane_stride =
+            variant->plan->lanes ? buffer->element_stride : buffer->problem_stride;
+        sum.bytes += buffer->problem_stride ? (double)row : 0;
+        if (is_staged(variant, p))
+            sum.moves += (row % 16 ? (double)row / 16 : (double)port->width) * WARP_SIZE /
+                         team_size(variant);
+        else if (port->kind == CROCKET_OUTPUT && lane_stride > 1 && shape->batch > 1)
+            sum.lone_stores += (double)port->width;
+    }
+    return sum;
 }
 
 double estimate_launch(const kernel_variant *variant, const launch_shape *shape) {
     const tier_plan *plan = variant->plan;
-    double blocks =
-        ceil(ceil((double)shape->batch / problems_per_block(variant)) / shape->multiprocessors);
-    double problems = blocks * problems_per_block(variant), accesses = plan->load.accesses;
-    for (uint32_t p = 0; p < graph_of(plan)->ports.count; p++)
-        if (!plan->lanes && shape->buffers[p].problem_stride > 1 && !(variant->staged >> p & 1))
-            accesses += 10.0 * graph_of(plan)->ports.at[p].width;
-    return estimate_latency(plan) + problems * fmax(plan->load.issued / 4, accesses);
+    double batch = (double)shape->batch, warps = ceil((double)variant->threads / WARP_SIZE);
+    double all_blocks = ceil(batch / problems_per_block(variant));
+    double crowding = fmin(1, all_blocks / shape->multiprocessors);
+    traffic memory = traffic_of(variant, shape);
+
+    /* From here on, for the busiest multiprocessor. */
+    double blocks = ceil(all_blocks / shape->multiprocessors),
+           seats = blocks * problems_per_block(variant);
+    double share = batch / shape->multiprocessors,
+           waves = ceil(blocks / resident_blocks(variant, shape, warps));
+    const double bottlenecks[] = {
+        waves * (latency(plan, crowding) + (variant->staged ? cost.staging : 0) +
+                 cost.move * memory.moves),
+        cost.issue * seats * plan->load.issued * warps * WARP_SIZE / variant->threads,
+        cost.access * seats * plan->load.accesses +
+            cost.sector * fmin(seats, batch) * memory.lone_stores,
+        cost.sector_in_l2 * share * memory.lone_stores,
+        cost.byte * share * memory.bytes,
+    };
+    double sum = 0;
+    for (size_t i = 0; i < COUNT_OF(bottlenecks); i++)
+        sum += pow(bottlenecks[i], overlap);
+    return cost.launch + cost.per_warp * blocks * warps +
+           (plan->lanes ? cost.spread_of_tables : cost.spread) * crowding + pow(sum, 1 / overlap);
 }

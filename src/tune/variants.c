@@ -4,6 +4,7 @@
 
 enum {
     THREADS = 64,
+    FEW_THREADS = 8,       /* whose scattered stores hide behind their arithmetic */
     FULL_DEVICE = 1 << 16, /* problems; with fewer, warps are too few to hide each other's waits */
     SMALL_KERNEL_REGISTERS = 96,
     ROOMY_REGISTERS = 128,
@@ -94,19 +95,26 @@ static uint64_t stageable_ports(const chooser *c, const ir_graph *graph, crocket
     return ports;
 }
 
-/* Where lane = problem, rows pass through shared memory: all that can, or the outputs', or none. */
+/* Where lane = problem, rows may pass through shared memory: all that can, or as many as fit. */
 static void consider_staging(chooser *c, kernel_variant variant) {
+    consider(c, variant);
     const ir_graph *graph = graph_of(variant.plan);
     uint64_t inputs = stageable_ports(c, graph, CROCKET_INPUT);
     uint64_t outputs = stageable_ports(c, graph, CROCKET_OUTPUT);
-    const uint64_t choices[] = {0, inputs, outputs, inputs | outputs};
-    for (size_t i = 0; i < (variant.threads % WARP_SIZE ? 1 : COUNT_OF(choices)); i++) {
-        kernel_variant staged = variant;
-        staged.staged = choices[i];
-        if (staged.staged && variant.plan->tier == CROCKET_THREAD && !c->wishes->threads)
-            staged.threads = WARP_SIZE;
-        consider(c, staged);
+    if (!(inputs | outputs) || variant.threads % WARP_SIZE)
+        return;
+    if (variant.plan->tier == CROCKET_THREAD && !c->wishes->threads) {
+        variant.threads = FEW_THREADS;
+        consider(c, variant);
+        variant.threads = WARP_SIZE;
     }
+    const uint64_t choices[] = {inputs | outputs, outputs, inputs};
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        variant.staged = choices[i];
+        if (shared_bytes(&variant) <= c->shared_limit)
+            break;
+    }
+    consider(c, variant);
 }
 
 static void consider_thread_tier(chooser *c, const tier_plan *plan) {

@@ -78,10 +78,12 @@ START_TEST(every_variant_equals_the_interpreter) {
 }
 END_TEST
 
-START_TEST(the_cuda_example_agrees_with_the_host) {
-    shell_ok("crocket-gen robots/panda.urdf --frame panda_hand_tcp -o $T/panda.cuh");
-    shell_ok("\"$NVCC\" -std=c++17 -O2 -arch=native -Xcompiler -ffp-contract=off -I$T "
-             "examples/in_your_kernel.cu -o $T/example");
+START_TEST(the_cuda_examples_agree_with_the_host) {
+    write_example_headers();
+    shell_ok(arena_printf(test_memory,
+                          "\"$NVCC\" -std=c++17 -O2 -arch=native -Xcompiler -ffp-contract=off -I$T "
+                          "examples/%s.cu -o $T/example",
+                          _i ? "one_block_per_robot" : "in_your_kernel"));
     EXPECT_CONTAINS(shell_ok("$T/example"), "\n0 of the values checked on the host differ");
 }
 END_TEST
@@ -113,7 +115,7 @@ int main(void) {
     tcase_add_test(new_case(suite, "algorithms"), every_algorithm_equals_the_interpreter);
     tcase_add_test(new_case(suite, "variants"), every_variant_equals_the_interpreter);
     TCase *programs = new_case(suite, "programs");
-    add_or_skip(programs, the_cuda_example_agrees_with_the_host, 1,
+    add_or_skip(programs, the_cuda_examples_agree_with_the_host, 2,
                 nvcc && *nvcc ? NULL : "nvcc is missing");
     tcase_add_test(programs, the_commands_use_the_gpu);
     add_gpu_tier_cases(suite);

@@ -71,6 +71,7 @@ START_TEST(every_tier_gives_its_formulations_bits) {
     add_header_trials(&trials, load_robot("robots/ur5.urdf", NULL), "problems=4,reproducible=yes");
     add_algorithm_trials(&trials, parse_robot(random_urdf(8, 5, true), NULL), 1);
     add_algorithm_trials(&trials, parse_robot(random_urdf(6, 12, false), NULL), 7);
+    add_algorithm_trials(&trials, parse_robot(bush_urdf(), NULL), 13);
     for (int r = 0; r < robot_count(); r++)
         add_algorithm_trials(&trials, load_robot(robot_path(r), NULL), 29);
     expect_interpreters_bits(SIZE_MAX);
@@ -88,6 +89,9 @@ START_TEST(a_sample_gives_its_formulations_bits) {
     add_trial(&trials, make_kernel(humanoid, "rnea_derivatives", "tier=warp"), CROCKET_F32);
     add_trial(&trials, make_kernel(humanoid, "rnea_derivatives", "tier=block"), CROCKET_F32);
     add_trial(&trials, make_kernel(humanoid, "rnea", "tier=split"), CROCKET_F32);
+    const crocket_robot *bush = parse_robot(bush_urdf(), NULL);
+    add_trial(&trials, make_kernel(bush, "aba", "tier=warp"), CROCKET_F32);
+    add_trial(&trials, make_kernel(bush, "aba", "tier=block"), CROCKET_F32);
     expect_interpreters_bits(33);
 }
 END_TEST

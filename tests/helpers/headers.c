@@ -32,3 +32,8 @@ const char *callers_of(const crocket_kernel **kernels, const char *qualifier) {
         }
     return out.chars;
 }
+
+void write_example_headers(void) {
+    shell_ok("crocket-gen robots/panda.urdf --frame panda_hand_tcp -o $T/panda.cuh");
+    shell_ok("crocket-gen robots/humanoid.urdf --alg aba:formulation=parallel -o $T/humanoid.cuh");
+}

@@ -40,6 +40,9 @@ const char *last_link(const crocket_robot *robot);
 char *random_urdf(uint64_t seed, int joints, bool with_mimic);
 char *chain_urdf(int joints, const char *type);
 
+/* More joints than a warp has lanes, and eleven branches from one link. */
+char *bush_urdf(void);
+
 /* `settings` is "key=value,..." or null. */
 crocket_settings settings_of(const char *settings);
 const crocket_kernel *make_kernel(const crocket_robot *robot, const char *algorithm,
@@ -157,3 +160,6 @@ const char *header_of(const crocket_robot *robot, const crocket_kernel **kernels
 /* C++ with a `<name>_f32` and a `<name>_f64` of this type for each kernel of that header. */
 typedef void header_caller(void **ports, unsigned rows, long long ys);
 const char *callers_of(const crocket_kernel **kernels, const char *qualifier);
+
+/* The headers that examples/ includes, into $T. */
+void write_example_headers(void);

@@ -95,7 +95,8 @@ char *random_urdf(uint64_t seed, int joints, bool with_mimic) {
     return out.chars;
 }
 
-char *chain_urdf(int joints, const char *type) {
+/* Each link hangs from the one `fan` before it, or else from the first. */
+static char *fan_urdf(int joints, const char *type, int fan) {
     text out = text_new(test_memory);
     text_add(&out, "<robot name='chain'><link name='l0'/>\n");
     for (int j = 1; j <= joints; j++)
@@ -105,9 +106,17 @@ char *chain_urdf(int joints, const char *type) {
             "<inertia ixx='.01' ixy='0' ixz='0' iyy='.02' iyz='0' izz='.02'/></inertial></link>"
             "<joint name='j%d' type='%s'><parent link='l%d'/><child link='l%d'/>"
             "<origin xyz='.3 0 0'/><axis xyz='0 %d %d'/></joint>\n",
-            j, j, type, j - 1, j, 1 - j % 2, j % 2);
+            j, j, type, j > fan ? j - fan : j > 1, j, 1 - j % 2, j % 2);
     text_add(&out, "</robot>\n");
     return out.chars;
+}
+
+char *chain_urdf(int joints, const char *type) {
+    return fan_urdf(joints, type, 1);
+}
+
+char *bush_urdf(void) {
+    return fan_urdf(35, "continuous", 11);
 }
 
 crocket_settings settings_of(const char *settings) {
@@ -157,7 +166,8 @@ const crocket_kernel **every_kernel(const crocket_robot *robot, const char *sett
     for (int a = 0; (algorithm = crocket_algorithm(a)); a++) {
         const char *way, *name = algorithm->name;
         for (int f = 0; (way = crocket_algorithm_formulation(name, f)); f++) {
-            if (strcmp(way, "articulated") == 0 && info->joint_count != info->coordinate_count)
+            if (strcmp(name, "aba") == 0 && strcmp(way, "factorized") != 0 &&
+                info->joint_count != info->coordinate_count)
                 continue;
             const char *frame = algorithm->required_setting
                                     ? arena_printf(test_memory, "frame=%s", last_link(robot))

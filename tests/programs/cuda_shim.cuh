@@ -142,6 +142,8 @@ alignas(16) char shared_memory[(228 << 10) + shim::guard_bytes];
 #define __barrier_sync(id) shim::meet_block(0)
 #define __syncwarp(...) shim::meet_warp(__LINE__, ##__VA_ARGS__)
 #define __shfl_sync(mask, same_in_every_lane, lane) (same_in_every_lane)
+#define __cvta_generic_to_shared(address) (reinterpret_cast<char *>(address) - shared_memory)
+#define __cvta_shared_to_generic(offset) (shared_memory + (offset))
 #define __ldg(address) (*(address))
 
 // In place of instructions.cuh.

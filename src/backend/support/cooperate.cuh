@@ -22,11 +22,25 @@ CROCKET_DEVICE unsigned group_mask(unsigned thread) {
     return ((1U << lanes) - 1) << thread % 32 / lanes * lanes;
 }
 
-// The next 16-byte boundary, from which the compiler merges neighbouring accesses.
+// The next 16-byte boundary, from which the compiler merges neighbouring accesses. The shuffle
+// makes ptxas keep the address, which it would otherwise work out again after every barrier.
 template <typename T>
 CROCKET_DEVICE T *aligned(T *cells) {
-    cells += (0 - reinterpret_cast<unsigned long long>(cells)) % 16 / sizeof(T);
-    return static_cast<T *>(__builtin_assume_aligned(cells, 16));
+    const unsigned address = __shfl_sync(~0U, unsigned(__cvta_generic_to_shared(cells)) + 15, 0);
+    return static_cast<T *>(__builtin_assume_aligned(__cvta_shared_to_generic(address & ~15U), 16));
+}
+
+// Hides that data is constant. If ptxas knows, it puts off each load until the step that needs it,
+// and every such step waits for memory anew.
+template <class Data>
+CROCKET_DEVICE const Data &as_variable(const Data &data) {
+#ifdef __CUDA_ARCH__
+    unsigned long long address = __cvta_generic_to_global(&data);
+    asm("" : "+l"(address));
+    return *static_cast<const Data *>(__cvta_global_to_generic(address));
+#else
+    return data;
+#endif
 }
 
 // Values of other types in cells of T. A double in floats takes a second cell, `next` further on.

@@ -11,7 +11,6 @@ template <typename V, unsigned width, unsigned threads>
 struct Tile {
     // Rows that start a multiple of four words apart would meet in few banks, so they are padded.
     static constexpr unsigned pitch = width + (width * sizeof(V) % 16 == 0);
-    static constexpr unsigned quads = 32 * width * sizeof(V) / 16;
 
     V *cells;
     char *rows;
@@ -34,20 +33,21 @@ struct Tile {
 
     template <bool inward>
     __device__ void move_all() const {
-        if (count < 32) {
-#pragma unroll 1
-            for (unsigned i = thread; i < count * width; i += threads)
-                move<inward>(cells + i + i / width * (pitch - width), rows + i * sizeof(V));
-        } else if constexpr (pitch == width) {
+        const unsigned elements = count * width;
+        if constexpr (pitch == width) {
+            constexpr unsigned per_quad = 16 / sizeof(V);
+            const unsigned quads = elements / per_quad;
 #pragma unroll 16
-            for (unsigned start = 0; start < quads; start += threads)
+            for (unsigned start = 0; start < 32 * width / per_quad; start += threads)
                 if (start + thread < quads)
                     move<inward>(reinterpret_cast<uint4 *>(cells) + thread + start,
                                  rows + 16 * thread + 16 * start);
+            if (const unsigned i = quads * per_quad + thread; i < elements)
+                move<inward>(cells + i, rows + sizeof(V) * i);
         } else {
 #pragma unroll 16
             for (unsigned start = 0; start < 32 * width; start += threads)
-                if (const unsigned i = start + thread; i < 32 * width)
+                if (const unsigned i = start + thread; i < elements)
                     move<inward>(cells + i + i / width,
                                  rows + sizeof(V) * thread + sizeof(V) * start);
         }

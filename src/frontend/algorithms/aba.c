@@ -24,20 +24,20 @@ static problem read_problem(crocket_trace *trace) {
     return given;
 }
 
-/* The articulated body algorithm (Featherstone 1983). The Newton-Euler pass has dealt with
- * velocities and gravity, so the other two passes see a tree at rest under given forces. */
-void trace_aba_articulated(crocket_trace *trace, void *context) {
-    (void)context;
-    const crocket_robot *robot = crocket_trace_robot(trace);
-    const crocket_robot_info *info = crocket_robot_describe(robot);
+static problem read_problem_without_mimic(crocket_trace *trace) {
+    const crocket_robot_info *info = crocket_robot_describe(crocket_trace_robot(trace));
     if (info->joint_count != info->coordinate_count)
         crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
                            "mimic joints need the factorized formulation");
-    problem given = read_problem(trace);
-    crocket_body body = given.body;
-    crocket_scalar qd = crocket_joint_rates(trace, given.qd);
-    crocket_scalar tau = crocket_joint_rates(trace, given.tau);
-    crocket_force own_bias = newton_euler_forward(trace, body, qd, crocket_real(trace, 0)).force;
+    return read_problem(trace);
+}
+
+/* The articulated body algorithm (Featherstone 1983). `own_bias` has dealt with velocities and
+ * gravity, so these two passes see a tree at rest under given forces. `unit_axis` is the body's
+ * axis if that is one of its frame's, and else zero. */
+static void output_accelerations(crocket_trace *trace, crocket_body body, crocket_motion unit_axis,
+                                 crocket_force own_bias, crocket_array torques) {
+    crocket_scalar tau = crocket_joint_rates(trace, torques);
 
     /* Backward: a subtree answers an acceleration a with the force IA a + bias. */
     struct {
@@ -56,7 +56,7 @@ void trace_aba_articulated(crocket_trace *trace, void *context) {
         crocket_mul(crocket_sub(tau, crocket_spatial_dot(body.axis, bias)), inverse_d);
 
     /* The parent feels the subtree through the free joint. */
-    inertia = crocket_articulated_project(inertia, body.axis, u, gain);
+    inertia = crocket_articulated_project(inertia, unit_axis, u, gain);
     inertia = crocket_articulated_transform(body.turn, inertia);
     passed.inertia = crocket_articulated_transform(body.offset, inertia);
     passed.bias = force_to_parent(body, crocket_force_scale_add(u, qdd, bias));
@@ -71,6 +71,40 @@ void trace_aba_articulated(crocket_trace *trace, void *context) {
     a = crocket_motion_scale_add(body.axis, qdd, a);
     crocket_scan_end(trace, CROCKET_ALL(a));
     crocket_output(trace, "qdd", crocket_coordinate_forces(trace, qdd));
+}
+
+void trace_aba_articulated(crocket_trace *trace, void *context) {
+    (void)context;
+    problem given = read_problem_without_mimic(trace);
+    crocket_scalar qd = crocket_joint_rates(trace, given.qd);
+    crocket_force bias = newton_euler_forward(trace, given.body, qd, crocket_real(trace, 0)).force;
+    output_accelerations(trace, given.body, given.body.axis, bias, given.tau);
+}
+
+/* In the world's axes the two passes rotate nothing. Each body keeps its own origin, about which
+ * a light, distant link's inertia keeps its digits. */
+void trace_aba_parallel(crocket_trace *trace, void *context) {
+    (void)context;
+    problem given = read_problem_without_mimic(trace);
+    crocket_transform pose = centred_poses(trace, given.body);
+    placed_motion motion =
+        move_in_parallel(trace, place_body(given.body, pose), crocket_joint_rates(trace, given.qd),
+                         crocket_real(trace, 0));
+
+    crocket_transform identity = crocket_transform_identity(trace);
+    crocket_transform shift = {pose.translation, identity.rotation};
+    placed_body turned =
+        place_body(given.body, (crocket_transform){identity.translation, pose.rotation});
+    crocket_force bias =
+        force_for_motion(turned.inertia, crocket_motion_transform_inverse_mul(shift, motion.v),
+                         crocket_motion_transform_inverse_mul(shift, motion.a));
+
+    crocket_body body = {
+        .offset = identity, .turn = identity, .axis = turned.axis, .inertia = turned.inertia};
+    body.offset.translation = crocket_mat3_apply(
+        pose.rotation, vector_from_parent(given.body, given.body.offset.translation));
+    crocket_motion oblique = {identity.translation, identity.translation};
+    output_accelerations(trace, body, oblique, bias, given.tau);
 }
 
 /* Overwrites b with the solution of M x = b, by M = L' D L. Eliminating from the leaves inward

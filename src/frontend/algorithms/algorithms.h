@@ -5,12 +5,12 @@
 #include <crocket/trace.h>
 
 /* One function per formulation. The parallel ones spend operations to shorten the critical path:
- * their only scans are plain sums. */
+ * wherever they can, their scans are plain sums. */
 crocket_trace_function trace_frame_poses_world, trace_frame_poses_parallel;
 crocket_trace_function trace_frame_jacobian_world, trace_frame_jacobian_parallel;
 crocket_trace_function trace_rnea_body, trace_rnea_parallel;
 crocket_trace_function trace_crba_body, trace_crba_world, trace_crba_parallel;
-crocket_trace_function trace_aba_articulated, trace_aba_factorized;
+crocket_trace_function trace_aba_articulated, trace_aba_factorized, trace_aba_parallel;
 crocket_trace_function trace_rnea_derivatives_body, trace_rnea_derivatives_world,
     trace_rnea_derivatives_parallel;
 
@@ -40,9 +40,11 @@ typedef struct {
     crocket_inertia inertia;
 } placed_body;
 
+placed_body place_body(crocket_body body, crocket_transform pose);
 placed_body place_in_branch_frames(crocket_trace *trace, crocket_body body);
 
 /* At the same origins, but in the world's axes, where gravity is a constant. */
+crocket_transform centred_poses(crocket_trace *trace, crocket_body body);
 placed_body place_in_parallel(crocket_trace *trace, crocket_body body);
 
 void output_joint_matrix(crocket_trace *trace, const char *name, crocket_array matrix);
@@ -88,6 +90,7 @@ typedef struct {
     crocket_force force;
 } placed_motion;
 
+crocket_force force_for_motion(crocket_inertia inertia, crocket_motion v, crocket_motion a);
 placed_motion move_in_parallel(crocket_trace *trace, placed_body body, crocket_scalar qd,
                                crocket_scalar qdd);
 

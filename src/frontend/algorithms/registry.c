@@ -65,7 +65,8 @@ static const algorithm algorithms[] = {
         .info = {"aba", "forward dynamics", NULL},
         .in_default_header = true,
         .formulations = {{"articulated", trace_aba_articulated, has_no_mimic, false},
-                         {"factorized", trace_aba_factorized, is_shallow_or_has_mimic, false}},
+                         {"factorized", trace_aba_factorized, is_shallow_or_has_mimic, false},
+                         {"parallel", trace_aba_parallel, has_no_mimic, true}},
     },
     {
         .info = {"rnea_derivatives", "the derivatives of inverse dynamics in q and qd", NULL},

@@ -87,8 +87,13 @@ void trace_rnea_body(crocket_trace *trace, void *context) {
     crocket_output(trace, "tau", inverse_dynamics(trace, crocket_bodies(trace, q), qd, qdd));
 }
 
-/* In one frame, v = sum S qd and a = sum S qdd + v x S qd over the joints above, and
- * f = I a + v x I v. */
+/* f = I a + v x I v */
+crocket_force force_for_motion(crocket_inertia inertia, crocket_motion v, crocket_motion a) {
+    crocket_force momentum = crocket_spatial_inertia_mul(inertia, v);
+    return crocket_force_cross_mul_add(v, momentum, crocket_spatial_inertia_mul(inertia, a));
+}
+
+/* In one frame, v = sum S qd and a = sum S qdd + v x S qd over the joints above. */
 placed_motion move_in_parallel(crocket_trace *trace, placed_body body, crocket_scalar qd,
                                crocket_scalar qdd) {
     placed_motion own;
@@ -99,9 +104,7 @@ placed_motion move_in_parallel(crocket_trace *trace, placed_body body, crocket_s
     crocket_sum_down(crocket_joints(trace), CROCKET_ALL(own.a));
     own.a.linear = crocket_vec3_add(own.a.linear, crocket_vec3_neg(crocket_gravity(trace)));
 
-    crocket_force momentum = crocket_spatial_inertia_mul(body.inertia, own.v);
-    own.force = crocket_spatial_inertia_mul(body.inertia, own.a);
-    own.force = crocket_force_cross_mul_add(own.v, momentum, own.force);
+    own.force = force_for_motion(body.inertia, own.v, own.a);
     return own;
 }
 

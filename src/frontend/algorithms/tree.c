@@ -91,7 +91,7 @@ static crocket_scalar hangs_from_world(crocket_trace *trace) {
     return lacks_index(trace, crocket_joints(trace), joint_parents(trace), joint_count(trace));
 }
 
-static placed_body place(crocket_body body, crocket_transform pose) {
+placed_body place_body(crocket_body body, crocket_transform pose) {
     placed_body placed;
     placed.axis = crocket_motion_transform_mul(pose, body.axis);
     placed.inertia = crocket_spatial_inertia_transform(pose, body.inertia);
@@ -102,13 +102,17 @@ placed_body place_in_branch_frames(crocket_trace *trace, crocket_body body) {
     crocket_transform identity = crocket_transform_identity(trace);
     body.offset = select_transform(hangs_from_world(trace), identity, body.offset);
     body.turn = select_transform(hangs_from_world(trace), identity, body.turn);
-    return place(body, world_poses(trace, body));
+    return place_body(body, world_poses(trace, body));
+}
+
+crocket_transform centred_poses(crocket_trace *trace, crocket_body body) {
+    crocket_transform centred = {crocket_vec3_constant(trace, 0, 0, 0), body.offset.rotation};
+    body.offset = select_transform(hangs_from_world(trace), centred, body.offset);
+    return world_poses_in_parallel(trace, body);
 }
 
 placed_body place_in_parallel(crocket_trace *trace, crocket_body body) {
-    crocket_transform centred = {crocket_vec3_constant(trace, 0, 0, 0), body.offset.rotation};
-    body.offset = select_transform(hangs_from_world(trace), centred, body.offset);
-    return place(body, world_poses_in_parallel(trace, body));
+    return place_body(body, centred_poses(trace, body));
 }
 
 void output_joint_matrix(crocket_trace *trace, const char *name, crocket_array matrix) {
