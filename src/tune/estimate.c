@@ -14,29 +14,29 @@ static const struct {
     double issue, access, sector, sector_in_l2, byte;
 } cost = {
     .launch = 2050,
-    .per_warp = 8.6,
+    .per_warp = 9.7,
     .spread = 200,
-    .spread_of_tables = 510,
-    .near = 1.08,
-    .middle = 1.66,
-    .far = 4.8,
-    .lane = 2.2,
-    .barrier = 56,
+    .spread_of_tables = 520,
+    .near = 1.11,
+    .middle = 1.37,
+    .far = 4.4,
+    .lane = 2.24,
+    .barrier = 54,
     .wait = 230,
     .staging = 310,
     .move = 23,
-    .fetch = 0.67,
-    .crowded_fetch = 1.17,
-    .far_fetch = 1.6,
+    .fetch = 0.54,
+    .crowded_fetch = 1.19,
+    .far_fetch = 1.46,
     .issue = 0.11,
-    .access = 1.02,
-    .sector = 1.04,
+    .access = 1.08,
+    .sector = 1.09,
     .sector_in_l2 = 2.6,
-    .byte = 0.057,
+    .byte = 0.058,
 };
 
 /* Bottlenecks overlap only in part: together they cost less than their sum, by this norm. */
-static const double overlap = 1.35;
+static const double overlap = 1.4;
 
 /* `crowding` is the share of multiprocessors at work, which compete to fetch the same code. */
 static double latency(const tier_plan *plan, double crowding) {
@@ -45,9 +45,10 @@ static double latency(const tier_plan *plan, double crowding) {
     if (plan->lanes || load.code < NEAR_CODE)
         return (plan->lanes ? cost.lane : cost.near) * load.path + waiting;
     bool is_far = load.code > MIDDLE_CODE;
-    double fetch =
-        (cost.fetch + cost.crowded_fetch * sqrt(crowding)) * (is_far ? cost.far_fetch : 1);
-    return fmax((is_far ? cost.far : cost.middle) * load.path + waiting, fetch * load.code);
+    double running = (is_far ? cost.far : cost.middle) * load.path + waiting;
+    double fetching = load.code * (cost.fetch + cost.crowded_fetch * sqrt(crowding)) *
+                      (is_far ? cost.far_fetch : 1);
+    return sqrt(running * running + fetching * fetching);
 }
 
 double estimate_latency(const tier_plan *plan) {
