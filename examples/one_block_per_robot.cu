@@ -17,9 +17,7 @@ struct State {
     float q[n], qd[n], qdd[n], tau[n];
 
     __host__ __device__ void start(int index, int joint) {
-        const float fraction = float((index * 37 + joint * 11) % 101) / 100;
-        const float lower = robot::lower_limit(joint), upper = robot::upper_limit(joint);
-        q[joint] = fmaf(fraction, upper - lower, lower);
+        q[joint] = float((index * 37 + joint * 11) % 128 - 64) / 128;
         qd[joint] = tau[joint] = 0;
     }
 

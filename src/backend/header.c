@@ -45,7 +45,7 @@ static void write_limits(text *out, const crocket_robot *robot, const char *kind
     text_printf(out, "inline constexpr double %s_limits[] = {%s};\n", kind, list);
     text_printf(out,
                 "CROCKET_INLINE double %s_limit(int coordinate) {\n"
-                "    const double limits[] = {%s};\n"
+                "    static constexpr double limits[] = {%s};\n"
                 "    return limits[coordinate];\n}\n",
                 kind, list);
 }
@@ -151,9 +151,9 @@ static void write_cooperative_entry(text *out, const header_function *function,
                 "CROCKET_DEVICE void %s(%s, T *smem, long long ys = 1) {\n",
                 name, lists.parameters.chars);
     if (is_warp)
-        text_add(out, "    assert(detail::block_size() % 32 == 0);\n");
+        text_add(out, "    detail::require(detail::block_size() % 32 == 0);\n");
     else
-        text_printf(out, "    assert(detail::block_size() == %s_threads);\n", name);
+        text_printf(out, "    detail::require(detail::block_size() == %s_threads);\n", name);
     text_printf(out, "    detail::%s<T>(smem, detail::thread_in_block(),%s);\n}\n#endif\n",
                 body_name(out->memory, function, plan->tier), lists.policies.chars);
 }

@@ -1,5 +1,5 @@
 /* Chooses how to schedule, compile and launch a kernel without timing it. docs/tiers.md has the
- * model, and docs/performance.md the measurements behind each rule. */
+ * model, and docs/performance.md the reasons for each rule. */
 #pragma once
 
 #include "backend/kernel_source.h"

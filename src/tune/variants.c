@@ -95,20 +95,12 @@ static uint64_t stageable_ports(const chooser *c, const ir_graph *graph, crocket
     return ports;
 }
 
-/* Where lane = problem, rows may pass through shared memory: all that can, or as many as fit. */
-static void consider_staging(chooser *c, kernel_variant variant) {
-    consider(c, variant);
+/* Where lane = problem, rows pass through shared memory: all that can, or as many as fit. */
+static void consider_staged(chooser *c, kernel_variant variant) {
     const ir_graph *graph = graph_of(variant.plan);
     uint64_t inputs = stageable_ports(c, graph, CROCKET_INPUT);
     uint64_t outputs = stageable_ports(c, graph, CROCKET_OUTPUT);
-    if (!(inputs | outputs) || variant.threads % WARP_SIZE)
-        return;
-    if (variant.plan->tier == CROCKET_THREAD && !c->wishes->threads) {
-        variant.threads = FEW_THREADS;
-        consider(c, variant);
-        variant.threads = WARP_SIZE;
-    }
-    const uint64_t choices[] = {inputs | outputs, outputs, inputs};
+    const uint64_t choices[] = {inputs | outputs, outputs, inputs, 0};
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
         variant.staged = choices[i];
         if (shared_bytes(&variant) <= c->shared_limit)
@@ -130,7 +122,17 @@ static void consider_thread_tier(chooser *c, const tier_plan *plan) {
     if (!variant.max_registers)
         variant.max_registers =
             register_cap(size / sizeof(float) * order->peak_live * variant.bundle, batch);
-    consider_staging(c, variant);
+    consider(c, variant);
+    const ir_graph *graph = graph_of(plan);
+    if (!(stageable_ports(c, graph, CROCKET_INPUT) | stageable_ports(c, graph, CROCKET_OUTPUT)))
+        return;
+    if (!c->wishes->threads) {
+        variant.threads = FEW_THREADS;
+        consider(c, variant);
+        variant.threads = WARP_SIZE;
+    }
+    if (variant.threads % WARP_SIZE == 0)
+        consider_staged(c, variant);
 }
 
 static void consider_plan(chooser *c, const tier_plan *plan) {
@@ -142,7 +144,7 @@ static void consider_plan(chooser *c, const tier_plan *plan) {
         c->obstacle = arena_printf(c->memory, "the %s tier is left out: %s", tier_names[plan->tier],
                                    obstacle);
     else if (plan->split)
-        consider_staging(c, variant);
+        consider_staged(c, variant);
     else
         consider(c, variant);
 }

@@ -144,6 +144,7 @@ alignas(16) char shared_memory[(228 << 10) + shim::guard_bytes];
 #define __shfl_sync(mask, same_in_every_lane, lane) (same_in_every_lane)
 #define __cvta_generic_to_shared(address) (reinterpret_cast<char *>(address) - shared_memory)
 #define __cvta_shared_to_generic(offset) (shared_memory + (offset))
+#define __trap() std::abort()
 #define __ldg(address) (*(address))
 
 // In place of instructions.cuh.

@@ -7,6 +7,14 @@ CROCKET_DEVICE unsigned block_size() {
     return blockDim.x * blockDim.y * blockDim.z;
 }
 
+// An assertion alone might return, for all the compiler knows, and with the warp divided.
+CROCKET_DEVICE void require(bool block_size_suits_the_function) {
+    if (!block_size_suits_the_function) {
+        assert(block_size_suits_the_function);
+        __trap();
+    }
+}
+
 // The shuffle tells the compiler that a branch on the result never divides a warp.
 CROCKET_DEVICE unsigned warp_of(unsigned thread) {
     return __shfl_sync(~0U, thread / 32, 0);
