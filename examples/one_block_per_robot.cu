@@ -29,7 +29,7 @@ struct State {
 
 __device__ float final_q[robots][n];
 
-__global__ void swing() {
+__global__ void __launch_bounds__(robot::aba_block_threads) swing() {
     __shared__ State state;
     __shared__ float smem[robot::aba_block_smem];
     for (int joint = threadIdx.x; joint < n; joint += blockDim.x)

@@ -158,6 +158,13 @@ START_TEST(reproducible_answers_do_not_depend_on_the_tier) {
 }
 END_TEST
 
+START_TEST(the_cpu_says_when_no_gpu_could_run_the_tier) {
+    outcome cramped = shell(POSTURE " --tier warp --shared-memory 100");
+    EXPECT_CONTAINS(cramped.err, "crba runs in the thread tier, since the warp tier is left out");
+    ck_assert_str_eq(cramped.out, shell_ok(POSTURE));
+}
+END_TEST
+
 START_TEST(nothing_is_lost) {
     scratch_file("kept.cuh", "precious");
     ck_assert_int_eq(shell("crocket-gen" UR5 "--frame nowhere -o $T/kept.cuh").status, 1);
@@ -190,6 +197,7 @@ void add_commands_tests(TCase *to) {
     tcase_add_test(to, a_header_holds_the_tiers_that_are_asked_for_and_fit);
     tcase_add_test(to, the_report_shows_each_tiers_formulation_and_costs);
     tcase_add_test(to, reproducible_answers_do_not_depend_on_the_tier);
+    tcase_add_test(to, the_cpu_says_when_no_gpu_could_run_the_tier);
     tcase_add_test(to, nothing_is_lost);
     tcase_add_test(to, a_robots_name_cannot_leave_the_folder);
 }

@@ -198,6 +198,13 @@ START_TEST(plain_loops_are_shared_among_warps) {
 }
 END_TEST
 
+START_TEST(the_cpu_follows_a_tier_that_fits_a_gpu_but_no_header) {
+    const crocket_kernel *kernel = humanoid_kernel("rnea_derivatives", "tier=warp,threads=512");
+    EXPECT_CONTAINS(crocket_kernel_tier(kernel, CROCKET_WARP)->left_out, "the limit is 98304");
+    ck_assert_str_eq(crocket_kernel_describe(kernel)->formulation, "parallel");
+}
+END_TEST
+
 static crocket_tier tier_for(const crocket_kernel *kernel, size_t batch, unsigned shared_bytes,
                              const char **obstacle) {
     device_buffer rows[MAX_PORTS];
@@ -233,5 +240,6 @@ void add_schedule_tests(TCase *to) {
     tcase_add_test(to, cells_are_reused_only_after_their_last_epoch);
     tcase_add_test(to, cooperation_shortens_the_critical_path);
     tcase_add_test(to, plain_loops_are_shared_among_warps);
+    tcase_add_test(to, the_cpu_follows_a_tier_that_fits_a_gpu_but_no_header);
     tcase_add_test(to, the_cost_model_follows_the_batch_and_the_device);
 }

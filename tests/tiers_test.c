@@ -87,6 +87,47 @@ START_TEST(any_trace_runs_in_any_tier) {
 }
 END_TEST
 
+/* Each item looks up another by a computed index, and then a long chain is summed both ways. */
+static void trace_lookups(crocket_trace *t, void *count) {
+    int n = *(int *)count, *parents = crocket_trace_allocate(t, (size_t)n, sizeof *parents);
+    for (int k = 0; k < n; k++)
+        parents[k] = k - 1;
+    crocket_domain chain = crocket_domain_new(t, n, parents, NULL);
+    crocket_array x = crocket_input(t, "x", (size_t)n);
+    crocket_scalar own = crocket_field(chain, x), other = crocket_mul(own, own);
+    crocket_take(CROCKET_ALL(other),
+                 crocket_cast(crocket_mul(own, crocket_real(t, n)), CROCKET_U32));
+    other = crocket_add(own, other);
+    crocket_sum_down(chain, CROCKET_ALL(other));
+    crocket_sum_up(chain, CROCKET_ALL(other));
+    for (int k = 0; k < n; k++) {
+        x.at[k] = other;
+        crocket_take_item(CROCKET_ALL(x.at[k]), k);
+    }
+    crocket_output(t, "y", x);
+}
+
+START_TEST(lookups_and_sums_serve_domains_of_any_size) {
+    static int counts[] = {1, 150, 600};
+    static const char *const tiers[] = {"tier=thread", "tier=thread,budget=200",
+                                        "tier=split,threads=64", "tier=warp", "tier=block"};
+    const crocket_robot *robot = load_robot("robots/ur5.urdf", NULL);
+    trial_list trials = {0};
+    for (size_t i = 0; i < COUNT_OF(counts) * COUNT_OF(tiers); i++) {
+        int *count = &counts[i / COUNT_OF(tiers)];
+        crocket_settings settings = settings_of(tiers[i % COUNT_OF(tiers)]);
+        crocket_kernel *kernel;
+        EXPECT_OK(crocket_kernel_trace(robot, "lookups", trace_lookups, count, &settings, &kernel));
+        arena_defer(test_memory, destroy_kernel, kernel);
+        add_trial(&trials, kernel, CROCKET_F32);
+        trials.at[trials.count - 1].set.batch = 33;
+        ck_assert_uint_lt(strlen(trials.at[trials.count - 1].source),
+                          30000 + 1000 * (size_t)*count);
+    }
+    expect_interpreters_bits(trials);
+}
+END_TEST
+
 START_TEST(header_functions_give_their_formulations_bits) {
     trial_list trials = {0};
     add_header_trials(&trials, load_robot(robot_path(_i), NULL),
@@ -120,6 +161,7 @@ END_TEST
 void add_tiers_tests(TCase *to) {
     tcase_add_loop_test(to, every_tier_gives_its_formulations_bits, 0, 6);
     tcase_add_test(to, any_trace_runs_in_any_tier);
+    tcase_add_test(to, lookups_and_sums_serve_domains_of_any_size);
     tcase_add_loop_test(to, header_functions_give_their_formulations_bits, 0, 2);
     tcase_add_loop_test(to, the_shim_notices_a_missing_barrier, 0, 3);
 }

@@ -192,7 +192,8 @@ void crocket_take_ancestor(crocket_array values);
 
 /* The steps up to crocket_scan_end run once per item, and all their values are fields afterwards.
  * Down: `incoming` holds what the roots start from, and comes back as what the parent passed on.
- * Up: `incoming` comes back as the sum of what the children passed on, added first to last. */
+ * Up: `incoming` comes back as the sum of what the children passed on, added first to last.
+ * It need not be set before, and its type is CROCKET_REAL. */
 void crocket_scan_down(crocket_domain domain, crocket_array incoming);
 void crocket_scan_up(crocket_domain domain, crocket_array incoming);
 void crocket_scan_end(crocket_trace *trace, crocket_array passed_on);

@@ -200,7 +200,8 @@ static const char usage[] =
     "//   _warp    each group of 32 / _problems lanes passes one problem; smem is the warp's own\n"
     "//   _block   all threads pass one problem\n"
     "// The whole warp or block must call. Put a barrier after it before reading the outputs or\n"
-    "// using smem again.\n";
+    "// using smem again. Give the kernel __launch_bounds__(_threads). Past 48 KB, smem must be\n"
+    "// dynamic, and allowed with cudaFuncAttributeMaxDynamicSharedMemorySize.\n";
 
 void emit_header(text *out, const header_plan *plan) {
     /* The guard covers the whole record, so a different header is never skipped in silence. */

@@ -83,7 +83,7 @@ static const char *index_into(lane_writer *w, ir_value index, uint32_t count) {
                    : arena_printf(w->scratch, "minimum(%s, %uU)", spelt.chars, count - 1);
 }
 
-static void write_pick(lane_writer *w, const ir_node *node) {
+static void write_item_pick(lane_writer *w, const ir_node *node) {
     const ir_graph *graph = w->statements.base.graph;
     text *out = w->statements.base.out;
     const ir_list *list = &graph->lists.at[node->detail];
@@ -117,7 +117,7 @@ static void write_node(lane_writer *w, uint32_t n) {
             write_slot_read(w, slot,
                             index_into(w, node->args[1], w->schedule->slots.at[slot].count));
         else if (node->op == IR_PICK)
-            write_pick(w, node);
+            write_item_pick(w, node);
         else
             text_add(s->base.out, "item");
     } else {

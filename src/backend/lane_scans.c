@@ -4,6 +4,14 @@ static bool goes_up(const lane_writer *w, const lane_step *step) {
     return w->statements.base.graph->regions.at[step->subject].kind == IR_SCAN_UP;
 }
 
+/* Stores that come together merge into wide ones, but until then their values take registers. */
+enum { SUMS_PER_BATCH = 64 };
+
+static void write_stores(lane_writer *w, const uint32_t *order, uint32_t begin, uint32_t end) {
+    for (uint32_t k = begin; k < end; k++)
+        write_line(&w->statements, "row.set(%u, s%u);", order ? order[k] : k, order ? order[k] : k);
+}
+
 void write_sums(lane_writer *w, const lane_step *step) {
     statement_writer *s = &w->statements;
     const ir_domain *tree = domain_of(w, step);
@@ -30,9 +38,10 @@ void write_sums(lane_writer *w, const lane_step *step) {
             write_line(s, "const %s s%u = add(row[%u], %s);", type, item, item, carry);
         else
             write_line(s, "const %s s%u = row[%u];", type, item, item);
+        if (k + 1 == tree->count || (k + 1) % SUMS_PER_BATCH == 0)
+            write_stores(w, up ? tree->post_order : NULL, k / SUMS_PER_BATCH * SUMS_PER_BATCH,
+                         k + 1);
     }
-    for (uint32_t item = 0; item < tree->count; item++)
-        write_line(s, "row.set(%u, s%u);", item, item);
     close_block(w);
 }
 

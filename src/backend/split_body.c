@@ -18,7 +18,10 @@ static void write_split_step(statement_writer *w, const split_step *step) {
         write_cell_read(w, ir_get(w->base.graph, value)->type, cell, WARP_SIZE);
         text_add(w->base.out, ";\n");
         break;
-    case SPLIT_BARRIER: write_line(w, "meet_other_warps();"); break;
+    case SPLIT_BARRIER:
+        write_line(w, "meet_other_warps();");
+        w->scope++; /* other warps' values are read afresh */
+        break;
     }
 }
 
@@ -38,6 +41,7 @@ void emit_split_body(text *out, const char *name, const split_schedule *schedule
             write_split_step(&w, &schedule->programs[warp].at[i]);
         write_line(&w, "break;");
         w.depth--;
+        w.scope++;
         write_line(&w, "}");
     }
     text_add(out, "    }\n}\n\n");

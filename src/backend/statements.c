@@ -41,13 +41,16 @@ void write_definition(statement_writer *w, ir_value value, const char *qualifier
 static void write_pick(statement_writer *w, ir_value value) {
     const ir_node *node = ir_get(w->base.graph, value);
     const ir_list *list = &w->base.graph->lists.at[node->detail];
-    uint32_t table = w->variable_count++;
-    text_printf(w->base.out, "const %s v%u[] = {", cpp_type_names[node->type], table);
-    for (uint32_t i = 0; i < list->count; i++)
-        write_then(w, list->at[i], i + 1 < list->count ? ", " : "};\n");
-    start_line(w, "");
+    list_array *array = &w->arrays[node->detail];
+    if (array->scope != w->scope) {
+        *array = (list_array){w->variable_count++, w->scope};
+        text_printf(w->base.out, "const %s v%u[] = {", cpp_type_names[node->type], array->variable);
+        for (uint32_t i = 0; i < list->count; i++)
+            write_then(w, list->at[i], i + 1 < list->count ? ", " : "};\n");
+        start_line(w, "");
+    }
     write_definition(w, value, "const ");
-    text_printf(w->base.out, "v%u[minimum(", table);
+    text_printf(w->base.out, "v%u[minimum(", array->variable);
     write_value(&w->base, node->args[0]);
     text_printf(w->base.out, ", %uU)]", list->count - 1);
 }
@@ -117,6 +120,7 @@ static void close_loop(statement_writer *w, const ir_region *loop, ir_value cond
         text_printf(out, "if (v%u) break;\n", holds);
     }
     w->depth--;
+    w->scope++;
     start_line(w, "}\n");
 }
 
@@ -142,6 +146,8 @@ statement_writer statement_writer_new(arena *scratch, text *out, const ir_outlin
     return (statement_writer){.base = {out, outline->graph, write_name},
                               .outline = outline,
                               .variables = NEW(scratch, uint32_t, outline->graph->nodes.count),
+                              .arrays = NEW(scratch, list_array, outline->graph->lists.count),
+                              .scope = 1,
                               .depth = 1,
                               .tag.joint = -1};
 }

@@ -4,11 +4,18 @@
 #include "backend/expression.h"
 #include "sched/step.h"
 
+/* The array from which picks from one list read. It lasts until some block of the code closes. */
+typedef struct {
+    uint32_t variable, scope;
+} list_array;
+
 typedef struct {
     expression_writer base;
     const ir_outline *outline;
     const uint32_t *slots;               /* of a thread schedule with stages, or null */
     uint32_t *variables, variable_count; /* by node, numbered as they appear */
+    list_array *arrays;                  /* by list */
+    uint32_t scope;                      /* counts the blocks that have closed, from 1 */
     int depth;
     ir_tag tag;
 } statement_writer;

@@ -22,8 +22,10 @@ static void write_stages(statement_writer *w, const char *name, const thread_sch
                     "CROCKET_STAGE void %s_%u([[maybe_unused]] %s_saved<T> &__restrict__ saved,",
                     name, step->stage, name));
         write_step(w, step);
-        if (step + 1 == end || step[1].stage != step->stage)
+        if (step + 1 == end || step[1].stage != step->stage) {
             text_add(out, "}\n\n");
+            w->scope++;
+        }
     }
 }
 

@@ -77,6 +77,7 @@ static void plan_tiers(crocket_kernel *kernel, formulation_list ways, bool is_re
         if (ways.at[w].order && is_short_enough_to_split(ways.at[w].order))
             ways.at[w].tasks = coarsen(kernel->memory, ways.at[w].order);
 
+    bool header_has_a_tier = false;
     kernel->plans[CROCKET_THREAD] = plan_tier(kernel->memory, simplest, CROCKET_THREAD, 1, 1);
     for (crocket_tier tier = CROCKET_BLOCK; tier > CROCKET_THREAD; tier--) {
         if (!(kernel->wishes.tiers >> tier & 1))
@@ -84,13 +85,22 @@ static void plan_tiers(crocket_kernel *kernel, formulation_list ways, bool is_re
         kernel->plans[tier] =
             usual_plan(kernel->memory, ways.at, ways.count, tier, &kernel->wishes);
         describe_tier(kernel, kernel->plans[tier]);
-        if (!kernel->tiers[tier].left_out)
+        header_has_a_tier |= !kernel->tiers[tier].left_out;
+        const char *obstacle =
+            block_obstacle(kernel->memory, kernel->plans[tier], &kernel->wishes, MOST_SHARED_BYTES);
+        if (obstacle)
+            kernel->obstacle = arena_printf(kernel->memory, "the %s tier is left out: %s",
+                                            tier_names[tier], obstacle);
+        else
             kernel->primary = kernel->plans[tier]->formulation;
     }
-    if (!kernel->primary || kernel->wishes.tiers >> CROCKET_THREAD & 1) {
+    bool allows_thread = kernel->wishes.tiers >> CROCKET_THREAD & 1;
+    if (allows_thread || !header_has_a_tier)
         describe_tier(kernel, kernel->plans[CROCKET_THREAD]);
+    if (allows_thread || kernel->primary)
+        kernel->obstacle = NULL;
+    if (allows_thread || !kernel->primary)
         kernel->primary = simplest;
-    }
 }
 
 static crocket_kernel *finish_kernel(crocket_kernel *kernel, formulation_list ways,

@@ -13,7 +13,8 @@ struct crocket_kernel {
     tier_wishes wishes;
     const tier_plan *plans[TIER_COUNT];  /* of the allowed tiers, and always of the thread tier */
     crocket_tier_info tiers[TIER_COUNT]; /* without a formulation if not offered */
-    const traced_formulation *primary;   /* what `info` describes */
+    const traced_formulation *primary;   /* what `info` describes, and the CPU runs */
+    const char *obstacle;                /* why no GPU could run an allowed tier, or null */
 };
 
 /* A built-in algorithm, living in `memory`. Raises. */

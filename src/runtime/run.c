@@ -11,17 +11,21 @@ crocket_type chosen_precision(crocket_type option) {
     return ir_resolve(option, CROCKET_F32);
 }
 
+static void warn_of_stand_in(const crocket_kernel *kernel, warning_sink warnings,
+                             const char *obstacle) {
+    if (obstacle)
+        send_warning(&warnings, "%s runs in the thread tier, since %s", kernel->info.name,
+                     obstacle);
+}
+
 kernel_variant variant_for(arena *memory, const crocket_kernel *kernel, const gpu *device,
                            launch_shape shape, warning_sink warnings) {
-
     shape.multiprocessors = (unsigned)device->multiprocessors;
     shape.shared_bytes = (unsigned)device->shared_bytes;
     const char *obstacle;
     kernel_variant variant =
         choose_variant(memory, kernel->plans, &kernel->wishes, &shape, &obstacle);
-    if (obstacle)
-        send_warning(&warnings, "%s runs in the thread tier, since %s", kernel->info.name,
-                     obstacle);
+    warn_of_stand_in(kernel, warnings, obstacle);
     return variant;
 }
 
@@ -117,12 +121,13 @@ crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_ru
     for (int p = 0; p < kernel->info.port_count; p++)
         check_buffer(crocket_kernel_port(kernel, p), &buffers[p], batch);
 
-    if (run.backend == CROCKET_CUDA)
+    if (run.backend == CROCKET_CUDA) {
         run_on_gpu(work.scratch, kernel, precision, &run, batch, buffers);
-    else
-        ir_interpret(work.scratch,
-                     run.backend == CROCKET_CPU ? kernel->primary->unrolled
-                                                : kernel->primary->rolled,
-                     precision, batch, buffers);
+        return job_finish();
+    }
+    warn_of_stand_in(kernel, (warning_sink){run.warn, run.warn_context}, kernel->obstacle);
+    ir_interpret(work.scratch,
+                 run.backend == CROCKET_CPU ? kernel->primary->unrolled : kernel->primary->rolled,
+                 precision, batch, buffers);
     return job_finish();
 }

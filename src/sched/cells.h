@@ -19,3 +19,6 @@ typedef struct {
 /* Gives each interval cells that no other has during its epochs, and returns the number of cells.
  * If all sizes are multiples of some number, so are all places. */
 uint32_t colour_intervals(arena *memory, interval *intervals, uint32_t count);
+
+/* Four cells are one 16-byte access, so fields that are read together are interleaved by fours. */
+enum { QUAD = 4 };

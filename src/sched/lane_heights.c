@@ -20,7 +20,7 @@ bool must_reseat(const lane_heights *analysis, uint32_t domain) {
 }
 
 bool is_recomputed(const lane_heights *analysis, const ir_node *node, bool in_scan) {
-    if (!is_table(analysis->outline->graph, node))
+    if (!is_constant_field(analysis->outline->graph, node))
         return node->op == IR_ITEM;
     return in_scan ? must_reseat(analysis, node->domain)
                    : !stays_in_registers(analysis, node->domain);

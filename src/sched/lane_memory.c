@@ -5,13 +5,10 @@
 
 #include <stdlib.h>
 
-/* Four cells are one 16-byte access, so fields that are read together are interleaved by fours. */
-enum { QUAD = 4 };
-
 typedef struct {
     uint32_t born, dies;
-    uint32_t writer, last_reader; /* steps, as they were before the barriers */
-    uint32_t interval;            /* 1 + the one that it lies in */
+    uint32_t writer;   /* a step, as they were before the barriers */
+    uint32_t interval; /* 1 + the one that it lies in */
 } slot_life;
 
 typedef struct {
@@ -66,16 +63,21 @@ static bool needs_barrier(const placer *p, const lane_step *step) {
     return false;
 }
 
-static void note_accesses(placer *p, uint32_t position) {
-    const lane_step *step = &p->steps[position];
+/* What a step reads must last to this epoch, if a step before `written_before` wrote it. */
+static void prolong_lives(placer *p, const lane_step *step, uint32_t written_before) {
     for (uint32_t i = 0; i < step->fetches.count + step->reads.count; i++) {
         uint32_t slot = i < step->reads.count ? step->reads.at[i].slot
                                               : step->fetches.at[i - step->reads.count];
-        p->lives[slot].dies = p->epoch;
-        p->lives[slot].last_reader = position;
+        if (p->lives[slot].writer < written_before)
+            p->lives[slot].dies = p->epoch;
     }
+}
+
+static void note_accesses(placer *p, uint32_t position) {
+    const lane_step *step = &p->steps[position];
+    prolong_lives(p, step, position);
     for (uint32_t i = 0; i < step->writes.count; i++)
-        p->lives[step->writes.at[i].slot] = (slot_life){p->epoch, p->epoch, position, position, 0};
+        p->lives[step->writes.at[i].slot] = (slot_life){p->epoch, p->epoch, position, 0};
 
     bool reads = step->fetches.count || step->reads.count;
     p->has_read |= reads;
@@ -102,9 +104,8 @@ static uint32_t place_loop(placer *p, uint32_t open) {
         position = place_step(p, position);
 
     /* What the loop reads from outside must last through all its rounds. */
-    for (uint32_t slot = 1; slot < p->schedule->slots.count; slot++)
-        if (p->lives[slot].writer < open && p->lives[slot].last_reader > open)
-            p->lives[slot].dies = p->epoch;
+    for (uint32_t position = open + 1; position < close; position++)
+        prolong_lives(p, &p->steps[position], open);
     if (writes)
         add_barrier(p, true);
     PUSH(p->memory, p->schedule->steps, p->steps[close]);

@@ -24,14 +24,14 @@ bool is_gather(const ir_graph *graph, const ir_node *node) {
            !is_load_list(graph, &graph->lists.at[node->detail]);
 }
 
-bool is_table(const ir_graph *graph, const ir_node *node) {
+bool is_constant_field(const ir_graph *graph, const ir_node *node) {
     return node->op == IR_PICK && graph->lists.at[node->detail].all_constant &&
            ir_get(graph, node->args[0])->op == IR_ITEM && !ir_is_negated(node->args[0]);
 }
 
 bool is_known_index(const ir_graph *graph, ir_value index, uint32_t item, uint32_t *known) {
     const ir_node *node = ir_get(graph, index);
-    if (is_table(graph, node)) {
+    if (is_constant_field(graph, node)) {
         const ir_list *list = &graph->lists.at[node->detail];
         index = list->at[item < list->count ? item : list->count - 1] ^ (index & 1);
     }

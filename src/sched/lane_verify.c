@@ -141,10 +141,12 @@ const char *verify_lanes(arena *memory, const lane_schedule *schedule) {
         if (schedule->steps.at[s].kind == LANE_OPEN)
             deepest += graph->regions.at[schedule->steps.at[s].subject].depth > deepest;
     const char *fault = NULL;
-    for (uint32_t trial = 1; trial <= 2 * deepest + 1 && !fault; trial++) {
-        replay r = {schedule, graph, ledger_new(memory, schedule->cells), trial / 2, trial % 2 * 2};
-        replay_steps(memory, &r, 0, false);
-        fault = ledger_fault(r.book);
-    }
+    for (uint32_t depth = 0; depth <= deepest; depth++)
+        for (uint32_t rounds = depth ? 0 : 2; rounds <= 2 && !fault; rounds += 2) {
+            replay r = {schedule, graph, ledger_new(memory, schedule->cells), .tested_depth = depth,
+                        .loop_rounds = rounds};
+            replay_steps(memory, &r, 0, false);
+            fault = ledger_fault(r.book);
+        }
     return fault;
 }

@@ -14,7 +14,8 @@ typedef struct {
     bool *is_kept;
 } builder;
 
-/* Within a height, the kinds of step come in the order of their enumeration. */
+/* The greatest height runs first. Within one, the kinds of step keep the order of their
+ * enumeration. */
 typedef struct {
     uint32_t height;
     lane_step_kind kind;

@@ -80,7 +80,7 @@ bool is_load_list(const ir_graph *graph, const ir_list *list);
 bool is_gather(const ir_graph *graph, const ir_node *node);
 
 /* Whether a node is a field of constants. */
-bool is_table(const ir_graph *graph, const ir_node *node);
+bool is_constant_field(const ir_graph *graph, const ir_node *node);
 
 /* Whether the value of an index at an item is known, and if so what it is. */
 bool is_known_index(const ir_graph *graph, ir_value index, uint32_t item, uint32_t *known);

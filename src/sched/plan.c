@@ -1,11 +1,12 @@
 #include "sched/plan.h"
 
+#include "sched/cells.h"
 #include "util/text.h"
 
 const char *const tier_names[] = {"thread", "split", "warp", "block"};
 
 /* A cooperative body is one function, and past this ptxas takes too long over it. */
-enum { LONGEST_BODY = 16000, QUAD = 4 };
+enum { LONGEST_BODY = 16000 };
 
 bool is_short_enough_to_split(const thread_schedule *order) {
     return order->steps.count <= LONGEST_BODY;
@@ -62,11 +63,12 @@ void prove_plan(arena *memory, tier_plan *plan) {
     arena_destroy(scratch);
 }
 
-const char *plan_obstacle(arena *memory, const tier_plan *plan, size_t cell_bytes, size_t limit) {
+const char *plan_obstacle(arena *memory, const tier_plan *plan, size_t cell_bytes, size_t teams,
+                          size_t limit) {
+    size_t bytes = teams * plan->cells * cell_bytes;
     limit = limit < MOST_SHARED_BYTES ? limit : MOST_SHARED_BYTES;
-    if (plan->left_out || plan->cells * cell_bytes <= limit)
+    if (plan->left_out || bytes <= limit)
         return plan->left_out;
     return arena_printf(memory, "it needs %zu bytes of shared memory in %s, and the limit is %zu",
-                        plan->cells * cell_bytes, cell_bytes == sizeof(float) ? "float" : "double",
-                        limit);
+                        bytes, cell_bytes == sizeof(float) ? "float" : "double", limit);
 }

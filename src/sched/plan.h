@@ -38,8 +38,9 @@ tier_plan *plan_tier(arena *memory, const traced_formulation *formulation, crock
 /* Runs the verifier, and leaves the plan out if that finds a fault. */
 void prove_plan(arena *memory, tier_plan *plan);
 
-/* Why the plan cannot run with so much shared memory, or null. */
-const char *plan_obstacle(arena *memory, const tier_plan *plan, size_t cell_bytes, size_t limit);
+/* Why `teams` copies of the plan cannot run in so much shared memory, or null. */
+const char *plan_obstacle(arena *memory, const tier_plan *plan, size_t cell_bytes, size_t teams,
+                          size_t limit);
 
 /* No GPU has more shared memory for one block. */
 enum { MOST_SHARED_BYTES = 227 << 10 };

@@ -20,7 +20,9 @@ typedef struct {
 const tier_plan *usual_plan(arena *memory, const traced_formulation *ways, uint32_t count,
                             crocket_tier tier, const tier_wishes *wishes);
 
-/* Why a header cannot have the plan, or null. */
+/* Why a block cannot run the plan in float, or null. A header's default limit suits any GPU. */
+const char *block_obstacle(arena *memory, const tier_plan *plan, const tier_wishes *wishes,
+                           size_t default_limit);
 const char *header_obstacle(arena *memory, const tier_plan *plan, const tier_wishes *wishes);
 
 /* ---- variants.c: for a launch ---- */

@@ -6,10 +6,15 @@ enum { PORTABLE_SHARED_BYTES = 96 << 10, FEWEST_THREADS = 64, MOST_THREADS = 256
 /* A larger block must be this much sooner, since it takes more of the GPU. */
 static const double worthwhile = 0.95;
 
+const char *block_obstacle(arena *memory, const tier_plan *plan, const tier_wishes *wishes,
+                           size_t default_limit) {
+    size_t limit = wishes->shared_bytes == UINT32_MAX ? default_limit : wishes->shared_bytes;
+    size_t teams = plan->tier == CROCKET_WARP && wishes->threads ? wishes->threads / WARP_SIZE : 1;
+    return plan_obstacle(memory, plan, sizeof(float), teams, limit);
+}
+
 const char *header_obstacle(arena *memory, const tier_plan *plan, const tier_wishes *wishes) {
-    return plan_obstacle(memory, plan, sizeof(float),
-                         wishes->shared_bytes == UINT32_MAX ? PORTABLE_SHARED_BYTES
-                                                            : wishes->shared_bytes);
+    return block_obstacle(memory, plan, wishes, PORTABLE_SHARED_BYTES);
 }
 
 /* Of plans that do not fit, the smallest is the most likely to fit some device. */

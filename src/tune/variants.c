@@ -139,7 +139,7 @@ static void consider_plan(chooser *c, const tier_plan *plan) {
     size_t size = ir_type_size(c->shape->precision);
     kernel_variant variant = plain_variant(c, plan, plan->threads);
     size_t teams = variant.threads / plan->threads;
-    const char *obstacle = plan_obstacle(c->memory, plan, size, c->shared_limit / teams);
+    const char *obstacle = plan_obstacle(c->memory, plan, size, teams, c->shared_limit);
     if (obstacle)
         c->obstacle = arena_printf(c->memory, "the %s tier is left out: %s", tier_names[plan->tier],
                                    obstacle);

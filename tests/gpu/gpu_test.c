@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NVCC_FOR_THIS_GPU "\"$NVCC\" -std=c++17 -O2 -arch=native -Xcompiler -ffp-contract=off -I$T "
+
 typedef struct {
     const char *label;
     problems set;
@@ -80,11 +82,17 @@ END_TEST
 
 START_TEST(the_cuda_examples_agree_with_the_host) {
     write_example_headers();
-    shell_ok(arena_printf(test_memory,
-                          "\"$NVCC\" -std=c++17 -O2 -arch=native -Xcompiler -ffp-contract=off -I$T "
-                          "examples/%s.cu -o $T/example",
+    shell_ok(arena_printf(test_memory, NVCC_FOR_THIS_GPU "examples/%s.cu -o $T/example",
                           _i ? "one_block_per_robot" : "in_your_kernel"));
     EXPECT_CONTAINS(shell_ok("$T/example"), "\n0 of the values checked on the host differ");
+}
+END_TEST
+
+START_TEST(blocks_may_have_any_shape_but_only_one_size) {
+    shell_ok("crocket-gen robots/ur5.urdf --alg crba:reproducible -o $T/ur5.cuh");
+    shell_ok(NVCC_FOR_THIS_GPU "tests/programs/strided_blocks.cu -o $T/blocks");
+    ck_assert_str_eq(shell_ok("$T/blocks"), "cudaSuccess\n0 differ\n");
+    EXPECT_CONTAINS(shell_ok("$T/blocks wrong-size 2>/dev/null"), "cudaErrorAssert");
 }
 END_TEST
 
@@ -110,13 +118,13 @@ START_TEST(the_commands_use_the_gpu) {
 END_TEST
 
 int main(void) {
-    const char *nvcc = getenv("NVCC");
+    const char *nvcc = getenv("NVCC"), *no_nvcc = nvcc && *nvcc ? NULL : "nvcc is missing";
     Suite *suite = suite_create("crocket on a GPU");
     tcase_add_test(new_case(suite, "algorithms"), every_algorithm_equals_the_interpreter);
     tcase_add_test(new_case(suite, "variants"), every_variant_equals_the_interpreter);
     TCase *programs = new_case(suite, "programs");
-    add_or_skip(programs, the_cuda_examples_agree_with_the_host, 2,
-                nvcc && *nvcc ? NULL : "nvcc is missing");
+    add_or_skip(programs, the_cuda_examples_agree_with_the_host, 2, no_nvcc);
+    add_or_skip(programs, blocks_may_have_any_shape_but_only_one_size, 1, no_nvcc);
     tcase_add_test(programs, the_commands_use_the_gpu);
     add_gpu_tier_cases(suite);
     return run_suite(suite);

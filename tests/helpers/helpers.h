@@ -45,6 +45,7 @@ char *bush_urdf(void);
 
 /* `settings` is "key=value,..." or null. */
 crocket_settings settings_of(const char *settings);
+void destroy_kernel(void *kernel); /* for arena_defer */
 const crocket_kernel *make_kernel(const crocket_robot *robot, const char *algorithm,
                                   const char *settings);
 const crocket_kernel *trace_kernel(const crocket_robot *robot, const char *name,

@@ -131,7 +131,7 @@ crocket_settings settings_of(const char *settings) {
     return (crocket_settings){list.at, list.count};
 }
 
-static void destroy_kernel(void *kernel) {
+void destroy_kernel(void *kernel) {
     crocket_kernel_destroy(kernel);
 }
 
