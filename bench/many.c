@@ -1,4 +1,4 @@
-/* Times many cases in one process, compiling on most cores at once. Each line of standard input is
+/* Times many cases in one process, preparing some while it times another. Each line of input is
  *
  *     ROBOT.urdf ALGORITHM BATCH rows|columns [KEY=VALUE]...
  *

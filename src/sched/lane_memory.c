@@ -3,6 +3,7 @@
 #include "sched/cells.h"
 #include "sched/lane_passes.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -213,7 +214,9 @@ void place_barriers_and_slots(arena *memory, lane_schedule *schedule) {
     for (uint32_t position = 0; position < count; position++)
         lay_out_writes(&p, &p.steps[position]);
     schedule->cells = colour_intervals(p.scratch, p.intervals.at, p.intervals.count);
-    for (uint32_t slot = 1; slot < schedule->slots.count; slot++)
+    for (uint32_t slot = 1; slot < schedule->slots.count; slot++) {
+        assert(p.intervals.at && p.lives[slot].interval);
         schedule->slots.at[slot].first += p.intervals.at[p.lives[slot].interval - 1].first;
+    }
     arena_destroy(p.scratch);
 }

@@ -2,6 +2,7 @@
  * domain make one step. */
 #include "sched/lane_passes.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -34,6 +35,7 @@ static lane_step *add_step(builder *b, lane_step_kind kind, uint32_t domain, uin
 
 static void share_out(builder *b, size_t count) {
     uint32_t lanes = b->schedule->lanes;
+    assert(lanes);
     current_step(b)->width = count < lanes ? (uint32_t)count : lanes;
     current_step(b)->rounds = (uint32_t)((count + lanes - 1) / lanes);
 }

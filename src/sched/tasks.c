@@ -177,7 +177,7 @@ static void gather_tasks(coarsener *c) {
         }
     }
     out->makers = NEW(c->memory, uint32_t, c->graph->nodes.count);
-    for (uint32_t n = 1; n < c->graph->nodes.count; n++)
+    for (uint32_t n = 1; c->units.count && n < c->graph->nodes.count; n++)
         out->makers[n] = c->unit_of[n] ? 1 + c->units.at[c->unit_of[n] - 1].task : 0;
 }
 

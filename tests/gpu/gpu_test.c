@@ -1,8 +1,8 @@
 /* The thread tier and the commands on a GPU, against the interpreter, bit for bit. */
 #include "gpu_tests.h"
 
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define NVCC_FOR_THIS_GPU "\"$NVCC\" -std=c++17 -O2 -arch=native -Xcompiler -ffp-contract=off -I$T "
 
@@ -11,7 +11,7 @@ typedef struct {
     problems set;
     crocket_type precision;
     crocket_layout layout;
-    char fault[MAX_MESSAGE];
+
 } api_run;
 
 static VECTOR(api_run) runs;
@@ -20,11 +20,11 @@ static void add_runs(const char *label, const crocket_kernel **kernels, size_t b
                      crocket_type precision, crocket_layout layout) {
     for (; *kernels; kernels++)
         PUSH(test_memory, runs,
-             (api_run){label, random_problems(*kernels, batch, runs.count), precision, layout, ""});
+             (api_run){label, random_problems(*kernels, batch, runs.count), precision, layout});
 }
 
-static void check_run(uint32_t index) {
-    api_run *t = &runs.at[index];
+static void check_run(uint32_t index, char *message) {
+    const api_run *t = &runs.at[index];
     arena *memory = arena_create();
     problems results[2];
     const char *fault = NULL;
@@ -37,16 +37,9 @@ static void check_run(uint32_t index) {
         results[on_gpu] = from_buffers(memory, &t->set, t->precision, buffers);
     }
     fault = fault ? fault : first_difference(memory, &results[1], &results[0]);
-    strncat(t->fault, fault ? fault : "", sizeof t->fault - 1);
+    if (fault)
+        snprintf(message, MAX_MESSAGE, "%.400s, run %u: %.1000s", t->label, index, fault);
     arena_destroy(memory);
-}
-
-static void check_runs(void) {
-    on_all_cores(runs.count, check_run);
-    ck_assert_uint_gt(runs.count, 0);
-    for (uint32_t i = 0; i < runs.count; i++)
-        ck_assert_msg(!*runs.at[i].fault, "%s, run %u: %.1500s", runs.at[i].label, i,
-                      runs.at[i].fault);
 }
 
 START_TEST(every_algorithm_equals_the_interpreter) {
@@ -58,7 +51,7 @@ START_TEST(every_algorithm_equals_the_interpreter) {
                  333, CROCKET_F32, CROCKET_COLUMNS);
         add_runs(robot_path(r), every_kernel(robot, "tier=thread"), 65, CROCKET_F64, CROCKET_ROWS);
     }
-    check_runs();
+    expect_all_to_pass(runs.count, check_run, true);
 }
 END_TEST
 
@@ -76,7 +69,7 @@ START_TEST(every_variant_equals_the_interpreter) {
         add_runs("staged loops", sample_kernels(arm, "tier=thread,budget=24"), 97, type,
                  CROCKET_COLUMNS);
     }
-    check_runs();
+    expect_all_to_pass(runs.count, check_run, true);
 }
 END_TEST
 

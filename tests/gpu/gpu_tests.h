@@ -2,7 +2,10 @@
 
 #include "../helpers/helpers.h"
 
-/* Compiling takes most of the time. The last index goes first, since large robots come last. */
-void on_all_cores(uint32_t count, void (*work)(uint32_t index));
+/* Writes a message of up to MAX_MESSAGE bytes if it fails. */
+typedef void gpu_check(uint32_t index, char *fault);
+
+/* The process must not have used CUDA yet. */
+void expect_all_to_pass(uint32_t count, gpu_check *check, bool on_all_cores);
 
 void add_gpu_tier_cases(Suite *suite);

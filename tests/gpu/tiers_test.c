@@ -8,8 +8,7 @@
 #include <string.h>
 
 static trial_list trials;
-static char (*faults)[MAX_MESSAGE];
-static size_t largest_batch;
+static size_t largest_batch = SIZE_MAX;
 
 typedef struct {
     const gpu *device;
@@ -19,8 +18,8 @@ typedef struct {
 
 static const char *run_on_gpu(void *context, const problems *set, const crocket_buffer *buffers) {
     const loaded_kernel *kernel = context;
-    device_buffer ports[MAX_PORTS];
-    size_t bytes[MAX_PORTS];
+    device_buffer ports[MAX_PORTS] = {0};
+    size_t bytes[MAX_PORTS] = {0};
     const crocket_port_info *port;
     for (int p = 0; (port = crocket_kernel_port(set->kernel, p)); p++) {
         bytes[p] = row_count(set, port) * port->width *
@@ -37,11 +36,11 @@ static const char *run_on_gpu(void *context, const problems *set, const crocket_
     return NULL;
 }
 
-static void check_on_gpu(uint32_t index) {
+static void check_on_gpu(uint32_t index, char *message) {
     const trial *t = &trials.at[index];
     job work;
     if (setjmp(*job_begin(&work))) {
-        snprintf(faults[index], MAX_MESSAGE, "%.400s: %.1000s", t->label, error_message());
+        snprintf(message, MAX_MESSAGE, "%.400s: %.1000s", t->label, error_message());
         job_fail();
         return;
     }
@@ -51,19 +50,8 @@ static void check_on_gpu(uint32_t index) {
         gpu_load(kernel.device, &t->variant,
                  compile_cubin(work.scratch, source, kernel.device->architecture, NULL));
     const char *fault = check_trial(work.scratch, t, largest_batch, run_on_gpu, &kernel);
-    snprintf(faults[index], MAX_MESSAGE, "%.1500s", fault ? fault : "");
+    snprintf(message, MAX_MESSAGE, "%.1500s", fault ? fault : "");
     job_finish();
-}
-
-static void expect_interpreters_bits(size_t largest) {
-    largest_batch = largest;
-    faults = arena_zeroed(test_memory, trials.count, MAX_MESSAGE);
-    on_all_cores(trials.count, check_on_gpu);
-    ck_assert_uint_gt(trials.count, 10);
-    for (uint32_t i = 0; i < trials.count; i++)
-        ck_assert_msg(!*faults[i], "%s", faults[i]);
-    printf("%u kernels gave the interpreter's bits\n", trials.count);
-    fflush(stdout);
 }
 
 START_TEST(every_tier_gives_its_formulations_bits) {
@@ -74,7 +62,7 @@ START_TEST(every_tier_gives_its_formulations_bits) {
     add_algorithm_trials(&trials, parse_robot(bush_urdf(), NULL), 13);
     for (int r = 0; r < robot_count(); r++)
         add_algorithm_trials(&trials, load_robot(robot_path(r), NULL), 29);
-    expect_interpreters_bits(SIZE_MAX);
+    expect_all_to_pass(trials.count, check_on_gpu, true);
 }
 END_TEST
 
@@ -92,7 +80,8 @@ START_TEST(a_sample_gives_its_formulations_bits) {
     const crocket_robot *bush = parse_robot(bush_urdf(), NULL);
     add_trial(&trials, make_kernel(bush, "aba", "tier=warp"), CROCKET_F32);
     add_trial(&trials, make_kernel(bush, "aba", "tier=block"), CROCKET_F32);
-    expect_interpreters_bits(33);
+    largest_batch = 33;
+    expect_all_to_pass(trials.count, check_on_gpu, false);
 }
 END_TEST
 
