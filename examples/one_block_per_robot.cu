@@ -2,8 +2,7 @@
 // different posture, swing for a fifth of a second. One block simulates each, in a single launch.
 //
 //   crocket-gen robots/humanoid.urdf --alg aba:formulation=parallel
-//   nvcc -std=c++17 -O2 -arch=native -Xcompiler -ffp-contract=off -I.
-//   examples/one_block_per_robot.cu
+//   nvcc -std=c++17 -arch=native -Xcompiler -ffp-contract=off -I. examples/one_block_per_robot.cu
 #include "humanoid.cuh"
 
 #include <cstdio>

@@ -207,11 +207,8 @@ END_TEST
 
 static crocket_tier tier_for(const crocket_kernel *kernel, size_t batch, unsigned shared_bytes,
                              const char **obstacle) {
-    device_buffer rows[MAX_PORTS];
-    for (int p = 0; p < kernel->info.port_count; p++)
-        rows[p] = (device_buffer){0, 0, (unsigned)crocket_kernel_port(kernel, p)->width, 1};
-    launch_shape shape = {CROCKET_F32, batch, rows, 132, shared_bytes};
-    return choose_variant(test_memory, kernel->plans, &kernel->wishes, &shape, obstacle).plan->tier;
+    launch_shape shape = {CROCKET_F32, batch, NULL, 132, shared_bytes};
+    return variant_on_rows(kernel, shape, obstacle).plan->tier;
 }
 
 START_TEST(the_cost_model_follows_the_batch_and_the_device) {

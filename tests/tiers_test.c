@@ -115,10 +115,8 @@ START_TEST(lookups_and_sums_serve_domains_of_any_size) {
     trial_list trials = {0};
     for (size_t i = 0; i < COUNT_OF(counts) * COUNT_OF(tiers); i++) {
         int *count = &counts[i / COUNT_OF(tiers)];
-        crocket_settings settings = settings_of(tiers[i % COUNT_OF(tiers)]);
-        crocket_kernel *kernel;
-        EXPECT_OK(crocket_kernel_trace(robot, "lookups", trace_lookups, count, &settings, &kernel));
-        arena_defer(test_memory, destroy_kernel, kernel);
+        const crocket_kernel *kernel =
+            trace_kernel_with(robot, "lookups", trace_lookups, count, tiers[i % COUNT_OF(tiers)]);
         add_trial(&trials, kernel, CROCKET_F32);
         trials.at[trials.count - 1].set.batch = 33;
         ck_assert_uint_lt(strlen(trials.at[trials.count - 1].source),

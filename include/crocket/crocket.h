@@ -296,7 +296,7 @@ typedef struct crocket_bench_result {
 } crocket_bench_result;
 
 /* Times the kernel on a GPU, and fails unless every output equals the interpreter's. Calls from
- * several threads compile side by side, and take turns on the device. */
+ * several threads take turns on the device. */
 crocket_status crocket_kernel_bench(const crocket_kernel *kernel,
                                     const crocket_bench_options *options,
                                     crocket_bench_result *result);

@@ -60,13 +60,11 @@ unsigned problems_per_block(const kernel_variant *variant) {
 
 static void write_head(text *out, const kernel_variant *variant) {
     /* With a register cap, the bound is how many blocks' registers fit a multiprocessor. */
-    enum { REGISTERS_PER_MULTIPROCESSOR = 1 << 16, MOST_BLOCKS = 32 };
     text_printf(out, "extern \"C\" __global__ void __launch_bounds__(%u", variant->threads);
     if (variant->max_registers) {
         unsigned warps = (variant->threads + WARP_SIZE - 1) / WARP_SIZE;
-        unsigned blocks =
-            REGISTERS_PER_MULTIPROCESSOR / (variant->max_registers * warps * WARP_SIZE);
-        text_printf(out, ", %u", blocks > MOST_BLOCKS ? MOST_BLOCKS : blocks ? blocks : 1);
+        unsigned blocks = RESIDENT_REGISTERS / (variant->max_registers * warps * WARP_SIZE);
+        text_printf(out, ", %u", blocks > RESIDENT_BLOCKS ? RESIDENT_BLOCKS : blocks ? blocks : 1);
     }
     text_add(out, ")\n" KERNEL_SYMBOL "(unsigned batch");
     for (uint32_t p = 0; p < graph_of(variant->plan)->ports.count; p++)

@@ -218,7 +218,7 @@ ir_value ir_pick(ir_graph *graph, const ir_value *values, uint32_t count, ir_val
 ir_value ir_take(ir_graph *graph, ir_value field, ir_value index) {
     if (!ir_get(graph, field)->domain) /* a plain scalar is the same at every item */
         return field;
-    if (ir_item_count(graph, ir_get(graph, field)) == 1)
+    if (ir_item_count(graph, ir_get(graph, field)) == 1) /* every index clamps to the only item */
         index = ir_constant(graph, CROCKET_U32, 0);
     const ir_list *items = listed_items(graph, field);
     ir_node node = {.op = IR_TAKE,

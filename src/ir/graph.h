@@ -176,6 +176,11 @@ ir_value ir_load(ir_graph *graph, uint32_t port, ir_value index);
 void ir_store(ir_graph *graph, uint32_t port, ir_value index, ir_value value);
 ir_value ir_rows(ir_graph *graph, uint32_t port);
 
+/* Whether all problems read the same data from a port. */
+static inline bool ir_is_shared(const crocket_port_info *port) {
+    return port->kind == CROCKET_SHARED || port->kind == CROCKET_TABLE;
+}
+
 /* Whether a load or store is known to be within its port, and if so at which element. */
 bool ir_is_fixed_access(const ir_graph *graph, const ir_node *access, uint32_t *element);
 

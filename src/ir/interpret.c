@@ -45,7 +45,7 @@ static void access_port(const machine *m, const ir_node *node, lane_set active,
     const crocket_buffer *buffer = &m->buffers[node->detail];
     crocket_type type = ir_resolve(port->type, m->precision);
     size_t limit = port->width * (port->kind == CROCKET_TABLE ? *buffer->rows : 1);
-    bool shared = port->kind == CROCKET_SHARED || port->kind == CROCKET_TABLE;
+    bool shared = ir_is_shared(port);
     for (size_t lane = 0; lane < m->lanes; lane++) {
         bool valid = (active >> lane & 1) && index[lane].u32 < limit;
         size_t place = (shared ? 0 : (m->first_problem + lane) * buffer->problem_stride) +

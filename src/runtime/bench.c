@@ -35,10 +35,6 @@ static crocket_samples samples_of(const benchmark *b, int port) {
     return b->options.samples ? b->options.samples[port] : (crocket_samples){0};
 }
 
-static bool is_shared(const crocket_port_info *port) {
-    return port->kind == CROCKET_SHARED || port->kind == CROCKET_TABLE;
-}
-
 static crocket_type type_of(const benchmark *b, const crocket_port_info *port) {
     return ir_resolve(port->type, b->options.precision);
 }
@@ -57,7 +53,7 @@ static double random_element(const benchmark *b, const crocket_port_info *port, 
 static void fill_pool(benchmark *b, int p) {
     const crocket_port_info *port = crocket_kernel_port(b->kernel, p);
     crocket_samples given = samples_of(b, p);
-    size_t rows = port->kind == CROCKET_TABLE ? given.count : is_shared(port) ? 1 : b->pool_size;
+    size_t rows = port->kind == CROCKET_TABLE ? given.count : ir_is_shared(port) ? 1 : b->pool_size;
     uint32_t *table_rows = NEW(b->memory, uint32_t, 1);
     *table_rows = (uint32_t)rows;
     void *data = arena_zeroed(b->memory, rows * port->width, ir_type_size(type_of(b, port)));
@@ -111,7 +107,7 @@ static char *spread_pool(arena *memory, const benchmark *b, int p) {
 
 static device_buffer strides_of(const benchmark *b, const crocket_port_info *port) {
     bool columns = b->options.layout == CROCKET_COLUMNS;
-    if (is_shared(port))
+    if (ir_is_shared(port))
         return (device_buffer){.element_stride = 1};
     /* Until there is memory, the address stands for the alignment of every slice. */
     return (device_buffer){.data = b->slices > 1 ? port_bytes(b, port) / b->slices : 0,
@@ -122,7 +118,7 @@ static device_buffer strides_of(const benchmark *b, const crocket_port_info *por
 static void upload_port(benchmark *b, int p) {
     const crocket_port_info *port = crocket_kernel_port(b->kernel, p);
     device_buffer buffer = strides_of(b, port);
-    if (is_shared(port)) {
+    if (ir_is_shared(port)) {
         size_t bytes = *b->pool[p].rows * port->width * ir_type_size(type_of(b, port));
         buffer.data = gpu_upload(b->device, b->pool[p].data, bytes);
         buffer.rows = gpu_upload(b->device, b->pool[p].rows, sizeof(uint32_t));
@@ -135,7 +131,7 @@ static void upload_port(benchmark *b, int p) {
     }
     for (size_t slice = 0; slice < b->slices; slice++) {
         b->buffers[slice * (size_t)b->kernel->info.port_count + (size_t)p] = buffer;
-        buffer.data += is_shared(port) ? 0 : port_bytes(b, port) / b->slices;
+        buffer.data += ir_is_shared(port) ? 0 : port_bytes(b, port) / b->slices;
     }
 }
 

@@ -76,7 +76,7 @@ static void run_on_gpu(arena *scratch, const crocket_kernel *kernel, crocket_typ
         const crocket_port_info *port = crocket_kernel_port(kernel, p);
         const crocket_buffer *host = &buffers[p];
         size_t width = element_count(port, host);
-        bool shared = port->kind == CROCKET_SHARED || port->kind == CROCKET_TABLE;
+        bool shared = ir_is_shared(port);
         if (!shared && host->problem_stride > MAX_PROBLEM_STRIDE)
             raise_error(CROCKET_BAD_USAGE, "the problem stride of %s is above 2^28", port->name);
         mirrors[p].problem_stride = shared ? 0 : (unsigned)host->problem_stride;

@@ -2,6 +2,7 @@
  * round a loop that writes. Slots are then coloured by the epochs between those barriers. */
 #include "sched/cells.h"
 #include "sched/lane_passes.h"
+#include "util/compare.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -165,11 +166,9 @@ typedef struct {
 
 static int compare_keys(const void *left, const void *right) {
     const slot_key *a = left, *b = right;
-    if (a->dies != b->dies)
-        return a->dies < b->dies ? -1 : 1;
-    return a->readers != b->readers ? (a->readers < b->readers ? -1 : 1)
-           : a->slot < b->slot      ? -1
-                                    : 1;
+    const uint32_t first[] = {a->dies, a->readers, a->slot};
+    const uint32_t second[] = {b->dies, b->readers, b->slot};
+    return compare_in_turn(first, second, COUNT_OF(first));
 }
 
 static bool can_interleave(const lane_slot *slot) {

@@ -8,7 +8,8 @@ lane_source source_of(const ir_graph *graph, ir_value scalar) {
     return (lane_source){ir_number(node->args[0]), ir_clamped_index(graph, node->args[1], count)};
 }
 
-bool is_load_list(const ir_graph *graph, const ir_list *list) {
+/* Whether a list is all elements of one port, as loaded. A pick from it is then one load. */
+static bool is_load_list(const ir_graph *graph, const ir_list *list) {
     for (uint32_t i = 0, element; i < list->count; i++) {
         const ir_node *node = ir_get(graph, list->at[i]);
         if (node->op != IR_LOAD || ir_is_negated(list->at[i]) ||

@@ -2,6 +2,8 @@
  * domain make one step. */
 #include "sched/lane_passes.h"
 
+#include "util/compare.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -157,10 +159,7 @@ static int compare_entries(const void *left, const void *right) {
     const entry *a = left, *b = right;
     const uint32_t first[] = {b->height, a->kind, a->domain, a->is_term, a->place, a->node};
     const uint32_t second[] = {a->height, b->kind, b->domain, b->is_term, b->place, b->node};
-    for (size_t i = 0; i < COUNT_OF(first); i++)
-        if (first[i] != second[i])
-            return first[i] < second[i] ? -1 : 1;
-    return 0;
+    return compare_in_turn(first, second, COUNT_OF(first));
 }
 
 typedef VECTOR(entry) entry_list;

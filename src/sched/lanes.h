@@ -73,9 +73,6 @@ typedef struct {
 /* Where a plain scalar waits, its sign aside: at an item of a field, or in a slot of its own. */
 lane_source source_of(const ir_graph *graph, ir_value scalar);
 
-/* Whether a list is all elements of one port, as loaded. A pick from it is then one load. */
-bool is_load_list(const ir_graph *graph, const ir_list *list);
-
 /* Whether a node picks among scalars that wait in shared memory. */
 bool is_gather(const ir_graph *graph, const ir_node *node);
 

@@ -3,8 +3,6 @@
 #include "sched/step.h"
 #include "util/text.h"
 
-enum { MAX_WARPS = 32 };
-
 /* By some threads from `lowest` to `highest`; a time of 0 means never. */
 typedef struct {
     uint32_t lowest, highest, time;

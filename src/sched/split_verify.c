@@ -40,7 +40,7 @@ static void replay_step(replay *r, uint32_t warp, const split_step *step) {
 const char *verify_split(arena *memory, const split_schedule *schedule) {
     replay r = {schedule, ledger_new(memory, schedule->cells),
                 NEW(memory, uint32_t, schedule->outline->graph->nodes.count), 0};
-    uint32_t next[WARP_SIZE] = {0}, waiting;
+    uint32_t next[MAX_WARPS] = {0}, waiting;
     do {
         waiting = 0;
         for (uint32_t warp = 0; warp < schedule->warps; warp++) {

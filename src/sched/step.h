@@ -27,7 +27,10 @@ void visit_uses(const ir_outline *outline, const thread_step *step, value_visito
 uint32_t instruction_count(const ir_node *node);
 double expected_rounds(const ir_graph *graph, uint32_t region);
 
-enum { WARP_SIZE = 32 };
+enum { WARP_SIZE = 32, MAX_WARPS = 32 /* in a block */ };
+
+/* What a multiprocessor holds at once. */
+enum { RESIDENT_BLOCKS = 32, RESIDENT_WARPS = 64, RESIDENT_REGISTERS = 1 << 16 };
 
 /* What a schedule asks of the GPU, in instructions. */
 typedef struct {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* In instructions. A value from another warp is a write, a read, and a share of the memory. */
-enum { BARRIER_COST = 30, EXCHANGE_COST = 2, MAX_WARPS = 32, ANY_WARP = MAX_WARPS, NO_WARP };
+enum { BARRIER_COST = 30, EXCHANGE_COST = 2, ANY_WARP = MAX_WARPS, NO_WARP };
 
 typedef struct {
     double finish;

@@ -3,6 +3,8 @@
  * inputs can run early, and what the next visit does not need can run late. */
 #include "sched/tasks.h"
 
+#include "util/compare.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -125,10 +127,7 @@ static void find_needs(coarsener *c) {
 static int compare_kinds(const unit_kind *a, const unit_kind *b) {
     const uint32_t left[] = {a->visit, a->ports, a->is_fed, a->needed_by};
     const uint32_t right[] = {b->visit, b->ports, b->is_fed, b->needed_by};
-    for (size_t i = 0; i < COUNT_OF(left); i++)
-        if (left[i] != right[i])
-            return left[i] < right[i] ? -1 : 1;
-    return 0;
+    return compare_in_turn(left, right, COUNT_OF(left));
 }
 
 typedef struct {

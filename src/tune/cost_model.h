@@ -5,6 +5,7 @@
 #include "backend/kernel_source.h"
 
 enum { ALL_TIERS = (1 << TIER_COUNT) - 1 };
+enum { SPARE_REGISTERS = 24 }; /* beside the live values: for addresses and sincos */
 
 /* What the user has fixed. A zero leaves the choice here. */
 typedef struct {

@@ -57,24 +57,16 @@ double estimate_latency(const tier_plan *plan) {
 
 static double resident_blocks(const kernel_variant *variant, const launch_shape *shape,
                               double warps) {
-    enum {
-        MOST_BLOCKS = 32,
-        MOST_WARPS = 64,
-        REGISTERS = 2048,
-        USUAL_CAP = 128,
-        SPARE = 24,
-        LANE_REGISTERS = 64,
-        RESERVED_BYTES = 1024
-    };
+    enum { USUAL_CAP = 128, LANE_REGISTERS = 64, RESERVED_BYTES = 1024 };
     const tier_plan *plan = variant->plan;
     double words = (double)ir_type_size(variant->precision) / sizeof(float) * variant->bundle;
     double registers = plan->lanes
                            ? words * LANE_REGISTERS
-                           : fmin(words * plan->formulation->order->peak_live + SPARE,
+                           : fmin(words * plan->formulation->order->peak_live + SPARE_REGISTERS,
                                   variant->max_registers ? variant->max_registers : USUAL_CAP);
     double by_memory = shape->shared_bytes / (double)(shared_bytes(variant) + RESERVED_BYTES);
-    return fmax(1, floor(fmin(fmin(MOST_BLOCKS, by_memory),
-                              fmin(MOST_WARPS, REGISTERS / registers) / warps)));
+    double most_warps = fmin(RESIDENT_WARPS, RESIDENT_REGISTERS / (registers * WARP_SIZE));
+    return fmax(1, floor(fmin(fmin(RESIDENT_BLOCKS, by_memory), most_warps / warps)));
 }
 
 typedef struct {

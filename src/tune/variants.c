@@ -10,7 +10,6 @@ enum {
     ROOMY_REGISTERS = 128,
     THREE_WARP_REGISTERS = 168, /* the most that leave a scheduler three warps */
     ALL_REGISTERS = 255,
-    SPARE_REGISTERS = 24,  /* for addresses and sincos */
     STEPS_PER_ACCESS = 10, /* at which arithmetic starts to take as long as memory */
 };
 
@@ -80,27 +79,28 @@ static kernel_variant plain_variant(const chooser *c, const tier_plan *plan, uns
                             .nvrtc_flags = c->wishes->nvrtc_flags};
 }
 
-/* The ports of one direction that lie in dense, aligned rows and are loaded or stored whole. */
-static uint64_t stageable_ports(const chooser *c, const ir_graph *graph, crocket_port_kind kind) {
+typedef struct {
+    uint64_t inputs, outputs;
+} port_masks;
+
+/* The ports that lie in dense, aligned rows and are loaded or stored whole. */
+static port_masks stageable_ports(const chooser *c, const ir_graph *graph) {
     const bool *is_ordered = ir_ordered_ports(c->memory, graph);
-    uint64_t ports = 0;
+    port_masks ports = {0};
     for (uint32_t p = 0; p < graph->ports.count && p < MOST_STAGED_PORTS; p++) {
         const crocket_port_info *port = &graph->ports.at[p];
         const device_buffer *buffer = &c->shape->buffers[p];
-        ports |= (uint64_t)(port->kind == kind && port->width > 1 && !is_ordered[p] &&
-                            buffer->element_stride == 1 && buffer->problem_stride == port->width &&
-                            buffer->data % 16 == 0)
-                 << p;
+        bool suits = port->width > 1 && !is_ordered[p] && buffer->element_stride == 1 &&
+                     buffer->problem_stride == port->width && buffer->data % 16 == 0;
+        ports.inputs |= (uint64_t)(suits && port->kind == CROCKET_INPUT) << p;
+        ports.outputs |= (uint64_t)(suits && port->kind == CROCKET_OUTPUT) << p;
     }
     return ports;
 }
 
 /* Where lane = problem, rows pass through shared memory: all that can, or as many as fit. */
-static void consider_staged(chooser *c, kernel_variant variant) {
-    const ir_graph *graph = graph_of(variant.plan);
-    uint64_t inputs = stageable_ports(c, graph, CROCKET_INPUT);
-    uint64_t outputs = stageable_ports(c, graph, CROCKET_OUTPUT);
-    const uint64_t choices[] = {inputs | outputs, outputs, inputs, 0};
+static void consider_staged(chooser *c, kernel_variant variant, port_masks ports) {
+    const uint64_t choices[] = {ports.inputs | ports.outputs, ports.outputs, ports.inputs, 0};
     for (size_t i = 0; i < COUNT_OF(choices); i++) {
         variant.staged = choices[i];
         if (shared_bytes(&variant) <= c->shared_limit)
@@ -123,8 +123,8 @@ static void consider_thread_tier(chooser *c, const tier_plan *plan) {
         variant.max_registers =
             register_cap(size / sizeof(float) * order->peak_live * variant.bundle, batch);
     consider(c, variant);
-    const ir_graph *graph = graph_of(plan);
-    if (!(stageable_ports(c, graph, CROCKET_INPUT) | stageable_ports(c, graph, CROCKET_OUTPUT)))
+    port_masks stageable = stageable_ports(c, graph_of(plan));
+    if (!stageable.inputs && !stageable.outputs)
         return;
     if (!c->wishes->threads) {
         variant.threads = FEW_THREADS;
@@ -132,7 +132,7 @@ static void consider_thread_tier(chooser *c, const tier_plan *plan) {
         variant.threads = WARP_SIZE;
     }
     if (variant.threads % WARP_SIZE == 0)
-        consider_staged(c, variant);
+        consider_staged(c, variant, stageable);
 }
 
 static void consider_plan(chooser *c, const tier_plan *plan) {
@@ -144,7 +144,7 @@ static void consider_plan(chooser *c, const tier_plan *plan) {
         c->obstacle = arena_printf(c->memory, "the %s tier is left out: %s", tier_names[plan->tier],
                                    obstacle);
     else if (plan->split)
-        consider_staged(c, variant);
+        consider_staged(c, variant, stageable_ports(c, graph_of(plan)));
     else
         consider(c, variant);
 }

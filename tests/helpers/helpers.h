@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/kernel_source.h"
+#include "tune/cost_model.h"
 #include "util/hash.h"
 #include "util/text.h"
 
@@ -44,8 +45,7 @@ char *chain_urdf(int joints, const char *type);
 char *bush_urdf(void);
 
 /* `settings` is "key=value,..." or null. */
-crocket_settings settings_of(const char *settings);
-void destroy_kernel(void *kernel); /* for arena_defer */
+
 const crocket_kernel *make_kernel(const crocket_robot *robot, const char *algorithm,
                                   const char *settings);
 const crocket_kernel *trace_kernel(const crocket_robot *robot, const char *name,
@@ -122,6 +122,10 @@ typedef VECTOR(trial) trial_list;
 
 /* Settings for every tier and group size. Ends with null. */
 extern const char *const tier_variants[];
+
+/* What the cost model chooses if the shape's buffers are dense rows. */
+kernel_variant variant_on_rows(const crocket_kernel *kernel, launch_shape shape,
+                               const char **obstacle);
 
 /* The runtime's kernel for what the settings choose, on rows. */
 void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type precision);

@@ -119,7 +119,7 @@ char *bush_urdf(void) {
     return fan_urdf(35, "continuous", 11);
 }
 
-crocket_settings settings_of(const char *settings) {
+static crocket_settings settings_of(const char *settings) {
     VECTOR(crocket_setting) list = {0};
     for (char **pair = split_commas(test_memory, settings ? settings : ""); *pair; pair++) {
         char *equals = strchr(*pair, '=');
@@ -131,7 +131,7 @@ crocket_settings settings_of(const char *settings) {
     return (crocket_settings){list.at, list.count};
 }
 
-void destroy_kernel(void *kernel) {
+static void destroy_kernel(void *kernel) {
     crocket_kernel_destroy(kernel);
 }
 

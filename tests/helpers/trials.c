@@ -27,14 +27,19 @@ static trial *new_trial(trial_list *trials, const crocket_kernel *kernel, kernel
     return &trials->at[place];
 }
 
-void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type precision) {
+kernel_variant variant_on_rows(const crocket_kernel *kernel, launch_shape shape,
+                               const char **obstacle) {
     device_buffer rows[MAX_PORTS];
     for (int p = 0; p < kernel->info.port_count; p++)
         rows[p] = (device_buffer){0, 0, (unsigned)crocket_kernel_port(kernel, p)->width, 1};
+    shape.buffers = rows;
+    return choose_variant(test_memory, kernel->plans, &kernel->wishes, &shape, obstacle);
+}
+
+void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type precision) {
     const char *obstacle;
-    launch_shape shape = {precision, LARGEST_BATCH, rows, 1, MOST_SHARED_BYTES};
-    kernel_variant variant =
-        choose_variant(test_memory, kernel->plans, &kernel->wishes, &shape, &obstacle);
+    launch_shape shape = {precision, LARGEST_BATCH, NULL, 1, MOST_SHARED_BYTES};
+    kernel_variant variant = variant_on_rows(kernel, shape, &obstacle);
     ck_assert_msg(!obstacle || !strstr(obstacle, "a fault"), "%s: %s", kernel->recipe, obstacle);
     if (!obstacle)
         new_trial(trials, kernel, variant)->source = kernel_source(test_memory, &variant).chars;
