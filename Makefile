@@ -21,10 +21,10 @@ libraries = $(shell pkg-config --libs $(1))
 # The interpreter must round as the GPU does, so nothing may be contracted into an FMA.
 C_OPTIONS = -std=c11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wstrict-prototypes -ffp-contract=off \
 	-fPIC -fvisibility=hidden -Iinclude -Isrc -I$(BUILD)/embedded $(call includes,libxml-2.0 libcjson)
-LIBRARY_LIBS = $(call libraries,libxml-2.0) -lm -ldl -pthread
+LIBRARY_LIBS = $(call libraries,libxml-2.0 libcjson) -lm -ldl -pthread
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-LIBRARY_SOURCES := $(sort $(filter-out src/cli/%,$(wildcard src/*/*.c src/*/*/*.c)))
+LIBRARY_SOURCES := $(sort $(filter-out src/cli/% %_main.c,$(wildcard src/*/*.c src/*/*/*.c)))
 CLI_SOURCES := $(sort $(filter-out %_main.c,$(wildcard src/cli/*.c)) $(wildcard src/util/*.c))
 HELPER_SOURCES := $(wildcard tests/helpers/*.c)
 EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/support/*.cuh))
@@ -32,7 +32,11 @@ EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wil
 .PHONY: all demo run-demo test gpu-test run-tests lint format clean
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/crocket-gen $(BUILD)/crocket $(BUILD)/libcrocket.a
+VERSION := $(shell sed -n 's/^.define CROCKET_VERSION "\(.*\)"/\1/p' include/crocket/crocket.h)
+SONAME := libcrocket.so.0
+PROGRAMS := $(addprefix $(BUILD)/,crocket-gen crocket crocket-compile)
+
+all: $(PROGRAMS) $(BUILD)/libcrocket.a $(BUILD)/libcrocket.so
 
 $(BUILD)/obj/%.o: %.c Makefile | $(EMBEDDED)
 	@mkdir -p $(@D)
@@ -49,12 +53,20 @@ $(BUILD)/libcrocket.a: $(call objects,$(LIBRARY_SOURCES))
 	$(OBJCOPY) --localize-hidden $(BUILD)/obj/crocket.o
 	$(AR) rcs $@ $(BUILD)/obj/crocket.o
 
+$(BUILD)/libcrocket.so: $(call objects,$(LIBRARY_SOURCES))
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) $^ $(LIBRARY_LIBS) -o $(BUILD)/$(SONAME)
+	ln -sf $(SONAME) $@
+
+$(BUILD)/crocket-compile: $(call objects,$(addprefix src/,backend/compile_main.c backend/nvrtc.c \
+		backend/cuda_api.c runtime/library.c) $(wildcard src/util/*.c))
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -ldl -pthread -o $@
+
 $(BUILD)/crocket: $(call objects,src/cli/crocket_main.c)
 $(BUILD)/crocket-gen: $(call objects,src/cli/gen_main.c)
 $(BUILD)/crocket $(BUILD)/crocket-gen: $(call objects,$(CLI_SOURCES)) $(BUILD)/libcrocket.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(BUILD)/libcrocket.a $(call libraries,libcjson) $(LIBRARY_LIBS) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(BUILD)/libcrocket.a $(LIBRARY_LIBS) -o $@
 
-$(BUILD)/bench-many: $(call objects,bench/many.c) $(BUILD)/libcrocket.a
+$(BUILD)/bench-startup: $(call objects,bench/startup.c $(LIBRARY_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
 
 # ---- Examples ----
@@ -84,7 +96,16 @@ run-demo: all $(BUILD)/examples/$(DEMO)
 $(BUILD)/tests: $(call objects,$(sort $(wildcard tests/*_test.c)) tests/main.c)
 $(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c))
 $(BUILD)/tests $(BUILD)/gpu-tests: $(call objects,$(HELPER_SOURCES) $(LIBRARY_SOURCES))
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(call libraries,check libcjson) $(LIBRARY_LIBS) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(call libraries,check) $(LIBRARY_LIBS) -o $@
+
+# Stand-ins for the driver and NVRTC, which run kernels on the CPU.
+FAKE_CUDA := $(BUILD)/fake/libcuda.so.1 $(BUILD)/fake/libnvrtc.so
+FAKE_OPTIONS = -Wno-unused-parameter -DSHIM_PATH='"$(CURDIR)/tests/programs/cuda_shim.cuh"'
+$(BUILD)/fake/libcuda.so.1: tests/fake_cuda/driver.c tests/fake_cuda/driver.h
+$(BUILD)/fake/libnvrtc.so: tests/fake_cuda/nvrtc.c
+$(FAKE_CUDA):
+	@mkdir -p $(@D)
+	$(CC) $(C_OPTIONS) $(FAKE_OPTIONS) -fvisibility=default -Werror -g -shared -Wl,-soname,$(@F) $< -ldl -pthread -o $@
 
 TEST_ENVIRONMENT = CROCKET_BUILD=$(BUILD) CC='$(CC)' CXX='$(CXX)' NVCC='$(NVCC)'
 
@@ -96,7 +117,7 @@ gpu-test:
 	@scripts/require-packages build examples tests
 	@$(MAKE) --no-print-directory $(JOBS) run-tests SUITE=gpu-tests
 
-run-tests: all $(BUILD)/$(SUITE)
+run-tests: all $(FAKE_CUDA) $(BUILD)/$(SUITE)
 	$(TEST_ENVIRONMENT) $(BUILD)/$(SUITE)
 
 # ---- Housekeeping ----

@@ -4,8 +4,7 @@
  * - Option structs start with their own size so that they can grow. Zero is every field's default,
  *   and a null pointer stands for a struct of defaults:
  *       crocket_robot_options options = {.size = sizeof options, .joint_order = "file"};
- * - Handles do not change once made, so threads can share them. What a handle returns by pointer
- *   lives as long as the handle.
+ * - Threads can share handles. What a handle returns by pointer lives as long as the handle.
  * - The library never exits, prints or changes the locale. */
 #ifndef CROCKET_CROCKET_H
 #define CROCKET_CROCKET_H
@@ -171,7 +170,9 @@ const char *crocket_tier_name(crocket_tier tier); /* null past the last */
 
 typedef struct crocket_kernel crocket_kernel;
 
-/* The caller destroys the kernel, before its robot. `settings` may be null. */
+/* Names joined by "+", as in "rnea+crba", give one kernel that shares their inputs and their common
+ * work. `settings` may be null. The caller destroys the kernel before its robot, and after the GPU
+ * has finished its launches and the graphs that hold them are gone. */
 crocket_status crocket_kernel_create(const crocket_robot *robot, const char *algorithm,
                                      const crocket_settings *settings, crocket_kernel **kernel);
 void crocket_kernel_destroy(crocket_kernel *kernel);
@@ -212,7 +213,7 @@ typedef enum crocket_port_kind {
     CROCKET_TABLE,  /* a shared input with any number of rows, each of the shape */
 } crocket_port_kind;
 
-enum { CROCKET_MAX_RANK = 4 };
+enum { CROCKET_MAX_RANK = 4, CROCKET_MAX_PORTS = 64 };
 
 typedef struct crocket_port_info {
     const char *name;
@@ -239,35 +240,54 @@ crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, ch
 
 /* Element e of problem p is data[p * problem_stride + e * element_stride]. */
 typedef struct crocket_buffer {
-    void *data;
+    void *data;            /* null for an output that is not wanted, which is then not computed */
     size_t problem_stride; /* 0 shares an input among all problems */
     size_t element_stride;
     const uint32_t *rows; /* for a table: its length, in the same kind of memory as the data */
 } crocket_buffer;
 
+/* x[problem][element], as NumPy and PyTorch hold it. */
+static inline crocket_buffer crocket_in_rows(const void *data, size_t width) {
+    crocket_buffer buffer = {(void *)data, width, 1, NULL};
+    return buffer;
+}
+
+/* x[element][problem]. */
+static inline crocket_buffer crocket_in_columns(const void *data, size_t batch) {
+    crocket_buffer buffer = {(void *)data, 1, batch, NULL};
+    return buffer;
+}
+
+/* One input for all problems. */
+static inline crocket_buffer crocket_for_all(const void *data) {
+    return crocket_in_rows(data, 0);
+}
+
+/* The GPUs that CUDA offers; 0 without a driver. */
+int crocket_device_count(void);
+
 typedef enum crocket_backend {
+    CROCKET_AUTO,       /* CUDA if there is a GPU, and otherwise the CPU */
     CROCKET_CPU,        /* the interpreter */
     CROCKET_CUDA,       /* compiled by NVRTC for the device */
     CROCKET_CPU_ROLLED, /* the interpreter on the trace as recorded: slower, and the same bits */
 } crocket_backend;
 
-typedef struct crocket_run_options {
-    size_t size;
-    crocket_backend backend;
-    crocket_type precision; /* CROCKET_F32 (default) or CROCKET_F64 */
-    int device;             /* CUDA's ordinal */
-    crocket_warning_handler *warn;
-    void *warn_context;
-} crocket_run_options;
+/* What to do for a launch that is not ready; docs/tuning.md explains it. */
+typedef enum crocket_tune_mode {
+    CROCKET_TUNE_ONCE,       /* take the cache's result, or else tune */
+    CROCKET_TUNE_NEVER,      /* take the cache's result, or else the cost model's choice */
+    CROCKET_TUNE_AGAIN,      /* tune, and replace the cache's result; a ready launch ignores this */
+    CROCKET_TUNE_EVERYTHING, /* the same, but time every candidate */
+} crocket_tune_mode;
 
-/* Runs `batch` problems held in host memory, one buffer per port, and waits for the results. */
-crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_run_options *options,
-                                  size_t batch, const crocket_buffer *buffers);
-
-typedef enum crocket_layout {
-    CROCKET_ROWS,    /* x[problem][element] */
-    CROCKET_COLUMNS, /* x[element][problem] */
-} crocket_layout;
+typedef struct crocket_progress {
+    const char *name;      /* of the kernel */
+    int finished, planned; /* candidates; the plan grows as results come in */
+    double seconds;
+    double best_microseconds; /* 0 until one is timed */
+    bool is_done;
+} crocket_progress;
 
 /* Values for one input: `count` rows of the port's width. No rows means random values. */
 typedef struct crocket_samples {
@@ -275,31 +295,131 @@ typedef struct crocket_samples {
     size_t count;
 } crocket_samples;
 
-typedef struct crocket_bench_options {
+typedef struct crocket_run_options {
     size_t size;
-    size_t batch;
-    crocket_layout layout;
-    crocket_type precision;
-    int device;
-    const crocket_samples *samples; /* one per port, or null */
+    crocket_backend backend;
+    crocket_type precision; /* CROCKET_F32 (default) or CROCKET_F64 */
+    void *stream;           /* a cudaStream_t or CUstream; default: CUDA's null stream */
+    const int *device;      /* CUDA's ordinal; default: the stream's, else this thread's, else 0 */
+
+    crocket_tune_mode tune;
+    double tune_seconds;            /* the budget of one tuning; default 20 */
+    const crocket_samples *samples; /* typical inputs to time with, one per port; or null */
+
+    /* The callbacks run on the calling thread, and must not run or prepare the same kernel. */
     crocket_warning_handler *warn;
     void *warn_context;
-} crocket_bench_options;
+    void (*progress)(const crocket_progress *progress, void *context); /* with `warn_context` */
+} crocket_run_options;
+
+/* Runs `batch` problems held in host memory, one buffer per port, and waits for the results. */
+crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_run_options *options,
+                                  size_t batch, const crocket_buffer *buffers);
+
+/* Queues `batch` problems held in device memory on the stream. The first launch for a device,
+ * precision, layout and range of batch sizes compiles and tunes, or reads the cache. On the CPU it
+ * is crocket_kernel_run. */
+crocket_status crocket_kernel_launch(const crocket_kernel *kernel,
+                                     const crocket_run_options *options, size_t batch,
+                                     const crocket_buffer *buffers);
+
+/* How one kind of launch runs, and what else was tried. It lives as long as its kernel. */
+typedef struct crocket_tuning crocket_tuning;
+
+/* Does that work now. Launches on this device, in this precision and with strides of these kinds
+ * then never allocate, compile or wait, at any batch size, so they can be captured in a graph. Each
+ * takes what was prepared for the nearest size. Of a buffer's address only whether it is null
+ * counts. `tuning` may be null, and gets null on the CPU. */
+crocket_status crocket_kernel_prepare(const crocket_kernel *kernel,
+                                      const crocket_run_options *options, size_t batch,
+                                      const crocket_buffer *buffers, const crocket_tuning **tuning);
+
+/* ---- Tuning results and benchmarks ---- */
+
+typedef enum crocket_verdict {
+    CROCKET_TIMED,      /* it gave the interpreter's bits, and has a time */
+    CROCKET_CHECKED,    /* it gave the interpreter's bits */
+    CROCKET_WRONG,      /* it did not */
+    CROCKET_FAILED,     /* it could not be compiled, loaded or launched */
+    CROCKET_UNFINISHED, /* the budget ended while it was compiling */
+
+} crocket_verdict;
+
+const char *crocket_verdict_name(crocket_verdict verdict); /* null past the last */
+
+typedef struct crocket_candidate {
+    /* What it is, as the settings of these names would say; 0 is no budget, and no cap. */
+    crocket_tier tier;
+    const char *formulation, *staging;
+    int threads, problems, budget, max_registers;
+
+    crocket_verdict verdict;
+    double microseconds;              /* per launch, if timed */
+    int block_problems, shared_bytes; /* per block */
+    int registers, local_bytes;       /* per thread, if it was loaded */
+} crocket_candidate;
+
+typedef struct crocket_tuning_info {
+    const char *device;
+    size_t batch;                   /* at which the candidates were timed */
+    size_t least_batch, most_batch; /* the range that it serves */
+    int candidate_count;            /* the winner comes first, then the others by their times */
+    int pruned_count;               /* others, which were not tried */
+    double seconds;                 /* that the tuning took */
+    bool is_from_cache;
+} crocket_tuning_info;
+
+const crocket_tuning_info *crocket_tuning_describe(const crocket_tuning *tuning);
+const crocket_candidate *crocket_tuning_candidate(const crocket_tuning *tuning, int index);
+
+typedef enum crocket_layout {
+    CROCKET_ROWS,    /* x[problem][element] */
+    CROCKET_COLUMNS, /* x[element][problem] */
+} crocket_layout;
 
 typedef struct crocket_bench_result {
     size_t size;         /* set by the caller */
     double microseconds; /* per launch */
-    const char *tier, *formulation;
-    int threads, problems, shared_bytes; /* per block */
-    int registers, local_bytes;          /* per thread */
-    char device[128];
+    const crocket_tuning *tuning;
+    const crocket_candidate *candidate; /* the one that ran */
 } crocket_bench_result;
 
-/* Times the kernel on a GPU, and fails unless every output equals the interpreter's. Calls from
- * several threads take turns on the device. */
+/* Times the kernel on a GPU as a launch would run it, on the options' samples or random inputs. It
+ * fails unless every output equals the interpreter's. */
 crocket_status crocket_kernel_bench(const crocket_kernel *kernel,
-                                    const crocket_bench_options *options,
-                                    crocket_bench_result *result);
+                                    const crocket_run_options *options, size_t batch,
+                                    crocket_layout layout, crocket_bench_result *result);
+
+/* ---- The cache ---- */
+
+/* Compiles the promising candidates for another machine's GPU into the cache, and counts them. It
+ * needs no GPU, and takes buffers as crocket_kernel_prepare does. `architecture` is the compute
+ * capability, as in 87 for sm_87. */
+crocket_status crocket_kernel_compile(const crocket_kernel *kernel,
+                                      const crocket_run_options *options, size_t batch,
+                                      const crocket_buffer *buffers, int architecture, int *count);
+
+typedef struct crocket_cache_entry {
+    const char *path;
+    size_t bytes;
+    int64_t last_used;   /* in seconds since 1970 */
+    bool is_tuning;      /* a tuning record; otherwise a compiled kernel */
+    const char *problem; /* why it cannot be used, or null */
+    /* For a usable tuning record, and otherwise null. */
+    const char *robot, *algorithm, *precision, *layout, *compiler;
+    const crocket_tuning_info *tuning;
+    const crocket_candidate *winner;
+} crocket_cache_entry;
+
+/* The cache's folder, which need not exist. The caller frees it with crocket_free. */
+crocket_status crocket_cache_folder(char **folder);
+
+/* Shows each entry, the most recently used first. An entry lasts only for that call. */
+crocket_status crocket_cache_list(void (*show)(const crocket_cache_entry *entry, void *context),
+                                  void *context);
+
+/* Removes every entry, and no other file. */
+crocket_status crocket_cache_clear(void);
 
 /* ---- Headers ---- */
 
@@ -313,8 +433,14 @@ typedef struct crocket_header_options {
     const char *end_effector;  /* implies `kinematics`; adds ee_pose and ee_pose_jacobian */
     crocket_warning_handler *warn;
     void *warn_context;
-    /* Shown each kernel that goes into the header, with `warn_context`. */
-    void (*on_kernel)(const crocket_kernel *kernel, void *context);
+    /* Shown each tier of each kernel as it goes into the header, with `warn_context`. */
+    void (*on_function)(const crocket_kernel *kernel, crocket_tier tier,
+                        const crocket_tier_info *info, void *context);
+    /* If set, each tier is emitted as it ran fastest on this GPU. That is judged at `tuned_batch`,
+     * or for 0 at whatever sizes the cache has results for, and failing that at 1024. */
+    const crocket_run_options *tuned;
+    size_t tuned_batch;
+    crocket_layout tuned_layout;
 } crocket_header_options;
 
 /* The text of a self-contained CUDA header. The caller frees it with crocket_free. */

@@ -10,6 +10,7 @@
 /* Each library is opened once, and stays open. A problem is empty if there is none. */
 static driver_api driver;
 static nvrtc_api nvrtc;
+static int device_count;
 static char driver_problem[MAX_MESSAGE], nvrtc_problem[MAX_MESSAGE];
 
 static void bind_symbol(void *library, const char *symbol, void *function, char *problem) {
@@ -36,6 +37,8 @@ static void load_driver(void) {
     DRIVER_FUNCTIONS(BIND)
 #undef BIND
     unsigned status = *driver_problem ? 0 : driver.cuInit(0);
+    if (!status && !*driver_problem)
+        status = driver.cuDeviceGetCount(&device_count);
     if (status)
         snprintf(driver_problem, MAX_MESSAGE,
                  "the NVIDIA driver finds no usable GPU: cuInit gave %s",
@@ -76,20 +79,37 @@ static void load_nvrtc(void) {
 #undef BIND
 }
 
-const driver_api *open_driver(void) {
+static bool has_driver(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_driver);
-    if (*driver_problem)
+    return !*driver_problem;
+}
+
+static bool has_nvrtc(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_nvrtc);
+    return !*nvrtc_problem;
+}
+
+const driver_api *open_driver(void) {
+    if (!has_driver())
         raise_error(CROCKET_NO_CUDA, "%s", driver_problem);
     return &driver;
 }
 
 const nvrtc_api *open_nvrtc(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_nvrtc);
-    if (*nvrtc_problem)
+    if (!has_nvrtc())
         raise_error(CROCKET_NO_CUDA, "%s", nvrtc_problem);
     return &nvrtc;
+}
+
+int count_devices(void) {
+    return has_driver() ? device_count : 0;
+}
+
+int nvrtc_version(void) {
+    int major, minor;
+    return has_nvrtc() && nvrtc.nvrtcVersion(&major, &minor) == 0 ? 10 * major + minor : 0;
 }
 
 void check_driver(unsigned status, const char *call) {

@@ -6,7 +6,9 @@
 #include "util/error.h"
 
 typedef struct CUctx_st *cuda_context;
-typedef struct CUmod_st *cuda_module;
+typedef struct CUlib_st *cuda_library;
+typedef struct CUkern_st *cuda_kernel;
+typedef struct CUuuid_st cuda_uuid; /* 16 bytes */
 typedef struct CUfunc_st *cuda_function;
 typedef struct CUstream_st *cuda_stream;
 typedef struct CUevent_st *cuda_event;
@@ -25,7 +27,9 @@ typedef unsigned long long cuda_pointer;
     X(FUNCTION_LOCAL_BYTES, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                 \
     X(FUNCTION_REGISTERS, CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                           \
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                                              \
-    X(CAPTURE_THREAD_LOCAL, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL, 1)
+    X(DEVICE_READS_HOST_MEMORY, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88)                    \
+    X(POINTER_ON_DEVICE, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, 3)                                   \
+    X(CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, 2)
 
 /* X(name, suffix of its symbol, parameters...). Each returns a status, and takes enums as unsigned.
  */
@@ -39,11 +43,22 @@ typedef unsigned long long cuda_pointer;
     X(cuDevicePrimaryCtxRetain, , cuda_context *, int)                                             \
     X(cuCtxPushCurrent, _v2, cuda_context)                                                         \
     X(cuCtxPopCurrent, _v2, cuda_context *)                                                        \
-    X(cuModuleLoadData, , cuda_module *, const void *)                                             \
-    X(cuModuleUnload, , cuda_module)                                                               \
-    X(cuModuleGetFunction, , cuda_function *, cuda_module, const char *)                           \
+    X(cuDevicePrimaryCtxRelease, _v2, int)                                                         \
+    X(cuDeviceGetUuid, _v2, cuda_uuid *, int)                                                      \
+    X(cuCtxGetCurrent, , cuda_context *)                                                           \
+    X(cuCtxGetDevice, , int *)                                                                     \
+    X(cuStreamGetCtx, , cuda_stream, cuda_context *)                                               \
+    X(cuStreamIsCapturing, , cuda_stream, unsigned *)                                              \
+    X(cuThreadExchangeStreamCaptureMode, , unsigned *)                                             \
+    X(cuPointerGetAttribute, , void *, unsigned, cuda_pointer)                                     \
+    X(cuMemGetInfo, _v2, size_t *, size_t *)                                                       \
+    X(cuLibraryLoadData, , cuda_library *, const void *, unsigned *, void **, unsigned,            \
+      unsigned *, void **, unsigned)                                                               \
+    X(cuLibraryUnload, , cuda_library)                                                             \
+    X(cuLibraryGetKernel, , cuda_kernel *, cuda_library, const char *)                             \
+    X(cuKernelGetFunction, , cuda_function *, cuda_kernel)                                         \
+    X(cuKernelSetAttribute, , unsigned, int, cuda_kernel, int)                                     \
     X(cuFuncGetAttribute, , int *, unsigned, cuda_function)                                        \
-    X(cuFuncSetAttribute, , cuda_function, unsigned, int)                                          \
     X(cuMemAlloc, _v2, cuda_pointer *, size_t)                                                     \
     X(cuMemFree, _v2, cuda_pointer)                                                                \
     X(cuMemsetD8Async, , cuda_pointer, unsigned char, size_t, cuda_stream)                         \
@@ -68,6 +83,7 @@ typedef unsigned long long cuda_pointer;
 #define NVRTC_FUNCTIONS(X)                                                                         \
     X(nvrtcCreateProgram, , nvrtc_program *, const char *, const char *, int, const char *const *, \
       const char *const *)                                                                         \
+    X(nvrtcVersion, , int *, int *)                                                                \
     X(nvrtcDestroyProgram, , nvrtc_program *)                                                      \
     X(nvrtcCompileProgram, , nvrtc_program, int, const char *const *)                              \
     X(nvrtcGetProgramLogSize, , nvrtc_program, size_t *)                                           \
@@ -92,6 +108,10 @@ typedef struct {
 /* These raise CROCKET_NO_CUDA, saying what is missing. */
 const driver_api *open_driver(void);
 const nvrtc_api *open_nvrtc(void);
+
+/* These do not raise. The version is 10 * major + minor, and 0 if NVRTC is missing. */
+int count_devices(void);
+int nvrtc_version(void);
 
 /* These raise CROCKET_CUDA_FAILED with the name of the call and of the error. */
 #define DRIVER(call, ...) check_driver(open_driver()->call(__VA_ARGS__), #call)

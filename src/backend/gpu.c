@@ -1,7 +1,6 @@
 #include "backend/gpu.h"
 
-#include <limits.h>
-#include <string.h>
+#include "util/hash.h"
 
 #define RELEASER(name, call)                                                                       \
     static void name(void *handle) {                                                               \
@@ -9,7 +8,7 @@
     }
 
 RELEASER(release_stream, cuStreamDestroy)
-RELEASER(release_module, cuModuleUnload)
+
 RELEASER(release_event, cuEventDestroy)
 RELEASER(release_graph, cuGraphDestroy)
 RELEASER(release_graph_exec, cuGraphExecDestroy)
@@ -18,34 +17,71 @@ static void release_memory(void *pointer) {
     open_driver()->cuMemFree(*(cuda_pointer *)pointer);
 }
 
-static void leave_context(void *context) {
-    open_driver()->cuCtxPopCurrent(&(cuda_context){context});
+static void leave(void *visit) {
+    leave_context(visit);
 }
 
-gpu *gpu_open(arena *memory, int ordinal) {
-    gpu *device = NEW(memory, gpu, 1);
-    device->memory = memory;
-    int count, handle, major, minor;
-    DRIVER(cuDeviceGetCount, &count);
-    if (ordinal < 0 || ordinal >= count)
-        raise_error(CROCKET_NO_CUDA, "there is no CUDA device %d; this machine has %d", ordinal,
-                    count);
-    DRIVER(cuDeviceGet, &handle, ordinal);
-    DRIVER(cuDeviceGetName, device->name, sizeof device->name, handle);
-    DRIVER(cuDeviceGetAttribute, &major, DEVICE_CAPABILITY_MAJOR, handle);
-    DRIVER(cuDeviceGetAttribute, &minor, DEVICE_CAPABILITY_MINOR, handle);
-    device->architecture = 10 * major + minor;
-    DRIVER(cuDeviceGetAttribute, &device->multiprocessors, DEVICE_MULTIPROCESSORS, handle);
-    DRIVER(cuDeviceGetAttribute, &device->shared_bytes, DEVICE_SHARED_BYTES, handle);
+static void restore_capture_mode(void *mode) {
+    open_driver()->cuThreadExchangeStreamCaptureMode(mode);
+}
 
-    /* The context is never released: building it again would cost the next call far more. */
-    cuda_context context;
-    DRIVER(cuDevicePrimaryCtxRetain, &context, handle);
-    DRIVER(cuCtxPushCurrent, context);
-    arena_defer(memory, leave_context, context);
+static void describe(gpu *device) {
+    int major, minor;
+    uint64_t uuid[2];
+    DRIVER(cuDeviceGetName, device->name, sizeof device->name, device->handle);
+    DRIVER(cuDeviceGetUuid, (cuda_uuid *)uuid, device->handle);
+    device->identity = hash_bytes(0, uuid, sizeof uuid);
+    DRIVER(cuDeviceGetAttribute, &major, DEVICE_CAPABILITY_MAJOR, device->handle);
+    DRIVER(cuDeviceGetAttribute, &minor, DEVICE_CAPABILITY_MINOR, device->handle);
+    device->architecture = 10 * major + minor;
+    DRIVER(cuDeviceGetAttribute, &device->multiprocessors, DEVICE_MULTIPROCESSORS, device->handle);
+    DRIVER(cuDeviceGetAttribute, &device->shared_bytes, DEVICE_SHARED_BYTES, device->handle);
+}
+
+gpu *gpu_open(arena *memory, const int *ordinal, cuda_stream callers_stream) {
+    context_visit *visit = NEW(memory, context_visit, 1);
+    arena_defer(memory, leave, visit);
+    enter_context(visit, ordinal, callers_stream);
+
+    /* Otherwise our allocations would spoil a capture that is under way on another stream. */
+    unsigned *mode = NEW(memory, unsigned, 1);
+    *mode = CAPTURE_RELAXED;
+    DRIVER(cuThreadExchangeStreamCaptureMode, mode);
+    arena_defer(memory, restore_capture_mode, mode);
+
+    gpu *device = NEW(memory, gpu, 1);
+    *device = (gpu){.memory = memory, .handle = visit->device};
+    describe(device);
     DRIVER(cuStreamCreate, &device->stream, STREAM_NON_BLOCKING);
     arena_defer(memory, release_stream, device->stream);
     return device;
+}
+
+gpu *gpu_scope(const gpu *device) {
+    arena *memory = arena_child(device->memory);
+    gpu *scope = arena_copy(memory, device, 1, sizeof *device);
+    scope->memory = memory;
+    return scope;
+}
+
+size_t gpu_free_bytes(const gpu *device) {
+    (void)device;
+    size_t free_bytes, all_bytes;
+    DRIVER(cuMemGetInfo, &free_bytes, &all_bytes);
+    return free_bytes;
+}
+
+bool gpu_can_reach(const gpu *device, const void *address) {
+    int reads_host_memory;
+    cuda_pointer mapped;
+    DRIVER(cuDeviceGetAttribute, &reads_host_memory, DEVICE_READS_HOST_MEMORY, device->handle);
+    return reads_host_memory || open_driver()->cuPointerGetAttribute(&mapped, POINTER_ON_DEVICE,
+                                                                     (uintptr_t)address) == 0;
+}
+
+void gpu_poison(const gpu *device, cuda_pointer at, size_t bytes) {
+    if (bytes)
+        DRIVER(cuMemsetD8Async, at, 0xFF, bytes, device->stream);
 }
 
 cuda_pointer gpu_allocate(const gpu *device, size_t bytes) {
@@ -54,7 +90,7 @@ cuda_pointer gpu_allocate(const gpu *device, size_t bytes) {
     cuda_pointer *pointer = NEW(device->memory, cuda_pointer, 1);
     DRIVER(cuMemAlloc, pointer, bytes);
     arena_defer(device->memory, release_memory, pointer);
-    DRIVER(cuMemsetD8Async, *pointer, 0xFF, bytes, device->stream);
+    gpu_poison(device, *pointer, bytes);
     return *pointer;
 }
 
@@ -72,42 +108,8 @@ void gpu_download(const gpu *device, void *data, cuda_pointer from, size_t bytes
     DRIVER(cuStreamSynchronize, device->stream);
 }
 
-cubin gpu_compile(const gpu *device, const kernel_variant *variant) {
-    return compile_cubin(device->memory, kernel_source(device->memory, variant).chars,
-                         device->architecture, variant->nvrtc_flags);
-}
-
-gpu_kernel gpu_load(const gpu *device, const kernel_variant *variant, cubin binary) {
-    cuda_module module;
-    DRIVER(cuModuleLoadData, &module, binary.bytes);
-    arena_defer(device->memory, release_module, module);
-
-    gpu_kernel kernel = {.threads = variant->threads,
-                         .problems_per_block = problems_per_block(variant),
-                         .shared_bytes = (unsigned)shared_bytes(variant),
-                         .port_count = graph_of(variant->plan)->ports.count};
-    kernel.arguments = NEW(device->memory, void *, 1 + kernel.port_count);
-    DRIVER(cuModuleGetFunction, &kernel.function, module, KERNEL_SYMBOL);
-    DRIVER(cuFuncSetAttribute, kernel.function, FUNCTION_SHARED_BYTES, (int)kernel.shared_bytes);
-    return kernel;
-}
-
-void gpu_launch(const gpu *device, const gpu_kernel *kernel, size_t batch,
-                const device_buffer *buffers) {
-    size_t blocks = (batch - 1) / kernel->problems_per_block + 1;
-    if (batch > MAX_BATCH || blocks > INT_MAX)
-        raise_error(CROCKET_BAD_USAGE, "a batch of %zu is more than one launch can hold", batch);
-    unsigned problems = (unsigned)batch;
-    kernel->arguments[0] = &problems;
-    for (uint32_t p = 0; p < kernel->port_count; p++)
-        kernel->arguments[1 + p] = (void *)&buffers[p];
-    DRIVER(cuLaunchKernel, kernel->function, (unsigned)blocks, 1, 1, kernel->threads, 1, 1,
-           kernel->shared_bytes, device->stream, kernel->arguments, NULL);
-    kernel->arguments[0] = NULL;
-}
-
 void gpu_begin_capture(const gpu *device) {
-    DRIVER(cuStreamBeginCapture, device->stream, CAPTURE_THREAD_LOCAL);
+    DRIVER(cuStreamBeginCapture, device->stream, CAPTURE_RELAXED);
 }
 
 cuda_graph_exec gpu_end_capture(const gpu *device) {

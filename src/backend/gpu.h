@@ -1,35 +1,34 @@
-/* Work on one GPU. Its context is current, and what is made here lasts, until the arena ends. */
+/* Work on one GPU, on a stream of our own. Its context is current, and what is made here lasts,
+ * until the arena ends. */
 #pragma once
 
-#include "backend/cuda_api.h"
-#include "backend/kernel_source.h"
-#include "backend/nvrtc.h"
+#include "backend/context.h"
 
 typedef struct {
     arena *memory;
     cuda_stream stream;
+    int handle;
     int architecture, multiprocessors, shared_bytes;
+    uint64_t identity; /* the same in every process */
     char name[128];
 } gpu;
 
-gpu *gpu_open(arena *memory, int ordinal);
+/* The arguments choose the context, as for enter_context. */
+gpu *gpu_open(arena *memory, const int *ordinal, cuda_stream callers_stream);
 
-/* Filled with bytes of all ones, which is NaN in either precision. */
+/* The same GPU, for work that is released when its own `memory` is destroyed. */
+gpu *gpu_scope(const gpu *device);
+
+size_t gpu_free_bytes(const gpu *device);
+
+/* Whether a kernel may follow the address. */
+bool gpu_can_reach(const gpu *device, const void *address);
+
+/* Poison is bytes of all ones, which is NaN in either precision. New memory is poisoned. */
 cuda_pointer gpu_allocate(const gpu *device, size_t bytes);
+void gpu_poison(const gpu *device, cuda_pointer at, size_t bytes);
 cuda_pointer gpu_upload(const gpu *device, const void *data, size_t bytes);
 void gpu_download(const gpu *device, void *data, cuda_pointer from, size_t bytes);
-
-typedef struct {
-    cuda_function function;
-    unsigned threads, problems_per_block, shared_bytes;
-    uint32_t port_count;
-    void **arguments; /* room for a launch's */
-} gpu_kernel;
-
-cubin gpu_compile(const gpu *device, const kernel_variant *variant);
-gpu_kernel gpu_load(const gpu *device, const kernel_variant *variant, cubin binary);
-void gpu_launch(const gpu *device, const gpu_kernel *kernel, size_t batch,
-                const device_buffer *buffers);
 
 /* A graph of whatever is launched between the two calls. */
 void gpu_begin_capture(const gpu *device);

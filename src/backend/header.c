@@ -17,7 +17,8 @@ static void write_record(text *out, const header_plan *plan) {
     text_printf(out, "// model hash: %016" PRIx64 "\n", robot->info.hash);
     text_printf(out, "// namespace: %s\n", plan->name_space);
     for (uint32_t f = 0; f < plan->functions.count; f++)
-        text_printf(out, "// algorithm: %s\n", plan->functions.at[f].recipe);
+        text_printf(out, "// algorithm: %s\n%s", plan->functions.at[f].recipe,
+                    plan->functions.at[f].notes);
 }
 
 /* C++ has no empty arrays, so an empty list gets one unused entry. */

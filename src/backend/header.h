@@ -8,6 +8,7 @@
 typedef struct {
     const char *name;
     const char *recipe; /* the algorithm and settings that it was made from, safe in a comment */
+    const char *notes;  /* whole lines of comment */
     const tier_plan *plans[TIER_COUNT]; /* null for a tier that is not there */
     const char *reasons[TIER_COUNT];    /* for one that was wanted */
     bool is_plain_float; /* `name(...)` on contiguous floats, in place of `name_thread<T>` */

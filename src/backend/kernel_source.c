@@ -23,13 +23,20 @@ bool can_bundle(const thread_schedule *schedule) {
 }
 
 bool is_staged(const kernel_variant *variant, uint32_t port) {
-    return port < MOST_STAGED_PORTS && variant->staged >> port & 1;
+    return variant->staged >> port & 1;
 }
 
-/* The twin of Tile in tile.cuh. */
-static size_t tile_bytes(const crocket_port_info *port, crocket_type precision) {
-    size_t size = ir_type_size(ir_resolve(port->type, precision)), row = port->width * size;
-    return WARP_SIZE * (row + (row % 16 ? 0 : size));
+const compact_row *compact_row_at(const kernel_variant *variant, uint32_t port) {
+    return variant->compact ? variant->compact[port] : NULL;
+}
+
+/* The cells from one row of a tile to the next; the twin of Tile::pitch in tile.cuh. An odd pitch
+ * gives each lane its own bank. */
+static size_t tile_pitch(const kernel_variant *variant, uint32_t p) {
+    const crocket_port_info *port = &graph_of(variant->plan)->ports.at[p];
+    if (compact_row_at(variant, p))
+        return compact_row_at(variant, p)->cells | 1;
+    return port->width + (port->width * ir_port_size(port, variant->precision) % 16 == 0);
 }
 
 unsigned team_size(const kernel_variant *variant) {
@@ -42,7 +49,8 @@ static size_t bytes_before_tile(const kernel_variant *variant, uint32_t port) {
     size_t bytes = variant->plan->cells * ir_type_size(variant->precision);
     for (uint32_t p = 0; p < port; p++)
         if (is_staged(variant, p))
-            bytes += tile_bytes(&graph_of(variant->plan)->ports.at[p], variant->precision);
+            bytes += WARP_SIZE * tile_pitch(variant, p) *
+                     ir_port_size(&graph_of(variant->plan)->ports.at[p], variant->precision);
     return bytes;
 }
 
@@ -100,6 +108,30 @@ static void write_problem_choice(text *out, const kernel_variant *variant) {
                 problems, WARP_SIZE / problems, team_bytes(variant));
 }
 
+static void write_places(text *out, const kernel_variant *variant) {
+    enum { PER_LINE = 16 };
+    const ir_graph *graph = graph_of(variant->plan);
+    for (uint32_t p = 0; p < graph->ports.count; p++) {
+        const compact_row *row = compact_row_at(variant, p);
+        if (!row)
+            continue;
+        text_printf(out, "__device__ const unsigned short places%u[] = {", p);
+        for (size_t e = 0; e < graph->ports.at[p].width; e++)
+            text_printf(out, "%s%u,", e % PER_LINE ? " " : "\n    ", row->places[e]);
+        text_add(out, "\n};\n\n");
+    }
+}
+
+static void write_tile(text *out, const kernel_variant *variant, uint32_t p) {
+    const crocket_port_info *port = &graph_of(variant->plan)->ports.at[p];
+    text_printf(out, "    const %sTile<%s, %zu, %u", compact_row_at(variant, p) ? "Compact" : "",
+                cpp_type_names[port->type], port->width, team_size(variant));
+    if (compact_row_at(variant, p))
+        text_printf(out, ", %zu, places%u", tile_pitch(variant, p), p);
+    text_printf(out, "> tile%u(shared + %zu, buffer%u, first, count, thread);\n", p,
+                bytes_before_tile(variant, p), p);
+}
+
 static void write_tile_moves(text *out, const kernel_variant *variant, bool outputs) {
     const ir_graph *graph = graph_of(variant->plan);
     const char *barrier =
@@ -110,16 +142,16 @@ static void write_tile_moves(text *out, const kernel_variant *variant, bool outp
         if (!is_staged(variant, p))
             continue;
         if (!outputs)
-            text_printf(out,
-                        "    const Tile<%s, %zu, %u> tile%u(shared + %zu, buffer%u, first, "
-                        "count, thread);\n",
-                        cpp_type_names[port->type], port->width, team_size(variant), p,
-                        bytes_before_tile(variant, p), p);
+            write_tile(out, variant, p);
         if ((port->kind == CROCKET_OUTPUT) == outputs)
             text_printf(&moves, "    tile%u.%s();\n", p, outputs ? "flush" : "fill");
     }
     if (moves.length && outputs)
-        text_printf(out, "    %s;\n%s", barrier, moves.chars);
+        text_printf(
+            out,
+            "#ifdef CROCKET_BULK\nasm "
+            "volatile(\"fence.proxy.async.shared::cta;\":::\"memory\");\n#endif\n    %s;\n%s",
+            barrier, moves.chars);
     else if (moves.length)
         text_printf(out, "%s    finish_copies();\n    %s;\n", moves.chars, barrier);
 }
@@ -140,7 +172,7 @@ static void write_call(text *out, const kernel_variant *variant) {
                         port->kind == CROCKET_OUTPUT ? "thread % 32" : "own");
         else
             text_printf(out, "Global<%s, %s, %s>(buffer%u, problem)", element,
-                        variant->packed ? "true" : "false", cpp_type_names[port->type], p);
+                        variant->packed >> p & 1 ? "true" : "false", cpp_type_names[port->type], p);
     }
     text_add(out, ");\n");
 }
@@ -153,6 +185,7 @@ text kernel_source(arena *memory, const kernel_variant *variant) {
     emit_cooperative_support(&out);
     emit_kernel_support(&out);
     emit_body(&out, "body", variant->plan);
+    write_places(&out, variant);
     text_add(&out,
              "} // namespace detail\n\nextern __shared__ __align__(16) char shared_memory[];\n\n");
 

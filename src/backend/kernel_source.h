@@ -1,6 +1,7 @@
 /* A whole CUDA program around one body. */
 #pragma once
 
+#include "backend/compact_row.h"
 #include "sched/plan.h"
 #include "util/text.h"
 
@@ -9,15 +10,16 @@
 typedef struct {
     const tier_plan *plan;
     crocket_type precision;
-    bool packed;      /* every port's element stride is 1 */
+    uint64_t packed;  /* the set of ports whose element stride is 1 */
     unsigned threads; /* per block: the plan's own in the split and block tiers */
     unsigned bundle;  /* problems per thread: 1, or 2 or 4 neighbours in the columns layout */
     uint64_t staged;  /* the set of ports whose rows pass through shared memory, 32 at a time */
-    unsigned max_registers;  /* 0 leaves it to the compiler */
-    const char *nvrtc_flags; /* separated by spaces, or null */
+    const compact_row *const *compact; /* by port, for those staged without repeats; or null */
+    unsigned max_registers;            /* 0 leaves it to the compiler */
+    const char *nvrtc_flags;           /* separated by spaces, or null */
 } kernel_variant;
 
-enum { MOST_STAGED_PORTS = 64 };
+_Static_assert(CROCKET_MAX_PORTS <= 64, "a set of ports fits a word");
 
 /* The kernel takes the batch size, and then one of these per port. */
 typedef struct {
@@ -27,12 +29,12 @@ typedef struct {
 
 /* The kernel works out addresses from 32-bit factors. */
 enum { MAX_PROBLEM_STRIDE = 1 << 28 };
-#define MAX_BATCH ((size_t)UINT32_MAX - 4095)
 
 /* Whether a body uses only what bundle.cuh offers. */
 bool can_bundle(const thread_schedule *schedule);
 
 bool is_staged(const kernel_variant *variant, uint32_t port);
+const compact_row *compact_row_at(const kernel_variant *variant, uint32_t port); /* or null */
 
 /* The threads that have shared memory to themselves. */
 unsigned team_size(const kernel_variant *variant);

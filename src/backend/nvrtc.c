@@ -14,6 +14,8 @@ cubin compile_cubin(arena *memory, const char *source, int architecture, const c
     VECTOR(const char *) options = {0};
     PUSH(scratch, options, arena_printf(scratch, "--gpu-architecture=sm_%d", architecture));
     PUSH(scratch, options, "--std=c++17");
+    if (nvrtc_version() >= 129) /* its own cache would start the driver, and only repeat ours */
+        PUSH(scratch, options, "--no-cache");
     char *rest, *words = arena_string(scratch, flags ? flags : "");
     for (char *word; (word = strtok_r(words, " ", &rest)); words = NULL)
         PUSH(scratch, options, word);

@@ -24,7 +24,8 @@ static const option *setting_options(arena *memory) {
 }
 
 static void print_options(arena *memory, const char *heading, const option *options) {
-    printf("\n%s:\n", heading);
+    if (options->name)
+        printf("\n%s:\n", heading);
     for (const option *o = options; o->name; o++) {
         const char *label =
             arena_printf(memory, "%s--%s %s", strcmp(o->name, "output") == 0 ? "-o, " : "", o->name,
@@ -36,9 +37,13 @@ static void print_options(arena *memory, const char *heading, const option *opti
 static void print_help(arena *memory, const command *which) {
     printf("usage: %s %s\n\n%s\n%s", which->name, which->usage, which->summary, which->details);
     print_options(memory, "options", which->options);
+    if (which->runs_kernels)
+        print_options(memory, "run options", kernel_run_options);
+    if (which->needs_no_robot)
+        return;
     print_options(memory, "model options", model_options);
     print_options(memory, "algorithm options", setting_options(memory));
-    printf("\nalgorithms (and their formulations):\n");
+    printf("\nalgorithms (and their formulations); a + fuses them, as in rnea+crba:\n");
     const crocket_algorithm_info *algorithm;
     for (int a = 0; (algorithm = crocket_algorithm(a)); a++) {
         printf("  %-22s %s", algorithm->name, algorithm->summary);
@@ -71,9 +76,13 @@ static int parse_option(const command *which, arguments *given, const option *se
     const char *name =
         word[1] == '-' ? arena_substring(given->memory, word + 2, strcspn(word + 2, "=")) : "";
     const option *found = find_option(which->options, name);
-    found = found ? found : find_option(model_options, name);
+    if (!found && which->runs_kernels)
+        found = find_option(kernel_run_options, name);
+    if (!found && !which->needs_no_robot)
+        found = find_option(model_options, name);
     setting_list *list = found ? &given->options : &given->settings;
-    found = found ? found : find_option(settings, name);
+    if (!found && !which->needs_no_robot)
+        found = find_option(settings, name);
     if (!found)
         raise_error(CROCKET_BAD_USAGE, "unknown option %s", words[0]);
     if (!found->repeats && listed_value(*list, name))
@@ -123,6 +132,7 @@ int run_command(const command *which, int count, char **words) {
     program_name = which->name;
     job work;
     if (setjmp(*job_begin(&work))) {
+        clear_progress();
         fprintf(stderr, "%s: %s\n", program_name, error_message());
         if (job_fail() != CROCKET_BAD_USAGE)
             return 1;
@@ -164,6 +174,7 @@ size_t option_count(const arguments *given, const char *name, size_t least, size
 
 void print_warning(const char *message, void *context) {
     (void)context;
+    clear_progress();
     fprintf(stderr, "%s: warning: %s\n", program_name, message);
 }
 

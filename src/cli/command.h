@@ -25,6 +25,8 @@ typedef struct {
     const char *usage, *summary, *details;
     const char *operand_names[2];
     const option *options; /* ends with a null name */
+    bool runs_kernels;     /* so it takes the options of run_options.c too */
+    bool needs_no_robot;
     void (*run)(const arguments *given);
 } command;
 
@@ -54,4 +56,37 @@ setting_list inherit_settings(const arguments *given, const char *algorithm, set
 /* Frees text from the library when the arguments end. */
 const char *adopt_text(const arguments *given, char *chars);
 
-extern const command info_command, eval_command, bench_command, dump_command;
+/* ---- run_options.c: for the commands that run kernels ---- */
+
+extern const option kernel_run_options[];
+extern const char *const layout_names[];
+
+/* With `typical_precision` unless --dtype is given. Progress shows on a terminal. */
+crocket_run_options given_run_options(const arguments *given, crocket_type typical_precision);
+const char *precision_name(crocket_type precision);
+
+/* Raises if it is required and missing, and otherwise gives 0 for that. */
+size_t given_batch(const arguments *given, bool is_required);
+crocket_layout given_layout(const arguments *given);
+
+/* The batch sizes that a tuning serves, in words. */
+const char *describe_range(arena *memory, const crocket_tuning_info *tuning);
+
+/* From --input; null without it. */
+const crocket_samples *given_samples(const arguments *given, const crocket_kernel *kernel);
+
+#define BATCH_OPTION                                                                               \
+    { "batch", "N", "problems per launch", false }
+#define LAYOUT_OPTION                                                                              \
+    { "layout", "NAME", "rows (default) is x[problem][element]; columns is the reverse", false }
+#define SAMPLES_OPTION                                                                             \
+    { "input", "FILE", "rows to cycle through, as for eval; other inputs are random", false }
+
+/* ---- progress.c ---- */
+
+/* A bar on standard error: redrawn on a terminal, and otherwise a line a second. */
+void show_progress(const crocket_progress *progress, void *context);
+void clear_progress(void);
+
+extern const command info_command, eval_command, bench_command, tune_command, cache_command,
+    dump_command;

@@ -2,7 +2,6 @@
 #include "cli/json.h"
 #include "util/number.h"
 
-#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -37,13 +36,12 @@ static void print_rows(const crocket_port_info *port, const void *data, size_t b
 }
 
 static void run_eval(const arguments *given) {
-    bool on_gpu = option_choice(given, "backend", (const char *[]){"cpu", "cuda", NULL});
-    bool single = option_choice(given, "dtype", (const char *[]){"f64", "f32", NULL});
-    crocket_run_options options = {.size = sizeof options,
-                                   .backend = on_gpu ? CROCKET_CUDA : CROCKET_CPU,
-                                   .precision = single ? CROCKET_F32 : CROCKET_F64,
-                                   .device = (int)option_count(given, "device", 0, INT_MAX, 0),
-                                   .warn = print_warning};
+    crocket_run_options options = given_run_options(given, CROCKET_F64);
+    if (!option_choice(given, "backend", (const char *[]){"cpu", "cuda", NULL}))
+        options.backend = CROCKET_CPU;
+    if (!option_value(given, "tune")) /* one run cannot repay it */
+        options.tune = CROCKET_TUNE_NEVER;
+    bool single = options.precision == CROCKET_F32;
     const char *path = option_value(given, "input");
     if (!path)
         raise_error(CROCKET_BAD_USAGE, "--input FILE.json is missing");
@@ -84,9 +82,9 @@ const command eval_command = {
         (const option[]){
             {"input", "FILE", "the inputs; - is standard input", false},
             {"backend", "NAME", "cpu (default; needs no CUDA) or cuda", false},
-            {"dtype", "TYPE", "f64 (default) or f32", false},
-            {"device", "N", "the CUDA device (default 0)", false},
+
             {0},
         },
+    .runs_kernels = true,
     .run = run_eval,
 };

@@ -35,20 +35,27 @@ static const crocket_kernel *kernel_from(const arguments *given, const crocket_r
     return create_kernel(given, robot, algorithm, inherit_settings(given, algorithm, own));
 }
 
-static void report_kernel(const crocket_kernel *kernel, void *context) {
-    (void)context;
-    printf("%-22s %-12s %7s %8s %10s %13s %8s %12s\n", crocket_kernel_describe(kernel)->name,
-           "formulation", "threads", "problems", "operations", "critical path", "barriers",
-           "shared bytes");
-    for (crocket_tier tier = 0; crocket_tier_name(tier); tier++) {
-        const crocket_tier_info *info = crocket_kernel_tier(kernel, tier);
-        if (info && info->left_out)
-            printf("  %-20s left out: %s\n", crocket_tier_name(tier), info->left_out);
-        else if (info)
-            printf("  %-20s %-12s %7d %8d %10zu %13zu %8zu %12zu\n", crocket_tier_name(tier),
-                   info->formulation, info->threads, info->problems, info->operations,
-                   info->critical_path, info->barriers, info->shared_memory * sizeof(float));
-    }
+static void report_function(const crocket_kernel *kernel, crocket_tier tier,
+                            const crocket_tier_info *info, void *last_kernel) {
+    if (kernel != *(const crocket_kernel **)last_kernel)
+        printf("%-22s %-12s %7s %8s %10s %13s %8s %12s\n", crocket_kernel_describe(kernel)->name,
+               "formulation", "threads", "problems", "operations", "critical path", "barriers",
+               "shared bytes");
+    *(const crocket_kernel **)last_kernel = kernel;
+    if (info->left_out)
+        printf("  %-20s left out: %s\n", crocket_tier_name(tier), info->left_out);
+    else
+        printf("  %-20s %-12s %7d %8d %10zu %13zu %8zu %12zu\n", crocket_tier_name(tier),
+               info->formulation, info->threads, info->problems, info->operations,
+               info->critical_path, info->barriers, info->shared_memory * sizeof(float));
+}
+
+static void refuse_idle_options(const arguments *given) {
+    static const char *const of_tuned[] = {"batch",  "layout", "dtype",
+                                           "device", "tune",   "tune-seconds"};
+    for (size_t i = 0; i < COUNT_OF(of_tuned) && !option_value(given, "tuned"); i++)
+        if (option_value(given, of_tuned[i]))
+            raise_error(CROCKET_BAD_USAGE, "--%s goes with --tuned", of_tuned[i]);
 }
 
 static const char *generate(const arguments *given, const crocket_robot *robot) {
@@ -59,6 +66,9 @@ static const char *generate(const arguments *given, const crocket_robot *robot) 
             PUSH(given->memory, kernels,
                  kernel_from(given, robot, given->options.at[i].value, setting_is_used));
 
+    refuse_idle_options(given);
+    crocket_run_options tuned = given_run_options(given, CROCKET_F32);
+    const crocket_kernel *last_reported = NULL;
     crocket_header_options options = {.size = sizeof options,
                                       .name_space = option_value(given, "namespace"),
                                       .kernels = kernels.at,
@@ -67,8 +77,12 @@ static const char *generate(const arguments *given, const crocket_robot *robot) 
                                       .kinematics = option_value(given, "kinematics"),
                                       .end_effector = option_value(given, "end-effector"),
                                       .warn = print_warning,
-                                      .on_kernel =
-                                          option_value(given, "report") ? report_kernel : NULL};
+                                      .warn_context = &last_reported,
+                                      .on_function =
+                                          option_value(given, "report") ? report_function : NULL,
+                                      .tuned = option_value(given, "tuned") ? &tuned : NULL,
+                                      .tuned_batch = given_batch(given, false),
+                                      .tuned_layout = given_layout(given)};
     bool has_kinematics = options.kinematics || options.end_effector;
     for (uint32_t i = 0; kernels.count && i < given->settings.count; i++)
         if (!setting_is_used[i] &&
@@ -151,10 +165,16 @@ static const command gen_command = {
             {"alg", "NAME[:...]", "an algorithm to include", true},
             {"kinematics", NULL, "add frame_poses(q, poses) in float, with quaternions", false},
             {"end-effector", "NAME", "add ee_pose and ee_pose_jacobian for this frame too", false},
+            {"tuned", NULL, "emit each tier as it ran fastest on this GPU, tuning if need be",
+             false},
+            {"batch", "N", "with --tuned; default: the sizes that the cache has, or else 1024",
+             false},
+            LAYOUT_OPTION,
             {"report", NULL, "also print what each function costs in each tier", false},
             {"check", NULL, "write nothing; fail if the file is not what would be written", false},
             {0},
         },
+    .runs_kernels = true,
     .run = run_gen,
 };
 

@@ -136,3 +136,17 @@ void print_json(arena *memory, const cJSON *value) {
     arena_defer(memory, cJSON_free, chars);
     puts(chars);
 }
+
+void add_candidate(cJSON *object, const crocket_candidate *candidate) {
+    cJSON_AddStringToObject(object, "tier", crocket_tier_name(candidate->tier));
+    cJSON_AddStringToObject(object, "formulation", candidate->formulation);
+    cJSON_AddStringToObject(object, "staging", candidate->staging);
+    cJSON_AddNumberToObject(object, "threads", candidate->threads);
+    cJSON_AddNumberToObject(object, "problems", candidate->problems);
+    cJSON_AddNumberToObject(object, "budget", candidate->budget);
+    cJSON_AddNumberToObject(object, "max_registers", candidate->max_registers);
+    cJSON_AddNumberToObject(object, "block_problems", candidate->block_problems);
+    cJSON_AddNumberToObject(object, "shared_bytes", candidate->shared_bytes);
+    cJSON_AddNumberToObject(object, "registers", candidate->registers);
+    cJSON_AddNumberToObject(object, "local_bytes", candidate->local_bytes);
+}

@@ -20,4 +20,7 @@ input_file read_inputs(arena *memory, const char *path, const crocket_kernel *ke
 
 /* An object that ends with the arena. */
 cJSON *json_object(arena *memory);
+/* Adds what the candidate is and how it did, but not its time. */
+void add_candidate(cJSON *object, const crocket_candidate *candidate);
+
 void print_json(arena *memory, const cJSON *value);

@@ -181,6 +181,11 @@ static inline bool ir_is_shared(const crocket_port_info *port) {
     return port->kind == CROCKET_SHARED || port->kind == CROCKET_TABLE;
 }
 
+/* The bytes of one element. */
+static inline size_t ir_port_size(const crocket_port_info *port, crocket_type precision) {
+    return ir_type_size(ir_resolve(port->type, precision));
+}
+
 /* Whether a load or store is known to be within its port, and if so at which element. */
 bool ir_is_fixed_access(const ir_graph *graph, const ir_node *access, uint32_t *element);
 

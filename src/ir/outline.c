@@ -54,6 +54,52 @@ const ir_outline *ir_outline_of(arena *memory, const ir_graph *graph) {
     return outline;
 }
 
+const ir_outline *ir_select_ports(arena *memory, const ir_graph *graph, const uint32_t *ports,
+                                  uint32_t count) {
+    ir_graph *copy = arena_copy(memory, graph, 1, sizeof *graph);
+    copy->nodes.at = arena_copy(memory, graph->nodes.at, graph->nodes.count, sizeof(ir_node));
+    copy->ports.at = NEW(memory, crocket_port_info, count);
+    copy->ports.count = count;
+    uint32_t *places = NEW(memory, uint32_t, graph->ports.count); /* from 1 */
+    for (uint32_t p = 0; p < count; p++) {
+        copy->ports.at[p] = graph->ports.at[ports[p]];
+        places[ports[p]] = p + 1;
+    }
+    for (ir_node *node = copy->nodes.at; node < copy->nodes.at + copy->nodes.count; node++) {
+        if (node->op != IR_LOAD && node->op != IR_STORE && node->op != IR_ROWS)
+            continue;
+        if (places[node->detail])
+            node->detail = places[node->detail] - 1;
+        else
+            *node = (ir_node){0};
+    }
+    return ir_outline_of(memory, copy);
+}
+
+uint64_t ir_hash(uint64_t hash, const ir_outline *outline) {
+    const ir_graph *graph = outline->graph;
+    for (uint32_t n = 1; n < graph->nodes.count; n++) {
+        const ir_node *node = &graph->nodes.at[n];
+        if (!outline->live[n])
+            continue;
+        uint32_t head[] = {n,
+                           node->op,
+                           node->type,
+                           node->domain,
+                           node->detail,
+                           graph->regions.at[node->region].kind};
+        hash = hash_words(hash_words(hash, head, COUNT_OF(head)), node->args, COUNT_OF(node->args));
+    }
+    for (uint32_t l = 0; l < graph->lists.count; l++)
+        hash = hash_words(hash, graph->lists.at[l].at, graph->lists.at[l].count);
+    for (const ir_domain *d = graph->domains.at; d < graph->domains.at + graph->domains.count; d++)
+        hash = hash_bytes(hash, d->parents, d->count * sizeof *d->parents);
+    for (const crocket_port_info *p = graph->ports.at; p < graph->ports.at + graph->ports.count;
+         p++)
+        hash = hash_word(hash_words(hash, (uint32_t[]){p->kind, p->type}, 2), p->width);
+    return hash;
+}
+
 size_t *ir_number_items(arena *memory, const ir_outline *outline) {
     const ir_graph *graph = outline->graph;
     size_t *numbers = NEW(memory, size_t, graph->nodes.count + 1);

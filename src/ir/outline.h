@@ -14,6 +14,14 @@ typedef struct {
 
 const ir_outline *ir_outline_of(arena *memory, const ir_graph *graph);
 
+/* A copy of a finished graph with these of its ports, in this order. Only outputs may be left out,
+ * and whatever they alone need is dead. */
+const ir_outline *ir_select_ports(arena *memory, const ir_graph *graph, const uint32_t *ports,
+                                  uint32_t count);
+
+/* Equal for two graphs that were recorded alike. */
+uint64_t ir_hash(uint64_t hash, const ir_outline *outline);
+
 /* `member` points at each node number in turn. */
 #define FOR_EACH_MEMBER(member, outline, region)                                                   \
     for (const uint32_t *(member) = (outline)->members + (outline)->first[region];                 \

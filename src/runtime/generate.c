@@ -3,6 +3,7 @@
 
 #include "backend/header.h"
 #include "runtime/settings.h"
+#include "runtime/tuned_plans.h"
 #include "util/identifier.h"
 #include "util/options.h"
 
@@ -32,7 +33,7 @@ static const char *full_namespace(arena *memory, const crocket_robot *robot, con
 
 static void add_function(planner *p, const crocket_kernel *kernel, bool is_plain_float) {
     require_argument(kernel, "kernels[]");
-    if (kernel->robot != p->plan.robot)
+    if (kernel->program.robot != p->plan.robot)
         raise_error(CROCKET_BAD_USAGE, "the kernel %s was made for another robot",
                     kernel->info.name);
     for (uint32_t f = 0; f < p->plan.functions.count; f++) {
@@ -41,20 +42,30 @@ static void add_function(planner *p, const crocket_kernel *kernel, bool is_plain
             raise_error(CROCKET_BAD_USAGE, "two functions are named %s; rename one with as=NAME",
                         other->name);
     }
-    header_function function = {kernel->info.name, kernel->recipe,
+    header_function function = {kernel->info.name, kernel->program.recipe, "",
                                 .is_plain_float = is_plain_float};
+    for (crocket_tier tier = 0; tier <= CROCKET_BLOCK; tier++)
+        function.plans[tier] =
+            crocket_kernel_tier(kernel, tier) ? kernel->program.plans[tier] : NULL;
+    if (p->options.tuned && !is_plain_float)
+        function.notes = choose_tuned_plans(p->memory, kernel, &p->options, function.plans);
+
+    crocket_tier_info tiers[TIER_COUNT] = {0};
     for (crocket_tier tier = 0; tier <= CROCKET_BLOCK; tier++) {
-        const crocket_tier_info *info = crocket_kernel_tier(kernel, tier);
-        function.plans[tier] = info && !info->left_out ? kernel->plans[tier] : NULL;
-        function.reasons[tier] = info ? info->left_out : NULL;
-        if (function.reasons[tier])
-            send_warning(&(warning_sink){p->options.warn, p->options.warn_context},
-                         "%s_%s is left out of the header: %s", function.name, tier_names[tier],
-                         info->left_out);
+        if (function.plans[tier])
+            tiers[tier] = describe_tier(p->memory, function.plans[tier], &kernel->program.wishes);
+        if (!tiers[tier].left_out)
+            continue;
+        function.plans[tier] = NULL;
+        function.reasons[tier] = tiers[tier].left_out;
+        send_warning(&(warning_sink){p->options.warn, p->options.warn_context},
+                     "%s_%s is left out of the header: %s", function.name, tier_names[tier],
+                     tiers[tier].left_out);
     }
     PUSH(p->memory, p->plan.functions, function);
-    if (p->options.on_kernel)
-        p->options.on_kernel(kernel, p->options.warn_context);
+    for (crocket_tier tier = 0; p->options.on_function && tier <= CROCKET_BLOCK; tier++)
+        if (tiers[tier].formulation)
+            p->options.on_function(kernel, tier, &tiers[tier], p->options.warn_context);
 }
 
 static void destroy_kernel(void *kernel) {

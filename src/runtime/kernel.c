@@ -2,113 +2,79 @@
 #include "runtime/kernel.h"
 
 #include "frontend/trace/tracer.h"
-#include "ir/unroll.h"
+#include "runtime/launch_table.h"
 #include "runtime/settings.h"
 #include "util/identifier.h"
 
 #include <string.h>
 
-/* One function runs faster while ptxas copes with it; past that, short stages compile sooner. */
-enum { LONGEST_WHOLE_BODY = 10000, STAGE_BUDGET = 4000 };
-
-typedef VECTOR(traced_formulation) formulation_list;
+typedef VECTOR(recorded_way) way_list;
 
 static crocket_kernel *start_kernel(arena *memory, const crocket_robot *robot, const char *name,
-                                    crocket_settings settings) {
+                                    const char *function_name, crocket_settings settings) {
     require_argument(robot, "robot");
     const char *alias = setting_value(settings, "as");
-    if (!is_usable_identifier(alias ? alias : name))
-        raise_error(CROCKET_BAD_USAGE, "\"%.200s\" cannot name a function in C++",
-                    alias ? alias : name);
+    function_name = arena_string(memory, alias ? alias : function_name);
+    if (!is_usable_identifier(function_name))
+        raise_error(CROCKET_BAD_USAGE, "\"%.200s\" cannot name a function in C++", function_name);
     crocket_kernel *kernel = NEW(memory, crocket_kernel, 1);
-    *kernel = (crocket_kernel){.memory = memory, .robot = robot};
-    kernel->info.name = arena_string(memory, alias ? alias : name);
-    kernel->recipe = settings_recipe(memory, name, settings);
-    kernel->wishes = wishes_of(memory, settings);
+    *kernel =
+        (crocket_kernel){.memory = memory,
+                         .program = {robot, function_name, settings_recipe(memory, name, settings),
+                                     .wishes = wishes_of(memory, settings)},
+                         .info.name = function_name,
+                         .launches = launch_table_new(memory)};
     return kernel;
 }
 
-static void unroll_and_order(arena *memory, traced_formulation *way, crocket_settings settings) {
-    way->unrolled = ir_unroll(memory, way->rolled);
-    thread_schedule *order = order_for_thread(memory, way->unrolled);
-    unsigned budget = order->steps.count <= LONGEST_WHOLE_BODY ? LONGEST_WHOLE_BODY : STAGE_BUDGET;
-    cut_into_stages(memory, order, setting_count(settings, "budget", 16, IR_MAX_NODES, budget));
-    way->order = order;
-}
-
-static void add_formulation(const crocket_kernel *kernel, formulation_list *ways,
-                            const formulation *way, void *context, crocket_settings settings) {
-    traced_formulation traced = {
-        .name = way->name,
-        .rolled = trace_record(kernel->memory, kernel->robot, way->trace, context, settings)};
-    if (!way->is_for_lanes || setting_value(settings, "formulation"))
-        unroll_and_order(kernel->memory, &traced, settings);
-    PUSH(kernel->memory, *ways, traced);
-}
-
-static traced_formulation *cheapest(arena *memory, formulation_list ways) {
-    traced_formulation *best = ways.at;
-    for (traced_formulation *way = ways.at + 1; way < ways.at + ways.count; way++)
-        if (way->unrolled && ir_cost_of(memory, way->unrolled).operations <
-                                 ir_cost_of(memory, best->unrolled).operations)
-            best = way;
-    return best;
-}
-
-static void describe_tier(crocket_kernel *kernel, const tier_plan *plan) {
+crocket_tier_info describe_tier(arena *memory, const tier_plan *plan, const tier_wishes *wishes) {
     const traced_formulation *way = plan->formulation;
-    kernel->tiers[plan->tier] = (crocket_tier_info){
+    return (crocket_tier_info){
         .formulation = way->name,
-        .left_out = header_obstacle(kernel->memory, plan, &kernel->wishes),
+        .left_out = header_obstacle(memory, plan, wishes),
         .threads = (int)plan->threads,
         .problems = (int)plan->problems,
-        .operations =
-            ir_cost_of(kernel->memory, plan->lanes ? way->rolled : way->unrolled).operations,
+        .operations = ir_cost_of(memory, plan->lanes ? way->rolled : way->unrolled).operations,
         .critical_path = (size_t)plan->load.path,
         .barriers = (size_t)plan->load.barriers,
         .shared_memory = plan->cells};
 }
 
-static void plan_tiers(crocket_kernel *kernel, formulation_list ways, bool is_reproducible) {
-    traced_formulation *simplest = cheapest(kernel->memory, ways);
-    if (is_reproducible)
-        ways = (formulation_list){simplest, 1, 1};
-    for (uint32_t w = 0; w < ways.count && kernel->wishes.tiers >> CROCKET_SPLIT & 1; w++)
-        if (ways.at[w].order && is_short_enough_to_split(ways.at[w].order))
-            ways.at[w].tasks = coarsen(kernel->memory, ways.at[w].order);
-
+static void describe_tiers(crocket_kernel *kernel) {
+    const tier_plan *const *plans = kernel->program.plans;
+    const tier_wishes *wishes = &kernel->program.wishes;
     bool header_has_a_tier = false;
-    kernel->plans[CROCKET_THREAD] = plan_tier(kernel->memory, simplest, CROCKET_THREAD, 1, 1);
     for (crocket_tier tier = CROCKET_BLOCK; tier > CROCKET_THREAD; tier--) {
-        if (!(kernel->wishes.tiers >> tier & 1))
+        if (!plans[tier])
             continue;
-        kernel->plans[tier] =
-            usual_plan(kernel->memory, ways.at, ways.count, tier, &kernel->wishes);
-        describe_tier(kernel, kernel->plans[tier]);
+        kernel->tiers[tier] = describe_tier(kernel->memory, plans[tier], wishes);
         header_has_a_tier |= !kernel->tiers[tier].left_out;
         const char *obstacle =
-            block_obstacle(kernel->memory, kernel->plans[tier], &kernel->wishes, MOST_SHARED_BYTES);
+            block_obstacle(kernel->memory, plans[tier], wishes, MOST_SHARED_BYTES);
         if (obstacle)
             kernel->obstacle = arena_printf(kernel->memory, "the %s tier is left out: %s",
                                             tier_names[tier], obstacle);
         else
-            kernel->primary = kernel->plans[tier]->formulation;
+            kernel->primary = plans[tier]->formulation;
     }
-    bool allows_thread = kernel->wishes.tiers >> CROCKET_THREAD & 1;
+    bool allows_thread = wishes->tiers >> CROCKET_THREAD & 1;
     if (allows_thread || !header_has_a_tier)
-        describe_tier(kernel, kernel->plans[CROCKET_THREAD]);
+        kernel->tiers[CROCKET_THREAD] =
+            describe_tier(kernel->memory, plans[CROCKET_THREAD], wishes);
     if (allows_thread || kernel->primary)
         kernel->obstacle = NULL;
     if (allows_thread || !kernel->primary)
-        kernel->primary = simplest;
+        kernel->primary = plans[CROCKET_THREAD]->formulation;
 }
 
-static crocket_kernel *finish_kernel(crocket_kernel *kernel, formulation_list ways,
-                                     crocket_settings settings) {
-    plan_tiers(kernel, ways, setting_switch(settings, "reproducible"));
-    traced_formulation *primary = &ways.at[kernel->primary - ways.at];
-    if (!primary->unrolled)
-        unroll_and_order(kernel->memory, primary, settings);
+static crocket_kernel *finish_kernel(crocket_kernel *kernel, const recorded_way *ways,
+                                     uint32_t count) {
+    plan_program(kernel->memory, &kernel->program, ways, count);
+    describe_tiers(kernel);
+    traced_formulation *primary = arena_copy(kernel->memory, kernel->primary, 1, sizeof *primary);
+    if (!primary->order)
+        order_formulation(kernel->memory, primary, kernel->program.wishes.budget);
+    kernel->primary = primary;
     ir_cost cost = ir_cost_of(kernel->memory, primary->unrolled);
     kernel->info.formulation = primary->name;
     kernel->info.operations = cost.operations;
@@ -119,36 +85,75 @@ static crocket_kernel *finish_kernel(crocket_kernel *kernel, formulation_list wa
     return kernel;
 }
 
-static const algorithm *existing_algorithm(arena *memory, const char *name) {
+static algorithm_list existing_algorithms(arena *memory, const char *name) {
     require_argument(name, "algorithm");
-    const algorithm *entry = algorithm_named(name);
-    if (entry)
-        return entry;
+    algorithm_list list = algorithms_named(name);
+    if (list.count)
+        return list;
     text names = text_new(memory);
-    for (int i = 0; (entry = algorithm_at(i)); i++)
-        text_printf(&names, "%s%s", i ? ", " : "", entry->info.name);
-    raise_error(CROCKET_BAD_USAGE, "unknown algorithm \"%.200s\"; the algorithms are: %s", name,
-                names.chars);
+    for (int i = 0; algorithm_at(i); i++)
+        text_printf(&names, "%s%s", i ? ", " : "", algorithm_at(i)->info.name);
+    raise_error(CROCKET_BAD_USAGE, "unknown algorithm \"%.200s\"; the algorithms are: %s%s", name,
+                names.chars, strchr(name, '+') ? ". A \"+\" joins different ones" : "");
+}
+
+static bool suits(const formulation *way, const crocket_robot *robot) {
+    return way && (!way->is_candidate || way->is_candidate(robot));
+}
+
+/* A fused formulation is that of its name in each algorithm that has one, and elsewhere the first.
+ */
+static recorded_way record_way(const crocket_kernel *kernel, const algorithm_list *list,
+                               const formulation *named, bool is_forced,
+                               crocket_settings settings) {
+    const crocket_robot *robot = kernel->program.robot;
+    trace_part parts[MOST_FUSED];
+    for (size_t i = 0; i < list->count; i++) {
+        const formulation *way = formulation_named(list->at[i], named->name);
+        if (!way || (!is_forced && !suits(way, robot)))
+            for (way = list->at[i]->formulations; !suits(way, robot);)
+                way++;
+        parts[i] = (trace_part){list->at[i]->info.name, way->trace, NULL};
+    }
+    return (recorded_way){named->name,
+                          trace_record(kernel->memory, robot, parts, list->count, settings),
+                          named->is_for_lanes};
+}
+
+static bool is_recorded(way_list ways, const char *name, const ir_outline *rolled) {
+    for (uint32_t w = 0; w < ways.count; w++)
+        if (strcmp(ways.at[w].name, name) == 0 ||
+            (rolled && ir_hash(0, ways.at[w].rolled) == ir_hash(0, rolled)))
+            return true;
+    return false;
 }
 
 crocket_kernel *kernel_build(arena *memory, const crocket_robot *robot, const char *algorithm_name,
                              crocket_settings settings) {
-    const algorithm *entry = existing_algorithm(memory, algorithm_name);
-    check_settings(entry, settings);
-    crocket_kernel *kernel = start_kernel(memory, robot, algorithm_name, settings);
+    algorithm_list list = existing_algorithms(memory, algorithm_name);
+    check_settings(algorithm_name, &list, settings);
+    char *function_name = arena_string(memory, algorithm_name);
+    for (char *plus; (plus = strchr(function_name, '+'));)
+        *plus = '_';
+    crocket_kernel *kernel = start_kernel(memory, robot, algorithm_name, function_name, settings);
+
     const char *wanted = setting_value(settings, "formulation");
-    formulation_list ways = {0};
+    way_list ways = {0};
     text names = text_new(memory);
-    for (const formulation *way = entry->formulations; way->name; way++) {
-        text_printf(&names, "%s%s", names.length ? ", " : "", way->name);
-        if (wanted ? strcmp(wanted, way->name) == 0
-                   : !way->is_candidate || way->is_candidate(robot))
-            add_formulation(kernel, &ways, way, NULL, settings);
-    }
+    for (size_t i = 0; i < list.count; i++)
+        for (const formulation *way = list.at[i]->formulations; way->name; way++) {
+            text_printf(&names, "%s%s", names.length ? ", " : "", way->name);
+            if (!(wanted ? strcmp(wanted, way->name) == 0 : suits(way, robot)) ||
+                is_recorded(ways, way->name, NULL))
+                continue;
+            recorded_way recorded = record_way(kernel, &list, way, wanted, settings);
+            if (list.count == 1 || !is_recorded(ways, way->name, recorded.rolled))
+                PUSH(memory, ways, recorded);
+        }
     if (!ways.count)
         raise_error(CROCKET_BAD_USAGE, "%s has no formulation \"%.200s\"; it has: %s",
                     algorithm_name, wanted, names.chars);
-    return finish_kernel(kernel, ways, settings);
+    return finish_kernel(kernel, ways.at, ways.count);
 }
 
 crocket_status crocket_kernel_create(const crocket_robot *robot, const char *algorithm_name,
@@ -173,10 +178,11 @@ crocket_status crocket_kernel_trace(const crocket_robot *robot, const char *name
     require_argument(name, "name");
     require_argument(function ? "" : NULL, "function");
     crocket_settings given = given_settings(settings);
-    crocket_kernel *traced = start_kernel(job_result_arena(), robot, name, given);
-    formulation_list ways = {0};
-    add_formulation(traced, &ways, &(formulation){"traced", function, NULL, false}, context, given);
-    *kernel = finish_kernel(traced, ways, given);
+    crocket_kernel *traced = start_kernel(job_result_arena(), robot, name, name, given);
+    recorded_way way = {"traced",
+                        .rolled = trace_record(traced->memory, robot,
+                                               &(trace_part){name, function, context}, 1, given)};
+    *kernel = finish_kernel(traced, &way, 1);
     return job_finish();
 }
 

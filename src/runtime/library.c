@@ -1,5 +1,5 @@
 /* The public calls that concern no handle. */
-#include "util/error.h"
+#include "backend/cuda_api.h"
 
 #include <stdlib.h>
 
@@ -13,4 +13,8 @@ const char *crocket_version(void) {
 
 void crocket_free(char *text) {
     free(text);
+}
+
+int crocket_device_count(void) {
+    return count_devices();
 }

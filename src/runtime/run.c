@@ -1,57 +1,30 @@
 /* Running a kernel on buffers in host memory. */
-#include "runtime/kernel.h"
+#include "runtime/launch_table.h"
 
 #include "ir/interpret.h"
 
-#include "util/options.h"
+typedef struct {
+    const crocket_kernel *kernel;
+    crocket_run_options options;
+    request asked;
+    crocket_buffer buffers[CROCKET_MAX_PORTS]; /* of the request's ports */
+} host_run;
 
-crocket_type chosen_precision(crocket_type option) {
-    if (option != CROCKET_REAL && option != CROCKET_F32 && option != CROCKET_F64)
-        raise_error(CROCKET_BAD_USAGE, "the precision must be CROCKET_F32 or CROCKET_F64");
-    return ir_resolve(option, CROCKET_F32);
+static const crocket_port_info *port_of(const host_run *run, uint32_t i) {
+    return crocket_kernel_port(run->kernel, (int)run->asked.ports[i]);
 }
 
-static void warn_of_stand_in(const crocket_kernel *kernel, warning_sink warnings,
-                             const char *obstacle) {
-    if (obstacle)
-        send_warning(&warnings, "%s runs in the thread tier, since %s", kernel->info.name,
-                     obstacle);
-}
-
-kernel_variant variant_for(arena *memory, const crocket_kernel *kernel, const gpu *device,
-                           launch_shape shape, warning_sink warnings) {
-    shape.multiprocessors = (unsigned)device->multiprocessors;
-    shape.shared_bytes = (unsigned)device->shared_bytes;
-    const char *obstacle;
-    kernel_variant variant =
-        choose_variant(memory, kernel->plans, &kernel->wishes, &shape, &obstacle);
-    warn_of_stand_in(kernel, warnings, obstacle);
-    return variant;
-}
-
-static size_t element_count(const crocket_port_info *port, const crocket_buffer *buffer) {
-    return port->width * (port->kind == CROCKET_TABLE ? *buffer->rows : 1);
-}
-
-/* An output's problems must not overlap: each lies within the other's stride, or the reverse. */
-static void check_buffer(const crocket_port_info *port, const crocket_buffer *buffer,
-                         size_t batch) {
-    if (port->kind == CROCKET_TABLE && !buffer->rows)
-        raise_error(CROCKET_BAD_USAGE, "the buffer for the table %s has no `rows`", port->name);
-    size_t width = element_count(port, buffer);
-    if (width && !buffer->data)
-        raise_error(CROCKET_BAD_USAGE, "the buffer for %s is null", port->name);
-    if (width > 1 && (!buffer->element_stride || buffer->element_stride > UINT32_MAX))
-        raise_error(CROCKET_BAD_USAGE, "the element stride of %s must be from 1 to 2^32 - 1",
-                    port->name);
-    if (port->kind != CROCKET_OUTPUT || batch < 2 || !width)
-        return;
-    bool as_rows = buffer->problem_stride > (width - 1) * buffer->element_stride;
-    bool as_columns =
-        buffer->problem_stride && buffer->element_stride > (batch - 1) * buffer->problem_stride;
-    if (!as_rows && !as_columns)
-        raise_error(CROCKET_BAD_USAGE, "the strides of the output %s make its problems overlap",
-                    port->name);
+static void run_on_cpu(arena *scratch, const host_run *run) {
+    const crocket_kernel *kernel = run->kernel;
+    if (kernel->obstacle)
+        send_warning(&(warning_sink){run->options.warn, run->options.warn_context},
+                     "%s runs in the thread tier, since %s", kernel->info.name, kernel->obstacle);
+    const ir_outline *outline = run->options.backend == CROCKET_CPU_ROLLED
+                                    ? kernel->primary->rolled
+                                    : kernel->primary->unrolled;
+    if (run->asked.port_count < outline->graph->ports.count)
+        outline = ir_select_ports(scratch, outline->graph, run->asked.ports, run->asked.port_count);
+    ir_interpret(scratch, outline, run->options.precision, run->asked.shape.batch, run->buffers);
 }
 
 /* Copies the output's own elements alone: another output may lie between them. */
@@ -64,44 +37,59 @@ static void scatter_output(const void *mirror, const crocket_buffer *host, crock
         }
 }
 
-/* Each buffer is mirrored with its own strides. Outputs go up too, so that what the kernel does not
- * store comes back unchanged. */
-static void run_on_gpu(arena *scratch, const crocket_kernel *kernel, crocket_type precision,
-                       const crocket_run_options *run, size_t batch,
-                       const crocket_buffer *buffers) {
-    const gpu *device = gpu_open(scratch, run->device);
-    device_buffer *mirrors = NEW(scratch, device_buffer, kernel->info.port_count);
-    size_t *bytes = NEW(scratch, size_t, kernel->info.port_count);
-    for (int p = 0; p < kernel->info.port_count; p++) {
-        const crocket_port_info *port = crocket_kernel_port(kernel, p);
-        const crocket_buffer *host = &buffers[p];
-        size_t width = element_count(port, host);
-        bool shared = ir_is_shared(port);
-        if (!shared && host->problem_stride > MAX_PROBLEM_STRIDE)
-            raise_error(CROCKET_BAD_USAGE, "the problem stride of %s is above 2^28", port->name);
-        mirrors[p].problem_stride = shared ? 0 : (unsigned)host->problem_stride;
-        mirrors[p].element_stride = (unsigned)host->element_stride;
-        size_t last = (batch - 1) * mirrors[p].problem_stride + (width - 1) * host->element_stride;
-        bytes[p] = width ? (last + 1) * ir_type_size(ir_resolve(port->type, precision)) : 0;
-        mirrors[p].data = gpu_upload(device, host->data, bytes[p]);
-        if (port->kind == CROCKET_TABLE)
-            mirrors[p].rows = gpu_upload(device, host->rows, sizeof *host->rows);
-    }
+/* Each buffer is mirrored with its own strides. An output goes up too if the kernel may not store
+ * all of it, so that the rest comes back unchanged. */
+static void run_on_gpu(void *context) {
+    const host_run *run = context;
+    const request *asked = &run->asked;
+    size_t batch = asked->shape.batch, bytes[CROCKET_MAX_PORTS];
+    const gpu *device = gpu_open(job_scratch(), run->options.device, run->options.stream);
+    const crocket_tuning *ready = find_launch(run->kernel, device->handle, &asked->shape);
+    if (!ready)
+        ready = ready_launch(run->kernel, device, asked, &run->options);
 
-    kernel_variant variant =
-        variant_for(scratch, kernel, device,
-                    (launch_shape){.precision = precision, .batch = batch, .buffers = mirrors},
-                    (warning_sink){run->warn, run->warn_context});
-    gpu_kernel compiled = gpu_load(device, &variant, gpu_compile(device, &variant));
-    gpu_launch(device, &compiled, batch, mirrors);
-    for (int p = 0; p < kernel->info.port_count; p++) {
-        const crocket_port_info *port = crocket_kernel_port(kernel, p);
+    const bool *is_ragged =
+        ir_ordered_ports(device->memory, graph_of_program(&run->kernel->program));
+    device_buffer mirrors[CROCKET_MAX_PORTS];
+    for (uint32_t i = 0; i < asked->port_count; i++) {
+        const crocket_port_info *port = port_of(run, i);
+        const crocket_buffer *host = &run->buffers[i];
+        size_t width = port->width * (port->kind == CROCKET_TABLE ? *host->rows : 1);
+        mirrors[i] = device_buffer_of(port, host);
+        size_t last =
+            (batch - 1) * mirrors[i].problem_stride + (width - 1) * mirrors[i].element_stride;
+        bytes[i] = width ? (last + 1) * ir_port_size(port, run->options.precision) : 0;
+        mirrors[i].data = port->kind == CROCKET_OUTPUT && !is_ragged[asked->ports[i]]
+                              ? gpu_allocate(device, bytes[i])
+                              : gpu_upload(device, host->data, bytes[i]);
+        if (port->kind == CROCKET_TABLE)
+            mirrors[i].rows = gpu_upload(device, host->rows, sizeof *host->rows);
+    }
+    launch_ready(ready, device->stream, batch, mirrors);
+
+    for (uint32_t i = 0; i < asked->port_count; i++) {
+        const crocket_port_info *port = port_of(run, i);
+        crocket_type type = ir_resolve(port->type, run->options.precision);
         if (port->kind != CROCKET_OUTPUT)
             continue;
-        char *mirror = NEW(scratch, char, bytes[p]);
-        gpu_download(device, mirror, mirrors[p].data, bytes[p]);
-        scatter_output(mirror, &buffers[p], ir_resolve(port->type, precision), port->width, batch);
+        bool is_dense = bytes[i] == batch * port->width * ir_type_size(type);
+        void *copy = is_dense ? run->buffers[i].data : NEW(device->memory, char, bytes[i]);
+        gpu_download(device, copy, mirrors[i].data, bytes[i]);
+        if (!is_dense)
+            scatter_output(copy, &run->buffers[i], type, port->width, batch);
     }
+}
+
+/* False if there is a GPU but nothing to compile for it with, and the caller left the choice. */
+static bool has_run_on_gpu(host_run *run) {
+    crocket_status status = attempt(run_on_gpu, run);
+    if (status != CROCKET_NO_CUDA || run->options.backend != CROCKET_AUTO || run->options.device) {
+        raise_unless_ok(status);
+        return true;
+    }
+    send_warning(&(warning_sink){run->options.warn, run->options.warn_context},
+                 "%s runs on the CPU: %s", run->kernel->info.name, error_message());
+    return false;
 }
 
 crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_run_options *options,
@@ -109,25 +97,17 @@ crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_ru
     job work;
     if (setjmp(*job_begin(&work)))
         return job_fail();
-    crocket_run_options run;
-    READ_OPTIONS(run, options);
+    host_run run = {kernel, .options = read_run_options(options)};
     require_argument(kernel, "kernel");
-    crocket_type precision = chosen_precision(run.precision);
-    if ((unsigned)run.backend > CROCKET_CPU_ROLLED)
-        raise_error(CROCKET_BAD_USAGE, "unknown backend");
     if (!batch)
         return job_finish();
-    require_argument(buffers, "buffers");
-    for (int p = 0; p < kernel->info.port_count; p++)
-        check_buffer(crocket_kernel_port(kernel, p), &buffers[p], batch);
-
-    if (run.backend == CROCKET_CUDA) {
-        run_on_gpu(work.scratch, kernel, precision, &run, batch, buffers);
-        return job_finish();
+    read_request(&run.asked, kernel, run.options.precision, batch, buffers);
+    for (uint32_t i = 0; i < run.asked.port_count; i++) {
+        run.buffers[i] = buffers[run.asked.ports[i]];
+        if (port_of(&run, i)->kind == CROCKET_TABLE && *run.buffers[i].rows)
+            require_argument(run.buffers[i].data, port_of(&run, i)->name);
     }
-    warn_of_stand_in(kernel, (warning_sink){run.warn, run.warn_context}, kernel->obstacle);
-    ir_interpret(work.scratch,
-                 run.backend == CROCKET_CPU ? kernel->primary->unrolled : kernel->primary->rolled,
-                 precision, batch, buffers);
+    if (!uses_gpu(&run.options) || !has_run_on_gpu(&run))
+        run_on_cpu(work.scratch, &run);
     return job_finish();
 }

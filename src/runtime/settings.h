@@ -2,13 +2,13 @@
 #pragma once
 
 #include "frontend/algorithms/registry.h"
-#include "tune/cost_model.h"
+#include "tune/program.h"
 
 /* Null stands for none. Raises if a key or a value is null. */
 crocket_settings given_settings(const crocket_settings *settings);
 
 /* Raises unless the algorithm takes every key, as often as it is given, and has what it needs. */
-void check_settings(const algorithm *entry, crocket_settings settings);
+void check_settings(const char *name, const algorithm_list *list, crocket_settings settings);
 
 /* Null if absent. */
 const char *setting_value(crocket_settings settings, const char *key);

@@ -52,8 +52,9 @@ tier_plan *plan_tier(arena *memory, const traced_formulation *formulation, crock
 }
 
 void prove_plan(arena *memory, tier_plan *plan) {
-    if (plan->left_out || plan->cells * sizeof(float) > MOST_SHARED_BYTES)
+    if (plan->is_proved || plan->left_out || plan->cells * sizeof(float) > MOST_SHARED_BYTES)
         return;
+    plan->is_proved = true;
     arena *scratch = arena_child(memory);
     const char *fault = plan->split   ? verify_split(scratch, plan->split)
                         : plan->lanes ? verify_lanes(scratch, plan->lanes)

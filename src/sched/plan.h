@@ -24,6 +24,7 @@ typedef struct {
     const split_schedule *split;
     const lane_schedule *lanes;
     workload load;
+    bool is_proved;
     const char *left_out; /* why there is no usable schedule, or null */
 } tier_plan;
 

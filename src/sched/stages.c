@@ -128,6 +128,7 @@ void cut_into_stages(arena *memory, thread_schedule *schedule, uint32_t budget) 
     c.closing = NEW(scratch, uint32_t, c.graph->regions.count);
     c.live = NEW(scratch, uint32_t, schedule->steps.count + 1);
     schedule->slots = NEW(memory, uint32_t, c.graph->nodes.count);
+    schedule->budget = budget;
     measure_lifetimes(&c);
     if (schedule->steps.count > budget) {
         cut_range(&c, 0, schedule->steps.count);

@@ -6,7 +6,7 @@
 typedef struct {
     const ir_outline *outline;
     VECTOR(thread_step) steps;
-    uint32_t stage_count;
+    uint32_t budget, stage_count;
     uint32_t *slots; /* by node: 1 + where a value waits between stages, or 0 */
     uint32_t slot_counts[CROCKET_BOOL + 1]; /* by type */
     uint32_t peak_live;

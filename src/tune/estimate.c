@@ -79,14 +79,16 @@ static traffic traffic_of(const kernel_variant *variant, const launch_shape *sha
     traffic sum = {0};
     for (uint32_t p = 0; p < graph->ports.count; p++) {
         const crocket_port_info *port = &graph->ports.at[p];
-        const device_buffer *buffer = &shape->buffers[p];
-        size_t row = port->width * ir_type_size(ir_resolve(port->type, variant->precision));
-        unsigned lane_stride =
-            variant->plan->lanes ? buffer->element_stride : buffer->problem_stride;
-        sum.bytes += buffer->problem_stride ? (double)row : 0;
+        device_buffer buffer = typical_strides(port, shape->layouts[p], shape->batch);
+        size_t row = port->width * ir_port_size(port, variant->precision);
+        unsigned lane_stride = variant->plan->lanes ? buffer.element_stride : buffer.problem_stride;
+        double quads = (double)row / 16;
+        double moves = compact_row_at(variant, p) ? 1.5 * quads
+                       : row % 16                 ? quads
+                                                  : (double)port->width;
+        sum.bytes += buffer.problem_stride ? (double)row : 0;
         if (is_staged(variant, p))
-            sum.moves += (row % 16 ? (double)row / 16 : (double)port->width) * WARP_SIZE /
-                         team_size(variant);
+            sum.moves += moves * WARP_SIZE / team_size(variant);
         else if (port->kind == CROCKET_OUTPUT && lane_stride > 1 && shape->batch > 1)
             sum.lone_stores += (double)port->width;
     }

@@ -9,12 +9,31 @@ static _Thread_local job *current;
 static _Thread_local crocket_status raised;
 static _Thread_local char message[MAX_MESSAGE];
 
-jmp_buf *job_begin(job *work) {
-    work->scratch = arena_create();
-    work->result = NULL;
+jmp_buf *job_begin_without_scratch(job *work) {
+    work->scratch = work->result = NULL;
     work->outer = current;
     current = work;
     return &work->unwind;
+}
+
+jmp_buf *job_begin(job *work) {
+    jmp_buf *unwind = job_begin_without_scratch(work);
+    work->scratch = arena_create();
+    return unwind;
+}
+
+crocket_status attempt(void (*step)(void *context), void *context) {
+    job work;
+    if (setjmp(*job_begin_without_scratch(&work)))
+        return job_fail();
+    step(context);
+    return job_finish();
+}
+
+arena *job_scratch(void) {
+    if (!current->scratch)
+        current->scratch = arena_create();
+    return current->scratch;
 }
 
 arena *job_result_arena(void) {

@@ -25,8 +25,15 @@ typedef struct job {
 } job;
 
 jmp_buf *job_begin(job *work);
+jmp_buf *job_begin_without_scratch(job *work); /* allocates nothing */
 crocket_status job_finish(void);
 crocket_status job_fail(void);
+
+/* Runs a step whose failure the caller survives; error_message() then says why it failed. */
+crocket_status attempt(void (*step)(void *context), void *context);
+
+/* The current job's scratch arena, which is made now if the job began without. */
+arena *job_scratch(void);
 
 /* An arena that outlives the current job if that finishes. A job has at most one. */
 arena *job_result_arena(void);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -44,18 +45,19 @@ text read_file(arena *memory, const char *path, size_t max_bytes) {
     return contents;
 }
 
-/* Closes the descriptor, and returns 0 or the cause of failure. */
-static int write_and_close(int descriptor, const char *chars, size_t length, bool durably) {
-    int cause = 0;
-    while (length && !cause) {
+int write_all(int descriptor, const char *chars, size_t length) {
+    while (length) {
         ssize_t written = write(descriptor, chars, length);
-        if (written >= 0) {
-            chars += written;
-            length -= (size_t)written;
-        } else if (errno != EINTR) {
-            cause = errno;
-        }
+        if (written < 0 && errno != EINTR)
+            return errno;
+        chars += written > 0 ? written : 0;
+        length -= written > 0 ? (size_t)written : 0;
     }
+    return 0;
+}
+
+static int write_and_close(int descriptor, const char *chars, size_t length, bool durably) {
+    int cause = write_all(descriptor, chars, length);
     if (!cause && durably && fsync(descriptor) != 0)
         cause = errno;
     return close(descriptor) != 0 && !cause ? errno : cause;
@@ -121,4 +123,28 @@ bool is_same_file(const char *path, const char *other) {
     struct stat a, b;
     return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
            a.st_ino == b.st_ino;
+}
+
+bool is_temporary_name(const char *name) {
+    return fnmatch(".crocket-[0-9]*-[0-9]*.tmp", name, 0) == 0;
+}
+
+int make_folder(arena *memory, const char *path) {
+    char *partial = arena_string(memory, path);
+    for (char *slash = partial; *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(partial, 0777);
+        *slash = '/';
+    }
+    return mkdir(path, 0777) == 0 || errno == EEXIST ? 0 : errno;
+}
+
+static void close_descriptor(void *descriptor) {
+    close((int)(intptr_t)descriptor);
+}
+
+int close_later(arena *memory, int descriptor) {
+    if (descriptor >= 0) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        arena_defer(memory, close_descriptor, (void *)(intptr_t)descriptor);
+    return descriptor;
 }

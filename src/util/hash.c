@@ -32,6 +32,15 @@ uint64_t hash_string(uint64_t hash, const char *chars) {
     return hash_word(hash, 0);
 }
 
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count) {
+    for (size_t i = 0; i < count; i += sizeof hash) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)bytes + i, count - i < sizeof word ? count - i : sizeof word);
+        hash = hash_word(hash, word);
+    }
+    return hash_word(hash, count);
+}
+
 double random_between(uint64_t *state, double low, double high) {
     *state = hash_word(*state, 0);
     return low + (high - low) * ((double)(*state >> 11) * 0x1p-53);

@@ -10,6 +10,7 @@ uint64_t hash_word(uint64_t hash, uint64_t word);
 uint64_t hash_words(uint64_t hash, const uint32_t *words, size_t count);
 uint64_t hash_doubles(uint64_t hash, const double *values, size_t count);
 uint64_t hash_string(uint64_t hash, const char *chars);
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t count); /* on little-endian machines */
 
 /* The next of a seeded sequence, uniform in [low, high). */
 double random_between(uint64_t *state, double low, double high);

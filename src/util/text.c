@@ -95,3 +95,10 @@ char *text_hand_over(const text *source) {
         raise_error(CROCKET_OUT_OF_MEMORY, "out of memory");
     return memcpy(copy, source->chars, source->length + 1);
 }
+
+int place_of_name(const char *const *names, size_t count, const char *name) {
+    for (size_t i = 0; name && i < count; i++)
+        if (strcmp(names[i], name) == 0)
+            return (int)i;
+    return -1;
+}

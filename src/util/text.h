@@ -25,5 +25,8 @@ char *arena_printf(arena *memory, const char *format, ...) PRINTF_LIKE(2);
 /* Splits at commas, where "\," is a comma and "\\" a backslash. The list ends with null. */
 char **split_commas(arena *memory, const char *list);
 
+/* -1 if it is not among them, or is null. */
+int place_of_name(const char *const *names, size_t count, const char *name);
+
 /* A copy for the caller of the public API to free. */
 char *text_hand_over(const text *source);

@@ -81,10 +81,31 @@ const algorithm *algorithm_at(int index) {
     return (size_t)index < COUNT_OF(algorithms) ? &algorithms[index] : NULL;
 }
 
-const algorithm *algorithm_named(const char *name) {
-    for (size_t i = 0; name && i < COUNT_OF(algorithms); i++)
-        if (strcmp(algorithms[i].info.name, name) == 0)
+static const algorithm *algorithm_named(const char *name, size_t length) {
+    for (size_t i = 0; i < COUNT_OF(algorithms); i++)
+        if (strncmp(algorithms[i].info.name, name, length) == 0 && !algorithms[i].info.name[length])
             return &algorithms[i];
+    return NULL;
+}
+
+algorithm_list algorithms_named(const char *names) {
+    algorithm_list list = {0};
+    for (const char *name = names, *end; name; name = *end ? end + 1 : NULL) {
+        end = strchrnul(name, '+');
+        const algorithm *entry = algorithm_named(name, (size_t)(end - name));
+        for (size_t i = 0; i < list.count; i++)
+            entry = entry == list.at[i] ? NULL : entry;
+        if (!entry || list.count == MOST_FUSED)
+            return (algorithm_list){0};
+        list.at[list.count++] = entry;
+    }
+    return list;
+}
+
+const formulation *formulation_named(const algorithm *entry, const char *name) {
+    for (const formulation *way = entry->formulations; way->name; way++)
+        if (strcmp(way->name, name) == 0)
+            return way;
     return NULL;
 }
 

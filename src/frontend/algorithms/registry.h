@@ -17,7 +17,19 @@ typedef struct {
     formulation formulations[4]; /* ends with a null name */
 } algorithm;
 
-/* Null past the end, and for an unknown name. */
+/* Null past the end. */
 const algorithm *algorithm_at(int index);
-const algorithm *algorithm_named(const char *name);
 const crocket_setting_info *algorithm_setting_at(int index);
+
+enum { MOST_FUSED = 16 };
+
+typedef struct {
+    const algorithm *at[MOST_FUSED];
+    size_t count;
+} algorithm_list;
+
+/* For a name, or several joined by "+". Empty if one is unknown or comes twice. */
+algorithm_list algorithms_named(const char *names);
+
+/* Null if the algorithm has none of that name. */
+const formulation *formulation_named(const algorithm *entry, const char *name);

@@ -19,6 +19,27 @@ static bool set_shape(crocket_port_info *port, crocket_shape shape) {
     return true;
 }
 
+/* The input that an earlier part declared alike, or else a new port. */
+static crocket_port share_or_add(crocket_trace *trace, crocket_port_info port) {
+    ir_graph *graph = trace->graph;
+    for (uint32_t p = 0; p < graph->ports.count && port.kind != CROCKET_OUTPUT; p++) {
+        const crocket_port_info *other = &graph->ports.at[p];
+        if (other->kind == CROCKET_OUTPUT || strcmp(other->name, port.name) != 0)
+            continue;
+        expect(trace,
+               other->kind == port.kind && other->type == port.type && other->width == port.width,
+               port.name, "the fused algorithms mean different things by this input");
+        trace->ports.at[p].part = trace->part;
+        return (crocket_port){trace->serial, p};
+    }
+    if (graph->ports.count == CROCKET_MAX_PORTS)
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "a kernel has at most %d ports",
+                           CROCKET_MAX_PORTS);
+    port_record record = {trace->part, .stored = NEW(trace->scratch, bool, port.width)};
+    PUSH(trace->scratch, trace->ports, record);
+    return (crocket_port){trace->serial, PUSH(graph->memory, graph->ports, port)};
+}
+
 crocket_port crocket_declare(crocket_trace *trace, const char *name, crocket_port_kind kind,
                              crocket_type type, crocket_shape shape) {
     ir_graph *graph = trace->graph;
@@ -26,6 +47,8 @@ crocket_port crocket_declare(crocket_trace *trace, const char *name, crocket_por
     if (!is_usable_identifier(name))
         crocket_trace_fail(trace, CROCKET_BAD_USAGE, "\"%.200s\" cannot name a port in C++", name);
     for (uint32_t p = 0; p < graph->ports.count && !trace->status; p++) {
+        if (trace->ports.at[p].part != trace->part)
+            continue;
         expect(trace, strcmp(graph->ports.at[p].name, name) != 0, name, "two ports have this name");
         expect(trace, kind == CROCKET_OUTPUT || graph->ports.at[p].kind != CROCKET_OUTPUT, name,
                "an input is declared after an output");
@@ -38,9 +61,7 @@ crocket_port crocket_declare(crocket_trace *trace, const char *name, crocket_por
         return (crocket_port){0};
 
     port.name = arena_string(graph->memory, name);
-    output_record record = {.stored = NEW(trace->scratch, bool, port.width)};
-    PUSH(trace->scratch, trace->outputs, record);
-    return (crocket_port){trace->serial, PUSH(graph->memory, graph->ports, port)};
+    return share_or_add(trace, port);
 }
 
 static const crocket_port_info *port_info(crocket_trace *trace, crocket_port port,
@@ -79,7 +100,7 @@ void crocket_store(crocket_port port, crocket_scalar index, crocket_scalar value
     ir_graph *graph = trace->graph;
     ir_store(graph, port.index, index.handle, value.handle);
 
-    output_record *record = &trace->outputs.at[port.index];
+    port_record *record = &trace->ports.at[port.index];
     uint32_t element;
     if (graph->open_region ||
         !ir_is_fixed_access(graph, &graph->nodes.at[graph->nodes.count - 1], &element))
@@ -100,19 +121,23 @@ static crocket_shape flat(size_t width) {
     return (crocket_shape){.rank = 1, .extent = {width}};
 }
 
-crocket_array crocket_input(crocket_trace *trace, const char *name, size_t width) {
+static crocket_array whole_input(crocket_trace *trace, const char *name, size_t width,
+                                 bool is_configuration) {
     crocket_port port = crocket_declare(trace, name, CROCKET_INPUT, CROCKET_REAL, flat(width));
     crocket_array values = crocket_array_new(trace, width);
     for (uint32_t i = 0; i < width && !trace->status; i++)
         values.at[i] = crocket_load(port, crocket_u32(trace, i));
+    if (!trace->status)
+        trace->graph->ports.at[port.index].is_configuration |= is_configuration;
     return values;
 }
 
+crocket_array crocket_input(crocket_trace *trace, const char *name, size_t width) {
+    return whole_input(trace, name, width, false);
+}
+
 crocket_array crocket_configuration_input(crocket_trace *trace, const char *name) {
-    crocket_array q = crocket_input(trace, name, (size_t)trace->robot->info.n_q);
-    if (!trace->status)
-        trace->graph->ports.at[trace->graph->ports.count - 1].is_configuration = true;
-    return q;
+    return whole_input(trace, name, (size_t)trace->robot->info.n_q, true);
 }
 
 crocket_array crocket_tangent_input(crocket_trace *trace, const char *name) {
@@ -137,7 +162,7 @@ void check_outputs_are_set(crocket_trace *trace) {
     bool has_output = false;
     for (uint32_t p = 0; p < trace->graph->ports.count; p++) {
         const crocket_port_info *port = &trace->graph->ports.at[p];
-        const output_record *record = &trace->outputs.at[p];
+        const port_record *record = &trace->ports.at[p];
         has_output |= port->kind == CROCKET_OUTPUT;
         for (size_t i = 0; port->kind == CROCKET_OUTPUT && !record->is_ragged && i < port->width;
              i++)

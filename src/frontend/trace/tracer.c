@@ -21,9 +21,8 @@ static ir_graph *graph_for(arena *memory, const crocket_robot *robot) {
     return ir_graph_new(memory, (uint32_t)count, parents, names);
 }
 
-const ir_outline *trace_record(arena *memory, const crocket_robot *robot,
-                               crocket_trace_function *function, void *context,
-                               crocket_settings settings) {
+const ir_outline *trace_record(arena *memory, const crocket_robot *robot, const trace_part *parts,
+                               size_t count, crocket_settings settings) {
     static atomic_uint serials;
     arena *scratch = arena_child(memory);
     crocket_trace *trace = NEW(scratch, crocket_trace, 1);
@@ -36,15 +35,17 @@ const ir_outline *trace_record(arena *memory, const crocket_robot *robot,
     arena_defer(scratch, leave_trace, trace);
     current = trace;
 
-    function(trace, context);
-    if (trace->graph->open_region || trace->graph->open_spatial)
-        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "a loop, map, scan or op was never ended");
+    for (trace->part = parts; trace->part < parts + count && !trace->status; trace->part++) {
+        trace->part->function(trace, trace->part->context);
+        if (trace->graph->open_region || trace->graph->open_spatial)
+            crocket_trace_fail(trace, CROCKET_BAD_USAGE, "a loop, map, scan or op was never ended");
+    }
     check_outputs_are_set(trace);
     if (trace->status)
         raise_error(trace->status, "%s", trace->message);
-    const ir_graph *graph = trace->graph;
+    const ir_outline *outline = arrange_ports(memory, trace);
     arena_destroy(scratch);
-    return ir_outline_of(memory, graph);
+    return outline;
 }
 
 crocket_trace *healthy_trace(void) {

@@ -4,10 +4,18 @@
 #include "frontend/model/model.h"
 #include "ir/outline.h"
 
+/* One of the functions that a trace records in turn. */
 typedef struct {
-    bool *stored;   /* by element */
-    bool is_ragged; /* stored in a loop or at a traced index, so `stored` says nothing */
-} output_record;
+    const char *name;
+    crocket_trace_function *function;
+    void *context;
+} trace_part;
+
+typedef struct {
+    const trace_part *part; /* the last that declared it */
+    bool *stored;           /* by element */
+    bool is_ragged;         /* stored in a loop or at a traced index, so `stored` says nothing */
+} port_record;
 
 struct crocket_trace {
     uint32_t serial; /* in every handle, so that one from another trace is recognised */
@@ -17,17 +25,18 @@ struct crocket_trace {
     crocket_settings settings;
     crocket_status status;
     char message[MAX_MESSAGE];
-    VECTOR(output_record) outputs; /* by port */
+    const trace_part *part;
+    VECTOR(port_record) ports;
     ir_tag tag_outside_scan;
     uint32_t pair_domain, pair_count; /* 0 until first used */
     int *descendants, *ancestors;     /* by pair */
     crocket_trace *outer;
 };
 
-/* Records what `function` traces, and raises the error that stuck, if any. */
-const ir_outline *trace_record(arena *memory, const crocket_robot *robot,
-                               crocket_trace_function *function, void *context,
-                               crocket_settings settings);
+/* Records the parts into one graph, where they share their inputs of one name and all equal work.
+ * Raises the error that stuck, if any. */
+const ir_outline *trace_record(arena *memory, const crocket_robot *robot, const trace_part *parts,
+                               size_t count, crocket_settings settings);
 
 /* This thread's trace, or null if there is none or it has failed. */
 crocket_trace *healthy_trace(void);
@@ -62,3 +71,7 @@ bool expect_width(crocket_trace *trace, crocket_array values, size_t width, cons
 bool expect_domain(crocket_trace *trace, crocket_domain domain, const char *call);
 
 void check_outputs_are_set(crocket_trace *trace);
+
+/* The graph with its inputs first, and only the outputs that the setting `only` names, if it is
+ * given. An output whose name another port has too takes its part's name as a prefix. Raises. */
+const ir_outline *arrange_ports(arena *memory, crocket_trace *trace);

@@ -1,0 +1,94 @@
+/* Launching a kernel on the caller's buffers and stream. */
+#include "runtime/launch_table.h"
+
+static void refuse_capture(const crocket_kernel *kernel, const crocket_run_options *options) {
+    if (is_capturing(options->stream))
+        raise_error(
+            CROCKET_BAD_USAGE,
+            "%s is not prepared for this launch, and the stream is being captured; call "
+            "crocket_kernel_prepare with the same precision and buffers before the capture begins",
+            kernel->info.name);
+}
+
+/* A kernel that followed a host address would end the caller's context. */
+static void refuse_host_memory(const crocket_kernel *kernel, const gpu *device,
+                               const crocket_buffer *buffers) {
+    for (int p = 0; p < kernel->info.port_count; p++)
+        if (buffers[p].data && !gpu_can_reach(device, buffers[p].data))
+            raise_error(
+                CROCKET_BAD_USAGE,
+                "the buffer for %s is not in device memory; crocket_kernel_run takes host memory",
+                crocket_kernel_port(kernel, p)->name);
+}
+
+static const crocket_tuning *first_use(const crocket_kernel *kernel, const request *asked,
+                                       const crocket_run_options *options,
+                                       const crocket_buffer *buffers) {
+    refuse_capture(kernel, options);
+    const gpu *device = gpu_open(job_scratch(), options->device, options->stream);
+    refuse_host_memory(kernel, device, buffers);
+    return ready_launch(kernel, device, asked, options);
+}
+
+static void launch_on_gpu(context_visit *visit, const crocket_kernel *kernel,
+                          const crocket_run_options *options, size_t batch,
+                          const crocket_buffer *buffers) {
+    request asked;
+    read_request(&asked, kernel, options->precision, batch, buffers);
+    const crocket_port_info *ports = graph_of_program(&kernel->program)->ports.at;
+    device_buffer arguments[CROCKET_MAX_PORTS];
+    for (uint32_t i = 0; i < asked.port_count; i++)
+        arguments[i] = device_buffer_of(&ports[asked.ports[i]], &buffers[asked.ports[i]]);
+
+    enter_context(visit, options->device, options->stream);
+    const crocket_tuning *ready = find_launch(kernel, visit->device, &asked.shape);
+    launch_ready(ready ? ready : first_use(kernel, &asked, options, buffers), options->stream,
+                 batch, arguments);
+}
+
+crocket_status crocket_kernel_launch(const crocket_kernel *kernel,
+                                     const crocket_run_options *options, size_t batch,
+                                     const crocket_buffer *buffers) {
+    job work;
+    context_visit visit = {0};
+    if (setjmp(*job_begin_without_scratch(&work))) {
+        crocket_status status = job_fail();
+        leave_context(&visit);
+        return status;
+    }
+    crocket_run_options run = read_run_options(options);
+    require_argument(kernel, "kernel");
+    if (batch && uses_gpu(&run))
+        launch_on_gpu(&visit, kernel, &run, batch, buffers);
+    else
+        raise_unless_ok(crocket_kernel_run(kernel, &run, batch, buffers));
+    job_finish();
+    leave_context(&visit);
+    return CROCKET_OK;
+}
+
+crocket_status crocket_kernel_prepare(const crocket_kernel *kernel,
+                                      const crocket_run_options *options, size_t batch,
+                                      const crocket_buffer *buffers,
+                                      const crocket_tuning **tuning) {
+    job work;
+    if (setjmp(*job_begin(&work)))
+        return job_fail();
+    if (tuning)
+        *tuning = NULL;
+    crocket_run_options run = read_run_options(options);
+    require_argument(kernel, "kernel");
+    request asked;
+    read_request(&asked, kernel, run.precision, batch ? batch : 1, buffers);
+    if (!uses_gpu(&run))
+        return job_finish();
+
+    crocket_tuning *ready =
+        ready_launch(kernel, gpu_open(work.scratch, run.device, run.stream), &asked, &run);
+    gpu_kernel_settle(&ready->tuned.winner);
+    gpu_kernel_settle(&ready->tuned.plain);
+    ready->is_prepared = true;
+    if (tuning)
+        *tuning = ready;
+    return job_finish();
+}

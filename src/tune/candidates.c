@@ -1,0 +1,266 @@
+#include "tune/candidates.h"
+
+#include "util/compare.h"
+
+#include <stdlib.h>
+
+enum {
+    USUAL_THREADS = 64,
+    FEW_THREADS = 8,       /* whose scattered stores hide behind their arithmetic */
+    FULL_DEVICE = 1 << 16, /* problems; with fewer, warps are too few to hide each other's waits */
+    SMALL_KERNEL_REGISTERS = 96,
+    ROOMY_REGISTERS = 128,
+    THREE_WARP_REGISTERS = 168, /* the most that leave a scheduler three warps */
+    ALL_REGISTERS = 255,
+    STEPS_PER_ACCESS = 10, /* at which arithmetic starts to take as long as memory */
+    WIDEST_ACCESS = 16,
+    SHORT_STAGE = 2000,
+    LONG_STAGE = 8000,
+};
+
+/* A formulation with more operations than this, relative to the cheapest, cannot catch up. */
+static const double hopeless_operations = 1.3;
+
+typedef struct {
+    int at[8];
+    size_t count;
+} values;
+
+#define VALUES(...) ((values){{__VA_ARGS__}, COUNT_OF(((int[]){__VA_ARGS__}))})
+#define FOR_EACH_VALUE(value, list)                                                                \
+    for (const int *(value) = (list).at; (value) < (list).at + (list).count; (value)++)
+
+static values wished_or(unsigned wish, values otherwise) {
+    return wish ? VALUES((int)wish) : otherwise;
+}
+
+typedef struct {
+    arena *memory;
+    const kernel_program *program;
+    const tier_wishes *wishes;
+    const launch_shape *shape;
+    size_t shared_limit, words; /* of a real */
+    stageable_ports stageable;  /* of the formulation in hand */
+    VECTOR(candidate) found;
+    const char *obstacle;
+} lister;
+
+static bool add(lister *l, tier_plan *plan, crocket_candidate choice, unsigned departures) {
+    kernel_variant variant = variant_of_choice(l->program, l->shape, plan, &l->stageable, &choice);
+    if (shared_bytes(&variant) > l->shared_limit)
+        return false;
+    choice.block_problems = (int)problems_per_block(&variant);
+    choice.shared_bytes = (int)shared_bytes(&variant);
+    PUSH(l->memory, l->found,
+         (candidate){choice, plan, variant, estimate_launch(&variant, l->shape), departures});
+    return true;
+}
+
+/* The first cap is the usual one. */
+static bool add_with_caps(lister *l, tier_plan *plan, crocket_candidate choice, unsigned departures,
+                          values caps) {
+    bool fits = false;
+    caps = wished_or(l->wishes->max_registers, caps);
+    FOR_EACH_VALUE(cap, caps) {
+        choice.max_registers = *cap;
+        fits |= add(l, plan, choice, departures + (cap != caps.at));
+    }
+    return fits;
+}
+
+/* Staging only the inputs is a last resort, and staging whole rows of no output is the same. */
+static bool is_offered(const lister *l, staging_kind staging, bool outputs_fit) {
+    bool is_wished = l->wishes->stagings == 1U << staging;
+    const bool exists[] = {true, l->stageable.inputs && (is_wished || !outputs_fit),
+                           l->stageable.outputs, l->stageable.compact};
+    return exists[staging] && l->wishes->stagings >> staging & 1;
+}
+
+typedef bool staged_adder(lister *l, tier_plan *plan, crocket_candidate choice,
+                          staging_kind staging);
+
+static void add_stagings(lister *l, tier_plan *plan, crocket_candidate choice,
+                         staged_adder *adder) {
+    bool outputs_fit = false;
+    for (int staging = STAGE_COMPACT; staging >= STAGE_NONE; staging--) {
+        choice.staging = staging_names[staging];
+        if (is_offered(l, (staging_kind)staging, outputs_fit))
+            outputs_fit |= adder(l, plan, choice, (staging_kind)staging);
+    }
+}
+
+/* ---- The thread tier ---- */
+
+/* Left alone, ptxas saves registers for occupancy, which suits only small kernels on a full device.
+ */
+static values thread_caps(size_t live_registers, size_t batch) {
+    int needed = (int)live_registers + SPARE_REGISTERS, usual;
+    if (live_registers <= SMALL_KERNEL_REGISTERS)
+        usual = batch < FULL_DEVICE ? ROOMY_REGISTERS : 0;
+    else
+        usual = needed <= THREE_WARP_REGISTERS ? THREE_WARP_REGISTERS : ALL_REGISTERS;
+    values caps = VALUES(usual);
+    values all = VALUES(0, 64, ROOMY_REGISTERS, THREE_WARP_REGISTERS, ALL_REGISTERS);
+    FOR_EACH_VALUE(cap, all) {
+        bool is_near = *cap == ROOMY_REGISTERS || (4 * *cap >= 3 * needed && *cap <= 2 * needed);
+        if (*cap != usual && (!*cap || is_near))
+            caps.at[caps.count++] = *cap;
+    }
+    return caps;
+}
+
+static size_t widest_bundle(const lister *l, const thread_schedule *order) {
+    const ir_graph *graph = order->outline->graph;
+    for (uint32_t p = 0; p < graph->ports.count; p++)
+        if (typical_strides(&graph->ports.at[p], l->shape->layouts[p], 1).problem_stride != 1)
+            return 1;
+    size_t widest = can_bundle(order) ? WIDEST_ACCESS / ir_type_size(l->shape->precision) : 1;
+    if (l->wishes->problems)
+        return widest < l->wishes->problems ? widest : l->wishes->problems;
+    while (widest > 1 && widest * l->words * order->peak_live > ALL_REGISTERS)
+        widest /= 2;
+    return widest;
+}
+
+/* Wide stores reach memory's full speed; they are worth the registers only where memory binds. */
+static size_t usual_bundle(const lister *l, const thread_schedule *order, size_t widest) {
+    const ir_graph *graph = order->outline->graph;
+    size_t accesses = 0;
+    for (uint32_t p = 0; p < graph->ports.count; p++)
+        accesses += graph->ports.at[p].width;
+    bool pays = l->shape->batch >= 4 * (size_t)FULL_DEVICE &&
+                order->steps.count <= STEPS_PER_ACCESS * accesses &&
+                2 * l->words * order->peak_live <= THREE_WARP_REGISTERS;
+    return l->wishes->problems ? widest : widest > 1 && pays ? 2 : 1;
+}
+
+static bool add_threads(lister *l, tier_plan *plan, crocket_candidate choice,
+                        staging_kind staging) {
+    const thread_schedule *order = plan->formulation->order;
+    bool has_rows = l->stageable.inputs || l->stageable.outputs, fits = false;
+    values sizes =
+        wished_or(l->wishes->threads, staging    ? VALUES(WARP_SIZE, 64, 128)
+                                      : has_rows ? VALUES(USUAL_THREADS, FEW_THREADS, 16, 32, 128)
+                                                 : VALUES(USUAL_THREADS, 32, 128, 256));
+    size_t widest = widest_bundle(l, order), usual = usual_bundle(l, order, widest);
+    bool is_usual_order = order == l->program->plans[CROCKET_THREAD]->formulation->order;
+    for (size_t bundle = 1; bundle <= widest; bundle *= 2)
+        FOR_EACH_VALUE(threads, sizes) {
+            if (staging && *threads % WARP_SIZE)
+                continue;
+            choice.threads = *threads;
+            choice.problems = (int)bundle;
+            unsigned departures = !is_usual_order + (bundle != usual) +
+                                  (threads != sizes.at && *threads != FEW_THREADS);
+            fits |=
+                add_with_caps(l, plan, choice, departures,
+                              thread_caps(l->words * order->peak_live * bundle, l->shape->batch));
+        }
+    return fits;
+}
+
+static void add_thread_tier(lister *l, const traced_formulation *way) {
+    values budgets = VALUES(budget_of(way->order));
+    if (!l->wishes->budget && way->order->steps.count > 2 * SHORT_STAGE)
+        budgets.at[budgets.count++] = SHORT_STAGE;
+    if (!l->wishes->budget && way->order->stage_count)
+        budgets.at[budgets.count++] = LONG_STAGE;
+    FOR_EACH_VALUE(budget, budgets) {
+        crocket_candidate choice = {CROCKET_THREAD, way->name, .budget = *budget};
+        add_stagings(l, plan_of_choice(l->memory, l->program, &choice), choice, add_threads);
+    }
+}
+
+/* ---- The other tiers ---- */
+
+/* Null, and the reason noted, if it cannot run. */
+static tier_plan *usable_plan(lister *l, const crocket_candidate *choice) {
+    tier_plan *plan = plan_of_choice(l->memory, l->program, choice);
+    const char *obstacle = plan_obstacle(l->memory, plan, ir_type_size(l->shape->precision),
+                                         (size_t)choice->threads / plan->threads, l->shared_limit);
+    if (obstacle && !l->obstacle)
+        l->obstacle = arena_printf(l->memory, "the %s tier is left out: %s", tier_names[plan->tier],
+                                   obstacle);
+    return obstacle ? NULL : plan;
+}
+
+static bool add_split(lister *l, tier_plan *plan, crocket_candidate choice, staging_kind staging) {
+    (void)staging;
+    bool is_usual = plan->formulation == l->program->plans[CROCKET_SPLIT]->formulation;
+    return add_with_caps(l, plan, choice, !is_usual, VALUES(0, ROOMY_REGISTERS));
+}
+
+static void add_split_tier(lister *l, const traced_formulation *way) {
+    values sizes = wished_or(l->wishes->threads, VALUES(64, 128, 256, 512));
+    FOR_EACH_VALUE(threads, sizes) {
+        crocket_candidate choice = {CROCKET_SPLIT, way->name, .threads = *threads, .problems = 1};
+        tier_plan *plan = usable_plan(l, &choice);
+        if (plan)
+            add_stagings(l, plan, choice, add_split);
+    }
+}
+
+static void add_lane_tier(lister *l, crocket_tier tier) {
+    bool is_warp = tier == CROCKET_WARP;
+    values sizes =
+        wished_or(l->wishes->threads, is_warp ? VALUES(WARP_SIZE, 128) : VALUES(64, 128, 256, 512));
+    values groups = is_warp ? wished_or(l->wishes->problems, VALUES(1, 2, 4, 8, 16)) : VALUES(1);
+    FOR_EACH_VALUE(problems, groups) {
+        tier_plan *plan = NULL;
+        FOR_EACH_VALUE(threads, sizes) {
+            crocket_candidate choice = {tier, l->program->plans[tier]->formulation->name,
+                                        staging_names[STAGE_NONE], *threads, .problems = *problems};
+            plan = is_warp && plan ? plan : usable_plan(l, &choice);
+            if (plan)
+                add_with_caps(l, plan, choice, is_warp && threads != sizes.at,
+                              VALUES(0, 64, ROOMY_REGISTERS));
+        }
+    }
+}
+
+static void add_unrolled_tiers(lister *l, unsigned tiers) {
+    const kernel_program *program = l->program;
+    const traced_formulation *cheapest = program->plans[CROCKET_THREAD]->formulation;
+    for (const traced_formulation *way = program->ways; way < program->ways + program->way_count;
+         way++) {
+        if (!way->order)
+            continue;
+        bool is_close =
+            way->order->steps.count <= hopeless_operations * cheapest->order->steps.count;
+        l->stageable = find_stageable(l->memory, way, l->shape);
+        if (tiers >> CROCKET_THREAD & 1 && is_close)
+            add_thread_tier(l, way);
+        if (tiers >> CROCKET_SPLIT & 1 &&
+            (is_close || way == program->plans[CROCKET_SPLIT]->formulation))
+            add_split_tier(l, way);
+    }
+}
+
+static int compare_candidates(const void *left, const void *right) {
+    const candidate *a = left, *b = right;
+    if (a->departures != b->departures)
+        return a->departures < b->departures ? -1 : 1;
+    return compare_doubles(&a->estimate, &b->estimate);
+}
+
+candidate_list list_candidates(arena *memory, const kernel_program *program,
+                               const launch_shape *shape) {
+    const tier_wishes *wishes = &program->wishes;
+    lister l = {memory, program, wishes, shape,
+                .words = ir_type_size(shape->precision) / sizeof(float)};
+    l.shared_limit =
+        wishes->shared_bytes < shape->shared_bytes ? wishes->shared_bytes : shape->shared_bytes;
+    add_unrolled_tiers(&l, wishes->tiers);
+    for (crocket_tier tier = CROCKET_WARP; tier <= CROCKET_BLOCK; tier++)
+        if (wishes->tiers >> tier & 1 && wishes->stagings >> STAGE_NONE & 1)
+            add_lane_tier(&l, tier);
+    const char *obstacle = l.found.count ? NULL : l.obstacle;
+    if (obstacle)
+        add_unrolled_tiers(&l, 1U << CROCKET_THREAD);
+    if (!l.found.count)
+        raise_error(CROCKET_UNSUPPORTED,
+                    "%s cannot be staged that way in these tiers, for these buffers, on this GPU",
+                    program->name);
+    qsort(l.found.at, l.found.count, sizeof *l.found.at, compare_candidates);
+    return (candidate_list){l.found.at, l.found.count, obstacle};
+}

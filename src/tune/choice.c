@@ -1,0 +1,116 @@
+#include "tune/choice.h"
+
+#include <string.h>
+
+static size_t count_loads(const ir_outline *unrolled, uint32_t port) {
+    size_t loads = 0;
+    for (uint32_t n = 1, element; n < unrolled->graph->nodes.count; n++) {
+        const ir_node *node = &unrolled->graph->nodes.at[n];
+        if (unrolled->live[n] && node->op == IR_LOAD && node->detail == port)
+            loads += ir_is_fixed_access(unrolled->graph, node, &element)
+                         ? 1
+                         : unrolled->graph->ports.at[port].width;
+    }
+    return loads;
+}
+
+/* A compact row is worth its slower flush if it is much shorter, or if a whole one would be padded
+ * and so flushed word by word. */
+static const compact_row *worthwhile_compact_row(arena *memory, const ir_outline *unrolled,
+                                                 uint32_t p, crocket_type precision) {
+    const crocket_port_info *port = &unrolled->graph->ports.at[p];
+    const compact_row *row = compact_row_of(memory, unrolled, p);
+    bool is_padded = port->width * ir_port_size(port, precision) % 16 == 0;
+    return is_padded || 5 * row->cells <= 4 * port->width ? row : NULL;
+}
+
+/* Ports in dense rows: outputs that are stored whole, and inputs of which a good part is read. */
+stageable_ports find_stageable(arena *memory, const traced_formulation *way,
+                               const launch_shape *shape) {
+    const ir_graph *graph = way->unrolled->graph;
+    const bool *is_ordered = ir_ordered_ports(memory, way->rolled->graph);
+    const compact_row **compact = NEW(memory, const compact_row *, graph->ports.count);
+    stageable_ports ports = {0};
+    for (uint32_t p = 0; p < graph->ports.count; p++) {
+        const crocket_port_info *port = &graph->ports.at[p];
+        if (port->width < 2 || shape->layouts[p] != LAYOUT_ROWS || is_ordered[p])
+            continue;
+        if (port->kind != CROCKET_OUTPUT) {
+            ports.inputs |= (uint64_t)(4 * count_loads(way->unrolled, p) >= port->width) << p;
+            continue;
+        }
+        ports.outputs |= 1ULL << p;
+        compact[p] = worthwhile_compact_row(memory, way->unrolled, p, shape->precision);
+        ports.compact = compact[p] ? compact : ports.compact;
+    }
+    return ports;
+}
+
+int budget_of(const thread_schedule *order) {
+    return order->stage_count ? (int)order->budget : 0;
+}
+
+static const traced_formulation *with_budget(arena *memory, const traced_formulation *way,
+                                             int budget) {
+    if (budget == budget_of(way->order))
+        return way;
+    traced_formulation *other = arena_copy(memory, way, 1, sizeof *way);
+    order_formulation(memory, other, budget ? (unsigned)budget : IR_MAX_NODES);
+    return other;
+}
+
+tier_plan *plan_of_choice(arena *memory, const kernel_program *program,
+                          const crocket_candidate *choice) {
+    const traced_formulation *way = program->ways;
+    while (strcmp(way->name, choice->formulation) != 0)
+        if (++way == program->ways + program->way_count)
+            return NULL;
+    if (choice->tier <= CROCKET_SPLIT && !way->order)
+        return NULL;
+    if (choice->tier == CROCKET_THREAD)
+        way = with_budget(memory, way, choice->budget);
+
+    const tier_plan *usual = program->plans[choice->tier];
+    bool is_usual = usual && usual->formulation == way &&
+                    (choice->tier == CROCKET_WARP ? (int)usual->problems == choice->problems
+                                                  : (int)usual->threads == choice->threads);
+    return is_usual ? arena_copy(memory, usual, 1, sizeof *usual)
+                    : plan_tier(memory, way, choice->tier, (uint32_t)choice->threads,
+                                (uint32_t)choice->problems);
+}
+
+kernel_variant variant_of_choice(const kernel_program *program, const launch_shape *shape,
+                                 const tier_plan *plan, const stageable_ports *ports,
+                                 const crocket_candidate *choice) {
+    int staging = place_of_name(staging_names, STAGING_COUNT, choice->staging);
+    kernel_variant variant = {
+        .plan = plan,
+        .precision = shape->precision,
+        .threads = (unsigned)choice->threads,
+        .bundle = is_bundled(choice) ? (unsigned)choice->problems : 1,
+        .staged = (staging >= STAGE_INPUTS ? ports->inputs : 0) |
+                  (staging >= STAGE_WHOLE ? ports->outputs : 0),
+        .compact = staging == STAGE_COMPACT ? ports->compact : NULL,
+        .max_registers = (unsigned)choice->max_registers,
+        .nvrtc_flags = program->wishes.nvrtc_flags,
+    };
+    for (uint32_t p = 0; p < graph_of(plan)->ports.count; p++)
+        if (shape->layouts[p] != LAYOUT_COLUMNS && shape->layouts[p] != LAYOUT_STRIDED)
+            variant.packed |= 1ULL << p;
+    return variant;
+}
+
+const char *describe_choice(arena *memory, const crocket_candidate *choice) {
+    text out = text_new(memory);
+    text_printf(&out, "tier=%s,formulation=%s,threads=%d", tier_names[choice->tier],
+                choice->formulation, choice->threads);
+    if (choice->problems > 1)
+        text_printf(&out, ",problems=%d", choice->problems);
+    if (strcmp(choice->staging, staging_names[STAGE_NONE]) != 0)
+        text_printf(&out, ",staging=%s", choice->staging);
+    if (choice->budget)
+        text_printf(&out, ",budget=%d", choice->budget);
+    if (choice->max_registers)
+        text_printf(&out, ",max-registers=%d", choice->max_registers);
+    return out.chars;
+}

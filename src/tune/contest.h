@@ -1,0 +1,38 @@
+/* Compiling, checking and timing candidates until the search or its time is over. */
+#pragma once
+
+#include "backend/gpu.h"
+#include "backend/nvrtc.h"
+#include "tune/record.h"
+#include "tune/search.h"
+
+typedef struct {
+    const gpu *device; /* or null: the candidates are then only compiled, into the cache */
+    int architecture;
+    const kernel_program *program;
+    launch_shape shape;
+    cache *store;
+    const crocket_run_options *options; /* for the samples and the callbacks */
+    double seconds;
+} contest_rules;
+
+/* How long to wait for another tuner on the same GPU, whose kernels would spoil our times. */
+enum { TURN_SECONDS = 30 };
+
+typedef struct {
+    judged_candidate judged;
+    kernel_variant variant;
+    digest key;
+    cubin binary;
+    uint32_t place; /* among the candidates */
+} contestant;
+
+typedef struct {
+    contestant *at; /* the best first */
+    uint32_t count;
+    size_t batch; /* at which they were timed */
+} ranking;
+
+/* Raises unless one without bundles passes. Without NVRTC, only cached candidates take part. */
+ranking hold_contest(arena *memory, const contest_rules *rules, candidate_list candidates,
+                     search_kind kind);

@@ -1,0 +1,273 @@
+#include "tune/tuner.h"
+
+#include "tune/binaries.h"
+#include "tune/contest.h"
+#include "util/clock.h"
+#include "util/number.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    USUAL_SECONDS = 20,
+    OVERRUN_SECONDS = 300, /* that another tuner may take beyond our budget, before we go alone */
+};
+
+typedef struct {
+    arena *memory, *scratch;
+    contest_rules rules;
+    cache store;
+    crocket_tune_mode mode;
+    tuned_launch result;
+} tuner;
+
+/* CROCKET_TUNE applies where the options leave the choice: "off", or a budget in seconds. */
+static void choose_effort(tuner *t, const crocket_run_options *options) {
+    if ((unsigned)options->tune > CROCKET_TUNE_EVERYTHING || !(options->tune_seconds >= 0))
+        raise_error(CROCKET_BAD_USAGE, "unknown tuning mode, or a budget below zero");
+    t->mode = options->tune;
+    t->rules.seconds = options->tune_seconds;
+    if (t->rules.seconds > 0)
+        return;
+    t->rules.seconds = t->mode == CROCKET_TUNE_EVERYTHING ? INFINITY : USUAL_SECONDS;
+    const char *given = secure_getenv("CROCKET_TUNE");
+    if (!given || !*given || t->mode != CROCKET_TUNE_ONCE)
+        return;
+    if (strcmp(given, "off") == 0)
+        t->rules.seconds = 0;
+    else if (!parse_decimal(given, strlen(given), &t->rules.seconds) || t->rules.seconds < 0)
+        raise_error(CROCKET_BAD_USAGE,
+                    "CROCKET_TUNE is \"off\" or a number of seconds, not \"%.200s\"", given);
+    t->mode = t->rules.seconds > 0 ? t->mode : CROCKET_TUNE_NEVER;
+    t->rules.seconds = t->rules.seconds > 0 ? t->rules.seconds : USUAL_SECONDS;
+}
+
+static launch_shape on_device(launch_shape shape, const gpu *device) {
+    shape.multiprocessors = (unsigned)device->multiprocessors;
+    shape.shared_bytes = (unsigned)device->shared_bytes;
+    return shape;
+}
+
+/* Untimed choices are kept apart, so that they never stand in for a tuning. */
+static digest record_key(const gpu *device, const kernel_program *program,
+                         const launch_shape *shape, bool is_timed) {
+    uint32_t facts[] = {RECORD_FORMAT,
+                        is_timed,
+                        shape->precision,
+                        range_of(shape->batch),
+                        (uint32_t)device->architecture,
+                        shape->multiprocessors,
+                        shape->shared_bytes};
+    uint64_t hashes[2];
+    for (uint64_t seed = 0; seed < 2; seed++) {
+        uint64_t hash = hash_words(hash_string(seed, device->name), facts, COUNT_OF(facts));
+        hash = hash_bytes(hash, shape->layouts, graph_of_program(program)->ports.count);
+        hashes[seed] = hash_program(hash, program);
+    }
+    return digest_of(hashes);
+}
+
+static digest own_key(const tuner *t, bool is_timed) {
+    return record_key(t->rules.device, t->rules.program, &t->rules.shape, is_timed);
+}
+
+static void keep(tuner *t, int place, const kernel_variant *variant, cubin binary) {
+    gpu_kernel loaded = gpu_load(t->memory, t->rules.device, variant, binary);
+    if (place == 0)
+        t->result.winner = loaded;
+    if (place == plain_winner(&t->result.record))
+        t->result.plain = loaded;
+}
+
+/* ---- From the cache ---- */
+
+static bool rebuild_candidate(tuner *t, const crocket_candidate *choice, candidate *rebuilt) {
+    const contest_rules *rules = &t->rules;
+    tier_plan *plan = plan_of_choice(t->scratch, rules->program, choice);
+    if (!plan || plan->left_out)
+        return false;
+    stageable_ports ports = {0};
+    if (!plan->lanes)
+        ports = find_stageable(t->scratch, plan->formulation, &rules->shape);
+    *rebuilt =
+        (candidate){*choice, plan,
+                    variant_of_choice(rules->program, &rules->shape, plan, &ports, choice), 1, 0};
+    return true;
+}
+
+typedef struct {
+    tuner *t;
+    candidate winners[2];
+    int places[2];
+    cubin binaries[2];
+    uint32_t count;
+} recalled;
+
+/* A binary was lost, or this version emits other code for the choice. The choice stands, but its
+ * new binary must pass the check. */
+static void check_afresh(void *context) {
+    recalled *r = context;
+    tuner *t = r->t;
+    candidate_list winners = {arena_copy(t->scratch, r->winners, r->count, sizeof(candidate)),
+                              r->count, NULL};
+    ranking ranked = hold_contest(t->scratch, &t->rules, winners, SEARCH_FIRST);
+    for (uint32_t i = 0; i < r->count; i++) {
+        const contestant *own = &ranked.at[i % ranked.count];
+        if (is_bundled(&own->judged.info) != is_bundled(&r->winners[i].info))
+            own = &ranked.at[(i + 1) % ranked.count];
+        if (ranked.count < r->count || !has_passed(&own->judged.info))
+            raise_error(CROCKET_CUDA_FAILED, "a recorded winner no longer works");
+        t->result.record.candidates[r->places[i]].binary =
+            arena_string(t->memory, own->judged.binary);
+        r->binaries[i] = own->binary;
+    }
+}
+
+/* Only the holder of the record's lock may mend it or complain of it. */
+static bool recall(tuner *t, digest key, bool holds_lock) {
+    const char *path = cache_find(&t->store, CACHED_RECORD, key);
+    if (!path)
+        return false;
+    tuning_record *record = &t->result.record;
+    const char *problem = parse_record(t->memory, cache_read(t->scratch, path), key, record);
+    if (problem && holds_lock)
+        send_warning(&t->store.warnings, "%s is %s, and is not used", path, problem);
+    if (problem)
+        return false;
+
+    recalled r = {t, .places = {0, plain_winner(record)}, .count = plain_winner(record) ? 2 : 1};
+    bool is_intact = true;
+    for (uint32_t i = 0; i < r.count; i++) {
+        const judged_candidate *judged = &record->candidates[r.places[i]];
+        if (!rebuild_candidate(t, &judged->info, &r.winners[i]))
+            return false;
+        const kernel_variant *variant = &r.winners[i].variant;
+        digest source = binary_key(kernel_source(t->scratch, variant), t->rules.architecture,
+                                   variant->nvrtc_flags);
+        r.binaries[i] = load_binary(&t->store, source);
+        is_intact &= r.binaries[i].bytes &&
+                     strcmp(binary_checksum(source, r.binaries[i]).hex, judged->binary) == 0;
+    }
+    if (!is_intact && (!holds_lock || attempt(check_afresh, &r) != CROCKET_OK))
+        return false;
+    if (is_intact)
+        cache_touch(path);
+    else
+        cache_write(&t->store, CACHED_RECORD, key, print_record(t->scratch, record, key));
+    for (uint32_t i = 0; i < r.count; i++)
+        keep(t, r.places[i], &r.winners[i].variant, r.binaries[i]);
+    return record->info.is_from_cache = true;
+}
+
+static bool recall_any(tuner *t, bool holds_lock) {
+    return t->mode <= CROCKET_TUNE_NEVER &&
+           (recall(t, own_key(t, true), holds_lock) ||
+            (t->mode == CROCKET_TUNE_NEVER && recall(t, own_key(t, false), holds_lock)));
+}
+
+/* ---- By a contest ---- */
+
+static tuning_record record_of(const tuner *t, candidate_list candidates, ranking ranked,
+                               double seconds) {
+    const contest_rules *rules = &t->rules;
+    unsigned range = range_of(rules->shape.batch);
+    tuning_record record = {
+        .robot = crocket_robot_describe(rules->program->robot)->name,
+        .algorithm = rules->program->recipe,
+        .precision = ir_type_names[rules->shape.precision],
+        .layout = describe_layouts(t->scratch, graph_of_program(rules->program), &rules->shape),
+        .compiler = t->store.compiler,
+        .obstacle = candidates.obstacle ? candidates.obstacle : "",
+        .info = {.device = rules->device->name,
+                 .batch = ranked.batch,
+                 .least_batch = range ? last_of_range(range - 1) + 1 : 1,
+                 .most_batch = last_of_range(range),
+                 .candidate_count = (int)ranked.count,
+                 .pruned_count = (int)(candidates.count - ranked.count),
+                 .seconds = seconds},
+        .candidates = NEW(t->scratch, judged_candidate, ranked.count)};
+    for (uint32_t i = 0; i < ranked.count; i++)
+        record.candidates[i] = ranked.at[i].judged;
+    return record;
+}
+
+static void tune_afresh(tuner *t) {
+    static const search_kind kinds[] = {[CROCKET_TUNE_ONCE] = SEARCH_GUIDED,
+                                        [CROCKET_TUNE_NEVER] = SEARCH_FIRST,
+                                        [CROCKET_TUNE_AGAIN] = SEARCH_GUIDED,
+                                        [CROCKET_TUNE_EVERYTHING] = SEARCH_ALL};
+    double start = clock_seconds();
+    candidate_list candidates = list_candidates(t->scratch, t->rules.program, &t->rules.shape);
+    ranking ranked = hold_contest(t->scratch, &t->rules, candidates, kinds[t->mode]);
+    tuning_record record = record_of(t, candidates, ranked, clock_seconds() - start);
+
+    /* Going by way of the text gives a copy, and the very record that later processes will see. */
+    digest key = own_key(t, t->mode != CROCKET_TUNE_NEVER);
+    text printed = print_record(t->scratch, &record, key);
+    if (parse_record(t->memory, printed, key, &t->result.record))
+        raise_error(CROCKET_CUDA_FAILED, "a fault in crocket spoilt its tuning record");
+    cache_write(&t->store, CACHED_RECORD, key, printed);
+    for (int place = 0; place < (int)ranked.count; place++) {
+        const contestant *own = &ranked.at[place];
+        if (place && place != plain_winner(&record))
+            continue;
+        keep(t, place, &own->variant, own->binary);
+        /* As the last to be used, it is the last to be trimmed. */
+        load_binary(&t->store, own->key);
+    }
+}
+
+static void set_up(tuner *t, const kernel_program *program, const crocket_run_options *options) {
+    t->rules.program = program;
+    t->rules.options = options;
+    t->rules.store = &t->store;
+    choose_effort(t, options);
+    t->store = cache_open(t->scratch, (warning_sink){options->warn, options->warn_context});
+}
+
+tuned_launch tune_launch(arena *memory, const gpu *device, const kernel_program *program,
+                         launch_shape shape, const crocket_run_options *options) {
+    const gpu *scope = gpu_scope(device);
+    tuner t = {memory, scope->memory,
+               .rules = {scope, device->architecture, .shape = on_device(shape, device)}};
+    set_up(&t, program, options);
+    if (!recall_any(&t, false)) {
+        /* Of many ranks that start together, one tunes and the others then read its result. */
+        cache_lock(t.scratch, &t.store, hash_string(0, own_key(&t, true).hex),
+                   t.rules.seconds + OVERRUN_SECONDS);
+        if (!recall_any(&t, true))
+            tune_afresh(&t);
+        cache_trim(&t.store);
+    }
+    if (*t.result.record.obstacle)
+        send_warning(&t.store.warnings, "%s runs in the thread tier, since %s", program->name,
+                     t.result.record.obstacle);
+    arena_destroy(t.scratch);
+    return t.result;
+}
+
+bool is_tuned(const gpu *device, const kernel_program *program, launch_shape shape) {
+    cache store = cache_open(device->memory, (warning_sink){0});
+    shape = on_device(shape, device);
+    return cache_find(&store, CACHED_RECORD, record_key(device, program, &shape, true));
+}
+
+int compile_ahead(arena *memory, const kernel_program *program, launch_shape shape,
+                  const crocket_run_options *options, int architecture) {
+    /* A small GPU, and the shared memory that any of its generation has. */
+    shape.multiprocessors = 16;
+    shape.shared_bytes = architecture >= 80 ? 99 << 10 : 48 << 10;
+    tuner t = {memory, memory, .rules = {NULL, architecture, .shape = shape}};
+    open_nvrtc();
+    set_up(&t, program, options);
+    t.rules.seconds = INFINITY;
+    t.store.must_write = true;
+    ranking ranked = hold_contest(memory, &t.rules, list_candidates(memory, program, &shape),
+                                  t.mode == CROCKET_TUNE_EVERYTHING ? SEARCH_ALL : SEARCH_SEEDS);
+    cache_trim(&t.store);
+    int count = 0;
+    for (uint32_t i = 0; i < ranked.count; i++)
+        count += has_passed(&ranked.at[i].judged.info);
+    return count;
+}

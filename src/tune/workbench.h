@@ -1,0 +1,37 @@
+/* Problems of our own on the device, on which kernels are checked and timed. The batch cycles
+ * through a pool of distinct problems, so that the interpreter can vouch for every element of a
+ * batch of any size. */
+#pragma once
+
+#include "backend/gpu_kernel.h"
+#include "tune/program.h"
+#include "tune/shape.h"
+
+typedef struct workbench workbench;
+
+typedef struct {
+    const crocket_samples *samples; /* by port, or null */
+    size_t
+        random_pool; /* without samples; a prime, so that no fault of a power of two goes unseen */
+    size_t most_slices; /* batches with which to go through the samples */
+} problem_source;
+
+/* It lasts as long as the device's arena. */
+workbench *workbench_new(const gpu *device, const kernel_program *program,
+                         const launch_shape *shape, problem_source source);
+
+/* The device memory that one problem takes. */
+size_t bytes_per_problem(const ir_graph *graph, const launch_shape *shape);
+
+bool workbench_suits(const workbench *bench, const gpu_kernel *kernel);
+
+/* Null if the kernel writes what the interpreter does for that formulation, and nothing else. */
+const char *workbench_check(workbench *bench, const gpu_kernel *kernel, const char *formulation);
+
+typedef struct {
+    double graph_microseconds, warm_up_microseconds;
+    size_t fewest_launches, replays;
+} timing_effort;
+
+/* Microseconds per launch, by the method in docs/performance.md. */
+double workbench_time(const workbench *bench, const gpu_kernel *kernel, timing_effort effort);

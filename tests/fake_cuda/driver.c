@@ -1,0 +1,293 @@
+/* A stand-in for the driver, with two devices, for the kernels of nvrtc.c. It keeps CUDA's rules
+ * about contexts and stream capture. Work is done at once, and its time is invented: blocks of
+ * FAKE_FASTEST_THREADS are the fastest. FAKE_GPU_NAME renames the devices. */
+#include "driver.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    INVALID_VALUE = 1,
+    OUT_OF_MEMORY = 2,
+    INVALID_CONTEXT = 201,
+    LAUNCH_FAILED = 719,
+    CAPTURE_UNSUPPORTED = 900,
+    CAPTURE_INVALIDATED = 901
+};
+enum { RELAXED = 2, MOST_PORTS = 8, MOST_NODES = 64, MOST_ALLOCATIONS = 1024 };
+
+typedef struct {
+    int file;
+    void *code;
+} library;
+
+typedef struct {
+    const library *kernel;
+    unsigned batch, blocks, threads, shared_bytes;
+    uint64_t buffers[MOST_PORTS][3];
+} node;
+
+typedef struct {
+    node nodes[MOST_NODES];
+    size_t count;
+} graph;
+
+typedef struct {
+    int *context;
+    graph *capture;
+    bool is_strict; /* so that costly calls from any thread spoil the capture */
+    double clock;
+} stream;
+
+fake_driver_state fake_driver;
+
+static int contexts[FAKE_DEVICES] = {0, 1}; /* each holds its device */
+static _Thread_local int *context_stack[16], depth;
+static _Thread_local unsigned capture_mode;
+static _Thread_local stream null_stream;
+static atomic_int strict_captures;
+static atomic_bool is_capture_spoilt;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for the shim and the allocations */
+static struct {
+    char *start;
+    size_t bytes;
+} allocations[MOST_ALLOCATIONS];
+
+static unsigned admit(const char *call, bool is_costly) {
+    const char *failing = fake_driver.failing_call;
+    if (failing && strncmp(call, failing, strlen(failing)) == 0)
+        return OUT_OF_MEMORY;
+    if (!depth)
+        return INVALID_CONTEXT;
+    fake_driver.costly += is_costly;
+    if (!is_costly || !strict_captures || capture_mode == RELAXED)
+        return 0;
+    is_capture_spoilt = true;
+    return CAPTURE_UNSUPPORTED;
+}
+
+#define ADMIT(is_costly)                                                                           \
+    do {                                                                                           \
+        unsigned refusal = admit(__func__, is_costly);                                             \
+        if (refusal)                                                                               \
+            return refusal;                                                                        \
+    } while (0)
+
+/* A call that cannot fail, and what it does. */
+#define SIMPLY(name, parameters, ...)                                                              \
+    unsigned name parameters {                                                                     \
+        __VA_ARGS__;                                                                               \
+        return 0;                                                                                  \
+    }
+
+static void *make(size_t bytes) {
+    fake_driver.live++;
+    return calloc(1, bytes);
+}
+
+static void unmake(void *object) {
+    fake_driver.live--;
+    free(object);
+}
+
+static stream *resolved(stream *s) {
+    return (uintptr_t)s > 2 ? s : &null_stream;
+}
+
+/* ---- Devices and contexts ---- */
+
+SIMPLY(cuInit, (unsigned flags), )
+SIMPLY(cuDeviceGetCount, (int *count), *count = FAKE_DEVICES)
+SIMPLY(cuDeviceGet, (int *device, int ordinal), *device = ordinal)
+SIMPLY(cuDeviceGetUuid_v2, (char *uuid, int device), memset(uuid, device, 16))
+SIMPLY(cuDevicePrimaryCtxRetain, (int **context, int device), *context = &contexts[device],
+       fake_driver.live++)
+SIMPLY(cuDevicePrimaryCtxRelease_v2, (int device), fake_driver.live--)
+SIMPLY(cuCtxPushCurrent_v2, (int *context), context_stack[++depth] = context)
+SIMPLY(cuCtxPopCurrent_v2, (int **context), *context = context_stack[depth--])
+SIMPLY(cuCtxGetCurrent, (int **context), *context = context_stack[depth])
+SIMPLY(cuCtxGetDevice, (int *device), *device = *context_stack[depth])
+SIMPLY(cuMemGetInfo_v2, (size_t * spare, size_t *all), *spare = *all = 1 << 28)
+
+unsigned cuGetErrorName(unsigned status, const char **name) {
+    *name = status == OUT_OF_MEMORY ? "CUDA_ERROR_OUT_OF_MEMORY" : "CUDA_ERROR_UNKNOWN";
+    return 0;
+}
+
+unsigned cuDeviceGetName(char *name, int size, int device) {
+    const char *given = getenv("FAKE_GPU_NAME");
+    snprintf(name, (size_t)size, "%s", given ? given : "Fake GPU");
+    return 0;
+}
+
+unsigned cuDeviceGetAttribute(int *value, unsigned attribute, int device) {
+    static const int values[100] = {[16] = 4, [75] = 8, [76] = 7, [97] = 99 << 10};
+    *value = values[attribute];
+    return 0;
+}
+
+/* ---- Memory ---- */
+
+static size_t allocation_holding(const char *address) {
+    size_t i = 0;
+    while (i < MOST_ALLOCATIONS &&
+           (address ? (size_t)(address - allocations[i].start) >= allocations[i].bytes
+                    : allocations[i].start != NULL))
+        i++;
+    return i;
+}
+
+unsigned cuMemAlloc_v2(char **pointer, size_t bytes) {
+    ADMIT(true);
+    pthread_mutex_lock(&lock);
+    size_t i = allocation_holding(NULL);
+    *pointer = allocations[i].start = make(bytes);
+    allocations[i].bytes = bytes;
+    pthread_mutex_unlock(&lock);
+    return 0;
+}
+
+unsigned cuMemFree_v2(char *pointer) {
+    ADMIT(true);
+    pthread_mutex_lock(&lock);
+    memset(&allocations[allocation_holding(pointer)], 0, sizeof *allocations);
+    pthread_mutex_unlock(&lock);
+    unmake(pointer);
+    return 0;
+}
+
+unsigned cuPointerGetAttribute(void *value, unsigned attribute, char *pointer) {
+    pthread_mutex_lock(&lock);
+    bool is_known = allocation_holding(pointer) < MOST_ALLOCATIONS;
+    pthread_mutex_unlock(&lock);
+    return is_known ? 0 : INVALID_VALUE;
+}
+
+SIMPLY(cuMemsetD8Async, (void *to, unsigned char value, size_t bytes, stream *s),
+       memset(to, value, bytes))
+SIMPLY(cuMemcpyHtoDAsync_v2, (void *to, const void *from, size_t bytes, stream *s),
+       memcpy(to, from, bytes))
+SIMPLY(cuMemcpyDtoHAsync_v2, (void *to, const void *from, size_t bytes, stream *s),
+       memcpy(to, from, bytes))
+
+/* ---- Kernels ---- */
+
+unsigned cuLibraryLoadData(library **loaded, const char *image) {
+    ADMIT(true);
+    uint64_t length;
+    memcpy(&length, image, sizeof length);
+    library *own = *loaded = make(sizeof *own);
+    own->file = memfd_create("kernel", MFD_CLOEXEC);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", own->file);
+    if (write(own->file, image + sizeof length, length) == (ssize_t)length)
+        own->code = dlopen(path, RTLD_NOW);
+    return own->code ? 0 : INVALID_VALUE;
+}
+
+SIMPLY(cuLibraryUnload, (library * own), dlclose(own->code), close(own->file), unmake(own))
+SIMPLY(cuLibraryGetKernel, (library * *kernel, library *own, const char *name), *kernel = own)
+SIMPLY(cuKernelGetFunction, (library * *function, library *kernel), *function = kernel)
+SIMPLY(cuKernelSetAttribute, (unsigned attribute, int value, library *kernel, int device), )
+SIMPLY(cuFuncGetAttribute, (int *value, unsigned attribute, library *function), *value = 32)
+
+static unsigned execute(const node *n) {
+    struct {
+        unsigned batch, blocks, threads, shared_bytes;
+        const void *buffers;
+    } launch = {n->batch, n->blocks, n->threads, n->shared_bytes, n->buffers};
+    if (fake_driver.skips_kernels)
+        return 0;
+    const char *(*run)(const void *);
+    *(void **)&run = dlsym(n->kernel->code, "run");
+    pthread_mutex_lock(&lock);
+    const char *fault = run(&launch);
+    pthread_mutex_unlock(&lock);
+    return fault ? LAUNCH_FAILED : 0;
+}
+
+unsigned cuLaunchKernel(library *kernel, unsigned blocks, unsigned blocks_y, unsigned blocks_z,
+                        unsigned threads, unsigned threads_y, unsigned threads_z,
+                        unsigned shared_bytes, stream *s, void **arguments) {
+    ADMIT(false);
+    s = resolved(s);
+    if (s->context && s->context != context_stack[depth])
+        return INVALID_CONTEXT;
+    fake_driver.launches[*context_stack[depth]]++;
+    unsigned (*ports)(void);
+    *(void **)&ports = dlsym(kernel->code, "ports");
+    node n = {kernel, *(unsigned *)arguments[0], blocks, threads, shared_bytes, {{0}}};
+    for (unsigned p = 0; p < ports(); p++)
+        memcpy(n.buffers[p], arguments[1 + p], sizeof n.buffers[p]);
+    if (!s->capture)
+        return execute(&n);
+    s->capture->nodes[s->capture->count++] = n;
+    return 0;
+}
+
+/* ---- Streams, graphs and events ---- */
+
+unsigned cuStreamCreate(stream **s, unsigned flags) {
+    ADMIT(true);
+    *s = make(sizeof **s);
+    (*s)->context = context_stack[depth];
+    return 0;
+}
+
+unsigned cuStreamSynchronize(stream *s) {
+    ADMIT(true);
+    return resolved(s)->capture ? CAPTURE_UNSUPPORTED : 0;
+}
+
+SIMPLY(cuStreamDestroy_v2, (stream * s), unmake(s))
+SIMPLY(cuStreamGetCtx, (stream * s, int **context), *context = s->context)
+SIMPLY(cuStreamIsCapturing, (stream * s, unsigned *state), *state = resolved(s)->capture != NULL)
+
+unsigned cuThreadExchangeStreamCaptureMode(unsigned *mode) {
+    unsigned old = capture_mode;
+    capture_mode = *mode;
+    *mode = old;
+    return 0;
+}
+
+unsigned cuStreamBeginCapture_v2(stream *s, unsigned mode) {
+    s->capture = make(sizeof(graph));
+    strict_captures += s->is_strict = mode != RELAXED;
+    return 0;
+}
+
+unsigned cuStreamEndCapture(stream *s, graph **captured) {
+    *captured = s->capture;
+    s->capture = NULL;
+    strict_captures -= s->is_strict;
+    return is_capture_spoilt ? CAPTURE_INVALIDATED : 0;
+}
+
+SIMPLY(cuGraphInstantiateWithFlags, (graph * *ready, graph *g),
+       *ready = memcpy(make(sizeof *g), g, sizeof *g))
+SIMPLY(cuGraphDestroy, (graph * g), unmake(g))
+SIMPLY(cuGraphExecDestroy, (graph * g), unmake(g))
+
+/* Repeating a launch would change nothing but the time. */
+unsigned cuGraphLaunch(const graph *g, stream *s) {
+    unsigned status = 0;
+    for (const node *n = g->nodes; n < g->nodes + g->count && !status; n++) {
+        if (n == g->nodes || memcmp(n, n - 1, sizeof *n) != 0)
+            status = execute(n);
+        resolved(s)->clock += 1 + abs((int)n->threads - FAKE_FASTEST_THREADS) / 500.0;
+    }
+    return status;
+}
+
+SIMPLY(cuEventCreate, (double **event, unsigned flags), *event = make(sizeof **event))
+SIMPLY(cuEventDestroy_v2, (double *event), unmake(event))
+SIMPLY(cuEventRecord, (double *event, stream *s), *event = resolved(s)->clock)
+SIMPLY(cuEventElapsedTime, (float *milliseconds, double *start, double *end),
+       *milliseconds = (float)(*end - *start) / 1000)
