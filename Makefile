@@ -1,11 +1,16 @@
-# make            build/crocket-gen and build/crocket; installs nothing
-# make demo       generate a Panda header and run it, on a GPU if there is one
-# make test       the tests, under ASan and UBSan; they need no GPU
-# make gpu-test   the tests that need a GPU
-# make lint       formatters, linters and type checks
-# demo, test and gpu-test first install any Debian packages that they lack.
+# make                the commands and the libraries, in build/; installs no packages
+# make demo           generate a Panda header and run it, on a GPU if there is one
+# make test           the tests, under ASan, UBSan and TSan; they need no GPU
+# make gpu-test       the tests that need a GPU
+# make install        into PREFIX (/usr/local), under DESTDIR; make uninstall undoes it
+# make dist           a tarball of the sources, in build/
+# make install-test   install from that and from a clone, and run the examples
+# make lint           formatters, linters and type checks
+# demo and the test targets first install any Debian packages that they lack.
 
 BUILD ?= build
+PREFIX ?= /usr/local
+LIBDIR ?= lib
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
@@ -29,7 +34,7 @@ CLI_SOURCES := $(sort $(filter-out %_main.c,$(wildcard src/cli/*.c)) $(wildcard 
 HELPER_SOURCES := $(wildcard tests/helpers/*.c)
 EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/support/*.cuh))
 
-.PHONY: all demo run-demo test gpu-test run-tests lint format clean
+.PHONY: all install uninstall dist demo run-demo test gpu-test install-test run-tests lint format clean
 .DELETE_ON_ERROR:
 
 VERSION := $(shell sed -n 's/^.define CROCKET_VERSION "\(.*\)"/\1/p' include/crocket/crocket.h)
@@ -69,6 +74,25 @@ $(BUILD)/crocket $(BUILD)/crocket-gen: $(call objects,$(CLI_SOURCES)) $(BUILD)/l
 $(BUILD)/bench-startup: $(call objects,bench/startup.c $(LIBRARY_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
 
+# ---- Installing ----
+
+export BUILD PREFIX LIBDIR DESTDIR VERSION SONAME
+TARBALL := $(BUILD)/crocket-$(VERSION).tar.gz
+DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md pyproject.toml \
+	bench docs examples include packaging robots scripts src tests
+
+install: all
+	@DEPENDENCIES='$(LIBRARY_LIBS)' packaging/install
+
+uninstall:
+	@packaging/install --remove
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(TARBALL).tmp --sort=name --owner=0 --group=0 --exclude=__pycache__ --exclude=build \
+		--transform='s|^|crocket-$(VERSION)/|' $(DISTRIBUTED)
+	mv $(TARBALL).tmp $(TARBALL)
+
 # ---- Examples ----
 
 $(BUILD)/examples/panda.cuh: robots/panda.urdf $(BUILD)/crocket-gen
@@ -94,7 +118,7 @@ run-demo: all $(BUILD)/examples/$(DEMO)
 # ---- Tests: they link the library's objects, so that they can reach inside ----
 
 $(BUILD)/tests: $(call objects,$(sort $(wildcard tests/*_test.c)) tests/main.c)
-$(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c))
+$(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c) $(addprefix tests/,launch_test.c threads_test.c cache_test.c))
 $(BUILD)/tests $(BUILD)/gpu-tests: $(call objects,$(HELPER_SOURCES) $(LIBRARY_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(call libraries,check) $(LIBRARY_LIBS) -o $@
 
@@ -112,10 +136,15 @@ TEST_ENVIRONMENT = CROCKET_BUILD=$(BUILD) CC='$(CC)' CXX='$(CXX)' NVCC='$(NVCC)'
 test:
 	@scripts/require-packages build examples tests
 	@$(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g -Werror $(SANITIZERS)' run-tests SUITE=tests
+	@CK_RUN_CASE=threads $(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/threads CFLAGS='-g -fsanitize=thread' run-tests SUITE=tests
 
 gpu-test:
 	@scripts/require-packages build examples tests
 	@$(MAKE) --no-print-directory $(JOBS) run-tests SUITE=gpu-tests
+
+install-test: dist
+	@scripts/require-packages build examples installing
+	NVCC='$(NVCC)' tests/install.sh $(TARBALL)
 
 run-tests: all $(FAKE_CUDA) $(BUILD)/$(SUITE)
 	$(TEST_ENVIRONMENT) $(BUILD)/$(SUITE)
@@ -126,10 +155,10 @@ C_FILES = $(shell find include src tests examples bench -name '*.[ch]' -o -name 
 PYTHON_FILES = $(shell find bench tests -name '*.py')
 
 $(BUILD)/tidy/%: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)
-	$(CLANG_TIDY) --quiet $< -- $(C_OPTIONS)
+	$(CLANG_TIDY) --quiet $< -- $(C_OPTIONS) $(FAKE_OPTIONS)
 	@mkdir -p $(@D) && touch $@
 
-lint: $(addprefix $(BUILD)/tidy/,$(filter-out tests/programs/%,$(filter %.c,$(C_FILES))))
+lint: $(addprefix $(BUILD)/tidy/,$(filter-out tests/programs/% examples/graph_capture.c,$(filter %.c,$(C_FILES))))
 	$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	ruff check $(PYTHON_FILES)
 	ruff format --check $(PYTHON_FILES)

@@ -1,7 +1,10 @@
 /* The tests that need no GPU. Run from the repository's root; CK_RUN_CASE=name picks one file's. */
 #include "suites.h"
 
+#include <stdlib.h>
+
 int main(void) {
+    setenv("CUDA_VISIBLE_DEVICES", "", 1);
     Suite *suite = suite_create("crocket");
 #define ADD(name) add_##name##_tests(new_case(suite, #name));
     TEST_FILES(ADD)

@@ -11,11 +11,11 @@ static const crocket_kernel *humanoid_kernel(const char *algorithm, const char *
 
 static void expect_proved(const crocket_kernel *kernel) {
     for (int tier = CROCKET_SPLIT; tier < TIER_COUNT; tier++) {
-        const tier_plan *plan = kernel->plans[tier];
+        const tier_plan *plan = kernel->program.plans[tier];
         const char *fault = !plan         ? NULL
                             : plan->split ? verify_split(test_memory, plan->split)
                                           : verify_lanes(test_memory, plan->lanes);
-        ck_assert_msg(!fault, "%s: %s", kernel->recipe, fault);
+        ck_assert_msg(!fault, "%s: %s", kernel->program.recipe, fault);
     }
 }
 
@@ -54,7 +54,7 @@ START_TEST(every_lane_barrier_is_missed) {
     const crocket_kernel *kernel = humanoid_kernel(algorithms[_i], "threads=256");
     unsigned barriers = 0, block_barriers = 0;
     for (int tier = CROCKET_WARP; tier <= CROCKET_BLOCK; tier++) {
-        const lane_schedule *schedule = kernel->plans[tier]->lanes;
+        const lane_schedule *schedule = kernel->program.plans[tier]->lanes;
         for (uint32_t s = 0; s < schedule->steps.count; s++) {
             lane_step_kind kind = schedule->steps.at[s].kind;
             barriers += kind >= LANE_WARP_BARRIER;
@@ -85,7 +85,7 @@ static void trace_smoothing(crocket_trace *t, void *context) {
 START_TEST(a_loops_last_barrier_is_missed) {
     const crocket_robot *robot = load_robot("robots/ur5.urdf", NULL);
     const lane_schedule *schedule =
-        trace_kernel(robot, "smooth", trace_smoothing, NULL)->plans[CROCKET_WARP]->lanes;
+        trace_kernel(robot, "smooth", trace_smoothing, NULL)->program.plans[CROCKET_WARP]->lanes;
     uint32_t close = 0;
     while (schedule->steps.at[close].kind != LANE_CLOSE)
         close++;
@@ -96,7 +96,7 @@ END_TEST
 
 START_TEST(a_slot_laid_over_a_live_one_is_caught) {
     const lane_schedule *schedule =
-        humanoid_kernel("rnea_derivatives", NULL)->plans[CROCKET_WARP]->lanes;
+        humanoid_kernel("rnea_derivatives", NULL)->program.plans[CROCKET_WARP]->lanes;
     unsigned planted = 0;
     for (const lane_step *step = schedule->steps.at;
          step < schedule->steps.at + schedule->steps.count; step++) {
@@ -132,7 +132,7 @@ static const char *fault_without(const split_schedule *original, int warp, split
 
 START_TEST(faults_in_a_split_schedule_are_caught) {
     const split_schedule *schedule =
-        humanoid_kernel(_i ? "aba" : "rnea", "threads=256")->plans[CROCKET_SPLIT]->split;
+        humanoid_kernel(_i ? "aba" : "rnea", "threads=256")->program.plans[CROCKET_SPLIT]->split;
     ck_assert_double_ge(schedule->load.barriers, 2);
     for (unsigned b = 0; b < schedule->load.barriers; b++)
         EXPECT_CONTAINS(fault_without(schedule, -1, SPLIT_BARRIER, b), "at cell");
@@ -207,8 +207,9 @@ END_TEST
 
 static crocket_tier tier_for(const crocket_kernel *kernel, size_t batch, unsigned shared_bytes,
                              const char **obstacle) {
-    launch_shape shape = {CROCKET_F32, batch, NULL, 132, shared_bytes};
-    return variant_on_rows(kernel, shape, obstacle).plan->tier;
+    candidate_list all = candidates_for(kernel, CROCKET_F32, batch, CROCKET_ROWS, shared_bytes);
+    *obstacle = all.obstacle;
+    return all.at->info.tier;
 }
 
 START_TEST(the_cost_model_follows_the_batch_and_the_device) {

@@ -83,6 +83,11 @@ END_TEST
 START_TEST(any_trace_runs_in_any_tier) {
     trial_list trials = {0};
     add_trace_trials(&trials, 44);
+    for (const char *const *variant = tier_variants; *variant; variant++)
+        add_trial(
+            &trials,
+            make_kernel(parse_robot(random_urdf(4, 5, false), NULL), "rnea+crba+aba", *variant),
+            CROCKET_F32);
     expect_interpreters_bits(trials);
 }
 END_TEST

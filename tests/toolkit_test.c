@@ -1,10 +1,12 @@
 /* What the CUDA toolkit can prove without a GPU. */
 #include "suites.h"
 
-#include "backend/cuda_api.h"
+#include "backend/nvrtc.h"
 #include "runtime/kernel.h"
 
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define NVCC_STRICTLY                                                                              \
     "\"$NVCC\" -std=c++17 -arch=sm_80 -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -I$T "
@@ -49,10 +51,10 @@ START_TEST(kernels_compile_cleanly_in_every_variant) {
     const crocket_robot *robot;
     unsigned turn = 0;
     for (const crocket_kernel **kernel = kernels_for(_i, &robot); *kernel; kernel++, turn++) {
-        const tier_plan *plan = (*kernel)->plans[CROCKET_THREAD];
+        const tier_plan *plan = (*kernel)->program.plans[CROCKET_THREAD];
         kernel_variant variant = {plan, turn % 2 ? CROCKET_F64 : CROCKET_F32, .threads = 64};
         variant.bundle = can_bundle(plan->formulation->order) ? 4 >> turn % 4 : 1;
-        variant.packed = variant.bundle == 0 || turn == 2;
+        variant.packed = variant.bundle == 0 || turn == 2 ? UINT64_MAX : 0;
         variant.bundle += !variant.bundle;
         ck_assert_str_eq(compiled(kernel_source(test_memory, &variant).chars, NULL).log, "");
     }
@@ -79,7 +81,7 @@ END_TEST
 START_TEST(a_humanoids_rnea_does_not_spill) {
     const crocket_kernel *kernel =
         make_kernel(load_robot("robots/humanoid.urdf", NULL), "rnea", NULL);
-    kernel_variant variant = {kernel->plans[CROCKET_THREAD], CROCKET_F32, .threads = 64,
+    kernel_variant variant = {kernel->program.plans[CROCKET_THREAD], CROCKET_F32, .threads = 64,
                               .bundle = 1, .max_registers = 128};
     const char *source = kernel_source(test_memory, &variant).chars;
     EXPECT_CONTAINS(compiled(source, "--ptxas-options=-v").log,
@@ -101,15 +103,12 @@ START_TEST(our_declarations_are_nvidias) {
 }
 END_TEST
 
+/* In another process, so that other tests can still load the stand-in. */
 static const char *lacking_nvrtc(void) {
-    job work;
-    if (setjmp(*job_begin(&work))) {
-        job_fail();
-        return "NVRTC is missing";
-    }
-    open_nvrtc();
-    job_finish();
-    return NULL;
+    if (fork() == 0)
+        _exit(nvrtc_version() == 0);
+    int status;
+    return wait(&status) > 0 && status == 0 ? NULL : "NVRTC is missing";
 }
 
 void add_toolkit_tests(TCase *to) {

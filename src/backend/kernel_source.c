@@ -147,11 +147,7 @@ static void write_tile_moves(text *out, const kernel_variant *variant, bool outp
             text_printf(&moves, "    tile%u.%s();\n", p, outputs ? "flush" : "fill");
     }
     if (moves.length && outputs)
-        text_printf(
-            out,
-            "#ifdef CROCKET_BULK\nasm "
-            "volatile(\"fence.proxy.async.shared::cta;\":::\"memory\");\n#endif\n    %s;\n%s",
-            barrier, moves.chars);
+        text_printf(out, "    %s;\n%s", barrier, moves.chars);
     else if (moves.length)
         text_printf(out, "%s    finish_copies();\n    %s;\n", moves.chars, barrier);
 }

@@ -139,9 +139,9 @@ static bool add_threads(lister *l, tier_plan *plan, crocket_candidate choice,
     const thread_schedule *order = plan->formulation->order;
     bool has_rows = l->stageable.inputs || l->stageable.outputs, fits = false;
     values sizes =
-        wished_or(l->wishes->threads, staging    ? VALUES(WARP_SIZE, 64, 128)
+        wished_or(l->wishes->threads, staging    ? VALUES(WARP_SIZE, 64, 128, 256)
                                       : has_rows ? VALUES(USUAL_THREADS, FEW_THREADS, 16, 32, 128)
-                                                 : VALUES(USUAL_THREADS, 32, 128, 256));
+                                                 : VALUES(USUAL_THREADS, 32, 128, 256, 384));
     size_t widest = widest_bundle(l, order), usual = usual_bundle(l, order, widest);
     bool is_usual_order = order == l->program->plans[CROCKET_THREAD]->formulation->order;
     for (size_t bundle = 1; bundle <= widest; bundle *= 2)

@@ -23,14 +23,20 @@ static void add_runs(const char *label, const crocket_kernel **kernels, size_t b
              (api_run){label, random_problems(*kernels, batch, runs.count), precision, layout});
 }
 
+/* A rejected candidate must not go unnoticed because the next one serves. */
+static void note_warning(const char *warning, void *message) {
+    snprintf(message, MAX_MESSAGE, "%.1000s", warning);
+}
+
 static void check_run(uint32_t index, char *message) {
     const api_run *t = &runs.at[index];
     arena *memory = arena_create();
     problems results[2];
     const char *fault = NULL;
     for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
-        crocket_run_options options = {sizeof options, on_gpu ? CROCKET_CUDA : CROCKET_CPU,
-                                       t->precision, .device = 0};
+        crocket_run_options options = {sizeof options,       on_gpu ? CROCKET_CUDA : CROCKET_CPU,
+                                       t->precision,         .tune = CROCKET_TUNE_NEVER,
+                                       .warn = note_warning, .warn_context = message};
         crocket_buffer *buffers = to_buffers(memory, &t->set, t->precision, t->layout);
         if (crocket_kernel_run(t->set.kernel, &options, t->set.batch, buffers) != CROCKET_OK)
             fault = crocket_last_error();
@@ -89,6 +95,17 @@ START_TEST(blocks_may_have_any_shape_but_only_one_size) {
 }
 END_TEST
 
+START_TEST(the_runtime_examples_run_on_the_gpu) {
+    shell_ok("build=$(dirname $(command -v crocket))\n"
+             "\"$NVCC\" -Iinclude examples/gravity_torques.c -L$build -lcrocket -Xlinker "
+             "-rpath,$build,--allow-shlib-undefined -o $T/torques\n"
+             "\"$NVCC\" -Iinclude examples/graph_capture.c -L$build -lcrocket -Xlinker "
+             "-rpath,$build,--allow-shlib-undefined -o $T/graph");
+    EXPECT_CONTAINS(shell_ok("$T/torques robots/ur5.urdf"), "shoulder: -36.26 and -53.80 N m");
+    EXPECT_CONTAINS(shell_ok("$T/graph robots/ur5.urdf"), "from a graph on the GPU");
+}
+END_TEST
+
 START_TEST(the_commands_use_the_gpu) {
     scratch_file("q.json", "{\"q\": [[1,2,3,4,5,6], [0,1,0,1,0,1], [3,2,1,0,1,2]]}");
     const char *eval = "crocket eval robots/ur5.urdf crba --input $T/q.json --dtype f32";
@@ -105,7 +122,7 @@ START_TEST(the_commands_use_the_gpu) {
     EXPECT_CONTAINS(shell("crocket bench robots/ur5.urdf rnea --batch 1 --device 999").err,
                     "no CUDA device 999");
     EXPECT_CONTAINS(
-        shell("CROCKET_NVRTC=$T/absent.so crocket bench robots/ur5.urdf rnea --batch 1").err,
+        shell("CROCKET_NVRTC=$T/absent.so crocket bench robots/ur5.urdf aba --batch 1").err,
         "NVRTC is missing");
 }
 END_TEST
@@ -118,7 +135,13 @@ int main(void) {
     TCase *programs = new_case(suite, "programs");
     add_or_skip(programs, the_cuda_examples_agree_with_the_host, 2, no_nvcc);
     add_or_skip(programs, blocks_may_have_any_shape_but_only_one_size, 1, no_nvcc);
+    add_or_skip(programs, the_runtime_examples_run_on_the_gpu, 1, no_nvcc);
     tcase_add_test(programs, the_commands_use_the_gpu);
     add_gpu_tier_cases(suite);
+    is_on_real_gpu = true;
+    add_launch_tests(new_case(suite, "launch"));
+    add_threads_tests(new_case(suite, "threads"));
+    add_cache_tests(new_case(suite, "cache"));
+    add_large_tests(new_case(suite, "large"));
     return run_suite(suite);
 }

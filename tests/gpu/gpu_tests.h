@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../helpers/helpers.h"
+#include "../suites.h"
 
 /* Writes a message of up to MAX_MESSAGE bytes if it fails. */
 typedef void gpu_check(uint32_t index, char *fault);
@@ -9,3 +9,4 @@ typedef void gpu_check(uint32_t index, char *fault);
 void expect_all_to_pass(uint32_t count, gpu_check *check, bool on_all_cores);
 
 void add_gpu_tier_cases(Suite *suite);
+void add_large_tests(TCase *to);

@@ -1,7 +1,7 @@
 /* Every tier and group size on a GPU: the trials that ../tiers_test.c runs on the shim. */
 #include "gpu_tests.h"
 
-#include "backend/gpu.h"
+#include "backend/gpu_kernel.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,7 +29,7 @@ static const char *run_on_gpu(void *context, const problems *set, const crocket_
         if (port->kind == CROCKET_TABLE)
             ports[p].rows = gpu_upload(kernel->device, buffers[p].rows, sizeof(uint32_t));
     }
-    gpu_launch(kernel->device, &kernel->compiled, set->batch, ports);
+    gpu_launch(&kernel->compiled, kernel->device->stream, set->batch, ports);
     for (int p = 0; (port = crocket_kernel_port(set->kernel, p)); p++)
         if (port->kind == CROCKET_OUTPUT)
             gpu_download(kernel->device, buffers[p].data, ports[p].data, bytes[p]);
@@ -44,10 +44,10 @@ static void check_on_gpu(uint32_t index, char *message) {
         job_fail();
         return;
     }
-    loaded_kernel kernel = {gpu_open(work.scratch, 0), .precision = t->variant.precision};
+    loaded_kernel kernel = {gpu_open(work.scratch, NULL, NULL), .precision = t->variant.precision};
     const char *source = arena_printf(work.scratch, "%s%s", t->header ? t->header : "", t->source);
     kernel.compiled =
-        gpu_load(kernel.device, &t->variant,
+        gpu_load(work.scratch, kernel.device, &t->variant,
                  compile_cubin(work.scratch, source, kernel.device->architecture, NULL));
     const char *fault = check_trial(work.scratch, t, largest_batch, run_on_gpu, &kernel);
     snprintf(message, MAX_MESSAGE, "%.1500s", fault ? fault : "");

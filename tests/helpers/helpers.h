@@ -1,8 +1,9 @@
 /* What the tests share. Everything made here ends with the test. */
 #pragma once
 
-#include "backend/kernel_source.h"
-#include "tune/cost_model.h"
+#include "../fake_cuda/driver.h"
+#include "backend/gpu.h"
+#include "tune/candidates.h"
 #include "util/hash.h"
 #include "util/text.h"
 
@@ -13,8 +14,14 @@
 
 extern arena *test_memory;
 
-/* Adds a case whose tests have `test_memory`. */
+/* Adds a case whose tests have `test_memory`, and an empty cache in $T/cache. */
 TCase *new_case(Suite *suite, const char *name);
+
+/* At the start of a test that calls what may raise. */
+#define FAIL_ON_RAISE                                                                              \
+    job work;                                                                                      \
+    if (setjmp(*job_begin_without_scratch(&work)))                                                 \
+    ck_abort_msg("%s", error_message())
 
 /* Runs a test for _i from 0 to count, or, lacking something, reports it as skipped. */
 void add_or_skip(TCase *to, const TTest *test, int count, const char *lacking);
@@ -123,9 +130,9 @@ typedef VECTOR(trial) trial_list;
 /* Settings for every tier and group size. Ends with null. */
 extern const char *const tier_variants[];
 
-/* What the cost model chooses if the shape's buffers are dense rows. */
-kernel_variant variant_on_rows(const crocket_kernel *kernel, launch_shape shape,
-                               const char **obstacle);
+/* The candidates on an H200 with so much shared memory; the cost model's choice is the first. */
+candidate_list candidates_for(const crocket_kernel *kernel, crocket_type precision, size_t batch,
+                              crocket_layout layout, unsigned shared_bytes);
 
 /* The runtime's kernel for what the settings choose, on rows. */
 void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type precision);
@@ -141,6 +148,41 @@ void add_header_trials(trial_list *trials, const crocket_robot *robot, const cha
 typedef const char *trial_runner(void *context, const problems *set, const crocket_buffer *buffers);
 const char *check_trial(arena *memory, const trial *t, size_t largest, trial_runner *runner,
                         void *context);
+
+/* ---- device.c: the runtime on a real GPU, or on the stand-ins of fake_cuda/ ---- */
+
+extern bool is_on_real_gpu;
+
+/* Before a test's first use of CUDA, for it and the commands that it runs. Null on a real GPU. */
+fake_driver_state *use_test_gpu(void);
+
+/* How often the stand-in for NVRTC has run. */
+int count_compilations(void);
+
+/* Warnings go to `warnings`, unless that is null. */
+crocket_run_options gpu_options(crocket_tune_mode tune, text *warnings);
+
+/* How a port lies in device memory; strides of 0 and 0 stand for dense rows. */
+typedef struct {
+    size_t problem_stride, element_stride, offset;
+} placement;
+
+typedef struct {
+    const gpu *device;
+    problems set;
+    crocket_type precision;
+    crocket_buffer buffers[MAX_PORTS];
+    size_t bytes[MAX_PORTS];
+} device_problems;
+
+/* `places` is by port, or null. */
+device_problems to_device(const gpu *device, problems set, crocket_type precision,
+                          const placement *places);
+
+/* Null if each output that has a buffer holds the CPU's values, and poison everywhere else. The
+ * kernel must have one formulation. */
+const char *device_fault(arena *memory, const device_problems *placed, const problems *expected);
+void expect_solved(const device_problems *placed);
 
 /* ---- shell.c ---- */
 

@@ -1,12 +1,16 @@
 #include "helpers.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 arena *test_memory;
 static int skipped;
 
 static void set_up(void) {
     test_memory = arena_create();
+    setenv("CROCKET_CACHE_DIR", scratch_file("cache", NULL), 1);
+    unsetenv("CROCKET_CACHE_MEGABYTES");
+    unsetenv("CROCKET_TUNE");
 }
 
 static void tear_down(void) {

@@ -18,31 +18,44 @@ const char *const tier_variants[] = {
 };
 
 static trial *new_trial(trial_list *trials, const crocket_kernel *kernel, kernel_variant variant) {
-    const char *label =
-        arena_printf(test_memory, "%s %s in %s, %s tier", kernel->robot->info.name, kernel->recipe,
-                     cpp_type_names[variant.precision], tier_names[variant.plan->tier]);
+    const char *label = arena_printf(
+        test_memory, "%s %s in %s, %s tier", kernel->program.robot->info.name,
+        kernel->program.recipe, cpp_type_names[variant.precision], tier_names[variant.plan->tier]);
     trial fresh = {label, .variant = variant,
                    .set = random_problems(kernel, LARGEST_BATCH, trials->count)};
     uint32_t place = PUSH(test_memory, *trials, fresh);
     return &trials->at[place];
 }
 
-kernel_variant variant_on_rows(const crocket_kernel *kernel, launch_shape shape,
-                               const char **obstacle) {
-    device_buffer rows[MAX_PORTS];
-    for (int p = 0; p < kernel->info.port_count; p++)
-        rows[p] = (device_buffer){0, 0, (unsigned)crocket_kernel_port(kernel, p)->width, 1};
-    shape.buffers = rows;
-    return choose_variant(test_memory, kernel->plans, &kernel->wishes, &shape, obstacle);
+candidate_list candidates_for(const crocket_kernel *kernel, crocket_type precision, size_t batch,
+                              crocket_layout layout, unsigned shared_bytes) {
+    launch_shape shape =
+        uniform_shape(graph_of_program(&kernel->program), precision, batch, layout);
+    shape.multiprocessors = 132;
+    shape.shared_bytes = shared_bytes;
+    return list_candidates(test_memory, &kernel->program, &shape);
 }
 
+/* Each trial prefers another staging. */
 void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type precision) {
-    const char *obstacle;
-    launch_shape shape = {precision, LARGEST_BATCH, NULL, 1, MOST_SHARED_BYTES};
-    kernel_variant variant = variant_on_rows(kernel, shape, &obstacle);
-    ck_assert_msg(!obstacle || !strstr(obstacle, "a fault"), "%s: %s", kernel->recipe, obstacle);
-    if (!obstacle)
-        new_trial(trials, kernel, variant)->source = kernel_source(test_memory, &variant).chars;
+    static const staging_kind turns[] = {STAGE_COMPACT, STAGE_WHOLE, STAGE_COMPACT, STAGE_NONE,
+                                         STAGE_WHOLE};
+    candidate_list all =
+        candidates_for(kernel, precision, LARGEST_BATCH, CROCKET_ROWS, MOST_SHARED_BYTES);
+    ck_assert_msg(!all.obstacle || !strstr(all.obstacle, "a fault"), "%s: %s",
+                  kernel->program.recipe, all.obstacle);
+    if (all.obstacle)
+        return;
+    const candidate *chosen = all.at;
+    for (uint32_t i = all.count; i-- > 0;)
+        if (strcmp(all.at[i].info.staging, staging_names[turns[trials->count % COUNT_OF(turns)]]) ==
+            0)
+            chosen = &all.at[i];
+    prove_plan(test_memory, chosen->plan);
+    ck_assert_msg(!chosen->plan->left_out, "%s: %s", kernel->program.recipe,
+                  chosen->plan->left_out);
+    new_trial(trials, kernel, chosen->variant)->source =
+        kernel_source(test_memory, &chosen->variant).chars;
 }
 
 void add_algorithm_trials(trial_list *trials, const crocket_robot *robot, unsigned every) {
@@ -112,9 +125,9 @@ void add_header_trials(trial_list *trials, const crocket_robot *robot, const cha
     for (const crocket_kernel **kernel = kernels.at; *kernel; kernel++)
         for (crocket_tier tier = CROCKET_SPLIT; tier <= CROCKET_BLOCK; tier++) {
             const crocket_tier_info *info = crocket_kernel_tier(*kernel, tier);
-            ck_assert_msg(info && !info->left_out, "%s", (*kernel)->recipe);
+            ck_assert_msg(info && !info->left_out, "%s", (*kernel)->program.recipe);
             tier_plan *roomier =
-                arena_copy(test_memory, (*kernel)->plans[tier], 1, sizeof *roomier);
+                arena_copy(test_memory, (*kernel)->program.plans[tier], 1, sizeof *roomier);
             roomier->cells += 2;
             kernel_variant variant = {roomier, trials->count % 2 ? CROCKET_F64 : CROCKET_F32,
                                       .bundle = 1,

@@ -48,22 +48,11 @@ struct Tile : TileBase<V, width> {
         const unsigned elements = count * width;
         if constexpr (pitch == width) {
             const unsigned quads = this->is_aligned() ? elements / per_quad : 0;
-#ifdef CROCKET_BULK
-            if (!inward) {
-                if (thread == 0 && quads) {
-                    asm volatile(
-                        "cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2; "
-                        "cp.async.bulk.commit_group; cp.async.bulk.wait_group.read 0;" ::"l"(rows),
-                        "r"(unsigned(__cvta_generic_to_shared(cells))), "r"(quads * 16)
-                        : "memory");
-                }
-            } else
-#endif
 #pragma unroll 16
-                for (unsigned start = 0; start < 32 * width / per_quad; start += threads)
-                    if (start + thread < quads)
-                        move<inward>(reinterpret_cast<uint4 *>(cells) + thread + start,
-                                     rows + 16 * thread + 16 * start);
+            for (unsigned start = 0; start < 32 * width / per_quad; start += threads)
+                if (start + thread < quads)
+                    move<inward>(reinterpret_cast<uint4 *>(cells) + thread + start,
+                                 rows + 16 * thread + 16 * start);
 #pragma unroll 1
             for (unsigned i = quads * per_quad + thread; i < elements; i += threads)
                 move<inward>(cells + i, rows + sizeof(V) * i);
@@ -109,26 +98,33 @@ struct CompactTile : TileBase<V, width> {
         return cells + i / width * pitch + places[i % width] / 2;
     }
 
-    // Each group of `per_quad` rows is `width` whole quads, so a thread looks a quad's cells up
-    // once for all the groups.
+    // Each group of rows is whole quads, so a thread looks a quad's cells up once for all groups.
+#ifndef GROUP
+#define GROUP 4
+#endif
+#ifndef UNROLL
+#define UNROLL 2
+#endif
     __device__ void flush() const {
-        const unsigned groups = this->is_aligned() ? count / per_quad : 0;
-#pragma unroll 2
-        for (unsigned quad = thread; quad < width; quad += threads) {
+        constexpr unsigned group_rows = GROUP, group_quads = group_rows * width / per_quad,
+                           unroll = UNROLL;
+        const unsigned groups = this->is_aligned() ? count / group_rows : 0;
+#pragma unroll unroll
+        for (unsigned quad = thread; quad < group_quads; quad += threads) {
             const V *from[per_quad];
             for (unsigned k = 0; k < per_quad; k++)
                 from[k] = cell_of(quad * per_quad + k);
 #pragma unroll
-            for (unsigned group = 0; group < 32 / per_quad; group++) {
+            for (unsigned group = 0; group < 32 / group_rows; group++) {
                 Quad values;
                 for (unsigned k = 0; k < per_quad; k++)
-                    values.each[k] = from[k][group * per_quad * pitch];
+                    values.each[k] = from[k][group * group_rows * pitch];
                 if (group < groups)
-                    store_global(rows + 16 * quad + 16 * group * width, values);
+                    store_global(rows + 16 * quad + 16 * group * group_quads, values);
             }
         }
 #pragma unroll 1
-        for (unsigned i = groups * per_quad * width + thread; i < count * width; i += threads)
+        for (unsigned i = groups * group_rows * width + thread; i < count * width; i += threads)
             store_global(rows + sizeof(V) * i, *cell_of(i));
     }
 };
