@@ -1,88 +1,76 @@
 #!/usr/bin/env python3
-"""Time every tier and the cost model's choice, and print a Markdown table for each robot.
-
-It needs a GPU, and `make build/bench-many`."""
+"""Time every candidate, and print a Markdown table for each robot: each tier's best, and how far the
+tuner's pick and the cost model's are from the best of all. It needs a GPU."""
 
 import argparse
+import json
 import os
 import subprocess
+import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-ALGORITHMS = ("rnea", "crba", "aba", "rnea_derivatives")
 TIERS = ("thread", "split", "warp", "block")
-BATCHES = (1, 128, 1024, 16384)
+SETTINGS = ("tier", "formulation", "staging", "threads", "problems", "budget", "max_registers")
+
+Candidate = dict[str, Any]
 
 
-class Timing(NamedTuple):
-    microseconds: float
-    tier: str
+def tune(command: list[str], mode: str) -> list[Candidate]:
+    done = subprocess.run([*command, "--json", "--tune", mode], capture_output=True, text=True)
+    if done.returncode or "warning" in done.stderr:
+        raise SystemExit(done.stderr)
+    candidates: list[Candidate] = json.loads(done.stdout)["candidates"]
+    return candidates
 
 
-def case(robot: Path, algorithm: str, batch: int, layout: str, tier: str | None) -> str:
-    return f"{robot} {algorithm} {batch} {layout}" + (f" tier={tier}" if tier else "")
+def excess(pick: Candidate, everything: list[Candidate]) -> str:
+    """By the times of one run, since those of two differ by more than close candidates do."""
+    same = next(c for c in everything if all(c[key] == pick[key] for key in SETTINGS))
+    return f"{same['microseconds'] / everything[0]['microseconds'] - 1:.0%}"
 
 
-def measure(program: Path, cases: list[str]) -> dict[str, Timing]:
-    done = subprocess.run(
-        [program], input="\n".join(cases), stdout=subprocess.PIPE, text=True, check=True
-    )
-    timings = {}
-    for line in done.stdout.splitlines():
-        label, result, *details = line.split("\t")
-        if not details:
-            raise SystemExit(f"{label}: {result}")
-        timings[label] = Timing(float(result), details[0])
-    return timings
+def best_of(tier: str, everything: list[Candidate]) -> str:
+    best = next((c for c in everything if c["tier"] == tier), None)
+    if not best:
+        return "-"
+    time = best["microseconds"]
+    cell = f"{time:.2f}" if time < 10 else f"{time:.1f}"
+    return f"**{cell}**" if best is everything[0] else cell
 
 
-def row(by_tier: dict[str, Timing], chosen: Timing) -> list[str]:
-    """The fastest tier is in bold. One that was left out gets a dash."""
-    times = {tier: t.microseconds for tier, t in by_tier.items() if t.tier == tier}
-    cells = {tier: f"{time:.2f}" if time < 10 else f"{time:.1f}" for tier, time in times.items()}
-    fastest = min(times, key=times.__getitem__)
-    cells[fastest] = f"**{cells[fastest]}**"
-    return [cells.get(tier, "-") for tier in TIERS] + [chosen.tier]
-
-
-def offered_tiers(build: Path, robot: Path, algorithm: str) -> list[str]:
-    """Without those too long to compile, for which the thread tier would only be timed again."""
-    command = [
-        str(build / "crocket-gen"),
-        str(robot),
-        "--alg",
-        algorithm,
-        "--report",
-        "-o",
-        os.devnull,
+def row(command: list[str]) -> list[str]:
+    estimated, tuned, everything = (tune(command, m) for m in ("never", "again", "everything"))
+    return [
+        *(best_of(tier, everything) for tier in TIERS),
+        f"{len(tuned)} of {len(everything)}",
+        excess(tuned[0], everything),
+        excess(estimated[0], everything),
     ]
-    report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    return [line.split()[0] for line in report.splitlines()[1:] if "statements" not in line]
-
-
-def print_table(build: Path, robot: Path, layout: str) -> None:
-    tiers = {algorithm: offered_tiers(build, robot, algorithm) for algorithm in ALGORITHMS}
-    points = [(algorithm, batch) for algorithm in ALGORITHMS for batch in BATCHES]
-    cases = [case(robot, a, batch, layout, t) for a, batch in points for t in (*tiers[a], None)]
-    timings = measure(build / "bench-many", cases)
-    print(f"\n| {robot.stem} | batch | {' | '.join(TIERS)} | chosen |")
-    print("|---|" + "--:|" * (1 + len(TIERS)) + "---|")
-    for algorithm, batch in points:
-        by_tier = {t: timings[case(robot, algorithm, batch, layout, t)] for t in tiers[algorithm]}
-        cells = row(by_tier, timings[case(robot, algorithm, batch, layout, None)])
-        name = f"`{algorithm}`" if batch == BATCHES[0] else ""
-        print(f"| {name} | {batch} | {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("robots", nargs="+", type=Path)
+    parser.add_argument(
+        "--algorithms", nargs="+", default=["rnea", "crba", "aba", "rnea_derivatives"]
+    )
+    parser.add_argument("--batches", nargs="+", default=["1", "128", "1024", "16384"])
     parser.add_argument("--layout", choices=("rows", "columns"), default="rows")
-    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--crocket", type=Path, default=Path("build/crocket"))
     args = parser.parse_args()
 
-    for robot in args.robots:
-        print_table(args.build, robot, args.layout)
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["CROCKET_CACHE_DIR"] = cache
+        for robot in args.robots:
+            print(f"\n| {robot.stem} | batch | {' | '.join(TIERS)} | tried | tuner | model |")
+            print("|---|" + "--:|" * (4 + len(TIERS)))
+            for algorithm in args.algorithms:
+                for batch in args.batches:
+                    command = [str(args.crocket), "tune", str(robot), algorithm]
+                    cells = row([*command, "--batch", batch, "--layout", args.layout])
+                    name = f"`{algorithm}`" if batch == args.batches[0] else ""
+                    print(f"| {name} | {batch} | {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":

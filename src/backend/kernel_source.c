@@ -115,9 +115,12 @@ static void write_places(text *out, const kernel_variant *variant) {
         const compact_row *row = compact_row_at(variant, p);
         if (!row)
             continue;
-        text_printf(out, "__device__ const unsigned short places%u[] = {", p);
-        for (size_t e = 0; e < graph->ports.at[p].width; e++)
-            text_printf(out, "%s%u,", e % PER_LINE ? " " : "\n    ", row->places[e]);
+        size_t width = graph->ports.at[p].width,
+               per_quad = 16 / ir_port_size(&graph->ports.at[p], variant->precision);
+        text_printf(out, "__device__ __align__(8) const unsigned short places%u[] = {", p);
+        for (size_t i = 0; i < per_quad * width; i++)
+            text_printf(out, "%s%zu,", i % PER_LINE ? " " : "\n    ",
+                        2 * (i / width) * tile_pitch(variant, p) + row->places[i % width]);
         text_add(out, "\n};\n\n");
     }
 }

@@ -2,8 +2,6 @@
 // `threads` threads move them all to or from global memory in whole lines.
 template <typename V, unsigned width>
 struct TileBase {
-    static constexpr unsigned per_quad = 16 / sizeof(V);
-
     V *cells;
     char *rows;
     unsigned count, thread;
@@ -28,7 +26,8 @@ struct TileRow {
 template <typename V, unsigned width, unsigned threads>
 struct Tile : TileBase<V, width> {
     using Base = TileBase<V, width>;
-    using Base::Base, Base::cells, Base::count, Base::per_quad, Base::rows, Base::thread;
+    using Base::Base, Base::cells, Base::count, Base::rows, Base::thread;
+    static constexpr unsigned per_quad = 16 / sizeof(V);
 
     // Rows that start a multiple of four words apart would meet in few banks, so they are padded.
     static constexpr unsigned pitch = width + (width % per_quad == 0);
@@ -73,12 +72,14 @@ struct Tile : TileBase<V, width> {
     }
 };
 
-// Output rows that hold each distinct value once; compact_row.h explains `places`.
+// Output rows that hold each distinct value once. `places` is that of compact_row.h, continued
+// through the first `per_quad` rows.
 template <typename V, unsigned width, unsigned threads, unsigned pitch,
           const unsigned short *places>
 struct CompactTile : TileBase<V, width> {
     using Base = TileBase<V, width>;
-    using Base::Base, Base::cells, Base::count, Base::per_quad, Base::rows, Base::thread;
+    using Base::Base, Base::cells, Base::count, Base::rows, Base::thread;
+    static constexpr unsigned per_quad = 16 / sizeof(V);
 
     struct Row {
         V *data;
@@ -94,37 +95,52 @@ struct CompactTile : TileBase<V, width> {
 
     __device__ Row row(unsigned lane) const { return {cells + lane * pitch}; }
 
-    __device__ const V *cell_of(unsigned i) const {
-        return cells + i / width * pitch + places[i % width] / 2;
+    struct alignas(per_quad * sizeof *places) QuadPlaces {
+        unsigned short each[per_quad];
+    };
+
+    // A load queues behind the stores, so those of the next round are asked for a round early.
+    static constexpr unsigned per_thread = (width + threads - 1) / threads;
+    static constexpr unsigned per_round = per_thread < 4 ? per_thread : 4;
+
+    struct Round {
+        QuadPlaces quads[per_round];
+    };
+
+    __device__ Round look_up(unsigned first) const {
+        Round round;
+        for (unsigned i = 0; i < per_round; i++)
+            round.quads[i] = reinterpret_cast<const QuadPlaces *>(
+                places)[minimum(first + i * threads + thread, width - 1)];
+        return round;
     }
 
-    // Each group of rows is whole quads, so a thread looks a quad's cells up once for all groups.
-#ifndef GROUP
-#define GROUP 4
-#endif
-#ifndef UNROLL
-#define UNROLL 2
-#endif
-    __device__ void flush() const {
-        constexpr unsigned group_rows = GROUP, group_quads = group_rows * width / per_quad,
-                           unroll = UNROLL;
-        const unsigned groups = this->is_aligned() ? count / group_rows : 0;
-#pragma unroll unroll
-        for (unsigned quad = thread; quad < group_quads; quad += threads) {
-            const V *from[per_quad];
-            for (unsigned k = 0; k < per_quad; k++)
-                from[k] = cell_of(quad * per_quad + k);
+    __device__ void flush_quad(unsigned quad, QuadPlaces from, unsigned groups) const {
 #pragma unroll
-            for (unsigned group = 0; group < 32 / group_rows; group++) {
-                Quad values;
-                for (unsigned k = 0; k < per_quad; k++)
-                    values.each[k] = from[k][group * group_rows * pitch];
-                if (group < groups)
-                    store_global(rows + 16 * quad + 16 * group * group_quads, values);
-            }
+        for (unsigned group = 0; group < 32 / per_quad; group++) {
+            Quad values;
+            for (unsigned k = 0; k < per_quad; k++)
+                values.each[k] = (cells + from.each[k] / 2)[group * per_quad * pitch];
+            if (group < groups)
+                store_global(rows + 16 * quad + 16 * group * width, values);
+        }
+    }
+
+    // Each group of `per_quad` rows is `width` whole quads, so one look-up serves all the groups.
+    __device__ void flush() const {
+        const unsigned groups = this->is_aligned() ? count / per_quad : 0;
+        Round next = look_up(0);
+#pragma unroll 1
+        for (unsigned first = 0; first < width; first += per_round * threads) {
+            const Round now = next;
+            next = look_up(first + per_round * threads);
+#pragma unroll
+            for (unsigned i = 0; i < per_round; i++)
+                if (const unsigned quad = first + i * threads + thread; quad < width)
+                    flush_quad(quad, now.quads[i], groups);
         }
 #pragma unroll 1
-        for (unsigned i = groups * group_rows * width + thread; i < count * width; i += threads)
-            store_global(rows + sizeof(V) * i, *cell_of(i));
+        for (unsigned i = groups * per_quad * width + thread; i < count * width; i += threads)
+            store_global(rows + sizeof(V) * i, cells[i / width * pitch + places[i % width] / 2]);
     }
 };
