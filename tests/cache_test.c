@@ -51,9 +51,29 @@ END_TEST
 START_TEST(a_tuner_that_is_killed_blocks_nobody) {
     set_up_problem();
     shell("FAKE_NVRTC_STALL= " EVAL " & until test -s $T/compilations; do sleep 0.05; done\n"
-          "kill -9 $!; sleep 0.5; kill -9 $(cat $T/compilations)");
+          "kill -9 $!");
     EXPECT_CONTAINS(shell_ok("crocket cache list"), "0 tuning records");
     expect_answer("timeout 200 " EVAL, NULL);
+}
+END_TEST
+
+START_TEST(a_child_does_not_inherit_a_lock) {
+    FAIL_ON_RAISE;
+    use_test_gpu();
+    text warnings = text_new(test_memory);
+    cache store = cache_open(test_memory, (warning_sink){collect_warning, &warnings});
+    arena *first = arena_child(test_memory);
+    cache_lock(first, &store, 7, 0);
+    pid_t child = fork();
+    if (child == 0)
+        pause();
+    cache_lock(test_memory, &store, 7, 0);
+    EXPECT_CONTAINS(warnings.chars, "has held a lock");
+    size_t said = warnings.length;
+    arena_destroy(first);
+    cache_lock(test_memory, &store, 7, 0);
+    kill(child, SIGKILL);
+    ck_assert_uint_eq(warnings.length, said);
 }
 END_TEST
 
@@ -234,6 +254,7 @@ void add_cache_tests(TCase *to) {
     if (is_on_real_gpu)
         return;
     tcase_add_test(to, a_tuner_that_is_killed_blocks_nobody);
+    tcase_add_test(to, a_child_does_not_inherit_a_lock);
     tcase_add_test(to, a_writer_that_is_killed_leaves_the_old_entry_whole);
     tcase_add_test(to, an_entry_under_another_name_is_not_believed);
     tcase_add_test(to, an_unwritable_cache_only_warns);

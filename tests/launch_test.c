@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <malloc.h>
+#include <stdlib.h>
 
 enum { CAPTURE_GLOBAL = 0 };
 
@@ -102,7 +103,10 @@ START_TEST(host_buffers_are_run_and_not_launched) {
     crocket_run_options options = gpu_options(CROCKET_TUNE_NEVER, NULL);
     options.backend = CROCKET_AUTO;
     crocket_buffer *buffers = to_buffers(test_memory, &set, CROCKET_F32, CROCKET_COLUMNS);
-    if (!is_on_real_gpu) { /* some GPUs can read any host memory */
+    for (int prepared = 0; prepared < 2 && !is_on_real_gpu;
+         prepared++) { /* some GPUs read any memory */
+        if (prepared)
+            EXPECT_OK(crocket_kernel_prepare(set.kernel, &options, 50, buffers, NULL));
         ck_assert_int_eq(crocket_kernel_launch(set.kernel, &options, 50, buffers),
                          CROCKET_BAD_USAGE);
         EXPECT_CONTAINS(crocket_last_error(), "q is not in device memory");
@@ -134,6 +138,11 @@ START_TEST(only_a_prepared_launch_is_captured_and_no_other_spoils_the_capture) {
     ck_assert_int_eq(launch(&unready), CROCKET_BAD_USAGE);
     EXPECT_CONTAINS(crocket_last_error(),
                     "crba is not prepared for this launch, and the stream is being captured");
+    crocket_run_options captured = on_stream(device, CROCKET_F32);
+    ck_assert_int_eq(
+        crocket_kernel_run(rnea, &captured, 100,
+                           to_buffers(test_memory, &ready.set, CROCKET_F32, CROCKET_ROWS)),
+        CROCKET_BAD_USAGE);
     EXPECT_OK(launch(&elsewhere));
     EXPECT_OK(launch(&larger));
     cuda_graph_exec graph = gpu_end_capture(device);
@@ -218,6 +227,29 @@ START_TEST(the_stream_or_the_thread_or_the_ordinal_decides_the_device) {
 }
 END_TEST
 
+/* With a broken driver the addresses of a launch may still be a device's, so the CPU must not read
+ * them. */
+START_TEST(only_a_run_turns_to_the_cpu_when_the_gpu_cannot_serve) {
+    use_test_gpu();
+    setenv(_i ? "FAKE_DRIVER_IS_BROKEN" : "CROCKET_NVRTC", "/absent.so", 1);
+    problems set = random_problems(ur5_kernel("rnea", ""), 3, 1);
+    crocket_buffer *buffers = to_buffers(test_memory, &set, CROCKET_F32, CROCKET_ROWS);
+    text warnings = text_new(test_memory);
+    crocket_run_options options = gpu_options(CROCKET_TUNE_ONCE, &warnings);
+    options.backend = CROCKET_AUTO;
+    ck_assert_int_eq(_i ? crocket_kernel_launch(set.kernel, &options, 3, buffers)
+                        : crocket_kernel_prepare(set.kernel, &options, 3, buffers, NULL),
+                     CROCKET_NO_CUDA);
+    EXPECT_OK(crocket_kernel_run(set.kernel, &options, 3, buffers));
+    EXPECT_CONTAINS(warnings.chars, "rnea runs on the CPU: ");
+    expect_same(from_buffers(test_memory, &set, CROCKET_F32, buffers),
+                solved(set, CROCKET_CPU, CROCKET_F32));
+    size_t said = warnings.length;
+    EXPECT_OK(crocket_kernel_run(set.kernel, &options, 3, buffers));
+    ck_assert_uint_eq(warnings.length, said);
+}
+END_TEST
+
 START_TEST(driver_errors_are_named_and_leave_nothing_behind) {
     static const char *const calls[] = {"cuStreamCreate", "cuMemAlloc", "cuLibraryLoadData",
                                         "cuLaunchKernel", "cuStreamSynchronize"};
@@ -255,7 +287,7 @@ START_TEST(a_thousand_lives_leak_nothing) {
         if (cycle == 0) {
             files = shell_ok(count_files);
             host_bytes = mallinfo2().uordblks;
-            device_bytes = gpu_free_bytes(device);
+            device_bytes = gpu_free_bytes();
         }
         crocket_robot *robot;
         crocket_kernel *kernel;
@@ -270,7 +302,7 @@ START_TEST(a_thousand_lives_leak_nothing) {
         crocket_robot_destroy(robot);
     }
     ck_assert_uint_le(mallinfo2().uordblks, host_bytes + SLACK);
-    ck_assert_uint_ge(gpu_free_bytes(device), device_bytes);
+    ck_assert_uint_ge(gpu_free_bytes(), device_bytes);
     ck_assert_str_eq(shell_ok(count_files), files);
     ck_assert(!fake || fake->live == objects);
     expect_solved(&placed);
@@ -289,5 +321,6 @@ void add_launch_tests(TCase *to) {
     add_or_skip(to, a_prepared_launch_takes_no_host_memory, 1,
                 find_hook_installer() ? NULL : "it needs a sanitizer");
     tcase_add_test(to, the_stream_or_the_thread_or_the_ordinal_decides_the_device);
+    tcase_add_loop_test(to, only_a_run_turns_to_the_cpu_when_the_gpu_cannot_serve, 0, 2);
     tcase_add_test(to, driver_errors_are_named_and_leave_nothing_behind);
 }

@@ -88,7 +88,7 @@ START_TEST(without_a_gpu_every_call_runs_on_the_cpu) {
     crocket_buffer *buffers = to_buffers(test_memory, &set, CROCKET_F32, CROCKET_ROWS);
     const crocket_tuning *tuning = (const crocket_tuning *)&set;
     EXPECT_OK(crocket_kernel_prepare(set.kernel, NULL, set.batch, buffers, &tuning));
-    ck_assert_ptr_null(tuning);
+    ck_assert(!tuning && !crocket_tuning_describe(tuning) && !crocket_tuning_candidate(tuning, 0));
     EXPECT_OK(crocket_kernel_launch(set.kernel, NULL, set.batch, buffers));
     expect_same(from_buffers(test_memory, &set, CROCKET_F32, buffers),
                 solved(set, CROCKET_CPU, CROCKET_F32));

@@ -111,10 +111,11 @@ START_TEST(the_search_finds_nearly_the_best_among_a_part_of_the_candidates) {
 }
 END_TEST
 
-static void note_progress(const crocket_progress *progress, void *log) {
+static bool note_progress(const crocket_progress *progress, void *log) {
     ck_assert(progress->finished <= progress->planned);
     text_printf(log, "%s %d/%d%s\n", progress->name, progress->finished, progress->planned,
                 progress->is_done ? " done" : "");
+    return true;
 }
 
 START_TEST(the_fastest_wins_and_other_ranges_reuse_the_binaries) {
@@ -186,6 +187,56 @@ START_TEST(the_budget_stops_a_compiler_that_would_take_too_long) {
 }
 END_TEST
 
+static bool cancel(const crocket_progress *progress, void *context) {
+    (void)progress, (void)context;
+    return false;
+}
+
+/* On a new handle, as in a new process. */
+static crocket_tuning_info tuned_anew(const crocket_run_options *options) {
+    const crocket_tuning *tuning;
+    EXPECT_OK(tune(ur5_kernel("rnea", FEW), options, 2, &tuning));
+    return *crocket_tuning_describe(tuning);
+}
+
+START_TEST(a_tuning_that_was_cut_short_is_done_again_with_more_time) {
+    use_test_gpu();
+    crocket_run_options hasty = gpu_options(CROCKET_TUNE_ONCE, NULL), patient = hasty;
+    hasty.tune_seconds = _i ? 0 : 1e-9;
+    hasty.progress = _i ? cancel : NULL;
+    patient.tune_seconds = 500;
+    ck_assert_int_eq(tuned_anew(&hasty).candidate_count, 1);
+    ck_assert_int_eq(tuned_anew(&hasty).is_from_cache, !_i);
+    ck_assert_int_gt(tuned_anew(&patient).candidate_count, 1);
+    ck_assert(tuned_anew(&patient).is_from_cache);
+}
+END_TEST
+
+START_TEST(a_failed_candidate_gets_one_more_chance) {
+    use_test_gpu();
+    setenv("FAKE_NVRTC_CRASH", "__launch_bounds__(128,", 1);
+    crocket_run_options options = gpu_options(CROCKET_TUNE_ONCE, NULL);
+    options.tune_seconds = 500;
+    for (int run = 0; run < 3; run++)
+        ck_assert_int_eq(tuned_anew(&options).is_from_cache, run == 2);
+}
+END_TEST
+
+START_TEST(an_untimed_choice_gives_way_to_a_tuning) {
+    use_test_gpu();
+    const crocket_kernel *kernel = ur5_kernel("rnea", FEW);
+    static const crocket_tune_mode modes[] = {CROCKET_TUNE_NEVER, CROCKET_TUNE_ONCE,
+                                              CROCKET_TUNE_NEVER};
+    for (int i = 0; i < 3; i++) {
+        crocket_run_options options = gpu_options(modes[i], NULL);
+        const crocket_tuning *tuning;
+        EXPECT_OK(tune(kernel, &options, 2, &tuning));
+        ck_assert_int_eq(crocket_tuning_candidate(tuning, 0)->verdict,
+                         i ? CROCKET_TIMED : CROCKET_CHECKED);
+    }
+}
+END_TEST
+
 START_TEST(tuning_can_be_switched_off) {
     use_test_gpu();
     EXPECT_CONTAINS(shell(_i ? "CROCKET_TUNE=off crocket tune" FEW_OPTIONS "--batch 2"
@@ -198,12 +249,15 @@ START_TEST(tuning_can_be_switched_off) {
 }
 END_TEST
 
-START_TEST(without_its_helper_the_library_compiles_alone) {
+START_TEST(without_a_working_helper_the_library_compiles_alone) {
     use_test_gpu();
+    if (_i)
+        shell_ok("ln -s /bin/false $T/crocket-compile");
     outcome alone =
         shell("cp $(command -v crocket) $T && PATH=/usr/bin:/bin $T/crocket tune" FEW_OPTIONS
               "--batch 2");
-    EXPECT_CONTAINS(alone.err, "compiled one at a time");
+    if (!_i)
+        EXPECT_CONTAINS(alone.err, "compiled one at a time");
     EXPECT_CONTAINS(alone.out, "      1.00  block  parallel    none        128 ");
     ck_assert_str_eq(shell_ok("sort -u $T/compilations | wc -l"), "1\n");
 }
@@ -223,7 +277,7 @@ START_TEST(the_command_shows_a_bar_and_a_table_and_the_header_takes_the_winner) 
     const char *generate =
         "crocket-gen robots/ur5.urdf --alg rnea --tier block --max-registers 64 -o -";
     EXPECT_CONTAINS(shell_ok(generate), "rnea_block_threads = 64;");
-    const char *header = shell_ok(arena_printf(test_memory, "%s --tuned", generate));
+    const char *header = shell_ok(arena_printf(test_memory, "%s --tuned --tune again", generate));
     EXPECT_CONTAINS(header, "rnea_block_threads = 128;");
     EXPECT_CONTAINS(
         header,
@@ -243,6 +297,9 @@ void add_tuning_tests(TCase *to) {
     tcase_add_test(to, with_no_right_candidate_the_launch_fails);
     tcase_add_test(to, the_budget_stops_a_compiler_that_would_take_too_long);
     tcase_add_loop_test(to, tuning_can_be_switched_off, 0, 2);
-    tcase_add_test(to, without_its_helper_the_library_compiles_alone);
+    tcase_add_loop_test(to, without_a_working_helper_the_library_compiles_alone, 0, 2);
+    tcase_add_loop_test(to, a_tuning_that_was_cut_short_is_done_again_with_more_time, 0, 2);
+    tcase_add_test(to, a_failed_candidate_gets_one_more_chance);
+    tcase_add_test(to, an_untimed_choice_gives_way_to_a_tuning);
     tcase_add_test(to, the_command_shows_a_bar_and_a_table_and_the_header_takes_the_winner);
 }

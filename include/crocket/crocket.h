@@ -32,7 +32,7 @@ typedef enum crocket_status {
     CROCKET_OUT_OF_MEMORY, /* on the host */
 } crocket_status;
 
-/* The message of this thread's last failed call. */
+/* Why the call that this thread has just made failed. A later call that can fail may change it. */
 const char *crocket_last_error(void);
 
 /* The version of the library that is linked. */
@@ -238,7 +238,8 @@ crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, ch
 
 /* ---- Running ---- */
 
-/* Element e of problem p is data[p * problem_stride + e * element_stride]. */
+/* Element e of problem p is data[p * problem_stride + e * element_stride]. A table's rows follow
+ * one another without gaps. An output must not overlap another buffer. */
 typedef struct crocket_buffer {
     void *data;            /* null for an output that is not wanted, which is then not computed */
     size_t problem_stride; /* 0 shares an input among all problems */
@@ -273,11 +274,11 @@ typedef enum crocket_backend {
     CROCKET_CPU_ROLLED, /* the interpreter on the trace as recorded: slower, and the same bits */
 } crocket_backend;
 
-/* What to do for a launch that is not ready; docs/tuning.md explains it. */
+/* What preparing does, and so a launch that is not ready; docs/tuning.md explains it. */
 typedef enum crocket_tune_mode {
     CROCKET_TUNE_ONCE,       /* take the cache's result, or else tune */
     CROCKET_TUNE_NEVER,      /* take the cache's result, or else the cost model's choice */
-    CROCKET_TUNE_AGAIN,      /* tune, and replace the cache's result; a ready launch ignores this */
+    CROCKET_TUNE_AGAIN,      /* tune, and replace the cache's result */
     CROCKET_TUNE_EVERYTHING, /* the same, but time every candidate */
 } crocket_tune_mode;
 
@@ -309,10 +310,12 @@ typedef struct crocket_run_options {
     /* The callbacks run on the calling thread, and must not run or prepare the same kernel. */
     crocket_warning_handler *warn;
     void *warn_context;
-    void (*progress)(const crocket_progress *progress, void *context); /* with `warn_context` */
+    /* Gets `warn_context`. If it returns false, the tuning ends as if its budget had. */
+    bool (*progress)(const crocket_progress *progress, void *context);
 } crocket_run_options;
 
-/* Runs `batch` problems held in host memory, one buffer per port, and waits for the results. */
+/* Runs `batch` problems held in host memory, one buffer per port, and waits for the results.
+ * It first waits for the stream, if one is given. */
 crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_run_options *options,
                                   size_t batch, const crocket_buffer *buffers);
 
@@ -369,6 +372,7 @@ typedef struct crocket_tuning_info {
     bool is_from_cache;
 } crocket_tuning_info;
 
+/* These return null for a null tuning, and for an index out of range. */
 const crocket_tuning_info *crocket_tuning_describe(const crocket_tuning *tuning);
 const crocket_candidate *crocket_tuning_candidate(const crocket_tuning *tuning, int index);
 

@@ -24,6 +24,7 @@ typedef struct {
     bool is_busy;
     pid_t process; /* 0 once the result is there */
     int pipe;
+    const char *source;
     text answer;
     compiled_source result;
 } worker;
@@ -37,16 +38,12 @@ struct compilers {
     size_t worker_count;
 };
 
-static const char *file_holding(const void *code) {
-    Dl_info info;
-    return dladdr(code, &info) ? info.dli_fname : "";
-}
-
 /* As seen from a build folder, from PREFIX/bin, from PREFIX/lib and from PREFIX/lib/ARCH; then on
  * the path. */
 static const char *find_program(arena *memory) {
     static const char *const folders[] = {"", "../bin/", "../../bin/"};
-    const char *library = file_holding(folders);
+    Dl_info origin;
+    const char *library = dladdr(folders, &origin) ? origin.dli_fname : "";
     char self[PATH_MAX];
     bool is_shared = strstr(library, "libcrocket.so");
     bool knows_self = realpath(is_shared ? library : "/proc/self/exe", self);
@@ -89,15 +86,10 @@ static void stop_all(void *pool) {
 }
 
 compilers *compilers_open(arena *memory, int architecture, const char *flags) {
-    const void *nvrtc_code;
-    memcpy(&nvrtc_code, &open_nvrtc()->nvrtcVersion, sizeof nvrtc_code);
+
     compilers *pool = NEW(memory, compilers, 1);
-    *pool = (compilers){memory,
-                        architecture,
-                        flags ? flags : "",
-                        file_holding(nvrtc_code),
-                        find_program(memory),
-                        .worker_count = 1};
+    *pool = (compilers){memory,       architecture,         flags ? flags : "",
+                        nvrtc_path(), find_program(memory), .worker_count = 1};
     cpu_set_t cores;
     if (pool->program && sched_getaffinity(0, sizeof cores, &cores) == 0)
         pool->worker_count =
@@ -118,19 +110,23 @@ static size_t idle_worker(const compilers *pool) {
 }
 
 bool compilers_have_room(const compilers *pool) {
-    return idle_worker(pool) < pool->worker_count;
+    return idle_worker(pool) < (pool->program ? pool->worker_count : 1);
 }
 
+/* In a process group of its own, so that a Ctrl-C which the host survives does not end it. */
 static bool spawn(const compilers *pool, worker *w, int input, int output) {
     const char *words[] = {pool->program, pool->nvrtc,
                            arena_printf(pool->memory, "%d", pool->architecture), pool->flags, NULL};
     posix_spawn_file_actions_t actions;
-    if (posix_spawn_file_actions_init(&actions) != 0)
-        return false;
-    bool has_started =
-        posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) == 0 &&
-        posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) == 0 &&
-        posix_spawn(&w->process, pool->program, &actions, NULL, (char **)words, environ) == 0;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawnattr_init(&attributes);
+    bool has_started = posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP) == 0 &&
+                       posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO) == 0 &&
+                       posix_spawn_file_actions_adddup2(&actions, output, ANSWER_DESCRIPTOR) == 0 &&
+                       posix_spawn(&w->process, pool->program, &actions, &attributes,
+                                   (char **)words, environ) == 0;
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return has_started;
 }
@@ -153,52 +149,66 @@ static bool start_process(const compilers *pool, worker *w, text source) {
 
 typedef struct {
     const compilers *pool;
-    const char *source;
-    cubin binary;
+    worker *w;
 } own_compilation;
 
-static void compile_here(void *context) {
-    own_compilation *c = context;
-    c->binary = compile_cubin(c->pool->memory, c->source, c->pool->architecture, c->pool->flags);
+static void compile_own(void *context) {
+    const own_compilation *c = context;
+    c->w->result.binary =
+        compile_cubin(c->pool->memory, c->w->source, c->pool->architecture, c->pool->flags);
+}
+
+static void compile_here(const compilers *pool, worker *w) {
+    w->process = 0;
+    if (attempt(compile_own, &(own_compilation){pool, w}) != CROCKET_OK)
+        w->result.failure = arena_string(pool->memory, error_message());
 }
 
 void compilers_start(compilers *pool, uint32_t id, text source) {
     worker *w = &pool->workers[idle_worker(pool)];
-    *w = (worker){.is_busy = true, .answer = text_new(pool->memory), .result.id = id};
-    if (pool->program && start_process(pool, w, source))
-        return;
-    w->process = 0;
-    own_compilation own = {pool, source.chars, {0}};
-    if (attempt(compile_here, &own) != CROCKET_OK)
-        w->result.failure = arena_string(pool->memory, error_message());
-    w->result.binary = own.binary;
+    *w = (worker){.is_busy = true,
+                  .source = arena_string(pool->memory, source.chars),
+                  .answer = text_new(pool->memory),
+                  .result.id = id};
+    if (!pool->program || !start_process(pool, w, source))
+        compile_here(pool, w);
 }
 
-static void take_answer(worker *w) {
-    const char *answer = w->answer.chars, *end = answer + w->answer.length;
-    if (strncmp(answer, COMPILED_MARK, strlen(COMPILED_MARK)) == 0) {
-        char *newline;
-        size_t length = strtoull(answer + strlen(COMPILED_MARK), &newline, 10);
+static bool skip_mark(const char **chars, const char *mark) {
+    bool is_there = strncmp(*chars, mark, strlen(mark)) == 0;
+    *chars += is_there ? strlen(mark) : 0;
+    return is_there;
+}
 
+/* A source that crashed a working helper is not tried here, where it could crash the host. */
+static void take_answer(compilers *pool, worker *w) {
+    const char *answer = w->answer.chars, *end = answer + w->answer.length;
+    if (!skip_mark(&answer, READY_MARK)) {
+        pool->program = NULL;
+        compile_here(pool, w);
+        return;
+    }
+    if (skip_mark(&answer, COMPILED_MARK)) {
+        char *newline;
+        size_t length = strtoull(answer, &newline, 10);
         if (*newline == '\n' && length == (size_t)(end - newline - 1)) {
             w->result.binary =
-                (cubin){arena_copy(w->answer.memory, newline + 1, length, 1), length, ""};
+                (cubin){arena_copy(pool->memory, newline + 1, length, 1), length, ""};
             return;
         }
     }
-    w->result.failure = strncmp(answer, FAILED_MARK, strlen(FAILED_MARK)) == 0
-                            ? answer + strlen(FAILED_MARK)
-                            : "crocket-compile ended without an answer";
+    w->result.failure =
+        skip_mark(&answer, FAILED_MARK) ? answer : "crocket-compile ended without an answer";
 }
 
-static void read_more(worker *w) {
+static void read_more(compilers *pool, worker *w) {
     char chunk[1 << 14];
     ssize_t length = read(w->pipe, chunk, sizeof chunk);
     if (length > 0) {
         text_append(&w->answer, chunk, (size_t)length);
     } else if (length == 0 || errno != EINTR) {
         end_process(w);
-        take_answer(w);
+        take_answer(pool, w);
     }
 }
 
@@ -219,6 +229,6 @@ bool compilers_wait(compilers *pool, double seconds, compiled_source *result) {
             return false;
         for (size_t i = 0; i < pool->worker_count; i++)
             if (pipes[i].revents)
-                read_more(&pool->workers[i]);
+                read_more(pool, &pool->workers[i]);
     }
 }

@@ -6,8 +6,10 @@
 #include "backend/nvrtc.h"
 #include "util/text.h"
 
-/* crocket-compile answers with one of these, followed by the cubin's length, a newline and the
- * cubin; or by a message. */
+/* crocket-compile answers on this descriptor. Once it has NVRTC it says that it is ready. Then come
+ * the second mark, the cubin's length, a newline and the cubin; or the third and a message. */
+enum { ANSWER_DESCRIPTOR = 3 };
+#define READY_MARK "ready\n"
 #define COMPILED_MARK "compiled "
 #define FAILED_MARK "failed "
 

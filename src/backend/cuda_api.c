@@ -7,10 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DRIVER_FILE "libcuda.so.1"
+
 /* Each library is opened once, and stays open. A problem is empty if there is none. */
 static driver_api driver;
 static nvrtc_api nvrtc;
 static int device_count;
+static bool has_no_gpu;
+static char nvrtc_file[PATH_MAX];
 static char driver_problem[MAX_MESSAGE], nvrtc_problem[MAX_MESSAGE];
 
 static void bind_symbol(void *library, const char *symbol, void *function, char *problem) {
@@ -28,7 +32,8 @@ static const char *driver_error_name(unsigned status) {
 }
 
 static void load_driver(void) {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    void *library = dlopen(DRIVER_FILE, RTLD_NOW);
+    has_no_gpu = !library;
     if (!library) {
         snprintf(driver_problem, MAX_MESSAGE, "the NVIDIA driver is missing (%s)", dlerror());
         return;
@@ -39,20 +44,34 @@ static void load_driver(void) {
     unsigned status = *driver_problem ? 0 : driver.cuInit(0);
     if (!status && !*driver_problem)
         status = driver.cuDeviceGetCount(&device_count);
+    has_no_gpu = status == ERROR_NO_DEVICE || status == ERROR_STUB_LIBRARY;
     if (status)
         snprintf(driver_problem, MAX_MESSAGE,
                  "the NVIDIA driver finds no usable GPU: cuInit gave %s",
                  driver_error_name(status));
 }
 
+/* Asking does not start the driver. */
+static bool driver_predates_13(void) {
+    void *library = dlopen(DRIVER_FILE, RTLD_NOW);
+    unsigned (*get_version)(int *) = NULL;
+    int version;
+    if (library)
+        *(void **)&get_version = dlsym(library, "cuDriverGetVersion");
+    return get_version && get_version(&version) == 0 && version < 13000;
+}
+
+/* A driver cannot load what a later major version compiles. */
 static void *find_nvrtc(void) {
-    const char *chosen = getenv("CROCKET_NVRTC");
+    const char *chosen = secure_getenv("CROCKET_NVRTC");
     if (chosen && *chosen)
         return dlopen(chosen, RTLD_NOW);
-    const char *toolkits[] = {getenv("CUDA_HOME"), getenv("CUDA_PATH"), "", "/usr/local/cuda"};
+    const char *toolkits[] = {secure_getenv("CUDA_HOME"), secure_getenv("CUDA_PATH"), "",
+                              "/usr/local/cuda"};
     const char *versions[] = {".13", ".12", ""};
+    size_t first = driver_predates_13(), end = COUNT_OF(versions) - first;
     for (size_t t = 0; t < COUNT_OF(toolkits); t++)
-        for (size_t v = 0; toolkits[t] && v < COUNT_OF(versions); v++) {
+        for (size_t v = first; toolkits[t] && v < end; v++) {
             char path[PATH_MAX]; /* without a toolkit, the loader searches */
             snprintf(path, sizeof path, "%s%slibnvrtc.so%s", toolkits[t],
                      *toolkits[t] ? "/lib64/" : "", versions[v]);
@@ -77,6 +96,9 @@ static void load_nvrtc(void) {
     NVRTC_FUNCTIONS(BIND)
     BIND(nvrtcGetErrorString, , )
 #undef BIND
+    Dl_info origin;
+    if (!dladdr(dlsym(library, "nvrtcVersion"), &origin) || !realpath(origin.dli_fname, nvrtc_file))
+        *nvrtc_file = '\0';
 }
 
 static bool has_driver(void) {
@@ -105,6 +127,15 @@ const nvrtc_api *open_nvrtc(void) {
 
 int count_devices(void) {
     return has_driver() ? device_count : 0;
+}
+
+bool may_have_gpu(void) {
+    return has_driver() ? device_count > 0 : !has_no_gpu;
+}
+
+const char *nvrtc_path(void) {
+    open_nvrtc();
+    return nvrtc_file;
 }
 
 int nvrtc_version(void) {

@@ -29,6 +29,8 @@ typedef unsigned long long cuda_pointer;
     X(STREAM_NON_BLOCKING, CU_STREAM_NON_BLOCKING, 1)                                              \
     X(DEVICE_READS_HOST_MEMORY, CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS, 88)                    \
     X(POINTER_ON_DEVICE, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, 3)                                   \
+    X(ERROR_NO_DEVICE, CUDA_ERROR_NO_DEVICE, 100)                                                  \
+    X(ERROR_STUB_LIBRARY, CUDA_ERROR_STUB_LIBRARY, 34)                                             \
     X(CAPTURE_RELAXED, CU_STREAM_CAPTURE_MODE_RELAXED, 2)
 
 /* X(name, suffix of its symbol, parameters...). Each returns a status, and takes enums as unsigned.
@@ -108,10 +110,14 @@ typedef struct {
 /* These raise CROCKET_NO_CUDA, saying what is missing. */
 const driver_api *open_driver(void);
 const nvrtc_api *open_nvrtc(void);
+const char *nvrtc_path(void);
 
 /* These do not raise. The version is 10 * major + minor, and 0 if NVRTC is missing. */
 int count_devices(void);
 int nvrtc_version(void);
+
+/* True also for a driver that we cannot use: the caller may hold device memory all the same. */
+bool may_have_gpu(void);
 
 /* These raise CROCKET_CUDA_FAILED with the name of the call and of the error. */
 #define DRIVER(call, ...) check_driver(open_driver()->call(__VA_ARGS__), #call)

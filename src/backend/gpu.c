@@ -64,17 +64,16 @@ gpu *gpu_scope(const gpu *device) {
     return scope;
 }
 
-size_t gpu_free_bytes(const gpu *device) {
-    (void)device;
+size_t gpu_free_bytes(void) {
     size_t free_bytes, all_bytes;
     DRIVER(cuMemGetInfo, &free_bytes, &all_bytes);
     return free_bytes;
 }
 
-bool gpu_can_reach(const gpu *device, const void *address) {
+bool gpu_can_reach(int device, const void *address) {
     int reads_host_memory;
     cuda_pointer mapped;
-    DRIVER(cuDeviceGetAttribute, &reads_host_memory, DEVICE_READS_HOST_MEMORY, device->handle);
+    DRIVER(cuDeviceGetAttribute, &reads_host_memory, DEVICE_READS_HOST_MEMORY, device);
     return reads_host_memory || open_driver()->cuPointerGetAttribute(&mapped, POINTER_ON_DEVICE,
                                                                      (uintptr_t)address) == 0;
 }

@@ -19,10 +19,10 @@ gpu *gpu_open(arena *memory, const int *ordinal, cuda_stream callers_stream);
 /* The same GPU, for work that is released when its own `memory` is destroyed. */
 gpu *gpu_scope(const gpu *device);
 
-size_t gpu_free_bytes(const gpu *device);
+size_t gpu_free_bytes(void); /* in the current context */
 
-/* Whether a kernel may follow the address. */
-bool gpu_can_reach(const gpu *device, const void *address);
+/* Whether a kernel in the current context, on the device of that handle, may follow the address. */
+bool gpu_can_reach(int device, const void *address);
 
 /* Poison is bytes of all ones, which is NaN in either precision. New memory is poisoned. */
 cuda_pointer gpu_allocate(const gpu *device, size_t bytes);

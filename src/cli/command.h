@@ -85,7 +85,7 @@ const crocket_samples *given_samples(const arguments *given, const crocket_kerne
 /* ---- progress.c ---- */
 
 /* A bar on standard error: redrawn on a terminal, and otherwise a line a second. */
-void show_progress(const crocket_progress *progress, void *context);
+bool show_progress(const crocket_progress *progress, void *context);
 void clear_progress(void);
 
 extern const command info_command, eval_command, bench_command, tune_command, cache_command,

@@ -13,12 +13,12 @@ void clear_progress(void) {
     is_on_screen = false;
 }
 
-void show_progress(const crocket_progress *progress, void *context) {
+bool show_progress(const crocket_progress *progress, void *context) {
     (void)context;
     static double last_seconds;
     bool is_terminal = isatty(STDERR_FILENO);
     if (!is_terminal && !progress->is_done && progress->seconds < last_seconds + 1)
-        return;
+        return true;
     last_seconds = progress->is_done ? 0 : progress->seconds;
 
     clear_progress();
@@ -32,4 +32,5 @@ void show_progress(const crocket_progress *progress, void *context) {
     is_on_screen = is_terminal && !progress->is_done;
     if (!is_on_screen)
         fputc('\n', stderr);
+    return true;
 }

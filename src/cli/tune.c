@@ -103,7 +103,7 @@ static void run_tune(const arguments *given) {
         raise_unless_ok(
             crocket_kernel_compile(kernel, &options, batch, buffers, architecture, &count));
         printf(option_value(given, "json") ? "{\"compiled\": %d}\n"
-                                           : "%d candidates are in the cache\n",
+                                           : "candidates in the cache: %d\n",
                count);
         return;
     }

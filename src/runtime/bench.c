@@ -13,9 +13,9 @@ static const timing_effort thorough = {
 
 static void measure(const crocket_kernel *kernel, const gpu *device, const request *asked,
                     const crocket_run_options *options, crocket_bench_result *result) {
-    result->tuning = ready_launch(kernel, device, asked, options);
+    result->tuning = prepare_launch(kernel, device, asked, options);
     const tuned_launch *tuned = &result->tuning->tuned;
-    cache store = cache_open(device->memory, (warning_sink){0});
+    cache store = cache_open(device->memory, (warning_sink){options->warn, options->warn_context});
     cache_lock(device->memory, &store, device->identity, TURN_SECONDS);
 
     workbench *bench = workbench_new(device, &kernel->program, &asked->shape,

@@ -74,7 +74,8 @@ crocket_status crocket_cache_list(void (*show)(const crocket_cache_entry *entry,
     job work;
     if (setjmp(*job_begin(&work)))
         return job_fail();
-    require_argument(show ? "" : NULL, "show");
+    if (!show)
+        raise_error(CROCKET_BAD_USAGE, "the argument `show` is null");
     cache_files files = list_cache(work.scratch, existing_folder(work.scratch));
     for (uint32_t i = 0; i < files.count; i++) {
         arena *scratch = arena_child(work.scratch);

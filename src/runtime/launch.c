@@ -10,24 +10,19 @@ static void refuse_capture(const crocket_kernel *kernel, const crocket_run_optio
             kernel->info.name);
 }
 
-/* A kernel that followed a host address would end the caller's context. */
-static void refuse_host_memory(const crocket_kernel *kernel, const gpu *device,
+/* A kernel that followed a host address would end the caller's context. Asking the driver is too
+ * slow for every launch, but a program that gets this wrong does so at its first. */
+static void refuse_host_memory(const crocket_kernel *kernel, int device,
                                const crocket_buffer *buffers) {
-    for (int p = 0; p < kernel->info.port_count; p++)
-        if (buffers[p].data && !gpu_can_reach(device, buffers[p].data))
+    for (int p = 0; p < kernel->info.port_count; p++) {
+        const crocket_port_info *port = crocket_kernel_port(kernel, p);
+        if ((buffers[p].data && !gpu_can_reach(device, buffers[p].data)) ||
+            (port->kind == CROCKET_TABLE && !gpu_can_reach(device, buffers[p].rows)))
             raise_error(
                 CROCKET_BAD_USAGE,
                 "the buffer for %s is not in device memory; crocket_kernel_run takes host memory",
-                crocket_kernel_port(kernel, p)->name);
-}
-
-static const crocket_tuning *first_use(const crocket_kernel *kernel, const request *asked,
-                                       const crocket_run_options *options,
-                                       const crocket_buffer *buffers) {
-    refuse_capture(kernel, options);
-    const gpu *device = gpu_open(job_scratch(), options->device, options->stream);
-    refuse_host_memory(kernel, device, buffers);
-    return ready_launch(kernel, device, asked, options);
+                port->name);
+    }
 }
 
 static void launch_on_gpu(context_visit *visit, const crocket_kernel *kernel,
@@ -41,9 +36,17 @@ static void launch_on_gpu(context_visit *visit, const crocket_kernel *kernel,
         arguments[i] = device_buffer_of(&ports[asked.ports[i]], &buffers[asked.ports[i]]);
 
     enter_context(visit, options->device, options->stream);
-    const crocket_tuning *ready = find_launch(kernel, visit->device, &asked.shape);
-    launch_ready(ready ? ready : first_use(kernel, &asked, options, buffers), options->stream,
-                 batch, arguments);
+    crocket_tuning *ready = find_launch(kernel, visit->device, &asked.shape);
+    if (!ready || !ready->has_launched) {
+        refuse_host_memory(kernel, visit->device, buffers);
+        if (!ready) {
+            refuse_capture(kernel, options);
+            ready = ready_launch(kernel, gpu_open(job_scratch(), options->device, options->stream),
+                                 &asked, options);
+        }
+        ready->has_launched = true;
+    }
+    launch_ready(ready, options->stream, batch, arguments);
 }
 
 crocket_status crocket_kernel_launch(const crocket_kernel *kernel,
@@ -84,7 +87,7 @@ crocket_status crocket_kernel_prepare(const crocket_kernel *kernel,
         return job_finish();
 
     crocket_tuning *ready =
-        ready_launch(kernel, gpu_open(work.scratch, run.device, run.stream), &asked, &run);
+        prepare_launch(kernel, gpu_open(work.scratch, run.device, run.stream), &asked, &run);
     gpu_kernel_settle(&ready->tuned.winner);
     gpu_kernel_settle(&ready->tuned.plain);
     ready->is_prepared = true;

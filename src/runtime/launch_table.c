@@ -4,7 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct lack {
+    const struct lack *older;
+    launch_shape shape;
+} lack;
+
 struct launch_table {
+    arena *memory;
+    _Atomic(const lack *) lacks;
     pthread_mutex_t writing;
     _Atomic(crocket_tuning *) newest;
 };
@@ -20,9 +27,14 @@ static void release_table(void *context) {
 
 launch_table *launch_table_new(arena *memory) {
     launch_table *table = NEW(memory, launch_table, 1);
+    table->memory = arena_child(memory);
     pthread_mutex_init(&table->writing, NULL);
     arena_defer(memory, release_table, table);
     return table;
+}
+
+static bool are_alike(const launch_shape *a, const launch_shape *b) {
+    return a->precision == b->precision && memcmp(a->layouts, b->layouts, sizeof a->layouts) == 0;
 }
 
 crocket_tuning *find_launch(const crocket_kernel *kernel, int device, const launch_shape *shape) {
@@ -31,9 +43,8 @@ crocket_tuning *find_launch(const crocket_kernel *kernel, int device, const laun
     for (crocket_tuning *entry = kernel->launches->newest; entry && least_distance;
          entry = entry->older) {
         int distance = abs((int)entry->range - range);
-        if (entry->device == device && entry->shape.precision == shape->precision &&
-            distance < least_distance && (!distance || entry->is_prepared) &&
-            memcmp(entry->shape.layouts, shape->layouts, sizeof shape->layouts) == 0) {
+        if (entry->device == device && distance < least_distance &&
+            (!distance || entry->is_prepared) && are_alike(&entry->shape, shape)) {
             nearest = entry;
             least_distance = distance;
         }
@@ -43,6 +54,11 @@ crocket_tuning *find_launch(const crocket_kernel *kernel, int device, const laun
 
 static void unlock(void *mutex) {
     pthread_mutex_unlock(mutex);
+}
+
+static void lock_until_end(arena *scope, launch_table *table) {
+    pthread_mutex_lock(&table->writing);
+    arena_defer(scope, unlock, &table->writing);
 }
 
 static void destroy_unless_taken(void *memory) {
@@ -66,21 +82,57 @@ static crocket_tuning *add_launch(const crocket_kernel *kernel, const gpu *devic
     return entry;
 }
 
-crocket_tuning *ready_launch(const crocket_kernel *kernel, const gpu *device, const request *asked,
-                             const crocket_run_options *options) {
-    const gpu *scope = gpu_scope(device);
-    pthread_mutex_lock(&kernel->launches->writing);
-    arena_defer(scope->memory, unlock, &kernel->launches->writing);
+/* With `effort`, only that of the shape's own range serves, and only if it has had enough. */
+static bool serves(const crocket_tuning *entry, const launch_shape *shape,
+                   const crocket_run_options *effort) {
+    return entry && (!effort || (entry->range == range_of(shape->batch) &&
+                                 is_enough(&entry->tuned.record, effort)));
+}
+
+static crocket_tuning *find_or_add(const crocket_kernel *kernel, const gpu *device,
+                                   const request *asked, const crocket_run_options *options,
+                                   bool is_explicit) {
+    const crocket_run_options *effort = is_explicit ? options : NULL;
     crocket_tuning *entry = find_launch(kernel, device->handle, &asked->shape);
-    bool is_there = entry && entry->range == range_of(asked->shape.batch);
-    if (!is_there || options->tune > CROCKET_TUNE_NEVER) {
-        bool was_prepared = is_there && entry->is_prepared;
+    if (serves(entry, &asked->shape, effort))
+        return entry;
+    const gpu *scope = gpu_scope(device);
+    lock_until_end(scope->memory, kernel->launches);
+    entry = find_launch(kernel, device->handle, &asked->shape);
+    if (!serves(entry, &asked->shape, effort)) {
+        bool was_prepared =
+            entry && entry->is_prepared && entry->range == range_of(asked->shape.batch);
         entry = add_launch(kernel, scope, asked, options);
         entry->is_prepared = was_prepared;
         kernel->launches->newest = entry;
     }
     arena_destroy(scope->memory);
     return entry;
+}
+
+crocket_tuning *ready_launch(const crocket_kernel *kernel, const gpu *device, const request *asked,
+                             const crocket_run_options *options) {
+    return find_or_add(kernel, device, asked, options, false);
+}
+
+crocket_tuning *prepare_launch(const crocket_kernel *kernel, const gpu *device,
+                               const request *asked, const crocket_run_options *options) {
+    return find_or_add(kernel, device, asked, options, true);
+}
+
+void note_lack(const crocket_kernel *kernel, const launch_shape *shape) {
+    launch_table *table = kernel->launches;
+    arena *scope = arena_child(job_scratch());
+    lock_until_end(scope, table);
+    table->lacks = arena_copy(table->memory, &(lack){table->lacks, *shape}, 1, sizeof(lack));
+    arena_destroy(scope);
+}
+
+bool is_lacking(const crocket_kernel *kernel, const launch_shape *shape) {
+    const lack *known = kernel->launches->lacks;
+    while (known && !are_alike(&known->shape, shape))
+        known = known->older;
+    return known;
 }
 
 void launch_ready(const crocket_tuning *ready, cuda_stream stream, size_t batch,
@@ -91,11 +143,10 @@ void launch_ready(const crocket_tuning *ready, cuda_stream stream, size_t batch,
 }
 
 const crocket_tuning_info *crocket_tuning_describe(const crocket_tuning *tuning) {
-    return &tuning->tuned.record.info;
+    return tuning ? &tuning->tuned.record.info : NULL;
 }
 
 const crocket_candidate *crocket_tuning_candidate(const crocket_tuning *tuning, int index) {
-    const tuning_record *record = &tuning->tuned.record;
-    return index >= 0 && index < record->info.candidate_count ? &record->candidates[index].info
-                                                              : NULL;
+    bool exists = tuning && index >= 0 && index < tuning->tuned.record.info.candidate_count;
+    return exists ? &tuning->tuned.record.candidates[index].info : NULL;
 }

@@ -16,8 +16,7 @@ crocket_run_options read_run_options(const crocket_run_options *given) {
 }
 
 bool uses_gpu(const crocket_run_options *options) {
-    return options->backend == CROCKET_CUDA ||
-           (options->backend == CROCKET_AUTO && count_devices());
+    return options->backend == CROCKET_CUDA || (options->backend == CROCKET_AUTO && may_have_gpu());
 }
 
 /* An output's problems must not overlap: each lies within the other's stride, or the reverse. */
@@ -32,6 +31,10 @@ static void check_buffer(const crocket_port_info *port, const crocket_buffer *bu
         raise_error(CROCKET_BAD_USAGE, "the buffer for %s is null", port->name);
     if ((port->width > 1 || is_table) && !buffer->element_stride)
         raise_error(CROCKET_BAD_USAGE, "the element stride of %s is 0", port->name);
+    if (is_table && buffer->problem_stride &&
+        buffer->problem_stride != port->width * buffer->element_stride)
+        raise_error(CROCKET_BAD_USAGE, "the rows of the table %s must follow one another",
+                    port->name);
     if (port->kind != CROCKET_OUTPUT || batch < 2)
         return;
     bool as_rows = buffer->problem_stride > (port->width - 1) * buffer->element_stride;

@@ -44,9 +44,12 @@ static void run_on_gpu(void *context) {
     const request *asked = &run->asked;
     size_t batch = asked->shape.batch, bytes[CROCKET_MAX_PORTS];
     const gpu *device = gpu_open(job_scratch(), run->options.device, run->options.stream);
-    const crocket_tuning *ready = find_launch(run->kernel, device->handle, &asked->shape);
-    if (!ready)
-        ready = ready_launch(run->kernel, device, asked, &run->options);
+    if (run->options.stream) {
+        if (is_capturing(run->options.stream))
+            raise_error(CROCKET_BAD_USAGE, "crocket_kernel_run waits, so it cannot be captured");
+        DRIVER(cuStreamSynchronize, run->options.stream);
+    }
+    const crocket_tuning *ready = ready_launch(run->kernel, device, asked, &run->options);
 
     const bool *is_ragged =
         ir_ordered_ports(device->memory, graph_of_program(&run->kernel->program));
@@ -82,11 +85,16 @@ static void run_on_gpu(void *context) {
 
 /* False if there is a GPU but nothing to compile for it with, and the caller left the choice. */
 static bool has_run_on_gpu(host_run *run) {
+    bool may_decline =
+        run->options.backend == CROCKET_AUTO && !run->options.device && !run->options.stream;
+    if (may_decline && is_lacking(run->kernel, &run->asked.shape))
+        return false;
     crocket_status status = attempt(run_on_gpu, run);
-    if (status != CROCKET_NO_CUDA || run->options.backend != CROCKET_AUTO || run->options.device) {
+    if (status != CROCKET_NO_CUDA || !may_decline) {
         raise_unless_ok(status);
         return true;
     }
+    note_lack(run->kernel, &run->asked.shape);
     send_warning(&(warning_sink){run->options.warn, run->options.warn_context},
                  "%s runs on the CPU: %s", run->kernel->info.name, error_message());
     return false;

@@ -18,7 +18,8 @@ static record_list tuned_records(arena *memory, const crocket_kernel *kernel,
     for (unsigned range = 0; !options->tuned_batch && range < RANGE_COUNT; range++) {
         size_t first = range ? last_of_range(range - 1) + 1 : 1;
         request asked = uniform_request(kernel, run.precision, first, options->tuned_layout);
-        if (is_tuned(device, &kernel->program, asked.shape))
+        asked.shape.batch = tuned_batch(device, &kernel->program, asked.shape);
+        if (asked.shape.batch)
             PUSH(scratch, requests, asked);
     }
     if (!requests.count)
@@ -28,7 +29,7 @@ static record_list tuned_records(arena *memory, const crocket_kernel *kernel,
                              options->tuned_layout));
     record_list records = {0};
     for (uint32_t i = 0; i < requests.count; i++)
-        PUSH(memory, records, &ready_launch(kernel, device, &requests.at[i], &run)->tuned.record);
+        PUSH(memory, records, &prepare_launch(kernel, device, &requests.at[i], &run)->tuned.record);
     arena_destroy(scratch);
     return records;
 }

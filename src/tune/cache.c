@@ -216,15 +216,30 @@ void cache_trim(cache *store) {
         }
 }
 
+/* Closing alone would leave the lock to any child that was forked meanwhile. */
+static void unlock(void *file) {
+    fcntl(*(int *)file, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
+}
+
 /* Each lock is a byte of one file. The system releases it when its holder dies. */
 void cache_lock(arena *memory, const cache *store, uint64_t which, double seconds) {
     if (!store->folder || make_folder(memory, store->folder) != 0)
         return;
     const char *path = arena_printf(memory, "%s/.crocket-lock", store->folder);
-    int file = close_later(memory, open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666));
+    int *file = NEW(memory, int, 1);
+    *file = close_later(memory, open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666));
+    if (*file < 0)
+        return;
+    arena_defer(memory, unlock, file);
     struct flock range = {.l_type = F_WRLCK, .l_start = (off_t)(which % INT32_MAX), .l_len = 1};
     double deadline = clock_seconds() + seconds;
-    while (file >= 0 && fcntl(file, F_OFD_SETLK, &range) != 0 &&
-           (errno == EAGAIN || errno == EACCES) && clock_seconds() < deadline)
+    while (fcntl(*file, F_OFD_SETLK, &range) != 0 && (errno == EAGAIN || errno == EACCES)) {
+        if (clock_seconds() > deadline) {
+            send_warning(&store->warnings,
+                         "%s: another process has held a lock for %.0f s; going on without it",
+                         path, seconds);
+            return;
+        }
         nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+    }
 }

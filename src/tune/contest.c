@@ -43,13 +43,14 @@ typedef struct {
     double start;
     uint32_t current;
     const char *first_fault;
+    bool is_cancelled;
 } contest;
 
 static crocket_candidate *info_of(const contest *c, uint32_t index) {
     return &c->search.candidates.at[index].info;
 }
 
-static void report_progress(const contest *c, bool is_done) {
+static void report_progress(contest *c, bool is_done) {
     const search *s = &c->search;
     const crocket_run_options *options = c->rules->options;
     if (!options->progress)
@@ -61,7 +62,7 @@ static void report_progress(const contest *c, bool is_done) {
                                  .best_microseconds =
                                      s->best < 0 ? 0 : info_of(c, (uint32_t)s->best)->microseconds,
                                  .is_done = is_done};
-    options->progress(&progress, options->warn_context);
+    c->is_cancelled |= !options->progress(&progress, options->warn_context);
 }
 
 /* ---- Judging one candidate ---- */
@@ -69,7 +70,7 @@ static void report_progress(const contest *c, bool is_done) {
 /* Timing needs no more than fills the GPU and overflows its caches. */
 static size_t choose_timed_batch(const contest *c) {
     const launch_shape *shape = &c->rules->shape;
-    double bytes = fmin(LARGEST_TIMED_BYTES, (double)gpu_free_bytes(c->device) / 4);
+    double bytes = fmin(LARGEST_TIMED_BYTES, (double)gpu_free_bytes() / 4);
     double each = 1 + (double)bytes_per_problem(graph_of_program(c->rules->program), shape);
     size_t batch =
         (size_t)fmax(1, fmin(fmin((double)shape->batch, LARGEST_TIMED_BATCH), bytes / each));
@@ -195,7 +196,7 @@ static void await_compilers(contest *c) {
 static void run_search(contest *c) {
     search *s = &c->search;
     for (;; report_progress(c, false)) {
-        bool is_out_of_time = clock_seconds() - c->start > c->rules->seconds;
+        bool is_out_of_time = c->is_cancelled || clock_seconds() - c->start > c->rules->seconds;
         if (is_out_of_time && s->best_plain >= 0)
             return;
         bool has_room = !c->compilers || compilers_have_room(c->compilers);
@@ -248,17 +249,17 @@ static int compare_contestants(const void *left, const void *right) {
 static void hold_final(contest *c) {
     const search *s = &c->search;
     double bar = finalist_margin * info_of(c, (uint32_t)s->best)->microseconds;
-    uint32_t finalists[FINALISTS], count = 0;
-    bool *is_taken = NEW(c->memory, bool, s->candidates.count);
-    for (; count < FINALISTS; count++) {
-        double least = bar;
-        for (uint32_t i = 0; i < s->candidates.count; i++)
-            if (s->states[i] == JUDGED && has_passed(info_of(c, i)) && !is_taken[i] &&
-                info_of(c, i)->microseconds < least)
-                least = info_of(c, finalists[count] = i)->microseconds;
-        if (least == bar)
-            break;
-        is_taken[finalists[count]] = true;
+    uint32_t finalists[FINALISTS + 1] = {0}, count = 0;
+    for (uint32_t i = 0; i < s->candidates.count;
+         i++) { /* an insertion sort that keeps the first few */
+        double time = info_of(c, i)->microseconds;
+        if (s->states[i] != JUDGED || !has_passed(info_of(c, i)) || time > bar)
+            continue;
+        uint32_t place = count;
+        for (; place && time < info_of(c, finalists[place - 1])->microseconds; place--)
+            finalists[place] = finalists[place - 1];
+        finalists[place] = i;
+        count += count < FINALISTS;
     }
     double times[FINALISTS][FINAL_ROUNDS];
     arena *turn = take_turn(c);
@@ -275,7 +276,8 @@ static void hold_final(contest *c) {
 
 static ranking rank(arena *memory, const contest *c) {
     const search *s = &c->search;
-    ranking result = {NEW(memory, contestant, s->started), 0, c->timed_batch};
+    ranking result = {NEW(memory, contestant, s->started), 0, c->timed_batch,
+                      search_planned(s) > s->judged, c->is_cancelled};
     for (uint32_t i = 0; i < s->candidates.count; i++) {
         const entrant *e = &c->entrants[i];
         if (s->states[i] == UNTRIED)

@@ -31,6 +31,7 @@ typedef struct {
     contestant *at; /* the best first */
     uint32_t count;
     size_t batch; /* at which they were timed */
+    bool is_cut_short, was_cancelled;
 } ranking;
 
 /* Raises unless one without bundles passes. Without NVRTC, only cached candidates take part. */

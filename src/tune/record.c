@@ -45,6 +45,7 @@ static const field record_fields[] = {
     OF_RECORD("least_batch", SIZE, info.least_batch),
     OF_RECORD("most_batch", SIZE, info.most_batch),
     OF_RECORD("milliseconds", THOUSANDTHS, info.seconds),
+    OF_RECORD("redo_above_milliseconds", THOUSANDTHS, redo_above),
     OF_RECORD("pruned", INTEGER, info.pruned_count),
     {0},
 };

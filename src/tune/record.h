@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     const char *robot, *algorithm, *precision, *layout, *compiler;
     const char *obstacle; /* why the thread tier stands in, or "" */
+    double redo_above;    /* the budget past which another tuning might do better; 0 for none */
     crocket_tuning_info info;
     judged_candidate *candidates;
 } tuning_record;

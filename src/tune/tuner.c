@@ -14,33 +14,48 @@ enum {
     OVERRUN_SECONDS = 300, /* that another tuner may take beyond our budget, before we go alone */
 };
 
+static const double any_budget = 0.001;
+
+typedef struct {
+    crocket_tune_mode mode;
+    double seconds;
+} effort;
+
 typedef struct {
     arena *memory, *scratch;
     contest_rules rules;
     cache store;
     crocket_tune_mode mode;
+    bool is_redoing;
     tuned_launch result;
 } tuner;
 
 /* CROCKET_TUNE applies where the options leave the choice: "off", or a budget in seconds. */
-static void choose_effort(tuner *t, const crocket_run_options *options) {
+static effort effort_of(const crocket_run_options *options) {
     if ((unsigned)options->tune > CROCKET_TUNE_EVERYTHING || !(options->tune_seconds >= 0))
         raise_error(CROCKET_BAD_USAGE, "unknown tuning mode, or a budget below zero");
-    t->mode = options->tune;
-    t->rules.seconds = options->tune_seconds;
-    if (t->rules.seconds > 0)
-        return;
-    t->rules.seconds = t->mode == CROCKET_TUNE_EVERYTHING ? INFINITY : USUAL_SECONDS;
+    if (options->tune_seconds > 0)
+        return (effort){options->tune, options->tune_seconds};
     const char *given = secure_getenv("CROCKET_TUNE");
-    if (!given || !*given || t->mode != CROCKET_TUNE_ONCE)
-        return;
-    if (strcmp(given, "off") == 0)
-        t->rules.seconds = 0;
-    else if (!parse_decimal(given, strlen(given), &t->rules.seconds) || t->rules.seconds < 0)
+    if (!given || !*given || options->tune != CROCKET_TUNE_ONCE)
+        return (effort){options->tune,
+                        options->tune == CROCKET_TUNE_EVERYTHING ? INFINITY : USUAL_SECONDS};
+    double seconds = 0;
+    if (strcmp(given, "off") != 0 &&
+        (!parse_decimal(given, strlen(given), &seconds) || seconds < 0))
         raise_error(CROCKET_BAD_USAGE,
                     "CROCKET_TUNE is \"off\" or a number of seconds, not \"%.200s\"", given);
-    t->mode = t->rules.seconds > 0 ? t->mode : CROCKET_TUNE_NEVER;
-    t->rules.seconds = t->rules.seconds > 0 ? t->rules.seconds : USUAL_SECONDS;
+    return seconds > 0 ? (effort){CROCKET_TUNE_ONCE, seconds}
+                       : (effort){CROCKET_TUNE_NEVER, USUAL_SECONDS};
+}
+
+bool is_enough(const tuning_record *record, const crocket_run_options *options) {
+    effort asked = effort_of(options);
+    bool is_timed = record->candidates->info.verdict == CROCKET_TIMED;
+    bool might_improve =
+        record->redo_above > 0 && asked.seconds > record->redo_above && nvrtc_version();
+    return asked.mode == CROCKET_TUNE_NEVER ||
+           (asked.mode == CROCKET_TUNE_ONCE && is_timed && !might_improve);
 }
 
 static launch_shape on_device(launch_shape shape, const gpu *device) {
@@ -133,7 +148,8 @@ static bool recall(tuner *t, digest key, bool holds_lock) {
     const char *problem = parse_record(t->memory, cache_read(t->scratch, path), key, record);
     if (problem && holds_lock)
         send_warning(&t->store.warnings, "%s is %s, and is not used", path, problem);
-    if (problem)
+    t->is_redoing = !problem && !is_enough(record, t->rules.options);
+    if (problem || t->is_redoing)
         return false;
 
     recalled r = {t, .places = {0, plain_winner(record)}, .count = plain_winner(record) ? 2 : 1};
@@ -168,6 +184,17 @@ static bool recall_any(tuner *t, bool holds_lock) {
 
 /* ---- By a contest ---- */
 
+/* A candidate may have failed by accident, as when memory ran out, so that earns one more tuning.
+ */
+static double redo_threshold(const tuner *t, ranking ranked) {
+    bool has_failure = false;
+    for (uint32_t i = 0; i < ranked.count; i++)
+        has_failure |= ranked.at[i].judged.info.verdict == CROCKET_FAILED;
+    if ((ranked.is_cut_short && ranked.was_cancelled) || (has_failure && !t->is_redoing))
+        return any_budget;
+    return ranked.is_cut_short ? fmax(any_budget, 1.5 * t->rules.seconds) : 0;
+}
+
 static tuning_record record_of(const tuner *t, candidate_list candidates, ranking ranked,
                                double seconds) {
     const contest_rules *rules = &t->rules;
@@ -179,6 +206,7 @@ static tuning_record record_of(const tuner *t, candidate_list candidates, rankin
         .layout = describe_layouts(t->scratch, graph_of_program(rules->program), &rules->shape),
         .compiler = t->store.compiler,
         .obstacle = candidates.obstacle ? candidates.obstacle : "",
+        .redo_above = redo_threshold(t, ranked),
         .info = {.device = rules->device->name,
                  .batch = ranked.batch,
                  .least_batch = range ? last_of_range(range - 1) + 1 : 1,
@@ -222,7 +250,9 @@ static void set_up(tuner *t, const kernel_program *program, const crocket_run_op
     t->rules.program = program;
     t->rules.options = options;
     t->rules.store = &t->store;
-    choose_effort(t, options);
+    effort asked = effort_of(options);
+    t->mode = asked.mode;
+    t->rules.seconds = asked.seconds;
     t->store = cache_open(t->scratch, (warning_sink){options->warn, options->warn_context});
 }
 
@@ -234,7 +264,8 @@ tuned_launch tune_launch(arena *memory, const gpu *device, const kernel_program 
     set_up(&t, program, options);
     if (!recall_any(&t, false)) {
         /* Of many ranks that start together, one tunes and the others then read its result. */
-        cache_lock(t.scratch, &t.store, hash_string(0, own_key(&t, true).hex),
+        cache_lock(t.scratch, &t.store,
+                   hash_string(0, own_key(&t, t.mode != CROCKET_TUNE_NEVER).hex),
                    t.rules.seconds + OVERRUN_SECONDS);
         if (!recall_any(&t, true))
             tune_afresh(&t);
@@ -247,10 +278,15 @@ tuned_launch tune_launch(arena *memory, const gpu *device, const kernel_program 
     return t.result;
 }
 
-bool is_tuned(const gpu *device, const kernel_program *program, launch_shape shape) {
+size_t tuned_batch(const gpu *device, const kernel_program *program, launch_shape shape) {
     cache store = cache_open(device->memory, (warning_sink){0});
     shape = on_device(shape, device);
-    return cache_find(&store, CACHED_RECORD, record_key(device, program, &shape, true));
+    digest key = record_key(device, program, &shape, true);
+    const char *path = cache_find(&store, CACHED_RECORD, key);
+    tuning_record record;
+    if (!path || parse_record(device->memory, cache_read(device->memory, path), key, &record))
+        return 0;
+    return range_of(record.info.batch) == range_of(shape.batch) ? record.info.batch : shape.batch;
 }
 
 int compile_ahead(arena *memory, const kernel_program *program, launch_shape shape,
@@ -268,6 +304,8 @@ int compile_ahead(arena *memory, const kernel_program *program, launch_shape sha
     cache_trim(&t.store);
     int count = 0;
     for (uint32_t i = 0; i < ranked.count; i++)
-        count += has_passed(&ranked.at[i].judged.info);
+        count += cache_find(&t.store, CACHED_BINARY, ranked.at[i].key) != NULL;
+    if (!count)
+        raise_error(CROCKET_BAD_INPUT, "the kernels do not fit in CROCKET_CACHE_MEGABYTES");
     return count;
 }

@@ -16,8 +16,11 @@ typedef struct {
 tuned_launch tune_launch(arena *memory, const gpu *device, const kernel_program *program,
                          launch_shape shape, const crocket_run_options *options);
 
-/* Whether the cache has timed that range of batch sizes. */
-bool is_tuned(const gpu *device, const kernel_program *program, launch_shape shape);
+/* Whether the options are content with this result, or ask for more effort than went into it. */
+bool is_enough(const tuning_record *record, const crocket_run_options *options);
+
+/* The size at which the cache has timed the shape's range of batch sizes, or 0. */
+size_t tuned_batch(const gpu *device, const kernel_program *program, launch_shape shape);
 
 /* Puts the promising candidates for a GPU of that architecture into the cache, and counts them. */
 int compile_ahead(arena *memory, const kernel_program *program, launch_shape shape,

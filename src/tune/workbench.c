@@ -98,7 +98,10 @@ static size_t count_samples(const ir_graph *graph, const crocket_samples *sample
 workbench *workbench_new(const gpu *device, const kernel_program *program,
                          const launch_shape *shape, problem_source source) {
     workbench *b = NEW(device->memory, workbench, 1);
-    *b = (workbench){device, graph_of_program(program), *shape, .slices = 1};
+    b->device = device;
+    b->graph = graph_of_program(program);
+    b->shape = *shape;
+    b->slices = 1;
     size_t given = count_samples(b->graph, source.samples);
     size_t pool_size = given > 1 ? given : source.random_pool;
     if (given > 1)

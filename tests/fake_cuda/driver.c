@@ -1,6 +1,7 @@
 /* A stand-in for the driver, with two devices, for the kernels of nvrtc.c. It keeps CUDA's rules
  * about contexts and stream capture. Work is done at once, and its time is invented: blocks of
- * FAKE_FASTEST_THREADS are the fastest. FAKE_GPU_NAME renames the devices. */
+ * FAKE_FASTEST_THREADS are the fastest. FAKE_GPU_NAME renames the devices, and
+ * FAKE_DRIVER_IS_BROKEN makes cuInit fail. */
 #include "driver.h"
 
 #include <dlfcn.h>
@@ -103,7 +104,9 @@ static stream *resolved(stream *s) {
 
 /* ---- Devices and contexts ---- */
 
-SIMPLY(cuInit, (unsigned flags), )
+unsigned cuInit(unsigned flags) {
+    return getenv("FAKE_DRIVER_IS_BROKEN") ? INVALID_VALUE : 0;
+}
 SIMPLY(cuDeviceGetCount, (int *count), *count = FAKE_DEVICES)
 SIMPLY(cuDeviceGet, (int *device, int ordinal), *device = ordinal)
 SIMPLY(cuDeviceGetUuid_v2, (char *uuid, int device), memset(uuid, device, 16))

@@ -83,7 +83,8 @@ static const char *lacking_memory(void) {
         job work;
         if (setjmp(*job_begin(&work)))
             _exit(1);
-        _exit(gpu_free_bytes(gpu_open(work.scratch, NULL, NULL)) < 36ULL << 30);
+        gpu_open(work.scratch, NULL, NULL);
+        _exit(gpu_free_bytes() < 36ULL << 30);
     }
     int status;
     return wait(&status) > 0 && status == 0 ? NULL : "the GPU has less than 36 GB free";

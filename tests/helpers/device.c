@@ -67,9 +67,9 @@ device_problems to_device(const gpu *device, problems set, crocket_type precisio
             size * (set.batch * place.problem_stride + port->width * place.element_stride + GUARD);
         cuda_pointer data =
             gpu_allocate(device, placed.bytes[p] + place.offset * size) + place.offset * size;
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        void *address = (void *)data; /* NOLINT(performance-no-int-to-ptr) */
         placed.buffers[p] =
-            (crocket_buffer){(void *)data, place.problem_stride, place.element_stride, NULL};
+            (crocket_buffer){address, place.problem_stride, place.element_stride, NULL};
         if (port->kind != CROCKET_OUTPUT)
             DRIVER(cuMemcpyHtoDAsync, data, image_of(test_memory, &placed, p, set.values[p]),
                    placed.bytes[p], device->stream);
