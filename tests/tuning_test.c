@@ -111,6 +111,17 @@ START_TEST(the_search_finds_nearly_the_best_among_a_part_of_the_candidates) {
 }
 END_TEST
 
+START_TEST(a_candidate_that_compiles_quickly_backs_up_one_that_does_not) {
+    const crocket_kernel *kernel =
+        make_kernel(parse_robot(chain_urdf(30, "revolute"), NULL), "rnea_derivatives", NULL);
+    candidate_list all = candidates_for(kernel, CROCKET_F32, 1 << 20, CROCKET_COLUMNS, 227 << 10);
+    search s = search_new(test_memory, all, SEARCH_GUIDED);
+    ck_assert_uint_gt(all.at[search_next(&s, true)].plan->formulation->order->stage_count, 1);
+    ck_assert_int_ge(all.at[search_next(&s, true)].info.tier, CROCKET_WARP);
+    ck_assert_int_eq(search_next(&s, true), -1);
+}
+END_TEST
+
 static bool note_progress(const crocket_progress *progress, void *log) {
     ck_assert(progress->finished <= progress->planned);
     text_printf(log, "%s %d/%d%s\n", progress->name, progress->finished, progress->planned,
@@ -292,6 +303,7 @@ void add_tuning_tests(TCase *to) {
     tcase_add_test(to, candidates_vary_every_setting_that_is_not_fixed);
     tcase_add_test(to, problems_are_bundled_only_where_that_is_possible);
     tcase_add_loop_test(to, the_search_finds_nearly_the_best_among_a_part_of_the_candidates, 0, 3);
+    tcase_add_test(to, a_candidate_that_compiles_quickly_backs_up_one_that_does_not);
     tcase_add_test(to, the_fastest_wins_and_other_ranges_reuse_the_binaries);
     tcase_add_test(to, a_wrong_or_crashing_candidate_is_rejected_and_reported);
     tcase_add_test(to, with_no_right_candidate_the_launch_fails);

@@ -83,16 +83,6 @@ uint32_t ir_intern_list(ir_graph *graph, const ir_value *values, uint32_t count)
     return PUSH(graph->memory, graph->lists, list);
 }
 
-uint32_t ir_operand_count(const ir_graph *graph, const ir_node *node) {
-    return ir_ops[node->op].arity + (node->op == IR_PICK ? graph->lists.at[node->detail].count : 0);
-}
-
-ir_value ir_operand(const ir_graph *graph, const ir_node *node, uint32_t position) {
-    unsigned arity = ir_ops[node->op].arity;
-    return position < arity ? node->args[position]
-                            : graph->lists.at[node->detail].at[position - arity];
-}
-
 static uint32_t innermost_region(const ir_graph *graph, const ir_node *node) {
     uint32_t innermost = node->region;
     if (node->op == IR_END || node->op == IR_RESULT) /* the ways out of a region */
@@ -184,6 +174,6 @@ bool ir_equals(const ir_graph *graph, ir_value value, double number) {
 }
 
 ir_value ir_negate_if(const ir_graph *graph, ir_value value, bool negate) {
-    bool unsigned_zero = ir_equals(graph, value, 0) && ir_get(graph, value)->type != CROCKET_BOOL;
-    return value ^ (negate && !unsigned_zero);
+    return value ^
+           (negate && (!ir_equals(graph, value, 0) || ir_get(graph, value)->type == CROCKET_BOOL));
 }

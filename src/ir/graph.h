@@ -122,6 +122,17 @@ static inline uint32_t ir_item_count(const ir_graph *graph, const ir_node *node)
     return graph->domains.at[node->domain].count;
 }
 
+/* A node's arguments, then the list of a pick. Some may be IR_NONE. */
+static inline uint32_t ir_operand_count(const ir_graph *graph, const ir_node *node) {
+    return ir_ops[node->op].arity + (node->op == IR_PICK ? graph->lists.at[node->detail].count : 0);
+}
+
+static inline ir_value ir_operand(const ir_graph *graph, const ir_node *node, uint32_t position) {
+    unsigned arity = ir_ops[node->op].arity;
+    return position < arity ? node->args[position]
+                            : graph->lists.at[node->detail].at[position - arity];
+}
+
 /* ---- graph.c: storage ---- */
 
 ir_graph *ir_graph_new(arena *memory, uint32_t joint_count, const int *parents,
@@ -137,10 +148,6 @@ uint32_t ir_intern_list(ir_graph *graph, const ir_value *values, uint32_t count)
 /* Both place the node in `node.region` or deeper. Only the second looks for an equal one. */
 ir_value ir_append(ir_graph *graph, ir_node node);
 ir_value ir_intern(ir_graph *graph, ir_node node);
-
-/* A node's arguments, then the list of a pick. Some may be IR_NONE. */
-uint32_t ir_operand_count(const ir_graph *graph, const ir_node *node);
-ir_value ir_operand(const ir_graph *graph, const ir_node *node, uint32_t position);
 
 /* A real constant has a value for each precision, so that it folds as either would compute. */
 ir_value ir_real_constant(ir_graph *graph, double wide, float narrow);

@@ -41,6 +41,7 @@ typedef struct {
     const launch_shape *shape;
     size_t shared_limit, words; /* of a real */
     stageable_ports stageable;  /* of the formulation in hand */
+    int usual_budget;           /* likewise */
     VECTOR(candidate) found;
     const char *obstacle;
 } lister;
@@ -143,15 +144,17 @@ static bool add_threads(lister *l, tier_plan *plan, crocket_candidate choice,
                                       : has_rows ? VALUES(USUAL_THREADS, FEW_THREADS, 16, 32, 128)
                                                  : VALUES(USUAL_THREADS, 32, 128, 256, 384));
     size_t widest = widest_bundle(l, order), usual = usual_bundle(l, order, widest);
-    bool is_usual_order = order == l->program->plans[CROCKET_THREAD]->formulation->order;
+    const traced_formulation *cheapest = l->program->plans[CROCKET_THREAD]->formulation;
+    unsigned of_plan =
+        (plan->formulation->rolled != cheapest->rolled) + (choice.budget != l->usual_budget);
     for (size_t bundle = 1; bundle <= widest; bundle *= 2)
         FOR_EACH_VALUE(threads, sizes) {
             if (staging && *threads % WARP_SIZE)
                 continue;
             choice.threads = *threads;
             choice.problems = (int)bundle;
-            unsigned departures = !is_usual_order + (bundle != usual) +
-                                  (threads != sizes.at && *threads != FEW_THREADS);
+            unsigned departures =
+                of_plan + (bundle != usual) + (threads != sizes.at && *threads != FEW_THREADS);
             fits |=
                 add_with_caps(l, plan, choice, departures,
                               thread_caps(l->words * order->peak_live * bundle, l->shape->batch));
@@ -160,7 +163,8 @@ static bool add_threads(lister *l, tier_plan *plan, crocket_candidate choice,
 }
 
 static void add_thread_tier(lister *l, const traced_formulation *way) {
-    values budgets = VALUES(budget_of(way->order));
+    l->usual_budget = budget_of(way->order);
+    values budgets = VALUES(l->usual_budget);
     if (!l->wishes->budget && way->order->steps.count > 2 * SHORT_STAGE)
         budgets.at[budgets.count++] = SHORT_STAGE;
     if (!l->wishes->budget && way->order->stage_count)

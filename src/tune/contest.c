@@ -316,6 +316,11 @@ ranking hold_contest(arena *memory, const contest_rules *rules, candidate_list c
     if (c.search.best_plain < 0)
         raise_error(CROCKET_CUDA_FAILED, "no candidate for %s works: %s", rules->program->name,
                     c.first_fault);
+    if (c.search.states[0] == STARTED && !c.is_cancelled)
+        send_warning(&c.warnings,
+                     "%s: the most promising candidate was still compiling after %g s; a larger "
+                     "tuning budget may give a faster kernel",
+                     rules->program->name, rules->seconds);
     ranking result = rank(memory, &c);
     if (c.device)
         arena_destroy(c.device->memory);

@@ -6,6 +6,8 @@
 /* With so many rejected and none right, the cause is common to all. */
 enum { MOST_REJECTED = 8 };
 
+enum { SLOW_CODE = 12000 }; /* instructions; more may take NVRTC over ten seconds */
+
 static const double promising = 2.5;     /* times the least estimate */
 static const double near_the_lead = 1.3; /* times the best time */
 static const double real_gain = 0.98;    /* below a family's time; any less may be noise */
@@ -55,13 +57,22 @@ static double urgency(const search *s, uint32_t index) {
     return time <= bar && expected <= near_the_lead * bar ? expected : INFINITY;
 }
 
-/* A launch needs some kernel, and one without bundles for the buffers that those do not suit. */
+typedef enum { ANY_KERNEL, NO_BUNDLES, QUICK_TO_COMPILE, NEED_COUNT } need;
+
+static bool meets(const candidate *own, need which) {
+    return which == ANY_KERNEL ||
+           (!is_bundled(&own->info) && (which == NO_BUNDLES || own->plan->load.code < SLOW_CODE));
+}
+
+/* A launch needs some kernel, and one without bundles for the buffers that those do not suit. To
+ * keep its budget, a search also needs one that will not be long in compiling. */
 static int next_needed(const search *s) {
-    for (int plain = 0; plain < 2; plain++) {
-        bool is_covered = (plain ? s->best_plain : s->best) >= 0;
+    for (need which = 0; which < (s->kind == SEARCH_GUIDED ? NEED_COUNT : QUICK_TO_COMPILE);
+         which++) {
+        bool is_covered = (which == ANY_KERNEL ? s->best : s->best_plain) >= 0;
         int first = -1;
         for (uint32_t i = s->candidates.count; i-- > 0;) {
-            if (plain && is_bundled(&s->candidates.at[i].info))
+            if (!meets(&s->candidates.at[i], which))
                 continue;
             is_covered |= s->states[i] == STARTED;
             first = s->states[i] == UNTRIED ? (int)i : first;
