@@ -233,7 +233,43 @@ START_TEST(a_decimal_comma_locale_changes_nothing) {
 }
 END_TEST
 
+START_TEST(collision_shapes_are_read_and_a_faulty_one_spoils_only_itself) {
+    const crocket_robot *robot = parse_robot(
+        "<robot name='r'><link name='a'><visual><geometry><sphere radius='9'/></geometry></visual>"
+        "<collision><geometry><box size='1 2 3'/></geometry><origin xyz='4 5 6' rpy='0 0 "
+        "1.5707963267948966'/></collision></link>\n"
+        "<link name='b'><collision><geometry><capsule radius='.1' "
+        "length='.6'/></geometry></collision>"
+        "<collision><geometry><mesh filename='package://p/m.stl' scale='1 -1 "
+        "2'/></geometry></collision>\n"
+        "<collision><geometry><sphere radius='0,5'/></geometry></collision>"
+        "<collision><geometry><cylinder radius='-1' length='1'/></geometry></collision>"
+        "<collision><geometry><cone/></geometry></collision></link>"
+        "<joint name='j' type='continuous'><parent link='a'/><child link='b'/></joint></robot>",
+        NULL);
+    ck_assert_int_eq(crocket_robot_describe(robot)->collider_count, 6);
+    const crocket_collider_info *box = crocket_robot_collider(robot, 0),
+                                *capsule = crocket_robot_collider(robot, 1),
+                                *mesh = crocket_robot_collider(robot, 2);
+    ck_assert(box->geometry == CROCKET_BOX && box->link == 0 && box->half_extents[2] == 1.5 &&
+              box->position[1] == 5);
+    ck_assert(box->rotation[1] == 1 && box->rotation[3] == -1);
+    ck_assert(capsule->geometry == CROCKET_CAPSULE && capsule->link == 1 &&
+              capsule->radius == 0.1 && capsule->half_extents[2] == 0.3);
+    ck_assert(mesh->geometry == CROCKET_MESH && strcmp(mesh->mesh, "package://p/m.stl") == 0 &&
+              mesh->scale[1] == -1);
+    static const char *const causes[] = {"holds a comma", "is negative", "has no sphere"};
+    for (int i = 0; i < 3; i++) {
+        ck_assert_int_eq(crocket_robot_collider(robot, 3 + i)->geometry, CROCKET_UNREADABLE);
+        EXPECT_CONTAINS(crocket_robot_collider(robot, 3 + i)->problem, causes[i]);
+        EXPECT_CONTAINS(crocket_robot_collider(robot, 3 + i)->problem, "URDF:3: link \"b\"");
+    }
+    ck_assert_ptr_null(crocket_robot_collider(robot, 6));
+}
+END_TEST
+
 void add_urdf_tests(TCase *to) {
+    tcase_add_test(to, collision_shapes_are_read_and_a_faulty_one_spoils_only_itself);
     tcase_add_loop_test(to, respellings_read_the_same, 0, COUNT_OF(same));
     tcase_add_loop_test(to, wide_encodings_read_the_same, 0, 5);
     tcase_add_test(to, every_change_of_meaning_changes_the_hash);

@@ -83,6 +83,7 @@ typedef struct crocket_robot_info {
     int link_count;
     int joint_count;      /* moving joints, mimic followers included */
     int coordinate_count; /* moving joints that follow no other */
+    int collider_count;
     double mass;
     double gravity[3];
     uint64_t hash; /* of the model, not of its spelling */
@@ -118,11 +119,35 @@ typedef struct crocket_joint_info {
     bool moves_inertia;                    /* false if the coordinate's row of M is always zero */
 } crocket_joint_info;
 
+typedef enum crocket_geometry {
+    CROCKET_SPHERE,
+    CROCKET_BOX,
+    CROCKET_CAPSULE,
+    CROCKET_CYLINDER,
+    CROCKET_MESH,
+    CROCKET_UNREADABLE, /* which matters only to what needs the shape */
+} crocket_geometry;
+
+/* A <collision> element. They are numbered in file order. */
+typedef struct crocket_collider_info {
+    crocket_geometry geometry;
+    int link;
+    int line;
+    double position[3], rotation[9]; /* in the link's frame; column-major */
+    double radius;
+    double
+        half_extents[3]; /* of a box; the last is also half of a capsule's or a cylinder's axis */
+    const char *mesh;    /* the file name as written, or null */
+    double scale[3];     /* of a mesh */
+    const char *problem; /* why it is unreadable, or null */
+} crocket_collider_info;
+
 /* These return null for an index out of range. */
 const crocket_robot_info *crocket_robot_describe(const crocket_robot *robot);
 const crocket_link_info *crocket_robot_link(const crocket_robot *robot, int link);
 const crocket_joint_info *crocket_robot_joint(const crocket_robot *robot, int joint);
 const crocket_joint_info *crocket_robot_coordinate(const crocket_robot *robot, int coordinate);
+const crocket_collider_info *crocket_robot_collider(const crocket_robot *robot, int collider);
 
 /* ---- Algorithms and their settings ---- */
 

@@ -111,6 +111,17 @@ static void add_links(crocket_robot *robot, const urdf_file *file, const drive *
     }
 }
 
+static void add_colliders(crocket_robot *robot, const urdf_file *file) {
+    robot->info.collider_count = (int)file->colliders.count;
+    robot->colliders = arena_copy(robot->memory, file->colliders.at, file->colliders.count,
+                                  sizeof *robot->colliders);
+    for (crocket_collider_info *c = robot->colliders; c < robot->colliders + file->colliders.count;
+         c++) {
+        c->mesh = c->mesh ? arena_string(robot->memory, c->mesh) : NULL;
+        c->problem = c->problem ? arena_string(robot->memory, c->problem) : NULL;
+    }
+}
+
 int model_find_frame(const crocket_robot *robot, const char *name) {
     int by_joint = -1;
     for (hash_probe probe = hash_find(&robot->frame_index, hash_string(0, name));
@@ -152,6 +163,12 @@ static uint64_t hash_model(const crocket_robot *robot) {
             hash_matrix_and_vector(hash, joint->placement.rotation, joint->placement.translation);
         hash = hash_matrix_and_vector(hash, joint->inertia.second, joint->inertia.first);
     }
+    for (int i = 0; i < robot->info.collider_count; i++) { /* no algorithm reads other shapes */
+        const crocket_collider_info *c = &robot->colliders[i];
+        if (c->geometry == CROCKET_SPHERE)
+            hash =
+                hash_doubles(hash_doubles(hash, (double[]){c->link, c->radius}, 2), c->position, 3);
+    }
     return hash;
 }
 
@@ -186,6 +203,7 @@ crocket_robot *model_build(arena *memory, const urdf_file *file,
         require_argument(options->locks, "locks");
     const drive *drives = resolve_drives(file, options->locks, options->lock_count);
     add_links(robot, file, drives, add_joints(robot, file, drives, options->joint_order));
+    add_colliders(robot, file);
     regroup_inertias(robot);
     find_idle_coordinates(file->memory, robot);
     robot->info.hash = hash_model(robot);

@@ -21,6 +21,7 @@ struct crocket_robot {
     const char *recipe; /* the options that it was built with, as text that is safe in a comment */
     model_link *links;
     model_joint *joints;
+    crocket_collider_info *colliders;
     int *coordinates; /* joints */
     hash_index frame_index;
 };

@@ -58,6 +58,11 @@ const crocket_joint_info *crocket_robot_joint(const crocket_robot *robot, int jo
     return joint >= 0 && joint < robot->info.joint_count ? &robot->joints[joint].info : NULL;
 }
 
+const crocket_collider_info *crocket_robot_collider(const crocket_robot *robot, int collider) {
+    return collider >= 0 && collider < robot->info.collider_count ? &robot->colliders[collider]
+                                                                  : NULL;
+}
+
 const crocket_joint_info *crocket_robot_coordinate(const crocket_robot *robot, int coordinate) {
     bool exists = coordinate >= 0 && coordinate < robot->info.coordinate_count;
     return exists ? &robot->joints[robot->coordinates[coordinate]].info : NULL;

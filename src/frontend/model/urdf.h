@@ -38,6 +38,7 @@ typedef struct {
     const warning_sink *warnings;
     VECTOR(urdf_link) links;
     VECTOR(urdf_joint) joints;
+    VECTOR(crocket_collider_info) colliders;
     hash_index link_index, joint_index;
     int root;
 } urdf_file;

@@ -1,114 +1,8 @@
 /* From XML elements to links and joints. docs/urdf.md lists the rules. */
-#include "frontend/model/urdf.h"
-
-#include "frontend/model/xml.h"
-#include "util/number.h"
+#include "frontend/model/urdf_element.h"
 
 #include <math.h>
 #include <string.h>
-
-/* The link or joint that is being read. */
-typedef struct {
-    const urdf_file *file;
-    urdf_origin id;
-} owner;
-
-static urdf_origin at_line_of(const owner *in, const xml_element *element) {
-    return (urdf_origin){in->id.kind, in->id.name, element->line};
-}
-
-/* The first child of that name, as in urdfdom. */
-static const xml_element *child_named(const owner *in, const xml_element *parent,
-                                      const char *name) {
-    const xml_element *found = NULL;
-    FOR_EACH_CHILD (child, parent) {
-        if (strcmp(child->name, name) != 0)
-            continue;
-        if (found) {
-            urdf_warn(in->file, at_line_of(in, child), "only the first <%s> counts", name);
-            break;
-        }
-        found = child;
-    }
-    return found;
-}
-
-/* The bytes of the space that starts here: ASCII, no-break, or one of Unicode's typographic ones.
- */
-static size_t space_length(const char *chars) {
-    const unsigned char *c = (const unsigned char *)chars;
-    if (c[0] == 0xC2 && c[1] == 0xA0)
-        return 2;
-    if (c[0] == 0xE2 && c[1] == 0x80 && ((c[2] >= 0x80 && c[2] <= 0x8B) || c[2] == 0xAF))
-        return 3;
-    if (c[0] == 0xE3 && c[1] == 0x80 && c[2] == 0x80)
-        return 3;
-    return *c && strchr(" \t\r\n", *c);
-}
-
-static bool parse_infinity(const char *word, size_t length, double *value) {
-    size_t sign = *word == '-' || *word == '+';
-    *value = *word == '-' ? -INFINITY : INFINITY;
-    return (length == sign + 3 || length == sign + 8) &&
-           strncasecmp(word + sign, "infinity", length - sign) == 0;
-}
-
-/* Null, or what is wrong. */
-static const char *parse_numbers(const char *chars, int count, bool unbounded, double *values) {
-    if (strstr(chars, "${") || strstr(chars, "$("))
-        return "holds an unexpanded expression; run xacro on the file first";
-    if (strchr(chars, ','))
-        return "holds a comma; write a point for decimals and spaces between numbers";
-    int found = 0;
-    for (size_t length; *chars; chars += length) {
-        length = space_length(chars);
-        if (length)
-            continue;
-        while (chars[length] && !space_length(chars + length))
-            length++;
-        double value;
-        if (!parse_decimal(chars, length, &value) &&
-            !(unbounded && parse_infinity(chars, length, &value)))
-            return "holds something that is not a finite number";
-        if (!unbounded && fabs(value) > URDF_MAX_MAGNITUDE)
-            return "holds a number beyond 1e12";
-        if (found++ < count)
-            values[found - 1] = value;
-    }
-    return found == count ? NULL
-           : count == 1   ? "must hold one number"
-           : count == 3   ? "must hold three numbers"
-                          : "must hold four numbers";
-}
-
-/* Leaves `values` alone, and gives false, if the element or the attribute is absent. */
-static bool read_numbers(const owner *in, const xml_element *element, const char *attribute,
-                         int count, double *values) {
-    const char *chars = element ? xml_attribute(element, attribute) : NULL;
-    if (!chars)
-        return false;
-    const char *problem = parse_numbers(chars, count, strcmp(element->name, "limit") == 0, values);
-    if (problem)
-        urdf_refuse(in->file, at_line_of(in, element), "<%s %s=\"%.100s\"> %s", element->name,
-                    attribute, chars, problem);
-    return true;
-}
-
-static pose read_origin(const owner *in, const xml_element *parent) {
-    const xml_element *origin = child_named(in, parent, "origin");
-    double rpy[3] = {0}, xyzw[4];
-    bool has_rpy = read_numbers(in, origin, "rpy", 3, rpy);
-    pose x = pose_from_rpy(rpy);
-    if (read_numbers(in, origin, "quat_xyzw", 4, xyzw)) {
-        if (has_rpy)
-            urdf_refuse(in->file, at_line_of(in, origin), "<origin> has both rpy and quat_xyzw");
-        if (!normalize(xyzw, 4))
-            urdf_refuse(in->file, at_line_of(in, origin), "the quaternion of <origin> is zero");
-        x = pose_from_quaternion(xyzw);
-    }
-    read_numbers(in, origin, "xyz", 3, x.translation);
-    return pose_snapped(x);
-}
 
 static moments read_inertial(const owner *in, const xml_element *inertial) {
     static const char *const entries[] = {"ixx", "ixy", "ixz", "iyy", "iyz", "izz"};
@@ -221,14 +115,18 @@ static void read_child(const xml_element *element, void *context) {
     urdf_link link = {.id = in.id, .parent_joint = -1};
     if (inertial)
         link.inertia = read_inertial(&in, inertial);
+    FOR_EACH_CHILD (child, element)
+        if (strcmp(child->name, "collision") == 0)
+            PUSH(file->memory, file->colliders, read_collider(&in, child));
     urdf_add_link(file, link);
 }
 
 urdf_file *urdf_read(arena *memory, const char *bytes, size_t length, const char *source,
                      const warning_sink *warnings) {
-    static const char *const wanted[] = {"link", "joint",   "inertial", "origin",
-                                         "mass", "inertia", "parent",   "child",
-                                         "axis", "limit",   "mimic",    NULL};
+    static const char *const wanted[] = {"link",    "joint",     "inertial", "origin", "mass",
+                                         "inertia", "parent",    "child",    "axis",   "limit",
+                                         "mimic",   "collision", "geometry", "sphere", "box",
+                                         "capsule", "cylinder",  "mesh",     NULL};
     urdf_file *file = NEW(memory, urdf_file, 1);
     *file = (urdf_file){.memory = memory, .source = source, .warnings = warnings};
     xml_request request = {source, warnings, wanted, read_child, file};
