@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Time every candidate, and print a Markdown table for each robot: each tier's best, and how far the
-tuner's pick and the cost model's are from the best of all. It needs a GPU."""
+"""Time every candidate, and print a Markdown table for each robot: each tier's best, and how far
+the tuner's pick and the cost model's are from the best of all. It needs a GPU."""
 
 import argparse
 import json
