@@ -50,6 +50,7 @@ enum {
     CROCKET_MAX_LINKS = 4096,
     CROCKET_MAX_COORDINATES = 256,
     CROCKET_MAX_MOVING_JOINTS = 512, /* mimic followers included */
+    CROCKET_MAX_SPHERES = 4096,      /* for the algorithms that use them */
 };
 
 typedef struct crocket_robot crocket_robot;
@@ -245,6 +246,7 @@ typedef struct crocket_port_info {
     crocket_port_kind kind;
     crocket_type type;
     bool is_configuration; /* holds coordinates, to which the joint limits apply */
+    bool is_often_shared;  /* so benchmarks and `crocket tune` give all problems one row */
     size_t width;          /* elements per problem, or per row of a table */
     int rank;
     size_t shape[CROCKET_MAX_RANK], strides[CROCKET_MAX_RANK]; /* in elements */

@@ -31,6 +31,11 @@ const crocket_robot *crocket_trace_robot(const crocket_trace *trace);
 /* The value given for the index-th time under `key`, or null. */
 const char *crocket_trace_setting(const crocket_trace *trace, const char *key, int index);
 
+/* A setting that is a switch, and one that is a whole number. A bad value fails the trace. */
+bool crocket_trace_switch(crocket_trace *trace, const char *key);
+unsigned crocket_trace_count(crocket_trace *trace, const char *key, unsigned least, unsigned most,
+                             unsigned otherwise);
+
 /* Zeroed memory that ends with the trace. */
 void *crocket_trace_allocate(crocket_trace *trace, size_t count, size_t size);
 
@@ -124,6 +129,9 @@ typedef struct crocket_shape {
 /* Declare all inputs before the first output. */
 crocket_port crocket_declare(crocket_trace *trace, const char *name, crocket_port_kind kind,
                              crocket_type type, crocket_shape shape);
+
+/* Marks an input as one that callers usually share among problems, such as their obstacles. */
+void crocket_suggest_sharing(crocket_port input);
 
 /* By u32 index; a table's runs on from row to row. Out of range, a load gives 0 and a store
  * does nothing. */

@@ -36,6 +36,8 @@ static algorithm_report report_on(const arguments *given, const crocket_robot *r
         report.frame = deepest_link(robot);
         PUSH(given->memory, settings, (crocket_setting){required, report.frame});
     }
+    if (required && strcmp(required, "boxes") == 0 && !listed_value(settings, required))
+        PUSH(given->memory, settings, (crocket_setting){required, "1"});
     if (!listed_value(settings, "tier"))
         PUSH(given->memory, settings, (crocket_setting){"tier", "thread"});
     crocket_kernel *kernel;

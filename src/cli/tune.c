@@ -72,6 +72,8 @@ static const crocket_buffer *planned_buffers(const arguments *given, const crock
         bool in_columns = given_layout(given) == CROCKET_COLUMNS && port->kind <= CROCKET_OUTPUT;
         buffers[p] = in_columns ? crocket_in_columns(&anywhere, batch)
                                 : crocket_in_rows(&anywhere, port->width);
+        if (port->is_often_shared)
+            buffers[p] = crocket_for_all(&anywhere);
         buffers[p].rows = &anywhere;
     }
     for (uint32_t i = 0; i < given->options.count; i++) {

@@ -1,7 +1,6 @@
 #include "runtime/settings.h"
 
 #include "util/identifier.h"
-#include "util/number.h"
 #include "util/text.h"
 
 #include <string.h>
@@ -90,30 +89,6 @@ void check_settings(const char *name, const algorithm_list *list, crocket_settin
         if (required && !setting_value(settings, required))
             raise_error(CROCKET_BAD_USAGE, "%s needs the option \"%s\"", name, required);
     }
-}
-
-const char *setting_value(crocket_settings settings, const char *key) {
-    for (size_t i = 0; i < settings.count; i++)
-        if (strcmp(settings.items[i].key, key) == 0)
-            return settings.items[i].value;
-    return NULL;
-}
-
-unsigned setting_count(crocket_settings settings, const char *key, unsigned least, unsigned most,
-                       unsigned otherwise) {
-    const char *value = setting_value(settings, key);
-    size_t count = otherwise;
-    if (value && !parse_count(value, least, most, &count))
-        raise_error(CROCKET_BAD_USAGE, "\"%s\" takes a whole number from %u to %u, not \"%.200s\"",
-                    key, least, most, value);
-    return (unsigned)count;
-}
-
-bool setting_switch(crocket_settings settings, const char *key) {
-    const char *value = setting_value(settings, key);
-    if (value && *value && strcmp(value, "yes") != 0 && strcmp(value, "no") != 0)
-        raise_error(CROCKET_BAD_USAGE, "\"%s\" takes yes or no, not \"%.200s\"", key, value);
-    return value && strcmp(value, "no") != 0;
 }
 
 static unsigned allowed_tiers(crocket_settings settings) {

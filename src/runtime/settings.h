@@ -3,18 +3,13 @@
 
 #include "frontend/algorithms/registry.h"
 #include "tune/program.h"
+#include "util/setting.h"
 
 /* Null stands for none. Raises if a key or a value is null. */
 crocket_settings given_settings(const crocket_settings *settings);
 
 /* Raises unless the algorithm takes every key, as often as it is given, and has what it needs. */
 void check_settings(const char *name, const algorithm_list *list, crocket_settings settings);
-
-/* Null if absent. */
-const char *setting_value(crocket_settings settings, const char *key);
-bool setting_switch(crocket_settings settings, const char *key);
-unsigned setting_count(crocket_settings settings, const char *key, unsigned least, unsigned most,
-                       unsigned otherwise);
 
 /* What the settings say about tiers and launches. */
 tier_wishes wishes_of(arena *memory, crocket_settings settings);

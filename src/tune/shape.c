@@ -24,6 +24,8 @@ launch_shape uniform_shape(const ir_graph *graph, crocket_type precision, size_t
         crocket_buffer buffer = layout == CROCKET_COLUMNS && !ir_is_shared(port)
                                     ? crocket_in_columns(port, batch)
                                     : crocket_in_rows(port, port->width);
+        if (port->is_often_shared)
+            buffer = crocket_for_all(port);
         shape.layouts[p] = (uint8_t)layout_of(port, &buffer);
     }
     return shape;

@@ -21,7 +21,7 @@ typedef struct {
 
 port_layout layout_of(const crocket_port_info *port, const crocket_buffer *buffer);
 
-/* Every port in one of the public layouts, where its kind allows that. */
+/* Every port in one of the public layouts, unless it is shared, or often is. */
 launch_shape uniform_shape(const ir_graph *graph, crocket_type precision, size_t batch,
                            crocket_layout layout);
 

@@ -44,7 +44,7 @@ const crocket_robot *parse_robot(const char *urdf, const crocket_robot_options *
 void collect_warning(const char *message, void *into_text);
 const char *last_link(const crocket_robot *robot);
 
-/* A tree of every kind of joint, on any axis. */
+/* A tree of every kind of joint, on any axis, with up to four spheres on a link. */
 char *random_urdf(uint64_t seed, int joints, bool with_mimic);
 char *chain_urdf(int joints, const char *type);
 
@@ -60,6 +60,9 @@ const crocket_kernel *trace_kernel(const crocket_robot *robot, const char *name,
 const crocket_kernel *trace_kernel_with(const crocket_robot *robot, const char *name,
                                         crocket_trace_function *function, void *context,
                                         const char *settings);
+
+/* Some, and no other collision shapes. */
+bool has_spheres(const crocket_robot *robot);
 
 /* Every formulation of every algorithm that serves the robot, named apart. Ends with null. */
 const crocket_kernel **every_kernel(const crocket_robot *robot, const char *settings);

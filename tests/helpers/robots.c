@@ -65,14 +65,27 @@ static void add_random_origin(text *out, uint64_t *seed) {
     text_add(out, "/>");
 }
 
+static void add_random_spheres(text *out, uint64_t seed) {
+    for (int count = (int)random_between(&seed, 0, 5); count > 0; count--) {
+        text_add(out, "<collision>");
+        add_random_origin(out, &seed);
+        text_printf(out, "<geometry><sphere radius='%.3f'/></geometry></collision>",
+                    random_between(&seed, 0.02, 0.1));
+    }
+}
+
 char *random_urdf(uint64_t seed, int joints, bool with_mimic) {
     static const char *const types[] = {"revolute", "revolute", "continuous", "prismatic", "fixed"};
     static const char *const axes[] = {"1 0 0",  "0 -1 0",       "0 0 1",
                                        "0 0 -1", "0.3 -0.5 0.8", "-2 1 0"};
     text out = text_new(test_memory);
-    text_add(&out, "<robot name='random'><link name='l0'/>\n");
+    text_add(&out, "<robot name='random'><link name='l0'>");
+    add_random_spheres(&out, ~seed);
+    text_add(&out, "</link>\n");
     for (int j = 1, last_moving = 0; j <= joints; j++) {
-        text_printf(&out, "<link name='l%d'><inertial>", j);
+        text_printf(&out, "<link name='l%d'>", j);
+        add_random_spheres(&out, seed + 1);
+        text_add(&out, "<inertial>");
         add_random_origin(&out, &seed);
         text_printf(&out, "<mass value='%.3f'/>", random_between(&seed, 0.5, 3));
         text_add(&out, "<inertia ixx='.03' ixy='.002' ixz='-.001' iyy='.04' iyz='.003' "
@@ -159,6 +172,14 @@ const crocket_kernel *trace_kernel_with(const crocket_robot *robot, const char *
     return kernel;
 }
 
+bool has_spheres(const crocket_robot *robot) {
+    const crocket_collider_info *shape;
+    int count = 0;
+    while ((shape = crocket_robot_collider(robot, count)) && shape->geometry == CROCKET_SPHERE)
+        count++;
+    return count && !shape;
+}
+
 const crocket_kernel **every_kernel(const crocket_robot *robot, const char *settings) {
     const crocket_robot_info *info = crocket_robot_describe(robot);
     VECTOR(const crocket_kernel *) kernels = {0};
@@ -169,9 +190,14 @@ const crocket_kernel **every_kernel(const crocket_robot *robot, const char *sett
             if (strcmp(name, "aba") == 0 && strcmp(way, "factorized") != 0 &&
                 info->joint_count != info->coordinate_count)
                 continue;
-            const char *frame = algorithm->required_setting
-                                    ? arena_printf(test_memory, "frame=%s", last_link(robot))
-                                    : "";
+            const char *required = algorithm->required_setting;
+            const char *frame = !required ? ""
+                                : strcmp(required, "boxes") == 0
+                                    ? "boxes=3"
+                                    : arena_printf(test_memory, "frame=%s", last_link(robot));
+            if (crocket_algorithm_takes(name, (crocket_setting){"skip-shapes", ""}) &&
+                !has_spheres(robot))
+                continue;
             const char *all = arena_printf(test_memory, "as=%s_%s,formulation=%s,%s,%s", name, way,
                                            way, frame, settings ? settings : "");
             PUSH(test_memory, kernels, make_kernel(robot, name, all));

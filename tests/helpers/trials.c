@@ -117,7 +117,8 @@ static const char *kernel_around(const crocket_kernel *kernel, const kernel_vari
 void add_header_trials(trial_list *trials, const crocket_robot *robot, const char *settings) {
     VECTOR(const crocket_kernel *) kernels = {0};
     for (int a = 0; crocket_algorithm(a); a++)
-        if (!crocket_algorithm(a)->required_setting)
+        if (!crocket_algorithm(a)->required_setting &&
+            strcmp(crocket_algorithm(a)->name, "sphere_centers") != 0)
             PUSH(test_memory, kernels, make_kernel(robot, crocket_algorithm(a)->name, settings));
     PUSH(test_memory, kernels, NULL);
     const char *header = header_of(robot, kernels.at);

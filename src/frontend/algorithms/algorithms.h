@@ -14,6 +14,9 @@ crocket_trace_function trace_aba_articulated, trace_aba_factorized, trace_aba_pa
 crocket_trace_function trace_rnea_derivatives_body, trace_rnea_derivatives_world,
     trace_rnea_derivatives_parallel;
 
+crocket_trace_function trace_sphere_centers_world, trace_sphere_centers_parallel;
+crocket_trace_function trace_sphere_collision_looped, trace_sphere_collision_parallel;
+
 /* ---- tree.c: between a body's frame and its parent's, and into a common frame ---- */
 
 crocket_motion motion_from_parent(crocket_body body, crocket_motion m);
@@ -97,3 +100,25 @@ placed_motion move_in_parallel(crocket_trace *trace, placed_body body, crocket_s
 /* ---- crba.c ---- */
 
 crocket_array mass_matrix(crocket_trace *trace, crocket_body body);
+
+/* ---- sphere_model.c ---- */
+
+typedef struct {
+    int body;
+    crocket_vec3 center; /* in the body's frame */
+    double radius;
+} model_sphere;
+
+typedef struct {
+    int count;
+    model_sphere *at;
+} sphere_list;
+
+/* In file order. Any other shape fails the trace, unless the setting `skip-shapes` is on. */
+sphere_list robot_spheres(crocket_trace *trace);
+
+crocket_vec3 place_point(crocket_transform pose, crocket_vec3 point);
+
+/* The world positions of the spheres, as a field over a new domain. */
+crocket_vec3 sphere_center_field(crocket_trace *trace, crocket_transform body_poses,
+                                 sphere_list spheres, crocket_domain *domain);

@@ -8,6 +8,8 @@
 static const crocket_setting_info settings[] = {
     {"frame", "NAME", "a link, or a joint for its child link (default: every link)", true},
     {"rotation", "FORMAT", "matrix (default), or quaternion for poses as qw qx qy qz x y z", false},
+    {"skip-shapes", NULL, "leave out the collision shapes that are not spheres", false},
+    {"boxes", "N", "how many boxes each problem has", false},
 };
 
 #define FRAME_SETTINGS &settings[0], &settings[1]
@@ -74,6 +76,20 @@ static const algorithm algorithms[] = {
         .formulations = {{"body", trace_rnea_derivatives_body, is_shallow, false},
                          {"world", trace_rnea_derivatives_world, NULL, false},
                          {"parallel", trace_rnea_derivatives_parallel, NULL, true}},
+    },
+    {
+        .info = {"sphere_centers", "world positions of the collision spheres", NULL},
+        .settings = {&settings[2]},
+        .formulations = {{"world", trace_sphere_centers_world, NULL, false},
+                         {"parallel", trace_sphere_centers_parallel, NULL, true}},
+    },
+    {
+        .info = {"sphere_collision", "the least margin between the spheres and some boxes",
+                 "boxes"},
+        .in_default_header = true,
+        .settings = {&settings[2], &settings[3]},
+        .formulations = {{"looped", trace_sphere_collision_looped, NULL, false},
+                         {"parallel", trace_sphere_collision_parallel, NULL, true}},
     },
 };
 

@@ -71,6 +71,13 @@ static const crocket_port_info *port_info(crocket_trace *trace, crocket_port por
     return known ? &trace->graph->ports.at[port.index] : NULL;
 }
 
+void crocket_suggest_sharing(crocket_port input) {
+    crocket_trace *trace = healthy_trace();
+    const crocket_port_info *info = port_info(trace, input, __func__);
+    if (info && expect(trace, info->kind != CROCKET_OUTPUT, info->name, "an output is shared"))
+        trace->graph->ports.at[input.index].is_often_shared = true;
+}
+
 crocket_scalar crocket_load(crocket_port port, crocket_scalar index) {
     crocket_trace *trace = healthy_trace();
     const crocket_port_info *info = port_info(trace, port, __func__);

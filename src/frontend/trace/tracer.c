@@ -1,6 +1,7 @@
 #include "frontend/trace/tracer.h"
 
 #include "util/number.h"
+#include "util/setting.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -61,6 +62,36 @@ const char *crocket_trace_setting(const crocket_trace *trace, const char *key, i
         if (strcmp(trace->settings.items[i].key, key) == 0 && index-- == 0)
             return trace->settings.items[i].value;
     return NULL;
+}
+
+typedef struct {
+    crocket_settings settings;
+    const char *key;
+    bool is_switch;
+    unsigned least, most, value;
+} setting_query;
+
+static void answer_query(void *context) {
+    setting_query *q = context;
+    q->value = q->is_switch ? setting_switch(q->settings, q->key)
+                            : setting_count(q->settings, q->key, q->least, q->most, q->value);
+}
+
+/* An error must not unwind through the caller's trace function. */
+static unsigned ask(crocket_trace *trace, setting_query query) {
+    crocket_status status = attempt(answer_query, &query);
+    if (status != CROCKET_OK)
+        crocket_trace_fail(trace, status, "%s", error_message());
+    return query.value;
+}
+
+bool crocket_trace_switch(crocket_trace *trace, const char *key) {
+    return ask(trace, (setting_query){trace->settings, key, .is_switch = true});
+}
+
+unsigned crocket_trace_count(crocket_trace *trace, const char *key, unsigned least, unsigned most,
+                             unsigned otherwise) {
+    return ask(trace, (setting_query){trace->settings, key, false, least, most, otherwise});
 }
 
 void *crocket_trace_allocate(crocket_trace *trace, size_t count, size_t size) {
