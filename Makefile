@@ -32,7 +32,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY_SOURCES := $(sort $(filter-out src/cli/% %_main.c,$(wildcard src/*/*.c src/*/*/*.c)))
 CLI_SOURCES := $(sort $(filter-out %_main.c,$(wildcard src/cli/*.c)) $(wildcard src/util/*.c))
 HELPER_SOURCES := $(wildcard tests/helpers/*.c)
-EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/support/*.cuh))
+EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h src/frontend/model/scene_format.h $(wildcard src/backend/support/*.cuh))
 
 .PHONY: all install uninstall dist demo run-demo test gpu-test install-test run-tests lint format clean
 .DELETE_ON_ERROR:
@@ -63,7 +63,7 @@ $(BUILD)/libcrocket.so: $(call objects,$(LIBRARY_SOURCES))
 	ln -sf $(SONAME) $@
 
 $(BUILD)/crocket-compile: $(call objects,$(addprefix src/,backend/compile_main.c backend/nvrtc.c \
-		backend/cuda_api.c runtime/library.c) $(wildcard src/util/*.c))
+		backend/cuda_api.c runtime/library.c) $(filter-out %/json.c,$(wildcard src/util/*.c)))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -ldl -pthread -o $@
 
 $(BUILD)/crocket: $(call objects,src/cli/crocket_main.c)

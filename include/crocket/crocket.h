@@ -126,6 +126,7 @@ typedef enum crocket_geometry {
     CROCKET_CAPSULE,
     CROCKET_CYLINDER,
     CROCKET_MESH,
+    CROCKET_PLANE,      /* only in scenes */
     CROCKET_UNREADABLE, /* which matters only to what needs the shape */
 } crocket_geometry;
 
@@ -149,6 +150,10 @@ const crocket_link_info *crocket_robot_link(const crocket_robot *robot, int link
 const crocket_joint_info *crocket_robot_joint(const crocket_robot *robot, int joint);
 const crocket_joint_info *crocket_robot_coordinate(const crocket_robot *robot, int coordinate);
 const crocket_collider_info *crocket_robot_collider(const crocket_robot *robot, int collider);
+
+/* An SRDF that disables the pairs of links which self collision leaves out when it is given none.
+ * The caller frees it with crocket_free. */
+crocket_status crocket_robot_srdf(const crocket_robot *robot, char **srdf);
 
 /* ---- Algorithms and their settings ---- */
 
@@ -241,6 +246,12 @@ typedef enum crocket_port_kind {
 
 enum { CROCKET_MAX_RANK = 4, CROCKET_MAX_PORTS = 64 };
 
+/* Values for one input: `count` rows of the port's width. No rows means random values. */
+typedef struct crocket_samples {
+    const double *values;
+    size_t count;
+} crocket_samples;
+
 typedef struct crocket_port_info {
     const char *name;
     crocket_port_kind kind;
@@ -250,6 +261,7 @@ typedef struct crocket_port_info {
     size_t width;          /* elements per problem, or per row of a table */
     int rank;
     size_t shape[CROCKET_MAX_RANK], strides[CROCKET_MAX_RANK]; /* in elements */
+    crocket_samples typical; /* what tuning and benchmarks use unless they are given samples */
 } crocket_port_info;
 
 const crocket_kernel_info *crocket_kernel_describe(const crocket_kernel *kernel);
@@ -257,11 +269,58 @@ const crocket_kernel_info *crocket_kernel_describe(const crocket_kernel *kernel)
 /* Null for a tier that the settings do not allow, unless it is the thread tier and stands in. */
 const crocket_tier_info *crocket_kernel_tier(const crocket_kernel *kernel, crocket_tier tier);
 
+/* What tracing had to say, such as which links it does not check; null past the end. */
+const char *crocket_kernel_warning(const crocket_kernel *kernel, int index);
+
 const crocket_port_info *crocket_kernel_port(const crocket_kernel *kernel, int port);
 int crocket_kernel_find_port(const crocket_kernel *kernel, const char *name); /* -1 if none */
 
 /* The IR as text, with its regions rolled or unrolled. The caller frees it with crocket_free. */
 crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, char **dumped);
+
+/* ---- Scenes: the obstacles of the collision algorithms; docs/collision.md explains them ---- */
+
+enum {
+    CROCKET_SCENE_WIDTH = 20, /* reals in a row of the table */
+    CROCKET_MAX_SCENE_ROWS = 1 << 24,
+    CROCKET_OBSTACLE_GROUPS = 24,
+};
+
+typedef struct crocket_obstacle {
+    crocket_geometry geometry; /* a sphere, box, capsule, cylinder or plane */
+    uint32_t groups;           /* a set, for the input `may_touch` */
+    double position[3];
+    double quaternion[4]; /* w x y z, of any length; zero is no rotation */
+    double radius;
+    double half_extents[3]; /* as in crocket_collider_info */
+    const char *name;       /* or null */
+} crocket_obstacle;
+
+/* Unlike other handles, it must not be read by one thread while another sets it. */
+typedef struct crocket_scenes crocket_scenes;
+
+/* Each scene has room for `capacity` obstacles, or for those that the JSON gives it if they are
+ * more. The caller destroys the scenes. */
+crocket_status crocket_scenes_create(size_t scene_count, size_t capacity, crocket_scenes **scenes);
+crocket_status crocket_scenes_load(const char *path, size_t capacity, crocket_scenes **scenes);
+crocket_status crocket_scenes_parse(const char *json, size_t length, size_t capacity,
+                                    crocket_scenes **scenes);
+void crocket_scenes_destroy(crocket_scenes *scenes);
+
+/* Replaces a scene's obstacles, or on failure changes nothing. */
+crocket_status crocket_scenes_set(crocket_scenes *scenes, size_t scene,
+                                  const crocket_obstacle *obstacles, size_t count);
+
+size_t crocket_scenes_count(const crocket_scenes *scenes);
+
+/* Null past the end. It lasts until that scene is set. */
+const crocket_obstacle *crocket_scenes_obstacle(const crocket_scenes *scenes, size_t scene,
+                                                size_t index);
+
+/* The table for the port `scenes`, in host memory. Its number of rows never changes. */
+uint32_t crocket_scenes_rows(const crocket_scenes *scenes);
+crocket_status crocket_scenes_write(const crocket_scenes *scenes, crocket_type precision,
+                                    void *table);
 
 /* ---- Running ---- */
 
@@ -316,12 +375,6 @@ typedef struct crocket_progress {
     double best_microseconds; /* 0 until one is timed */
     bool is_done;
 } crocket_progress;
-
-/* Values for one input: `count` rows of the port's width. No rows means random values. */
-typedef struct crocket_samples {
-    const double *values;
-    size_t count;
-} crocket_samples;
 
 typedef struct crocket_run_options {
     size_t size;

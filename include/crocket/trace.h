@@ -41,6 +41,7 @@ void *crocket_trace_allocate(crocket_trace *trace, size_t count, size_t size);
 
 void crocket_trace_fail(crocket_trace *trace, crocket_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+void crocket_trace_warn(crocket_trace *trace, const char *message); /* see crocket_kernel_warning */
 bool crocket_trace_failed(const crocket_trace *trace);
 
 /* ---- Scalars ---- */
@@ -111,6 +112,9 @@ crocket_scalar crocket_xor(crocket_scalar a, crocket_scalar b);
 crocket_scalar crocket_shift_left(crocket_scalar a, crocket_scalar distance);
 crocket_scalar crocket_shift_right(crocket_scalar a, crocket_scalar distance);
 
+/* The place of the lowest bit that is set; 2^32 - 1 if none is. */
+crocket_scalar crocket_lowest_bit(crocket_scalar a);
+
 /* values.at[index] for a traced u32 index; past the end, the last. */
 crocket_scalar crocket_pick(crocket_array values, crocket_scalar index);
 
@@ -132,6 +136,9 @@ crocket_port crocket_declare(crocket_trace *trace, const char *name, crocket_por
 
 /* Marks an input as one that callers usually share among problems, such as their obstacles. */
 void crocket_suggest_sharing(crocket_port input);
+
+/* Rows to tune and check with, for an input that random numbers would not do justice. */
+void crocket_suggest_samples(crocket_port input, crocket_samples samples);
 
 /* By u32 index; a table's runs on from row to row. Out of range, a load gives 0 and a store
  * does nothing. */
@@ -368,6 +375,9 @@ crocket_array crocket_coordinate_matrix(crocket_trace *trace, crocket_scalar bel
 
 /* The link that a frame name means: the link of that name, else the child of that joint. */
 int crocket_find_frame(crocket_trace *trace, const char *name);
+
+/* Whether self collision covers two links, by the settings `srdf` and `no-self-collision`. */
+bool crocket_links_are_checked(crocket_trace *trace, int link, int other);
 
 /* A link's pose in the frame of its body. */
 crocket_transform crocket_link_placement(crocket_trace *trace, int link);

@@ -8,11 +8,14 @@
 
 void emit_thread_body(text *out, const char *name, const thread_schedule *schedule);
 void emit_split_body(text *out, const char *name, const split_schedule *schedule);
+void emit_spread_body(text *out, const char *name, const tier_plan *plan);
 void emit_lane_body(text *out, const char *name, const tier_plan *plan);
 
 static inline void emit_body(text *out, const char *name, const tier_plan *plan) {
     if (plan->lanes)
         emit_lane_body(out, name, plan);
+    else if (plan->is_spread)
+        emit_spread_body(out, name, plan);
     else if (plan->split)
         emit_split_body(out, name, plan->split);
     else

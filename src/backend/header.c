@@ -159,11 +159,15 @@ static void write_cooperative_entry(text *out, const header_function *function,
                 body_name(out->memory, function, plan->tier), lists.policies.chars);
 }
 
-static void write_entry_points(text *out, const header_function *function) {
+static const ir_outline *outline_of_function(const header_function *function) {
     int first = 0;
     while (!function->plans[first])
         first++;
-    const ir_graph *graph = graph_of(function->plans[first]);
+    return function->plans[first]->formulation->rolled;
+}
+
+static void write_entry_points(text *out, const header_function *function) {
+    const ir_graph *graph = outline_of_function(function)->graph;
     text_printf(out, "\n// %s\n", function->recipe);
     for (uint32_t p = 0; p < graph->ports.count; p++)
         write_port_comment(out, &graph->ports.at[p]);
@@ -194,6 +198,27 @@ static void write_bodies(text *out, const header_plan *plan, crocket_tier first,
     }
 }
 
+static bool takes_scenes(const header_plan *plan) {
+    for (uint32_t f = 0; f < plan->functions.count; f++) {
+        const ir_graph *graph = outline_of_function(&plan->functions.at[f])->graph;
+        for (uint32_t p = 0; p < graph->ports.count; p++)
+            if (graph->ports.at[p].kind == CROCKET_TABLE &&
+                strcmp(graph->ports.at[p].name, "scenes") == 0)
+                return true;
+    }
+    return false;
+}
+
+static void write_collision_support(text *out, const crocket_robot *robot) {
+    text_printf(out,
+                "inline constexpr int n_colliders = %d;\ninline constexpr int collider_links[] = {",
+                robot->info.collider_count);
+    for (int c = 0; c < robot->info.collider_count; c++)
+        text_printf(out, "%d, ", robot->colliders[c].link);
+    text_add(out, "-1};\n\n");
+    emit_scene_support(out);
+}
+
 static const char usage[] =
     "// Output element i goes to y[i * ys], and smem holds as many T as the _smem constant says.\n"
     "//   _thread  one problem per call, on the device or the host\n"
@@ -209,6 +234,9 @@ void emit_header(text *out, const header_plan *plan) {
     size_t record = out->length;
     write_record(out, plan);
     uint64_t guard = hash_string(0, out->chars + record);
+    for (uint32_t f = 0; f < plan->functions.count;
+         f++) /* a recipe may name a file, which may change */
+        guard = ir_hash(guard, outline_of_function(&plan->functions.at[f]));
     text_printf(
         out, "\n#ifndef CROCKET_HEADER_%016" PRIX64 "\n#define CROCKET_HEADER_%016" PRIX64 "\n\n",
         guard, guard);
@@ -222,7 +250,10 @@ void emit_header(text *out, const header_plan *plan) {
     text_add(out, "#ifdef __CUDACC__\n");
     emit_cooperative_support(out);
     write_bodies(out, plan, CROCKET_SPLIT, CROCKET_BLOCK);
-    text_printf(out, "#endif\n\n} // namespace detail\n\n%s", usage);
+    text_add(out, "#endif\n\n} // namespace detail\n\n");
+    if (takes_scenes(plan))
+        write_collision_support(out, plan->robot);
+    text_add(out, usage);
     for (uint32_t f = 0; f < plan->functions.count; f++)
         write_entry_points(out, &plan->functions.at[f]);
     text_printf(out, "\n} // namespace %s\n\n", plan->name_space);

@@ -165,7 +165,8 @@ static void write_call(text *out, const kernel_variant *variant) {
         const char *element = cpp_type_names[ir_resolve(port->type, variant->precision)];
         text_printf(out, "%s\n        ", p ? "," : "");
         if (port->kind == CROCKET_TABLE)
-            text_printf(out, "GlobalTable<%s>{buffer%u}", element, p);
+            text_printf(out, "GlobalTable<%s, %s>{buffer%u}", element,
+                        variant->packed >> p & 1 && port->width > 1 ? "true" : "false", p);
         else if (is_staged(variant, p))
             text_printf(out, "tile%u.row(%s)", p,
                         port->kind == CROCKET_OUTPUT ? "thread % 32" : "own");

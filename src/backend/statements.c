@@ -38,17 +38,42 @@ void write_definition(statement_writer *w, ir_value value, const char *qualifier
     write_then(w, value, " = ");
 }
 
+/* The list of a pick, unless it is there. */
+static void write_array(statement_writer *w, const ir_node *pick) {
+    const ir_list *list = &w->base.graph->lists.at[pick->detail];
+    list_array *array = &w->arrays[pick->detail];
+    if (array->scope == w->scope)
+        return;
+    *array = (list_array){w->variable_count++, w->scope, w->depth};
+    bool is_static = list->all_constant && pick->type != CROCKET_BOOL;
+    start_line(w, is_static ? "static constexpr " : "const ");
+    text_printf(w->base.out, "%s v%u[] = {", cpp_type_names[pick->type], array->variable);
+    for (uint32_t i = 0; i < list->count; i++)
+        write_then(w, list->at[i], i + 1 < list->count ? ", " : "};\n");
+}
+
+/* An array written inside a loop would be filled again in every round. */
+static void hoist_arrays(statement_writer *w, uint32_t region, uint32_t depth) {
+    const ir_graph *graph = w->base.graph;
+    FOR_EACH_MEMBER (member, w->outline, region) {
+        const ir_node *node = &graph->nodes.at[*member];
+        if (node->op == IR_END)
+            hoist_arrays(w, node->detail, depth);
+        if (node->op != IR_PICK || w->arrays[node->detail].scope == w->scope)
+            continue;
+        const ir_list *list = &graph->lists.at[node->detail];
+        bool is_outside = !list->all_constant;
+        for (uint32_t i = 0; i < list->count && is_outside; i++)
+            is_outside = graph->regions.at[ir_get(graph, list->at[i])->region].depth < depth;
+        if (is_outside)
+            write_array(w, node);
+    }
+}
+
 static void write_pick(statement_writer *w, ir_value value) {
     const ir_node *node = ir_get(w->base.graph, value);
     const ir_list *list = &w->base.graph->lists.at[node->detail];
-    list_array *array = &w->arrays[node->detail];
-    if (array->scope != w->scope) {
-        *array = (list_array){w->variable_count++, w->scope};
-        text_printf(w->base.out, "const %s v%u[] = {", cpp_type_names[node->type], array->variable);
-        for (uint32_t i = 0; i < list->count; i++)
-            write_then(w, list->at[i], i + 1 < list->count ? ", " : "};\n");
-        start_line(w, "");
-    }
+    const list_array *array = &w->arrays[node->detail];
     write_definition(w, value, "const ");
     text_printf(w->base.out, "v%u[minimum(", array->variable);
     write_value(&w->base, node->args[0]);
@@ -57,6 +82,8 @@ static void write_pick(statement_writer *w, ir_value value) {
 
 static void write_statement(statement_writer *w, ir_value value) {
     const ir_node *node = ir_get(w->base.graph, value);
+    if (node->op == IR_PICK)
+        write_array(w, node);
     start_line(w, "");
     if (node->op != IR_STORE && node->op != IR_PICK)
         write_definition(w, value, "const ");
@@ -69,7 +96,10 @@ static void write_statement(statement_writer *w, ir_value value) {
     text_add(w->base.out, ";\n");
 }
 
-static void open_loop(statement_writer *w, const ir_region *loop) {
+void write_loop_entry(statement_writer *w, uint32_t region) {
+    const ir_region *loop = &w->base.graph->regions.at[region];
+    if (w->hoists_lists)
+        hoist_arrays(w, region, loop->depth);
     for (uint32_t c = 0; c < loop->carries.count; c++) {
         if (!ir_is_live(w->outline, loop->carries.at[c]))
             continue;
@@ -77,6 +107,11 @@ static void open_loop(statement_writer *w, const ir_region *loop) {
         write_definition(w, loop->carries.at[c], "");
         write_then(w, ir_get(w->base.graph, loop->carries.at[c])->args[0], ";\n");
     }
+}
+
+static void open_loop(statement_writer *w, uint32_t region) {
+    const ir_region *loop = &w->base.graph->regions.at[region];
+    write_loop_entry(w, region);
     start_line(w, "for (");
     write_definition(w, loop->index, "");
     text_add(w->base.out, "0; less(");
@@ -86,14 +121,17 @@ static void open_loop(statement_writer *w, const ir_region *loop) {
     w->depth++;
 }
 
+static bool never_stops(const ir_graph *graph, const ir_region *loop, ir_value condition) {
+    return loop->kind == IR_LOOP && condition == ir_unsigned(condition) &&
+           ir_is_constant(graph, condition);
+}
+
 /* Every new value is read before any carry changes. */
-static void close_loop(statement_writer *w, const ir_region *loop, ir_value condition) {
+uint32_t write_next_carries(statement_writer *w, const ir_region *loop, ir_value condition) {
     text *out = w->base.out;
-    bool never_stops = loop->kind == IR_LOOP && condition == ir_unsigned(condition) &&
-                       ir_is_constant(w->base.graph, condition);
     uint32_t holds = w->variable_count, first_next = holds + 1;
     w->variable_count += 1 + loop->carries.count;
-    if (!never_stops) {
+    if (!never_stops(w->base.graph, loop, condition)) {
         start_line(w, "");
         text_printf(out, "[[maybe_unused]] const bool v%u = ", holds);
         write_then(w, condition, ";\n");
@@ -115,13 +153,22 @@ static void close_loop(statement_writer *w, const ir_region *loop, ir_value cond
                 write_then(w, node->args[1], ";\n");
             }
         }
-    if (!never_stops && loop->kind != IR_LEAST) {
-        start_line(w, "");
-        text_printf(out, "if (v%u) break;\n", holds);
-    }
+    return holds;
+}
+
+void write_loop_exit(statement_writer *w) {
     w->depth--;
-    w->scope++;
+    for (uint32_t l = 0; l < w->base.graph->lists.count; l++)
+        if (w->arrays[l].depth > w->depth)
+            w->arrays[l] = (list_array){0};
     start_line(w, "}\n");
+}
+
+static void close_loop(statement_writer *w, const ir_region *loop, ir_value condition) {
+    uint32_t holds = write_next_carries(w, loop, condition);
+    if (!never_stops(w->base.graph, loop, condition) && loop->kind != IR_LEAST)
+        write_line(w, "if (v%u) break;", holds);
+    write_loop_exit(w);
 }
 
 void write_step(statement_writer *w, const thread_step *step) {
@@ -135,7 +182,7 @@ void write_step(statement_writer *w, const thread_step *step) {
     }
     const ir_node *node = &graph->nodes.at[step->node];
     if (step->kind == STEP_OPEN)
-        open_loop(w, &graph->regions.at[node->detail]);
+        open_loop(w, node->detail);
     else if (step->kind == STEP_CLOSE)
         close_loop(w, &graph->regions.at[node->detail], node->args[1]);
     else

@@ -4,9 +4,10 @@
 #include "backend/expression.h"
 #include "sched/step.h"
 
-/* The array from which picks from one list read. It lasts until some block of the code closes. */
+/* The array from which picks from one list read. It lasts until its block of the code closes. */
 typedef struct {
     uint32_t variable, scope;
+    int depth;
 } list_array;
 
 typedef struct {
@@ -15,7 +16,8 @@ typedef struct {
     const uint32_t *slots;               /* of a thread schedule with stages, or null */
     uint32_t *variables, variable_count; /* by node, numbered as they appear */
     list_array *arrays;                  /* by list */
-    uint32_t scope;                      /* counts the blocks that have closed, from 1 */
+    uint32_t scope;                      /* counts, from 1, the times that all arrays were lost */
+    bool hoists_lists; /* whether all that a loop reads from outside is there when it opens */
     int depth;
     ir_tag tag;
 } statement_writer;
@@ -29,6 +31,12 @@ void write_then(const statement_writer *w, ir_value value, const char *chars);
 /* The left side of a definition. From here on the value goes by this new variable. */
 void write_definition(statement_writer *w, ir_value value, const char *qualifier);
 void write_step(statement_writer *w, const thread_step *step);
+
+/* The parts of a loop: what comes before its head; the end of a round, which gives the number of
+ * the variable that holds the condition; and the closing brace. */
+void write_loop_entry(statement_writer *w, uint32_t region);
+uint32_t write_next_carries(statement_writer *w, const ir_region *loop, ir_value condition);
+void write_loop_exit(statement_writer *w);
 
 /* The template line, then `start`, then a policy for each port, up to the opening brace. */
 void write_body_head(text *out, const ir_graph *graph, const char *start);

@@ -29,6 +29,16 @@ static const char tile[] = {
 #include "backend/support/tile.cuh.bytes"
 };
 
+static const char scene_format[] = {
+#include "frontend/model/scene_format.h.bytes"
+};
+static const char scenes[] = {
+#include "backend/support/scenes.cuh.bytes"
+};
+static const char spread[] = {
+#include "backend/support/spread.cuh.bytes"
+};
+
 static void add_section(text *out, const char *chars, size_t length) {
     text_append(out, chars, length);
     text_add(out, "\n");
@@ -50,6 +60,7 @@ void emit_body_support(text *out) {
 
 void emit_cooperative_support(text *out) {
     add_section(out, cooperate, sizeof cooperate);
+    add_section(out, spread, sizeof spread);
 }
 
 void emit_kernel_support(text *out) {
@@ -57,4 +68,11 @@ void emit_kernel_support(text *out) {
     add_section(out, bundle, sizeof bundle);
     add_section(out, global_memory, sizeof global_memory);
     add_section(out, tile, sizeof tile);
+}
+
+void emit_scene_support(text *out) {
+    text_add(out, "namespace detail {\n");
+    add_section(out, scene_format, sizeof scene_format);
+    text_add(out, "} // namespace detail\n\n");
+    add_section(out, scenes, sizeof scenes);
 }

@@ -15,3 +15,6 @@ void emit_cooperative_support(text *out);
 
 /* What kernels need besides. */
 void emit_kernel_support(text *out);
+
+/* The types with which a header's user fills a table of scenes. */
+void emit_scene_support(text *out);

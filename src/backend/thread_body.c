@@ -34,10 +34,12 @@ void emit_thread_body(text *out, const char *name, const thread_schedule *schedu
     arena *scratch = arena_child(out->memory);
     statement_writer w = statement_writer_new(scratch, out, schedule->outline);
     w.slots = schedule->slots;
+    w.hoists_lists = true;
     if (schedule->stage_count)
         write_stages(&w, name, schedule);
 
     write_body_head(out, graph, arena_printf(scratch, "CROCKET_INLINE void %s(", name));
+    w.hoists_lists = !schedule->stage_count; /* the loops that stay here are the stages' callers */
     if (schedule->stage_count)
         write_line(&w, "%s_saved<T> saved;", name);
     for (uint32_t s = 0, called = 0; s < schedule->steps.count; s++) {

@@ -72,7 +72,10 @@ crocket_layout given_layout(const arguments *given);
 /* The batch sizes that a tuning serves, in words. */
 const char *describe_range(arena *memory, const crocket_tuning_info *tuning);
 
-/* From --input; null without it. */
+/* The table of --scene, or else of one empty scene. */
+crocket_samples given_scenes(const arguments *given);
+
+/* By port, from --input and --scene. */
 const crocket_samples *given_samples(const arguments *given, const crocket_kernel *kernel);
 
 #define BATCH_OPTION                                                                               \
@@ -89,4 +92,4 @@ bool show_progress(const crocket_progress *progress, void *context);
 void clear_progress(void);
 
 extern const command info_command, eval_command, bench_command, tune_command, cache_command,
-    dump_command;
+    srdf_command, dump_command;

@@ -4,7 +4,8 @@
 #include <string.h>
 
 static const command *const commands[] = {&info_command, &eval_command,  &bench_command,
-                                          &tune_command, &cache_command, &dump_command};
+                                          &tune_command, &cache_command, &srdf_command,
+                                          &dump_command};
 
 static const char *verb_of(const command *which) {
     return strchr(which->name, ' ') + 1;

@@ -2,37 +2,60 @@
 #include "cli/json.h"
 #include "util/number.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
 static crocket_buffer make_buffer(arena *memory, const crocket_port_info *port,
                                   crocket_samples given, size_t batch, bool single) {
     size_t rows = port->kind == CROCKET_OUTPUT ? batch : given.count, count = rows * port->width;
-    void *data = arena_zeroed(memory, count, single ? sizeof(float) : sizeof(double));
+    void *data = arena_zeroed(memory, count, sizeof(double));
     for (size_t i = 0; port->kind != CROCKET_OUTPUT && i < count; i++) {
-        if (single)
+        if (port->type == CROCKET_U32)
+            ((uint32_t *)data)[i] = (uint32_t)given.values[i];
+        else if (single)
             ((float *)data)[i] = (float)given.values[i];
         else
             ((double *)data)[i] = given.values[i];
     }
-    return (crocket_buffer){data, rows == 1 ? 0 : port->width, 1, NULL};
+    return (crocket_buffer){data, rows == 1 ? 0 : port->width, 1,
+                            arena_copy(memory, &(uint32_t){(uint32_t)rows}, 1, sizeof(uint32_t))};
+}
+
+static void print_element(const crocket_port_info *port, const void *data, size_t i, bool single) {
+    if (port->type == CROCKET_U32) {
+        printf("%" PRId32, ((const int32_t *)data)[i]);
+        return;
+    }
+    double value = single ? ((const float *)data)[i] : ((const double *)data)[i];
+    number_text digits = single ? spell_float((float)value) : spell_double(value);
+    fputs(!isfinite(value) ? "null" : value == 0 ? "0" : digits.text, stdout);
 }
 
 static void print_rows(const crocket_port_info *port, const void *data, size_t batch, bool single) {
     printf("  \"%s\": [", port->name);
     for (size_t row = 0, i = 0; row < batch; row++) {
         printf("%s\n    [", row ? "," : "");
-        for (size_t element = 0; element < port->width; element++, i++) {
-            double value = single ? ((const float *)data)[i] : ((const double *)data)[i];
-            number_text digits = single ? spell_float((float)value) : spell_double(value);
-            printf("%s%s", element ? ", " : "",
-                   !isfinite(value) ? "null"
-                   : value == 0     ? "0"
-                                    : digits.text);
+        for (size_t element = 0; element < port->width; element++) {
+            fputs(element ? ", " : "", stdout);
+            print_element(port, data, i++, single);
         }
         printf("]");
     }
     printf("\n  ]");
+}
+
+/* The scenes come from --scene, and a problem's is the first unless the file says. */
+static void add_scenes(const arguments *given, const crocket_kernel *kernel, input_file *inputs) {
+    static const double first = 0;
+    int table = crocket_kernel_find_port(kernel, "scenes"),
+        index = crocket_kernel_find_port(kernel, "scene");
+    if (table < 0)
+        return;
+    inputs->samples[table] = given_scenes(given);
+    if (!inputs->present[index])
+        inputs->samples[index] = (crocket_samples){&first, 1};
+    inputs->present[table] = inputs->present[index] = true;
 }
 
 static void run_eval(const arguments *given) {
@@ -48,6 +71,8 @@ static void run_eval(const arguments *given) {
     const crocket_kernel *kernel =
         create_kernel(given, load_robot(given), given->operands[1], given->settings);
     input_file inputs = read_inputs(given->memory, path, kernel);
+
+    add_scenes(given, kernel, &inputs);
 
     int port_count = crocket_kernel_describe(kernel)->port_count;
     crocket_buffer *buffers = NEW(given->memory, crocket_buffer, port_count);

@@ -64,6 +64,8 @@ crocket_kernel *create_kernel(const arguments *given, const crocket_robot *robot
     crocket_settings view = {settings.at, settings.count};
     raise_unless_ok(crocket_kernel_create(robot, algorithm, &view, &kernel));
     arena_defer(given->memory, destroy_kernel, kernel);
+    for (int i = 0; crocket_kernel_warning(kernel, i); i++)
+        print_warning(crocket_kernel_warning(kernel, i), NULL);
     return kernel;
 }
 

@@ -36,8 +36,11 @@ static algorithm_report report_on(const arguments *given, const crocket_robot *r
         report.frame = deepest_link(robot);
         PUSH(given->memory, settings, (crocket_setting){required, report.frame});
     }
-    if (required && strcmp(required, "boxes") == 0 && !listed_value(settings, required))
-        PUSH(given->memory, settings, (crocket_setting){required, "1"});
+    static const crocket_setting sizes[] = {{"boxes", "1"}, {"samples", "2"}};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++)
+        if (crocket_algorithm_takes(algorithm->name, sizes[i]) &&
+            !listed_value(settings, sizes[i].key) && !listed_value(settings, "resolution"))
+            PUSH(given->memory, settings, sizes[i]);
     if (!listed_value(settings, "tier"))
         PUSH(given->memory, settings, (crocket_setting){"tier", "thread"});
     crocket_kernel *kernel;

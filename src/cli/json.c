@@ -7,10 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static void delete_json(void *value) {
-    cJSON_Delete(value);
-}
-
 /* Python writes NaN and Infinity, which JSON lacks. Inside a string the change does no harm: no
  * port has such a name. */
 static text with_json_numbers(arena *memory, const char *chars) {
@@ -31,35 +27,14 @@ static text with_json_numbers(arena *memory, const char *chars) {
 }
 
 static const cJSON *parse_file(arena *memory, const char *path) {
-    text bytes = read_file(memory, path, MAX_INPUT_BYTES);
+    text bytes = read_file(memory, path, MAX_JSON_BYTES);
     text chars = with_json_numbers(
         memory, decode_to_utf8(memory, bytes.chars, bytes.length, NULL, path).chars);
-    const char *stop = chars.chars;
-    cJSON *root = cJSON_ParseWithLengthOpts(chars.chars, chars.length + 1, &stop, true);
-    if (!root) {
-        int line = 1;
-        for (const char *c = chars.chars; c < stop; c++)
-            line += *c == '\n';
-        int shown = (int)strcspn(stop, "\r\n");
-        raise_error(CROCKET_BAD_INPUT, "%s:%d: malformed JSON at %s%.*s", path, line,
-                    *stop ? "" : "the end of the file", shown < 40 ? shown : 40, stop);
-    }
-    arena_defer(memory, delete_json, root);
+    const cJSON *root = parse_json(memory, chars, path);
     if (!cJSON_IsObject(root))
         raise_error(CROCKET_BAD_INPUT, "%s: expected an object such as {\"q\": [[...], ...]}",
                     path);
     return root;
-}
-
-static const cJSON *member_named(const cJSON *object, const char *name, const char *path) {
-    const cJSON *member, *found = NULL;
-    cJSON_ArrayForEach (member, object) {
-        if (found && strcmp(member->string, name) == 0)
-            raise_error(CROCKET_BAD_INPUT, "%s: \"%s\" appears twice", path, name);
-        if (strcmp(member->string, name) == 0)
-            found = member;
-    }
-    return found;
 }
 
 typedef VECTOR(double) number_list;
@@ -75,7 +50,12 @@ static void read_row(arena *memory, number_list *numbers, const cJSON *row, size
         if (!cJSON_IsNumber(item) && !cJSON_IsNull(item))
             raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu][%zu] is not a number", path, port->name,
                         index, width);
-        PUSH(memory, *numbers, cJSON_IsNull(item) ? NAN : item->valuedouble);
+        double value = cJSON_IsNull(item) ? NAN : item->valuedouble;
+        if (port->type == CROCKET_U32 &&
+            !(value >= INT32_MIN && value <= UINT32_MAX && value == floor(value)))
+            raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu][%zu] is not a 32-bit integer", path,
+                        port->name, index, width);
+        PUSH(memory, *numbers, port->type == CROCKET_U32 && value < 0 ? value + 0x1p32 : value);
         width++;
     }
     if (width != port->width)
@@ -105,7 +85,7 @@ input_file read_inputs(arena *memory, const char *path, const crocket_kernel *ke
     for (int p = 0; p < port_count; p++) {
         const crocket_port_info *port = crocket_kernel_port(kernel, p);
         const cJSON *rows = member_named(root, port->name, path);
-        if (!rows || port->kind == CROCKET_OUTPUT)
+        if (!rows || port->kind == CROCKET_OUTPUT || port->kind == CROCKET_TABLE)
             continue;
         file.present[p] = true;
         file.samples[p] = read_rows(memory, rows, port, path);
@@ -124,9 +104,7 @@ input_file read_inputs(arena *memory, const char *path, const crocket_kernel *ke
 }
 
 cJSON *json_object(arena *memory) {
-    cJSON *object = cJSON_CreateObject();
-    arena_defer(memory, delete_json, object);
-    return object;
+    return own_json(memory, cJSON_CreateObject());
 }
 
 void print_json(arena *memory, const cJSON *value) {

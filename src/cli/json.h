@@ -1,11 +1,7 @@
 /* JSON in and out. */
 #pragma once
 
-#include "util/text.h"
-
-#include <cJSON.h>
-
-enum { MAX_INPUT_BYTES = 256 << 20 };
+#include "util/json.h"
 
 /* Reads {"q": [[...], ...], ...}: samples for each of the kernel's ports, with none for one that
  * the file lacks. Every input of more than one row has as many as the others; `batch` is that

@@ -60,14 +60,33 @@ const char *describe_range(arena *memory, const crocket_tuning_info *tuning) {
     return arena_printf(memory, "batches of %zu to %zu", tuning->least_batch, tuning->most_batch);
 }
 
+static void destroy_scenes(void *scenes) {
+    crocket_scenes_destroy(scenes);
+}
+
+crocket_samples given_scenes(const arguments *given) {
+    const char *path = listed_value(given->settings, "scene");
+    crocket_scenes *scenes;
+    raise_unless_ok(path ? crocket_scenes_load(path, 0, &scenes)
+                         : crocket_scenes_create(1, 0, &scenes));
+    arena_defer(given->memory, destroy_scenes, scenes);
+    size_t rows = crocket_scenes_rows(scenes);
+    double *table = NEW(given->memory, double, rows *CROCKET_SCENE_WIDTH);
+    raise_unless_ok(crocket_scenes_write(scenes, CROCKET_F64, table));
+    return (crocket_samples){table, rows};
+}
+
 const crocket_samples *given_samples(const arguments *given, const crocket_kernel *kernel) {
     const char *path = option_value(given, "input");
-    if (!path)
-        return NULL;
-    input_file inputs = read_inputs(given->memory, path, kernel);
-    for (int p = 0; p < crocket_kernel_describe(kernel)->port_count; p++)
-        if (inputs.samples[p].count)
-            return inputs.samples;
-    raise_error(CROCKET_BAD_INPUT, "%s: it has no rows for any input of %s", path,
-                given->operands[1]);
+    int port_count = crocket_kernel_describe(kernel)->port_count, p = 0;
+    crocket_samples *samples = path ? read_inputs(given->memory, path, kernel).samples
+                                    : NEW(given->memory, crocket_samples, port_count);
+    while (p < port_count && !samples[p].count)
+        p++;
+    if (path && p == port_count)
+        raise_error(CROCKET_BAD_INPUT, "%s: it has no rows for any input of %s", path,
+                    given->operands[1]);
+    if (listed_value(given->settings, "scene"))
+        samples[crocket_kernel_find_port(kernel, "scenes")] = given_scenes(given);
+    return samples;
 }

@@ -82,6 +82,7 @@ typedef struct {
     VECTOR(ir_region) regions;
     VECTOR(ir_spatial) spatials;
     VECTOR(crocket_port_info) ports;
+    VECTOR(const char *) warnings; /* from tracing */
     const char *const *joint_names;
     hash_index node_index, list_index, spatial_index;
     /* What new nodes are marked with. */

@@ -1,5 +1,7 @@
 #include "ir/ops.h"
 
+#include "util/error.h"
+
 #include <assert.h>
 #include <math.h>
 #include <string.h>
@@ -49,6 +51,12 @@ static double bits_f64(unsigned long long bits) {
 #define to_bits(x) BY_PRECISION(x, f32_bits, f64_bits)(x)
 #define from_bits(x) _Generic((x), unsigned : bits_f32, unsigned long long : bits_f64)(x)
 #include "ir/elementary.h"
+
+crocket_type chosen_precision(crocket_type given) {
+    if (given != CROCKET_REAL && given != CROCKET_F32 && given != CROCKET_F64)
+        raise_error(CROCKET_BAD_USAGE, "the precision must be CROCKET_F32 or CROCKET_F64");
+    return ir_resolve(given, CROCKET_F32);
+}
 
 size_t ir_type_size(crocket_type type) {
     return type == CROCKET_F64 ? 8 : 4;
@@ -147,6 +155,7 @@ static void evaluate_u32(ir_op op, size_t count, const ir_cell *a, const ir_cell
     case IR_AND: EACH(u32, a[i].u32 & b[i].u32);
     case IR_OR: EACH(u32, a[i].u32 | b[i].u32);
     case IR_XOR: EACH(u32, a[i].u32 ^ b[i].u32);
+    case IR_LOWEST_BIT: EACH(u32, (uint32_t)__builtin_ffs((int)a[i].u32) - 1);
     case IR_SHIFT_LEFT: EACH(u32, a[i].u32 << (b[i].u32 & 31));
     case IR_SHIFT_RIGHT: EACH(u32, a[i].u32 >> (b[i].u32 & 31));
     default: assert(false);

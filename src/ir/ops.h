@@ -47,6 +47,7 @@ enum {
     X(AND, "bit_and", 2, IR_BITS, false)                                                           \
     X(OR, "bit_or", 2, IR_BITS, false)                                                             \
     X(XOR, "bit_xor", 2, IR_BITS, false)                                                           \
+    X(LOWEST_BIT, "lowest_bit", 1, IR_INTEGERS, false)                                             \
     X(SHIFT_LEFT, "shift_left", 2, IR_INTEGERS, false)                                             \
     X(SHIFT_RIGHT, "shift_right", 2, IR_INTEGERS, false)
 
@@ -78,6 +79,9 @@ static inline bool ir_is_float(crocket_type type) {
 static inline crocket_type ir_resolve(crocket_type type, crocket_type precision) {
     return type == CROCKET_REAL ? precision : type;
 }
+
+/* CROCKET_F32 or CROCKET_F64, for a precision as the public calls take it. Raises. */
+crocket_type chosen_precision(crocket_type given);
 
 size_t ir_type_size(crocket_type type);
 double ir_cell_to_double(ir_cell cell, crocket_type type);

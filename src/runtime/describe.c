@@ -18,6 +18,11 @@ const crocket_kernel_info *crocket_kernel_describe(const crocket_kernel *kernel)
     return &kernel->info;
 }
 
+const char *crocket_kernel_warning(const crocket_kernel *kernel, int index) {
+    const ir_graph *graph = graph_of_program(&kernel->program);
+    return (uint32_t)index < graph->warnings.count ? graph->warnings.at[index] : NULL;
+}
+
 const crocket_port_info *crocket_kernel_port(const crocket_kernel *kernel, int port) {
     return port >= 0 && port < kernel->info.port_count
                ? &kernel->primary->rolled->graph->ports.at[port]

@@ -61,15 +61,9 @@ static void lock_until_end(arena *scope, launch_table *table) {
     arena_defer(scope, unlock, &table->writing);
 }
 
-static void destroy_unless_taken(void *memory) {
-    arena_destroy(*(arena **)memory);
-}
-
 static crocket_tuning *add_launch(const crocket_kernel *kernel, const gpu *device,
                                   const request *asked, const crocket_run_options *options) {
-    arena **unclaimed = NEW(device->memory, arena *, 1);
-    arena_defer(device->memory, destroy_unless_taken, unclaimed);
-    arena *memory = *unclaimed = arena_create();
+    arena **unclaimed = arena_on_approval(device->memory), *memory = *unclaimed;
     crocket_tuning *entry = NEW(memory, crocket_tuning, 1);
     entry->tuned = tune_launch(memory, device, requested_program(device->memory, kernel, asked),
                                requested_shape(asked), options);

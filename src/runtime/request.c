@@ -7,9 +7,7 @@ crocket_run_options read_run_options(const crocket_run_options *given) {
     crocket_run_options options;
     READ_OPTIONS(options, given);
     options.size = sizeof options;
-    options.precision = ir_resolve(options.precision, CROCKET_F32);
-    if (options.precision != CROCKET_F32 && options.precision != CROCKET_F64)
-        raise_error(CROCKET_BAD_USAGE, "the precision must be CROCKET_F32 or CROCKET_F64");
+    options.precision = chosen_precision(options.precision);
     if ((unsigned)options.backend > CROCKET_CPU_ROLLED)
         raise_error(CROCKET_BAD_USAGE, "unknown backend");
     return options;

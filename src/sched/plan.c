@@ -15,7 +15,7 @@ bool is_short_enough_to_split(const thread_schedule *order) {
 static void plan_split(arena *memory, tier_plan *plan) {
     plan->problems = WARP_SIZE;
     if (!plan->formulation->tasks) {
-        plan->load = thread_workload(plan->formulation->order);
+        plan->load = thread_workload(plan->formulation->order, 1);
         return;
     }
     plan->split = schedule_split(memory, plan->formulation->tasks, plan->threads / WARP_SIZE);
@@ -35,13 +35,33 @@ static void plan_lanes(arena *memory, tier_plan *plan) {
     plan->cells = plan->problems * plan->cells_per_problem + QUAD;
 }
 
+/* Whether most of the work lies in maps, whose rounds lanes can take without any exchange. */
+static bool suits_spreading(const thread_schedule *order) {
+    return order && !order->stage_count &&
+           2 * thread_workload(order, WARP_SIZE).path <= thread_workload(order, 1).path;
+}
+
+/* Its one pattern of barriers is in spread.cuh, and needs no verifier. */
+static void plan_spread(tier_plan *plan) {
+    enum { CELLS_PER_LANE = 3 };
+    uint32_t lanes = plan->threads / plan->problems;
+    plan->is_spread = true;
+    plan->load = thread_workload(plan->formulation->order, lanes);
+    plan->cells_per_problem = CELLS_PER_LANE * lanes;
+    plan->cells = CELLS_PER_LANE * plan->threads;
+}
+
 tier_plan *plan_tier(arena *memory, const traced_formulation *formulation, crocket_tier tier,
                      uint32_t threads, uint32_t problems) {
     tier_plan *plan = NEW(memory, tier_plan, 1);
     *plan = (tier_plan){tier, formulation, .problems = tier == CROCKET_WARP ? problems : 1};
     plan->threads = tier == CROCKET_THREAD ? 1 : tier == CROCKET_WARP ? WARP_SIZE : threads;
     if (tier == CROCKET_THREAD) {
-        plan->load = thread_workload(formulation->order);
+        plan->load = thread_workload(formulation->order, 1);
+        return plan;
+    }
+    if (tier != CROCKET_SPLIT && suits_spreading(formulation->order)) {
+        plan_spread(plan);
         return plan;
     }
     (tier == CROCKET_SPLIT ? plan_split : plan_lanes)(memory, plan);

@@ -23,6 +23,7 @@ typedef struct {
     uint32_t cells_per_problem; /* in the warp tier */
     const split_schedule *split;
     const lane_schedule *lanes;
+    bool is_spread; /* lanes share out the rounds of its maps, in the thread tier's order */
     workload load;
     bool is_proved;
     const char *left_out; /* why there is no usable schedule, or null */

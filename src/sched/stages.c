@@ -2,6 +2,8 @@
  * code is cut, where few values are live, into functions that are compiled apart. */
 #include "sched/thread.h"
 
+#include <math.h>
+
 typedef struct {
     const ir_graph *graph;
     thread_schedule *schedule;
@@ -139,19 +141,28 @@ void cut_into_stages(arena *memory, thread_schedule *schedule, uint32_t budget) 
     arena_destroy(scratch);
 }
 
-workload thread_workload(const thread_schedule *schedule) {
+static double rounds_of_lane(const ir_graph *graph, uint32_t region, uint32_t lanes) {
+    uint32_t outermost = region;
+    while (graph->regions.at[outermost].parent)
+        outermost = graph->regions.at[outermost].parent;
+    double rounds = expected_rounds(graph, region), dealt = expected_rounds(graph, outermost);
+    return is_outermost_map(graph, outermost) ? rounds / dealt * ceil(dealt / lanes) : rounds;
+}
+
+workload thread_workload(const thread_schedule *schedule, uint32_t lanes) {
     const ir_graph *graph = schedule->outline->graph;
     workload load = {0};
     for (uint32_t p = 0; p < schedule->steps.count; p++) {
         uint32_t n = schedule->steps.at[p].node;
         const ir_node *node = &graph->nodes.at[n];
-        double rounds = expected_rounds(graph, node->region);
+        double rounds = rounds_of_lane(graph, node->region, lanes);
         uint32_t saves = schedule->slots[n] ? 2 : 0;
         load.code += instruction_count(node) + saves;
         load.path += rounds * (instruction_count(node) + saves);
         load.accesses +=
             rounds * (saves + (node->op == IR_LOAD || node->op == IR_STORE)) / WARP_SIZE;
     }
-    load.issued = load.path / WARP_SIZE;
+    load.issued = load.path * lanes / WARP_SIZE;
+    load.accesses *= lanes;
     return load;
 }

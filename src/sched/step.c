@@ -66,3 +66,8 @@ double expected_rounds(const ir_graph *graph, uint32_t region) {
     }
     return fmin(rounds, UINT32_MAX);
 }
+
+bool is_outermost_map(const ir_graph *graph, uint32_t region) {
+    const ir_region *own = &graph->regions.at[region];
+    return !own->parent && (own->kind == IR_FIRST || own->kind == IR_LEAST);
+}

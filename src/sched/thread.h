@@ -18,4 +18,5 @@ thread_schedule *order_for_thread(arena *memory, const ir_outline *outline);
 /* Cuts the steps into stages of at most `budget`, and gives slots to what crosses the cuts. */
 void cut_into_stages(arena *memory, thread_schedule *schedule, uint32_t budget);
 
-workload thread_workload(const thread_schedule *schedule);
+/* When the rounds of each outermost map are dealt to so many lanes; 1 for a thread alone. */
+workload thread_workload(const thread_schedule *schedule, uint32_t lanes);

@@ -1,27 +1,22 @@
 #include "tune/problem_pool.h"
 
+#include "frontend/model/model.h"
 #include "ir/interpret.h"
-
-#include <math.h>
 #include <string.h>
 
 enum { RANDOM_TABLE_ROWS = 8 };
 
 static double random_element(const crocket_robot *robot, const crocket_port_info *port,
                              size_t element, uint64_t *seed) {
-    if (!port->is_configuration)
-        return random_between(seed, -1, 1);
-    /* Within the limits, but over no more than two turns. */
-    const crocket_joint_info *joint = crocket_robot_coordinate(robot, (int)element);
-    double middle = fmin(fmax(0, joint->lower), joint->upper);
-    return random_between(seed, fmax(joint->lower, middle - 2 * M_PI),
-                          fmin(joint->upper, middle + 2 * M_PI));
+    return port->is_configuration ? random_coordinate(robot, (int)element, seed)
+                                  : random_between(seed, -1, 1);
 }
 
 static crocket_buffer make_input(const problem_pool *pool, uint32_t p, bool is_shared,
                                  crocket_samples given) {
     const crocket_port_info *port = &graph_of_program(pool->program)->ports.at[p];
     crocket_type type = ir_resolve(port->type, pool->precision);
+    given = given.count ? given : port->typical;
     uint32_t *rows = NEW(pool->memory, uint32_t, 1);
     if (port->kind == CROCKET_TABLE)
         *rows = given.count ? (uint32_t)given.count : RANDOM_TABLE_ROWS;

@@ -2,8 +2,7 @@
 #include "tune/record.h"
 
 #include "tune/search.h"
-
-#include <cJSON.h>
+#include "util/json.h"
 #include <math.h>
 #include <string.h>
 
@@ -75,10 +74,6 @@ int plain_winner(const tuning_record *record) {
     return -1;
 }
 
-static void delete_json(void *value) {
-    cJSON_Delete(value);
-}
-
 static void *made(void *pointer) {
     if (!pointer)
         raise_error(CROCKET_OUT_OF_MEMORY, "out of memory");
@@ -118,8 +113,7 @@ static void write_fields(cJSON *object, const field *fields, const void *from) {
 
 text print_record(arena *memory, const tuning_record *record, digest key) {
     arena *scratch = arena_child(memory);
-    cJSON *root = made(cJSON_CreateObject());
-    arena_defer(scratch, delete_json, root);
+    cJSON *root = made(own_json(scratch, cJSON_CreateObject()));
     made(cJSON_AddNumberToObject(root, "format", RECORD_FORMAT));
     cJSON *body = made(cJSON_AddObjectToObject(root, "tuning"));
     write_fields(body, record_fields, record);
@@ -195,8 +189,7 @@ const char *parse_record(arena *memory, text contents, digest key, tuning_record
     if (!contents.chars)
         return "unreadable";
     arena *scratch = arena_child(memory);
-    cJSON *root = cJSON_ParseWithLength(contents.chars, contents.length);
-    arena_defer(scratch, delete_json, root);
+    const cJSON *root = own_json(scratch, cJSON_ParseWithLength(contents.chars, contents.length));
     const cJSON *body = cJSON_GetObjectItemCaseSensitive(root, "tuning");
     const char *checksum = cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(root, "checksum"));
     double format = cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(root, "format"));

@@ -63,6 +63,17 @@ arena *arena_child(arena *parent) {
     return child;
 }
 
+static void destroy_pointee(void *memory) {
+    arena_destroy(*(arena **)memory);
+}
+
+arena **arena_on_approval(arena *scope) {
+    arena **pending = NEW(scope, arena *, 1);
+    arena_defer(scope, destroy_pointee, pending);
+    *pending = arena_create();
+    return pending;
+}
+
 static void *adopt(arena *memory, block *fresh) {
     *fresh = (block){.older = memory->ring.older, .newer = &memory->ring};
     fresh->older->newer = fresh->newer->older = fresh;

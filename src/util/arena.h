@@ -13,6 +13,10 @@ void arena_destroy(arena *memory);
 /* An arena that ends with its parent, unless it is destroyed first. */
 arena *arena_child(arena *parent);
 
+/* A new arena that is destroyed when `scope` ends, unless the result has been pointed elsewhere by
+ * then. */
+arena **arena_on_approval(arena *scope);
+
 /* Runs release(resource) when the arena ends, last registered first. */
 void arena_defer(arena *memory, void (*release)(void *), void *resource);
 

@@ -64,7 +64,8 @@ const crocket_kernel *trace_kernel_with(const crocket_robot *robot, const char *
 /* Some, and no other collision shapes. */
 bool has_spheres(const crocket_robot *robot);
 
-/* Every formulation of every algorithm that serves the robot, named apart. Ends with null. */
+/* Every formulation of every algorithm that serves the robot and takes no scene, named apart. Ends
+ * with null. */
 const crocket_kernel **every_kernel(const crocket_robot *robot, const char *settings);
 
 /* ---- problems.c ---- */

@@ -195,8 +195,10 @@ const crocket_kernel **every_kernel(const crocket_robot *robot, const char *sett
                                 : strcmp(required, "boxes") == 0
                                     ? "boxes=3"
                                     : arena_printf(test_memory, "frame=%s", last_link(robot));
-            if (crocket_algorithm_takes(name, (crocket_setting){"skip-shapes", ""}) &&
-                !has_spheres(robot))
+            bool takes_scenes = crocket_algorithm_takes(name, (crocket_setting){"scene", ""});
+            if (takes_scenes ||
+                (crocket_algorithm_takes(name, (crocket_setting){"skip-shapes", ""}) &&
+                 !has_spheres(robot)))
                 continue;
             const char *all = arena_printf(test_memory, "as=%s_%s,formulation=%s,%s,%s", name, way,
                                            way, frame, settings ? settings : "");

@@ -118,7 +118,8 @@ void add_header_trials(trial_list *trials, const crocket_robot *robot, const cha
     VECTOR(const crocket_kernel *) kernels = {0};
     for (int a = 0; crocket_algorithm(a); a++)
         if (!crocket_algorithm(a)->required_setting &&
-            strcmp(crocket_algorithm(a)->name, "sphere_centers") != 0)
+            !crocket_algorithm_takes(crocket_algorithm(a)->name,
+                                     (crocket_setting){"skip-shapes", ""}))
             PUSH(test_memory, kernels, make_kernel(robot, crocket_algorithm(a)->name, settings));
     PUSH(test_memory, kernels, NULL);
     const char *header = header_of(robot, kernels.at);

@@ -25,12 +25,13 @@ struct Global {
     __device__ void store(unsigned i, Value value) const { store_global(at(i), value); }
 };
 
-template <typename V>
+template <typename V, bool packed>
 struct GlobalTable {
     Buffer buffer;
 
     __device__ unsigned rows() const { return __ldg(buffer.rows); }
     __device__ V load(unsigned i) const {
-        return __ldg(reinterpret_cast<const V *>(buffer.data) + 1ULL * i * buffer.element_stride);
+        return __ldg(reinterpret_cast<const V *>(buffer.data) +
+                     1ULL * i * (packed ? 1 : buffer.element_stride));
     }
 };

@@ -54,6 +54,13 @@ CROCKET_INLINE unsigned minimum(unsigned a, unsigned b) {
 CROCKET_INLINE unsigned maximum(unsigned a, unsigned b) {
     return a < b ? b : a;
 }
+CROCKET_INLINE unsigned lowest_bit(unsigned a) {
+#ifdef __CUDA_ARCH__
+    return unsigned(__ffs(int(a))) - 1;
+#else
+    return unsigned(__builtin_ffs(int(a))) - 1;
+#endif
+}
 CROCKET_INLINE unsigned shift_left(unsigned a, unsigned b) {
     return a << (b & 31);
 }

@@ -17,6 +17,8 @@ crocket_trace_function trace_rnea_derivatives_body, trace_rnea_derivatives_world
 crocket_trace_function trace_sphere_centers_world, trace_sphere_centers_parallel;
 crocket_trace_function trace_sphere_collision_looped, trace_sphere_collision_parallel;
 
+crocket_trace_function trace_collision_distance, trace_collision_check, trace_collision_edges;
+
 /* ---- tree.c: between a body's frame and its parent's, and into a common frame ---- */
 
 crocket_motion motion_from_parent(crocket_body body, crocket_motion m);
@@ -27,6 +29,10 @@ crocket_inertia inertia_to_parent(crocket_body body, crocket_inertia inertia);
 /* Each body's pose in the world: joint after joint, or by pointer jumping in log(depth) rounds. */
 typedef crocket_transform pose_method(crocket_trace *trace, crocket_body body);
 pose_method world_poses, world_poses_in_parallel;
+
+/* By body, with the world's at -1. Unlike a scan, this leaves each to be computed when first
+ * needed. */
+const crocket_transform *poses_on_demand(crocket_trace *trace, crocket_body bodies);
 
 /* Fields from indices of which some may be -1: the index, or else 0; and which are -1. */
 crocket_scalar index_field(crocket_trace *trace, crocket_domain domain, const int *indices,
@@ -104,7 +110,7 @@ crocket_array mass_matrix(crocket_trace *trace, crocket_body body);
 /* ---- sphere_model.c ---- */
 
 typedef struct {
-    int body;
+    int collider, link, body;
     crocket_vec3 center; /* in the body's frame */
     double radius;
 } model_sphere;
@@ -116,6 +122,7 @@ typedef struct {
 
 /* In file order. Any other shape fails the trace, unless the setting `skip-shapes` is on. */
 sphere_list robot_spheres(crocket_trace *trace);
+sphere_list sorted_by_body(crocket_trace *trace, sphere_list spheres);
 
 crocket_vec3 place_point(crocket_transform pose, crocket_vec3 point);
 

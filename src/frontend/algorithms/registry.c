@@ -5,14 +5,57 @@
 
 #include <string.h>
 
-static const crocket_setting_info settings[] = {
-    {"frame", "NAME", "a link, or a joint for its child link (default: every link)", true},
-    {"rotation", "FORMAT", "matrix (default), or quaternion for poses as qw qx qy qz x y z", false},
-    {"skip-shapes", NULL, "leave out the collision shapes that are not spheres", false},
-    {"boxes", "N", "how many boxes each problem has", false},
+enum {
+    FRAME,
+    ROTATION,
+    SKIP_SHAPES,
+    BOXES,
+    SCENE,
+    SRDF,
+    NO_SELF_COLLISION,
+    TOUCH,
+    ATTACH,
+    ATTACHED,
+    HOLDER,
+    GRADIENT,
+    CLOSEST,
+    MARGIN,
+    SAMPLES,
+    RESOLUTION,
+    FRACTION
 };
 
-#define FRAME_SETTINGS &settings[0], &settings[1]
+static const crocket_setting_info settings[] = {
+    [FRAME] = {"frame", "NAME", "a link, or a joint for its child link (default: every link)",
+               true},
+    [ROTATION] = {"rotation", "FORMAT",
+                  "matrix (default), or quaternion for poses as qw qx qy qz x y z", false},
+    [SKIP_SHAPES] = {"skip-shapes", NULL, "leave out the collision shapes that are not spheres",
+                     false},
+    [BOXES] = {"boxes", "N", "how many boxes each problem has", false},
+    [SCENE] = {"scene", "FILE", "the obstacles, as JSON, that a command gives the port `scenes`",
+               false},
+    [SRDF] = {"srdf", "FILE",
+              "the pairs of links that self collision leaves out (default: derived)", false},
+    [NO_SELF_COLLISION] = {"no-self-collision", NULL, "check no pair of links", false},
+    [TOUCH] = {"touch", "LINK", "a link that the input may_touch can let touch obstacles", true},
+    [ATTACH] = {"attach", "FRAME", "add the input `attached`: spheres that this frame carries",
+                false},
+    [ATTACHED] = {"attached", "N", "how many of those (default 1)", false},
+    [HOLDER] = {"holder", "LINK", "one more link that they may touch", true},
+    [GRADIENT] = {"gradient", NULL, "add the gradients of the distances", false},
+    [CLOSEST] = {"closest", NULL, "add the pairs that have the distances", false},
+    [MARGIN] = {"margin", NULL, "add the input `margin`: the distances to keep", false},
+    [SAMPLES] = {"samples", "N", "configurations to check along an edge, ends included", false},
+    [RESOLUTION] = {"resolution", NULL, "instead, add the input `resolution`: the longest step",
+                    false},
+    [FRACTION] = {"fraction", NULL, "add the output free_fraction", false},
+};
+
+#define FRAME_SETTINGS &settings[FRAME], &settings[ROTATION]
+#define SCENE_SETTINGS                                                                             \
+    &settings[SKIP_SHAPES], &settings[SCENE], &settings[SRDF], &settings[NO_SELF_COLLISION],       \
+        &settings[TOUCH], &settings[ATTACH], &settings[ATTACHED], &settings[HOLDER]
 
 static bool has_no_mimic(const crocket_robot *robot) {
     const crocket_robot_info *info = crocket_robot_describe(robot);
@@ -79,7 +122,7 @@ static const algorithm algorithms[] = {
     },
     {
         .info = {"sphere_centers", "world positions of the collision spheres", NULL},
-        .settings = {&settings[2]},
+        .settings = {&settings[SKIP_SHAPES]},
         .formulations = {{"world", trace_sphere_centers_world, NULL, false},
                          {"parallel", trace_sphere_centers_parallel, NULL, true}},
     },
@@ -87,9 +130,25 @@ static const algorithm algorithms[] = {
         .info = {"sphere_collision", "the least margin between the spheres and some boxes",
                  "boxes"},
         .in_default_header = true,
-        .settings = {&settings[2], &settings[3]},
+        .settings = {&settings[SKIP_SHAPES], &settings[BOXES]},
         .formulations = {{"looped", trace_sphere_collision_looped, NULL, false},
                          {"parallel", trace_sphere_collision_parallel, NULL, true}},
+    },
+    {
+        .info = {"collision_distance", "signed distances to a scene and within the robot", NULL},
+        .settings = {SCENE_SETTINGS, &settings[GRADIENT], &settings[CLOSEST]},
+        .formulations = {{"looped", trace_collision_distance, NULL, false}},
+    },
+    {
+        .info = {"collision_check", "whether a configuration is free", NULL},
+        .settings = {SCENE_SETTINGS, &settings[MARGIN]},
+        .formulations = {{"looped", trace_collision_check, NULL, false}},
+    },
+    {
+        .info = {"collision_edges", "whether a straight line of configurations is free", NULL},
+        .settings = {SCENE_SETTINGS, &settings[MARGIN], &settings[SAMPLES], &settings[RESOLUTION],
+                     &settings[FRACTION]},
+        .formulations = {{"looped", trace_collision_edges, NULL, false}},
     },
 };
 

@@ -82,31 +82,6 @@ static void output_margin(crocket_trace *trace, crocket_scalar least) {
 
 /* ---- For a thread: a loop over the boxes for each group of spheres ---- */
 
-/* Unlike a scan, this leaves each pose to be computed when it is first needed. */
-static crocket_transform *poses_on_demand(crocket_trace *trace, crocket_body bodies) {
-    const crocket_robot *robot = crocket_trace_robot(trace);
-    size_t count = (size_t)crocket_robot_describe(robot)->joint_count;
-    crocket_transform *poses = crocket_trace_allocate(trace, count + 1, sizeof *poses);
-    *poses++ = crocket_transform_identity(trace); /* the world's, at -1 */
-    for (int j = 0; j < (int)count; j++) {
-        crocket_body body = bodies;
-        crocket_take_item(CROCKET_ALL(body), j);
-        crocket_transform parent = poses[crocket_robot_joint(robot, j)->parent];
-        poses[j] = crocket_transform_mul(crocket_transform_mul(parent, body.offset), body.turn);
-    }
-    return poses;
-}
-
-static sphere_list sorted_by_body(crocket_trace *trace, sphere_list spheres) {
-    sphere_list sorted = {
-        .at = crocket_trace_allocate(trace, (size_t)spheres.count, sizeof *sorted.at)};
-    for (int body = -1; sorted.count < spheres.count; body++)
-        for (int s = 0; s < spheres.count; s++)
-            if (spheres.at[s].body == body)
-                sorted.at[sorted.count++] = spheres.at[s];
-    return sorted;
-}
-
 static crocket_scalar least_by_loops(crocket_trace *trace, problem given) {
     sphere_list spheres = sorted_by_body(trace, given.spheres);
     const crocket_transform *poses = poses_on_demand(trace, given.body);

@@ -35,10 +35,20 @@ sphere_list robot_spheres(crocket_trace *trace) {
         const double *at = shape->position;
         crocket_vec3 in_link = crocket_vec3_constant(trace, at[0], at[1], at[2]);
         spheres.at[spheres.count++] = (model_sphere){
-            crocket_robot_link(robot, shape->link)->body,
+            i, shape->link, crocket_robot_link(robot, shape->link)->body,
             place_point(crocket_link_placement(trace, shape->link), in_link), shape->radius};
     }
     return spheres;
+}
+
+sphere_list sorted_by_body(crocket_trace *trace, sphere_list spheres) {
+    sphere_list sorted = {
+        .at = crocket_trace_allocate(trace, (size_t)spheres.count, sizeof *sorted.at)};
+    for (int body = -1; sorted.count < spheres.count; body++)
+        for (int s = 0; s < spheres.count; s++)
+            if (spheres.at[s].body == body)
+                sorted.at[sorted.count++] = spheres.at[s];
+    return sorted;
 }
 
 crocket_vec3 sphere_center_field(crocket_trace *trace, crocket_transform body_poses,

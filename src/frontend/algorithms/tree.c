@@ -28,6 +28,20 @@ crocket_transform world_poses(crocket_trace *trace, crocket_body body) {
     return pose;
 }
 
+const crocket_transform *poses_on_demand(crocket_trace *trace, crocket_body bodies) {
+    const crocket_robot *robot = crocket_trace_robot(trace);
+    size_t count = (size_t)crocket_robot_describe(robot)->joint_count;
+    crocket_transform *poses = crocket_trace_allocate(trace, count + 1, sizeof *poses);
+    *poses++ = crocket_transform_identity(trace);
+    for (int j = 0; j < (int)count; j++) {
+        crocket_body body = bodies;
+        crocket_take_item(CROCKET_ALL(body), j);
+        crocket_transform parent = poses[crocket_robot_joint(robot, j)->parent];
+        poses[j] = crocket_transform_mul(crocket_transform_mul(parent, body.offset), body.turn);
+    }
+    return poses;
+}
+
 crocket_scalar index_field(crocket_trace *trace, crocket_domain domain, const int *indices,
                            int count) {
     crocket_array items = crocket_array_new(trace, (size_t)count);

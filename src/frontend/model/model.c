@@ -135,6 +135,13 @@ int model_find_frame(const crocket_robot *robot, const char *name) {
     return by_joint;
 }
 
+double random_coordinate(const crocket_robot *robot, int coordinate, uint64_t *seed) {
+    const crocket_joint_info *joint = crocket_robot_coordinate(robot, coordinate);
+    double middle = fmin(fmax(0, joint->lower), joint->upper);
+    return random_between(seed, fmax(joint->lower, middle - 2 * M_PI),
+                          fmin(joint->upper, middle + 2 * M_PI));
+}
+
 static uint64_t hash_matrix_and_vector(uint64_t hash, const double matrix[3][3],
                                        const double vector[3]) {
     for (int row = 0; row < 3; row++)

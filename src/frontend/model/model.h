@@ -34,6 +34,9 @@ crocket_robot *model_build(arena *memory, const urdf_file *file,
 /* The link of that name, else the child of the joint of that name, else -1. */
 int model_find_frame(const crocket_robot *robot, const char *name);
 
+/* Uniform within the limits, but over no more than two turns. */
+double random_coordinate(const crocket_robot *robot, int coordinate, uint64_t *seed);
+
 /* ---- inertias.c ---- */
 
 /* Mass on a revolute joint's axis moves the same whether the child or the parent carries it. So the

@@ -78,6 +78,17 @@ void crocket_suggest_sharing(crocket_port input) {
         trace->graph->ports.at[input.index].is_often_shared = true;
 }
 
+void crocket_suggest_samples(crocket_port input, crocket_samples samples) {
+    crocket_trace *trace = healthy_trace();
+    const crocket_port_info *info = port_info(trace, input, __func__);
+    if (!info ||
+        !expect(trace, samples.values || !samples.count, info->name, "the samples are null"))
+        return;
+    samples.values = arena_copy(trace->graph->memory, samples.values, samples.count * info->width,
+                                sizeof(double));
+    trace->graph->ports.at[input.index].typical = samples;
+}
+
 crocket_scalar crocket_load(crocket_port port, crocket_scalar index) {
     crocket_trace *trace = healthy_trace();
     const crocket_port_info *info = port_info(trace, port, __func__);

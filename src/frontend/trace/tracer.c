@@ -108,6 +108,12 @@ void crocket_trace_fail(crocket_trace *trace, crocket_status status, const char 
     va_end(arguments);
 }
 
+void crocket_trace_warn(crocket_trace *trace, const char *message) {
+    ir_graph *graph = trace->graph;
+    if (message)
+        PUSH(graph->memory, graph->warnings, arena_string(graph->memory, message));
+}
+
 bool crocket_trace_failed(const crocket_trace *trace) {
     return trace->status != CROCKET_OK;
 }

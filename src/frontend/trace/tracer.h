@@ -28,8 +28,9 @@ struct crocket_trace {
     const trace_part *part;
     VECTOR(port_record) ports;
     ir_tag tag_outside_scan;
-    uint32_t pair_domain, pair_count; /* 0 until first used */
-    int *descendants, *ancestors;     /* by pair */
+    uint32_t pair_domain, pair_count;       /* 0 until first used */
+    int *descendants, *ancestors;           /* by pair */
+    const struct link_pairs *checked_links; /* null until first used */
     crocket_trace *outer;
 };
 

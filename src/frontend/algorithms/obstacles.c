@@ -1,0 +1,167 @@
+/* Reading a scene from its table, and distances to its obstacles. */
+#include "frontend/algorithms/collision.h"
+
+#include "frontend/model/scene_format.h"
+
+#include <math.h>
+
+/* For tuning: a floor, and a ring of every other shape within an arm's reach. */
+static void suggest_scene(crocket_port table) {
+    enum { COUNT = 12, ROWS = 2 + COUNT };
+    crocket_obstacle ring[COUNT] = {{CROCKET_PLANE, .position = {0, 0, -1.5}}};
+    for (int i = 1; i < COUNT; i++)
+        ring[i] = (crocket_obstacle){
+            (crocket_geometry)(i % 4), 1U << i % 2, {0.7 * cos(i), 0.7 * sin(i), 0.1 * i - 0.3},
+            {1, 0.1 * i, 0.3, 0},      0.05,        .half_extents = {0.04, 0.06, 0.08}};
+    double rows[ROWS * SCENE_WIDTH];
+    crocket_scenes *scenes;
+    if (crocket_scenes_create(1, COUNT, &scenes) == CROCKET_OK &&
+        crocket_scenes_set(scenes, 0, ring, COUNT) == CROCKET_OK &&
+        crocket_scenes_write(scenes, CROCKET_F64, rows) == CROCKET_OK)
+        crocket_suggest_samples(table, (crocket_samples){rows, ROWS});
+    crocket_scenes_destroy(scenes);
+}
+
+static crocket_scalar entry_of(crocket_trace *trace, crocket_port table, crocket_scalar row,
+                               int place) {
+    return crocket_load(table, crocket_mul_add(row, crocket_u32(trace, SCENE_WIDTH),
+                                               crocket_u32(trace, (uint32_t)place)));
+}
+
+scene_view read_scene(crocket_trace *trace) {
+    crocket_scalar zero = crocket_u32(trace, 0);
+    crocket_port port =
+        crocket_declare(trace, "scene", CROCKET_INPUT, CROCKET_U32, (crocket_shape){0});
+    crocket_suggest_samples(port, (crocket_samples){(double[]){0}, 1});
+    crocket_port table = crocket_declare(trace, "scenes", CROCKET_TABLE, CROCKET_REAL,
+                                         (crocket_shape){.rank = 1, .extent = {SCENE_WIDTH}});
+    suggest_scene(table);
+
+    crocket_scalar index = crocket_load(port, zero),
+                   row = crocket_add(index, crocket_u32(trace, 1));
+    crocket_scalar first = entry_of(trace, table, row, SCENE_FIRST_ROW);
+    crocket_scalar count = entry_of(trace, table, row, SCENE_OBSTACLE_COUNT);
+    const crocket_scalar conditions[] = {
+        crocket_equal(entry_of(trace, table, zero, HEAD_FORMAT), crocket_real(trace, SCENE_FORMAT)),
+        crocket_less(index,
+                     crocket_cast(entry_of(trace, table, zero, HEAD_SCENE_COUNT), CROCKET_U32)),
+        crocket_less(crocket_real(trace, 0), first),
+        crocket_less_equal(crocket_abs(count), entry_of(trace, table, row, SCENE_CAPACITY)),
+        crocket_less_equal(crocket_add(first, count),
+                           crocket_cast(crocket_rows(table), CROCKET_REAL)),
+    };
+    scene_view scene = {table, crocket_cast(first, CROCKET_U32), .is_valid = conditions[0]};
+    for (size_t i = 1; i < sizeof conditions / sizeof *conditions; i++)
+        scene.is_valid = crocket_and(scene.is_valid, conditions[i]);
+    scene.count = crocket_select(scene.is_valid, crocket_cast(count, CROCKET_U32), zero);
+    return scene;
+}
+
+crocket_transform inverse_of(crocket_transform x) {
+    x.rotation = crocket_transpose(x.rotation);
+    x.translation = crocket_vec3_neg(crocket_mat3_apply(x.rotation, x.translation));
+    return x;
+}
+
+obstacle load_obstacle(crocket_trace *trace, scene_view scene, crocket_scalar index) {
+    struct {
+        crocket_transform pose;
+        crocket_vec3 half_extents;
+        crocket_scalar rounding, kind, groups;
+    } row;
+    crocket_array entries = CROCKET_ALL(row);
+    for (size_t i = 0; i < entries.count; i++)
+        entries.at[i] = entry_of(trace, scene.table, crocket_add(scene.first_row, index), (int)i);
+    obstacle o = {inverse_of(row.pose),
+                  row.half_extents,
+                  row.rounding,
+                  crocket_cast(row.groups, CROCKET_U32),
+                  crocket_equal(row.kind, crocket_real(trace, KIND_CYLINDER)),
+                  crocket_equal(row.kind, crocket_real(trace, KIND_PLANE))};
+    crocket_scalar sum = o.rounding; /* the translation holds any NaN of the pose */
+    for (int i = 0; i < 3; i++)
+        sum = crocket_add(sum, crocket_add(o.to_local.translation.at[i], o.half_extents.at[i]));
+    o.rounding = crocket_select(crocket_equal(sum, sum), o.rounding, crocket_real(trace, INFINITY));
+    return o;
+}
+
+/* How far a point in the obstacle's frame lies beyond each pair of faces of its box. */
+static crocket_vec3 beyond_box(obstacle o, crocket_vec3 local) {
+    crocket_vec3 beyond;
+    for (int i = 0; i < 3; i++) {
+        crocket_scalar reach = crocket_abs(local.at[i]);
+        reach = i < 2 ? reach : crocket_select(o.is_plane, local.at[i], reach);
+        beyond.at[i] = crocket_sub(reach, o.half_extents.at[i]);
+    }
+    return beyond;
+}
+
+static crocket_vec3 across_axis(crocket_vec3 local) {
+    local.at[2] = crocket_like(local.at[2], 0);
+    return local;
+}
+
+/* For a cylinder: beyond its side, nothing, and beyond its ends. */
+static crocket_vec3 beyond_faces(obstacle o, crocket_vec3 local) {
+    crocket_vec3 beyond = beyond_box(o, local);
+    crocket_scalar radial = crocket_sqrt(crocket_dot(across_axis(local), across_axis(local)));
+    beyond.at[0] =
+        crocket_select(o.is_cylinder, crocket_sub(radial, o.half_extents.at[0]), beyond.at[0]);
+    beyond.at[1] = crocket_select(o.is_cylinder, crocket_like(radial, -INFINITY), beyond.at[1]);
+    return beyond;
+}
+
+static crocket_vec3 positive_part(crocket_vec3 v) {
+    for (int i = 0; i < 3; i++)
+        v.at[i] = crocket_max(v.at[i], crocket_like(v.at[i], 0));
+    return v;
+}
+
+static crocket_scalar greatest(crocket_vec3 v) {
+    return crocket_max(crocket_max(v.at[0], v.at[1]), v.at[2]);
+}
+
+crocket_scalar squared_gap(obstacle o, crocket_vec3 point) {
+    crocket_vec3 gap = positive_part(beyond_faces(o, place_point(o.to_local, point)));
+    return crocket_dot(gap, gap);
+}
+
+crocket_scalar squared_gap_to_bound(obstacle o, crocket_vec3 point) {
+    crocket_vec3 gap = positive_part(beyond_box(o, place_point(o.to_local, point)));
+    return crocket_dot(gap, gap);
+}
+
+/* d = |max(e, 0)| + min(max(e_x, e_y, e_z), 0) - rounding */
+crocket_scalar signed_distance(obstacle o, crocket_vec3 point) {
+    crocket_scalar nearest = greatest(beyond_faces(o, place_point(o.to_local, point)));
+    crocket_scalar depth = crocket_min(nearest, crocket_like(nearest, 0));
+    return crocket_sub(crocket_add(crocket_sqrt(squared_gap(o, point)), depth), o.rounding);
+}
+
+crocket_vec3 direction_of(crocket_vec3 v) {
+    crocket_scalar length = crocket_sqrt(crocket_dot(v, v)), zero = crocket_like(length, 0);
+    return crocket_vec3_scale(v,
+                              crocket_select(crocket_less(zero, length),
+                                             crocket_div(crocket_like(length, 1), length), zero));
+}
+
+/* Outside, the faces pull by how far the point is beyond them; inside, the nearest face alone. */
+crocket_vec3 distance_gradient(obstacle o, crocket_vec3 point) {
+    crocket_vec3 local = place_point(o.to_local, point), beyond = beyond_faces(o, local),
+                 pull = positive_part(beyond);
+    crocket_scalar nearest = greatest(beyond), zero = crocket_like(nearest, 0);
+    for (int i = 0; i < 3; i++) {
+        crocket_scalar is_nearest =
+            crocket_cast(crocket_equal(beyond.at[i], nearest), CROCKET_REAL);
+        pull.at[i] = crocket_select(crocket_less(zero, nearest), pull.at[i], is_nearest);
+    }
+    crocket_vec3 radial = crocket_vec3_scale(direction_of(across_axis(local)), pull.at[0]), normal;
+    for (int i = 0; i < 3; i++) {
+        crocket_scalar is_behind = crocket_less(local.at[i], zero);
+        is_behind = i < 2 ? is_behind : crocket_and(is_behind, crocket_not(o.is_plane));
+        normal.at[i] = crocket_select(is_behind, crocket_neg(pull.at[i]), pull.at[i]);
+        normal.at[i] =
+            i < 2 ? crocket_select(o.is_cylinder, radial.at[i], normal.at[i]) : normal.at[i];
+    }
+    return crocket_mat3_apply(crocket_transpose(o.to_local.rotation), direction_of(normal));
+}
