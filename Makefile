@@ -118,7 +118,7 @@ run-demo: all $(BUILD)/examples/$(DEMO)
 # ---- Tests: they link the library's objects, so that they can reach inside ----
 
 $(BUILD)/tests: $(call objects,$(sort $(wildcard tests/*_test.c)) tests/main.c)
-$(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c) $(addprefix tests/,launch_test.c threads_test.c cache_test.c))
+$(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c) $(addprefix tests/,launch_test.c threads_test.c cache_test.c collision_test.c))
 $(BUILD)/tests $(BUILD)/gpu-tests: $(call objects,$(HELPER_SOURCES) $(LIBRARY_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(call libraries,check) $(LIBRARY_LIBS) -o $@
 

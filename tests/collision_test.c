@@ -1,154 +1,362 @@
-/* The algorithms on spheres, against plain geometry on the links' poses. */
+/* The algorithms on scenes, against plain geometry and against each other. */
 #include "suites.h"
 
-/* By problem, then by sphere. */
-static double *expected_centers(const crocket_robot *robot, size_t batch, uint64_t seed) {
-    const crocket_robot_info *info = crocket_robot_describe(robot);
-    problems poses = solved(random_problems(make_kernel(robot, "frame_poses", NULL), batch, seed),
-                            CROCKET_CPU, CROCKET_F64);
-    double *centers = NEW(test_memory, double, batch * 3 * (size_t)info->collider_count),
-           *next = centers;
-    for (size_t problem = 0; problem < batch; problem++)
-        for (int s = 0; s < info->collider_count; s++) {
-            const crocket_collider_info *sphere = crocket_robot_collider(robot, s);
-            const double *pose = port_values(&poses, "poses") +
-                                 12 * (problem * (size_t)info->link_count + (size_t)sphere->link);
-            const double *at = sphere->position;
-            for (int i = 0; i < 3; i++)
-                *next++ = pose[i] + pose[3 + i] * at[0] + pose[6 + i] * at[1] + pose[9 + i] * at[2];
-        }
-    return centers;
+static const size_t scene_sizes[] = {7, 1, 0, 40, 14};
+
+static const crocket_scenes *some_scenes(void) {
+    return random_scenes(scene_sizes, COUNT_OF(scene_sizes), 1.3);
 }
 
+/* The last has too many pairs of links to unroll. */
 static const crocket_robot *tree(int which) {
-    static const int joints[] = {1, 6, 14, 40, 150};
-    return parse_robot(random_urdf((uint64_t)which + 20, joints[which], which % 2), NULL);
+    static const int joints[] = {6, 9, 16};
+    return parse_robot(random_urdf((uint64_t)which + 21, joints[which], which != 1), NULL);
 }
 
-START_TEST(centers_follow_their_links) {
-    const crocket_robot *robot = tree(_i / 2);
-    const crocket_kernel *kernel =
-        make_kernel(robot, "sphere_centers", _i % 2 ? "formulation=parallel" : NULL);
-    size_t count = 3 * (size_t)crocket_robot_describe(robot)->collider_count;
-    ck_assert(count > 0 && crocket_kernel_port(kernel, 1)->width == count);
-    problems got = solved(random_problems(kernel, 4, 9), CROCKET_CPU, CROCKET_F64);
-    expect_within("centers", port_values(&got, "centers"), expected_centers(robot, 4, 9), 4 * count,
-                  1e-12);
-}
-END_TEST
-
-/* The axes are a reflection's columns. */
-static void draw_box(double *box, uint64_t *seed) {
-    double normal[3], norm = 0;
-    for (int i = 0; i < 3; i++) {
-        box[i] = random_between(seed, -1, 1);
-        box[12 + i] = random_between(seed, 0.02, 0.3);
-        normal[i] = random_between(seed, 0.1, 1);
-        norm += normal[i] * normal[i];
-    }
-    for (int i = 0; i < 9; i++)
-        box[3 + i] = (i / 3 == i % 3) - 2 * normal[i / 3] * normal[i % 3] / norm;
+/* An SRDF that disables the pairs that come close in one configuration. */
+static const char *roomy_srdf(const crocket_robot *robot) {
+    text srdf = text_new(test_memory);
+    text_add(&srdf, "<robot>");
+    const double *centers = expected_centers(robot, 1, 0);
+    const crocket_collider_info *a, *b;
+    for (int i = 0; (a = crocket_robot_collider(robot, i)); i++)
+        for (int j = 0; (b = crocket_robot_collider(robot, j)) != a; j++) {
+            crocket_obstacle other = {CROCKET_SPHERE, .radius = b->radius};
+            memcpy(other.position, centers + 3 * j, sizeof other.position);
+            if (distance_to(&other, centers + 3 * i) < a->radius + 0.05)
+                text_printf(&srdf, "<disable_collisions link1='l%d' link2='l%d'/>", a->link,
+                            b->link);
+        }
+    text_add(&srdf, "<disable_collisions link1='l0' link2='l1'/></robot>");
+    return scratch_file("r.srdf", srdf.chars);
 }
 
-/* To the nearest point of the box, which is built in the world. */
-static double squared_distance(const double *point, const double *box) {
-    double gap[3] = {point[0] - box[0], point[1] - box[1], point[2] - box[2]};
-    for (const double *axis = box + 3, *half = box + 12; axis < box + 12; axis += 3, half++) {
-        double along =
-            fmax(-*half, fmin(*half, gap[0] * axis[0] + gap[1] * axis[1] + gap[2] * axis[2]));
-        for (int i = 0; i < 3; i++)
-            gap[i] -= along * axis[i];
-    }
-    return gap[0] * gap[0] + gap[1] * gap[1] + gap[2] * gap[2];
+static const crocket_kernel *with_srdf(const crocket_robot *robot, const char *algorithm,
+                                       const char *settings) {
+    return make_kernel(robot, algorithm,
+                       arena_printf(test_memory, "srdf=%s,%s", roomy_srdf(robot), settings));
 }
 
-START_TEST(the_margin_is_the_least_over_all_pairs) {
-    enum { BATCH = 24 };
-    static const size_t box_counts[] = {300, 1, 11, 2, 1};
-    const crocket_robot *robot = tree(_i / 2);
-    size_t boxes = box_counts[_i / 2],
-           spheres = (size_t)crocket_robot_describe(robot)->collider_count;
-    const char *settings = arena_printf(test_memory, "boxes=%zu,formulation=%s", boxes,
-                                        _i % 2 ? "parallel" : "looped");
-    problems set = random_problems(make_kernel(robot, "sphere_collision", settings), BATCH, 5);
-    const double *centers = expected_centers(robot, BATCH, 5);
-    double expected[BATCH];
-    uint64_t seed = 1;
-    for (size_t problem = 0; problem < BATCH; problem++) {
-        expected[problem] = INFINITY;
-        for (size_t b = 0; b < boxes; b++) {
-            double *box = port_values(&set, "boxes") + 15 * (problem * boxes + b);
-            draw_box(box, &seed);
-            for (size_t s = 0; s < spheres; s++) {
-                double radius = crocket_robot_collider(robot, (int)s)->radius;
-                expected[problem] = fmin(
-                    expected[problem],
-                    squared_distance(centers + 3 * (problem * spheres + s), box) - radius * radius);
+static problems on_cpu(problems set) {
+    return solved(set, CROCKET_CPU, CROCKET_F64);
+}
+
+static bool is_disabled(const char *srdf, int a, int b) {
+    return strstr(srdf, arena_printf(test_memory, "'l%d' link2='l%d'", a, b)) ||
+           strstr(srdf, arena_printf(test_memory, "'l%d' link2='l%d'", b, a));
+}
+
+typedef struct {
+    double distance, pair[2];
+} nearest;
+
+static void consider(nearest *best, double distance, double first, double second) {
+    if (distance < best->distance)
+        *best = (nearest){distance, {first, second}};
+}
+
+static void expect_nearest(const problems *got, const char *kind, size_t problem,
+                           nearest expected) {
+    double distance = port_values(got, arena_printf(test_memory, "%s_distance", kind))[problem];
+    const double *pair = port_values(got, arena_printf(test_memory, "%s_pair", kind)) + 2 * problem;
+    ck_assert_msg(distance == expected.distance || fabs(distance - expected.distance) < 1e-12,
+                  "%s: %g, not %g", kind, distance, expected.distance);
+    ck_assert(pair[0] == expected.pair[0] && pair[1] == expected.pair[1]);
+}
+
+START_TEST(distances_and_their_pairs_are_the_least) {
+    enum { BATCH = 20 };
+    const crocket_robot *robot = tree(_i);
+    const crocket_scenes *scenes = some_scenes();
+    problems got = on_cpu(
+        problems_in(with_srdf(robot, "collision_distance", "closest=yes"), scenes, BATCH, 4));
+    const char *srdf = file_contents(roomy_srdf(robot));
+    const double *centers = expected_centers(robot, BATCH, 4);
+    for (size_t problem = 0; problem < BATCH;
+         problem++, centers += 3 * crocket_robot_describe(robot)->collider_count) {
+        nearest env = {INFINITY, {UINT32_MAX, UINT32_MAX}}, self = env;
+        const crocket_collider_info *a, *b;
+        const crocket_obstacle *o;
+        for (int i = 0; (a = crocket_robot_collider(robot, i)); i++) {
+            for (size_t k = 0;
+                 (o = crocket_scenes_obstacle(scenes, problem % COUNT_OF(scene_sizes), k)); k++)
+                consider(&env, distance_to(o, centers + 3 * i) - a->radius, i, (double)k);
+            for (int j = 0; (b = crocket_robot_collider(robot, j)) != a; j++) {
+                crocket_obstacle other = {CROCKET_SPHERE, .radius = b->radius};
+                memcpy(other.position, centers + 3 * j, sizeof other.position);
+                if (crocket_robot_link(robot, a->link)->body !=
+                        crocket_robot_link(robot, b->link)->body &&
+                    !is_disabled(srdf, a->link, b->link))
+                    consider(&self, distance_to(&other, centers + 3 * i) - a->radius, j, i);
             }
         }
-    }
-    for (crocket_type type = CROCKET_F32; type <= CROCKET_F64; type++) {
-        problems got = solved(set, CROCKET_CPU, type);
-        expect_within("margin", port_values(&got, "margin"), expected, BATCH,
-                      type == CROCKET_F32 ? 1e-5 : 1e-12);
+        expect_nearest(&got, "env", problem, env);
+        expect_nearest(&got, "self", problem, self);
     }
 }
 END_TEST
 
-static double margin_with(const crocket_robot *robot, const char *settings, int spoilt_port,
-                          size_t element) {
-    problems set = random_problems(make_kernel(robot, "sphere_collision", settings), 1, 3);
-    uint64_t seed = 1;
-    if (crocket_kernel_port(set.kernel, 1)->width) {
-        draw_box(set.values[1], &seed);
-        set.values[1][0] = 50;
-    }
-    if (spoilt_port >= 0)
-        set.values[spoilt_port][element] = NAN;
-    return *solved(set, CROCKET_CPU, CROCKET_F32).values[2];
+static problems nudged(problems set, size_t coordinate, double by) {
+    size_t width = crocket_kernel_port(set.kernel, 0)->width;
+    set.values[0] = arena_copy(test_memory, set.values[0], set.batch * width, sizeof(double));
+    for (size_t problem = 0; problem < set.batch; problem++)
+        set.values[0][problem * width + coordinate] += by;
+    return on_cpu(set);
 }
 
-START_TEST(a_nan_is_never_free_and_no_pairs_are) {
-    const char *one = _i ? "boxes=1,formulation=parallel" : "boxes=1";
-    ck_assert_double_gt(margin_with(tree(2), one, -1, 0), 2000);
-    ck_assert(!(margin_with(tree(2), one, 0, 0) >= 0));
-    for (size_t element = 0; element < 15; element++)
-        ck_assert_msg(!(margin_with(tree(2), one, 1, element) >= 0), "element %zu", element);
-    ck_assert(margin_with(tree(2), _i ? "boxes=0,formulation=parallel" : "boxes=0", -1, 0) ==
-              INFINITY);
-    ck_assert(margin_with(parse_robot(chain_urdf(2, "revolute"), NULL), one, -1, 0) == INFINITY);
+/* The scenes are tight, so that many centres lie inside an obstacle. */
+START_TEST(gradients_agree_with_finite_differences) {
+    enum { BATCH = 120 };
+    static const char *const names[][2] = {{"env_distance", "env_gradient"},
+                                           {"self_distance", "self_gradient"}};
+    const crocket_robot *robot = tree(_i);
+    const crocket_scenes *scenes = random_scenes((size_t[]){1, 2, 3, 4, 0, 7, 30, 7}, 8, 0.5);
+    problems set = problems_in(
+        with_srdf(robot, "collision_distance", _i ? "gradient=yes" : "gradient=yes,attach=l5"),
+        scenes, BATCH, 2);
+    problems got = on_cpu(set);
+    size_t n = (size_t)crocket_robot_describe(robot)->n_v, moving = 0;
+    for (size_t c = 0; c < n; c++) {
+        problems above = nudged(set, c, 1e-6), below = nudged(set, c, -1e-6);
+        for (size_t i = 0; i < 2 * (size_t)BATCH; i++) {
+            const char *const *name = names[i % 2];
+            double high = port_values(&above, name[0])[i / 2],
+                   low = port_values(&below, name[0])[i / 2];
+            double expected = high == low ? 0 : (high - low) / 2e-6;
+            expect_within(name[1], port_values(&got, name[1]) + i / 2 * n + c, &expected, 1, 1e-7);
+            moving += fabs(expected) > 0.01;
+        }
+    }
+    ck_assert_uint_gt(moving, BATCH);
 }
 END_TEST
 
-START_TEST(other_shapes_are_refused_unless_skipped) {
-    const crocket_robot *robot = parse_robot(
-        "<robot name='r'><link name='a'><collision><geometry><sphere "
-        "radius='1'/></geometry></collision>\n"
-        "<collision><geometry><box size='1 1 1'/></geometry></collision></link></robot>",
-        NULL);
-    crocket_kernel *kernel;
-    ck_assert_int_eq(crocket_kernel_create(robot, "sphere_centers", NULL, &kernel),
-                     CROCKET_UNSUPPORTED);
-    EXPECT_CONTAINS(crocket_last_error(),
-                    "link \"a\" has a collision shape that is not a sphere, on line 2");
-    EXPECT_CONTAINS(crocket_last_error(), "crocket spheres");
-    ck_assert_uint_eq(
-        crocket_kernel_port(make_kernel(robot, "sphere_centers", "skip-shapes=yes"), 1)->width, 3);
-    crocket_settings many = {&(crocket_setting){"boxes", "many"}, 1};
-    ck_assert_int_eq(crocket_kernel_create(tree(0), "sphere_collision", &many, &kernel),
-                     CROCKET_BAD_USAGE);
-    EXPECT_CONTAINS(crocket_last_error(), "\"boxes\" takes a whole number");
-    ck_assert_uint_eq(
-        crocket_kernel_port(
-            make_kernel(parse_robot(chain_urdf(2, "revolute"), NULL), "sphere_centers", NULL), 1)
-            ->width,
-        0);
+/* Only rounding may tell them apart, and only within a micron of the margin. */
+START_TEST(checks_agree_with_distances) {
+    const crocket_robot *robot = tree(_i / 2);
+    const crocket_scenes *scenes = some_scenes();
+    size_t batch = is_on_real_gpu ? 1000000 : 1500, free_count = 0;
+    const char *options = _i == 1 ? "touch=l3,attach=l3,attached=2,tier=thread" : "tier=thread";
+    double margins[] = {_i % 2 * 0.03, _i % 2 * 0.01};
+    problems checks = problems_in(
+        with_srdf(robot, "collision_check",
+                  arena_printf(test_memory, "%s,margin=%s", options, _i % 2 ? "yes" : "no")),
+        scenes, batch, 8);
+    for (size_t i = 0; _i % 2 && i < 2 * batch; i++)
+        checks.values[crocket_kernel_find_port(checks.kernel, "margin")][i] = margins[i % 2];
+    crocket_backend backend = is_on_real_gpu ? CROCKET_CUDA : CROCKET_CPU;
+    checks = solved(checks, backend, CROCKET_F32);
+    problems exact =
+        solved(problems_in(with_srdf(robot, "collision_distance", options), scenes, batch, 8),
+               backend, CROCKET_F64);
+    const double *env = port_values(&exact, "env_distance"),
+                 *self = port_values(&exact, "self_distance"),
+                 *is_free = port_values(&checks, "free");
+    for (size_t i = 0; i < batch; i++) {
+        double clearance = fmin(env[i] - margins[0], self[i] - margins[1]);
+        if (is_free[i] != (clearance >= 0) && !(fabs(clearance) < 1e-6))
+            ck_abort_msg("problem %zu: free is %g at %g", i, is_free[i], clearance);
+        free_count += is_free[i] == 1;
+    }
+    ck_assert_msg(free_count > batch / 20 && free_count < batch * 19 / 20, "%zu are free",
+                  free_count);
+}
+END_TEST
+
+START_TEST(a_batch_of_scenes_equals_each_problem_alone) {
+    enum { BATCH = 40 };
+    const crocket_scenes *scenes = some_scenes();
+    const crocket_kernel *kernel = with_srdf(tree(0), "collision_distance+collision_check", "");
+    problems set = problems_in(kernel, scenes, BATCH, 1), all = on_cpu(set);
+    for (size_t i = 0; i < BATCH; i++) {
+        size_t scene = i % COUNT_OF(scene_sizes);
+        crocket_scenes *own = random_scenes(&scene_sizes[scene], 1, 1);
+        EXPECT_OK(crocket_scenes_set(own, 0, crocket_scenes_obstacle(scenes, scene, 0),
+                                     scene_sizes[scene]));
+        problems alone = problems_in(kernel, own, 1, 1);
+        alone.values[0] = set.values[0] + i * crocket_kernel_port(kernel, 0)->width;
+        alone = on_cpu(alone);
+        for (int p = 3; p < 6; p++)
+            ck_assert_double_eq(*alone.values[p], all.values[p][i]);
+    }
+}
+END_TEST
+
+START_TEST(the_last_of_ten_thousand_obstacles_counts) {
+    enum { COUNT = 10000 };
+    crocket_scenes *scenes = random_scenes((size_t[]){COUNT, COUNT}, 2, 500);
+    crocket_obstacle *far = random_obstacles(COUNT, 500, 0);
+    for (size_t i = 0; i < COUNT; i++)
+        far[i].position[2] = -fabs(far[i].position[2]) - 100;
+    EXPECT_OK(crocket_scenes_set(scenes, 0, far, COUNT));
+    far[COUNT - 1] = (crocket_obstacle){CROCKET_SPHERE, .radius = 2};
+    EXPECT_OK(crocket_scenes_set(scenes, 1, far, COUNT));
+    problems got = solved(
+        problems_in(make_kernel(tree(0), "collision_check", "no-self-collision=yes,tier=thread"),
+                    scenes, 2, 1),
+        is_on_real_gpu ? CROCKET_CUDA : CROCKET_CPU, CROCKET_F32);
+    ck_assert(port_values(&got, "free")[0] == 1 && port_values(&got, "free")[1] == 0);
+}
+END_TEST
+
+START_TEST(edges_stop_at_their_first_hit) {
+    enum { BATCH = 60 };
+    const crocket_robot *robot = tree(0);
+    const crocket_scenes *scenes = some_scenes();
+    const crocket_kernel *check = with_srdf(robot, "collision_check", "");
+    problems set =
+        problems_in(with_srdf(robot, "collision_edges",
+                              _i ? "resolution=yes,fraction=yes" : "samples=9,fraction=yes"),
+                    scenes, BATCH, 3);
+    problems got = on_cpu(set);
+    size_t n = crocket_kernel_port(check, 0)->width, partly_free = 0;
+    for (size_t e = 0; e < BATCH; e++) {
+        const double *from = set.values[0] + e * n, *to = set.values[1] + e * n;
+        double longest = 0;
+        for (size_t c = 0; c < n; c++)
+            longest = fmax(longest, fabs(to[c] - from[c]));
+        size_t steps = _i ? (size_t)ceil(longest / port_values(&set, "resolution")[e]) : 8, hit = 0;
+        problems samples = problems_in(check, scenes, steps + 1, 0);
+        for (size_t i = 0; i <= steps; i++) {
+            samples.values[1][i] = set.values[2][e];
+            for (size_t c = 0; c < n; c++)
+                samples.values[0][i * n + c] =
+                    from[c] + (to[c] - from[c]) * (double)i / (double)steps;
+        }
+        samples = on_cpu(samples);
+        while (hit <= steps && port_values(&samples, "free")[hit] == 1)
+            hit++;
+        ck_assert_double_eq(port_values(&got, "free")[e], hit > steps);
+        ck_assert_double_eq(port_values(&got, "free_fraction")[e],
+                            hit ? (double)(hit - 1) / (double)steps : -1);
+        partly_free += hit && hit <= steps;
+    }
+    ck_assert_uint_gt(partly_free, 3);
+}
+END_TEST
+
+START_TEST(nothing_invalid_is_ever_free) {
+    const crocket_kernel *kernel =
+        make_kernel(tree(0), "collision_distance+collision_check+collision_edges",
+                    "no-self-collision=yes,resolution=yes,margin=yes,attach=l2");
+    crocket_scenes *scenes = random_scenes((size_t[]){1}, 1, 1);
+    EXPECT_OK(crocket_scenes_set(
+        scenes, 0, &(crocket_obstacle){_i ? CROCKET_CYLINDER : CROCKET_BOX, .position = {9, 9, 9}},
+        1));
+    enum { OBSTACLE = 2 * CROCKET_SCENE_WIDTH, DISTANCE = 1, CHECK = 2, EDGE = 4, ALL = 7 };
+    static const struct {
+        const char *port;
+        size_t first, count;
+        double value;
+        int spoilt;
+    } harms[] = {
+        {"q", 0, 1, 0.5, 0},
+        {"q", 0, 3, NAN, DISTANCE | CHECK},
+        {"q", 1, 1, INFINITY, DISTANCE | CHECK},
+        {"q_from", 0, 1, NAN, EDGE},
+        {"q_to", 2, 1, -INFINITY, EDGE},
+        {"scene", 0, 1, 1, ALL},
+        {"scene", 0, 1, UINT32_MAX, ALL},
+        {"attached", 0, 4, NAN, ALL},
+        {"attached", 3, 1, -1, ALL},
+        {"margin", 0, 2, NAN, CHECK | EDGE},
+        {"margin", 0, 2, -1, CHECK | EDGE},
+        {"resolution", 0, 1, NAN, EDGE},
+        {"resolution", 0, 1, 0, EDGE},
+        {"resolution", 0, 1, 1e-9, EDGE},
+        {"scenes", 0, 2, 0, ALL},
+        {"scenes", CROCKET_SCENE_WIDTH, 3, NAN, ALL},
+        {"scenes", CROCKET_SCENE_WIDTH, 2, 3, ALL},
+        {"scenes", CROCKET_SCENE_WIDTH + 1, 1, -1, ALL},
+        {"scenes", OBSTACLE, 17, NAN, ALL},
+    };
+    for (size_t h = 0; h < COUNT_OF(harms); h++)
+        for (size_t e = harms[h].first; e < harms[h].first + harms[h].count; e++) {
+            problems set = problems_in(kernel, scenes, 1, 1);
+            port_values(&set, harms[h].port)[e] = harms[h].value;
+            set = solved(set, CROCKET_CPU, CROCKET_F32);
+            int spoilt = (*port_values(&set, "env_distance") < 0) * DISTANCE +
+                         (*port_values(&set, "collision_check_free") == 0) * CHECK +
+                         (*port_values(&set, "collision_edges_free") == 0) * EDGE;
+            ck_assert_msg(spoilt == harms[h].spoilt, "%s[%zu] = %g spoils %d", harms[h].port, e,
+                          harms[h].value, spoilt);
+        }
+}
+END_TEST
+
+/* A base at the origin, a hand that slides along x, and a finger on that. */
+static const crocket_robot *gripper(void) {
+#define BALL(xyz)                                                                                  \
+    "<collision><origin xyz='" xyz                                                                 \
+    "'/><geometry><sphere radius='.1'/></geometry></collision></link>"
+#define SLIDE(parent, child)                                                                       \
+    "<joint name='to_" child "' type='prismatic'><parent link='" parent "'/><child link='" child   \
+    "'/></joint>"
+    return parse_robot("<robot name='g'><link name='base'>" BALL("0 0 0") "<link name='hand'>" BALL(
+                           "1 0 0") "<link name='finger'>" BALL("1 .3 0") SLIDE("base", "hand")
+                           SLIDE("hand", "finger") "</robot>",
+                       NULL);
+}
+
+static problems at_rest(const char *settings, const crocket_scenes *scenes) {
+    problems set = problems_in(
+        make_kernel(gripper(), "collision_distance+collision_check", settings), scenes, 1, 0);
+    set.values[0][0] = set.values[0][1] = 0;
+    return set;
+}
+
+START_TEST(a_link_may_touch_only_its_groups) {
+    crocket_scenes *scenes = random_scenes((size_t[]){2}, 1, 1);
+    const crocket_obstacle things[] = {{CROCKET_PLANE, 1 << 23, .position = {0, 0, -5}},
+                                       {CROCKET_SPHERE, 6, {1, 0.45, 0}, .radius = 0.1}};
+    EXPECT_OK(crocket_scenes_set(scenes, 0, things, 2));
+    static const double cases[][3] = {{0, 0, -0.05}, {1, 0, -0.05},          {0, 2, -0.05},
+                                      {2, 0, 0.25},  {5, 4, 0.896585609973}, {4, 1 << 23, 0.25}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        problems set = at_rest("touch=finger,touch=hand", scenes);
+        memcpy(port_values(&set, "may_touch"), cases[i], 2 * sizeof(double));
+        set = on_cpu(set);
+        expect_within("distance", port_values(&set, "env_distance"), &cases[i][2], 1, 1e-11);
+        ck_assert_double_eq(*port_values(&set, "free"), cases[i][2] > 0);
+    }
+}
+END_TEST
+
+START_TEST(attached_spheres_hit_all_but_their_holders) {
+    crocket_scenes *scenes = random_scenes((size_t[]){1}, 1, 1);
+    EXPECT_OK(crocket_scenes_set(scenes, 0,
+                                 &(crocket_obstacle){CROCKET_PLANE, .position = {0, 0, -1}}, 1));
+    static const struct {
+        const char *settings;
+        double sphere[4], env, self;
+    } cases[] = {
+        {"attach=hand", {1, 0.15, 0, 0.2}, 0.8, 0.711187420808},
+        {"attach=hand", {1, 0, -0.9, 0.2}, -0.1, 0.844030650891},
+        {"attach=hand", {0.2, 0, 0, 0.2}, 0.8, -0.1},
+        {"attach=hand,holder=base", {0.2, 0, 0, 0.2}, 0.8, 0.844030650891},
+        {"attach=finger", {1, 0.15, 0, 0.2}, 0.8, -0.15},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        problems set = at_rest(cases[i].settings, scenes);
+        memcpy(port_values(&set, "attached"), cases[i].sphere, sizeof cases[i].sphere);
+        set = on_cpu(set);
+        expect_within("env", port_values(&set, "env_distance"), &cases[i].env, 1, 1e-11);
+        expect_within("self", port_values(&set, "self_distance"), &cases[i].self, 1, 1e-11);
+        ck_assert_double_eq(*port_values(&set, "free"), cases[i].env > 0 && cases[i].self > 0);
+    }
 }
 END_TEST
 
 void add_collision_tests(TCase *to) {
-    tcase_add_loop_test(to, centers_follow_their_links, 0, 10);
-    tcase_add_loop_test(to, the_margin_is_the_least_over_all_pairs, 0, 10);
-    tcase_add_loop_test(to, a_nan_is_never_free_and_no_pairs_are, 0, 2);
-    tcase_add_test(to, other_shapes_are_refused_unless_skipped);
+    tcase_add_loop_test(to, checks_agree_with_distances, 0, 6);
+    tcase_add_test(to, the_last_of_ten_thousand_obstacles_counts);
+    if (is_on_real_gpu)
+        return;
+    tcase_add_loop_test(to, distances_and_their_pairs_are_the_least, 0, 3);
+    tcase_add_loop_test(to, gradients_agree_with_finite_differences, 0, 2);
+    tcase_add_test(to, a_batch_of_scenes_equals_each_problem_alone);
+    tcase_add_loop_test(to, edges_stop_at_their_first_hit, 0, 2);
+    tcase_add_loop_test(to, nothing_invalid_is_ever_free, 0, 2);
+    tcase_add_test(to, a_link_may_touch_only_its_groups);
+    tcase_add_test(to, attached_spheres_hit_all_but_their_holders);
 }

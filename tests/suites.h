@@ -14,9 +14,9 @@
     X(model)                                                                                       \
     X(reference)                                                                                   \
     X(identities)                                                                                  \
-    X(collision)                                                                                   \
-    X(runtime) X(header) X(schedule) X(tiers) X(toolkit) X(commands) X(launch) X(threads)          \
-        X(tuning) X(cache)
+    X(sphere_boxes)                                                                                \
+    X(scenes) X(collision) X(runtime) X(header) X(schedule) X(tiers) X(toolkit) X(commands)        \
+        X(launch) X(threads) X(tuning) X(cache)
 
 #define DECLARE_TESTS(name) void add_##name##_tests(TCase *to);
 TEST_FILES(DECLARE_TESTS)

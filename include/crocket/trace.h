@@ -146,6 +146,9 @@ crocket_scalar crocket_load(crocket_port port, crocket_scalar index);
 void crocket_store(crocket_port port, crocket_scalar index, crocket_scalar value);
 crocket_scalar crocket_rows(crocket_port table);
 
+/* A load from a table by row and column. Those from one row share their address and their check. */
+crocket_scalar crocket_load_entry(crocket_port table, crocket_scalar row, size_t column);
+
 /* Declare a port of reals, and load or store all of it. */
 crocket_array crocket_input(crocket_trace *trace, const char *name, size_t width);
 crocket_array crocket_configuration_input(crocket_trace *trace, const char *name); /* n_q wide */

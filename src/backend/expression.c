@@ -61,13 +61,18 @@ static void write_access(const expression_writer *writer, const ir_node *node) {
     uint32_t element;
     if (ir_is_fixed_access(writer->graph, node, &element)) {
         text_printf(writer->out, "%s_port.%s(%u", port->name, verb, element);
+    } else if (node->op == IR_LOAD && node->args[1]) {
+        text_printf(writer->out, "%s_port.template entry<%zu, %u>(", port->name, port->width,
+                    node->args[1] - 1);
+        write_value(writer, node->args[0]);
     } else {
         text_printf(writer->out, "%s_within<%s>(%s_port, ", verb, cpp_type_names[port->type],
                     port->name);
         write_value(writer, node->args[0]);
-        text_printf(writer->out, ", %zuULL", port->width);
-        if (port->kind == CROCKET_TABLE)
-            text_printf(writer->out, " * %s_port.rows()", port->name);
+        text_printf(writer->out, ", %zuU", port->width);
+        if (port->kind == CROCKET_TABLE && port->width)
+            text_printf(writer->out, " * minimum(%s_port.rows(), %zuU)", port->name,
+                        UINT32_MAX / port->width);
     }
     if (node->op == IR_STORE) {
         text_add(writer->out, ", ");

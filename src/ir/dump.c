@@ -78,6 +78,8 @@ static void print_node(const printer *p, uint32_t number) {
         print_list(p, " [", node->detail, "]");
     unsigned skipped = node->op == IR_RESULT, arity = ir_ops[node->op].arity;
     print_values(p, arity ? " " : "", node->args + skipped, arity - skipped, "");
+    if (node->op == IR_LOAD && node->args[1])
+        text_printf(p->out, " column %u", node->args[1] - 1);
     if (node->spatial)
         text_printf(p->out, "  #%u", p->spatial_names[node->spatial]);
     text_add(p->out, "\n");

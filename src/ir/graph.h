@@ -180,7 +180,9 @@ void ir_set_next(ir_graph *graph, ir_value carry, ir_value next);
 void ir_close_region(ir_graph *graph, ir_value condition);
 ir_value ir_result(ir_graph *graph, ir_value carry);
 
-ir_value ir_load(ir_graph *graph, uint32_t port, ir_value index);
+/* With a `column`, counted from 1, the index is a row of a table. A load keeps it as its second
+ * argument, which is no operand. */
+ir_value ir_load(ir_graph *graph, uint32_t port, ir_value index, uint32_t column);
 void ir_store(ir_graph *graph, uint32_t port, ir_value index, ir_value value);
 ir_value ir_rows(ir_graph *graph, uint32_t port);
 

@@ -45,11 +45,16 @@ static void access_port(const machine *m, const ir_node *node, lane_set active,
     const crocket_buffer *buffer = &m->buffers[node->detail];
     crocket_type type = ir_resolve(port->type, m->precision);
     size_t limit = port->width * (port->kind == CROCKET_TABLE ? *buffer->rows : 1);
+    if (limit > UINT32_MAX) /* the whole rows that an index can reach */
+        limit = UINT32_MAX / port->width * port->width;
     bool shared = ir_is_shared(port);
     for (size_t lane = 0; lane < m->lanes; lane++) {
-        bool valid = (active >> lane & 1) && index[lane].u32 < limit;
+        size_t element = index[lane].u32;
+        if (node->op == IR_LOAD && node->args[1])
+            element = element * port->width + node->args[1] - 1;
+        bool valid = (active >> lane & 1) && element < limit;
         size_t place = (shared ? 0 : (m->first_problem + lane) * buffer->problem_stride) +
-                       index[lane].u32 * buffer->element_stride;
+                       element * buffer->element_stride;
         if (node->op == IR_LOAD)
             loaded[lane] = valid ? ir_cell_load(buffer->data, place, type) : (ir_cell){0};
         else if (valid)

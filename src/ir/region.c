@@ -57,12 +57,12 @@ ir_value ir_result(ir_graph *graph, ir_value carry) {
 }
 
 /* Inputs never change and loads check their bounds, so a load is pure and can leave its loop. */
-ir_value ir_load(ir_graph *graph, uint32_t port, ir_value index) {
+ir_value ir_load(ir_graph *graph, uint32_t port, ir_value index, uint32_t column) {
     return ir_intern(graph, (ir_node){.op = IR_LOAD,
                                       .type = (uint8_t)graph->ports.at[port].type,
                                       .domain = ir_get(graph, index)->domain,
                                       .detail = port,
-                                      .args = {index}});
+                                      .args = {index, column}});
 }
 
 void ir_store(ir_graph *graph, uint32_t port, ir_value index, ir_value value) {

@@ -100,7 +100,7 @@ static ir_value copy_item(unroller *state, const ir_node *node, uint32_t item) {
 
     switch (node->op) {
     case IR_CONSTANT: return ir_intern(to, *node);
-    case IR_LOAD: return ir_load(to, node->detail, args[0]);
+    case IR_LOAD: return ir_load(to, node->detail, args[0], node->args[1]);
     case IR_STORE: ir_store(to, node->detail, args[0], args[1]); return IR_NONE;
     case IR_ROWS: return ir_rows(to, node->detail);
     case IR_ITEM: return ir_constant(to, CROCKET_U32, item);

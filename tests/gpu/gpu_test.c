@@ -142,6 +142,7 @@ int main(void) {
     add_launch_tests(new_case(suite, "launch"));
     add_threads_tests(new_case(suite, "threads"));
     add_cache_tests(new_case(suite, "cache"));
+    add_collision_tests(new_case(suite, "collision"));
     add_large_tests(new_case(suite, "large"));
     return run_suite(suite);
 }

@@ -70,7 +70,7 @@ const crocket_kernel **every_kernel(const crocket_robot *robot, const char *sett
 
 /* ---- problems.c ---- */
 
-enum { MAX_PORTS = 8, TABLE_ROWS = 5 };
+enum { MAX_PORTS = 12, TABLE_ROWS = 5 };
 
 /* The values of every port, as rows of doubles. */
 typedef struct {
@@ -80,7 +80,8 @@ typedef struct {
     double *values[MAX_PORTS];
 } problems;
 
-/* Inputs that a float holds exactly. Ports of one name get the same values for one seed. */
+/* Inputs that a float holds exactly: random, or the port's typical ones. Ports of one name get the
+ * same values for one seed. */
 problems random_problems(const crocket_kernel *kernel, size_t batch, uint64_t seed);
 size_t row_count(const problems *set, const crocket_port_info *port);
 double *port_values(const problems *set, const char *name);
@@ -104,6 +105,22 @@ void expect_close(const char *what, const double *got, const double *expected, s
 /* Each element within `tolerance` times 1 + its own expected magnitude. */
 void expect_within(const char *what, const double *got, const double *expected, size_t count,
                    double tolerance);
+
+/* ---- geometry.c: plain geometry, as a reference ---- */
+
+/* By problem, then by collider, for the `q` that random_problems gives with this seed. */
+double *expected_centers(const crocket_robot *robot, size_t batch, uint64_t seed);
+
+/* Every shape in turn, planes far below, within `reach` of the origin. */
+crocket_obstacle *random_obstacles(size_t count, double reach, uint64_t seed);
+double distance_to(const crocket_obstacle *obstacle, const double *point);
+
+/* Scene s has sizes[s] random obstacles. */
+crocket_scenes *random_scenes(const size_t *sizes, size_t count, double reach);
+
+/* Random problems, which take the scenes in turn. */
+problems problems_in(const crocket_kernel *kernel, const crocket_scenes *scenes, size_t batch,
+                     uint64_t seed);
 
 /* ---- sample_traces.c: between them, they use every op and region of the IR ---- */
 
@@ -144,6 +161,9 @@ void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type pr
 /* Of every formulation in every variant and precision, each `every`-th. */
 void add_algorithm_trials(trial_list *trials, const crocket_robot *robot, unsigned every);
 void add_trace_trials(trial_list *trials, unsigned random_traces);
+
+/* The algorithms on scenes, with and without their options, in each `every`-th variant. */
+void add_collision_trials(trial_list *trials, unsigned every);
 
 /* A kernel around each cooperative function of a header. */
 void add_header_trials(trial_list *trials, const crocket_robot *robot, const char *settings);

@@ -15,12 +15,16 @@ problems random_problems(const crocket_kernel *kernel, size_t batch, uint64_t se
     problems set = {.kernel = kernel, .batch = batch, .table_rows = TABLE_ROWS};
     const crocket_port_info *port;
     for (int p = 0; (port = crocket_kernel_port(kernel, p)) && port->kind != CROCKET_OUTPUT; p++) {
+        size_t typical = port->typical.count * port->width;
+        if (typical && port->kind == CROCKET_TABLE)
+            set.table_rows = (uint32_t)port->typical.count;
         size_t count = row_count(&set, port) * port->width;
         uint64_t state = hash_string(seed, port->name);
         set.values[p] = NEW(test_memory, double, count);
         for (size_t i = 0; i < count; i++)
-            set.values[p][i] = port->type == CROCKET_U32 ? floor(random_between(&state, 0, 9))
-                                                         : (float)random_between(&state, -1, 1);
+            set.values[p][i] = typical ? (float)port->typical.values[i % typical]
+                               : port->type == CROCKET_U32 ? floor(random_between(&state, 0, 9))
+                                                           : (float)random_between(&state, -1, 1);
     }
     return set;
 }

@@ -82,6 +82,26 @@ void add_trace_trials(trial_list *trials, unsigned random_traces) {
                   seed % 2 ? CROCKET_F32 : CROCKET_F64);
 }
 
+void add_collision_trials(trial_list *trials, unsigned every) {
+    static const char *const kinds[][2] = {
+        {"collision_edges", "samples=37,fraction=yes"},
+        {"collision_check", "margin=yes,touch=l3,attach=l3,attached=2"},
+        {"collision_distance", "gradient=yes,closest=yes"},
+        {"collision_edges", "resolution=yes,fraction=yes,no-self-collision=yes"}};
+    const crocket_robot *robot = parse_robot(random_urdf(21, 6, true), NULL);
+    const crocket_scenes *scenes = random_scenes((size_t[]){7, 0, 34, 2}, 4, 1.2);
+    unsigned turn = 0;
+    for (size_t k = 0; k < COUNT_OF(kinds); k++)
+        for (const char *const *variant = tier_variants; *variant; variant++) {
+            if (turn++ % every)
+                continue;
+            const crocket_kernel *kernel = make_kernel(
+                robot, kinds[k][0], arena_printf(test_memory, "%s,%s", kinds[k][1], *variant));
+            add_trial(trials, kernel, trials->count % 2 ? CROCKET_F32 : CROCKET_F64);
+            trials->at[trials->count - 1].set = problems_in(kernel, scenes, 33, turn);
+        }
+}
+
 /* As a user would write it, with shared memory that is aligned only for a T. */
 static const char *kernel_around(const crocket_kernel *kernel, const kernel_variant *variant) {
     const tier_plan *plan = variant->plan;

@@ -25,6 +25,9 @@ struct Global {
     __device__ void store(unsigned i, Value value) const { store_global(at(i), value); }
 };
 
+constexpr unsigned most_zeros = 64;
+__device__ const double zeros[most_zeros] = {};
+
 template <typename V, bool packed>
 struct GlobalTable {
     Buffer buffer;
@@ -33,5 +36,16 @@ struct GlobalTable {
     __device__ V load(unsigned i) const {
         return __ldg(reinterpret_cast<const V *>(buffer.data) +
                      1ULL * i * (packed ? 1 : buffer.element_stride));
+    }
+
+    // A row past the end is read from zeros, which spares each load a condition.
+    template <unsigned width, unsigned column>
+    __device__ V entry(unsigned row) const {
+        const bool exists = row < minimum(rows(), ~0U / width);
+        if constexpr (!packed || width > most_zeros)
+            return exists ? load(row * width + column) : V(0);
+        const char *start = exists ? buffer.data + 1ULL * row * width * sizeof(V)
+                                   : reinterpret_cast<const char *>(zeros);
+        return load_global<V>(start + column * sizeof(V));
     }
 };

@@ -127,6 +127,10 @@ struct Packed {
     unsigned row_count;
     CROCKET_INLINE V load(unsigned i) const { return data[i]; }
     CROCKET_INLINE unsigned rows() const { return row_count; }
+    template <unsigned width, unsigned column>
+    CROCKET_INLINE V entry(unsigned row) const {
+        return row < minimum(row_count, ~0U / width) ? (data + 1ULL * row * width)[column] : V(0);
+    }
 };
 
 template <typename V>
@@ -137,12 +141,12 @@ struct Strided {
 };
 
 template <typename V, class Port>
-CROCKET_INLINE V load_within(Port port, unsigned i, unsigned long long limit) {
+CROCKET_INLINE V load_within(Port port, unsigned i, unsigned limit) {
     return i < limit ? port.load(i) : V(0);
 }
 
 template <typename V, class Port>
-CROCKET_INLINE void store_within(Port port, unsigned i, unsigned long long limit, V value) {
+CROCKET_INLINE void store_within(Port port, unsigned i, unsigned limit, V value) {
     if (i < limit)
         port.store(i, value);
 }

@@ -23,8 +23,9 @@ typedef struct {
 /* In the world. One with a NaN in it fills all space. */
 obstacle load_obstacle(crocket_trace *trace, scene_view scene, crocket_scalar index);
 
-/* Squared distances, 0 inside, to the obstacle without its rounding, and to a box around that. */
-crocket_scalar squared_gap(obstacle o, crocket_vec3 point);
+/* These two leave out the rounding. The first is negative if the point is nearer than `reach`; the
+ * second is the squared distance to a box around the obstacle. */
+crocket_scalar clearance_sign(obstacle o, crocket_vec3 point, crocket_scalar reach);
 crocket_scalar squared_gap_to_bound(obstacle o, crocket_vec3 point);
 
 crocket_scalar signed_distance(obstacle o, crocket_vec3 point);

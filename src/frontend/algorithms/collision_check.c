@@ -12,18 +12,19 @@ enum {
 };
 
 /* So that a sphere without a radius still hits what it is inside. */
-static const double least_radius = 1e-12;
+static const double least_radius = 1e-9;
 
 /* A count of rounds, or 0 if they are not needed. */
 static crocket_scalar unless(crocket_scalar is_needless, crocket_scalar rounds) {
     return crocket_select(is_needless, crocket_like(rounds, 0), rounds);
 }
 
-/* Negative if a ball, grown by `more`, reaches across a gap. */
-static crocket_scalar slack_of(crocket_scalar squared_gap, ball b, crocket_scalar more) {
-    crocket_scalar reach =
-        crocket_add(crocket_max(b.radius, crocket_like(more, least_radius)), more);
-    return crocket_mul_add(crocket_neg(reach), reach, squared_gap);
+static crocket_scalar reach_of(ball b, crocket_scalar more) {
+    return crocket_add(crocket_max(b.radius, crocket_like(more, least_radius)), more);
+}
+
+static crocket_scalar is_within(crocket_scalar squared_gap, crocket_scalar reach) {
+    return crocket_less(squared_gap, crocket_mul(reach, reach));
 }
 
 static crocket_scalar is_negative(crocket_scalar x) {
@@ -49,7 +50,7 @@ static crocket_array find_near(const collision_model *model, const crocket_trans
         crocket_scalar gap =
             squared_gap_to_bound(o, place_point(poses[clusters[c].body], bound.center));
         crocket_scalar is_near =
-            crocket_and(is_negative(slack_of(gap, bound, more)), must_avoid(&clusters[c], o));
+            crocket_and(is_within(gap, reach_of(bound, more)), must_avoid(&clusters[c], o));
         masks.at[c] = crocket_select(is_near, crocket_or(masks.at[c], bit), masks.at[c]);
     }
     crocket_loop_end(trace, masks);
@@ -71,7 +72,7 @@ static crocket_scalar hits_near(const collision_model *model, crocket_transform 
     crocket_scalar more = crocket_add(o.rounding, model->scene_margin),
                    least = crocket_real(trace, 0);
     for (const ball *b = model->balls + own->first; b < model->balls + own->first + own->count; b++)
-        least = crocket_min(least, slack_of(squared_gap(o, b->center), *b, more));
+        least = crocket_min(least, clearance_sign(o, b->center, reach_of(*b, more)));
     state[0] = crocket_and(state[0], crocket_sub(state[0], crocket_u32(trace, 1)));
     state[1] = is_negative(least);
     crocket_loop_end_if(crocket_or(state[1], crocket_equal(state[0], zero)), CROCKET_ALL(state));
@@ -111,8 +112,8 @@ static crocket_scalar hits_cluster(const collision_model *model, const crocket_t
     crocket_vec3 apart = crocket_vec3_add(place_point(relative, small->bound.center),
                                           crocket_vec3_neg(large->bound.center));
     crocket_scalar is_near =
-        is_negative(slack_of(crocket_dot(apart, apart), large->bound,
-                             crocket_add(small->bound.radius, model->self_margin)));
+        is_within(crocket_dot(apart, apart),
+                  reach_of(large->bound, crocket_add(small->bound.radius, model->self_margin)));
 
     crocket_scalar rounds =
         unless(crocket_or(hit, crocket_not(is_near)), crocket_u32(trace, (uint32_t)small->count));

@@ -22,12 +22,6 @@ static void suggest_scene(crocket_port table) {
     crocket_scenes_destroy(scenes);
 }
 
-static crocket_scalar entry_of(crocket_trace *trace, crocket_port table, crocket_scalar row,
-                               int place) {
-    return crocket_load(table, crocket_mul_add(row, crocket_u32(trace, SCENE_WIDTH),
-                                               crocket_u32(trace, (uint32_t)place)));
-}
-
 scene_view read_scene(crocket_trace *trace) {
     crocket_scalar zero = crocket_u32(trace, 0);
     crocket_port port =
@@ -39,14 +33,16 @@ scene_view read_scene(crocket_trace *trace) {
 
     crocket_scalar index = crocket_load(port, zero),
                    row = crocket_add(index, crocket_u32(trace, 1));
-    crocket_scalar first = entry_of(trace, table, row, SCENE_FIRST_ROW);
-    crocket_scalar count = entry_of(trace, table, row, SCENE_OBSTACLE_COUNT);
+    crocket_scalar first = crocket_load_entry(table, row, SCENE_FIRST_ROW);
+    crocket_scalar count = crocket_load_entry(table, row, SCENE_OBSTACLE_COUNT);
     const crocket_scalar conditions[] = {
-        crocket_equal(entry_of(trace, table, zero, HEAD_FORMAT), crocket_real(trace, SCENE_FORMAT)),
+        crocket_equal(crocket_load_entry(table, zero, HEAD_FORMAT),
+                      crocket_real(trace, SCENE_FORMAT)),
         crocket_less(index,
-                     crocket_cast(entry_of(trace, table, zero, HEAD_SCENE_COUNT), CROCKET_U32)),
+                     crocket_cast(crocket_load_entry(table, zero, HEAD_SCENE_COUNT), CROCKET_U32)),
         crocket_less(crocket_real(trace, 0), first),
-        crocket_less_equal(crocket_abs(count), entry_of(trace, table, row, SCENE_CAPACITY)),
+        crocket_less_equal(crocket_real(trace, 0), count),
+        crocket_less_equal(count, crocket_load_entry(table, row, SCENE_CAPACITY)),
         crocket_less_equal(crocket_add(first, count),
                            crocket_cast(crocket_rows(table), CROCKET_REAL)),
     };
@@ -71,14 +67,15 @@ obstacle load_obstacle(crocket_trace *trace, scene_view scene, crocket_scalar in
     } row;
     crocket_array entries = CROCKET_ALL(row);
     for (size_t i = 0; i < entries.count; i++)
-        entries.at[i] = entry_of(trace, scene.table, crocket_add(scene.first_row, index), (int)i);
+        entries.at[i] = crocket_load_entry(scene.table, crocket_add(scene.first_row, index), i);
     obstacle o = {inverse_of(row.pose),
                   row.half_extents,
                   row.rounding,
                   crocket_cast(row.groups, CROCKET_U32),
                   crocket_equal(row.kind, crocket_real(trace, KIND_CYLINDER)),
                   crocket_equal(row.kind, crocket_real(trace, KIND_PLANE))};
-    crocket_scalar sum = o.rounding; /* the translation holds any NaN of the pose */
+    crocket_scalar sum =
+        crocket_add(o.rounding, row.kind); /* the translation holds any NaN of the pose */
     for (int i = 0; i < 3; i++)
         sum = crocket_add(sum, crocket_add(o.to_local.translation.at[i], o.half_extents.at[i]));
     o.rounding = crocket_select(crocket_equal(sum, sum), o.rounding, crocket_real(trace, INFINITY));
@@ -104,7 +101,10 @@ static crocket_vec3 across_axis(crocket_vec3 local) {
 /* For a cylinder: beyond its side, nothing, and beyond its ends. */
 static crocket_vec3 beyond_faces(obstacle o, crocket_vec3 local) {
     crocket_vec3 beyond = beyond_box(o, local);
-    crocket_scalar radial = crocket_sqrt(crocket_dot(across_axis(local), across_axis(local)));
+    /* Unlike a square root, this has no branch, so that many can overlap. */
+    crocket_scalar squared =
+        crocket_dot_add(across_axis(local), across_axis(local), crocket_like(local.at[0], 1e-36));
+    crocket_scalar radial = crocket_mul(squared, crocket_reciprocal_sqrt(squared));
     beyond.at[0] =
         crocket_select(o.is_cylinder, crocket_sub(radial, o.half_extents.at[0]), beyond.at[0]);
     beyond.at[1] = crocket_select(o.is_cylinder, crocket_like(radial, -INFINITY), beyond.at[1]);
@@ -121,9 +121,23 @@ static crocket_scalar greatest(crocket_vec3 v) {
     return crocket_max(crocket_max(v.at[0], v.at[1]), v.at[2]);
 }
 
-crocket_scalar squared_gap(obstacle o, crocket_vec3 point) {
-    crocket_vec3 gap = positive_part(beyond_faces(o, place_point(o.to_local, point)));
-    return crocket_dot(gap, gap);
+/* A cylinder is a line with a radius a across it, and for the others a = 0. With g the gap to the
+ * box and s^2 = reach^2 - g_z^2, the ball hits if s^2 > 0 and |g_xy| < a + s. Squaring twice
+ * removes the roots: t |t| < 4 a^2 s^2, where t = |g_xy|^2 - a^2 - s^2. */
+crocket_scalar clearance_sign(obstacle o, crocket_vec3 point, crocket_scalar reach) {
+    crocket_scalar zero = crocket_like(reach, 0),
+                   a = crocket_select(o.is_cylinder, o.half_extents.at[0], zero),
+                   a2 = crocket_mul(a, a);
+    for (int i = 0; i < 2; i++)
+        o.half_extents.at[i] = crocket_select(o.is_cylinder, zero, o.half_extents.at[i]);
+    crocket_vec3 gap = positive_part(beyond_box(o, place_point(o.to_local, point)));
+    crocket_scalar minus_s2 =
+        crocket_mul_add(gap.at[2], gap.at[2], crocket_neg(crocket_mul(reach, reach)));
+    crocket_scalar t =
+        crocket_dot_add(across_axis(gap), across_axis(gap), crocket_sub(minus_s2, a2));
+    crocket_scalar excess = crocket_mul_add(crocket_mul(a2, crocket_like(a, 4)), minus_s2,
+                                            crocket_mul(t, crocket_abs(t)));
+    return crocket_max(excess, minus_s2);
 }
 
 crocket_scalar squared_gap_to_bound(obstacle o, crocket_vec3 point) {
@@ -133,9 +147,10 @@ crocket_scalar squared_gap_to_bound(obstacle o, crocket_vec3 point) {
 
 /* d = |max(e, 0)| + min(max(e_x, e_y, e_z), 0) - rounding */
 crocket_scalar signed_distance(obstacle o, crocket_vec3 point) {
-    crocket_scalar nearest = greatest(beyond_faces(o, place_point(o.to_local, point)));
-    crocket_scalar depth = crocket_min(nearest, crocket_like(nearest, 0));
-    return crocket_sub(crocket_add(crocket_sqrt(squared_gap(o, point)), depth), o.rounding);
+    crocket_vec3 beyond = beyond_faces(o, place_point(o.to_local, point)),
+                 gap = positive_part(beyond);
+    crocket_scalar depth = crocket_min(greatest(beyond), crocket_like(o.rounding, 0));
+    return crocket_sub(crocket_add(crocket_sqrt(crocket_dot(gap, gap)), depth), o.rounding);
 }
 
 crocket_vec3 direction_of(crocket_vec3 v) {

@@ -3,14 +3,12 @@
 #include "frontend/algorithms/algorithms.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     BOX_WIDTH = 15,
     MOST_BOXES = 1 << 16,
     SPHERES_PER_LOOP = 32, /* whose centres stay in registers */
-    MOST_LANES = 256,
-    MOST_BOXES_PER_LANE = 64,
+    MOST_UNROLLED_BOXES = 128,
     FAN_IN = 16,
 };
 
@@ -105,7 +103,7 @@ void trace_sphere_collision_looped(crocket_trace *trace, void *context) {
     output_margin(trace, least_by_loops(trace, read_problem(trace)));
 }
 
-/* ---- For lanes: each takes a sphere and a share of the boxes ---- */
+/* ---- For lanes: each takes a sphere ---- */
 
 /* Each round leaves a field with a FAN_IN-th of the items. */
 static crocket_scalar least_item(crocket_trace *trace, crocket_scalar field, int count) {
@@ -133,40 +131,26 @@ static crocket_scalar least_item(crocket_trace *trace, crocket_scalar field, int
     return least;
 }
 
-static crocket_scalar least_by_lanes(crocket_trace *trace, problem given, int shares) {
-    sphere_list spheres = given.spheres;
-    int count = spheres.count * shares, boxes = (int)given.box_count;
-    sphere_list repeated = {count,
-                            crocket_trace_allocate(trace, (size_t)count, sizeof *repeated.at)};
-    crocket_array radii = crocket_array_new(trace, (size_t)count);
-    for (int i = 0; i < count; i++) {
-        repeated.at[i] = spheres.at[i % spheres.count];
-        radii.at[i] = radius_squared(trace, repeated.at[i]);
-    }
+static crocket_scalar least_by_lanes(crocket_trace *trace, problem given) {
+    crocket_array radii = crocket_array_new(trace, (size_t)given.spheres.count);
+    for (size_t s = 0; s < radii.count; s++)
+        radii.at[s] = radius_squared(trace, given.spheres.at[s]);
     crocket_domain lanes;
-    crocket_vec3 center =
-        sphere_center_field(trace, world_poses_in_parallel(trace, given.body), repeated, &lanes);
+    crocket_vec3 center = sphere_center_field(trace, world_poses_in_parallel(trace, given.body),
+                                              given.spheres, &lanes);
 
-    int *indices = crocket_trace_allocate(trace, (size_t)count, sizeof *indices);
     crocket_scalar least = {0};
-    for (int first = 0; first < boxes; first += shares) {
-        for (int i = 0; i < count; i++)
-            indices[i] = (first + i / spheres.count) % boxes;
-        box b = load_box(trace, given.boxes, index_field(trace, lanes, indices, count));
-        crocket_scalar margin = margin_of(center, crocket_field(lanes, radii), b);
-        least = first ? crocket_min(least, margin) : margin;
+    for (unsigned b = 0; b < given.box_count; b++) {
+        box own = load_box(trace, given.boxes, crocket_u32(trace, b));
+        crocket_scalar margin = margin_of(center, crocket_field(lanes, radii), own);
+        least = b ? crocket_min(least, margin) : margin;
     }
-    return least_item(trace, least, count);
+    return least_item(trace, least, given.spheres.count);
 }
 
 void trace_sphere_collision_parallel(crocket_trace *trace, void *context) {
     (void)context;
     problem given = read_problem(trace);
-    int boxes = (int)given.box_count, spheres = given.spheres.count;
-    int lanes = getenv("XL") ? atoi(getenv("XL")) : MOST_LANES;
-    int shares = spheres && spheres < lanes ? lanes / spheres : 1;
-    shares = shares < boxes ? shares : boxes;
-    bool suits = spheres && boxes && boxes <= shares * MOST_BOXES_PER_LANE;
-    output_margin(trace,
-                  suits ? least_by_lanes(trace, given, shares) : least_by_loops(trace, given));
+    bool suits = given.spheres.count && given.box_count && given.box_count <= MOST_UNROLLED_BOXES;
+    output_margin(trace, suits ? least_by_lanes(trace, given) : least_by_loops(trace, given));
 }

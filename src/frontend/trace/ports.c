@@ -95,7 +95,17 @@ crocket_scalar crocket_load(crocket_port port, crocket_scalar index) {
     if (!info || !expect(trace, info->kind != CROCKET_OUTPUT, info->name, "an output is loaded") ||
         !expect_value(trace, index, IR_INTEGERS, ANY_DOMAIN, __func__))
         return NO_SCALAR;
-    return wrap(trace, ir_load(trace->graph, port.index, index.handle));
+    return wrap(trace, ir_load(trace->graph, port.index, index.handle, 0));
+}
+
+crocket_scalar crocket_load_entry(crocket_port table, crocket_scalar row, size_t column) {
+    crocket_trace *trace = healthy_trace();
+    const crocket_port_info *info = port_info(trace, table, __func__);
+    if (!info || !expect(trace, info->kind == CROCKET_TABLE, info->name, "only a table has rows") ||
+        !expect(trace, column < info->width, info->name, "no such column") ||
+        !expect_value(trace, row, IR_INTEGERS, ANY_DOMAIN, __func__))
+        return NO_SCALAR;
+    return wrap(trace, ir_load(trace->graph, table.index, row.handle, (uint32_t)column + 1));
 }
 
 static bool rounds_are_ordered(const ir_graph *graph) {
