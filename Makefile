@@ -32,7 +32,8 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY_SOURCES := $(sort $(filter-out src/cli/% %_main.c,$(wildcard src/*/*.c src/*/*/*.c)))
 CLI_SOURCES := $(sort $(filter-out %_main.c,$(wildcard src/cli/*.c)) $(wildcard src/util/*.c))
 HELPER_SOURCES := $(wildcard tests/helpers/*.c)
-EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/support/*.cuh))
+EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/support/*.cuh) \
+	src/frontend/spheres/page.html)
 
 .PHONY: all install uninstall dist demo run-demo test gpu-test install-test run-tests lint format clean
 .DELETE_ON_ERROR:

@@ -1,6 +1,7 @@
 <?xml version="1.0"?>
 <!--
   An invented 39 kg humanoid with 25 joints; its hip yaw axes are oblique. Each link is a solid box.
+  The collision shapes are separate from the solids that give the inertias.
 -->
 <robot name="humanoid">
   <link name="pelvis">
@@ -9,6 +10,10 @@
       <mass value="4.5"/>
       <inertia ixx="0.0255" ixy="0" ixz="0" iyy="0.0147" iyz="0" izz="0.0255"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.01"/>
+      <geometry><box size="0.13 0.22 0.11"/></geometry>
+    </collision>
   </link>
 
   <joint name="left_hip_yaw" type="revolute">
@@ -52,6 +57,10 @@
       <mass value="3.1"/>
       <inertia ixx="0.0324" ixy="0" ixz="0" iyy="0.0324" iyz="0" izz="0.00517"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.15"/>
+      <geometry><cylinder radius="0.055" length="0.29"/></geometry>
+    </collision>
   </link>
   <joint name="left_knee" type="revolute">
     <parent link="left_thigh"/>
@@ -66,6 +75,10 @@
       <mass value="1.9"/>
       <inertia ixx="0.018" ixy="0" ixz="0" iyy="0.018" iyz="0" izz="0.00155"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.15"/>
+      <geometry><cylinder radius="0.045" length="0.28"/></geometry>
+    </collision>
   </link>
   <joint name="left_ankle_pitch" type="revolute">
     <parent link="left_shin"/>
@@ -94,6 +107,10 @@
       <mass value="0.65"/>
       <inertia ixx="0.000433" ixy="0" ixz="0" iyy="0.00248" iyz="0" izz="0.00274"/>
     </inertial>
+    <collision>
+      <origin xyz="0.03 0 -0.04"/>
+      <geometry><box size="0.2 0.08 0.04"/></geometry>
+    </collision>
   </link>
 
   <joint name="right_hip_yaw" type="revolute">
@@ -137,6 +154,10 @@
       <mass value="3.1"/>
       <inertia ixx="0.0324" ixy="0" ixz="0" iyy="0.0324" iyz="0" izz="0.00517"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.15"/>
+      <geometry><cylinder radius="0.055" length="0.29"/></geometry>
+    </collision>
   </link>
   <joint name="right_knee" type="revolute">
     <parent link="right_thigh"/>
@@ -151,6 +172,10 @@
       <mass value="1.9"/>
       <inertia ixx="0.018" ixy="0" ixz="0" iyy="0.018" iyz="0" izz="0.00155"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.15"/>
+      <geometry><cylinder radius="0.045" length="0.28"/></geometry>
+    </collision>
   </link>
   <joint name="right_ankle_pitch" type="revolute">
     <parent link="right_shin"/>
@@ -179,6 +204,10 @@
       <mass value="0.65"/>
       <inertia ixx="0.000433" ixy="0" ixz="0" iyy="0.00248" iyz="0" izz="0.00274"/>
     </inertial>
+    <collision>
+      <origin xyz="0.03 0 -0.04"/>
+      <geometry><box size="0.2 0.08 0.04"/></geometry>
+    </collision>
   </link>
 
   <joint name="waist_yaw" type="revolute">
@@ -208,6 +237,10 @@
       <mass value="9.5"/>
       <inertia ixx="0.144" ixy="0" ixz="0" iyy="0.106" iyz="0" izz="0.078"/>
     </inertial>
+    <collision>
+      <origin xyz="0.005 0 0.175"/>
+      <geometry><box size="0.16 0.22 0.31"/></geometry>
+    </collision>
   </link>
   <joint name="neck" type="continuous">
     <parent link="torso"/>
@@ -221,6 +254,10 @@
       <mass value="1.3"/>
       <inertia ixx="0.00496" ixy="0" ixz="0" iyy="0.00557" iyz="0" izz="0.00427"/>
     </inertial>
+    <collision>
+      <origin xyz="0.01 0 0.08"/>
+      <geometry><sphere radius="0.09"/></geometry>
+    </collision>
   </link>
 
   <joint name="left_shoulder_pitch" type="revolute">
@@ -236,6 +273,10 @@
       <mass value="0.7"/>
       <inertia ixx="0.000659" ixy="0" ixz="0" iyy="0.000572" iyz="0" izz="0.000659"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0.035 0"/>
+      <geometry><sphere radius="0.045"/></geometry>
+    </collision>
   </link>
   <joint name="left_shoulder_roll" type="revolute">
     <parent link="left_shoulder"/>
@@ -264,6 +305,10 @@
       <mass value="0.8"/>
       <inertia ixx="0.00174" ixy="0" ixz="0" iyy="0.00174" iyz="0" izz="0.00048"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.04"/>
+      <geometry><cylinder radius="0.035" length="0.19"/></geometry>
+    </collision>
   </link>
   <joint name="left_elbow" type="revolute">
     <parent link="left_upper_arm"/>
@@ -278,6 +323,10 @@
       <mass value="0.7"/>
       <inertia ixx="0.00272" ixy="0" ixz="0" iyy="0.00272" iyz="0" izz="0.000292"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.11"/>
+      <geometry><cylinder radius="0.03" length="0.19"/></geometry>
+    </collision>
   </link>
   <joint name="left_wrist" type="revolute">
     <parent link="left_forearm"/>
@@ -292,6 +341,10 @@
       <mass value="0.35"/>
       <inertia ixx="0.000446" ixy="0" ixz="0" iyy="0.000607" iyz="0" izz="0.000213"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.055"/>
+      <geometry><box size="0.07 0.03 0.1"/></geometry>
+    </collision>
   </link>
 
   <joint name="right_shoulder_pitch" type="revolute">
@@ -307,6 +360,10 @@
       <mass value="0.7"/>
       <inertia ixx="0.000659" ixy="0" ixz="0" iyy="0.000572" iyz="0" izz="0.000659"/>
     </inertial>
+    <collision>
+      <origin xyz="0 -0.035 0"/>
+      <geometry><sphere radius="0.045"/></geometry>
+    </collision>
   </link>
   <joint name="right_shoulder_roll" type="revolute">
     <parent link="right_shoulder"/>
@@ -335,6 +392,10 @@
       <mass value="0.8"/>
       <inertia ixx="0.00174" ixy="0" ixz="0" iyy="0.00174" iyz="0" izz="0.00048"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.04"/>
+      <geometry><cylinder radius="0.035" length="0.19"/></geometry>
+    </collision>
   </link>
   <joint name="right_elbow" type="revolute">
     <parent link="right_upper_arm"/>
@@ -349,6 +410,10 @@
       <mass value="0.7"/>
       <inertia ixx="0.00272" ixy="0" ixz="0" iyy="0.00272" iyz="0" izz="0.000292"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.11"/>
+      <geometry><cylinder radius="0.03" length="0.19"/></geometry>
+    </collision>
   </link>
   <joint name="right_wrist" type="revolute">
     <parent link="right_forearm"/>
@@ -363,5 +428,9 @@
       <mass value="0.35"/>
       <inertia ixx="0.000446" ixy="0" ixz="0" iyy="0.000607" iyz="0" izz="0.000213"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.055"/>
+      <geometry><box size="0.07 0.03 0.1"/></geometry>
+    </collision>
   </link>
 </robot>

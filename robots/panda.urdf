@@ -3,9 +3,16 @@
   The Franka Emika Panda with its hand, whose right finger mimics the left.
   Dimensions, limits and the hand's inertia are Franka Emika's published figures. The arm's inertias
   were identified by Gaz, Cognetti, Oliva, Robuffo Giordano and De Luca (2019).
+  The collision shapes are rough approximations made for this project; do not rely on them near
+  a real robot.
 -->
 <robot name="panda">
-  <link name="panda_link0"/>
+  <link name="panda_link0">
+    <collision>
+      <origin xyz="-0.02 0 0.065"/>
+      <geometry><cylinder radius="0.08" length="0.13"/></geometry>
+    </collision>
+  </link>
 
   <joint name="panda_joint1" type="revolute">
     <parent link="panda_link0"/>
@@ -20,6 +27,14 @@
       <mass value="4.970684"/>
       <inertia ixx="0.70337" ixy="-0.000139" ixz="0.006772" iyy="0.70661" iyz="0.019169" izz="0.009117"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.105"/>
+      <geometry><cylinder radius="0.055" length="0.17"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="0 -0.04 0"/>
+      <geometry><sphere radius="0.065"/></geometry>
+    </collision>
   </link>
 
   <joint name="panda_joint2" type="revolute">
@@ -35,6 +50,14 @@
       <mass value="0.646926"/>
       <inertia ixx="0.007962" ixy="-0.003925" ixz="0.010254" iyy="0.02811" iyz="0.000704" izz="0.025995"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 0.04"/>
+      <geometry><sphere radius="0.065"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="0 -0.105 0" rpy="1.5707963267948966 0 0"/>
+      <geometry><cylinder radius="0.055" length="0.15"/></geometry>
+    </collision>
   </link>
 
   <joint name="panda_joint3" type="revolute">
@@ -50,6 +73,18 @@
       <mass value="3.228604"/>
       <inertia ixx="0.037242" ixy="-0.004761" ixz="-0.011396" iyy="0.036155" iyz="-0.012805" izz="0.01083"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.08"/>
+      <geometry><cylinder radius="0.055" length="0.1"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="0.04 0.02 -0.03"/>
+      <geometry><sphere radius="0.055"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="0.0825 0.04 0"/>
+      <geometry><sphere radius="0.06"/></geometry>
+    </collision>
   </link>
 
   <joint name="panda_joint4" type="revolute">
@@ -65,6 +100,18 @@
       <mass value="3.587895"/>
       <inertia ixx="0.025853" ixy="0.007796" ixz="-0.001332" iyy="0.019552" iyz="0.008641" izz="0.028323"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 0.04"/>
+      <geometry><sphere radius="0.06"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="-0.045 0.035 0.02"/>
+      <geometry><sphere radius="0.055"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="-0.0825 0.085 0" rpy="1.5707963267948966 0 0"/>
+      <geometry><cylinder radius="0.055" length="0.07"/></geometry>
+    </collision>
   </link>
 
   <joint name="panda_joint5" type="revolute">
@@ -80,6 +127,18 @@
       <mass value="1.225946"/>
       <inertia ixx="0.035549" ixy="-0.002117" ixz="-0.004037" iyy="0.029474" iyz="0.000229" izz="0.008627"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.22"/>
+      <geometry><cylinder radius="0.055" length="0.07"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="0 0.065 -0.11"/>
+      <geometry><cylinder radius="0.028" length="0.16"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="0 0.05 0"/>
+      <geometry><sphere radius="0.055"/></geometry>
+    </collision>
   </link>
 
   <joint name="panda_joint6" type="revolute">
@@ -95,6 +154,14 @@
       <mass value="1.666555"/>
       <inertia ixx="0.001964" ixy="0.000109" ixz="-0.001158" iyy="0.004354" iyz="0.000341" izz="0.005433"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 0.01"/>
+      <geometry><sphere radius="0.05"/></geometry>
+    </collision>
+    <collision>
+      <origin xyz="0.088 0.005 0" rpy="1.5707963267948966 0 0"/>
+      <geometry><cylinder radius="0.043" length="0.11"/></geometry>
+    </collision>
   </link>
 
   <joint name="panda_joint7" type="revolute">
@@ -110,6 +177,10 @@
       <mass value="0.735522"/>
       <inertia ixx="0.012516" ixy="-0.000428" ixz="-0.001196" iyy="0.010027" iyz="-0.000741" izz="0.004815"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 0.08"/>
+      <geometry><cylinder radius="0.043" length="0.05"/></geometry>
+    </collision>
   </link>
 
   <joint name="panda_joint8" type="fixed">
@@ -130,6 +201,10 @@
       <mass value="0.73"/>
       <inertia ixx="0.001" ixy="0" ixz="0" iyy="0.0025" iyz="0" izz="0.0017"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 0.032"/>
+      <geometry><box size="0.045 0.19 0.06"/></geometry>
+    </collision>
   </link>
 
   <joint name="panda_hand_tcp_joint" type="fixed">
@@ -152,6 +227,10 @@
       <mass value="0.015"/>
       <inertia ixx="2.375e-06" ixy="0" ixz="0" iyy="2.375e-06" iyz="0" izz="7.5e-07"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0.007 0.028"/>
+      <geometry><box size="0.018 0.014 0.052"/></geometry>
+    </collision>
   </link>
 
   <joint name="panda_finger_joint2" type="prismatic">
@@ -168,5 +247,9 @@
       <mass value="0.015"/>
       <inertia ixx="2.375e-06" ixy="0" ixz="0" iyy="2.375e-06" iyz="0" izz="7.5e-07"/>
     </inertial>
+    <collision>
+      <origin xyz="0 -0.007 0.028"/>
+      <geometry><box size="0.018 0.014 0.052"/></geometry>
+    </collision>
   </link>
 </robot>

@@ -1,6 +1,7 @@
 <?xml version="1.0"?>
 <!--
   An invented 14 kg quadruped with three joints per leg. Each link is a solid box, cylinder or ball.
+  The collision shapes are separate from the solids that give the inertias.
 -->
 <robot name="quadruped">
   <link name="trunk">
@@ -9,6 +10,9 @@
       <mass value="6.5"/>
       <inertia ixx="0.0204" ixy="0" ixz="0" iyy="0.0932" iyz="0" izz="0.101"/>
     </inertial>
+    <collision>
+      <geometry><box size="0.32 0.16 0.11"/></geometry>
+    </collision>
   </link>
 
   <joint name="fl_abduction" type="revolute">
@@ -24,6 +28,10 @@
       <mass value="0.65"/>
       <inertia ixx="0.000464" ixy="0" ixz="0" iyy="0.000658" iyz="0" izz="0.000464"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0.025 0" rpy="1.5707963267948966 0 0"/>
+      <geometry><cylinder radius="0.04" length="0.05"/></geometry>
+    </collision>
   </link>
   <joint name="fl_hip_pitch" type="revolute">
     <parent link="fl_hip"/>
@@ -38,6 +46,10 @@
       <mass value="1.05"/>
       <inertia ixx="0.00437" ixy="0" ixz="0" iyy="0.00455" iyz="0" izz="0.000455"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.1"/>
+      <geometry><box size="0.035 0.025 0.22"/></geometry>
+    </collision>
   </link>
   <joint name="fl_knee" type="revolute">
     <parent link="fl_thigh"/>
@@ -52,6 +64,10 @@
       <mass value="0.17"/>
       <inertia ixx="0.000691" ixy="0" ixz="0" iyy="0.000691" iyz="0" izz="1.13e-05"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.11"/>
+      <geometry><cylinder radius="0.012" length="0.19"/></geometry>
+    </collision>
   </link>
   <joint name="fl_ankle" type="fixed">
     <parent link="fl_calf"/>
@@ -64,6 +80,9 @@
       <mass value="0.04"/>
       <inertia ixx="7.7e-06" ixy="0" ixz="0" iyy="7.7e-06" iyz="0" izz="7.7e-06"/>
     </inertial>
+    <collision>
+      <geometry><sphere radius="0.022"/></geometry>
+    </collision>
   </link>
 
   <joint name="fr_abduction" type="revolute">
@@ -79,6 +98,10 @@
       <mass value="0.65"/>
       <inertia ixx="0.000464" ixy="0" ixz="0" iyy="0.000658" iyz="0" izz="0.000464"/>
     </inertial>
+    <collision>
+      <origin xyz="0 -0.025 0" rpy="1.5707963267948966 0 0"/>
+      <geometry><cylinder radius="0.04" length="0.05"/></geometry>
+    </collision>
   </link>
   <joint name="fr_hip_pitch" type="revolute">
     <parent link="fr_hip"/>
@@ -93,6 +116,10 @@
       <mass value="1.05"/>
       <inertia ixx="0.00437" ixy="0" ixz="0" iyy="0.00455" iyz="0" izz="0.000455"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.1"/>
+      <geometry><box size="0.035 0.025 0.22"/></geometry>
+    </collision>
   </link>
   <joint name="fr_knee" type="revolute">
     <parent link="fr_thigh"/>
@@ -107,6 +134,10 @@
       <mass value="0.17"/>
       <inertia ixx="0.000691" ixy="0" ixz="0" iyy="0.000691" iyz="0" izz="1.13e-05"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.11"/>
+      <geometry><cylinder radius="0.012" length="0.19"/></geometry>
+    </collision>
   </link>
   <joint name="fr_ankle" type="fixed">
     <parent link="fr_calf"/>
@@ -119,6 +150,9 @@
       <mass value="0.04"/>
       <inertia ixx="7.7e-06" ixy="0" ixz="0" iyy="7.7e-06" iyz="0" izz="7.7e-06"/>
     </inertial>
+    <collision>
+      <geometry><sphere radius="0.022"/></geometry>
+    </collision>
   </link>
 
   <joint name="rl_abduction" type="revolute">
@@ -134,6 +168,10 @@
       <mass value="0.65"/>
       <inertia ixx="0.000464" ixy="0" ixz="0" iyy="0.000658" iyz="0" izz="0.000464"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0.025 0" rpy="1.5707963267948966 0 0"/>
+      <geometry><cylinder radius="0.04" length="0.05"/></geometry>
+    </collision>
   </link>
   <joint name="rl_hip_pitch" type="revolute">
     <parent link="rl_hip"/>
@@ -148,6 +186,10 @@
       <mass value="1.05"/>
       <inertia ixx="0.00437" ixy="0" ixz="0" iyy="0.00455" iyz="0" izz="0.000455"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.1"/>
+      <geometry><box size="0.035 0.025 0.22"/></geometry>
+    </collision>
   </link>
   <joint name="rl_knee" type="revolute">
     <parent link="rl_thigh"/>
@@ -162,6 +204,10 @@
       <mass value="0.17"/>
       <inertia ixx="0.000691" ixy="0" ixz="0" iyy="0.000691" iyz="0" izz="1.13e-05"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.11"/>
+      <geometry><cylinder radius="0.012" length="0.19"/></geometry>
+    </collision>
   </link>
   <joint name="rl_ankle" type="fixed">
     <parent link="rl_calf"/>
@@ -174,6 +220,9 @@
       <mass value="0.04"/>
       <inertia ixx="7.7e-06" ixy="0" ixz="0" iyy="7.7e-06" iyz="0" izz="7.7e-06"/>
     </inertial>
+    <collision>
+      <geometry><sphere radius="0.022"/></geometry>
+    </collision>
   </link>
 
   <joint name="rr_abduction" type="revolute">
@@ -189,6 +238,10 @@
       <mass value="0.65"/>
       <inertia ixx="0.000464" ixy="0" ixz="0" iyy="0.000658" iyz="0" izz="0.000464"/>
     </inertial>
+    <collision>
+      <origin xyz="0 -0.025 0" rpy="1.5707963267948966 0 0"/>
+      <geometry><cylinder radius="0.04" length="0.05"/></geometry>
+    </collision>
   </link>
   <joint name="rr_hip_pitch" type="revolute">
     <parent link="rr_hip"/>
@@ -203,6 +256,10 @@
       <mass value="1.05"/>
       <inertia ixx="0.00437" ixy="0" ixz="0" iyy="0.00455" iyz="0" izz="0.000455"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.1"/>
+      <geometry><box size="0.035 0.025 0.22"/></geometry>
+    </collision>
   </link>
   <joint name="rr_knee" type="revolute">
     <parent link="rr_thigh"/>
@@ -217,6 +274,10 @@
       <mass value="0.17"/>
       <inertia ixx="0.000691" ixy="0" ixz="0" iyy="0.000691" iyz="0" izz="1.13e-05"/>
     </inertial>
+    <collision>
+      <origin xyz="0 0 -0.11"/>
+      <geometry><cylinder radius="0.012" length="0.19"/></geometry>
+    </collision>
   </link>
   <joint name="rr_ankle" type="fixed">
     <parent link="rr_calf"/>
@@ -229,5 +290,8 @@
       <mass value="0.04"/>
       <inertia ixx="7.7e-06" ixy="0" ixz="0" iyy="7.7e-06" iyz="0" izz="7.7e-06"/>
     </inertial>
+    <collision>
+      <geometry><sphere radius="0.022"/></geometry>
+    </collision>
   </link>
 </robot>

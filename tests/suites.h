@@ -11,6 +11,7 @@
     X(interpreter)                                                                                 \
     X(misuse)                                                                                      \
     X(urdf)                                                                                        \
+    X(spheres)                                                                                     \
     X(model)                                                                                       \
     X(reference)                                                                                   \
     X(identities)                                                                                  \

@@ -89,4 +89,4 @@ bool show_progress(const crocket_progress *progress, void *context);
 void clear_progress(void);
 
 extern const command info_command, eval_command, bench_command, tune_command, cache_command,
-    dump_command;
+    dump_command, spheres_command;

@@ -3,8 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {&info_command, &eval_command,  &bench_command,
-                                          &tune_command, &cache_command, &dump_command};
+static const command *const commands[] = {&info_command,   &eval_command,  &bench_command,
+                                          &tune_command,   &cache_command, &dump_command,
+                                          &spheres_command};
 
 static const char *verb_of(const command *which) {
     return strchr(which->name, ' ') + 1;
@@ -13,7 +14,7 @@ static const char *verb_of(const command *which) {
 static void print_usage(FILE *stream) {
     fprintf(stream, "usage: crocket COMMAND [arguments]\n\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(stream, "  %-6s %s\n", verb_of(commands[i]), commands[i]->summary);
+        fprintf(stream, "  %-7s %s\n", verb_of(commands[i]), commands[i]->summary);
     fprintf(stream, "\n'crocket COMMAND --help' says more, and crocket-gen writes CUDA headers.\n");
 }
 

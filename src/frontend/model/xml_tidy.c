@@ -123,26 +123,47 @@ static const char *declared_encoding(arena *memory, const char *bytes, size_t le
     return *name && strncasecmp(name, "UTF", 3) != 0 ? name : NULL;
 }
 
+/* Passes one tag, or one thing between tags, and says whether it was a tag. */
+static bool scan_next(scanner *s) {
+    bool is_tag = *s->at == '<' && s->at[1] != '?' && s->at[1] != '!';
+    if (is_tag)
+        copy_tag(s);
+    else if (*s->at != '<')
+        advance(s, s->at + strcspn(s->at, "<"), false);
+    else if (s->at[1] == '?')
+        drop_through(s, "<?", "?>", "declaration");
+    else if (starts_with(s->at, "<!--"))
+        drop_through(s, "<!--", "-->", "comment");
+    else if (starts_with(s->at, "<![CDATA["))
+        drop_through(s, "<![CDATA[", "]]>", "CDATA section");
+    else
+        drop_doctype(s);
+    return is_tag;
+}
+
+static const char *decode(arena *memory, const char *bytes, size_t length, const char *source) {
+    const char *fallback = declared_encoding(memory, bytes, length);
+    return decode_to_utf8(memory, bytes, length, fallback, source).chars;
+}
+
 text xml_tidy(arena *memory, const char *bytes, size_t length, const char *source,
               const warning_sink *warnings) {
     arena *scratch = arena_child(memory);
-    const char *fallback = declared_encoding(scratch, bytes, length);
-    text decoded = decode_to_utf8(scratch, bytes, length, fallback, source);
-    scanner s = {decoded.chars, source, warnings, 1, text_new(memory)};
-    while (*s.at) {
-        if (*s.at != '<')
-            advance(&s, s.at + strcspn(s.at, "<"), false);
-        else if (s.at[1] == '?')
-            drop_through(&s, "<?", "?>", "declaration");
-        else if (s.at[1] != '!')
-            copy_tag(&s);
-        else if (starts_with(s.at, "<!--"))
-            drop_through(&s, "<!--", "-->", "comment");
-        else if (starts_with(s.at, "<![CDATA["))
-            drop_through(&s, "<![CDATA[", "]]>", "CDATA section");
-        else
-            drop_doctype(&s);
-    }
+    scanner s = {decode(scratch, bytes, length, source), source, warnings, 1, text_new(memory)};
+    while (*s.at)
+        scan_next(&s);
     arena_destroy(scratch);
     return s.out;
+}
+
+xml_outline xml_find_tags(arena *memory, const char *bytes, size_t length, const char *source) {
+    static const warning_sink silent;
+    xml_outline file = {.chars = decode(memory, bytes, length, source)};
+    scanner s = {file.chars, source, &silent, 1, text_new(memory)};
+    while (*s.at) {
+        size_t start = (size_t)(s.at - file.chars);
+        if (scan_next(&s))
+            PUSH(memory, file.tags, (xml_span){start, (size_t)(s.at - file.chars)});
+    }
+    return file;
 }

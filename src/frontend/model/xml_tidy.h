@@ -7,3 +7,15 @@
 
 text xml_tidy(arena *memory, const char *bytes, size_t length, const char *source,
               const warning_sink *warnings);
+
+typedef struct {
+    size_t start, end;
+} xml_span;
+
+/* For editing a file: all of it in UTF-8, and where its start and end tags are. */
+typedef struct {
+    const char *chars;
+    VECTOR(xml_span) tags;
+} xml_outline;
+
+xml_outline xml_find_tags(arena *memory, const char *bytes, size_t length, const char *source);
