@@ -142,7 +142,7 @@ END_TEST
 
 START_TEST(a_changed_robot_never_gets_a_stale_kernel) {
     static const char *const changes[] = {"sed -i '0,/mass value=\"8/s//mass value=\"9/' $T/r.urdf",
-                                          "sed -i '0,/-0.425/s//-0.426/' $T/r.urdf",
+                                          "sed -i 's/-0.425/-0.426/' $T/r.urdf",
                                           "sed -i s/elbow/knee/ $T/r.urdf"};
     set_up_problem();
     shell_ok("cp robots/ur5.urdf $T/r.urdf");

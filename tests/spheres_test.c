@@ -282,14 +282,14 @@ static void expect_good_default_fit(const example *e) {
 }
 
 static const example primitives[] = {
-    {AT("xyz='0.02 -0.01 0.03' rpy='0.6 0 0'", BRICK), turned_brick, 99},
-    {COLLISION("<box size='0.12 0.1 0.002'/>"), plate, 99},
-    {COLLISION("<cylinder radius='0.05' length='0.3'/>"), cylinder, 99},
-    {COLLISION("<capsule radius='0.06' length='0.24'/>"), capsule, 99},
-    {COLLISION(BRICK) COLLISION("<box size='0.24 0.04 0.06'/>"), crossed_bricks, 99},
+    {AT("xyz='0.02 -0.01 0.03' rpy='0.6 0 0'", BRICK), turned_brick, 28},
+    {COLLISION("<box size='0.12 0.1 0.002'/>"), plate, 32},
+    {COLLISION("<cylinder radius='0.05' length='0.3'/>"), cylinder, 17},
+    {COLLISION("<capsule radius='0.06' length='0.24'/>"), capsule, 5},
+    {COLLISION(BRICK) COLLISION("<box size='0.24 0.04 0.06'/>"), crossed_bricks, 39},
     {COLLISION("<cylinder radius='0.05' length='0.3'/>")
          AT("xyz='0 0 0.12'", "<sphere radius='0.07'/>"),
-     hammer, 99},
+     hammer, 10},
 };
 
 START_TEST(primitives_are_covered_within_the_bulge) {
@@ -298,13 +298,13 @@ START_TEST(primitives_are_covered_within_the_bulge) {
 END_TEST
 
 static const example meshes[] = {
-    {MESH("ring.stl"), ring, 99},
-    {MESH("damaged.obj"), ring, 99},
-    {MESH("crossed.obj"), crossed_bricks, 99},
-    {AT("xyz='0.02 -0.01 0.03' rpy='0.6 0 0'", "<mesh filename='brick.obj'/>"), turned_brick, 99},
-    {COLLISION("<mesh filename='millimetres.STL' scale='0.001 0.001 -0.001'/>"), lowered_brick, 99},
-    {MESH("y.dae"), raised_brick, 99},
-    {MESH("z.dae"), raised_brick, 99},
+    {MESH("ring.stl"), ring, 14},
+    {MESH("damaged.obj"), ring, 14},
+    {MESH("crossed.obj"), crossed_bricks, 49},
+    {AT("xyz='0.02 -0.01 0.03' rpy='0.6 0 0'", "<mesh filename='brick.obj'/>"), turned_brick, 28},
+    {COLLISION("<mesh filename='millimetres.STL' scale='0.001 0.001 -0.001'/>"), lowered_brick, 28},
+    {MESH("y.dae"), raised_brick, 28},
+    {MESH("z.dae"), raised_brick, 28},
 };
 
 START_TEST(meshes_are_covered_within_the_bulge) {
@@ -356,12 +356,14 @@ END_TEST
 
 START_TEST(a_budget_is_shared_among_the_links) {
     const crocket_spheres *spheres = fit(
-        "robots/quadruped.urdf", (crocket_spheres_options){.max_spheres = 30, .max_bulge = 0.03});
+        "robots/quadruped.urdf", (crocket_spheres_options){.max_spheres = 36, .max_bulge = 0.03});
     const crocket_robot *robot = parse_robot(crocket_spheres_describe(spheres)->urdf, NULL);
-    ck_assert_int_eq(crocket_robot_describe(robot)->collider_count, 30);
+    ck_assert_int_eq(crocket_robot_describe(robot)->collider_count, 36);
     const crocket_spheres_link_info *link;
-    for (int i = 0; (link = crocket_spheres_link(spheres, i)); i++)
+    for (int i = 0; (link = crocket_spheres_link(spheres, i)); i++) {
         ck_assert_int_ge(link->fitted + link->kept, 1);
+        ck_assert_double_lt(link->uncovered, 0.5); /* neither the trunk nor the legs starve */
+    }
 }
 END_TEST
 
@@ -516,6 +518,7 @@ static const run mesh_runs[] = {
     {IN_PACKAGE, MOVE_TO("opt/share/arm") "AMENT_PREFIX_PATH=$T/opt " FIT, 0, "all: 1"},
     {IN_PACKAGE, MOVE_TO("arm") "mkdir -p b/c && mv r.urdf b/c && cd b/c && " FIT, 0, "all: 1"},
     {IN_PACKAGE, MOVE_TO(".") "echo '<name>arm</name>' >package.xml && " FIT, 0, "all: 1"},
+    {MESH("package:///arm/meshes/m.obj"), MOVE_TO("arm") FIT "--package-path arm", 0, "all: 1"},
     {MESH("file://HERE/m.obj"), "sed -i \"s|HERE|$T|\" r.urdf && " FIT, 0, "all: 1"},
     {MESH("m.obj"), "cd / && crocket spheres $T/r.urdf", 0, "all: 1"},
     {MESH("m.stl"), "echo nonsense >m.stl; " FIT, 1, "m.stl: cannot read the mesh"},

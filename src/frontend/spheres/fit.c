@@ -4,13 +4,15 @@
  * 1. Add balls greedily, starting each on the medial axis, until the surface is covered.
  * 2. Take the least useful away, and move the others to close the holes, for as long as that works.
  *    Samples that stay bare gain weight, which gets the balls out of local optima.
- * 3. Mend what finer samples show, and shrink each ball to what it alone must hold. */
+ * 3. Mend what finer samples show, and shrink each ball to what it alone must hold.
+ * 4. Check on fresh samples, since many small balls can fit the samples better than the surface. */
 #include "frontend/spheres/fit.h"
 
 #include "util/hash.h"
 
 #include <stdlib.h>
 
+/* Of the samples. Each later set is fine, and has the next seed. */
 enum { COARSE_SEED = 1, FINE_SEED = 2 };
 
 /* A sample that only the ball being moved can hold. */
@@ -31,9 +33,9 @@ typedef struct {
     uint64_t random;
 } search;
 
-static search begin_search(arena *memory, const solid *s, fit_goal goal, bool is_fine) {
-    sample_list samples = is_fine ? sample_surface(memory, s, fine_samples(s, goal), FINE_SEED)
-                                  : sample_surface(memory, s, coarse_samples(s, goal), COARSE_SEED);
+static search begin_search(arena *memory, const solid *s, fit_goal goal, uint64_t seed) {
+    double count = seed == COARSE_SEED ? coarse_samples(s, goal) : fine_samples(s, goal);
+    sample_list samples = sample_surface(memory, s, count, seed);
     search made = {
         cover_begin(memory, samples, goal.bulge / 2), s, goal, 1, NEW(memory, float, samples.count),
         .medial = NEW(memory, ball, samples.count)};
@@ -100,8 +102,10 @@ static ball improved(search *s, ball b) {
             PUSH(c->memory, s->targets,
                  (target){c->samples.at[i].at, c->samples.at[i].area * (1 + s->urgency[i]), i});
     }
-    double best = s->targets.count ? held_weight(s, b) : 0;
-    for (int try = 0; try < TRIES && s->targets.count; try++) {
+    if (!s->targets.count)
+        return b;
+    double best = held_weight(s, b);
+    for (int try = 0; try < TRIES; try++) {
         /* Depth has a sharp ridge on the medial axis, which random steps would fall off. */
         double u = random_between(&s->random, 0, 1), v = random_between(&s->random, 0, 1);
         point way = point_on_sphere(u, v);
@@ -268,40 +272,59 @@ static void shrink_all(search *s) {
     }
 }
 
-ball_list fit_balls(arena *memory, const solid *body, fit_goal goal) {
+static bool needed_mending(arena *memory, const solid *body, fit_goal goal, uint64_t seed,
+                           ball_list *balls) {
     arena *scratch = arena_child(memory);
-    search coarse = begin_search(scratch, body, goal, false);
+    search s = begin_search(scratch, body, goal, seed);
+    cover_replace_all(&s.cover, *balls);
+    bool falls_short = s.cover.bare_area > (0.9 * (1 - goal.coverage) + 1e-9) * s.cover.area;
+    if (falls_short) {
+        add_until_covered(&s);
+        *balls = copy_balls(memory, s.cover.balls);
+    }
+    arena_destroy(scratch);
+    return falls_short;
+}
+
+ball_list fit_balls(arena *memory, const solid *body, fit_goal goal) {
+    enum { MAX_CHECKS = 3 };
+    arena *scratch = arena_child(memory);
+    search coarse = begin_search(scratch, body, goal, COARSE_SEED);
     add_until_covered(&coarse);
-    search fine = begin_search(scratch, body, goal, true);
+    search fine = begin_search(scratch, body, goal, FINE_SEED);
     cover_replace_all(&fine.cover, thinned(&coarse));
     close_holes(&fine);
     add_until_covered(&fine);
     shrink_all(&fine);
     ball_list balls = copy_balls(memory, fine.cover.balls);
     arena_destroy(scratch);
+    for (int check = 1; check <= MAX_CHECKS; check++)
+        if (!needed_mending(memory, body, goal, FINE_SEED + check, &balls))
+            break;
     return balls;
 }
 
 double *rank_balls(arena *memory, const solid *body, fit_goal goal, ball_list balls) {
     arena *scratch = arena_child(memory);
-    search s = begin_search(scratch, body, goal, false);
+    search s = begin_search(scratch, body, goal, COARSE_SEED);
     cover_replace_all(&s.cover, balls);
     ranked *removed = NEW(scratch, ranked, balls.count);
     for (uint32_t done = 0; done < balls.count;)
         done += remove_least(&s.cover, s.cover.balls.count / 16 + 1, removed + done);
-    double *worth = NEW(memory, double, balls.count);
+    double *loss = NEW(memory, double, balls.count), lost = 0;
     for (uint32_t i = 0; i < balls.count; i++) {
-        balls.at[i] = removed[balls.count - 1 - i].ball;
-        worth[i] = removed[balls.count - 1 - i].worth;
+        lost += removed[i].worth;
+        balls.at[balls.count - 1 - i] = removed[i].ball;
+        loss[balls.count - 1 - i] = lost / body->area;
     }
     arena_destroy(scratch);
-    return worth;
+    return loss;
 }
 
 void spread_balls(arena *memory, const solid *body, fit_goal goal, ball_list balls) {
     enum { SWEEPS = 8 };
     arena *scratch = arena_child(memory);
-    search s = begin_search(scratch, body, goal, false);
+    search s = begin_search(scratch, body, goal, COARSE_SEED);
     for (uint32_t i = 0; i < balls.count; i++)
         cover_add(&s.cover, ball_at(&s, balls.at[i].center));
     for (int sweep = 0; sweep < SWEEPS; sweep++)

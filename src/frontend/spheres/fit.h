@@ -10,13 +10,13 @@ typedef struct {
 
 /* ---- fit.c ---- */
 
-ball_list fit_balls(arena *memory, const solid *s, fit_goal goal);
+ball_list fit_balls(arena *memory, const solid *body, fit_goal goal);
 
-/* Puts the balls in order of use, and gives the area that each adds to those before it. */
-double *rank_balls(arena *memory, const solid *s, fit_goal goal, ball_list balls);
+/* Puts the balls in order of use. Element i is the share of the surface lost by keeping only i. */
+double *rank_balls(arena *memory, const solid *body, fit_goal goal, ball_list balls);
 
 /* Moves the balls to cover as much as so few can. */
-void spread_balls(arena *memory, const solid *s, fit_goal goal, ball_list balls);
+void spread_balls(arena *memory, const solid *body, fit_goal goal, ball_list balls);
 
 /* ---- measure.c ---- */
 
@@ -26,7 +26,7 @@ typedef struct {
 } fit_quality;
 
 /* On samples that the fit has not seen. */
-fit_quality measure_fit(arena *memory, const solid *s, fit_goal goal, ball_list balls);
+fit_quality measure_fit(arena *memory, const solid *s, fit_goal goal, ball_list fitted);
 
 /* Finer distances to a mesh would cost much, since a ball's centre is near many triangles. */
 static inline double distance_tolerance(fit_goal goal) {

@@ -17,14 +17,14 @@ static double gap_below(const box_node *tree, const box_node *node, const ball *
 }
 
 fit_quality measure_fit(arena *memory, const solid *s, fit_goal goal, ball_list fitted) {
-    enum { SEED = 3, LEAF_BALLS = 8, MAX_MISSES = 2000 };
+    enum { SEED = 100, LEAF_BALLS = 8, MAX_MISSES = 2000 };
     arena *scratch = arena_child(memory);
     fit_quality quality = {0};
-    ball_list balls = {0};
+    ball_list balls = {.at = NEW(scratch, ball, fitted.count + s->shapes.count)};
     double largest = 0;
     for (uint32_t i = 0; i < fitted.count; i++) {
         ball b = fitted.at[i];
-        PUSH(scratch, balls, b);
+        balls.at[balls.count++] = b;
         largest = greater(largest, b.radius);
         quality.bulge = greater(quality.bulge,
                                 b.radius + solid_distance(s, b.center, distance_tolerance(goal)));
@@ -33,7 +33,8 @@ fit_quality measure_fit(arena *memory, const solid *s, fit_goal goal, ball_list 
         const shape *kept = &s->shapes.at[i];
         if (kept->info->geometry != CROCKET_SPHERE)
             continue;
-        PUSH(scratch, balls, (ball){point_moved(&kept->placement, zero_point), kept->info->radius});
+        balls.at[balls.count++] =
+            (ball){point_moved(&kept->placement, zero_point), kept->info->radius};
         largest = greater(largest, kept->info->radius);
     }
     const box_node *tree =

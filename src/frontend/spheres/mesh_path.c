@@ -90,8 +90,8 @@ static const char *find_in_package(arena *memory, const mesh_search *search, con
 const char *find_mesh(arena *memory, const mesh_search *search, const char *name) {
     const char *in_package = after_prefix(name, "package://"),
                *path = after_prefix(name, "file://");
-    if (in_package)
-        return find_in_package(memory, search, in_package);
+    if (in_package) /* real files have a third slash */
+        return find_in_package(memory, search, in_package + strspn(in_package, "/"));
     if (!path && strstr(name, "://"))
         raise_error(CROCKET_BAD_INPUT,
                     "%s: a mesh must be a path, or start with package:// or file://", name);

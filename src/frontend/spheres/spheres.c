@@ -100,7 +100,7 @@ static void read_shapes(fitting *f, const crocket_robot *robot) {
     }
 }
 
-/* Each link keeps a ball, and the rest of the budget goes to those that cover the most area. */
+/* Each link keeps a ball, and all lose about the same share of their surface. */
 static void keep_to_budget(fitting *f, size_t budget) {
     uint32_t link_count = f->file->links.count;
     size_t least = 0, total = 0;
@@ -116,15 +116,14 @@ static void keep_to_budget(fitting *f, size_t budget) {
                     "link with other shapes, make %zu",
                     f->file->source, budget, least);
 
-    double **worth = NEW(f->memory, double *, link_count);
+    double **loss = NEW(f->memory, double *, link_count);
     double *all = NEW(f->memory, double, total - least), *next = all;
     for (uint32_t l = 0; l < link_count; l++) {
         fitted_link *link = &f->links[l];
         if (link->balls.count > 1)
-            worth[l] = rank_balls(f->memory, &link->solid, link->goal, link->balls);
-        for (uint32_t i = 1; i < link->balls.count;
-             i++) /* never rising, so links lose their last */
-            *next++ = worth[l][i] = lesser(worth[l][i], worth[l][i - 1]);
+            loss[l] = rank_balls(f->memory, &link->solid, link->goal, link->balls);
+        for (uint32_t i = 1; i < link->balls.count; i++)
+            *next++ = loss[l][i];
     }
     qsort(all, total - least, sizeof *all, compare_doubles);
     size_t excess = total - budget, ties = 0;
@@ -135,7 +134,7 @@ static void keep_to_budget(fitting *f, size_t budget) {
         ball_list *balls = &f->links[l].balls;
         uint32_t before = balls->count;
         for (; balls->count > 1; balls->count--) {
-            double last = worth[l][balls->count - 1];
+            double last = loss[l][balls->count - 1];
             if (last > bar || (last == bar && !ties))
                 break;
             ties -= last == bar;
