@@ -154,6 +154,51 @@ START_TEST(only_a_prepared_launch_is_captured_and_no_other_spoils_the_capture) {
 }
 END_TEST
 
+START_TEST(obstacles_change_between_replays_of_a_graph) {
+    enum { BATCH = 50 };
+    FAIL_ON_RAISE;
+    use_test_gpu();
+    const gpu *device = gpu_open(test_memory, NULL, NULL);
+    const crocket_kernel *kernel =
+        make_kernel(parse_robot(random_urdf(21, 3, false), NULL), "collision_check",
+                    "tier=thread,no-self-collision=yes");
+    crocket_scenes *scenes = random_scenes((size_t[]){30}, 1, 1);
+    problems set = problems_in(kernel, scenes, BATCH, 1);
+    crocket_buffer *host = to_buffers(test_memory, &set, CROCKET_F32, CROCKET_ROWS), buffers[4];
+    size_t bytes[4];
+    for (int p = 0; p < 4; p++) {
+        const crocket_port_info *port = crocket_kernel_port(kernel, p);
+        bytes[p] = row_count(&set, port) * port->width * sizeof(float);
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+        buffers[p] =
+            crocket_in_rows((void *)gpu_upload(device, host[p].data, bytes[p]), port->width);
+    }
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    buffers[2].rows = (const uint32_t *)gpu_upload(device, &set.table_rows, sizeof(uint32_t));
+    crocket_run_options options = on_stream(device, CROCKET_F32);
+    EXPECT_OK(crocket_kernel_prepare(kernel, &options, BATCH, buffers, NULL));
+    gpu_begin_capture(device);
+    EXPECT_OK(crocket_kernel_launch(kernel, &options, BATCH, buffers));
+    cuda_graph_exec graph = gpu_end_capture(device);
+
+    double free_counts[3] = {0};
+    for (size_t replay = 0; replay < 3; replay++) {
+        EXPECT_OK(
+            crocket_scenes_set(scenes, 0, random_obstacles(15 * replay, 0.8, replay), 15 * replay));
+        EXPECT_OK(crocket_scenes_write(scenes, CROCKET_F32, host[2].data));
+        DRIVER(cuMemcpyHtoDAsync, (uintptr_t)buffers[2].data, host[2].data, bytes[2],
+               device->stream);
+        DRIVER(cuGraphLaunch, graph, device->stream);
+        gpu_download(device, host[3].data, (uintptr_t)buffers[3].data, bytes[3]);
+        problems got = from_buffers(test_memory, &set, CROCKET_F32, host);
+        expect_same(got, solved(problems_in(kernel, scenes, BATCH, 1), CROCKET_CPU, CROCKET_F32));
+        for (size_t i = 0; i < BATCH; i++)
+            free_counts[replay] += got.values[3][i];
+    }
+    ck_assert(free_counts[0] == BATCH && free_counts[2] < BATCH);
+}
+END_TEST
+
 static size_t allocations;
 
 static void count_allocation(const volatile void *address, size_t size) {
@@ -315,6 +360,7 @@ void add_launch_tests(TCase *to) {
     tcase_add_test(to, a_null_output_gives_the_kernel_without_it);
     tcase_add_test(to, host_buffers_are_run_and_not_launched);
     tcase_add_test(to, only_a_prepared_launch_is_captured_and_no_other_spoils_the_capture);
+    tcase_add_test(to, obstacles_change_between_replays_of_a_graph);
     tcase_add_test(to, a_thousand_lives_leak_nothing);
     if (is_on_real_gpu)
         return;

@@ -92,6 +92,7 @@ END_TEST
 START_TEST(the_cuda_examples_compile) {
     write_example_headers();
     shell_ok(NVCC_STRICTLY "-c examples/in_your_kernel.cu -o $T/example.o");
+    shell_ok(NVCC_STRICTLY "-c examples/moving_obstacles.cu -o $T/example.o");
     shell_ok(NVCC_STRICTLY "-c examples/one_block_per_robot.cu -o $T/example.o");
 }
 END_TEST

@@ -32,7 +32,11 @@ static const crocket_kernel *kernel_from(const arguments *given, const crocket_r
     }
     for (uint32_t i = 0; i < given->settings.count; i++)
         setting_is_used[i] |= crocket_algorithm_takes(algorithm, given->settings.at[i]);
-    return create_kernel(given, robot, algorithm, inherit_settings(given, algorithm, own));
+    own = inherit_settings(given, algorithm, own);
+    if (listed_value(own, "scene"))
+        print_warning("a header holds no obstacles: its functions take the scenes at run time",
+                      NULL);
+    return create_kernel(given, robot, algorithm, own);
 }
 
 static void report_function(const crocket_kernel *kernel, crocket_tier tier,
@@ -152,7 +156,7 @@ static const command gen_command = {
     .usage = "ROBOT.urdf [-o FILE] [--alg NAME[:option=value,...]]... [options]",
     .summary = "Write a self-contained CUDA header with a robot's kinematics and dynamics.",
     .details =
-        "Without --alg it holds every algorithm, but frame_jacobian only with --frame.\n"
+        "Without --alg it holds the kinematics and dynamics, frame_jacobian only with --frame.\n"
         "Algorithm options apply to all that take them, or after a colon to one:\n\n"
         "  crocket-gen robots/panda.urdf\n"
         "  crocket-gen robots/quadruped.urdf --alg rnea --alg frame_jacobian:frame=fl_foot,as=fl\n",

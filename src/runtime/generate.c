@@ -124,16 +124,25 @@ static void add_kinematics(planner *p) {
     }
 }
 
-static void check_shared_settings(crocket_settings settings) {
-    for (size_t i = 0; i < settings.count; i++) {
-        crocket_setting setting = settings.items[i];
-        int taker = 0;
-        while (algorithm_at(taker) &&
-               !crocket_algorithm_takes(algorithm_at(taker)->info.name, setting))
-            taker++;
-        if (!algorithm_at(taker))
+static void check_shared_settings(const crocket_header_options *options) {
+    for (size_t i = 0; i < options->settings.count; i++) {
+        crocket_setting setting = options->settings.items[i];
+        bool is_known = false, is_used = options->kernel_count;
+        for (int a = 0; algorithm_at(a); a++) {
+            const char *required = algorithm_at(a)->info.required_setting;
+            bool takes = crocket_algorithm_takes(algorithm_at(a)->info.name, setting);
+            is_known |= takes;
+            is_used |= takes && algorithm_at(a)->in_default_header &&
+                       (!required || setting_value(options->settings, required));
+        }
+        if (!is_known)
             raise_error(CROCKET_BAD_USAGE, "no algorithm has the option %.200s=%.200s", setting.key,
                         setting.value);
+        if (!is_used)
+            send_warning(
+                &(warning_sink){options->warn, options->warn_context},
+                "none of the default algorithms takes the option %.200s; name those that you want",
+                setting.key);
     }
 }
 
@@ -147,7 +156,7 @@ crocket_status crocket_generate(const crocket_robot *robot, const crocket_header
     planner p = {.memory = work.scratch, .plan.robot = robot};
     READ_OPTIONS(p.options, options);
     p.options.settings = given_settings(&p.options.settings);
-    check_shared_settings(p.options.settings);
+    check_shared_settings(&p.options);
     p.plan.name_space = full_namespace(p.memory, robot, p.options.name_space);
 
     if (p.options.kernel_count)

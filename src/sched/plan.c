@@ -35,10 +35,10 @@ static void plan_lanes(arena *memory, tier_plan *plan) {
     plan->cells = plan->problems * plan->cells_per_problem + QUAD;
 }
 
-/* Whether most of the work lies in maps, whose rounds lanes can take without any exchange. */
-static bool suits_spreading(const thread_schedule *order) {
+/* Whether some of the work lies in maps, whose rounds lanes can take without any exchange. */
+static bool can_spread(const thread_schedule *order, uint32_t lanes) {
     return order && !order->stage_count &&
-           2 * thread_workload(order, WARP_SIZE).path <= thread_workload(order, 1).path;
+           thread_workload(order, lanes).path < thread_workload(order, 1).path;
 }
 
 /* Its one pattern of barriers is in spread.cuh, and needs no verifier. */
@@ -60,14 +60,15 @@ tier_plan *plan_tier(arena *memory, const traced_formulation *formulation, crock
         plan->load = thread_workload(formulation->order, 1);
         return plan;
     }
-    if (tier != CROCKET_SPLIT && suits_spreading(formulation->order)) {
-        plan_spread(plan);
-        return plan;
-    }
+    tier_plan spread = *plan;
     (tier == CROCKET_SPLIT ? plan_split : plan_lanes)(memory, plan);
     if (plan->lanes ? plan->load.code > LONGEST_BODY : !plan->split)
         plan->left_out =
             arena_printf(memory, "it would be one function of over %d statements", LONGEST_BODY);
+    if (plan->lanes && can_spread(formulation->order, plan->threads / plan->problems)) {
+        plan_spread(&spread);
+        *plan = plan->left_out || spread.load.path < plan->load.path ? spread : *plan;
+    }
     return plan;
 }
 

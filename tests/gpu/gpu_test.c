@@ -80,9 +80,11 @@ START_TEST(every_variant_equals_the_interpreter) {
 END_TEST
 
 START_TEST(the_cuda_examples_agree_with_the_host) {
+    static const char *const names[] = {"in_your_kernel", "one_block_per_robot",
+                                        "moving_obstacles"};
     write_example_headers();
-    shell_ok(arena_printf(test_memory, NVCC_FOR_THIS_GPU "examples/%s.cu -o $T/example",
-                          _i ? "one_block_per_robot" : "in_your_kernel"));
+    shell_ok(
+        arena_printf(test_memory, NVCC_FOR_THIS_GPU "examples/%s.cu -o $T/example", names[_i]));
     EXPECT_CONTAINS(shell_ok("$T/example"), "\n0 of the values checked on the host differ");
 }
 END_TEST
@@ -133,7 +135,7 @@ int main(void) {
     tcase_add_test(new_case(suite, "algorithms"), every_algorithm_equals_the_interpreter);
     tcase_add_test(new_case(suite, "variants"), every_variant_equals_the_interpreter);
     TCase *programs = new_case(suite, "programs");
-    add_or_skip(programs, the_cuda_examples_agree_with_the_host, 2, no_nvcc);
+    add_or_skip(programs, the_cuda_examples_agree_with_the_host, 3, no_nvcc);
     add_or_skip(programs, blocks_may_have_any_shape_but_only_one_size, 1, no_nvcc);
     add_or_skip(programs, the_runtime_examples_run_on_the_gpu, 1, no_nvcc);
     tcase_add_test(programs, the_commands_use_the_gpu);

@@ -88,6 +88,9 @@ typedef struct {
     crocket_scalar distance, first, second; /* the last two are balls */
 } nearest_pair;
 
+/* The first, unless the other is nearer. */
+nearest_pair nearer_of(nearest_pair best, nearest_pair other);
+
 /* The nearest pair, if it is nearer than `limit`; otherwise that distance, and no balls. */
 nearest_pair nearest_in_self(const collision_model *model, const crocket_transform *poses,
                              crocket_scalar limit);

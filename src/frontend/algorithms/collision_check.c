@@ -79,6 +79,8 @@ static crocket_scalar hits_near(const collision_model *model, crocket_transform 
     return state[1];
 }
 
+/* The chunks of obstacles are a map, so that the lanes of a warp or a block can share a large
+ * scene. */
 static crocket_scalar hits_scene(const collision_model *model, const crocket_transform *poses,
                                  crocket_scalar hit) {
     crocket_trace *trace = model->trace;
@@ -89,12 +91,13 @@ static crocket_scalar hits_scene(const collision_model *model, const crocket_tra
     for (int pass = 0; pass < passes; pass++) {
         const cluster *begin = model->clusters + pass * model->cluster_count / passes;
         const cluster *end = model->clusters + (pass + 1) * model->cluster_count / passes;
-        crocket_scalar first =
-            crocket_mul(crocket_loop(unless(hit, chunks), CROCKET_ALL(hit)), bits);
+        crocket_scalar first = crocket_mul(crocket_map(unless(hit, chunks)), bits);
         crocket_array masks = find_near(model, poses, begin, (size_t)(end - begin), first);
+        crocket_scalar in_chunk = crocket_constant(trace, CROCKET_BOOL, false);
         for (const cluster *own = end; own-- > begin;) /* outer links hit more often */
-            hit = hits_near(model, poses[own->body], own, first, masks.at[own - begin], hit);
-        crocket_loop_end_if(hit, CROCKET_ALL(hit));
+            in_chunk =
+                hits_near(model, poses[own->body], own, first, masks.at[own - begin], in_chunk);
+        hit = crocket_or(hit, crocket_reduce_any(in_chunk, (crocket_array){0}));
     }
     return hit;
 }

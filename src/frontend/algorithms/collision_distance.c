@@ -6,26 +6,28 @@
 
 enum { BALLS_PER_LOOP = 32 }; /* whose centres stay in registers */
 
-/* The first of the pair is a ball, and the second an obstacle. */
+/* The first of the pair is a ball, and the second an obstacle. The obstacles are a map, so that the
+ * lanes of a warp or a block can share them. */
 static nearest_pair nearest_in_scene(const collision_model *model, const ball *balls) {
     crocket_trace *trace = model->trace;
-    nearest_pair best = {crocket_real(trace, INFINITY), crocket_u32(trace, NO_INDEX),
-                         crocket_u32(trace, NO_INDEX)};
+    const nearest_pair none = {crocket_real(trace, INFINITY), crocket_u32(trace, NO_INDEX),
+                               crocket_u32(trace, NO_INDEX)};
+    nearest_pair best = none;
     const cluster *owner = model->clusters;
     for (int first = 0; first < model->ball_count; first += BALLS_PER_LOOP) {
-        crocket_scalar index = crocket_loop(model->scene.count, CROCKET_ALL(best));
+        nearest_pair own = none;
+        crocket_scalar index = crocket_map(model->scene.count);
         obstacle o = load_obstacle(trace, model->scene, index);
         for (int b = first; b < first + BALLS_PER_LOOP && b < model->ball_count; b++) {
             owner += b == owner->first + owner->count;
             crocket_scalar distance =
                 crocket_sub(signed_distance(o, balls[b].center), balls[b].radius);
-            crocket_scalar wins =
-                crocket_and(crocket_less(distance, best.distance), must_avoid(owner, o));
-            best = (nearest_pair){crocket_select(wins, distance, best.distance),
-                                  crocket_select(wins, crocket_u32(trace, (uint32_t)b), best.first),
-                                  crocket_select(wins, index, best.second)};
+            distance = crocket_select(must_avoid(owner, o), distance, none.distance);
+            own = nearer_of(own, (nearest_pair){distance, crocket_u32(trace, (uint32_t)b), index});
         }
-        crocket_loop_end(trace, CROCKET_ALL(best));
+        crocket_scalar pair[] = {own.first, index},
+                       least = crocket_reduce_min(own.distance, CROCKET_ALL(pair));
+        best = nearer_of(best, (nearest_pair){least, pair[0], pair[1]});
     }
     return best;
 }

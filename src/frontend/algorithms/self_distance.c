@@ -2,6 +2,13 @@
  * any robot. A pair of links is skipped if their bounds are no nearer than the best so far. */
 #include "frontend/algorithms/collision.h"
 
+nearest_pair nearer_of(nearest_pair best, nearest_pair other) {
+    crocket_scalar wins = crocket_less(other.distance, best.distance);
+    return (nearest_pair){crocket_select(wins, other.distance, best.distance),
+                          crocket_select(wins, other.first, best.first),
+                          crocket_select(wins, other.second, best.second)};
+}
+
 static crocket_scalar distance_between(ball a, ball b) {
     crocket_vec3 offset = crocket_vec3_add(a.center, crocket_vec3_neg(b.center));
     return crocket_sub(crocket_sqrt(crocket_dot(offset, offset)), crocket_add(a.radius, b.radius));
@@ -55,10 +62,7 @@ nearest_pair nearest_in_self(const collision_model *model, const crocket_transfo
 
     crocket_scalar distance = distance_between(pick_ball(trace, balls, model->ball_count, first),
                                                pick_ball(trace, balls, model->ball_count, second));
-    crocket_scalar wins = crocket_less(distance, best.distance);
-    best = (nearest_pair){crocket_select(wins, distance, best.distance),
-                          crocket_select(wins, first, best.first),
-                          crocket_select(wins, second, best.second)};
+    best = nearer_of(best, (nearest_pair){distance, first, second});
     for (int depth = 0; depth < 3; depth++)
         crocket_loop_end(trace, CROCKET_ALL(best));
     return best;
