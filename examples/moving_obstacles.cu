@@ -1,7 +1,8 @@
 // Validates paths among moving obstacles with a generated header alone. One kernel moves the
 // obstacles and another checks an edge per warp; the host repeats the checks.
 //
-//     crocket-gen robots/ur5_spheres.urdf --alg collision_edges:resolution,fraction -o arm.cuh
+//     crocket-gen robots/ur5_spheres.urdf --srdf robots/ur5.srdf
+//         --alg collision_edges:resolution,fraction -o arm.cuh
 #include "arm.cuh"
 
 #include <cstdio>

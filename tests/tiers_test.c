@@ -131,8 +131,8 @@ START_TEST(lookups_and_sums_serve_domains_of_any_size) {
             trace_kernel_with(robot, "lookups", trace_lookups, count, tiers[i % COUNT_OF(tiers)]);
         add_trial(&trials, kernel, CROCKET_F32);
         trials.at[trials.count - 1].set.batch = 33;
-        ck_assert_uint_lt(strlen(trials.at[trials.count - 1].source),
-                          30000 + 1000 * (size_t)*count);
+        ck_assert_uint_lt(strlen(strstr(trials.at[trials.count - 1].source, "void body")),
+                          5000 + 1000 * (size_t)*count);
     }
     expect_interpreters_bits(trials);
 }

@@ -35,7 +35,8 @@ const char *callers_of(const crocket_kernel **kernels, const char *qualifier) {
 
 void write_example_headers(void) {
     shell_ok("crocket-gen robots/panda.urdf --frame panda_hand_tcp -o $T/panda.cuh");
-    shell_ok("crocket-gen robots/ur5_spheres.urdf --alg collision_edges:resolution,fraction -o "
-             "$T/arm.cuh 2>$T/log");
+    shell_ok("crocket-gen robots/ur5_spheres.urdf --srdf robots/ur5.srdf --alg "
+             "collision_edges:resolution,fraction -o "
+             "$T/arm.cuh");
     shell_ok("crocket-gen robots/humanoid.urdf --alg aba:formulation=parallel -o $T/humanoid.cuh");
 }

@@ -26,7 +26,7 @@ struct Global {
 };
 
 constexpr unsigned most_zeros = 64;
-__device__ const double zeros[most_zeros] = {};
+[[maybe_unused]] __device__ const double zeros[most_zeros] = {};
 
 template <typename V, bool packed>
 struct GlobalTable {

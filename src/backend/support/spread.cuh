@@ -1,5 +1,5 @@
 // Lanes that share out the rounds of a map, and then agree on the one that won.
-constexpr unsigned no_round = ~0U;
+[[maybe_unused]] inline constexpr unsigned no_round = ~0U;
 
 template <unsigned lanes, bool is_block, typename T>
 struct Team {
