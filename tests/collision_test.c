@@ -347,6 +347,40 @@ START_TEST(attached_spheres_hit_all_but_their_holders) {
 }
 END_TEST
 
+/* Two strings of 40 beads, on a link each, which cross as the second slides by. */
+START_TEST(links_of_many_spheres_are_checked_whole) {
+    enum { BEADS = 40, BATCH = 400 };
+    text urdf = text_new(test_memory);
+    text_add(&urdf, "<robot name='r'><link name='m'/>");
+    for (int i = 0; i < 2 * BEADS; i++)
+        text_printf(&urdf,
+                    "%s<collision><origin xyz='%g %g 0'/><geometry><sphere "
+                    "radius='.008'/></geometry></collision>%s",
+                    i == 0       ? "<link name='a'>"
+                    : i == BEADS ? "<link name='b'>"
+                                 : "",
+                    i < BEADS ? 0.05 * i - 1 : 0, i < BEADS ? 0 : 0.05 * i - 3,
+                    i % BEADS == BEADS - 1 ? "</link>" : "");
+    text_add(&urdf, "<joint name='x' type='prismatic'><parent link='a'/><child link='m'/></joint>"
+                    "<joint name='y' type='prismatic'><parent link='m'/><child link='b'/><axis "
+                    "xyz='0 1 0'/></joint></robot>");
+    const crocket_kernel *kernel =
+        make_kernel(parse_robot(urdf.chars, NULL), "collision_distance+collision_check", NULL);
+    problems got = on_cpu(problems_in(kernel, random_scenes((size_t[]){0}, 1, 1), BATCH, 1));
+    size_t hits = 0;
+    for (size_t i = 0; i < BATCH; i++) {
+        double x = got.values[0][2 * i], y = -got.values[0][2 * i + 1];
+        double expected = hypot(x > 0.95 ? x - 0.95 : remainder(x, 0.05),
+                                y > 0.95 ? y - 0.95 : remainder(y, 0.05)) -
+                          0.016;
+        expect_within("distance", port_values(&got, "self_distance") + i, &expected, 1, 1e-12);
+        ck_assert_double_eq(port_values(&got, "free")[i], expected >= 0);
+        hits += expected < 0;
+    }
+    ck_assert_uint_gt(hits, BATCH / 5);
+}
+END_TEST
+
 void add_collision_tests(TCase *to) {
     tcase_add_loop_test(to, checks_agree_with_distances, 0, 6);
     tcase_add_test(to, the_last_of_ten_thousand_obstacles_counts);
@@ -357,6 +391,7 @@ void add_collision_tests(TCase *to) {
     tcase_add_test(to, a_batch_of_scenes_equals_each_problem_alone);
     tcase_add_loop_test(to, edges_stop_at_their_first_hit, 0, 2);
     tcase_add_loop_test(to, nothing_invalid_is_ever_free, 0, 2);
+    tcase_add_test(to, links_of_many_spheres_are_checked_whole);
     tcase_add_test(to, a_link_may_touch_only_its_groups);
     tcase_add_test(to, attached_spheres_hit_all_but_their_holders);
 }

@@ -14,6 +14,7 @@ enum {
     ALL_REGISTERS = 255,
     STEPS_PER_ACCESS = 10, /* at which arithmetic starts to take as long as memory */
     WIDEST_ACCESS = 16,
+    LONG_CODE = 4000,
     SHORT_STAGE = 2000,
     LONG_STAGE = 8000,
 };
@@ -143,6 +144,12 @@ static bool add_threads(lister *l, tier_plan *plan, crocket_candidate choice,
         wished_or(l->wishes->threads, staging    ? VALUES(WARP_SIZE, 64, 128, 256)
                                       : has_rows ? VALUES(USUAL_THREADS, FEW_THREADS, 16, 32, 128)
                                                  : VALUES(USUAL_THREADS, 32, 128, 256, 384));
+    /* The warps of a block fetch long code together. */
+    if (!l->wishes->threads && plan->load.code > LONG_CODE) {
+        values larger = has_rows && !staging ? VALUES(256, 512) : VALUES(512);
+        FOR_EACH_VALUE(threads, larger)
+        sizes.at[sizes.count++] = *threads;
+    }
     size_t widest = widest_bundle(l, order), usual = usual_bundle(l, order, widest);
     const traced_formulation *cheapest = l->program->plans[CROCKET_THREAD]->formulation;
     unsigned of_plan =

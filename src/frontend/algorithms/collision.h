@@ -23,10 +23,11 @@ typedef struct {
 /* In the world. One with a NaN in it fills all space. */
 obstacle load_obstacle(crocket_trace *trace, scene_view scene, crocket_scalar index);
 
-/* These two leave out the rounding. The first is negative if the point is nearer than `reach`; the
- * second is the squared distance to a box around the obstacle. */
+/* These two leave out the rounding. The first is negative if the point is nearer than `reach`. The
+ * second is false only if a ball, grown by `more`, is clear. */
 crocket_scalar clearance_sign(obstacle o, crocket_vec3 point, crocket_scalar reach);
-crocket_scalar squared_gap_to_bound(obstacle o, crocket_vec3 point);
+crocket_scalar may_reach(obstacle o, crocket_vec3 center, crocket_scalar radius,
+                         crocket_scalar more);
 
 crocket_scalar signed_distance(obstacle o, crocket_vec3 point);
 crocket_vec3 distance_gradient(obstacle o, crocket_vec3 point);
@@ -43,7 +44,9 @@ typedef struct {
     crocket_scalar radius;
 } ball;
 
-/* The spheres of one link, or those attached to a frame. */
+enum { MASK_BITS = 32 };
+
+/* Up to MASK_BITS spheres of one link, or of those attached to a frame. */
 typedef struct {
     int link, body;
     int first, count; /* among the model's balls */

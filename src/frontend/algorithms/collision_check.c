@@ -5,9 +5,9 @@
 #include <math.h>
 
 enum {
-    MASK_BITS = 32,
     CLUSTERS_PER_PASS = 12,   /* whose bounds and masks stay in registers */
     MOST_UNROLLED_PAIRS = 48, /* of links */
+    FEW_BALL_PAIRS = 48,
     MOST_SAMPLES = 1 << 20,
 };
 
@@ -23,12 +23,34 @@ static crocket_scalar reach_of(ball b, crocket_scalar more) {
     return crocket_add(crocket_max(b.radius, crocket_like(more, least_radius)), more);
 }
 
-static crocket_scalar is_within(crocket_scalar squared_gap, crocket_scalar reach) {
-    return crocket_less(squared_gap, crocket_mul(reach, reach));
+static crocket_scalar is_within(crocket_vec3 a, crocket_vec3 b, crocket_scalar reach) {
+    crocket_vec3 apart = crocket_vec3_add(a, crocket_vec3_neg(b));
+    return crocket_less(crocket_dot(apart, apart), crocket_mul(reach, reach));
 }
 
 static crocket_scalar is_negative(crocket_scalar x) {
     return crocket_less(x, crocket_like(x, 0));
+}
+
+/* A loop over the bits of a set, until a hit. Each lane goes through its own set, so a warp takes
+ * only as many rounds as its largest. */
+typedef struct {
+    crocket_scalar left, hit;
+} bit_loop;
+
+/* Gives the round's bit. */
+static crocket_scalar start_bits(bit_loop *loop) {
+    crocket_scalar is_empty = crocket_equal(loop->left, crocket_like(loop->left, 0));
+    crocket_loop(unless(crocket_or(loop->hit, is_empty), crocket_like(loop->left, MASK_BITS)),
+                 CROCKET_ALL(*loop));
+    return crocket_lowest_bit(loop->left);
+}
+
+static crocket_scalar end_bits(crocket_trace *trace, bit_loop loop, crocket_scalar hit) {
+    loop = (bit_loop){crocket_and(loop.left, crocket_sub(loop.left, crocket_u32(trace, 1))), hit};
+    crocket_loop_end_if(crocket_or(hit, crocket_equal(loop.left, crocket_u32(trace, 0))),
+                        CROCKET_ALL(loop));
+    return loop.hit;
 }
 
 /* ---- Against the scene ---- */
@@ -47,36 +69,28 @@ static crocket_array find_near(const collision_model *model, const crocket_trans
                    more = crocket_add(o.rounding, model->scene_margin);
     for (size_t c = 0; c < count; c++) {
         ball bound = clusters[c].bound;
-        crocket_scalar gap =
-            squared_gap_to_bound(o, place_point(poses[clusters[c].body], bound.center));
         crocket_scalar is_near =
-            crocket_and(is_within(gap, reach_of(bound, more)), must_avoid(&clusters[c], o));
+            may_reach(o, place_point(poses[clusters[c].body], bound.center), bound.radius, more);
+        is_near = crocket_and(is_near, must_avoid(&clusters[c], o));
         masks.at[c] = crocket_select(is_near, crocket_or(masks.at[c], bit), masks.at[c]);
     }
     crocket_loop_end(trace, masks);
     return masks;
 }
 
-/* Each lane goes through its own set, so a warp takes only as many rounds as its largest. The
- * obstacle moves into the body's frame, where the spheres are constants. */
+/* The obstacle moves into the body's frame, where the spheres are constants. */
 static crocket_scalar hits_near(const collision_model *model, crocket_transform pose,
                                 const cluster *own, crocket_scalar first, crocket_scalar mask,
                                 crocket_scalar hit) {
     crocket_trace *trace = model->trace;
-    crocket_scalar zero = crocket_u32(trace, 0), state[] = {mask, hit};
-    crocket_loop(unless(crocket_or(hit, crocket_equal(mask, zero)), crocket_u32(trace, MASK_BITS)),
-                 CROCKET_ALL(state));
-    obstacle o =
-        load_obstacle(trace, model->scene, crocket_add(first, crocket_lowest_bit(state[0])));
+    bit_loop loop = {mask, hit};
+    obstacle o = load_obstacle(trace, model->scene, crocket_add(first, start_bits(&loop)));
     o.to_local = crocket_transform_mul(o.to_local, pose);
     crocket_scalar more = crocket_add(o.rounding, model->scene_margin),
                    least = crocket_real(trace, 0);
     for (const ball *b = model->balls + own->first; b < model->balls + own->first + own->count; b++)
         least = crocket_min(least, clearance_sign(o, b->center, reach_of(*b, more)));
-    state[0] = crocket_and(state[0], crocket_sub(state[0], crocket_u32(trace, 1)));
-    state[1] = is_negative(least);
-    crocket_loop_end_if(crocket_or(state[1], crocket_equal(state[0], zero)), CROCKET_ALL(state));
-    return state[1];
+    return end_bits(trace, loop, is_negative(least));
 }
 
 /* The chunks of obstacles are a map, so that the lanes of a warp or a block can share a large
@@ -104,6 +118,27 @@ static crocket_scalar hits_scene(const collision_model *model, const crocket_tra
 
 /* ---- Against itself ---- */
 
+/* A few of the smaller cluster's balls are all tried if the two bounds overlap. Of many, only those
+ * that reach the larger's bound are. */
+static crocket_scalar balls_to_try(const collision_model *model, const cluster *large,
+                                   const cluster *small, crocket_transform relative) {
+    crocket_trace *trace = model->trace;
+    crocket_scalar reach = crocket_add(large->bound.radius, model->self_margin),
+                   mask = crocket_u32(trace, 0);
+    if (large->count * small->count < FEW_BALL_PAIRS) {
+        crocket_scalar is_near = is_within(place_point(relative, small->bound.center),
+                                           large->bound.center, reach_of(small->bound, reach));
+        return crocket_select(is_near, crocket_u32(trace, (1U << small->count) - 1), mask);
+    }
+    crocket_vec3 center = place_point(inverse_of(relative), large->bound.center);
+    for (int i = 0; i < small->count; i++) {
+        ball own = model->balls[small->first + i];
+        mask = crocket_select(is_within(own.center, center, reach_of(own, reach)),
+                              crocket_or(mask, crocket_u32(trace, 1U << i)), mask);
+    }
+    return mask;
+}
+
 /* In the larger cluster's frame, where its balls (a, r) are constants, a ball (c, R) hits one if
  * (|a|^2 - r^2 - 2 a.c - 2 r R) + (|c|^2 - R^2) < 0. */
 static crocket_scalar hits_cluster(const collision_model *model, const crocket_transform *poses,
@@ -112,16 +147,8 @@ static crocket_scalar hits_cluster(const collision_model *model, const crocket_t
     const cluster *large = &model->clusters[pair.larger], *small = &model->clusters[pair.smaller];
     crocket_transform relative =
         crocket_transform_mul(inverse_of(poses[large->body]), poses[small->body]);
-    crocket_vec3 apart = crocket_vec3_add(place_point(relative, small->bound.center),
-                                          crocket_vec3_neg(large->bound.center));
-    crocket_scalar is_near =
-        is_within(crocket_dot(apart, apart),
-                  reach_of(large->bound, crocket_add(small->bound.radius, model->self_margin)));
-
-    crocket_scalar rounds =
-        unless(crocket_or(hit, crocket_not(is_near)), crocket_u32(trace, (uint32_t)small->count));
-    ball other = pick_ball(trace, model->balls + small->first, small->count,
-                           crocket_loop(rounds, CROCKET_ALL(hit)));
+    bit_loop loop = {balls_to_try(model, large, small, relative), hit};
+    ball other = pick_ball(trace, model->balls + small->first, small->count, start_bits(&loop));
     crocket_vec3 c = place_point(relative, other.center);
     crocket_scalar reach = crocket_add(other.radius, model->self_margin),
                    minus_two = crocket_real(trace, -2), least = {0};
@@ -133,9 +160,9 @@ static crocket_scalar hits_cluster(const collision_model *model, const crocket_t
                               crocket_mul_add(crocket_mul(a.radius, minus_two), reach, own));
         least = i ? crocket_min(least, own) : own;
     }
-    hit = is_negative(crocket_dot_add(c, c, crocket_mul_add(crocket_neg(reach), reach, least)));
-    crocket_loop_end_if(hit, CROCKET_ALL(hit));
-    return hit;
+    return end_bits(
+        trace, loop,
+        is_negative(crocket_dot_add(c, c, crocket_mul_add(crocket_neg(reach), reach, least))));
 }
 
 static crocket_scalar hits_itself(const collision_model *model, const crocket_transform *poses,

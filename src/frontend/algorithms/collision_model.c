@@ -45,7 +45,8 @@ static ball bound_of(crocket_trace *trace, const ball *balls, int count) {
 
 static void add_ball(collision_model *model, int link, bool is_attached, ball added, int number) {
     cluster *last = model->cluster_count ? &model->clusters[model->cluster_count - 1] : NULL;
-    if (!last || last->link != link || last->is_attached != is_attached) {
+    if (!last || last->link != link || last->is_attached != is_attached ||
+        last->count == MASK_BITS) {
         last = &model->clusters[model->cluster_count++];
         *last = (cluster){link,
                           crocket_robot_link(crocket_trace_robot(model->trace), link)->body,
@@ -130,6 +131,8 @@ static bool holds(crocket_trace *trace, const cluster *held, const cluster *own)
 }
 
 static bool is_checked(crocket_trace *trace, const cluster *earlier, const cluster *later) {
+    if (earlier->is_attached)
+        return false;
     if (!later->is_attached)
         return crocket_links_are_checked(trace, earlier->link, later->link);
     return !holds(trace, later, earlier) && !crocket_trace_switch(trace, "no-self-collision");

@@ -140,9 +140,16 @@ crocket_scalar clearance_sign(obstacle o, crocket_vec3 point, crocket_scalar rea
     return crocket_max(excess, minus_s2);
 }
 
-crocket_scalar squared_gap_to_bound(obstacle o, crocket_vec3 point) {
-    crocket_vec3 gap = positive_part(beyond_box(o, place_point(o.to_local, point)));
-    return crocket_dot(gap, gap);
+/* Capping each gap at 1 m costs a GPU nothing, where leaving it uncapped takes an instruction.
+ * |g|^2 < (r + m)^2 is |g|^2 - r^2 - 2 r m < m^2, whose right side all balls share. */
+crocket_scalar may_reach(obstacle o, crocket_vec3 center, crocket_scalar radius,
+                         crocket_scalar more) {
+    crocket_vec3 gap = positive_part(beyond_box(o, place_point(o.to_local, center)));
+    for (int i = 0; i < 3; i++)
+        gap.at[i] = crocket_min(gap.at[i], crocket_like(more, 1));
+    crocket_scalar own = crocket_mul_add(crocket_mul(radius, crocket_like(more, -2)), more,
+                                         crocket_neg(crocket_mul(radius, radius)));
+    return crocket_less(crocket_dot_add(gap, gap, own), crocket_mul(more, more));
 }
 
 /* d = |max(e, 0)| + min(max(e_x, e_y, e_z), 0) - rounding */
