@@ -139,8 +139,46 @@ START_TEST(a_multi_seed_solver_reaches_its_targets) {
 }
 END_TEST
 
+/* All racers take each step together. */
+static void run_heat(double pace, int steps, double leader[3]) {
+    double values[RACERS];
+    int step = 0, best = 0;
+    for (int racer = 0; racer < RACERS; racer++)
+        values[racer] = leader[0];
+    for (; step < steps; step++) {
+        best = 0;
+        for (int racer = 0; racer < RACERS; racer++) {
+            values[racer] = sin((racer * 7 & 35) * pace + values[racer]);
+            best = values[racer] > values[best] ? racer : best;
+        }
+        if (values[best] > 0.97)
+            break;
+    }
+    leader[0] = values[best];
+    leader[1] = best;
+    leader[2] = step;
+}
+
+START_TEST(races_match_c) {
+    problems set = random_problems(trace_kernel(arm(), "test", trace_races, NULL), BATCH, 4);
+    set = solved(set, _i ? CROCKET_CPU_ROLLED : CROCKET_CPU, CROCKET_F64);
+    unsigned endings = 0;
+    for (size_t p = 0; p < BATCH; p++) {
+        const double *x = port_values(&set, "x") + 2 * p,
+                     steps = fmin(port_values(&set, "n")[p], RACE_STEPS);
+        double leader[3] = {x[0]};
+        for (int heat = 0; heat < HEATS; heat++)
+            run_heat(x[1], (int)steps, leader);
+        expect_within("leader", port_values(&set, "leader") + 3 * p, leader, 3, 1e-12);
+        endings |= 1U << ((leader[2] > 0) + 2 * (leader[2] == steps));
+    }
+    ck_assert_uint_eq(endings, 15); /* a win at once, a later one, no steps, and no win */
+}
+END_TEST
+
 void add_interpreter_tests(TCase *to) {
     tcase_add_test(to, every_op_matches_c);
+    tcase_add_loop_test(to, races_match_c, 0, 2);
     tcase_add_loop_test(to, loops_and_reductions_match_c, 0, 2);
     tcase_add_loop_test(to, a_multi_seed_solver_reaches_its_targets, 0, 2);
 }

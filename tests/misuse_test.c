@@ -24,6 +24,10 @@ static void keep_a_handle(crocket_trace *t, void *context) {
     X("never ended", crocket_map(zero))                                                            \
     X("no loop is open", crocket_loop_end(t, none))                                                \
     X("no map is open", crocket_reduce_min(x, none))                                               \
+    X("directly in a map", crocket_loop(zero, none);                                               \
+      crocket_race_end(crocket_less(x, x), x, none))                                               \
+    X("depends on the round", crocket_loop(crocket_map(zero), none);                               \
+      crocket_race_end(crocket_less(x, x), x, none))                                               \
     X("no scan is open", crocket_scan_end(t, none))                                                \
     X("cannot store", crocket_store(y, crocket_map(zero), x))                                      \
     X("nests in a scan", crocket_scan_up(crocket_joints(t), none); crocket_map(zero))              \

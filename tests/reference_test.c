@@ -7,10 +7,16 @@ static void delete_json(void *value) {
     cJSON_Delete(value);
 }
 
-static double *flat_rows(const cJSON *reference, const crocket_port_info *port, size_t batch) {
+/* Under "kernel.port" if the port's name has another meaning too. */
+static double *flat_rows(const cJSON *reference, const crocket_kernel *kernel,
+                         const crocket_port_info *port, size_t batch) {
+    const cJSON *own = cJSON_GetObjectItemCaseSensitive(
+        reference,
+        arena_printf(test_memory, "%s.%s", crocket_kernel_describe(kernel)->name, port->name));
     VECTOR(double) values = {.at = NEW(test_memory, double, 0)};
     const cJSON *row, *item;
-    cJSON_ArrayForEach (row, cJSON_GetObjectItemCaseSensitive(reference, port->name))
+    own = own ? own : cJSON_GetObjectItemCaseSensitive(reference, port->name);
+    cJSON_ArrayForEach (row, own)
         cJSON_ArrayForEach (item, row)
             PUSH(test_memory, values, item->valuedouble);
     ck_assert_uint_eq(values.count, batch * port->width);
@@ -23,10 +29,10 @@ static void expect_reference(const crocket_kernel *kernel, const cJSON *referenc
     ck_assert_uint_gt(set.batch, 0);
     const crocket_port_info *port;
     for (int p = 0; (port = crocket_kernel_port(kernel, p)); p++)
-        set.values[p] = flat_rows(reference, port, set.batch);
+        set.values[p] = flat_rows(reference, kernel, port, set.batch);
     problems result = solved(set, CROCKET_CPU, CROCKET_F64);
     for (int p = 0; (port = crocket_kernel_port(kernel, p)); p++)
-        expect_within(port->name, result.values[p], flat_rows(reference, port, set.batch),
+        expect_within(port->name, result.values[p], flat_rows(reference, kernel, port, set.batch),
                       set.batch * port->width, 1e-10);
 }
 
@@ -42,12 +48,9 @@ START_TEST(answers_are_pinocchios) {
     int coordinate = 0;
     cJSON_ArrayForEach (name, cJSON_GetObjectItem(reference, "joints"))
         ck_assert_str_eq(crocket_robot_coordinate(robot, coordinate++)->name, name->valuestring);
-    const char *frame =
-        arena_printf(test_memory, "frame=%s", cJSON_GetObjectItem(reference, "frame")->valuestring);
-    expect_reference(make_kernel(robot, "frame_jacobian", frame), reference);
-    for (const crocket_kernel **kernel = every_kernel(robot, NULL); *kernel; kernel++)
-        if (crocket_kernel_find_port(*kernel, "jacobian") < 0)
-            expect_reference(*kernel, reference);
+    const char *frame = cJSON_GetObjectItem(reference, "frame")->valuestring;
+    for (const crocket_kernel **kernel = every_kernel_for(robot, frame, NULL); *kernel; kernel++)
+        expect_reference(*kernel, reference);
 }
 END_TEST
 
@@ -75,6 +78,9 @@ START_TEST(float_is_within_1e_5_of_double) {
             continue;
         }
         problems set = random_problems(*kernel, BATCH, 5);
+        /* A solve magnifies rounding by its condition, which only damping bounds. */
+        for (size_t p = 0; crocket_kernel_find_port(*kernel, "lam") >= 0 && p < BATCH; p++)
+            port_values(&set, "lam")[p] = 100;
         problems narrow = solved(set, CROCKET_CPU, CROCKET_F32),
                  wide = solved(set, CROCKET_CPU, CROCKET_F64);
         const crocket_port_info *port;

@@ -380,6 +380,16 @@ uint32_t crocket_scenes_rows(const crocket_scenes *scenes);
 crocket_status crocket_scenes_write(const crocket_scenes *scenes, crocket_type precision,
                                     void *table);
 
+/* ---- Inverse kinematics; docs/ik.md explains it ---- */
+
+/* The values of ik_solve's output `status`. */
+typedef enum crocket_ik_status {
+    CROCKET_IK_SOLVED,
+    CROCKET_IK_NOT_REACHED,
+    CROCKET_IK_IN_COLLISION, /* reached, but never free */
+    CROCKET_IK_INVALID,      /* an input is not valid */
+} crocket_ik_status;
+
 /* ---- Running ---- */
 
 /* Element e of problem p is data[p * problem_stride + e * element_stride]. A table's rows follow

@@ -36,6 +36,10 @@ bool crocket_trace_switch(crocket_trace *trace, const char *key);
 unsigned crocket_trace_count(crocket_trace *trace, const char *key, unsigned least, unsigned most,
                              unsigned otherwise);
 
+/* Reads a setting of `count` finite numbers, separated by commas or spaces. Without the
+ * setting, `values` stay as they are. */
+void crocket_trace_numbers(crocket_trace *trace, const char *key, double *values, size_t count);
+
 /* Zeroed memory that ends with the trace. */
 void *crocket_trace_allocate(crocket_trace *trace, size_t count, size_t size);
 
@@ -75,6 +79,9 @@ crocket_scalar crocket_like(crocket_scalar example, double value); /* a constant
 
 /* Whether x is known to be zero while tracing. */
 bool crocket_is_zero(crocket_scalar x);
+
+/* Whether x is known while tracing, and if so its value in double precision. */
+bool crocket_is_known(crocket_scalar x, double *value);
 
 /* Operands have one type. Integers wrap, and an integer divided by zero is zero. */
 crocket_scalar crocket_neg(crocket_scalar a);
@@ -176,6 +183,12 @@ crocket_scalar crocket_reduce_any(crocket_scalar hit, crocket_array payload); /*
 crocket_scalar crocket_reduce_min(crocket_scalar key, crocket_array payload); /* or infinity */
 crocket_scalar crocket_reduce_argmin(crocket_scalar key, crocket_array payload); /* or count */
 
+/* Ends a loop and the map directly around it, whose rounds race through the loop's steps: all stop
+ * at the first step at which one has won. Of those, or of all if none wins, `state` becomes that of
+ * the round with the least `rank` at its last step, and then the lowest index. Gives that step, or
+ * the loop's count if none wins. The count must be the same for all rounds. */
+crocket_scalar crocket_race_end(crocket_scalar has_won, crocket_scalar rank, crocket_array state);
+
 /* ---- Fields and scans ----
  * A field is a scalar with one value per item of a domain. Every function here works on fields
  * item by item, so arithmetic on fields over the joints is a map over the joints. */
@@ -272,6 +285,10 @@ typedef struct crocket_quaternion {
 } crocket_quaternion;
 
 crocket_quaternion crocket_rotation_quaternion(crocket_mat3 rotation); /* with w >= 0 */
+crocket_mat3 crocket_quaternion_rotation(crocket_quaternion q);        /* of any length but zero */
+
+/* The axis times the angle, for a unit quaternion with w >= 0. */
+crocket_vec3 crocket_quaternion_log(crocket_quaternion q);
 
 /* ---- Spatial algebra ---- */
 

@@ -2,6 +2,7 @@
 
 #include "backend/cuda_api.h"
 #include "util/clock.h"
+#include "util/cores.h"
 #include "util/file.h"
 
 #include <dlfcn.h>
@@ -9,7 +10,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -88,12 +88,10 @@ static void stop_all(void *pool) {
 compilers *compilers_open(arena *memory, int architecture, const char *flags) {
 
     compilers *pool = NEW(memory, compilers, 1);
-    *pool = (compilers){memory,       architecture,         flags ? flags : "",
-                        nvrtc_path(), find_program(memory), .worker_count = 1};
-    cpu_set_t cores;
-    if (pool->program && sched_getaffinity(0, sizeof cores, &cores) == 0)
-        pool->worker_count =
-            CPU_COUNT(&cores) < MOST_WORKERS ? (size_t)CPU_COUNT(&cores) : MOST_WORKERS;
+    *pool = (compilers){memory, architecture, flags ? flags : "", nvrtc_path(),
+                        .program = find_program(memory)};
+    size_t cores = pool->program ? usable_cores() : 1;
+    pool->worker_count = cores < MOST_WORKERS ? cores : MOST_WORKERS;
     arena_defer(memory, stop_all, pool);
     return pool;
 }

@@ -98,7 +98,7 @@ static void print_region(const printer *p, uint32_t id) {
             continue;
         }
         const ir_region *inner = &p->graph->regions.at[node->detail];
-        text_add(p->out, kinds[inner->kind]);
+        text_printf(p->out, "%s%s", inner->is_race ? "racing " : "", kinds[inner->kind]);
         print_values(p, inner->count ? " " : "", &inner->count, inner->count != IR_NONE, " {\n");
         print_region(p, node->detail);
         text_printf(p->out, "%*s}", indent, "");

@@ -65,6 +65,9 @@ typedef struct {
     ir_value count, index; /* of the others */
     ir_value end;          /* none while the region is open */
     VECTOR(ir_value) carries;
+    /* Of a loop and the IR_LEAST map around it, whose first two carries then order its rounds. Once
+     * the loop stops in one round, no other can win by running it further. */
+    bool is_race;
 } ir_region;
 
 /* The upper level: an op of spatial algebra. The nodes that name it are its folded expansion. */

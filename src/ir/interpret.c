@@ -2,6 +2,8 @@
  * runs until its last lane is done; the finished lanes keep their carries and store nothing. */
 #include "ir/interpret.h"
 
+#include "util/cores.h"
+
 #include <string.h>
 
 enum { MAX_LANES = 16 };
@@ -188,27 +190,42 @@ static void run_region(const machine *m, uint32_t id, lane_set active) {
     }
 }
 
+typedef struct {
+    arena *scratch;
+    machine blank;
+    size_t batch, carries;
+} assignment;
+
+static void *new_machine(void *context) {
+    const assignment *a = context;
+    machine *m = arena_copy(a->scratch, &a->blank, 1, sizeof *m);
+    m->cells = NEW(a->scratch, ir_cell, m->numbers[m->graph->nodes.count] * m->lanes);
+    m->staged = NEW(a->scratch, ir_cell, a->carries * m->lanes);
+    FOR_EACH_MEMBER (member, m->outline, 0) {
+        ir_value value = ir_value_of(*member);
+        if (ir_is_constant(m->graph, value))
+            fill(m, cells_of(m, value, 0), ir_constant_cell(m->graph, value, m->precision));
+    }
+    return m;
+}
+
+static void run_group(void *context, void *own_machine, size_t group) {
+    machine *m = own_machine;
+    m->first_problem = group * m->lanes;
+    size_t left = ((const assignment *)context)->batch - m->first_problem;
+    run_region(m, 0, (1U << (left < m->lanes ? left : m->lanes)) - 1);
+}
+
 void ir_interpret(arena *memory, const ir_outline *outline, crocket_type precision, size_t batch,
                   const crocket_buffer *buffers) {
     const ir_graph *graph = outline->graph;
-    arena *scratch = arena_child(memory);
-    machine m = {.outline = outline, .graph = graph, .precision = precision, .buffers = buffers};
-    m.lanes = batch < MAX_LANES ? batch : MAX_LANES;
-    m.numbers = ir_number_items(scratch, outline);
-    m.cells = NEW(scratch, ir_cell, m.numbers[graph->nodes.count] * m.lanes);
-    size_t carries = 0;
+    assignment a = {
+        arena_child(memory),
+        {outline, graph, precision, buffers, .lanes = batch < MAX_LANES ? batch : MAX_LANES},
+        .batch = batch};
+    a.blank.numbers = ir_number_items(a.scratch, outline);
     for (uint32_t r = 0; r < graph->regions.count; r++)
-        carries += graph->regions.at[r].carries.count;
-    m.staged = NEW(scratch, ir_cell, carries * m.lanes);
-
-    FOR_EACH_MEMBER (member, outline, 0) {
-        ir_value value = ir_value_of(*member);
-        if (ir_is_constant(graph, value))
-            fill(&m, cells_of(&m, value, 0), ir_constant_cell(graph, value, precision));
-    }
-    for (; m.first_problem < batch; m.first_problem += m.lanes) {
-        size_t left = batch - m.first_problem;
-        run_region(&m, 0, (1U << (left < m.lanes ? left : m.lanes)) - 1);
-    }
-    arena_destroy(scratch);
+        a.carries += graph->regions.at[r].carries.count;
+    share_among_cores((batch + MAX_LANES - 1) / MAX_LANES, new_machine, run_group, &a);
+    arena_destroy(a.scratch);
 }

@@ -148,6 +148,7 @@ static void copy_loop(unroller *state, const ir_node *end) {
     state->to->open_spatial = 0;
     *copy_slot(state, loop->index, 0) =
         ir_open_loop(state->to, loop->kind, copy_of(state, loop->count, 0));
+    state->to->regions.at[state->to->open_region].is_race = loop->is_race;
     FOR_EACH_MEMBER (member, state->outline, end->detail) {
         const ir_node *node = &state->from->nodes.at[*member];
         if (node->op == IR_CARRY)

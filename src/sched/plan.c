@@ -6,7 +6,7 @@
 const char *const tier_names[] = {"thread", "split", "warp", "block"};
 
 /* A cooperative body is one function, and past this ptxas takes too long over it. */
-enum { LONGEST_BODY = 16000 };
+enum { LONGEST_BODY = 16000, LONGEST_SPREAD_BODY = 40000 /* which its loops break up */ };
 
 bool is_short_enough_to_split(const thread_schedule *order) {
     return order->steps.count <= LONGEST_BODY;
@@ -37,18 +37,18 @@ static void plan_lanes(arena *memory, tier_plan *plan) {
 
 /* Whether some of the work lies in maps, whose rounds lanes can take without any exchange. */
 static bool can_spread(const thread_schedule *order, uint32_t lanes) {
-    return order && !order->stage_count &&
+    return order && order->steps.count <= LONGEST_SPREAD_BODY &&
            thread_workload(order, lanes).path < thread_workload(order, 1).path;
 }
 
 /* Its one pattern of barriers is in spread.cuh, and needs no verifier. */
 static void plan_spread(tier_plan *plan) {
-    enum { CELLS_PER_LANE = 3 };
+    enum { BLOCK_CELLS = 32 };
     uint32_t lanes = plan->threads / plan->problems;
     plan->is_spread = true;
     plan->load = thread_workload(plan->formulation->order, lanes);
-    plan->cells_per_problem = CELLS_PER_LANE * lanes;
-    plan->cells = CELLS_PER_LANE * plan->threads;
+    /* A warp needs none, but a user's array cannot be empty. */
+    plan->cells = plan->tier == CROCKET_BLOCK ? BLOCK_CELLS : QUAD;
 }
 
 tier_plan *plan_tier(arena *memory, const traced_formulation *formulation, crocket_tier tier,

@@ -142,11 +142,13 @@ void cut_into_stages(arena *memory, thread_schedule *schedule, uint32_t budget) 
 }
 
 static double rounds_of_lane(const ir_graph *graph, uint32_t region, uint32_t lanes) {
-    uint32_t outermost = region;
-    while (graph->regions.at[outermost].parent)
-        outermost = graph->regions.at[outermost].parent;
-    double rounds = expected_rounds(graph, region), dealt = expected_rounds(graph, outermost);
-    return is_outermost_map(graph, outermost) ? rounds / dealt * ceil(dealt / lanes) : rounds;
+    uint32_t map = outermost_map(graph, region);
+    double rounds = expected_rounds(graph, region);
+    if (!map)
+        return rounds;
+    double dealt =
+        expected_rounds(graph, map) / expected_rounds(graph, graph->regions.at[map].parent);
+    return rounds / dealt * ceil(dealt / lanes);
 }
 
 workload thread_workload(const thread_schedule *schedule, uint32_t lanes) {
@@ -156,7 +158,7 @@ workload thread_workload(const thread_schedule *schedule, uint32_t lanes) {
         uint32_t n = schedule->steps.at[p].node;
         const ir_node *node = &graph->nodes.at[n];
         double rounds = rounds_of_lane(graph, node->region, lanes);
-        uint32_t saves = schedule->slots[n] ? 2 : 0;
+        uint32_t saves = lanes == 1 && schedule->slots[n] ? 2 : 0; /* lanes run no stages */
         load.code += instruction_count(node) + saves;
         load.path += rounds * (instruction_count(node) + saves);
         load.accesses +=

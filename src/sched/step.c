@@ -67,7 +67,11 @@ double expected_rounds(const ir_graph *graph, uint32_t region) {
     return fmin(rounds, UINT32_MAX);
 }
 
-bool is_outermost_map(const ir_graph *graph, uint32_t region) {
-    const ir_region *own = &graph->regions.at[region];
-    return !own->parent && (own->kind == IR_FIRST || own->kind == IR_LEAST);
+uint32_t outermost_map(const ir_graph *graph, uint32_t region) {
+    uint32_t found = 0;
+    for (; region; region = graph->regions.at[region].parent)
+        if (graph->regions.at[region].kind == IR_FIRST ||
+            graph->regions.at[region].kind == IR_LEAST)
+            found = region;
+    return found;
 }

@@ -27,7 +27,8 @@ void visit_uses(const ir_outline *outline, const thread_step *step, value_visito
 uint32_t instruction_count(const ir_node *node);
 double expected_rounds(const ir_graph *graph, uint32_t region);
 
-bool is_outermost_map(const ir_graph *graph, uint32_t region);
+/* Of the maps that are or hold this region; 0 if there is none. */
+uint32_t outermost_map(const ir_graph *graph, uint32_t region);
 
 enum { WARP_SIZE = 32, MAX_WARPS = 32 /* in a block */ };
 

@@ -67,6 +67,8 @@ bool has_spheres(const crocket_robot *robot);
 /* Every formulation of every algorithm that serves the robot and takes no scene, named apart. Ends
  * with null. */
 const crocket_kernel **every_kernel(const crocket_robot *robot, const char *settings);
+const crocket_kernel **every_kernel_for(const crocket_robot *robot, const char *link,
+                                        const char *settings);
 
 /* ---- problems.c ---- */
 
@@ -122,12 +124,27 @@ crocket_scenes *random_scenes(const size_t *sizes, size_t count, double reach);
 problems problems_in(const crocket_kernel *kernel, const crocket_scenes *scenes, size_t batch,
                      uint64_t seed);
 
+/* ---- targets.c: inverse kinematics, judged by frame_poses ---- */
+
+/* Rows of q within the limits. */
+double *random_configurations(const crocket_robot *robot, size_t batch, uint64_t seed);
+
+/* Rows of targets: the poses of `frames`, which is settings, at the rows of q. */
+double *targets_at(const crocket_robot *robot, const char *frames, double *q, size_t batch);
+
+/* Random problems, each with a target that some configuration reaches. */
+problems reachable_problems(const crocket_kernel *kernel, const char *frames, size_t batch,
+                            uint64_t seed);
+
+/* p - p*, then log(R R*'), of two poses in the form of a target. */
+void pose_difference(const double *reached, const double *target, double difference[6]);
+
 /* ---- sample_traces.c: between them, they use every op and region of the IR ---- */
 
-crocket_trace_function trace_every_op, trace_nested_loops, trace_reach_solver;
-enum { SOLVER_SEEDS = 8, SOLVER_ROUNDS = 300, HISTORY = 6 };
+crocket_trace_function trace_every_op, trace_nested_loops, trace_reach_solver, trace_races;
+enum { SOLVER_SEEDS = 8, SOLVER_ROUNDS = 300, HISTORY = 6, RACERS = 37, RACE_STEPS = 6, HEATS = 2 };
 
-/* The three as kernels. Ends with null. */
+/* Those as kernels. Ends with null. */
 const crocket_kernel **sample_kernels(const crocket_robot *robot, const char *settings);
 
 /* ---- random_trace.c ---- */
@@ -164,6 +181,9 @@ void add_trace_trials(trial_list *trials, unsigned random_traces);
 
 /* The algorithms on scenes, with and without their options, in each `every`-th variant. */
 void add_collision_trials(trial_list *trials, unsigned every);
+
+/* ik_solve, likewise. */
+void add_ik_trials(trial_list *trials, unsigned every);
 
 /* A kernel around each cooperative function of a header. */
 void add_header_trials(trial_list *trials, const crocket_robot *robot, const char *settings);

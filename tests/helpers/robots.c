@@ -181,6 +181,11 @@ bool has_spheres(const crocket_robot *robot) {
 }
 
 const crocket_kernel **every_kernel(const crocket_robot *robot, const char *settings) {
+    return every_kernel_for(robot, last_link(robot), settings);
+}
+
+const crocket_kernel **every_kernel_for(const crocket_robot *robot, const char *link,
+                                        const char *settings) {
     const crocket_robot_info *info = crocket_robot_describe(robot);
     VECTOR(const crocket_kernel *) kernels = {0};
     const crocket_algorithm_info *algorithm;
@@ -194,7 +199,7 @@ const crocket_kernel **every_kernel(const crocket_robot *robot, const char *sett
             const char *frame = !required ? ""
                                 : strcmp(required, "boxes") == 0
                                     ? "boxes=3"
-                                    : arena_printf(test_memory, "frame=%s", last_link(robot));
+                                    : arena_printf(test_memory, "frame=%s", link);
             bool takes_scenes = crocket_algorithm_takes(name, (crocket_setting){"scene", ""});
             if (takes_scenes ||
                 (crocket_algorithm_takes(name, (crocket_setting){"skip-shapes", ""}) &&

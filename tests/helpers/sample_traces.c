@@ -165,10 +165,37 @@ void trace_reach_solver(crocket_trace *t, void *context) {
     output_all(t, "seed", CROCKET_U32, CROCKET_ALL(winner));
 }
 
+/* Heats in turn, each from the last one's winner. Racers tie, and some heats have no winner or no
+ * steps. interpreter_test.c has the same in plain C. */
+void trace_races(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_array x = crocket_input(t, "x", 2);
+    crocket_scalar steps =
+        crocket_min(crocket_load(declare(t, "n", CROCKET_INPUT, CROCKET_U32, 1), crocket_u32(t, 0)),
+                    crocket_u32(t, RACE_STEPS));
+    crocket_scalar leader[] = {x.at[0], crocket_u32(t, 0),
+                               crocket_u32(t, 0)}; /* value, racer, finish */
+    crocket_loop(crocket_u32(t, HEATS), CROCKET_ALL(leader));
+
+    crocket_scalar racer = crocket_map(crocket_u32(t, RACERS)), state[] = {leader[0], racer};
+    crocket_scalar pace = crocket_cast(
+        crocket_and(crocket_mul(racer, crocket_u32(t, 7)), crocket_u32(t, 35)), CROCKET_REAL);
+    crocket_loop(steps, CROCKET_ALL(state));
+    state[0] = crocket_sin(crocket_mul_add(pace, x.at[1], state[0]));
+    leader[2] = crocket_race_end(crocket_less(crocket_real(t, 0.97), state[0]),
+                                 crocket_neg(state[0]), CROCKET_ALL(state));
+
+    leader[0] = state[0];
+    leader[1] = state[1];
+    crocket_loop_end(t, CROCKET_ALL(leader));
+    output_all(t, "leader", CROCKET_REAL, CROCKET_ALL(leader));
+}
+
 const crocket_kernel **sample_kernels(const crocket_robot *robot, const char *settings) {
-    const crocket_kernel **kernels = NEW(test_memory, const crocket_kernel *, 4);
+    const crocket_kernel **kernels = NEW(test_memory, const crocket_kernel *, 5);
     kernels[0] = trace_kernel(robot, "every_op", trace_every_op, settings);
     kernels[1] = trace_kernel(robot, "nested_loops", trace_nested_loops, settings);
     kernels[2] = trace_kernel(robot, "reach", trace_reach_solver, settings);
+    kernels[3] = trace_kernel(robot, "races", trace_races, settings);
     return kernels;
 }

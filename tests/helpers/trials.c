@@ -102,6 +102,29 @@ void add_collision_trials(trial_list *trials, unsigned every) {
         }
 }
 
+void add_ik_trials(trial_list *trials, unsigned every) {
+    static const char *const kinds[] = {
+        "iterations-used=yes,iterations=12",
+        "collision-free=yes,seeds=40,iterations=9,position-only=yes,no-self-collision=yes",
+        "start=yes,solutions=2,refine=yes,seeding=descent,seeds=5,iterations=13,position-only=yes"};
+    const crocket_robot *robot = parse_robot(random_urdf(21, 6, true), NULL);
+    const crocket_scenes *scenes = random_scenes((size_t[]){7, 0, 34, 2}, 4, 1.2);
+    unsigned turn = 0;
+    for (size_t k = 0; k < COUNT_OF(kinds); k++)
+        for (const char *const *variant = tier_variants; *variant; variant++) {
+            if (turn++ % every)
+                continue;
+            const crocket_kernel *kernel = make_kernel(
+                robot, "ik_solve", arena_printf(test_memory, "frame=l6,%s,%s", kinds[k], *variant));
+            add_trial(trials, kernel, trials->count % 2 ? CROCKET_F32 : CROCKET_F64);
+            problems *set = &trials->at[trials->count - 1].set;
+            *set =
+                k == 1 ? problems_in(kernel, scenes, 33, turn) : random_problems(kernel, 33, turn);
+            for (size_t p = 2; p < set->batch; p += 7)
+                port_values(set, "target")[7 * p + 4] += 9; /* out of reach */
+        }
+}
+
 /* As a user would write it, with shared memory that is aligned only for a T. */
 static const char *kernel_around(const crocket_kernel *kernel, const kernel_variant *variant) {
     const tier_plan *plan = variant->plan;

@@ -110,6 +110,31 @@ static void meet_warp(unsigned line, unsigned mask = ~0U) {
     yield();
 }
 
+// What each thread brings to a vote or a shuffle. Neither is a fence, though here they act as one.
+static unsigned long long offers[most_threads];
+
+template <typename Value>
+static Value shuffle(unsigned line, unsigned mask, Value value, unsigned lane) {
+    std::memcpy(&offers[threadIdx.x], &value, sizeof value);
+    meet_warp(line, mask);
+    if (!(mask >> lane & 1))
+        fault = "a shuffle reads a lane that takes no part";
+    std::memcpy(&value, &offers[threadIdx.x / 32 * 32 + lane], sizeof value);
+    meet_warp(line, mask);
+    return value;
+}
+
+// Among the lanes in `mask`, or with no mask the block.
+static bool vote(unsigned line, unsigned mask, bool own) {
+    offers[threadIdx.x] = own;
+    mask ? meet_warp(line, mask) : meet_block(line);
+    const unsigned first = mask ? threadIdx.x / 32 * 32 : 0;
+    for (unsigned i = 0; i < (mask ? 32 : blockDim.x); i++)
+        own |= (!mask || mask >> i & 1) && offers[first + i];
+    mask ? meet_warp(line, mask) : meet_block(line);
+    return own;
+}
+
 static void run_block() {
     for (runnable_count = finished = 0; runnable_count < blockDim.x; runnable_count++)
         runnable[runnable_count] = runnable_count;
@@ -141,7 +166,9 @@ alignas(16) char shared_memory[(228 << 10) + shim::guard_bytes];
 #define __syncthreads() shim::meet_block(__LINE__)
 #define __barrier_sync(id) shim::meet_block(0)
 #define __syncwarp(...) shim::meet_warp(__LINE__, ##__VA_ARGS__)
-#define __shfl_sync(mask, same_in_every_lane, lane) (same_in_every_lane)
+#define __shfl_sync(mask, value, lane) shim::shuffle(__LINE__, mask, value, lane)
+#define __any_sync(mask, own) shim::vote(__LINE__, mask, own)
+#define __syncthreads_or(own) shim::vote(__LINE__, 0, own)
 #define __cvta_generic_to_shared(address) (reinterpret_cast<char *>(address) - shared_memory)
 #define __cvta_shared_to_generic(offset) (shared_memory + (offset))
 #define __trap() std::abort()

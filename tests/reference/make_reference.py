@@ -43,6 +43,41 @@ def flat_pose(placement: Any) -> Array:
     return np.concatenate([placement.translation, placement.rotation.T.ravel()])
 
 
+def ik_steps(values: dict[str, Array], frame: Any, chain: Array, limits: Array) -> dict[str, Array]:
+    """As docs/ik.md defines them, with the default weights."""
+    q, target, lam, (lower, upper) = values["q"], values["target"], values["lam"], limits
+    wanted = pinocchio.Quaternion(*target[:4]).normalized().matrix()
+    e_p, e_o = frame.translation - target[4:], pinocchio.log3(frame.rotation @ wanted.T)
+    weights = np.repeat([50.0, 10.0], 3)
+    r, jw = weights * np.concatenate([e_p, e_o]), weights[:, None] * values["jacobian"]
+    scales = np.linalg.norm(jw[:, chain], axis=0) + 1e-8
+    js = jw[:, chain] / scales
+    delta = np.zeros(len(q))
+    delta[chain] = np.linalg.solve(js.T @ js + lam * np.eye(len(scales)), -js.T @ r) / scales
+    step = jw.T @ np.linalg.solve(jw @ jw.T + lam * np.eye(6), r)
+    return {
+        "cost": r @ r,
+        "pos_err2": e_p @ e_p,
+        "ori_err2": e_o @ e_o,
+        "q_next": np.clip(q - step, lower, upper),
+        "delta": delta,
+        "Jw": jw[:, chain],
+        "r": r,
+        "ik_ls_solve_chain.delta": delta[chain],
+    }
+
+
+def limits_of(root: ElementTree.Element, coordinates: list[str]) -> Array:
+    def pair(joint: ElementTree.Element) -> list[float]:
+        limit = joint.find("limit")
+        if limit is None or joint.attrib["type"] == "continuous":
+            return [-np.inf, np.inf]
+        return [float(limit.attrib["lower"]), float(limit.attrib["upper"])]
+
+    joints = {joint.attrib["name"]: joint for joint in root.findall("joint")}
+    return np.array([pair(joints[name]) for name in coordinates]).T
+
+
 def answers(name: str) -> dict[str, Any]:
     path = HERE.parent.parent / "robots" / f"{name}.urdf"
     root, model = ElementTree.parse(path).getroot(), pinocchio.buildModelFromUrdf(str(path))
@@ -50,9 +85,10 @@ def answers(name: str) -> dict[str, Any]:
     coordinates, g, offsets = coupling(model, root)
     links = [model.getBodyId(link.attrib["name"]) for link in root.findall("link")]
     frame = model.getBodyId(FRAMES[name])
+    chain = np.any(g[np.array(model.supports[model.frames[frame].parentJoint])[1:] - 1], axis=0)
 
     rows: dict[str, list[list[float]]] = {}
-    random = np.random.default_rng(7)
+    random, for_ik = np.random.default_rng(7), np.random.default_rng(8)
     for _ in range(PROBLEMS):
         q, qd, qdd = random.uniform(-2, 2, (3, len(coordinates))).round(3)
         full = pinocchio.integrate(model, pinocchio.neutral(model), g @ q + offsets)
@@ -69,6 +105,9 @@ def answers(name: str) -> dict[str, Any]:
         pinocchio.framesForwardKinematics(model, data, full)
         values["poses"] = np.array([flat_pose(data.oMf[link]) for link in links])
         values["pose"] = flat_pose(data.oMf[frame])
+        values["target"] = for_ik.uniform(-0.7, 0.7, 7).round(3)
+        values["lam"] = for_ik.uniform(0.1, 3, 1).round(3)
+        values |= ik_steps(values, data.oMf[frame], chain, limits_of(root, coordinates))
         for port, value in values.items():
             rows.setdefault(port, []).append([float(f"{x:.15g}") for x in np.ravel(value)])
     return {

@@ -19,6 +19,19 @@ crocket_trace_function trace_sphere_collision_looped, trace_sphere_collision_par
 
 crocket_trace_function trace_collision_distance, trace_collision_check, trace_collision_edges;
 
+crocket_trace_function trace_ik_pose_cost, trace_ik_lm_step, trace_ik_ls_step, trace_ik_ls_system,
+    trace_ik_ls_solve, trace_ik_solve;
+
+/* ---- inputs.c ---- */
+
+size_t width_of(crocket_shape shape);
+crocket_array shaped_input(crocket_trace *trace, const char *name, crocket_type type,
+                           crocket_shape shape, crocket_samples typical);
+
+/* Tuning gives each element the value `typical`. */
+crocket_array further_input(crocket_trace *trace, const char *name, crocket_type type,
+                            crocket_shape shape, double typical);
+
 /* ---- tree.c: between a body's frame and its parent's, and into a common frame ---- */
 
 crocket_motion motion_from_parent(crocket_body body, crocket_motion m);

@@ -13,6 +13,7 @@ typedef struct {
 
 /* Declares the ports `scene` and `scenes`. */
 scene_view read_scene(crocket_trace *trace);
+scene_view no_scene(crocket_trace *trace);
 
 typedef struct {
     crocket_transform to_local; /* from the frame that points are given in */
@@ -71,8 +72,8 @@ typedef struct {
     crocket_scalar is_valid; /* whether the scene and the further inputs are */
 } collision_model;
 
-/* Declares the inputs that follow the configurations. */
-collision_model read_collision_model(crocket_trace *trace);
+/* Declares the inputs that follow the scene's. */
+collision_model read_collision_model(crocket_trace *trace, scene_view scene);
 void read_margins(collision_model *model); /* if the setting `margin` is on */
 
 /* Whether no value is NaN, or so large that a pose would be nonsense. */
@@ -84,6 +85,11 @@ ball *placed_balls(const collision_model *model, const crocket_transform *poses)
 ball pick_ball(crocket_trace *trace, const ball *balls, int count, crocket_scalar index);
 crocket_scalar pick_number(crocket_trace *trace, const int *numbers, int count,
                            crocket_scalar index);
+
+/* ---- collision_check.c ---- */
+
+/* Also true if an input is not valid. */
+crocket_scalar collides(const collision_model *model, crocket_array q);
 
 /* ---- self_distance.c ---- */
 

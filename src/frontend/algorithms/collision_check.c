@@ -102,7 +102,7 @@ static crocket_scalar hits_scene(const collision_model *model, const crocket_tra
     crocket_scalar chunks =
         crocket_div(crocket_add(model->scene.count, crocket_u32(trace, MASK_BITS - 1)), bits);
     int passes = (model->cluster_count + CLUSTERS_PER_PASS - 1) / CLUSTERS_PER_PASS;
-    for (int pass = 0; pass < passes; pass++) {
+    for (int pass = 0; pass < passes && !crocket_is_zero(chunks); pass++) {
         const cluster *begin = model->clusters + pass * model->cluster_count / passes;
         const cluster *end = model->clusters + (pass + 1) * model->cluster_count / passes;
         crocket_scalar first = crocket_mul(crocket_map(unless(hit, chunks)), bits);
@@ -177,7 +177,7 @@ static crocket_scalar hits_itself(const collision_model *model, const crocket_tr
     return hit;
 }
 
-static crocket_scalar collides(const collision_model *model, crocket_array q) {
+crocket_scalar collides(const collision_model *model, crocket_array q) {
     const crocket_transform *poses = poses_on_demand(model->trace, crocket_bodies(model->trace, q));
     crocket_scalar is_invalid =
         crocket_not(crocket_and(model->is_valid, are_moderate(model->trace, q)));
@@ -192,7 +192,7 @@ static void output_free(crocket_trace *trace, crocket_scalar hit) {
 void trace_collision_check(crocket_trace *trace, void *context) {
     (void)context;
     crocket_array q = crocket_configuration_input(trace, "q");
-    collision_model model = read_collision_model(trace);
+    collision_model model = read_collision_model(trace, read_scene(trace));
     read_margins(&model);
     output_free(trace, collides(&model, q));
 }
@@ -229,7 +229,7 @@ void trace_collision_edges(crocket_trace *trace, void *context) {
     (void)context;
     crocket_array from = crocket_configuration_input(trace, "q_from"),
                   to = crocket_configuration_input(trace, "q_to");
-    collision_model model = read_collision_model(trace);
+    collision_model model = read_collision_model(trace, read_scene(trace));
     read_margins(&model);
     bool by_resolution = crocket_trace_switch(trace, "resolution");
     if (by_resolution == (crocket_trace_setting(trace, "samples", 0) != NULL))

@@ -129,7 +129,7 @@ static void output_distance(crocket_trace *trace, const char *name, nearest_pair
 void trace_collision_distance(crocket_trace *trace, void *context) {
     (void)context;
     crocket_array q = crocket_configuration_input(trace, "q");
-    collision_model model = read_collision_model(trace);
+    collision_model model = read_collision_model(trace, read_scene(trace));
     crocket_body bodies = crocket_bodies(trace, q);
     const crocket_transform *poses = poses_on_demand(trace, bodies);
     nearest_pair scene = nearest_in_scene(&model, placed_balls(&model, poses));

@@ -60,21 +60,6 @@ static void add_ball(collision_model *model, int link, bool is_attached, ball ad
     model->balls[model->ball_count++] = added;
 }
 
-/* A row of `typical` values is what tuning gives it. */
-static crocket_array further_input(crocket_trace *trace, const char *name, crocket_type type,
-                                   crocket_shape shape, double typical) {
-    size_t width = shape.extent[0] * (shape.rank > 1 ? shape.extent[1] : 1);
-    crocket_port port = crocket_declare(trace, name, CROCKET_INPUT, type, shape);
-    crocket_array values = crocket_array_new(trace, width);
-    double *row = crocket_trace_allocate(trace, width, sizeof *row);
-    for (uint32_t i = 0; i < width; i++) {
-        values.at[i] = crocket_load(port, crocket_u32(trace, i));
-        row[i] = typical;
-    }
-    crocket_suggest_samples(port, (crocket_samples){row, 1});
-    return values;
-}
-
 /* Negative and NaN lengths are not valid. */
 static crocket_scalar checked_length(collision_model *model, crocket_scalar length) {
     model->is_valid =
@@ -174,8 +159,8 @@ static void add_own_spheres(collision_model *model, unsigned spare) {
         crocket_trace_warn(trace, "the robot has no collision spheres, so nothing can hit it");
 }
 
-collision_model read_collision_model(crocket_trace *trace) {
-    collision_model model = {trace, read_scene(trace), .scene_margin = crocket_real(trace, 0),
+collision_model read_collision_model(crocket_trace *trace, scene_view scene) {
+    collision_model model = {trace, scene, .scene_margin = crocket_real(trace, 0),
                              .self_margin = crocket_real(trace, 0)};
     model.is_valid = model.scene.is_valid;
     const char *frame = crocket_trace_setting(trace, "attach", 0);

@@ -53,6 +53,11 @@ scene_view read_scene(crocket_trace *trace) {
     return scene;
 }
 
+scene_view no_scene(crocket_trace *trace) {
+    return (scene_view){.count = crocket_u32(trace, 0),
+                        .is_valid = crocket_constant(trace, CROCKET_BOOL, true)};
+}
+
 crocket_transform inverse_of(crocket_transform x) {
     x.rotation = crocket_transpose(x.rotation);
     x.translation = crocket_vec3_neg(crocket_mat3_apply(x.rotation, x.translation));

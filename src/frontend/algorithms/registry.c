@@ -22,7 +22,24 @@ enum {
     MARGIN,
     SAMPLES,
     RESOLUTION,
-    FRACTION
+    FRACTION,
+    POS_WEIGHT,
+    ORI_WEIGHT,
+    AXIS_WEIGHTS,
+    TARGET_AXES,
+    POSITION_ONLY,
+    POS_TOL,
+    ORI_TOL,
+    COLLISION_FREE,
+    START,
+    SOLUTIONS,
+    DISTINCT,
+    REFINE,
+    SEEDS,
+    SEEDING,
+    ITERATIONS,
+    RANDOM_SEED,
+    ITERATIONS_USED
 };
 
 static const crocket_setting_info settings[] = {
@@ -50,9 +67,32 @@ static const crocket_setting_info settings[] = {
     [RESOLUTION] = {"resolution", NULL, "instead, add the input `resolution`: the longest step",
                     false},
     [FRACTION] = {"fraction", NULL, "add the output free_fraction", false},
+    [POS_WEIGHT] = {"pos-weight", "W|input", "the weight of position errors (default 50)", false},
+    [ORI_WEIGHT] = {"ori-weight", "W|input", "the weight of orientation errors (default 10)",
+                    false},
+    [AXIS_WEIGHTS] = {"axis-weights", "W,...|input",
+                      "six more factors for each frame; 0 frees an axis", false},
+    [TARGET_AXES] = {"target-axes", NULL, "those are along the target's axes, not the world's",
+                     false},
+    [POSITION_ONLY] = {"position-only", NULL, "leave the orientation free", false},
+    [POS_TOL] = {"pos-tol", "M|input", "the position error to reach (default 1e-4)", false},
+    [ORI_TOL] = {"ori-tol", "RAD|input", "the orientation error to reach (default 1e-3)", false},
+    [COLLISION_FREE] = {"collision-free", NULL, "add the ports of a scene, as --scene does", false},
+    [START] = {"start", NULL, "add the input q_start, and stay near it", false},
+    [SOLUTIONS] = {"solutions", "K", "find up to K distinct solutions, the best first", false},
+    [DISTINCT] = {"distinct", "D|input", "the least distance between two of those (default 0.1)",
+                  false},
+    [REFINE] = {"refine", NULL, "search in float, and finish in the kernel's precision", false},
+    [SEEDS] = {"seeds", "N", "searches that race for each target", false},
+    [SEEDING] = {"seeding", "HOW", "random (default), or descent to improve each seed first",
+                 false},
+    [ITERATIONS] = {"iterations", "N|input", "the most steps of each search", false},
+    [RANDOM_SEED] = {"random-seed", "N|input", "chooses the seeds (default 0)", false},
+    [ITERATIONS_USED] = {"iterations-used", NULL, "add the output iterations_used", false},
 };
 
 #define FRAME_SETTINGS &settings[FRAME], &settings[ROTATION]
+#define IK_SETTINGS &settings[FRAME], &settings[POS_WEIGHT], &settings[ORI_WEIGHT]
 #define SCENE_SETTINGS                                                                             \
     &settings[SKIP_SHAPES], &settings[SCENE], &settings[SRDF], &settings[NO_SELF_COLLISION],       \
         &settings[TOUCH], &settings[ATTACH], &settings[ATTACHED], &settings[HOLDER]
@@ -149,6 +189,46 @@ static const algorithm algorithms[] = {
         .settings = {SCENE_SETTINGS, &settings[MARGIN], &settings[SAMPLES], &settings[RESOLUTION],
                      &settings[FRACTION]},
         .formulations = {{"looped", trace_collision_edges, NULL, false}},
+    },
+    {
+        .info = {"ik_pose_cost", "how far a frame is from its target", "frame"},
+        .in_default_header = true,
+        .settings = {IK_SETTINGS},
+        .formulations = {{"chain", trace_ik_pose_cost, NULL, false}},
+    },
+    {
+        .info = {"ik_lm_step", "a Levenberg-Marquardt step toward a target", "frame"},
+        .in_default_header = true,
+        .settings = {IK_SETTINGS},
+        .formulations = {{"chain", trace_ik_lm_step, NULL, false}},
+    },
+    {
+        .info = {"ik_ls_step", "a scaled least-squares step toward a target", "frame"},
+        .in_default_header = true,
+        .settings = {IK_SETTINGS},
+        .formulations = {{"chain", trace_ik_ls_step, NULL, false}},
+    },
+    {
+        .info = {"ik_ls_system", "the first half of ik_ls_step: its linear system", "frame"},
+        .in_default_header = true,
+        .settings = {IK_SETTINGS},
+        .formulations = {{"chain", trace_ik_ls_system, NULL, false}},
+    },
+    {
+        .info = {"ik_ls_solve", "the second half of ik_ls_step: the solution", "frame"},
+        .in_default_header = true,
+        .settings = {IK_SETTINGS},
+        .formulations = {{"chain", trace_ik_ls_solve, NULL, false}},
+    },
+    {
+        .info = {"ik_solve", "a configuration that brings frames to their targets", "frame"},
+        .settings = {IK_SETTINGS, SCENE_SETTINGS, &settings[MARGIN], &settings[AXIS_WEIGHTS],
+                     &settings[TARGET_AXES], &settings[POSITION_ONLY], &settings[POS_TOL],
+                     &settings[ORI_TOL], &settings[COLLISION_FREE], &settings[START],
+                     &settings[SOLUTIONS], &settings[DISTINCT], &settings[REFINE], &settings[SEEDS],
+                     &settings[SEEDING], &settings[ITERATIONS], &settings[RANDOM_SEED],
+                     &settings[ITERATIONS_USED]},
+        .formulations = {{"race", trace_ik_solve, NULL, false}},
     },
 };
 

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     crocket_algorithm_info info;
     bool in_default_header; /* if it has its required setting */
-    const crocket_setting_info *settings[16];
+    const crocket_setting_info *settings[32];
     formulation formulations[4]; /* ends with a null name */
 } algorithm;
 

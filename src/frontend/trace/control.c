@@ -122,6 +122,61 @@ crocket_scalar crocket_reduce_argmin(crocket_scalar key, crocket_array payload) 
     return reduce_least(key, payload, true, __func__);
 }
 
+/* ---- Races ---- */
+
+static bool can_race(crocket_trace *trace, crocket_scalar has_won, crocket_scalar rank,
+                     const char *call) {
+    if (!expect_value(trace, has_won, 1 << CROCKET_BOOL, 0, call) ||
+        !expect_value(trace, rank, IR_NUMBERS, 0, call))
+        return false;
+    const ir_region *regions = trace->graph->regions.at, *loop = open_region_of(trace);
+    return expect(trace, loop->kind == IR_LOOP && regions[loop->parent].kind == IR_FIRST, call,
+                  "no loop is open directly in a map") &&
+           expect(trace, ir_region_of(trace->graph, loop->count) != loop->parent, call,
+                  "the loop's count depends on the round");
+}
+
+/* A carry of the map, which the loop that is open inside it can read. */
+static crocket_scalar add_record(crocket_trace *trace, crocket_scalar worst) {
+    ir_graph *graph = trace->graph;
+    uint32_t loop = graph->open_region;
+    graph->open_region = open_region_of(trace)->parent;
+    open_region_of(trace)->is_race = true;
+    ir_value carry = ir_add_carry(graph, worst.handle);
+    graph->open_region = loop;
+    return wrap(trace, carry);
+}
+
+/* A round stops at the step at which an earlier one won, as it could only lose from there on. */
+crocket_scalar crocket_race_end(crocket_scalar has_won, crocket_scalar rank, crocket_array state) {
+    crocket_trace *trace = healthy_trace();
+    if (!can_race(trace, has_won, rank, __func__) || !set_next_values(trace, state, __func__))
+        return NO_SCALAR;
+    ir_graph *graph = trace->graph;
+    ir_region *loop = open_region_of(trace);
+    loop->is_race = true;
+    crocket_scalar step = wrap(trace, loop->index), count = wrap(trace, loop->count),
+                   worst = crocket_like(rank, INFINITY);
+    crocket_scalar best_finish = add_record(trace, crocket_u32(trace, UINT32_MAX)),
+                   best_rank = add_record(trace, worst);
+    ir_value finishes =
+        add_candidate(graph, count.handle, crocket_select(has_won, step, count).handle);
+    ir_value ranks = add_candidate(graph, worst.handle, rank.handle);
+    ir_close_region(graph, crocket_or(has_won, crocket_less_equal(best_finish, step)).handle);
+
+    for (size_t i = 0; i < state.count; i++)
+        state.at[i].handle = ir_result(graph, loop->carries.at[i]);
+    crocket_scalar finish = wrap(trace, ir_result(graph, finishes));
+    rank = crocket_min(wrap(trace, ir_result(graph, ranks)), worst); /* in place of a NaN */
+    ir_set_next(graph, best_finish.handle, finish.handle);
+    ir_set_next(graph, best_rank.handle, rank.handle);
+    crocket_scalar leads =
+        crocket_or(crocket_less(finish, best_finish),
+                   crocket_and(crocket_equal(finish, best_finish), crocket_less(rank, best_rank)));
+    open_region_of(trace)->kind = IR_LEAST;
+    return close_map(trace, leads.handle, best_finish.handle, state);
+}
+
 /* ---- Scans ---- */
 
 static void open_scan(crocket_trace *trace, ir_region_kind kind, crocket_domain domain,

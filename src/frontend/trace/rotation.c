@@ -39,3 +39,41 @@ crocket_quaternion crocket_rotation_quaternion(crocket_mat3 rotation) {
         out = quaternion_of(rotation);
     return out;
 }
+
+/* R = 1 + 2 (w [v] + [v]^2) / |q|^2 */
+static crocket_mat3 rotation_of(crocket_quaternion q) {
+    crocket_vec3 v = {{q.x, q.y, q.z}};
+    crocket_vec3 scaled = crocket_vec3_scale(
+        v, crocket_div(crocket_like(q.w, 2), crocket_dot_add(v, v, crocket_mul(q.w, q.w))));
+    crocket_mat3 r;
+    for (int i = 0; i < 3; i++) {
+        int j = (i + 1) % 3, k = (i + 2) % 3;
+        crocket_scalar product = crocket_mul(v.at[j], scaled.at[k]);
+        r.column[j].at[k] = crocket_mul_add(q.w, scaled.at[i], product);
+        r.column[k].at[j] = crocket_mul_add(crocket_neg(q.w), scaled.at[i], product);
+        r.column[i].at[i] = crocket_mul_add(
+            crocket_neg(v.at[j]), scaled.at[j],
+            crocket_mul_add(crocket_neg(v.at[k]), scaled.at[k], crocket_like(q.w, 1)));
+    }
+    return r;
+}
+
+crocket_mat3 crocket_quaternion_rotation(crocket_quaternion q) {
+    crocket_mat3 out;
+    CROCKET_OP ("quaternion_rotation", out, CROCKET_ALL(q))
+        out = rotation_of(q);
+    return out;
+}
+
+/* 2 atan2(|v|, w) v / |v|, which loses no digits at 0 or at pi. The ratio tends to 1 / w, so a tiny
+ * |v| can stand in for zero. */
+crocket_vec3 crocket_quaternion_log(crocket_quaternion q) {
+    crocket_vec3 v = {{q.x, q.y, q.z}};
+    CROCKET_OP ("quaternion_log", v, CROCKET_ALL(q)) {
+        crocket_scalar squared = crocket_dot_add(v, v, crocket_like(q.w, 1e-30)),
+                       inverse = crocket_reciprocal_sqrt(squared);
+        crocket_scalar half_angle = crocket_atan2(crocket_mul(squared, inverse), q.w);
+        v = crocket_vec3_scale(v, crocket_mul(crocket_add(half_angle, half_angle), inverse));
+    }
+    return v;
+}

@@ -43,6 +43,17 @@ bool crocket_is_zero(crocket_scalar x) {
            ir_equals(trace->graph, x.handle, 0) && !ir_is_negated(x.handle);
 }
 
+bool crocket_is_known(crocket_scalar x, double *value) {
+    crocket_trace *trace = healthy_trace();
+    if (!expect_value(trace, x, IR_ANYTHING, ANY_DOMAIN, __func__) ||
+        !ir_is_constant(trace->graph, x.handle))
+        return false;
+    if (value)
+        *value = ir_cell_to_double(ir_constant_cell(trace->graph, x.handle, CROCKET_F64),
+                                   ir_resolve(node_of(trace, x)->type, CROCKET_F64));
+    return true;
+}
+
 static crocket_scalar apply(const char *call, ir_op op, const crocket_scalar *operands) {
     crocket_trace *trace = healthy_trace();
     ir_value args[3] = {0};

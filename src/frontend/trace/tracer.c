@@ -3,6 +3,7 @@
 #include "util/number.h"
 #include "util/setting.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -92,6 +93,22 @@ bool crocket_trace_switch(crocket_trace *trace, const char *key) {
 unsigned crocket_trace_count(crocket_trace *trace, const char *key, unsigned least, unsigned most,
                              unsigned otherwise) {
     return ask(trace, (setting_query){trace->settings, key, false, least, most, otherwise});
+}
+
+void crocket_trace_numbers(crocket_trace *trace, const char *key, double *values, size_t count) {
+    static const char separators[] = ", \t";
+    const char *given = crocket_trace_setting(trace, key, 0), *rest = given;
+    size_t found = 0;
+    for (double value; given && *(rest += strspn(rest, separators)) && found < count; found++) {
+        size_t length = strcspn(rest, separators);
+        if (!parse_decimal(rest, length, &value) || !isfinite(value))
+            break;
+        values[found] = value;
+        rest += length;
+    }
+    if (given && (found < count || *rest))
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "\"%s\" takes %zu number%s, not \"%.200s\"",
+                           key, count, count == 1 ? "" : "s", given);
 }
 
 void *crocket_trace_allocate(crocket_trace *trace, size_t count, size_t size) {

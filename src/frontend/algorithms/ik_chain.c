@@ -1,0 +1,196 @@
+/* The joints between the root and some frames, and how far those frames are from their targets. */
+#include "frontend/algorithms/ik.h"
+
+#include <math.h>
+
+enum { MOST_FRAMES = 8, TARGET_WIDTH = 7 };
+
+int body_of_frame(const ik_chain *chain, int frame) {
+    return crocket_robot_link(crocket_trace_robot(chain->trace), chain->frames.links[frame])->body;
+}
+
+ik_chain read_chain(crocket_trace *trace) {
+    const crocket_robot *robot = crocket_trace_robot(trace);
+    const crocket_robot_info *info = crocket_robot_describe(robot);
+    ik_chain chain = {trace, chosen_frames(trace),
+                      .bodies = crocket_bodies(trace, crocket_zeros(trace, (size_t)info->n_q))};
+    if (chain.frames.count > MOST_FRAMES) {
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "inverse kinematics takes at most %d frames",
+                           MOST_FRAMES);
+        chain.frames.count = MOST_FRAMES;
+    }
+    bool *is_above = crocket_trace_allocate(trace, (size_t)info->joint_count, sizeof *is_above);
+    for (int f = 0; f < chain.frames.count; f++)
+        for (int j = body_of_frame(&chain, f); j >= 0; j = crocket_robot_joint(robot, j)->parent)
+            is_above[j] = true;
+
+    chain.coordinates = crocket_trace_allocate(trace, (size_t)info->n_v, sizeof(int));
+    chain.places = crocket_trace_allocate(trace, (size_t)info->joint_count, sizeof(int));
+    for (int j = 0; j < info->joint_count; j++)
+        chain.places[j] = -1;
+    for (int c = 0; c < info->n_v; c++) {
+        bool is_used = false;
+        for (int j = 0; j < info->joint_count; j++)
+            if (is_above[j] && crocket_robot_joint(robot, j)->v_index == c) {
+                chain.places[j] = (int)chain.count;
+                is_used = true;
+            }
+        if (is_used)
+            chain.coordinates[chain.count++] = c;
+    }
+    return chain;
+}
+
+crocket_array on_chain(const ik_chain *chain, crocket_array configuration) {
+    crocket_array q = crocket_array_new(chain->trace, chain->count);
+    for (size_t i = 0; i < q.count; i++)
+        q.at[i] = configuration.at[chain->coordinates[i]];
+    return q;
+}
+
+crocket_array with_chain(const ik_chain *chain, crocket_array configuration, crocket_array q) {
+    configuration = cast_all(chain->trace, configuration, CROCKET_REAL);
+    for (size_t i = 0; i < q.count; i++)
+        configuration.at[chain->coordinates[i]] = q.at[i];
+    return configuration;
+}
+
+crocket_shape per_frame(const ik_chain *chain, crocket_shape shape) {
+    if (chain->frames.count == 1)
+        return shape;
+    return (crocket_shape){
+        .rank = shape.rank + 1,
+        .extent = {(size_t)chain->frames.count, shape.extent[0], shape.extent[1]}};
+}
+
+crocket_array cast_all(crocket_trace *trace, crocket_array values, crocket_type type) {
+    crocket_array cast = crocket_array_new(trace, values.count);
+    for (size_t i = 0; i < values.count; i++)
+        cast.at[i] = crocket_cast(values.at[i], type);
+    return cast;
+}
+
+crocket_transform cast_transform(crocket_trace *trace, crocket_transform x, crocket_type type) {
+    return *(crocket_transform *)cast_all(trace, CROCKET_ALL(x), type).at;
+}
+
+/* Along or about z. */
+static crocket_transform joint_motion(crocket_transform identity, crocket_joint_type type,
+                                      crocket_scalar position) {
+    crocket_vec3 *axes = identity.rotation.column;
+    if (type == CROCKET_PRISMATIC) {
+        identity.translation.at[2] = position;
+        return identity;
+    }
+    axes[0].at[0] = axes[1].at[1] = crocket_cos(position);
+    axes[0].at[1] = crocket_sin(position);
+    axes[1].at[0] = crocket_neg(axes[0].at[1]);
+    return identity;
+}
+
+const crocket_transform *chain_poses(const ik_chain *chain, crocket_array q, crocket_type type) {
+    crocket_trace *trace = chain->trace;
+    const crocket_robot *robot = crocket_trace_robot(trace);
+    crocket_transform *poses = crocket_trace_allocate(
+        trace, (size_t)crocket_robot_describe(robot)->joint_count + 1, sizeof *poses);
+    *poses++ = cast_transform(trace, crocket_transform_identity(trace), type);
+    const crocket_joint_info *joint;
+    for (int j = 0; (joint = crocket_robot_joint(robot, j)); j++) {
+        if (chain->places[j] < 0)
+            continue;
+        crocket_body body = chain->bodies;
+        crocket_take_item(CROCKET_ALL(body), j);
+        crocket_transform at_zero =
+            cast_transform(trace, crocket_transform_mul(body.offset, body.turn), type);
+        crocket_scalar position =
+            crocket_mul(crocket_constant(trace, type, joint->multiplier), q.at[chain->places[j]]);
+        poses[j] = crocket_transform_mul(crocket_transform_mul(poses[joint->parent], at_zero),
+                                         joint_motion(poses[-1], joint->type, position));
+    }
+    return poses;
+}
+
+/* For tuning: the poses of scattered configurations. They are constants, so they fold. */
+static crocket_samples typical_targets(const ik_chain *chain) {
+    crocket_trace *trace = chain->trace;
+    size_t count = 4 + 400 / (chain->count + 1), width = TARGET_WIDTH * (size_t)chain->frames.count;
+    double *rows = crocket_trace_allocate(trace, count * width, sizeof *rows), *next = rows;
+    crocket_array q = crocket_array_new(trace, chain->count);
+    for (size_t row = 0; row < count; row++) {
+        for (size_t i = 0; i < q.count; i++) {
+            const crocket_joint_info *joint =
+                crocket_robot_coordinate(crocket_trace_robot(trace), chain->coordinates[i]);
+            double low = fmax(joint->lower, fmin(joint->upper, M_PI) - 2 * M_PI),
+                   high = fmin(joint->upper, low + 2 * M_PI);
+            q.at[i] = crocket_real(
+                trace,
+                low + (high - low) * fmod(1e3 * sqrt((double)(row * q.count + i) + M_PI), 1));
+        }
+        const crocket_transform *poses = chain_poses(chain, q, CROCKET_REAL);
+        for (int f = 0; f < chain->frames.count; f++) {
+            crocket_transform pose =
+                crocket_transform_mul(poses[body_of_frame(chain, f)],
+                                      crocket_link_placement(trace, chain->frames.links[f]));
+            ik_target target = {crocket_rotation_quaternion(pose.rotation), pose.translation};
+            for (int i = 0; i < TARGET_WIDTH; i++)
+                crocket_is_known(CROCKET_ALL(target).at[i], next++);
+        }
+    }
+    return (crocket_samples){rows, count};
+}
+
+const ik_target *read_targets(const ik_chain *chain) {
+    crocket_shape shape = per_frame(chain, (crocket_shape){.rank = 1, .extent = {TARGET_WIDTH}});
+    return (const ik_target *)shaped_input(chain->trace, "target", CROCKET_REAL, shape,
+                                           typical_targets(chain))
+        .at;
+}
+
+static crocket_motion *jacobian_columns(const ik_chain *chain, const crocket_transform *poses,
+                                        int body, crocket_vec3 in_body) {
+    const crocket_robot *robot = crocket_trace_robot(chain->trace);
+    crocket_motion *columns = crocket_trace_allocate(chain->trace, chain->count, sizeof *columns);
+    crocket_vec3 zero = crocket_vec3_zero_like(in_body.at[0]),
+                 origin = place_point(poses[body], in_body);
+    for (size_t i = 0; i < chain->count; i++)
+        columns[i] = (crocket_motion){zero, zero};
+    for (int j = body; j >= 0; j = crocket_robot_joint(robot, j)->parent) {
+        const crocket_joint_info *joint = crocket_robot_joint(robot, j);
+        crocket_vec3 axis = poses[j].rotation.column[2];
+        crocket_motion column = {
+            axis,
+            crocket_cross(axis, crocket_vec3_add(origin, crocket_vec3_neg(poses[j].translation)))};
+        if (joint->type == CROCKET_PRISMATIC)
+            column = (crocket_motion){zero, axis};
+        else if (j == body) /* in its own frame the product folds, often to zero */
+            column.linear = crocket_mat3_apply(
+                poses[j].rotation, crocket_cross(poses[-1].rotation.column[2], in_body));
+        crocket_motion *sum = &columns[chain->places[j]];
+        *sum = crocket_motion_scale_add(column, crocket_like(zero.at[0], joint->multiplier), *sum);
+    }
+    return columns;
+}
+
+/* The frame's fixed rotation goes into the target, which a search does only once. */
+frame_error *frame_errors(const ik_chain *chain, const ik_target *targets, crocket_array q,
+                          crocket_type type) {
+    crocket_trace *trace = chain->trace;
+    const crocket_transform *poses = chain_poses(chain, q, type);
+    frame_error *errors =
+        crocket_trace_allocate(trace, (size_t)chain->frames.count, sizeof *errors);
+    for (int f = 0; f < chain->frames.count; f++) {
+        int body = body_of_frame(chain, f);
+        crocket_transform placement = crocket_link_placement(trace, chain->frames.links[f]);
+        crocket_transform undo = {
+            crocket_vec3_neg(targets[f].position),
+            crocket_mat3_mul(placement.rotation,
+                             crocket_transpose(crocket_quaternion_rotation(targets[f].rotation)))};
+        undo = cast_transform(trace, undo, type);
+        crocket_vec3 in_body = cast_transform(trace, placement, type).translation;
+        errors[f] = (frame_error){
+            crocket_vec3_add(place_point(poses[body], in_body), undo.translation),
+            crocket_rotation_quaternion(crocket_mat3_mul(poses[body].rotation, undo.rotation)),
+            jacobian_columns(chain, poses, body, in_body)};
+    }
+    return errors;
+}

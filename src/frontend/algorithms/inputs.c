@@ -1,0 +1,27 @@
+/* Inputs of any shape and type. */
+#include "frontend/algorithms/algorithms.h"
+
+size_t width_of(crocket_shape shape) {
+    size_t width = 1;
+    for (int axis = 0; axis < shape.rank; axis++)
+        width *= shape.extent[axis];
+    return width;
+}
+
+crocket_array shaped_input(crocket_trace *trace, const char *name, crocket_type type,
+                           crocket_shape shape, crocket_samples typical) {
+    crocket_port port = crocket_declare(trace, name, CROCKET_INPUT, type, shape);
+    crocket_suggest_samples(port, typical);
+    crocket_array values = crocket_array_new(trace, width_of(shape));
+    for (uint32_t i = 0; i < values.count; i++)
+        values.at[i] = crocket_load(port, crocket_u32(trace, i));
+    return values;
+}
+
+crocket_array further_input(crocket_trace *trace, const char *name, crocket_type type,
+                            crocket_shape shape, double typical) {
+    double *row = crocket_trace_allocate(trace, width_of(shape), sizeof *row);
+    for (size_t i = 0; i < width_of(shape); i++)
+        row[i] = typical;
+    return shaped_input(trace, name, type, shape, (crocket_samples){row, 1});
+}
