@@ -63,7 +63,7 @@ static bool add_with_caps(lister *l, tier_plan *plan, crocket_candidate choice, 
                           values caps) {
     bool fits = false;
     caps = wished_or(l->wishes->max_registers, caps);
-    FOR_EACH_VALUE(cap, caps) {
+    FOR_EACH_VALUE (cap, caps) {
         choice.max_registers = *cap;
         fits |= add(l, plan, choice, departures + (cap != caps.at));
     }
@@ -103,7 +103,7 @@ static values thread_caps(size_t live_registers, size_t batch) {
         usual = needed <= THREE_WARP_REGISTERS ? THREE_WARP_REGISTERS : ALL_REGISTERS;
     values caps = VALUES(usual);
     values all = VALUES(0, 64, ROOMY_REGISTERS, THREE_WARP_REGISTERS, ALL_REGISTERS);
-    FOR_EACH_VALUE(cap, all) {
+    FOR_EACH_VALUE (cap, all) {
         bool is_near = *cap == ROOMY_REGISTERS || (4 * *cap >= 3 * needed && *cap <= 2 * needed);
         if (*cap != usual && (!*cap || is_near))
             caps.at[caps.count++] = *cap;
@@ -146,16 +146,17 @@ static bool add_threads(lister *l, tier_plan *plan, crocket_candidate choice,
                                                  : VALUES(USUAL_THREADS, 32, 128, 256, 384));
     /* The warps of a block fetch long code together. */
     if (!l->wishes->threads && plan->load.code > LONG_CODE) {
-        values larger = has_rows && !staging ? VALUES(256, 512) : VALUES(512);
-        FOR_EACH_VALUE(threads, larger)
-        sizes.at[sizes.count++] = *threads;
+        values larger = has_rows && !staging ? VALUES(192, 256, 384) : VALUES(512);
+        FOR_EACH_VALUE (threads, larger) {
+            sizes.at[sizes.count++] = *threads;
+        }
     }
     size_t widest = widest_bundle(l, order), usual = usual_bundle(l, order, widest);
     const traced_formulation *cheapest = l->program->plans[CROCKET_THREAD]->formulation;
     unsigned of_plan =
         (plan->formulation->rolled != cheapest->rolled) + (choice.budget != l->usual_budget);
     for (size_t bundle = 1; bundle <= widest; bundle *= 2)
-        FOR_EACH_VALUE(threads, sizes) {
+        FOR_EACH_VALUE (threads, sizes) {
             if (staging && *threads % WARP_SIZE)
                 continue;
             choice.threads = *threads;
@@ -176,7 +177,7 @@ static void add_thread_tier(lister *l, const traced_formulation *way) {
         budgets.at[budgets.count++] = SHORT_STAGE;
     if (!l->wishes->budget && way->order->stage_count)
         budgets.at[budgets.count++] = LONG_STAGE;
-    FOR_EACH_VALUE(budget, budgets) {
+    FOR_EACH_VALUE (budget, budgets) {
         crocket_candidate choice = {CROCKET_THREAD, way->name, .budget = *budget};
         add_stagings(l, plan_of_choice(l->memory, l->program, &choice), choice, add_threads);
     }
@@ -203,7 +204,7 @@ static bool add_split(lister *l, tier_plan *plan, crocket_candidate choice, stag
 
 static void add_split_tier(lister *l, const traced_formulation *way) {
     values sizes = wished_or(l->wishes->threads, VALUES(64, 128, 256, 512));
-    FOR_EACH_VALUE(threads, sizes) {
+    FOR_EACH_VALUE (threads, sizes) {
         crocket_candidate choice = {CROCKET_SPLIT, way->name, .threads = *threads, .problems = 1};
         tier_plan *plan = usable_plan(l, &choice);
         if (plan)
@@ -216,9 +217,9 @@ static void add_lane_tier(lister *l, crocket_tier tier) {
     values sizes =
         wished_or(l->wishes->threads, is_warp ? VALUES(WARP_SIZE, 128) : VALUES(64, 128, 256, 512));
     values groups = is_warp ? wished_or(l->wishes->problems, VALUES(1, 2, 4, 8, 16)) : VALUES(1);
-    FOR_EACH_VALUE(problems, groups) {
+    FOR_EACH_VALUE (problems, groups) {
         tier_plan *plan = NULL;
-        FOR_EACH_VALUE(threads, sizes) {
+        FOR_EACH_VALUE (threads, sizes) {
             crocket_candidate choice = {tier, l->program->plans[tier]->formulation->name,
                                         staging_names[STAGE_NONE], *threads, .problems = *problems};
             plan = is_warp && plan ? plan : usable_plan(l, &choice);

@@ -175,6 +175,9 @@ alignas(16) char shared_memory[(228 << 10) + shim::guard_bytes];
 #define __ldg(address) (*(address))
 
 // In place of instructions.cuh.
+inline const char *either_address(bool is_first, const void *first, const void *second) {
+    return static_cast<const char *>(is_first ? first : second);
+}
 inline char *offset_by(char *base, unsigned count, unsigned size) {
     return base + 1ULL * count * size;
 }

@@ -44,8 +44,8 @@ struct GlobalTable {
         const bool exists = row < minimum(rows(), ~0U / width);
         if constexpr (!packed || width > most_zeros)
             return exists ? load(row * width + column) : V(0);
-        const char *start = exists ? buffer.data + 1ULL * row * width * sizeof(V)
-                                   : reinterpret_cast<const char *>(zeros);
+        const char *start =
+            either_address(exists, offset_by(buffer.data, row, width * sizeof(V)), zeros);
         return load_global<V>(start + column * sizeof(V));
     }
 };

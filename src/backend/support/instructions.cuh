@@ -11,6 +11,16 @@ __device__ __forceinline__ char *offset_by(char *base, unsigned count, unsigned 
     return address;
 }
 
+// As a conditional expression, this becomes a branch that each use of the address repeats.
+__device__ __forceinline__ const char *either_address(bool is_first, const void *first,
+                                                      const void *second) {
+    const char *address;
+    asm("{ .reg .pred p; setp.ne.u32 p, %1, 0; selp.b64 %0, %2, %3, p; }"
+        : "=l"(address)
+        : "r"(unsigned(is_first)), "l"(first), "l"(second));
+    return address;
+}
+
 // Marking inputs read-only lets the compiler move their loads past stores.
 template <typename Value>
 __device__ __forceinline__ Value load_global(const char *address) {

@@ -52,7 +52,7 @@ static ik_problem read_problem(crocket_trace *trace) {
     goal->is_valid =
         crocket_and(goal->is_valid, crocket_less_equal(crocket_real(trace, 0), problem.distinct));
     problem.seeds =
-        crocket_trace_count(trace, "seeds", 1, MOST_SEEDS, problem.collisions ? 128 : 32);
+        crocket_trace_count(trace, "seeds", 1, MOST_SEEDS, problem.collisions ? 64 : 32);
     problem.iterations = read_count(trace, "iterations", "iterations", MOST_ITERATIONS,
                                     problem.collisions ? 512 : 256);
     problem.iterations = crocket_select(goal->is_valid, problem.iterations, crocket_u32(trace, 0));

@@ -145,10 +145,14 @@ crocket_scalar clearance_sign(obstacle o, crocket_vec3 point, crocket_scalar rea
     return crocket_max(excess, minus_s2);
 }
 
-/* Capping each gap at 1 m costs a GPU nothing, where leaving it uncapped takes an instruction.
+/* A GPU clamps a sum to [0, 1] for free, so each gap is capped at 1 m. It cannot if the sum is
+ * negated first, which the minimum keeps folding from doing.
  * |g|^2 < (r + m)^2 is |g|^2 - r^2 - 2 r m < m^2, whose right side all balls share. */
 crocket_scalar may_reach(obstacle o, crocket_vec3 center, crocket_scalar radius,
                          crocket_scalar more) {
+    for (int i = 0; i < 3; i++)
+        o.half_extents.at[i] =
+            crocket_neg(crocket_min(crocket_neg(o.half_extents.at[i]), crocket_like(more, 0)));
     crocket_vec3 gap = positive_part(beyond_box(o, place_point(o.to_local, center)));
     for (int i = 0; i < 3; i++)
         gap.at[i] = crocket_min(gap.at[i], crocket_like(more, 1));
