@@ -44,6 +44,7 @@ static const char *const refused[][2] = {
     {"{\"scenes\": [{}]}", "scenes: scene 0: expected"},
     {"{\"scenes\": [], \"obstacles\": []}", "both"},
     {"{\n\"obstacles\": [,]}", "scenes:2: malformed JSON"},
+    {"{\"obstacles\": [],\n}\n", "scenes:2: malformed JSON at }"},
     {"{\"obstacles\": [3]}", "obstacle 0: it is not an object"},
     {ONE("\"type\": \"cone\""), "must be box, sphere"},
     {ONE("\"type\": \"sphere\""), "it has no \"radius\""},

@@ -15,6 +15,8 @@ const cJSON *parse_json(arena *memory, text chars, const char *source) {
     const char *stop = chars.chars;
     cJSON *root = cJSON_ParseWithLengthOpts(chars.chars, chars.length + 1, &stop, true);
     if (!root) {
+        if (stop > chars.chars && (*stop == '\n' || *stop == '\r'))
+            stop--; /* cJSON passes the bracket that follows a stray comma */
         int line = 1;
         for (const char *c = chars.chars; c < stop; c++)
             line += *c == '\n';

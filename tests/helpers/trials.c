@@ -82,47 +82,44 @@ void add_trace_trials(trial_list *trials, unsigned random_traces) {
                   seed % 2 ? CROCKET_F32 : CROCKET_F64);
 }
 
+static void add_trials_in_scenes(trial_list *trials, const char *algorithm, const char *settings,
+                                 unsigned every, unsigned *turn) {
+    const crocket_robot *robot = parse_robot(random_urdf(21, 6, true), NULL);
+    const crocket_scenes *scenes = random_scenes((size_t[]){7, 0, 34, 2}, 4, 1.2);
+    for (const char *const *variant = tier_variants; *variant; variant++) {
+        if ((*turn)++ % every)
+            continue;
+        const crocket_kernel *kernel =
+            make_kernel(robot, algorithm, arena_printf(test_memory, "%s,%s", settings, *variant));
+        add_trial(trials, kernel, trials->count % 2 ? CROCKET_F32 : CROCKET_F64);
+        problems *set = &trials->at[trials->count - 1].set;
+        *set = crocket_kernel_find_port(kernel, "scenes") < 0
+                   ? random_problems(kernel, 33, *turn)
+                   : problems_in(kernel, scenes, 33, *turn);
+        for (size_t p = 2; crocket_kernel_find_port(kernel, "target") >= 0 && p < set->batch;
+             p += 7)
+            port_values(set, "target")[7 * p + 4] += 9; /* out of reach */
+    }
+}
+
 void add_collision_trials(trial_list *trials, unsigned every) {
     static const char *const kinds[][2] = {
         {"collision_edges", "samples=37,fraction=yes"},
         {"collision_check", "margin=yes,touch=l3,attach=l3,attached=2"},
         {"collision_distance", "gradient=yes,closest=yes"},
         {"collision_edges", "resolution=yes,fraction=yes,no-self-collision=yes"}};
-    const crocket_robot *robot = parse_robot(random_urdf(21, 6, true), NULL);
-    const crocket_scenes *scenes = random_scenes((size_t[]){7, 0, 34, 2}, 4, 1.2);
-    unsigned turn = 0;
-    for (size_t k = 0; k < COUNT_OF(kinds); k++)
-        for (const char *const *variant = tier_variants; *variant; variant++) {
-            if (turn++ % every)
-                continue;
-            const crocket_kernel *kernel = make_kernel(
-                robot, kinds[k][0], arena_printf(test_memory, "%s,%s", kinds[k][1], *variant));
-            add_trial(trials, kernel, trials->count % 2 ? CROCKET_F32 : CROCKET_F64);
-            trials->at[trials->count - 1].set = problems_in(kernel, scenes, 33, turn);
-        }
+    for (unsigned k = 0, turn = 0; k < COUNT_OF(kinds); k++)
+        add_trials_in_scenes(trials, kinds[k][0], kinds[k][1], every, &turn);
 }
 
 void add_ik_trials(trial_list *trials, unsigned every) {
     static const char *const kinds[] = {
-        "iterations-used=yes,iterations=12",
-        "collision-free=yes,seeds=40,iterations=9,position-only=yes,no-self-collision=yes",
-        "start=yes,solutions=2,refine=yes,seeding=descent,seeds=5,iterations=13,position-only=yes"};
-    const crocket_robot *robot = parse_robot(random_urdf(21, 6, true), NULL);
-    const crocket_scenes *scenes = random_scenes((size_t[]){7, 0, 34, 2}, 4, 1.2);
-    unsigned turn = 0;
-    for (size_t k = 0; k < COUNT_OF(kinds); k++)
-        for (const char *const *variant = tier_variants; *variant; variant++) {
-            if (turn++ % every)
-                continue;
-            const crocket_kernel *kernel = make_kernel(
-                robot, "ik_solve", arena_printf(test_memory, "frame=l6,%s,%s", kinds[k], *variant));
-            add_trial(trials, kernel, trials->count % 2 ? CROCKET_F32 : CROCKET_F64);
-            problems *set = &trials->at[trials->count - 1].set;
-            *set =
-                k == 1 ? problems_in(kernel, scenes, 33, turn) : random_problems(kernel, 33, turn);
-            for (size_t p = 2; p < set->batch; p += 7)
-                port_values(set, "target")[7 * p + 4] += 9; /* out of reach */
-        }
+        "frame=l6,iterations-used=yes,iterations=12",
+        "frame=l6,collision-free=yes,seeds=40,iterations=9,position-only=yes,no-self-collision=yes",
+        ("frame=l6,start=yes,solutions=2,refine=yes,seeding=descent,seeds=5,iterations=13,position-"
+         "only=yes")};
+    for (unsigned k = 0, turn = 0; k < COUNT_OF(kinds); k++)
+        add_trials_in_scenes(trials, "ik_solve", kinds[k], every, &turn);
 }
 
 /* As a user would write it, with shared memory that is aligned only for a T. */
