@@ -12,9 +12,9 @@ static const crocket_kernel *humanoid_kernel(const char *algorithm, const char *
 static void expect_proved(const crocket_kernel *kernel) {
     for (int tier = CROCKET_SPLIT; tier < TIER_COUNT; tier++) {
         const tier_plan *plan = kernel->program.plans[tier];
-        const char *fault = !plan         ? NULL
-                            : plan->split ? verify_split(test_memory, plan->split)
-                                          : verify_lanes(test_memory, plan->lanes);
+        const char *fault = !plan || plan->is_spread ? NULL
+                            : plan->split            ? verify_split(test_memory, plan->split)
+                                                     : verify_lanes(test_memory, plan->lanes);
         ck_assert_msg(!fault, "%s: %s", kernel->program.recipe, fault);
     }
 }

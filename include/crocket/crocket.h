@@ -69,6 +69,7 @@ typedef struct crocket_robot_options {
     const double *gravity; /* three numbers; default (0, 0, -9.81) */
     crocket_warning_handler *warn;
     void *warn_context;
+    bool floating_base; /* the root link moves freely */
 } crocket_robot_options;
 
 /* Read URDF from a file or from memory. The caller destroys the robot. */
@@ -83,7 +84,7 @@ typedef struct crocket_robot_info {
     int n_q, n_v;
     int link_count;
     int joint_count;      /* moving joints, mimic followers included */
-    int coordinate_count; /* moving joints that follow no other */
+    int coordinate_count; /* moving joints that follow no other; the same as n_v */
     int collider_count;
     double mass;
     double gravity[3];
@@ -95,6 +96,8 @@ typedef enum crocket_joint_type {
     CROCKET_REVOLUTE,
     CROCKET_CONTINUOUS,
     CROCKET_PRISMATIC,
+    CROCKET_FLOATING, /* these two are only a link's; see crocket_joint_info */
+    CROCKET_PLANAR,
 } crocket_joint_type;
 
 /* Links are numbered in file order. */
@@ -107,7 +110,10 @@ typedef struct crocket_link_info {
     double mass;
 } crocket_link_info;
 
-/* Moving joints are numbered depth first, whatever the order of the coordinates. */
+/* Moving joints are numbered depth first, whatever the order of the coordinates. Each has one
+ * freedom. A planar joint is three of them: two slides and a turn. A floating joint is six: slides
+ * along and turns about its child's x, y and z. Those stay at position zero, and the first carries
+ * the pose, which is the seven numbers x y z qx qy qz qw at their common `q_index`. */
 typedef struct crocket_joint_info {
     const char *name;
     crocket_joint_type type;
@@ -118,6 +124,8 @@ typedef struct crocket_joint_info {
     double multiplier, offset;             /* position = multiplier * q[q_index] + offset */
     double lower, upper, velocity, effort; /* limits; infinite where there is none */
     bool moves_inertia;                    /* false if the coordinate's row of M is always zero */
+    int freedom;                           /* 0 to 5 within a floating joint, and else -1 */
+    double damping; /* as the URDF gives it, or 0; NaN if it cannot be read */
 } crocket_joint_info;
 
 typedef enum crocket_geometry {

@@ -376,7 +376,7 @@ bool crocket_op_step(crocket_op *op);
 /* Fields over the joints. The body's pose in its parent's frame is offset * turn; applying the two
  * one after the other is cheaper than applying their product. */
 typedef struct crocket_body {
-    crocket_transform offset; /* the fixed placement, and a prismatic joint's slide */
+    crocket_transform offset; /* the fixed placement, and a slide or a floating joint's pose */
     crocket_transform turn;   /* a revolute joint's rotation about z */
     crocket_motion axis;
     crocket_inertia inertia; /* regrouped: the same dynamics as the links', in fewer terms */
@@ -393,14 +393,27 @@ crocket_array crocket_coordinate_forces(crocket_trace *trace, crocket_scalar for
 crocket_array crocket_coordinate_matrix(crocket_trace *trace, crocket_scalar below,
                                         crocket_scalar above);
 
+/* As crocket_joint_rates of qdd, but right for floating joints too: with these, their six joints
+ * can be treated as any chain. */
+crocket_scalar crocket_joint_accelerations(crocket_trace *trace, crocket_array qd,
+                                           crocket_array qdd);
+
 /* The link that a frame name means: the link of that name, else the child of that joint. */
 int crocket_find_frame(crocket_trace *trace, const char *name);
 
 /* Whether self collision covers two links, by the settings `srdf` and `no-self-collision`. */
 bool crocket_links_are_checked(crocket_trace *trace, int link, int other);
 
-/* A link's pose in the frame of its body. */
+/* A link's pose, and its own inertia, in the frame of its body. */
 crocket_transform crocket_link_placement(crocket_trace *trace, int link);
+crocket_inertia crocket_link_inertia(crocket_trace *trace, int link);
+
+/* ---- Built-in algorithms as parts of your own ---- */
+
+/* Runs at the start of each step of a rollout. `tau` holds the step's torques, and it may change
+ * them. */
+typedef void crocket_controller(crocket_trace *trace, crocket_scalar step, crocket_array q,
+                                crocket_array qd, crocket_array tau, void *context);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

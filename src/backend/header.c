@@ -32,15 +32,19 @@ static void write_names(text *out, const char *array, const char *const *names, 
     text_add(out, count ? "};\n" : "    nullptr,\n};\n");
 }
 
-static void write_limits(text *out, const crocket_robot *robot, const char *kind, size_t offset) {
+/* Those of positions follow q, where a floating joint has one more entry. */
+static void write_limits(text *out, const crocket_robot *robot, const char *kind, size_t offset,
+                         bool of_positions) {
     text values = text_new(out->memory);
     for (int c = 0; c < robot->info.coordinate_count; c++) {
         double limit;
         memcpy(&limit, (const char *)crocket_robot_coordinate(robot, c) + offset, sizeof limit);
         number_text digits = spell_double(fabs(limit));
-        text_printf(&values, "%s%s%s%s", c ? ", " : "", limit < 0 ? "-" : "",
-                    isinf(limit) ? "unlimited" : digits.text,
-                    strpbrk(digits.text, ".en") ? "" : ".0");
+        int repeats = of_positions && crocket_robot_coordinate(robot, c)->freedom == 0 ? 2 : 1;
+        while (repeats--)
+            text_printf(&values, "%s%s%s%s", values.length ? ", " : "", limit < 0 ? "-" : "",
+                        isinf(limit) ? "unlimited" : digits.text,
+                        strpbrk(digits.text, ".en") ? "" : ".0");
     }
     const char *list = values.length ? values.chars : "0.0";
     text_printf(out, "inline constexpr double %s_limits[] = {%s};\n", kind, list);
@@ -59,7 +63,7 @@ static void write_constants(text *out, const header_plan *plan) {
     text_printf(out, "inline constexpr unsigned long long model_hash = 0x%016" PRIx64 "ULL;\n",
                 robot->info.hash);
 
-    const char **names = NEW(out->memory, const char *, robot->info.link_count);
+    const char **names = NEW(out->memory, const char *, robot->info.link_count + robot->info.n_v);
     for (int c = 0; c < robot->info.coordinate_count; c++)
         names[c] = crocket_robot_coordinate(robot, c)->name;
     write_names(out, "joint_names", names, (size_t)robot->info.coordinate_count);
@@ -78,10 +82,10 @@ static void write_constants(text *out, const header_plan *plan) {
              "#else\n"
              "inline constexpr double unlimited = HUGE_VAL;\n"
              "#endif\n");
-    write_limits(out, robot, "lower", offsetof(crocket_joint_info, lower));
-    write_limits(out, robot, "upper", offsetof(crocket_joint_info, upper));
-    write_limits(out, robot, "velocity", offsetof(crocket_joint_info, velocity));
-    write_limits(out, robot, "effort", offsetof(crocket_joint_info, effort));
+    write_limits(out, robot, "lower", offsetof(crocket_joint_info, lower), true);
+    write_limits(out, robot, "upper", offsetof(crocket_joint_info, upper), true);
+    write_limits(out, robot, "velocity", offsetof(crocket_joint_info, velocity), false);
+    write_limits(out, robot, "effort", offsetof(crocket_joint_info, effort), false);
 }
 
 static const char *body_name(arena *memory, const header_function *function, crocket_tier tier) {

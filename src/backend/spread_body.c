@@ -21,7 +21,8 @@ static void write_election(statement_writer *w, uint32_t id) {
     const ir_region *map = &w->base.graph->regions.at[id];
     start_line(w, "");
     text_printf(w->base.out, "round%u = team.elect(round%u", id, id);
-    for (uint32_t c = 0; c <= map->is_race && ir_is_live(w->outline, map->carries.at[c]); c++) {
+    uint32_t keys = map->is_race ? IR_RACE_KEYS : 1;
+    for (uint32_t c = 0; c < keys && ir_is_live(w->outline, map->carries.at[c]); c++) {
         text_add(w->base.out, ", ");
         write_value(&w->base, map->carries.at[c]);
     }

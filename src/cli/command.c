@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "util/hash.h"
 #include "util/number.h"
 
 #include <errno.h>
@@ -8,8 +9,9 @@
 
 static const option model_options[] = {
     {"joint-order", "ORDER", "grid (default), pinocchio, file, or the joints as a,b,c", false},
+    {"floating-base", NULL, "let the root link move freely", false},
     {"lock", "JOINT=VALUE", "fix a joint, and those that mimic it, at a position", true},
-    {"gravity", "X,Y,Z", "in the root link's frame (default 0,0,-9.81)", false},
+    {"gravity", "X,Y,Z", "in the world's frame (default 0,0,-9.81)", false},
     {0},
 };
 
@@ -104,11 +106,15 @@ static bool parse_arguments(const command *which, arguments *given, int count, c
     const option *settings = setting_options(given->memory);
     size_t operands = 0;
     bool options_ended = false;
+    const char *last_switch = NULL;
     for (int i = 0; i < count;) {
         const char *word = words[i];
         if (options_ended || word[0] != '-' || !word[1]) {
             if (operands == COUNT_OF(given->operands) || !which->operand_names[operands])
-                raise_error(CROCKET_BAD_USAGE, "unexpected argument %s", word);
+                raise_error(CROCKET_BAD_USAGE, "unexpected argument %s%s%s%s", word,
+                            last_switch ? "; " : "", last_switch ? last_switch : "",
+                            last_switch ? " takes no value" : "");
+            last_switch = NULL;
             given->operands[operands++] = words[i++];
         } else if (strcmp(word, "--") == 0) {
             options_ended = true;
@@ -120,7 +126,9 @@ static bool parse_arguments(const command *which, arguments *given, int count, c
             printf("crocket %s\n", crocket_version());
             return false;
         } else {
-            i += parse_option(which, given, settings, words + i);
+            int used = parse_option(which, given, settings, words + i);
+            last_switch = used == 1 && !strchr(word, '=') ? word : NULL;
+            i += used;
         }
     }
     if (operands < COUNT_OF(given->operands) && which->operand_names[operands])
@@ -172,8 +180,15 @@ size_t option_count(const arguments *given, const char *name, size_t least, size
     return otherwise;
 }
 
+/* Several algorithms may have the same thing to say. */
 void print_warning(const char *message, void *context) {
+    enum { REMEMBERED = 64 };
+    static uint64_t printed[REMEMBERED];
     (void)context;
+    uint64_t hash = hash_string(0, message);
+    if (printed[hash % REMEMBERED] == hash)
+        return;
+    printed[hash % REMEMBERED] = hash;
     clear_progress();
     fprintf(stderr, "%s: warning: %s\n", program_name, message);
 }

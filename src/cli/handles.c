@@ -47,7 +47,8 @@ crocket_robot *load_robot(const arguments *given) {
                                      .lock_count = locks.count,
                                      .gravity =
                                          gravity ? parse_gravity(given->memory, gravity) : NULL,
-                                     .warn = print_warning};
+                                     .warn = print_warning,
+                                     .floating_base = option_value(given, "floating-base")};
     crocket_robot *robot;
     raise_unless_ok(crocket_robot_load(given->operands[0], &options, &robot));
     arena_defer(given->memory, destroy_robot, robot);

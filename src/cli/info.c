@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const type_names[] = {"fixed", "revolute", "continuous", "prismatic"};
+static const char *const type_names[] = {"fixed",     "revolute", "continuous",
+                                         "prismatic", "floating", "planar"};
 
 typedef struct {
     const char *name, *frame; /* the frame is null unless one had to be chosen */
@@ -36,7 +37,8 @@ static algorithm_report report_on(const arguments *given, const crocket_robot *r
         report.frame = deepest_link(robot);
         PUSH(given->memory, settings, (crocket_setting){required, report.frame});
     }
-    static const crocket_setting sizes[] = {{"boxes", "1"}, {"samples", "2"}};
+    static const crocket_setting sizes[] = {
+        {"boxes", "1"}, {"samples", "2"}, {"steps", "1"}, {"dt", "input"}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         if (crocket_algorithm_takes(algorithm->name, sizes[i]) &&
             !listed_value(settings, sizes[i].key) && !listed_value(settings, "resolution"))
@@ -75,6 +77,8 @@ static void print_tree(arena *memory, const crocket_robot *robot) {
         printf("%*s%s", 2 * depths[parent], "", link->name);
         if (link->joint_name)
             printf(" (%s, %s)", link->joint_name, type_names[link->joint_type]);
+        else if (link->joint_type == CROCKET_FLOATING)
+            printf(" (floating)");
         printf(" %g\n", link->mass);
     }
 }
@@ -85,14 +89,15 @@ static void print_joints(const crocket_robot *robot) {
     for (int j = 0; (joint = crocket_robot_joint(robot, j)); j++)
         if (strlen(joint->name) > (size_t)width && strlen(joint->name) < 60)
             width = (int)strlen(joint->name);
-    printf("\n    q  %-*s  %-10s %9s %9s %9s %9s\n", width, "joint", "type", "lower", "upper",
+    printf("\n    q  qd  %-*s  %-10s %9s %9s %9s %9s\n", width, "joint", "type", "lower", "upper",
            "velocity", "effort");
     for (int c = 0; (joint = crocket_robot_coordinate(robot, c)); c++)
-        printf("  %3d  %-*s  %-10s %9.5g %9.5g %9.5g %9.5g\n", joint->q_index, width, joint->name,
-               type_names[joint->type], joint->lower, joint->upper, joint->velocity, joint->effort);
+        printf("  %3d %3d  %-*s  %-10s %9.5g %9.5g %9.5g %9.5g\n", joint->q_index, c, width,
+               joint->name, type_names[joint->freedom < 0 ? joint->type : CROCKET_FLOATING],
+               joint->lower, joint->upper, joint->velocity, joint->effort);
     for (int j = 0; (joint = crocket_robot_joint(robot, j)); j++)
         if (joint->source != j)
-            printf("       %-*s  %-10s = %g * %s %+g\n", width, joint->name,
+            printf("           %-*s  %-10s = %g * %s %+g\n", width, joint->name,
                    type_names[joint->type], joint->multiplier,
                    crocket_robot_joint(robot, joint->source)->name, joint->offset);
 }
@@ -144,9 +149,13 @@ static void add_joints(cJSON *root, const crocket_robot *robot) {
     cJSON *followers = cJSON_AddArrayToObject(root, "mimic_joints");
     const crocket_joint_info *joint;
     for (int c = 0; (joint = crocket_robot_coordinate(robot, c)); c++) {
+        if (joint->freedom >= 0)
+            continue;
         cJSON_AddItemToArray(names, cJSON_CreateString(joint->name));
         cJSON *entry = append_object(details, joint->name);
         cJSON_AddStringToObject(entry, "type", type_names[joint->type]);
+        cJSON_AddNumberToObject(entry, "q_index", joint->q_index);
+        cJSON_AddNumberToObject(entry, "v_index", joint->v_index);
         cJSON_AddNumberToObject(entry, "lower", joint->lower);
         cJSON_AddNumberToObject(entry, "upper", joint->upper);
         cJSON_AddNumberToObject(entry, "velocity", joint->velocity);

@@ -58,6 +58,9 @@ typedef enum {
     IR_SCAN_UP,
 } ir_region_kind;
 
+/* The step at which a round finished, and then its rank. */
+enum { IR_RACE_KEYS = 2 };
+
 typedef struct {
     ir_region_kind kind;
     uint32_t parent, depth;
@@ -65,7 +68,7 @@ typedef struct {
     ir_value count, index; /* of the others */
     ir_value end;          /* none while the region is open */
     VECTOR(ir_value) carries;
-    /* Of a loop and the IR_LEAST map around it, whose first two carries then order its rounds. Once
+    /* Of a loop and the IR_LEAST map around it, whose first carries are then the keys. Once
      * the loop stops in one round, no other can win by running it further. */
     bool is_race;
 } ir_region;

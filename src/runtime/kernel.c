@@ -113,7 +113,7 @@ static recorded_way record_way(const crocket_kernel *kernel, const algorithm_lis
         if (!way || (!is_forced && !suits(way, robot)))
             for (way = list->at[i]->formulations; !suits(way, robot);)
                 way++;
-        parts[i] = (trace_part){list->at[i]->info.name, way->trace, NULL};
+        parts[i] = (trace_part){list->at[i]->info.name, way->trace, way->context};
     }
     return (recorded_way){named->name,
                           trace_record(kernel->memory, robot, parts, list->count, settings),

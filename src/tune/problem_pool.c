@@ -8,7 +8,7 @@ enum { RANDOM_TABLE_ROWS = 8 };
 
 static double random_element(const crocket_robot *robot, const crocket_port_info *port,
                              size_t element, uint64_t *seed) {
-    return port->is_configuration ? random_coordinate(robot, (int)element, seed)
+    return port->is_configuration ? random_position(robot, (int)element, seed)
                                   : random_between(seed, -1, 1);
 }
 

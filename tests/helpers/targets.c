@@ -9,7 +9,7 @@ double *random_configurations(const crocket_robot *robot, size_t batch, uint64_t
     size_t n = (size_t)crocket_robot_describe(robot)->n_q;
     double *q = NEW(test_memory, double, batch *n);
     for (size_t i = 0; i < batch * n; i++)
-        q[i] = (float)random_coordinate(robot, (int)(i % n), &seed);
+        q[i] = (float)random_position(robot, (int)(i % n), &seed);
     return q;
 }
 

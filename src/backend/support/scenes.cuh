@@ -1,4 +1,5 @@
-// One row of the table. The factories leave it at the origin, unturned and in no group.
+// One row of the table. The factories leave it at the origin, unturned and in no group. With a
+// negative size, it fills all space.
 template <typename T>
 struct Obstacle {
     T row[detail::SCENE_WIDTH];
@@ -44,7 +45,8 @@ struct Obstacle {
         Obstacle shape = {};
         T *const half = shape.row + detail::OBSTACLE_HALF_EXTENTS;
         half[0] = half_x, half[1] = half_y, half[2] = half_z;
-        shape.row[detail::OBSTACLE_ROUNDING] = rounding;
+        const bool is_valid = half_x >= 0 && half_y >= 0 && half_z >= 0 && rounding >= 0;
+        shape.row[detail::OBSTACLE_ROUNDING] = is_valid ? rounding : T(detail::not_a_number);
         shape.row[detail::OBSTACLE_KIND] = T(kind);
         return shape.turn_to(1, 0, 0, 0);
     }

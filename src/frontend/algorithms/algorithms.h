@@ -8,11 +8,8 @@
  * wherever they can, their scans are plain sums. */
 crocket_trace_function trace_frame_poses_world, trace_frame_poses_parallel;
 crocket_trace_function trace_frame_jacobian_world, trace_frame_jacobian_parallel;
-crocket_trace_function trace_rnea_body, trace_rnea_parallel;
-crocket_trace_function trace_crba_body, trace_crba_world, trace_crba_parallel;
-crocket_trace_function trace_aba_articulated, trace_aba_factorized, trace_aba_parallel;
-crocket_trace_function trace_rnea_derivatives_body, trace_rnea_derivatives_world,
-    trace_rnea_derivatives_parallel;
+
+crocket_trace_function trace_integrate, trace_difference;
 
 crocket_trace_function trace_sphere_centers_world, trace_sphere_centers_parallel;
 crocket_trace_function trace_sphere_collision_looped, trace_sphere_collision_parallel;
@@ -31,6 +28,65 @@ crocket_array shaped_input(crocket_trace *trace, const char *name, crocket_type 
 /* Tuning gives each element the value `typical`. */
 crocket_array further_input(crocket_trace *trace, const char *name, crocket_type type,
                             crocket_shape shape, double typical);
+
+crocket_scalar squared_norm(crocket_array values, crocket_scalar sum);
+crocket_array repeated(crocket_trace *trace, crocket_scalar value, size_t count);
+crocket_array copy_of(crocket_trace *trace, crocket_array values);
+
+/* ---- settings.c: numbers that are folded in, or become inputs if the setting is "input" ---- */
+
+enum { LARGEST_SETTING = 1000000000 };
+
+/* None may be negative. */
+typedef struct {
+    const char *key, *port;
+    crocket_shape shape;
+    double otherwise; /* also what tuning gives the port */
+} real_setting;
+
+bool is_given(const crocket_trace *trace, const char *key);
+bool is_set_to(const crocket_trace *trace, const char *key, const char *value);
+crocket_array read_reals(crocket_trace *trace, real_setting setting);
+crocket_scalar read_real(crocket_trace *trace, const char *key, const char *port, double otherwise);
+crocket_scalar read_count(crocket_trace *trace, const char *key, const char *port, unsigned most,
+                          unsigned otherwise);
+
+/* ---- configuration.c: q, in which a floating joint has a pose ---- */
+
+const crocket_joint_info *next_floating_joint(crocket_trace *trace, int from_coordinate);
+
+/* `joint` is the first of each six. */
+#define FOR_EACH_FLOATING_JOINT(joint, trace)                                                      \
+    for (const crocket_joint_info *(joint) = next_floating_joint(trace, 0); (joint);               \
+         (joint) = next_floating_joint(trace, (joint)->v_index + 1))
+
+typedef struct {
+    crocket_quaternion rotation;
+    crocket_vec3 position;
+} quaternion_pose;
+
+quaternion_pose floating_pose_at(crocket_array q, const crocket_joint_info *joint);
+crocket_motion floating_motion_at(crocket_array rates, const crocket_joint_info *joint);
+void set_floating_motion(crocket_array rates, const crocket_joint_info *joint, crocket_motion m);
+crocket_quaternion quaternion_product(crocket_quaternion a, crocket_quaternion b);
+
+/* Moves a floating joint's pose by `move`, which is in its own frame. */
+void move_floating_pose(crocket_array q, const crocket_joint_info *joint, quaternion_pose move);
+
+/* Zeros, and identity quaternions. */
+crocket_array neutral_configuration(crocket_trace *trace);
+
+/* q after the rates have acted for `time`. */
+crocket_array integrated(crocket_trace *trace, crocket_array q, crocket_array rates,
+                         crocket_scalar time);
+
+/* ---- twists.c: the exponential of SE(3) ---- */
+
+quaternion_pose twist_exp(crocket_motion twist);
+crocket_motion twist_log(quaternion_pose x);
+
+/* The y for which exp(twist + x) = exp(twist) exp(y), to first order in x. */
+crocket_motion twist_exp_derivative(crocket_motion twist, crocket_motion x);
 
 /* ---- tree.c: between a body's frame and its parent's, and into a common frame ---- */
 
@@ -65,9 +121,17 @@ typedef struct {
 placed_body place_body(crocket_body body, crocket_transform pose);
 placed_body place_in_branch_frames(crocket_trace *trace, crocket_body body);
 
+/* No force depends on where a body is if only slides lie above it, so this puts those at the
+ * origin. */
+crocket_body centred(crocket_trace *trace, crocket_body body);
+
 /* At the same origins, but in the world's axes, where gravity is a constant. */
-crocket_transform centred_poses(crocket_trace *trace, crocket_body body);
+crocket_transform centred_poses(crocket_trace *trace, crocket_body body, pose_method *method);
 placed_body place_in_parallel(crocket_trace *trace, crocket_body body);
+
+/* Fields over the joints; a root has the parent 0. */
+crocket_scalar parent_field(crocket_trace *trace);
+crocket_scalar hangs_from_world(crocket_trace *trace);
 
 void output_joint_matrix(crocket_trace *trace, const char *name, crocket_array matrix);
 
@@ -80,45 +144,12 @@ typedef struct {
 
 /* The links that the setting `frame` names, or else all links. */
 frame_list chosen_frames(crocket_trace *trace);
+frame_list frames_named(crocket_trace *trace, const char *key); /* or none */
 crocket_transform link_pose(crocket_trace *trace, crocket_transform body_poses, int link);
 
 /* Stacked along a first axis, unless there is one and `may_be_single`. */
 void output_poses(crocket_trace *trace, const char *name, crocket_transform body_poses,
                   frame_list frames, bool may_be_single);
-
-/* ---- rnea.c ---- */
-
-/* In the body's own frame. The linear acceleration is the classical one, of the frame's origin,
- * with gravity entering as an upward acceleration of the world. */
-typedef struct {
-    crocket_vec3 angular_velocity;
-    crocket_motion acceleration;
-} body_motion;
-
-typedef struct {
-    body_motion parent, own;
-    crocket_force force; /* that the body alone needs for its motion */
-} newton_euler;
-
-newton_euler newton_euler_forward(crocket_trace *trace, crocket_body body, crocket_scalar qd,
-                                  crocket_scalar qdd);
-crocket_array inverse_dynamics(crocket_trace *trace, crocket_body body, crocket_array qd,
-                               crocket_array qdd);
-
-/* Spatial velocity and acceleration, gravity's included, and the force that the body alone needs.
- */
-typedef struct {
-    crocket_motion v, a;
-    crocket_force force;
-} placed_motion;
-
-crocket_force force_for_motion(crocket_inertia inertia, crocket_motion v, crocket_motion a);
-placed_motion move_in_parallel(crocket_trace *trace, placed_body body, crocket_scalar qd,
-                               crocket_scalar qdd);
-
-/* ---- crba.c ---- */
-
-crocket_array mass_matrix(crocket_trace *trace, crocket_body body);
 
 /* ---- sphere_model.c ---- */
 

@@ -74,10 +74,14 @@ typedef struct {
 
 /* Declares the inputs that follow the scene's. */
 collision_model read_collision_model(crocket_trace *trace, scene_view scene);
+
+/* With no pairs and no further inputs. */
+collision_model spheres_in_scene(crocket_trace *trace, scene_view scene);
 void read_margins(collision_model *model); /* if the setting `margin` is on */
 
-/* Whether no value is NaN, or so large that a pose would be nonsense. */
-crocket_scalar are_moderate(crocket_trace *trace, crocket_array values);
+/* Whether no value is NaN, or so large that a pose would be nonsense, and no quaternion is zero. */
+crocket_scalar is_valid_configuration(crocket_trace *trace, crocket_array q);
+crocket_scalar is_rotation(crocket_trace *trace, crocket_quaternion q);
 crocket_scalar must_avoid(const cluster *spheres, obstacle o);
 
 /* By ball, in the world. */

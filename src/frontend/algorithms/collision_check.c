@@ -180,7 +180,7 @@ static crocket_scalar hits_itself(const collision_model *model, const crocket_tr
 crocket_scalar collides(const collision_model *model, crocket_array q) {
     const crocket_transform *poses = poses_on_demand(model->trace, crocket_bodies(model->trace, q));
     crocket_scalar is_invalid =
-        crocket_not(crocket_and(model->is_valid, are_moderate(model->trace, q)));
+        crocket_not(crocket_and(model->is_valid, is_valid_configuration(model->trace, q)));
     return hits_itself(model, poses, hits_scene(model, poses, is_invalid));
 }
 
@@ -231,6 +231,8 @@ void trace_collision_edges(crocket_trace *trace, void *context) {
                   to = crocket_configuration_input(trace, "q_to");
     collision_model model = read_collision_model(trace, read_scene(trace));
     read_margins(&model);
+    model.is_valid = crocket_and(model.is_valid, crocket_and(is_valid_configuration(trace, from),
+                                                             is_valid_configuration(trace, to)));
     bool by_resolution = crocket_trace_switch(trace, "resolution");
     if (by_resolution == (crocket_trace_setting(trace, "samples", 0) != NULL))
         crocket_trace_fail(trace, CROCKET_BAD_USAGE,

@@ -135,7 +135,7 @@ void trace_collision_distance(crocket_trace *trace, void *context) {
     nearest_pair scene = nearest_in_scene(&model, placed_balls(&model, poses));
     nearest_pair self = nearest_in_self(&model, poses, crocket_real(trace, INFINITY));
 
-    crocket_scalar is_valid = crocket_and(model.is_valid, are_moderate(trace, q));
+    crocket_scalar is_valid = crocket_and(model.is_valid, is_valid_configuration(trace, q));
     output_distance(trace, "env_distance", &scene, is_valid);
     output_distance(trace, "self_distance", &self, is_valid);
     if (crocket_trace_switch(trace, "gradient"))

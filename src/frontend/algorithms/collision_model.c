@@ -11,12 +11,25 @@ static const double bound_slack = 1e-4;
 /* Where the range of sines in float ends. */
 static const double largest_input = 1e4;
 
-crocket_scalar are_moderate(crocket_trace *trace, crocket_array values) {
+static crocket_scalar are_moderate(crocket_trace *trace, crocket_array values) {
     crocket_scalar all = crocket_constant(trace, CROCKET_BOOL, true);
     for (size_t i = 0; i < values.count; i++)
         all = crocket_and(
             all, crocket_less_equal(crocket_abs(values.at[i]), crocket_real(trace, largest_input)));
     return all;
+}
+
+crocket_scalar is_rotation(crocket_trace *trace, crocket_quaternion q) {
+    crocket_scalar squared = squared_norm(CROCKET_ALL(q), crocket_real(trace, 0));
+    return crocket_and(crocket_less_equal(crocket_real(trace, 1e-30), squared),
+                       crocket_less_equal(squared, crocket_real(trace, 1e30)));
+}
+
+crocket_scalar is_valid_configuration(crocket_trace *trace, crocket_array q) {
+    crocket_scalar is_valid = are_moderate(trace, q);
+    FOR_EACH_FLOATING_JOINT (joint, trace)
+        is_valid = crocket_and(is_valid, is_rotation(trace, floating_pose_at(q, joint).rotation));
+    return is_valid;
 }
 
 crocket_scalar must_avoid(const cluster *spheres, obstacle o) {
@@ -127,8 +140,8 @@ static void find_pairs(collision_model *model) {
     size_t most = (size_t)model->cluster_count * (size_t)model->cluster_count / 2;
     model->pairs = crocket_trace_allocate(model->trace, most < MOST_PAIRS ? most : MOST_PAIRS,
                                           sizeof *model->pairs);
-    crocket_links_are_checked(model->trace, 0,
-                              0); /* so that a bad SRDF is noticed even with no pairs */
+    /* The first question reads the SRDF, whose faults matter even if there are no pairs. */
+    crocket_links_are_checked(model->trace, 0, 0);
     for (int b = 0; b < model->cluster_count; b++)
         for (int a = 0; a < b; a++) {
             if (!is_checked(model->trace, &model->clusters[a], &model->clusters[b]))
@@ -157,6 +170,14 @@ static void add_own_spheres(collision_model *model, unsigned spare) {
                  s->collider);
     if (!room)
         crocket_trace_warn(trace, "the robot has no collision spheres, so nothing can hit it");
+}
+
+collision_model spheres_in_scene(crocket_trace *trace, scene_view scene) {
+    collision_model model = {trace, scene, .is_valid = scene.is_valid};
+    add_own_spheres(&model, 0);
+    for (cluster *c = model.clusters; c < model.clusters + model.cluster_count; c++)
+        c->bound = bound_of(trace, model.balls + c->first, c->count);
+    return model;
 }
 
 collision_model read_collision_model(crocket_trace *trace, scene_view scene) {

@@ -1,9 +1,9 @@
 /* The mass matrix by the composite rigid body algorithm (Walker and Orin 1982):
  * M[i, j] = S_j . Ic_i S_i for each joint i and each j at or above it. */
-#include "frontend/algorithms/algorithms.h"
+#include "frontend/algorithms/dynamics.h"
 
 /* In body frames a joint is cheap, and each pair costs a transform. */
-crocket_array mass_matrix(crocket_trace *trace, crocket_body body) {
+static crocket_array in_body_frames(crocket_trace *trace, crocket_body body) {
     crocket_inertia children;
     crocket_scan_up(crocket_joints(trace), CROCKET_ALL(children));
     crocket_inertia composite = crocket_spatial_inertia_add(body.inertia, children);
@@ -21,30 +21,35 @@ crocket_array mass_matrix(crocket_trace *trace, crocket_body body) {
     return crocket_coordinate_matrix(trace, entry, entry);
 }
 
-void trace_crba_body(crocket_trace *trace, void *context) {
-    (void)context;
-    crocket_body body = crocket_bodies(trace, crocket_configuration_input(trace, "q"));
-    output_joint_matrix(trace, "M", mass_matrix(trace, body));
-}
-
 /* In one frame a joint costs more, and each pair is a dot product. */
-static void output_placed_mass_matrix(crocket_trace *trace, placed_body body) {
+static crocket_array in_one_frame(crocket_trace *trace, placed_body body) {
     crocket_sum_up(crocket_joints(trace), CROCKET_ALL(body.inertia));
     crocket_force force = crocket_spatial_inertia_mul(body.inertia, body.axis);
     crocket_take_descendant(CROCKET_ALL(force));
     crocket_take_ancestor(CROCKET_ALL(body.axis));
     crocket_scalar entry = crocket_spatial_dot(body.axis, force);
-    output_joint_matrix(trace, "M", crocket_coordinate_matrix(trace, entry, entry));
+    return crocket_coordinate_matrix(trace, entry, entry);
 }
 
-void trace_crba_world(crocket_trace *trace, void *context) {
-    (void)context;
-    crocket_body body = crocket_bodies(trace, crocket_configuration_input(trace, "q"));
-    output_placed_mass_matrix(trace, place_in_branch_frames(trace, body));
+void add_to_diagonal(crocket_array matrix, crocket_array entries) {
+    for (size_t c = 0; c < entries.count; c++)
+        matrix.at[c * (entries.count + 1)] =
+            crocket_add(matrix.at[c * (entries.count + 1)], entries.at[c]);
 }
 
-void trace_crba_parallel(crocket_trace *trace, void *context) {
-    (void)context;
-    crocket_body body = crocket_bodies(trace, crocket_configuration_input(trace, "q"));
-    output_placed_mass_matrix(trace, place_in_parallel(trace, body));
+crocket_array mass_matrix(const dynamics_model *model, crocket_body body) {
+    crocket_trace *trace = model->trace;
+    crocket_array m = model->method == IN_PARALLEL
+                          ? in_one_frame(trace, place_in_parallel(trace, body))
+                      : model->method == IN_BRANCH_FRAMES
+                          ? in_one_frame(trace, place_in_branch_frames(trace, body))
+                          : in_body_frames(trace, body);
+    add_to_diagonal(m, model->armature);
+    return m;
+}
+
+void trace_crba(crocket_trace *trace, void *method) {
+    crocket_array q = crocket_configuration_input(trace, "q");
+    dynamics_model model = read_dynamics_model(trace, method, WITH_ARMATURE);
+    output_joint_matrix(trace, "M", mass_matrix(&model, bodies_of(&model, q)));
 }

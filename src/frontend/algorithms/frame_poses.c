@@ -3,16 +3,24 @@
 
 #include <string.h>
 
-frame_list chosen_frames(crocket_trace *trace) {
-    int named = 0;
-    while (crocket_trace_setting(trace, "frame", named))
-        named++;
-    frame_list frames;
-    frames.count = named ? named : crocket_robot_describe(crocket_trace_robot(trace))->link_count;
+frame_list frames_named(crocket_trace *trace, const char *key) {
+    frame_list frames = {0};
+    while (crocket_trace_setting(trace, key, frames.count))
+        frames.count++;
     frames.links = crocket_trace_allocate(trace, (size_t)frames.count, sizeof *frames.links);
     for (int f = 0; f < frames.count; f++)
-        frames.links[f] =
-            named ? crocket_find_frame(trace, crocket_trace_setting(trace, "frame", f)) : f;
+        frames.links[f] = crocket_find_frame(trace, crocket_trace_setting(trace, key, f));
+    return frames;
+}
+
+frame_list chosen_frames(crocket_trace *trace) {
+    frame_list frames = frames_named(trace, "frame");
+    if (frames.count)
+        return frames;
+    frames.count = crocket_robot_describe(crocket_trace_robot(trace))->link_count;
+    frames.links = crocket_trace_allocate(trace, (size_t)frames.count, sizeof *frames.links);
+    for (int f = 0; f < frames.count; f++)
+        frames.links[f] = f;
     return frames;
 }
 

@@ -5,28 +5,38 @@
 
 /* ---- ik_chain.c ---- */
 
-/* The frames, and the coordinates that move them. Below, an array `q` holds only those. */
+/* The frames, and the coordinates that move them. Below, an array `q` holds only those.
+ * For a floating joint they are slides and then turns, from the pose that the chain is centred on.
+ */
 typedef struct {
     crocket_trace *trace;
     frame_list frames;
     size_t count;
     int *coordinates;    /* in order */
     int *places;         /* by joint: its coordinate's place in `q`, or -1 if it moves no frame */
-    crocket_body bodies; /* where every coordinate is zero */
+    crocket_body bodies; /* where every entry of `q` is zero */
+    /* Poses and targets are relative to the chain's first body, to keep their digits. A float holds
+     * that point as a sum of two. */
+    crocket_vec3 origin, origin_rest;
+    bool has_other_origins; /* which then round at their distance from the world's */
 } ik_chain;
 
 ik_chain read_chain(crocket_trace *trace);
+void centre_chain(ik_chain *chain, crocket_array configuration);
 int body_of_frame(const ik_chain *chain, int frame);
 crocket_array on_chain(const ik_chain *chain, crocket_array configuration);
 crocket_array with_chain(const ik_chain *chain, crocket_array configuration, crocket_array q);
+crocket_array as_tangent(const ik_chain *chain, crocket_array q);
+
+/* The value in float, or the other in double. */
+crocket_scalar by_precision(crocket_trace *trace, crocket_type type, float narrow, double wide);
 
 /* `shape`, after an axis for the frames if there are several. */
 crocket_shape per_frame(const ik_chain *chain, crocket_shape shape);
 
-typedef struct {
-    crocket_quaternion rotation;
-    crocket_vec3 position;
-} ik_target;
+typedef quaternion_pose ik_target;
+
+crocket_vec3 from_origin(const ik_chain *chain, crocket_vec3 position);
 
 /* Declares the input `target`, and gives one for each frame. */
 const ik_target *read_targets(const ik_chain *chain);
@@ -47,21 +57,7 @@ frame_error *frame_errors(const ik_chain *chain, const ik_target *targets, crock
 crocket_array cast_all(crocket_trace *trace, crocket_array values, crocket_type type);
 crocket_transform cast_transform(crocket_trace *trace, crocket_transform x, crocket_type type);
 
-/* ---- ik_settings.c ---- */
-
-/* A setting of numbers that are not negative, or the input `port` if the setting is "input". */
-typedef struct {
-    const char *key, *port;
-    crocket_shape shape;
-    double otherwise;
-} real_setting;
-
-crocket_array read_reals(crocket_trace *trace, real_setting setting);
-crocket_scalar read_real(crocket_trace *trace, const char *key, const char *port, double otherwise);
-crocket_scalar read_count(crocket_trace *trace, const char *key, const char *port, unsigned most,
-                          unsigned otherwise);
-
-enum { POSITION_WEIGHT = 50, ORIENTATION_WEIGHT = 10, LARGEST_SETTING = 1000000 };
+enum { POSITION_WEIGHT = 50, ORIENTATION_WEIGHT = 10 };
 
 /* Of position and of orientation. */
 crocket_array read_weights(crocket_trace *trace);
@@ -86,6 +82,3 @@ crocket_array normal_step(crocket_trace *trace, linear_system system, crocket_ar
 void add_row(linear_system *system, crocket_scalar residual, const crocket_motion *columns,
              size_t count, int row);
 linear_system empty_system(crocket_trace *trace, size_t most_rows, size_t columns);
-
-crocket_array repeated(crocket_trace *trace, crocket_scalar value, size_t count);
-crocket_scalar squared_norm(crocket_array values, crocket_scalar sum);

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MOST_FRAMES = 8, TARGET_WIDTH = 7 };
+enum { MOST_FRAMES = 8, TARGET_WIDTH = 7, NEAR_ORIGIN = 1 /* metre */ };
 
 int body_of_frame(const ik_chain *chain, int frame) {
     return crocket_robot_link(crocket_trace_robot(chain->trace), chain->frames.links[frame])->body;
@@ -12,8 +12,7 @@ int body_of_frame(const ik_chain *chain, int frame) {
 ik_chain read_chain(crocket_trace *trace) {
     const crocket_robot *robot = crocket_trace_robot(trace);
     const crocket_robot_info *info = crocket_robot_describe(robot);
-    ik_chain chain = {trace, chosen_frames(trace),
-                      .bodies = crocket_bodies(trace, crocket_zeros(trace, (size_t)info->n_q))};
+    ik_chain chain = {trace, .frames = chosen_frames(trace)};
     if (chain.frames.count > MOST_FRAMES) {
         crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "inverse kinematics takes at most %d frames",
                            MOST_FRAMES);
@@ -38,21 +37,96 @@ ik_chain read_chain(crocket_trace *trace) {
         if (is_used)
             chain.coordinates[chain.count++] = c;
     }
+    centre_chain(&chain, neutral_configuration(trace));
     return chain;
 }
 
+/* A float drops 2^-30 from 1 + 2^-30, and constants fold once in each precision. */
+crocket_scalar by_precision(crocket_trace *trace, crocket_type type, float narrow, double wide) {
+    crocket_scalar one = crocket_constant(trace, type, 1);
+    crocket_scalar kept = crocket_sub(crocket_add(one, crocket_like(one, 0x1p-30)), one);
+    return crocket_mul_add(kept, crocket_like(one, (wide - narrow) * 0x1p30),
+                           crocket_like(one, narrow));
+}
+
+static void choose_origin(ik_chain *chain) {
+    crocket_trace *trace = chain->trace;
+    const crocket_joint_info *joint;
+    int roots = 0;
+    chain->origin = chain->origin_rest = crocket_vec3_constant(trace, 0, 0, 0);
+    chain->has_other_origins = false;
+    for (int j = 0; (joint = crocket_robot_joint(crocket_trace_robot(trace), j)); j++) {
+        if (chain->places[j] < 0)
+            continue;
+        if (joint->parent < 0 && !roots++) {
+            chain->origin = chain->bodies.offset.translation;
+            crocket_take_item(CROCKET_ALL(chain->origin), j);
+        }
+        chain->has_other_origins |= joint->freedom >= 0 || roots > 1;
+    }
+    for (int f = 0; f < chain->frames.count; f++)
+        chain->has_other_origins |= body_of_frame(chain, f) < 0;
+    double exact;
+    for (int i = 0; i < 3; i++)
+        if (crocket_is_known(chain->origin.at[i], &exact) && fabs(exact) > NEAR_ORIGIN)
+            chain->origin_rest.at[i] =
+                by_precision(trace, CROCKET_REAL, (float)(exact - (float)exact), 0);
+}
+
+void centre_chain(ik_chain *chain, crocket_array configuration) {
+    crocket_array centre = neutral_configuration(chain->trace);
+    FOR_EACH_FLOATING_JOINT (joint, chain->trace)
+        for (int i = joint->q_index; i < joint->q_index + TARGET_WIDTH; i++)
+            centre.at[i] = configuration.at[i];
+    chain->bodies = crocket_bodies(chain->trace, centre);
+    choose_origin(chain);
+}
+
+crocket_vec3 from_origin(const ik_chain *chain, crocket_vec3 position) {
+    return crocket_vec3_add(crocket_vec3_add(position, crocket_vec3_neg(chain->origin)),
+                            crocket_vec3_neg(chain->origin_rest));
+}
+
+static const crocket_joint_info *joint_at(const ik_chain *chain, size_t place) {
+    return crocket_robot_coordinate(crocket_trace_robot(chain->trace), chain->coordinates[place]);
+}
+
 crocket_array on_chain(const ik_chain *chain, crocket_array configuration) {
-    crocket_array q = crocket_array_new(chain->trace, chain->count);
+    crocket_array q = crocket_zeros(chain->trace, chain->count);
     for (size_t i = 0; i < q.count; i++)
-        q.at[i] = configuration.at[chain->coordinates[i]];
+        if (joint_at(chain, i)->freedom < 0)
+            q.at[i] = configuration.at[joint_at(chain, i)->q_index];
     return q;
 }
 
+static quaternion_pose slid_and_turned(const crocket_scalar *six) {
+    crocket_scalar zero = crocket_like(*six, 0);
+    quaternion_pose move = {{crocket_like(zero, 1), zero, zero, zero}, {{six[0], six[1], six[2]}}};
+    for (int axis = 0; axis < 3; axis++) {
+        crocket_scalar half = crocket_mul(six[3 + axis], crocket_like(zero, 0.5));
+        crocket_quaternion turn = {crocket_cos(half), zero, zero, zero};
+        CROCKET_ALL(turn).at[1 + axis] = crocket_sin(half);
+        move.rotation = quaternion_product(move.rotation, turn);
+    }
+    return move;
+}
+
 crocket_array with_chain(const ik_chain *chain, crocket_array configuration, crocket_array q) {
-    configuration = cast_all(chain->trace, configuration, CROCKET_REAL);
+    configuration = copy_of(chain->trace, configuration);
     for (size_t i = 0; i < q.count; i++)
-        configuration.at[chain->coordinates[i]] = q.at[i];
+        if (joint_at(chain, i)->freedom < 0)
+            configuration.at[joint_at(chain, i)->q_index] = q.at[i];
+        else if (joint_at(chain, i)->freedom == 0)
+            move_floating_pose(configuration, joint_at(chain, i), slid_and_turned(q.at + i));
     return configuration;
+}
+
+crocket_array as_tangent(const ik_chain *chain, crocket_array q) {
+    crocket_array tangent = crocket_zeros(
+        chain->trace, (size_t)crocket_robot_describe(crocket_trace_robot(chain->trace))->n_v);
+    for (size_t i = 0; i < q.count; i++)
+        tangent.at[chain->coordinates[i]] = q.at[i];
+    return tangent;
 }
 
 crocket_shape per_frame(const ik_chain *chain, crocket_shape shape) {
@@ -93,7 +167,9 @@ const crocket_transform *chain_poses(const ik_chain *chain, crocket_array q, cro
     const crocket_robot *robot = crocket_trace_robot(trace);
     crocket_transform *poses = crocket_trace_allocate(
         trace, (size_t)crocket_robot_describe(robot)->joint_count + 1, sizeof *poses);
-    *poses++ = cast_transform(trace, crocket_transform_identity(trace), type);
+    crocket_transform identity = cast_transform(trace, crocket_transform_identity(trace), type);
+    *poses++ = cast_transform(
+        trace, (crocket_transform){crocket_vec3_neg(chain->origin), identity.rotation}, type);
     const crocket_joint_info *joint;
     for (int j = 0; (joint = crocket_robot_joint(robot, j)); j++) {
         if (chain->places[j] < 0)
@@ -105,7 +181,7 @@ const crocket_transform *chain_poses(const ik_chain *chain, crocket_array q, cro
         crocket_scalar position =
             crocket_mul(crocket_constant(trace, type, joint->multiplier), q.at[chain->places[j]]);
         poses[j] = crocket_transform_mul(crocket_transform_mul(poses[joint->parent], at_zero),
-                                         joint_motion(poses[-1], joint->type, position));
+                                         joint_motion(identity, joint->type, position));
     }
     return poses;
 }
@@ -118,8 +194,7 @@ static crocket_samples typical_targets(const ik_chain *chain) {
     crocket_array q = crocket_array_new(trace, chain->count);
     for (size_t row = 0; row < count; row++) {
         for (size_t i = 0; i < q.count; i++) {
-            const crocket_joint_info *joint =
-                crocket_robot_coordinate(crocket_trace_robot(trace), chain->coordinates[i]);
+            const crocket_joint_info *joint = joint_at(chain, i);
             double low = fmax(joint->lower, fmin(joint->upper, M_PI) - 2 * M_PI),
                    high = fmin(joint->upper, low + 2 * M_PI);
             q.at[i] = crocket_real(
@@ -131,7 +206,8 @@ static crocket_samples typical_targets(const ik_chain *chain) {
             crocket_transform pose =
                 crocket_transform_mul(poses[body_of_frame(chain, f)],
                                       crocket_link_placement(trace, chain->frames.links[f]));
-            ik_target target = {crocket_rotation_quaternion(pose.rotation), pose.translation};
+            ik_target target = {crocket_rotation_quaternion(pose.rotation),
+                                crocket_vec3_add(pose.translation, chain->origin)};
             for (int i = 0; i < TARGET_WIDTH; i++)
                 crocket_is_known(CROCKET_ALL(target).at[i], next++);
         }
@@ -182,7 +258,7 @@ frame_error *frame_errors(const ik_chain *chain, const ik_target *targets, crock
         int body = body_of_frame(chain, f);
         crocket_transform placement = crocket_link_placement(trace, chain->frames.links[f]);
         crocket_transform undo = {
-            crocket_vec3_neg(targets[f].position),
+            crocket_vec3_neg(from_origin(chain, targets[f].position)),
             crocket_mat3_mul(placement.rotation,
                              crocket_transpose(crocket_quaternion_rotation(targets[f].rotation)))};
         undo = cast_transform(trace, undo, type);
@@ -193,4 +269,11 @@ frame_error *frame_errors(const ik_chain *chain, const ik_target *targets, crock
             jacobian_columns(chain, poses, body, in_body)};
     }
     return errors;
+}
+
+crocket_array read_weights(crocket_trace *trace) {
+    crocket_array weights = crocket_array_new(trace, 2);
+    weights.at[0] = read_real(trace, "pos-weight", "pos_weight", POSITION_WEIGHT);
+    weights.at[1] = read_real(trace, "ori-weight", "ori_weight", ORIENTATION_WEIGHT);
+    return weights;
 }

@@ -30,7 +30,7 @@ static marker *place_markers(const ik_goal *goal, const crocket_transform *poses
                            type));
         crocket_transform wanted = cast_transform(
             trace,
-            (crocket_transform){goal->targets[f].position,
+            (crocket_transform){from_origin(&goal->chain, goal->targets[f].position),
                                 crocket_quaternion_rotation(goal->targets[f].rotation)},
             type);
         *next++ = (marker){pose.translation, wanted.translation, of_point, f, true};

@@ -3,20 +3,13 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 
 /* With the default weights, a radian counts as this part of the chain's length. */
 static const double radian_length = 0.25;
 
 /* As a part of the chain's length, or in radians. */
 static const double coarse_tolerance = 1e-4;
-
-/* A float drops 2^-30 from 1 + 2^-30, and constants fold once in each precision. */
-crocket_scalar by_precision(crocket_trace *trace, crocket_type type, float narrow, double wide) {
-    crocket_scalar one = crocket_constant(trace, type, 1);
-    crocket_scalar kept = crocket_sub(crocket_add(one, crocket_like(one, 0x1p-30)), one);
-    return crocket_mul_add(kept, crocket_like(one, (wide - narrow) * 0x1p30),
-                           crocket_like(one, narrow));
-}
 
 static double known_length(crocket_vec3 v) {
     double squared = 0;
@@ -55,10 +48,6 @@ static crocket_scalar is_between(double least, crocket_scalar x, double most) {
                        crocket_less_equal(x, crocket_like(x, most)));
 }
 
-crocket_scalar is_rotation(crocket_trace *trace, crocket_quaternion q) {
-    return is_between(1e-30, squared_norm(CROCKET_ALL(q), crocket_real(trace, 0)), 1e30);
-}
-
 static void require_within(ik_goal *goal, crocket_array values, double least, double most) {
     for (size_t i = 0; i < values.count; i++)
         goal->is_valid = crocket_and(goal->is_valid, is_between(least, values.at[i], most));
@@ -71,21 +60,42 @@ static bool is_ignored(const ik_goal *goal, int frame, int row) {
 
 static void check_targets(ik_goal *goal) {
     crocket_trace *trace = goal->chain.trace;
-    bool has_a_row = false;
+    crocket_scalar zero = crocket_real(trace, 0), weights = zero;
     for (int f = 0; f < goal->chain.frames.count; f++)
         for (int row = 0; row < 6; row++) {
             if (is_ignored(goal, f, row))
                 continue;
-            has_a_row = true;
+            weights = crocket_mul_add(goal->part_weights.at[row / 3],
+                                      goal->axis_weights.at[6 * f + row], weights);
             ik_target target = goal->targets[f];
             if (row < 3)
                 require_within(goal, CROCKET_ALL(target.position), -1e12, 1e12);
             if (row >= 3 || goal->in_target_axes)
                 goal->is_valid = crocket_and(goal->is_valid, is_rotation(trace, target.rotation));
         }
-    if (!has_a_row)
+    goal->is_valid = crocket_and(goal->is_valid, crocket_less(zero, weights));
+    if (crocket_is_zero(weights))
         crocket_trace_fail(trace, CROCKET_BAD_USAGE,
                            "every weight is zero, so there is nothing to reach");
+}
+
+/* In units of epsilon: how far rounding can turn a frame, or move it relative to its distance. */
+static double rounding_factor(const ik_goal *goal) {
+    return 2 * sqrt((double)goal->chain.count + 1);
+}
+
+static void warn_if_float_falls_short(const ik_goal *goal, const char *key,
+                                      crocket_scalar tolerance, crocket_scalar unit) {
+    double wanted, length;
+    char message[160];
+    if (!crocket_is_known(tolerance, &wanted) || !crocket_is_known(unit, &length) ||
+        wanted > 1.5 * FLT_EPSILON * rounding_factor(goal) * length)
+        return;
+    snprintf(message, sizeof message,
+             "ik_solve: this \"%s\" is within the rounding of float for this chain, so it needs "
+             "double; \"refine\" makes that faster",
+             key);
+    crocket_trace_warn(goal->chain.trace, message);
 }
 
 void read_weights_and_tolerances(ik_goal *goal) {
@@ -111,6 +121,10 @@ void read_weights_and_tolerances(ik_goal *goal) {
                                                       ? 0
                                                       : radian_length / ORIENTATION_WEIGHT));
     check_targets(goal);
+    if (crocket_trace_switch(trace, "refine"))
+        return;
+    warn_if_float_falls_short(goal, "pos-tol", goal->position_tolerance, goal->size);
+    warn_if_float_falls_short(goal, "ori-tol", goal->orientation_tolerance, crocket_real(trace, 1));
 }
 
 /* For R R*' = (w, v) the residual is 2 v, whose rate is w omega - v x omega. That is near omega
@@ -134,8 +148,22 @@ static crocket_motion residual_of(const ik_goal *goal, int frame, frame_error e,
     return crocket_motion_transform_inverse_mul(axes, residual);
 }
 
+/* What positions round against: the chain's length, unless slides or a second origin lie beyond it.
+ */
+static crocket_scalar extent_of(const ik_goal *goal, int frame) {
+    crocket_vec3 position = from_origin(&goal->chain, goal->targets[frame].position);
+    crocket_scalar extent = goal->size;
+    for (int i = 0; i < 3; i++) {
+        extent = crocket_max(extent, crocket_abs(position.at[i]));
+        if (goal->chain.has_other_origins)
+            extent = crocket_max(extent, crocket_mul(crocket_like(extent, 0.25),
+                                                     crocket_abs(goal->chain.origin.at[i])));
+    }
+    return extent;
+}
+
 /* What the squared residual must stay under, so that the true error is within the tolerance however
- * the kinematics rounded. `unit` is the chain's length, or a radian. */
+ * the kinematics rounded. `unit` is an extent, or a radian. */
 static crocket_scalar threshold(const ik_goal *goal, crocket_scalar tolerance, crocket_scalar unit,
                                 crocket_type type, bool is_coarse) {
     crocket_trace *trace = goal->chain.trace;
@@ -144,7 +172,7 @@ static crocket_scalar threshold(const ik_goal *goal, crocket_scalar tolerance, c
             crocket_max(tolerance, crocket_mul(unit, crocket_real(trace, coarse_tolerance)));
     crocket_scalar rounding =
         crocket_mul(by_precision(trace, CROCKET_REAL, FLT_EPSILON, DBL_EPSILON),
-                    crocket_real(trace, 2 * sqrt((double)goal->chain.count + 1)));
+                    crocket_real(trace, rounding_factor(goal)));
     crocket_scalar room = crocket_mul_add(crocket_neg(rounding), unit, tolerance);
     return crocket_cast(crocket_mul(room, crocket_abs(room)), type);
 }
@@ -194,8 +222,9 @@ misfit misfit_at(const ik_goal *goal, crocket_array q, crocket_type type, bool i
             if (!crocket_is_zero(counted))
                 at.is_reached = crocket_and(
                     at.is_reached,
-                    crocket_less_equal(
-                        counted, threshold(goal, tolerances[part], units[part], type, is_coarse)));
+                    crocket_less_equal(counted, threshold(goal, tolerances[part],
+                                                          part ? units[1] : extent_of(goal, f),
+                                                          type, is_coarse)));
         }
     }
     return at;

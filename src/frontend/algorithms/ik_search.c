@@ -33,7 +33,7 @@ typedef struct {
     crocket_scalar cost, weak_steps, damping, best_merit;
 } progress;
 
-/* One seed's state. The three parts are views of `all`. */
+/* One seed's state. A loop carries one array, so the three parts are views of `all`. */
 typedef struct {
     crocket_array all, q, best;
     progress *is;
@@ -117,7 +117,7 @@ static crocket_scalar refine(const ik_problem *problem, crocket_scalar is_wanted
     crocket_trace *trace = problem->space.trace;
     crocket_array state = crocket_array_new(trace, q.count + 1);
     for (size_t i = 0; i < q.count; i++)
-        state.at[i] = confined(&problem->space.ranges[i], q.at[i], CROCKET_REAL);
+        state.at[i] = q.at[i];
     state.at[q.count] = crocket_constant(trace, CROCKET_BOOL, false);
     crocket_loop(
         crocket_select(is_wanted, crocket_u32(trace, REFINING_STEPS), crocket_u32(trace, 0)),
@@ -157,8 +157,9 @@ static crocket_scalar is_taken(const ik_problem *problem, const ik_answer *taken
     crocket_scalar least = crocket_cast(crocket_mul(problem->distinct, problem->distinct), type);
     for (const ik_answer *other = taken; other < taken + count; other++)
         any = crocket_or(
-            any, crocket_and(has_status(*other, CROCKET_IK_SOLVED),
-                             crocket_less(separation(&problem->space, q, other->q, type), least)));
+            any,
+            crocket_and(has_status(*other, CROCKET_IK_SOLVED),
+                        crocket_less(separation(&problem->space, q, other->q, type, true), least)));
     return any;
 }
 
@@ -220,12 +221,16 @@ ik_answer search(const ik_problem *problem, const ik_answer *taken, size_t taken
             r.q.at[i] = improved.at[i];
     }
     misfit at = misfit_at(&problem->goal, r.q, type, problem->refines);
-    crocket_scalar distance = separation(&problem->space, r.q, problem->space.favourite, type);
+    crocket_scalar distance =
+        separation(&problem->space, r.q, problem->space.favourite, type, false);
     crocket_scalar is_old = is_taken(problem, taken, taken_count, r.q);
     crocket_scalar is_candidate = crocket_and(crocket_and(at.is_reached, crocket_not(is_old)),
                                               may_finish(problem, index, step, distance));
 
     crocket_array answer = cast_all(trace, r.q, CROCKET_REAL);
+    for (size_t i = 0; problem->refines && i < answer.count;
+         i++) /* a float's limits round outward */
+        answer.at[i] = confined(&problem->space.ranges[i], answer.at[i], CROCKET_REAL);
     crocket_scalar is_exact =
         problem->refines ? refine(problem, is_candidate, answer) : is_candidate;
     crocket_scalar is_hit = problem->collisions ? is_blocked(problem, is_exact, answer)

@@ -2,13 +2,10 @@
 #include "frontend/algorithms/ik_solve.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { MOST_SEEDS = 4096, MOST_ITERATIONS = 1 << 16, MOST_SOLUTIONS = 16 };
-
-static bool is_given(const crocket_trace *trace, const char *key) {
-    return crocket_trace_setting(trace, key, 0);
-}
 
 static const collision_model *read_collisions(ik_goal *goal) {
     static const char *const dependent[] = {"no-self-collision", "touch",  "attach",
@@ -31,6 +28,50 @@ static const collision_model *read_collisions(ik_goal *goal) {
     return model;
 }
 
+static bool moves_apart(const ik_chain *chain, int a, int b) {
+    while (a != b) {
+        int *lower = a > b ? &a : &b;
+        if (chain->places[*lower] >= 0)
+            return true;
+        *lower = crocket_robot_joint(crocket_trace_robot(chain->trace), *lower)->parent;
+    }
+    return false;
+}
+
+static bool are_known_to_touch(const ball *balls, const cluster *a, const cluster *b) {
+    double overlap = 0;
+    for (const ball *x = balls + a->first; x < balls + a->first + a->count && overlap <= 0; x++)
+        for (const ball *y = balls + b->first; y < balls + b->first + b->count && overlap <= 0;
+             y++) {
+            crocket_vec3 apart = crocket_vec3_add(x->center, crocket_vec3_neg(y->center));
+            crocket_is_known(crocket_sub(crocket_add(x->radius, y->radius),
+                                         crocket_sqrt(crocket_dot(apart, apart))),
+                             &overlap);
+        }
+    return overlap > 0;
+}
+
+/* Such as closed fingers, which no search could part. */
+static void warn_of_stuck_pairs(const ik_problem *problem) {
+    const collision_model *model = problem->collisions;
+    const crocket_robot *robot = crocket_trace_robot(model->trace);
+    const ball *balls = placed_balls(
+        model, poses_on_demand(model->trace, crocket_bodies(model->trace, problem->space.start)));
+    for (const cluster_pair *pair = model->pairs; pair < model->pairs + model->pair_count; pair++) {
+        const cluster *a = &model->clusters[pair->larger], *b = &model->clusters[pair->smaller];
+        if (moves_apart(&problem->goal.chain, a->body, b->body) || !are_known_to_touch(balls, a, b))
+            continue;
+        char message[640];
+        snprintf(
+            message, sizeof message,
+            "ik_solve: the links \"%.200s\" and \"%.200s\" touch, and the chain cannot part them, "
+            "so no answer will be free; disable the pair in an SRDF, or use \"start\" or a lock",
+            crocket_robot_link(robot, a->link)->name, crocket_robot_link(robot, b->link)->name);
+        crocket_trace_warn(model->trace, message);
+        return;
+    }
+}
+
 static bool seeds_by_descent(crocket_trace *trace) {
     const char *how = crocket_trace_setting(trace, "seeding", 0);
     if (how && strcmp(how, "random") != 0 && strcmp(how, "descent") != 0)
@@ -46,6 +87,8 @@ static ik_problem read_problem(crocket_trace *trace) {
     ik_goal *goal = &problem.goal;
     problem.collisions = read_collisions(goal);
     problem.space = read_space(goal);
+    if (problem.collisions && !problem.space.has_start)
+        warn_of_stuck_pairs(&problem);
     read_weights_and_tolerances(goal);
     problem.solutions = crocket_trace_count(trace, "solutions", 1, MOST_SOLUTIONS, 1);
     problem.distinct = read_real(trace, "distinct", "distinct", 0.1);
@@ -62,8 +105,9 @@ static ik_problem read_problem(crocket_trace *trace) {
 
 /* ---- Several solutions ---- */
 
-/* Each entry of a list is q, a status and a distance from the favourite, which is infinite unless
- * it is solved. */
+/* A loop carries the list as one array: its entries in order of distance, and then the iterations
+ * used. An entry is q, a status, and a distance from the favourite that is infinite unless solved.
+ */
 enum { STATUS, DISTANCE, AFTER_Q };
 
 static ik_answer *answers_in(const ik_problem *problem, crocket_array list) {
@@ -85,7 +129,7 @@ static crocket_array entry_of(const ik_problem *problem, ik_answer answer) {
     entry.at[n + STATUS] = answer.status;
     entry.at[n + DISTANCE] = crocket_select(
         has_status(answer, CROCKET_IK_SOLVED),
-        separation(&problem->space, answer.q, problem->space.favourite, CROCKET_REAL),
+        separation(&problem->space, answer.q, problem->space.favourite, CROCKET_REAL, false),
         crocket_real(problem->space.trace, INFINITY));
     return entry;
 }
@@ -108,6 +152,7 @@ static ik_answer *search_repeatedly(const ik_problem *problem) {
     ik_answer found = search(problem, answers_in(problem, list), problem->solutions - 1);
     crocket_scalar is_solved = has_status(found, CROCKET_IK_SOLVED);
     entry = entry_of(problem, found);
+    /* The entry takes the first slot that is no nearer, and carries what it displaces onward. */
     for (crocket_scalar *slot = list.at; slot < iterations_used; slot += width) {
         crocket_scalar enters = crocket_less_equal(entry.at[n + DISTANCE], slot[n + DISTANCE]);
         for (size_t i = 0; i < width; i++) {

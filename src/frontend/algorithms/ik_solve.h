@@ -3,9 +3,6 @@
 
 #include "frontend/algorithms/ik.h"
 
-/* The value in float, or the other in double. */
-crocket_scalar by_precision(crocket_trace *trace, crocket_type type, float narrow, double wide);
-
 /* ---- ik_goal.c: what the frames are to reach ---- */
 
 typedef struct {
@@ -23,8 +20,6 @@ typedef struct {
 ik_goal read_goal(crocket_trace *trace);
 void read_weights_and_tolerances(ik_goal *goal);
 
-crocket_scalar is_rotation(crocket_trace *trace, crocket_quaternion q);
-
 typedef struct {
     linear_system system;
     crocket_array row_gains, row_floors; /* a damping d is d gain + floor in each row */
@@ -40,7 +35,7 @@ typedef struct {
     crocket_scalar lower, upper; /* for one that wraps around, a turn apart */
     crocket_scalar first, width; /* of the range of its seeds */
     crocket_scalar gain;         /* the square of its usual step */
-    bool wraps;
+    bool is_periodic, wraps;     /* the second if it also has no limits */
 } coordinate_range;
 
 typedef struct {
@@ -59,9 +54,9 @@ crocket_scalar confined(const coordinate_range *range, crocket_scalar x, crocket
 /* The point of an evenly scattered sequence that has this u32 number. */
 crocket_array seed_at(const ik_space *space, crocket_scalar number, crocket_type type);
 
-/* Squared, in the type of `a`. */
+/* Squared, in the type of `a`. Between postures, no whole turn counts, even within limits. */
 crocket_scalar separation(const ik_space *space, crocket_array a, crocket_array b,
-                          crocket_type type);
+                          crocket_type type, bool of_postures);
 
 /* A damped step that keeps to the limits. `pull` is the part of the way to the start that it goes
  * with what freedom the goal leaves. */

@@ -20,10 +20,10 @@ static coordinate_range limits_of(crocket_trace *trace, int coordinate) {
                               .upper = inner_limit(trace, joint->upper, -INFINITY)};
 }
 
-/* Whether a whole turn is allowed, and leaves every joint that follows it as it was. */
+/* Whether a whole turn leaves every joint that follows the coordinate as it was. */
 static bool is_periodic(const crocket_robot *robot, int coordinate) {
-    const crocket_joint_info *joint = crocket_robot_coordinate(robot, coordinate);
-    bool repeats = !isfinite(joint->lower) && !isfinite(joint->upper);
+    const crocket_joint_info *joint;
+    bool repeats = true;
     for (int j = 0; (joint = crocket_robot_joint(robot, j)); j++)
         if (joint->v_index == coordinate)
             repeats &=
@@ -34,8 +34,10 @@ static bool is_periodic(const crocket_robot *robot, int coordinate) {
 /* No slide need go further than this from where it is. */
 static crocket_scalar furthest_target(const ik_goal *goal, crocket_scalar start) {
     crocket_scalar squared = crocket_like(start, 0);
-    for (const ik_target *t = goal->targets; t < goal->targets + goal->chain.frames.count; t++)
-        squared = crocket_max(squared, crocket_dot(t->position, t->position));
+    for (int f = 0; f < goal->chain.frames.count; f++) {
+        crocket_vec3 position = from_origin(&goal->chain, goal->targets[f].position);
+        squared = crocket_max(squared, crocket_dot(position, position));
+    }
     return crocket_add(crocket_add(crocket_sqrt(squared), goal->size), crocket_abs(start));
 }
 
@@ -58,7 +60,9 @@ static coordinate_range range_of(const ik_goal *goal, int coordinate, crocket_sc
     crocket_scalar stride =
         slides ? crocket_max(goal->size, crocket_mul(half, range.width)) : crocket_real(trace, 1);
     range.gain = crocket_mul(stride, stride);
-    if ((range.wraps = is_periodic(robot, coordinate))) {
+    range.is_periodic = is_periodic(robot, coordinate);
+    range.wraps = range.is_periodic && !isfinite(joint->lower) && !isfinite(joint->upper);
+    if (range.wraps) {
         range.lower = range.first;
         range.upper = crocket_add(range.first, range.width);
     }
@@ -70,13 +74,15 @@ ik_space read_space(ik_goal *goal) {
     ik_space space = {trace, .has_start = crocket_trace_switch(trace, "start")};
     if (space.has_start) {
         space.start = crocket_configuration_input(trace, "q_start");
-        goal->is_valid = crocket_and(goal->is_valid, are_moderate(trace, space.start));
+        goal->is_valid = crocket_and(goal->is_valid, is_valid_configuration(trace, space.start));
+        centre_chain(&goal->chain, space.start);
     } else {
-        space.start =
-            crocket_zeros(trace, (size_t)crocket_robot_describe(crocket_trace_robot(trace))->n_q);
-        for (int c = 0; c < (int)space.start.count; c++) {
+        space.start = neutral_configuration(trace);
+        const crocket_joint_info *joint;
+        for (int c = 0; (joint = crocket_robot_coordinate(crocket_trace_robot(trace), c)); c++) {
             coordinate_range limits = limits_of(trace, c);
-            space.start.at[c] = confined(&limits, space.start.at[c], CROCKET_REAL);
+            space.start.at[joint->q_index] =
+                confined(&limits, space.start.at[joint->q_index], CROCKET_REAL);
         }
     }
     space.favourite = on_chain(&goal->chain, space.start);
@@ -124,13 +130,20 @@ crocket_array seed_at(const ik_space *space, crocket_scalar number, crocket_type
     return seed;
 }
 
+static crocket_scalar less_whole_turns(crocket_scalar angle, crocket_type type) {
+    crocket_scalar turns = crocket_cast(
+        crocket_mul_add(angle, crocket_like(angle, 0.5 / M_PI), crocket_like(angle, 0.5)),
+        CROCKET_U32);
+    return crocket_mul_add(crocket_cast(turns, type), crocket_like(angle, -2 * M_PI), angle);
+}
+
 crocket_scalar separation(const ik_space *space, crocket_array a, crocket_array b,
-                          crocket_type type) {
+                          crocket_type type, bool of_postures) {
     crocket_scalar sum = crocket_constant(space->trace, type, 0);
     for (size_t i = 0; i < a.count; i++) {
         crocket_scalar apart = crocket_abs(crocket_sub(a.at[i], crocket_cast(b.at[i], type)));
-        if (space->ranges[i].wraps)
-            apart = crocket_min(apart, crocket_sub(crocket_like(apart, 2 * M_PI), apart));
+        if (of_postures ? space->ranges[i].is_periodic : space->ranges[i].wraps)
+            apart = less_whole_turns(apart, type);
         sum = crocket_mul_add(apart, apart, sum);
     }
     return sum;

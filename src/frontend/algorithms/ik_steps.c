@@ -19,8 +19,9 @@ static crocket_scalar read_damping(crocket_trace *trace) {
 static linearization linearize(crocket_trace *trace, bool is_damped) {
     linearization at = {read_chain(trace), .q = crocket_configuration_input(trace, "q")};
     const ik_chain *chain = &at.chain;
-    frame_error *errors =
-        frame_errors(chain, read_targets(chain), on_chain(chain, at.q), CROCKET_REAL);
+    const ik_target *targets = read_targets(chain);
+    centre_chain(&at.chain, at.q);
+    frame_error *errors = frame_errors(chain, targets, on_chain(chain, at.q), CROCKET_REAL);
     at.lam = is_damped ? read_damping(trace) : at.lam;
     crocket_array weights = read_weights(trace);
 
@@ -102,10 +103,11 @@ void trace_ik_lm_step(crocket_trace *trace, void *context) {
     linearization at = linearize(trace, true);
     crocket_array step = scaled_step(trace, at.system, at.lam,
                                      repeated(trace, crocket_real(trace, 1), at.chain.count));
-    crocket_array next = with_chain(&at.chain, crocket_zeros(trace, at.q.count), step);
-    for (size_t c = 0; c < next.count; c++)
-        next.at[c] = within_limits(crocket_add(at.q.at[c], next.at[c]),
-                                   crocket_robot_coordinate(crocket_trace_robot(trace), (int)c));
+    crocket_array next =
+        integrated(trace, at.q, as_tangent(&at.chain, step), crocket_real(trace, 1));
+    const crocket_joint_info *joint;
+    for (int c = 0; (joint = crocket_robot_coordinate(crocket_trace_robot(trace), c)); c++)
+        next.at[joint->q_index] = within_limits(next.at[joint->q_index], joint);
     crocket_output(trace, "q_next", next);
     output_errors(trace, &at);
 }
@@ -114,7 +116,7 @@ void trace_ik_ls_step(crocket_trace *trace, void *context) {
     (void)context;
     linearization at = linearize(trace, true);
     crocket_array step = equilibrated_step(&at.chain, at.system, at.lam);
-    crocket_output(trace, "delta", with_chain(&at.chain, crocket_zeros(trace, at.q.count), step));
+    crocket_output(trace, "delta", as_tangent(&at.chain, step));
     output_errors(trace, &at);
 }
 

@@ -1,4 +1,4 @@
-/* Inputs of any shape and type. */
+/* Inputs of any shape and type, and arrays. */
 #include "frontend/algorithms/algorithms.h"
 
 size_t width_of(crocket_shape shape) {
@@ -24,4 +24,24 @@ crocket_array further_input(crocket_trace *trace, const char *name, crocket_type
     for (size_t i = 0; i < width_of(shape); i++)
         row[i] = typical;
     return shaped_input(trace, name, type, shape, (crocket_samples){row, 1});
+}
+
+crocket_array repeated(crocket_trace *trace, crocket_scalar value, size_t count) {
+    crocket_array values = crocket_array_new(trace, count);
+    for (size_t i = 0; i < count; i++)
+        values.at[i] = value;
+    return values;
+}
+
+crocket_scalar squared_norm(crocket_array values, crocket_scalar sum) {
+    for (size_t i = 0; i < values.count; i++)
+        sum = crocket_mul_add(values.at[i], values.at[i], sum);
+    return sum;
+}
+
+crocket_array copy_of(crocket_trace *trace, crocket_array values) {
+    crocket_array copy = crocket_array_new(trace, values.count);
+    for (size_t i = 0; i < values.count; i++)
+        copy.at[i] = values.at[i];
+    return copy;
 }

@@ -1,19 +1,6 @@
 /* Small damped least-squares problems, in plain scalars, so that zeros fold. */
 #include "frontend/algorithms/ik.h"
 
-crocket_array repeated(crocket_trace *trace, crocket_scalar value, size_t count) {
-    crocket_array values = crocket_array_new(trace, count);
-    for (size_t i = 0; i < count; i++)
-        values.at[i] = value;
-    return values;
-}
-
-crocket_scalar squared_norm(crocket_array values, crocket_scalar sum) {
-    for (size_t i = 0; i < values.count; i++)
-        sum = crocket_mul_add(values.at[i], values.at[i], sum);
-    return sum;
-}
-
 linear_system empty_system(crocket_trace *trace, size_t most_rows, size_t columns) {
     return (linear_system){{crocket_array_new(trace, most_rows * columns).at, 0},
                            {crocket_array_new(trace, most_rows).at, 0}};

@@ -166,7 +166,9 @@ crocket_scalar signed_distance(obstacle o, crocket_vec3 point) {
     crocket_vec3 beyond = beyond_faces(o, place_point(o.to_local, point)),
                  gap = positive_part(beyond);
     crocket_scalar depth = crocket_min(greatest(beyond), crocket_like(o.rounding, 0));
-    return crocket_sub(crocket_add(crocket_sqrt(crocket_dot(gap, gap)), depth), o.rounding);
+    crocket_scalar distance =
+        crocket_sub(crocket_add(crocket_sqrt(crocket_dot(gap, gap)), depth), o.rounding);
+    return crocket_max(distance, crocket_like(distance, -INFINITY)); /* in place of a NaN */
 }
 
 crocket_vec3 direction_of(crocket_vec3 v) {

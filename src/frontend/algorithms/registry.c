@@ -1,6 +1,6 @@
 #include "frontend/algorithms/registry.h"
 
-#include "frontend/algorithms/algorithms.h"
+#include "frontend/algorithms/dynamics.h"
 #include "util/arena.h"
 
 #include <string.h>
@@ -39,7 +39,21 @@ enum {
     SEEDING,
     ITERATIONS,
     RANDOM_SEED,
-    ITERATIONS_USED
+    ITERATIONS_USED,
+    FORCE_FRAME,
+    ARMATURE,
+    DAMPING,
+    INERTIA_LINK,
+    STEPS,
+    DT,
+    INTEGRATOR,
+    CONTACT,
+    CONTACT_LINK,
+    STIFFNESS,
+    DISSIPATION,
+    FRICTION,
+    SLIP_SPEED,
+    PD,
 };
 
 static const crocket_setting_info settings[] = {
@@ -89,6 +103,25 @@ static const crocket_setting_info settings[] = {
     [ITERATIONS] = {"iterations", "N|input", "the most steps of each search", false},
     [RANDOM_SEED] = {"random-seed", "N|input", "chooses the seeds (default 0)", false},
     [ITERATIONS_USED] = {"iterations-used", NULL, "add the output iterations_used", false},
+    [FORCE_FRAME] = {"force-frame", "NAME",
+                     "add a force and a torque at this frame to the input f_ext", true},
+    [ARMATURE] = {"armature", "A,...|input", "rotor inertia, for all joints or by coordinate",
+                  false},
+    [DAMPING] = {"damping", "D,...|urdf|input", "viscous damping, likewise", false},
+    [INERTIA_LINK] = {"inertia-link", "LINK", "take this link's inertia from the input `inertias`",
+                      true},
+    [STEPS] = {"steps", "N", "the length of a rollout", false},
+    [DT] = {"dt", "S|input", "its time step", false},
+    [INTEGRATOR] = {"integrator", "NAME", "euler (semi-implicit; the default) or rk4", false},
+    [CONTACT] = {"contact", NULL, "let the spheres press on a scene, as --scene does", false},
+    [CONTACT_LINK] = {"contact-link", "LINK", "only these links' spheres (default: all)", true},
+    [STIFFNESS] = {"stiffness", "N/M|input", "of each contact (default 20000)", false},
+    [DISSIPATION] = {"dissipation", "S/M|input",
+                     "how its force grows with the speed of approach (default 1)", false},
+    [FRICTION] = {"friction", "MU|input", "its coefficient of friction (default 0.8)", false},
+    [SLIP_SPEED] = {"slip-speed", "M/S|input", "below which that friction is viscous (default 0.1)",
+                    false},
+    [PD] = {"pd", NULL, "add a PD controller, with the inputs q_target, kp and kd", false},
 };
 
 #define FRAME_SETTINGS &settings[FRAME], &settings[ROTATION]
@@ -96,6 +129,33 @@ static const crocket_setting_info settings[] = {
 #define SCENE_SETTINGS                                                                             \
     &settings[SKIP_SHAPES], &settings[SCENE], &settings[SRDF], &settings[NO_SELF_COLLISION],       \
         &settings[TOUCH], &settings[ATTACH], &settings[ATTACHED], &settings[HOLDER]
+
+#define MASS_SETTINGS &settings[ARMATURE], &settings[INERTIA_LINK]
+#define DYNAMICS_SETTINGS &settings[FORCE_FRAME], &settings[DAMPING], MASS_SETTINGS
+
+static dynamics_method in_body_frames = IN_BODY_FRAMES, in_branch_frames = IN_BRANCH_FRAMES,
+                       in_parallel = IN_PARALLEL, by_factors = BY_FACTORS;
+
+#define MATRIX_WAYS(trace, suits_body_frames)                                                      \
+    {                                                                                              \
+        {"body", trace, suits_body_frames, false, &in_body_frames},                                \
+            {"world", trace, NULL, false, &in_branch_frames}, {                                    \
+            "parallel", trace, NULL, true, &in_parallel                                            \
+        }                                                                                          \
+    }
+#define KINEMATIC_WAYS(trace)                                                                      \
+    {                                                                                              \
+        {"world", trace, NULL, false, &in_branch_frames}, {                                        \
+            "parallel", trace, NULL, true, &in_parallel                                            \
+        }                                                                                          \
+    }
+#define FORWARD_WAYS(trace)                                                                        \
+    {                                                                                              \
+        {"articulated", trace, has_no_mimic, false, &in_body_frames},                              \
+            {"factorized", trace, is_shallow_or_has_mimic, false, &by_factors}, {                  \
+            "parallel", trace, has_no_mimic, true, &in_parallel                                    \
+        }                                                                                          \
+    }
 
 static bool has_no_mimic(const crocket_robot *robot) {
     const crocket_robot_info *info = crocket_robot_describe(robot);
@@ -118,107 +178,156 @@ static bool is_shallow_or_has_mimic(const crocket_robot *robot) {
     return is_shallow(robot) || !has_no_mimic(robot);
 }
 
+static bool is_shallow_and_never_floats(const crocket_robot *robot) {
+    return is_shallow(robot) &&
+           crocket_robot_describe(robot)->n_q == crocket_robot_describe(robot)->n_v;
+}
+
 static const algorithm algorithms[] = {
     {
         .info = {"frame_poses", "world poses of frames", NULL},
         .in_default_header = true,
         .settings = {FRAME_SETTINGS},
-        .formulations = {{"world", trace_frame_poses_world, NULL, false},
-                         {"parallel", trace_frame_poses_parallel, NULL, true}},
+        .formulations = {{"world", trace_frame_poses_world, NULL, false, NULL},
+                         {"parallel", trace_frame_poses_parallel, NULL, true, NULL}},
     },
     {
         .info = {"frame_jacobian", "a frame's pose and Jacobian", "frame"},
         .in_default_header = true,
         .settings = {FRAME_SETTINGS},
-        .formulations = {{"world", trace_frame_jacobian_world, NULL, false},
-                         {"parallel", trace_frame_jacobian_parallel, NULL, true}},
+        .formulations = {{"world", trace_frame_jacobian_world, NULL, false, NULL},
+                         {"parallel", trace_frame_jacobian_parallel, NULL, true, NULL}},
+    },
+    {
+        .info = {"frame_motion", "a frame's velocity and bias acceleration", "frame"},
+        .settings = {&settings[FRAME]},
+        .formulations = KINEMATIC_WAYS(trace_frame_motion),
     },
     {
         .info = {"rnea", "inverse dynamics", NULL},
         .in_default_header = true,
-        .formulations = {{"body", trace_rnea_body, NULL, false},
-                         {"parallel", trace_rnea_parallel, NULL, true}},
+        .settings = {DYNAMICS_SETTINGS},
+        .formulations = {{"body", trace_rnea, NULL, false, &in_body_frames},
+                         {"parallel", trace_rnea, NULL, true, &in_parallel}},
     },
     {
         .info = {"crba", "the mass matrix", NULL},
         .in_default_header = true,
-        .formulations = {{"body", trace_crba_body, is_shallow, false},
-                         {"world", trace_crba_world, NULL, false},
-                         {"parallel", trace_crba_parallel, NULL, true}},
+        .settings = {MASS_SETTINGS},
+        .formulations = MATRIX_WAYS(trace_crba, is_shallow),
     },
     {
         .info = {"aba", "forward dynamics", NULL},
         .in_default_header = true,
-        .formulations = {{"articulated", trace_aba_articulated, has_no_mimic, false},
-                         {"factorized", trace_aba_factorized, is_shallow_or_has_mimic, false},
-                         {"parallel", trace_aba_parallel, has_no_mimic, true}},
+        .settings = {DYNAMICS_SETTINGS},
+        .formulations = FORWARD_WAYS(trace_aba),
     },
     {
         .info = {"rnea_derivatives", "the derivatives of inverse dynamics in q and qd", NULL},
         .in_default_header = true,
-        .formulations = {{"body", trace_rnea_derivatives_body, is_shallow, false},
-                         {"world", trace_rnea_derivatives_world, NULL, false},
-                         {"parallel", trace_rnea_derivatives_parallel, NULL, true}},
+        .settings = {DYNAMICS_SETTINGS},
+        .formulations = MATRIX_WAYS(trace_rnea_derivatives, is_shallow_and_never_floats),
+    },
+    {
+        .info = {"minv", "the inverse of the mass matrix", NULL},
+        .settings = {MASS_SETTINGS},
+        .formulations = MATRIX_WAYS(trace_minv, is_shallow),
+    },
+    {
+        .info = {"aba_derivatives", "the derivatives of forward dynamics", NULL},
+        .settings = {DYNAMICS_SETTINGS},
+        .formulations = MATRIX_WAYS(trace_aba_derivatives, is_shallow_and_never_floats),
+    },
+    {
+        .info = {"step_derivatives", "one step of a rollout, and its Jacobians", NULL},
+        .settings = {DYNAMICS_SETTINGS},
+        .formulations = MATRIX_WAYS(trace_step_derivatives, is_shallow_and_never_floats),
+    },
+    {
+        .info = {"rollout", "many steps of forward dynamics", "steps"},
+        .settings = {DYNAMICS_SETTINGS, &settings[STEPS], &settings[DT], &settings[INTEGRATOR],
+                     &settings[CONTACT], &settings[SCENE], &settings[SKIP_SHAPES],
+                     &settings[CONTACT_LINK], &settings[STIFFNESS], &settings[DISSIPATION],
+                     &settings[FRICTION], &settings[SLIP_SPEED], &settings[PD]},
+        .formulations = FORWARD_WAYS(trace_rollout),
+    },
+    {
+        .info = {"center_of_mass", "the centre of mass and its Jacobian", NULL},
+        .settings = {&settings[INERTIA_LINK]},
+        .formulations = KINEMATIC_WAYS(trace_center_of_mass),
+    },
+    {
+        .info = {"centroidal_matrix", "the map from qd to the momentum about that centre", NULL},
+        .settings = {&settings[INERTIA_LINK]},
+        .formulations = KINEMATIC_WAYS(trace_centroidal_matrix),
+    },
+    {
+        .info = {"integrate", "a configuration after a step", NULL},
+        .formulations = {{"plain", trace_integrate, NULL, false, NULL}},
+    },
+    {
+        .info = {"difference", "the step between two configurations", NULL},
+        .formulations = {{"plain", trace_difference, NULL, false, NULL}},
     },
     {
         .info = {"sphere_centers", "world positions of the collision spheres", NULL},
         .settings = {&settings[SKIP_SHAPES]},
-        .formulations = {{"world", trace_sphere_centers_world, NULL, false},
-                         {"parallel", trace_sphere_centers_parallel, NULL, true}},
+        .formulations = {{"world", trace_sphere_centers_world, NULL, false, NULL},
+                         {"parallel", trace_sphere_centers_parallel, NULL, true, NULL}},
     },
     {
         .info = {"sphere_collision", "the least margin between the spheres and some boxes",
                  "boxes"},
         .in_default_header = true,
         .settings = {&settings[SKIP_SHAPES], &settings[BOXES]},
-        .formulations = {{"looped", trace_sphere_collision_looped, NULL, false},
-                         {"parallel", trace_sphere_collision_parallel, NULL, true}},
+        .formulations = {{"looped", trace_sphere_collision_looped, NULL, false, NULL},
+                         {"parallel", trace_sphere_collision_parallel, NULL, true, NULL}},
     },
     {
         .info = {"collision_distance", "signed distances to a scene and within the robot", NULL},
         .settings = {SCENE_SETTINGS, &settings[GRADIENT], &settings[CLOSEST]},
-        .formulations = {{"looped", trace_collision_distance, NULL, false}},
+        .formulations = {{"looped", trace_collision_distance, NULL, false, NULL}},
     },
     {
         .info = {"collision_check", "whether a configuration is free", NULL},
         .settings = {SCENE_SETTINGS, &settings[MARGIN]},
-        .formulations = {{"looped", trace_collision_check, NULL, false}},
+        .formulations = {{"looped", trace_collision_check, NULL, false, NULL}},
     },
     {
         .info = {"collision_edges", "whether a straight line of configurations is free", NULL},
         .settings = {SCENE_SETTINGS, &settings[MARGIN], &settings[SAMPLES], &settings[RESOLUTION],
                      &settings[FRACTION]},
-        .formulations = {{"looped", trace_collision_edges, NULL, false}},
+        .formulations = {{"looped", trace_collision_edges, NULL, false, NULL}},
     },
     {
         .info = {"ik_pose_cost", "how far a frame is from its target", "frame"},
         .in_default_header = true,
         .settings = {IK_SETTINGS},
-        .formulations = {{"chain", trace_ik_pose_cost, NULL, false}},
+        .formulations = {{"chain", trace_ik_pose_cost, NULL, false, NULL}},
     },
     {
         .info = {"ik_lm_step", "a Levenberg-Marquardt step toward a target", "frame"},
         .in_default_header = true,
         .settings = {IK_SETTINGS},
-        .formulations = {{"chain", trace_ik_lm_step, NULL, false}},
+        .formulations = {{"chain", trace_ik_lm_step, NULL, false, NULL}},
     },
     {
         .info = {"ik_ls_step", "a scaled least-squares step toward a target", "frame"},
         .in_default_header = true,
         .settings = {IK_SETTINGS},
-        .formulations = {{"chain", trace_ik_ls_step, NULL, false}},
+        .formulations = {{"chain", trace_ik_ls_step, NULL, false, NULL}},
     },
     {
         .info = {"ik_ls_system", "the first half of ik_ls_step: its linear system", "frame"},
         .in_default_header = true,
         .settings = {IK_SETTINGS},
-        .formulations = {{"chain", trace_ik_ls_system, NULL, false}},
+        .formulations = {{"chain", trace_ik_ls_system, NULL, false, NULL}},
     },
     {
         .info = {"ik_ls_solve", "the second half of ik_ls_step: the solution", "frame"},
         .in_default_header = true,
         .settings = {IK_SETTINGS},
-        .formulations = {{"chain", trace_ik_ls_solve, NULL, false}},
+        .formulations = {{"chain", trace_ik_ls_solve, NULL, false, NULL}},
     },
     {
         .info = {"ik_solve", "a configuration that brings frames to their targets", "frame"},
@@ -228,7 +337,7 @@ static const algorithm algorithms[] = {
                      &settings[SOLUTIONS], &settings[DISTINCT], &settings[REFINE], &settings[SEEDS],
                      &settings[SEEDING], &settings[ITERATIONS], &settings[RANDOM_SEED],
                      &settings[ITERATIONS_USED]},
-        .formulations = {{"race", trace_ik_solve, NULL, false}},
+        .formulations = {{"race", trace_ik_solve, NULL, false, NULL}},
     },
 };
 

@@ -8,6 +8,7 @@ typedef struct {
     crocket_trace_function *trace;
     bool (*is_candidate)(const crocket_robot *robot); /* to be the fastest; null means always */
     bool is_for_lanes; /* so it is not unrolled unless asked for by name */
+    void *context;
 } formulation;
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* Inverse dynamics by the recursive Newton-Euler algorithm (Luh, Walker and Paul 1980). In body
  * frames it takes classical accelerations, which need no linear velocities. */
-#include "frontend/algorithms/algorithms.h"
+#include "frontend/algorithms/dynamics.h"
 
 /* U = [dw] + [w][w], so that the point x of a body accelerates by a + U x. */
 static crocket_mat3 acceleration_gradient(body_motion motion) {
@@ -65,26 +65,19 @@ newton_euler newton_euler_forward(crocket_trace *trace, crocket_body body, crock
     return pass;
 }
 
-crocket_array inverse_dynamics(crocket_trace *trace, crocket_body body, crocket_array qd,
-                               crocket_array qdd) {
-    crocket_scalar rate = crocket_joint_rates(trace, qd);
-    newton_euler forward = newton_euler_forward(trace, body, rate, crocket_joint_rates(trace, qdd));
-
-    /* Backward: each joint bears the force of its whole subtree, and tau = S . f. */
+/* Backward: each joint bears the force of its whole subtree, and tau = S . f. */
+static crocket_scalar efforts_in_body_frames(const moving_robot *robot, crocket_scalar qd,
+                                             crocket_scalar qdd) {
+    crocket_trace *trace = robot->model->trace;
+    crocket_body body = robot->body;
+    crocket_force own = less_own_pushes(trace, newton_euler_forward(trace, body, qd, qdd).force,
+                                        robot->pushes, body);
     crocket_force children;
     crocket_scan_up(crocket_joints(trace), CROCKET_ALL(children));
-    crocket_force total = crocket_force_add(forward.force, children);
+    crocket_force total = crocket_force_add(own, children);
     crocket_force passed = force_to_parent(body, total);
     crocket_scan_end(trace, CROCKET_ALL(passed));
-    return crocket_coordinate_forces(trace, crocket_spatial_dot(body.axis, total));
-}
-
-void trace_rnea_body(crocket_trace *trace, void *context) {
-    (void)context;
-    crocket_array q = crocket_configuration_input(trace, "q");
-    crocket_array qd = crocket_tangent_input(trace, "qd");
-    crocket_array qdd = crocket_tangent_input(trace, "qdd");
-    crocket_output(trace, "tau", inverse_dynamics(trace, crocket_bodies(trace, q), qd, qdd));
+    return crocket_spatial_dot(body.axis, total);
 }
 
 /* f = I a + v x I v */
@@ -94,28 +87,63 @@ crocket_force force_for_motion(crocket_inertia inertia, crocket_motion v, crocke
 }
 
 /* In one frame, v = sum S qd and a = sum S qdd + v x S qd over the joints above. */
-placed_motion move_in_parallel(crocket_trace *trace, placed_body body, crocket_scalar qd,
-                               crocket_scalar qdd) {
+placed_motion sum_motions(crocket_trace *trace, crocket_motion axis, crocket_scalar qd,
+                          crocket_scalar qdd) {
     placed_motion own;
-    own.v = crocket_motion_scale(body.axis, qd);
+    own.v = crocket_motion_scale(axis, qd);
     crocket_sum_down(crocket_joints(trace), CROCKET_ALL(own.v));
-    own.a = crocket_motion_scale(body.axis, qdd);
-    own.a = crocket_motion_scale_add(crocket_motion_cross_mul(own.v, body.axis), qd, own.a);
+    own.a = crocket_motion_scale(axis, qdd);
+    own.a = crocket_motion_scale_add(crocket_motion_cross_mul(own.v, axis), qd, own.a);
     crocket_sum_down(crocket_joints(trace), CROCKET_ALL(own.a));
-    own.a.linear = crocket_vec3_add(own.a.linear, crocket_vec3_neg(crocket_gravity(trace)));
-
-    own.force = force_for_motion(body.inertia, own.v, own.a);
     return own;
 }
 
-void trace_rnea_parallel(crocket_trace *trace, void *context) {
-    (void)context;
-    crocket_array q = crocket_configuration_input(trace, "q");
-    crocket_scalar qd = crocket_joint_rates(trace, crocket_tangent_input(trace, "qd"));
-    crocket_scalar qdd = crocket_joint_rates(trace, crocket_tangent_input(trace, "qdd"));
-    placed_body body = place_in_parallel(trace, crocket_bodies(trace, q));
-    crocket_force total = move_in_parallel(trace, body, qd, qdd).force;
+placed_motion with_gravity(crocket_trace *trace, placed_motion motion) {
+    motion.a.linear = crocket_vec3_add(motion.a.linear, crocket_vec3_neg(crocket_gravity(trace)));
+    return motion;
+}
+
+static crocket_scalar efforts_in_parallel(const moving_robot *robot, crocket_scalar qd,
+                                          crocket_scalar qdd) {
+    crocket_trace *trace = robot->model->trace;
+    crocket_transform poses = centred_poses(trace, robot->body, world_poses_in_parallel);
+    placed_body body = place_body(robot->body, poses);
+    placed_motion own = with_gravity(trace, sum_motions(trace, body.axis, qd, qdd));
+    crocket_force total = less_placed_pushes(trace, force_for_motion(body.inertia, own.v, own.a),
+                                             robot->pushes, poses);
     crocket_sum_up(crocket_joints(trace), CROCKET_ALL(total));
-    crocket_output(trace, "tau",
-                   crocket_coordinate_forces(trace, crocket_spatial_dot(body.axis, total)));
+    return crocket_spatial_dot(body.axis, total);
+}
+
+crocket_array inverse_dynamics(const moving_robot *robot, crocket_array qdd) {
+    const dynamics_model *model = robot->model;
+    crocket_scalar rates = crocket_joint_rates(model->trace, robot->qd),
+                   accelerations = crocket_joint_accelerations(model->trace, robot->qd, qdd);
+    crocket_array tau = crocket_coordinate_forces(
+        model->trace, (model->method == IN_PARALLEL ? efforts_in_parallel : efforts_in_body_frames)(
+                          robot, rates, accelerations));
+    for (size_t c = 0; c < tau.count; c++)
+        tau.at[c] =
+            crocket_mul_add(model->armature.at[c], qdd.at[c],
+                            crocket_mul_add(model->damping.at[c], robot->qd.at[c], tau.at[c]));
+    return tau;
+}
+
+moving_robot read_moving_robot(crocket_trace *trace, const void *method, const char *third,
+                               crocket_array *values) {
+    crocket_array q = crocket_configuration_input(trace, "q");
+    moving_robot robot = {.qd = crocket_tangent_input(trace, "qd")};
+    *values = crocket_tangent_input(trace, third);
+    robot.pushes = read_pushes(trace);
+    dynamics_model *model = crocket_trace_allocate(trace, 1, sizeof *model);
+    *model = read_dynamics_model(trace, method, WITH_ARMATURE | WITH_DAMPING);
+    robot.model = model;
+    robot.body = bodies_of(model, q);
+    return robot;
+}
+
+void trace_rnea(crocket_trace *trace, void *method) {
+    crocket_array qdd;
+    moving_robot robot = read_moving_robot(trace, method, "qdd", &qdd);
+    crocket_output(trace, "tau", inverse_dynamics(&robot, qdd));
 }

@@ -5,7 +5,7 @@
  *     Ic ddS_j + B dS_j    per q_j, and turns with the joint,
  *     Ic 2 dS_j + B S_j    per qd_j,
  * where B is the subtree's Coriolis operator. Each entry is then one or two short dot products. */
-#include "frontend/algorithms/algorithms.h"
+#include "frontend/algorithms/dynamics.h"
 
 /* B, as moments of twice the particles' velocity u. It acts on the angular part of a motion alone:
  * B w = sum 2 m (x x (w x u), w x u) = ((tr(N) - N) w, w x P). */
@@ -113,41 +113,67 @@ static pair_entries entries_of(response descendant, axis_rates ancestor) {
 }
 
 typedef struct {
+    crocket_trace *trace;
     crocket_body body;
     crocket_scalar qd, qdd;
 } problem;
 
-static problem read_problem(crocket_trace *trace) {
-    problem given;
-    given.body = crocket_bodies(trace, crocket_configuration_input(trace, "q"));
-    given.qd = crocket_joint_rates(trace, crocket_tangent_input(trace, "qd"));
-    given.qdd = crocket_joint_rates(trace, crocket_tangent_input(trace, "qdd"));
-    return given;
+/* ---- Floating joints: their six axes move together ---- */
+
+/* A field over the joints: the number of this one of its six, or else its own. */
+static crocket_scalar joint_with_freedom(crocket_trace *trace, int freedom) {
+    const crocket_robot *robot = crocket_trace_robot(trace);
+    crocket_array items =
+        crocket_array_new(trace, (size_t)crocket_robot_describe(robot)->joint_count);
+    for (int j = 0; j < (int)items.count; j++) {
+        int own = crocket_robot_joint(robot, j)->freedom;
+        items.at[j] = crocket_u32(trace, (uint32_t)(own < 0 ? j : j - own + freedom));
+    }
+    return crocket_field(crocket_joints(trace), items);
 }
 
-static void output_derivatives(crocket_trace *trace, pair_entries e) {
-    output_joint_matrix(trace, "dtau_dq", crocket_coordinate_matrix(trace, e.dq_below, e.dq_above));
-    output_joint_matrix(trace, "dtau_dqd",
-                        crocket_coordinate_matrix(trace, e.dqd_below, e.dqd_above));
+/* The rates come from the motion outside the joint, and one of the two dS from that inside it. */
+static axis_rates floating_rates(crocket_trace *trace, crocket_motion s, placed_motion parent,
+                                 crocket_motion own_v) {
+    crocket_take(CROCKET_ALL(parent), joint_with_freedom(trace, 0));
+    crocket_take(CROCKET_ALL(own_v), joint_with_freedom(trace, 5));
+    axis_rates rates = rates_of(s, parent.v, parent.a);
+    rates.twice_ds = crocket_motion_cross_mul_add(own_v, s, rates.ds);
+    return rates;
 }
 
-/* With everything in one frame, as in the paper, a pair costs 30 operations. */
-static void output_placed_derivatives(crocket_trace *trace, subtree sum, axis_rates axis) {
-    response descendant = response_of(sum, axis);
-    crocket_take_descendant(CROCKET_ALL(descendant));
-    crocket_take_ancestor(CROCKET_ALL(axis));
-    output_derivatives(trace, entries_of(descendant, axis));
+/* Within one floating joint, each axis lies below all the others. `swapped` has the pairs' ends
+ * exchanged. */
+static pair_entries mirrored_within_joints(crocket_trace *trace, pair_entries e,
+                                           pair_entries swapped) {
+    crocket_scalar lower = joint_with_freedom(trace, 0), upper = lower;
+    crocket_take_descendant(CROCKET_ALL(lower));
+    crocket_take_ancestor(CROCKET_ALL(upper));
+    e.dq_above = crocket_select(crocket_equal(lower, upper), swapped.dq_below, e.dq_above);
+    return e;
 }
 
-void trace_rnea_derivatives_world(crocket_trace *trace, void *context) {
-    (void)context;
-    problem given = read_problem(trace);
+/* ---- In one frame, as in the paper, where a pair costs 30 operations ---- */
+
+static pair_entries placed_entries(crocket_trace *trace, subtree sum, axis_rates axis) {
+    struct {
+        response response;
+        axis_rates axis;
+    } lower = {response_of(sum, axis), axis}, upper = lower;
+    crocket_take_descendant(CROCKET_ALL(lower));
+    crocket_take_ancestor(CROCKET_ALL(upper));
+    pair_entries e = entries_of(lower.response, upper.axis);
+    return next_floating_joint(trace, 0)
+               ? mirrored_within_joints(trace, e, entries_of(upper.response, lower.axis))
+               : e;
+}
+
+static pair_entries in_branch_frames(problem given) {
+    crocket_trace *trace = given.trace;
     placed_body body = place_in_branch_frames(trace, given.body);
 
     /* Forward: v = v_parent + S qd, and a = a_parent + S qdd + dS qd. */
-    struct {
-        crocket_motion v, a;
-    } parent, own;
+    placed_motion parent, own;
     crocket_set_zero(trace, CROCKET_ALL(parent));
     parent.a.linear = vector_from_parent(given.body, crocket_vec3_neg(crocket_gravity(trace)));
     crocket_scan_down(crocket_joints(trace), CROCKET_ALL(parent));
@@ -156,6 +182,8 @@ void trace_rnea_derivatives_world(crocket_trace *trace, void *context) {
     own.a = crocket_motion_scale_add(axis.s, given.qdd, parent.a);
     own.a = crocket_motion_scale_add(axis.ds, given.qd, own.a);
     crocket_scan_end(trace, CROCKET_ALL(own));
+    if (next_floating_joint(trace, 0))
+        axis = floating_rates(trace, body.axis, parent, own.v);
 
     /* Backward: sum I, B and f = I a + v x I v. */
     subtree sum;
@@ -166,21 +194,35 @@ void trace_rnea_derivatives_world(crocket_trace *trace, void *context) {
     sum.force = crocket_force_cross_mul_add(own.v, crocket_spatial_inertia_mul(body.inertia, own.v),
                                             sum.force);
     crocket_scan_end(trace, CROCKET_ALL(sum));
-    output_placed_derivatives(trace, sum, axis);
+    return placed_entries(trace, sum, axis);
 }
 
-void trace_rnea_derivatives_parallel(crocket_trace *trace, void *context) {
-    (void)context;
-    problem given = read_problem(trace);
-    placed_body body = place_in_parallel(trace, given.body);
-    placed_motion own = move_in_parallel(trace, body, given.qd, given.qdd);
+static placed_motion parents_motion(crocket_trace *trace, placed_motion own) {
+    crocket_take(CROCKET_ALL(own), parent_field(trace));
+    for (size_t i = 0; i < CROCKET_ALL(own).count; i++)
+        CROCKET_ALL(own).at[i] =
+            crocket_select(hangs_from_world(trace), crocket_real(trace, 0), CROCKET_ALL(own).at[i]);
+    return with_gravity(trace, own);
+}
 
-    subtree sum = {.inertia = body.inertia, .force = own.force};
+static pair_entries in_parallel(problem given) {
+    crocket_trace *trace = given.trace;
+    placed_body body = place_in_parallel(trace, given.body);
+    placed_motion weightless = sum_motions(trace, body.axis, given.qd, given.qdd),
+                  own = with_gravity(trace, weightless);
+
+    subtree sum = {.inertia = body.inertia, .force = force_for_motion(body.inertia, own.v, own.a)};
     crocket_set_zero(trace, CROCKET_ALL(sum.coriolis));
     sum.coriolis = coriolis_add_body(body.inertia, twice(own.v), sum.coriolis);
     crocket_sum_up(crocket_joints(trace), CROCKET_ALL(sum));
-    output_placed_derivatives(trace, sum, rates_of(body.axis, own.v, own.a));
+    return placed_entries(
+        trace, sum,
+        next_floating_joint(trace, 0)
+            ? floating_rates(trace, body.axis, parents_motion(trace, weightless), own.v)
+            : rates_of(body.axis, own.v, own.a));
 }
+
+/* ---- In body frames ---- */
 
 /* `twice_u` is twice the velocity of the body's origin relative to its parent's. */
 static subtree subtree_to_parent(crocket_body body, crocket_vec3 twice_u, subtree s) {
@@ -205,9 +247,11 @@ static response response_to_parent(crocket_body body, crocket_vec3 twice_u, resp
 /* Each body in its own axes, seen by an observer who coasts along with its origin. There S is a
  * unit vector and v has no linear part, so a joint costs far less, and a pair about twice as much.
  */
-void trace_rnea_derivatives_body(crocket_trace *trace, void *context) {
-    (void)context;
-    problem given = read_problem(trace);
+static pair_entries in_body_frames(problem given) {
+    crocket_trace *trace = given.trace;
+    if (next_floating_joint(trace, 0))
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
+                           "floating joints need the world or the parallel formulation");
     crocket_body body = given.body;
     newton_euler forward = newton_euler_forward(trace, body, given.qd, given.qdd);
     crocket_vec3 zero = crocket_vec3_zero_like(given.qd);
@@ -239,5 +283,71 @@ void trace_rnea_derivatives_body(crocket_trace *trace, void *context) {
     pair_entries entries = entries_of(descendant, joint.axis);
     descendant = response_to_parent(joint.body, joint.twice_u, descendant);
     crocket_scan_end(trace, CROCKET_ALL(descendant));
-    output_derivatives(trace, entries);
+    return entries;
+}
+
+/* ---- External forces, which keep their directions while their points move ---- */
+
+/* A point p moves at u = S(p). The pushes of a subtree answer a turn w of its joint's own axis by
+ * -w . sum (u x f + S x n), and they load a joint w above it by -w . sum u x f. */
+static pair_entries push_entries(const moving_robot *robot) {
+    crocket_trace *trace = robot->model->trace;
+    crocket_transform poses = centred_poses(trace, robot->body, poses_for(robot->model));
+    struct {
+        crocket_force force;
+        crocket_mat3 moment; /* sum p f' */
+    } sum;
+    crocket_set_zero(trace, CROCKET_ALL(sum));
+    push layer;
+    for (int place = 0; push_layer(trace, robot->pushes, place, &layer); place++) {
+        sum.force = crocket_force_add(sum.force, layer.force);
+        sum.moment =
+            crocket_outer_add(place_point(poses, layer.point), layer.force.linear, sum.moment);
+    }
+    crocket_sum_up(crocket_joints(trace), CROCKET_ALL(sum));
+
+    crocket_motion s = crocket_motion_transform_mul(poses, robot->body.axis);
+    struct {
+        crocket_vec3 axis, as_cause, as_effect;
+    } lower = {s.angular,
+               .as_cause = crocket_mat3_apply_add(crocket_trace_complement(sum.moment), s.angular,
+                                                  crocket_cross(sum.force.linear, s.linear))},
+      upper;
+    lower.as_effect = crocket_cross_add(sum.force.angular, s.angular, lower.as_cause);
+    upper = lower;
+    crocket_take_descendant(CROCKET_ALL(lower));
+    crocket_take_ancestor(CROCKET_ALL(upper));
+    pair_entries e = {crocket_dot(upper.axis, lower.as_effect),
+                      .dq_above = crocket_dot(upper.axis, lower.as_cause)};
+    return next_floating_joint(trace, 0)
+               ? mirrored_within_joints(
+                     trace, e, (pair_entries){.dq_below = crocket_dot(lower.axis, upper.as_effect)})
+               : e;
+}
+
+torque_derivatives inverse_dynamics_derivatives(const moving_robot *robot, crocket_array qdd) {
+    crocket_trace *trace = robot->model->trace;
+    dynamics_method method = robot->model->method;
+    problem given = {trace, robot->body, crocket_joint_rates(trace, robot->qd),
+                     crocket_joint_accelerations(trace, robot->qd, qdd)};
+    pair_entries e = method == IN_PARALLEL        ? in_parallel(given)
+                     : method == IN_BRANCH_FRAMES ? in_branch_frames(given)
+                                                  : in_body_frames(given);
+    if (robot->pushes.count) {
+        pair_entries pushed = push_entries(robot);
+        e.dq_below = crocket_add(e.dq_below, pushed.dq_below);
+        e.dq_above = crocket_add(e.dq_above, pushed.dq_above);
+    }
+    torque_derivatives d = {crocket_coordinate_matrix(trace, e.dq_below, e.dq_above),
+                            crocket_coordinate_matrix(trace, e.dqd_below, e.dqd_above)};
+    add_to_diagonal(d.by_qd, robot->model->damping);
+    return d;
+}
+
+void trace_rnea_derivatives(crocket_trace *trace, void *method) {
+    crocket_array qdd;
+    moving_robot robot = read_moving_robot(trace, method, "qdd", &qdd);
+    torque_derivatives d = inverse_dynamics_derivatives(&robot, qdd);
+    output_joint_matrix(trace, "dtau_dq", d.by_q);
+    output_joint_matrix(trace, "dtau_dqd", d.by_qd);
 }

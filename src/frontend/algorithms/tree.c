@@ -101,7 +101,11 @@ crocket_transform world_poses_in_parallel(crocket_trace *trace, crocket_body bod
     return jump_to_world(trace, crocket_transform_mul(body.offset, body.turn));
 }
 
-static crocket_scalar hangs_from_world(crocket_trace *trace) {
+crocket_scalar parent_field(crocket_trace *trace) {
+    return index_field(trace, crocket_joints(trace), joint_parents(trace), joint_count(trace));
+}
+
+crocket_scalar hangs_from_world(crocket_trace *trace) {
     return lacks_index(trace, crocket_joints(trace), joint_parents(trace), joint_count(trace));
 }
 
@@ -112,21 +116,33 @@ placed_body place_body(crocket_body body, crocket_transform pose) {
     return placed;
 }
 
+crocket_body centred(crocket_trace *trace, crocket_body body) {
+    int *turning = joint_parents(trace); /* the nearest such joint above */
+    for (int j = 0; j < joint_count(trace); j++)
+        if (turning[j] >= 0 &&
+            crocket_robot_joint(crocket_trace_robot(trace), turning[j])->type == CROCKET_PRISMATIC)
+            turning[j] = turning[turning[j]];
+    crocket_transform unmoved = {crocket_vec3_constant(trace, 0, 0, 0), body.offset.rotation};
+    body.offset =
+        select_transform(lacks_index(trace, crocket_joints(trace), turning, joint_count(trace)),
+                         unmoved, body.offset);
+    return body;
+}
+
 placed_body place_in_branch_frames(crocket_trace *trace, crocket_body body) {
     crocket_transform identity = crocket_transform_identity(trace);
+    body = centred(trace, body);
     body.offset = select_transform(hangs_from_world(trace), identity, body.offset);
     body.turn = select_transform(hangs_from_world(trace), identity, body.turn);
     return place_body(body, world_poses(trace, body));
 }
 
-crocket_transform centred_poses(crocket_trace *trace, crocket_body body) {
-    crocket_transform centred = {crocket_vec3_constant(trace, 0, 0, 0), body.offset.rotation};
-    body.offset = select_transform(hangs_from_world(trace), centred, body.offset);
-    return world_poses_in_parallel(trace, body);
+crocket_transform centred_poses(crocket_trace *trace, crocket_body body, pose_method *method) {
+    return method(trace, centred(trace, body));
 }
 
 placed_body place_in_parallel(crocket_trace *trace, crocket_body body) {
-    return place_body(body, centred_poses(trace, body));
+    return place_body(body, centred_poses(trace, body, world_poses_in_parallel));
 }
 
 void output_joint_matrix(crocket_trace *trace, const char *name, crocket_array matrix) {

@@ -20,6 +20,8 @@ static void apply_lock(const urdf_file *file, crocket_lock lock, drive *drives, 
     const urdf_joint *joint = &file->joints.at[index];
     if (joint->type == CROCKET_FIXED)
         urdf_refuse(file, joint->id, "it is fixed, so it cannot be locked");
+    if (!has_one_freedom(joint->type))
+        urdf_refuse(file, joint->id, "it has several freedoms, so no one value can lock it");
     if (resolved[index])
         raise_error(CROCKET_BAD_USAGE, "joint \"%.200s\" is locked twice", lock.joint);
     if (!(fabs(lock.value) <= URDF_MAX_MAGNITUDE))

@@ -7,7 +7,7 @@ void regroup_inertias(crocket_robot *robot) {
         model_joint *joint = &robot->joints[j];
         moments *own = &joint->regrouped;
         moments_accumulate(own, joint->inertia);
-        if (joint->info.type == CROCKET_PRISMATIC)
+        if (joint->info.type == CROCKET_PRISMATIC || joint->info.freedom >= 0)
             continue;
         moments rod = {
             .mass = own->mass, .first[2] = own->first[2], .second[2][2] = own->second[2][2]};

@@ -20,7 +20,7 @@ static void place_bodies(const sampler *s, pose *bodies, uint64_t *seed) {
     bodies[-1] = identity_pose;
     for (int j = 0; j < robot->info.joint_count; j++) {
         const model_joint *joint = &robot->joints[j];
-        double position = joint->info.multiplier * q[joint->info.q_index] + joint->info.offset;
+        double position = joint->info.multiplier * q[joint->info.v_index] + joint->info.offset;
         bodies[j] = pose_mul(pose_mul(bodies[joint->info.parent], joint->placement),
                              pose_along_z(joint->info.type == CROCKET_PRISMATIC, position));
     }
@@ -65,16 +65,20 @@ static bool links_touch(const sampler *s, int sample, int a, int b) {
     return false;
 }
 
-static bool always_touch(const sampler *s, int a, int b) {
-    int sample = 0;
-    while (sample < SAMPLES && links_touch(s, sample, a, b))
-        sample++;
-    return sample == SAMPLES;
+/* In how many samples they touch, or 0 as soon as that seems to be under three quarters. */
+static int count_touches(const sampler *s, int a, int b) {
+    int misses = 0;
+    for (int sample = 0; sample < SAMPLES; sample++)
+        if (!links_touch(s, sample, a, b) && ++misses > 2 + sample / 4)
+            return 0;
+    return SAMPLES - misses;
 }
 
-static bool are_adjacent(const crocket_robot *robot, int body, int other) {
-    return (body >= 0 && robot->joints[body].info.parent == other) ||
-           (other >= 0 && robot->joints[other].info.parent == body);
+/* A floating joint holds nothing together, and a planar one has bodies without links in it. */
+static bool hangs_from(const crocket_robot *robot, int body, int other) {
+    const model_link *link = body < 0 ? NULL : &robot->links[robot->joints[body].info.link];
+    return link && link->info.joint_type != CROCKET_FLOATING &&
+           robot->links[link->info.parent].info.body == other;
 }
 
 const link_pairs *find_link_pairs(arena *memory, const crocket_robot *robot, const char *srdf_path,
@@ -92,26 +96,26 @@ const link_pairs *find_link_pairs(arena *memory, const crocket_robot *robot, con
             const crocket_link_info *x = &robot->links[a].info, *y = &robot->links[b].info;
             if (x->body == y->body)
                 *status = PAIR_ONE_BODY;
-            else if (!srdf_path && are_adjacent(robot, x->body, y->body))
+            else if (!srdf_path &&
+                     (hangs_from(robot, x->body, y->body) || hangs_from(robot, y->body, x->body)))
                 *status = PAIR_ADJACENT;
             if (!s.end[a] || !s.end[b] || *status == PAIR_DISABLED)
                 continue;
-            if (*status == PAIR_CHECKED && always_touch(&s, a, b)) {
-                if (srdf_path)
-                    send_warning(warnings,
-                                 "%s: the links \"%.200s\" and \"%.200s\" always touch, but their "
-                                 "pair is not disabled",
-                                 srdf_path, y->name, x->name);
-                else
-                    *status = PAIR_ALWAYS_TOUCHING;
-            }
+            int touches = *status == PAIR_CHECKED ? count_touches(&s, a, b) : 0;
+            if (touches == SAMPLES && !srdf_path)
+                *status = PAIR_ALWAYS_TOUCHING;
+            else if (touches)
+                send_warning(warnings,
+                             "%s%sthe links \"%.200s\" and \"%.200s\" %s touch, but no SRDF "
+                             "disables their pair",
+                             srdf_path ? srdf_path : "", srdf_path ? ": " : "", y->name, x->name,
+                             touches == SAMPLES ? "always" : "usually");
             left_out[*status]++;
         }
     if (left_out[PAIR_ADJACENT] || left_out[PAIR_ALWAYS_TOUCHING])
         send_warning(warnings,
                      "with no SRDF, self collision leaves out %zu adjacent pairs of links and %zu "
-                     "that always "
-                     "touch; `crocket srdf` lists them",
+                     "that always touch; `crocket srdf` lists them",
                      left_out[PAIR_ADJACENT], left_out[PAIR_ALWAYS_TOUCHING]);
     arena_destroy(scratch);
     return pairs;

@@ -5,7 +5,8 @@
 
 typedef struct {
     crocket_link_info info;
-    pose placement; /* in the frame of its body */
+    pose placement; /* in the frame of its body, as is its inertia */
+    moments inertia;
 } model_link;
 
 typedef struct {
@@ -36,6 +37,13 @@ int model_find_frame(const crocket_robot *robot, const char *name);
 
 /* Uniform within the limits, but over no more than two turns. */
 double random_coordinate(const crocket_robot *robot, int coordinate, uint64_t *seed);
+
+/* The same by its place in q. The numbers of a floating joint's pose are from -1 to 1. */
+double random_position(const crocket_robot *robot, int element, uint64_t *seed);
+
+/* ---- bodies.c ---- */
+
+void add_bodies(crocket_robot *robot, const urdf_file *file, const crocket_robot_options *options);
 
 /* ---- inertias.c ---- */
 

@@ -25,12 +25,16 @@ typedef struct {
     int parent, child; /* links */
     pose origin;
     double axis[3];
-    double lower, upper, velocity, effort;
+    double lower, upper, velocity, effort, damping;
     bool lacks_limits;
     const char *leader_name; /* of a mimic joint */
     int leader;              /* -1 if independent */
     double multiplier, offset;
 } urdf_joint;
+
+static inline bool has_one_freedom(crocket_joint_type type) {
+    return type != CROCKET_FIXED && type != CROCKET_FLOATING && type != CROCKET_PLANAR;
+}
 
 typedef struct {
     arena *memory;

@@ -1,6 +1,8 @@
 /* From XML elements to links and joints. docs/urdf.md lists the rules. */
 #include "frontend/model/urdf_element.h"
 
+#include "util/number.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -28,20 +30,20 @@ static moments read_inertial(const owner *in, const xml_element *inertial) {
 }
 
 static crocket_joint_type read_type(const owner *in, const xml_element *element) {
-    static const char *const names[] = {[CROCKET_FIXED] = "fixed",
-                                        [CROCKET_REVOLUTE] = "revolute",
-                                        [CROCKET_CONTINUOUS] = "continuous",
-                                        [CROCKET_PRISMATIC] = "prismatic"};
+    static const char *const names[] = {
+        [CROCKET_FIXED] = "fixed",           [CROCKET_REVOLUTE] = "revolute",
+        [CROCKET_CONTINUOUS] = "continuous", [CROCKET_PRISMATIC] = "prismatic",
+        [CROCKET_FLOATING] = "floating",     [CROCKET_PLANAR] = "planar"};
     const char *name = xml_attribute(element, "type");
     if (!name)
         urdf_refuse(in->file, in->id, "it has no type");
     for (size_t type = 0; type < COUNT_OF(names); type++)
         if (strcmp(name, names[type]) == 0)
             return (crocket_joint_type)type;
-    if (strcmp(name, "floating") == 0 || strcmp(name, "planar") == 0)
-        urdf_refuse(in->file, in->id, "%s joints are not supported", name);
-    urdf_refuse(in->file, in->id,
-                "unknown type \"%.100s\"; use revolute, continuous, prismatic or fixed", name);
+    urdf_refuse(
+        in->file, in->id,
+        "unknown type \"%.100s\"; use revolute, continuous, prismatic, fixed, floating or planar",
+        name);
 }
 
 static const char *required_name(const owner *in, const xml_element *joint, const char *child,
@@ -65,6 +67,25 @@ static void read_limits(const owner *in, const xml_element *element, urdf_joint 
     read_numbers(in, limit, "upper", 1, &joint->upper);
 }
 
+/* Few algorithms read it, so they are the ones to refuse a bad one. */
+static double read_damping(const xml_element *joint) {
+    static const char spaces[] = " \t\r\n";
+    FOR_EACH_CHILD (child, joint) {
+        const char *chars =
+            strcmp(child->name, "dynamics") == 0 ? xml_attribute(child, "damping") : NULL;
+        if (!chars)
+            continue;
+        chars += strspn(chars, spaces);
+        size_t length = strcspn(chars, spaces);
+        double damping;
+        return parse_decimal(chars, length, &damping) &&
+                       !chars[length + strspn(chars + length, spaces)]
+                   ? damping
+                   : NAN;
+    }
+    return 0;
+}
+
 static urdf_joint read_joint(const owner *in, const xml_element *element) {
     urdf_joint joint = {.id = in->id, .axis = {1, 0, 0}, .leader = -1, .multiplier = 1};
     joint.lower = -INFINITY;
@@ -73,14 +94,17 @@ static urdf_joint read_joint(const owner *in, const xml_element *element) {
     joint.parent_name = required_name(in, element, "parent", "link");
     joint.child_name = required_name(in, element, "child", "link");
     joint.origin = read_origin(in, element);
-    if (joint.type == CROCKET_FIXED)
+    if (joint.type == CROCKET_FIXED || joint.type == CROCKET_FLOATING)
         return joint;
 
     const xml_element *axis = child_named(in, element, "axis");
     read_numbers(in, axis, "xyz", 3, joint.axis);
     if (!normalize(joint.axis, 3))
         urdf_refuse(in->file, at_line_of(in, axis), "its axis is zero");
+    if (joint.type == CROCKET_PLANAR)
+        return joint;
     read_limits(in, element, &joint);
+    joint.damping = read_damping(element);
 
     const xml_element *mimic = child_named(in, element, "mimic");
     joint.leader_name = xml_attribute(mimic, "joint");
@@ -123,10 +147,10 @@ static void read_child(const xml_element *element, void *context) {
 
 urdf_file *urdf_read(arena *memory, const char *bytes, size_t length, const char *source,
                      const warning_sink *warnings) {
-    static const char *const wanted[] = {"link",    "joint",     "inertial", "origin", "mass",
-                                         "inertia", "parent",    "child",    "axis",   "limit",
-                                         "mimic",   "collision", "geometry", "sphere", "box",
-                                         "capsule", "cylinder",  "mesh",     NULL};
+    static const char *const wanted[] = {"link",    "joint",     "inertial", "origin",   "mass",
+                                         "inertia", "parent",    "child",    "axis",     "limit",
+                                         "mimic",   "collision", "geometry", "sphere",   "box",
+                                         "capsule", "cylinder",  "mesh",     "dynamics", NULL};
     urdf_file *file = NEW(memory, urdf_file, 1);
     *file = (urdf_file){.memory = memory, .source = source, .warnings = warnings};
     xml_request request = {source, warnings, wanted, read_child, file};

@@ -124,11 +124,14 @@ static void find_leaders(urdf_file *file) {
     for (int j = 0; j < count; j++) {
         urdf_joint *joint = &file->joints.at[j];
         int leader = joint->leader_name ? urdf_find_joint(file, joint->leader_name) : -1;
-        if (leader >= 0 && file->joints.at[leader].type != CROCKET_FIXED)
+        if (leader >= 0 && has_one_freedom(file->joints.at[leader].type))
             joint->leader = leader;
         else if (joint->leader_name)
             urdf_warn(file, joint->id, "it mimics the %s joint \"%.200s\", so it stays independent",
-                      leader < 0 ? "unknown" : "fixed", joint->leader_name);
+                      leader < 0                                      ? "unknown"
+                      : file->joints.at[leader].type == CROCKET_FIXED ? "fixed"
+                                                                      : "floating or planar",
+                      joint->leader_name);
         leaders[j] = joint->leader;
 
         if (joint->leader < 0 && joint->lacks_limits)

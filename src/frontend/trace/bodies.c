@@ -33,7 +33,9 @@ static crocket_scalar joint_values(crocket_trace *trace, crocket_array coordinat
     for (size_t j = 0; j < records.count / 3; j++) {
         const crocket_joint_info *joint = &robot->joints[j].info;
         records.at[3 * j] = crocket_real(trace, joint->multiplier);
-        records.at[3 * j + 1] = coordinates.at[are_positions ? joint->q_index : joint->v_index];
+        records.at[3 * j + 1] = !are_positions       ? coordinates.at[joint->v_index]
+                                : joint->freedom < 0 ? coordinates.at[joint->q_index]
+                                                     : crocket_real(trace, 0);
         records.at[3 * j + 2] = crocket_real(trace, are_positions ? joint->offset : 0);
     }
     crocket_fields(crocket_joints(trace), records, CROCKET_ALL(terms));
@@ -51,12 +53,27 @@ static crocket_body body_at_zero(crocket_trace *trace, const model_joint *joint)
     return body;
 }
 
+/* For the first body of a floating joint, whose axes are the joint's y, z and x. */
+static crocket_transform floating_pose(const crocket_scalar *xyz_xyzw) {
+    const crocket_scalar *p = xyz_xyzw, *r = xyz_xyzw + 3;
+    return (crocket_transform){
+        {{p[1], p[2], p[0]}},
+        crocket_quaternion_rotation((crocket_quaternion){r[3], r[1], r[2], r[0]})};
+}
+
 crocket_body crocket_bodies(crocket_trace *trace, crocket_array q) {
     crocket_body body;
     size_t count = (size_t)trace->robot->info.joint_count, width = CROCKET_ALL(body).count;
     crocket_array records = crocket_array_new(trace, count * width);
-    for (size_t j = 0; j < count; j++)
-        ((crocket_body *)records.at)[j] = body_at_zero(trace, &trace->robot->joints[j]);
+    bool fits = expect_width(trace, q, (size_t)trace->robot->info.n_q, __func__);
+    for (size_t j = 0; j < count; j++) {
+        const model_joint *joint = &trace->robot->joints[j];
+        body = body_at_zero(trace, joint);
+        if (fits && joint->info.freedom == 0)
+            body.offset =
+                crocket_transform_mul(body.offset, floating_pose(q.at + joint->info.q_index));
+        ((crocket_body *)records.at)[j] = body;
+    }
     crocket_fields(crocket_joints(trace), records, CROCKET_ALL(body));
 
     /* Every joint both slides and turns, and one of the two folds away. */
@@ -78,6 +95,28 @@ crocket_vec3 crocket_gravity(crocket_trace *trace) {
 
 crocket_scalar crocket_joint_rates(crocket_trace *trace, crocket_array rates) {
     return joint_values(trace, rates, false, __func__);
+}
+
+/* A chain of six joints would add the sum of S_j qd_j x S_k qd_k over j < k to its last body's
+ * acceleration. A floating joint does not, so that is taken off beforehand. */
+crocket_scalar crocket_joint_accelerations(crocket_trace *trace, crocket_array qd,
+                                           crocket_array qdd) {
+    const crocket_robot *robot = trace->robot;
+    if (!expect_width(trace, qd, (size_t)robot->info.n_v, __func__) ||
+        !expect_width(trace, qdd, qd.count, __func__))
+        return NO_SCALAR;
+    qdd.at = arena_copy(trace->scratch, qdd.at, qdd.count, sizeof *qdd.at);
+    for (size_t c = 0; c < qd.count; c++) {
+        if (crocket_robot_coordinate(robot, (int)c)->freedom != 0)
+            continue;
+        const crocket_vec3 *v = (const crocket_vec3 *)&qd.at[c], w = v[1];
+        crocket_vec3 *a = (crocket_vec3 *)&qdd.at[c];
+        a[0] = crocket_cross_add(w, v[0], a[0]);
+        a[1].at[0] = crocket_mul_add(crocket_neg(w.at[1]), w.at[2], a[1].at[0]);
+        a[1].at[1] = crocket_mul_add(w.at[0], w.at[2], a[1].at[1]);
+        a[1].at[2] = crocket_mul_add(crocket_neg(w.at[0]), w.at[1], a[1].at[2]);
+    }
+    return joint_values(trace, qdd, false, __func__);
 }
 
 /* *sum += weight * field[item] */
@@ -129,4 +168,10 @@ crocket_transform crocket_link_placement(crocket_trace *trace, int link) {
     bool exists =
         expect(trace, link >= 0 && link < trace->robot->info.link_count, __func__, "no such link");
     return constant_transform(trace, exists ? trace->robot->links[link].placement : identity_pose);
+}
+
+crocket_inertia crocket_link_inertia(crocket_trace *trace, int link) {
+    bool exists =
+        expect(trace, link >= 0 && link < trace->robot->info.link_count, __func__, "no such link");
+    return constant_inertia(trace, exists ? trace->robot->links[link].inertia : (moments){0});
 }

@@ -1,0 +1,157 @@
+/* What the algorithms of dynamics share. docs/dynamics.md has the definitions. */
+#pragma once
+
+#include "frontend/algorithms/algorithms.h"
+
+/* A formulation. Each of the trace functions takes a pointer to one as its context. */
+typedef enum {
+    IN_BODY_FRAMES,
+    IN_BRANCH_FRAMES,
+    IN_PARALLEL,
+    BY_FACTORS, /* in body frames, but forward dynamics goes through the mass matrix */
+} dynamics_method;
+
+crocket_trace_function trace_rnea, trace_crba, trace_aba, trace_rnea_derivatives, trace_minv,
+    trace_aba_derivatives, trace_step_derivatives, trace_center_of_mass, trace_centroidal_matrix,
+    trace_frame_motion, trace_rollout;
+
+/* ---- dynamics_model.c: what the settings add to the robot ---- */
+
+typedef struct {
+    crocket_trace *trace;
+    dynamics_method method;
+    crocket_array armature, damping; /* by coordinate */
+    frame_list given_links;          /* whose inertias are inputs */
+    crocket_inertia *given_inertias; /* in the frames of their bodies */
+} dynamics_model;
+
+enum { WITH_ARMATURE = 1, WITH_DAMPING = 2 };
+
+/* Declares the inputs that the settings ask for, of the inertias and of these parts. */
+dynamics_model read_dynamics_model(crocket_trace *trace, const void *method, unsigned parts);
+
+pose_method *poses_for(const dynamics_model *model);
+crocket_body bodies_of(const dynamics_model *model, crocket_array q);
+
+/* Unlike a body's in crocket_bodies, these are where the mass really is. */
+crocket_inertia true_inertias(const dynamics_model *model, crocket_inertia *of_world);
+
+/* Fails the trace if the mass matrix is singular in a way that the model shows. */
+void require_inertia(const dynamics_model *model);
+
+/* ---- pushes.c: external forces ---- */
+
+typedef struct {
+    crocket_vec3 point;  /* in the frame of a body */
+    crocket_force force; /* about that point, in the world's axes */
+} push;
+
+typedef struct {
+    int count;
+    int *bodies;
+    push *at;
+} push_list;
+
+/* Declares `f_ext`, if the setting `force-frame` is given, with a first axis of `steps` unless that
+ * is 0. */
+crocket_port declare_pushes(crocket_trace *trace, size_t steps);
+push_list load_pushes(crocket_trace *trace, crocket_port port, crocket_scalar step);
+push_list read_pushes(crocket_trace *trace);
+push_list joined_pushes(crocket_trace *trace, push_list some, push_list more);
+
+/* Gives false, or else as fields over the joints the push on each body that has this place among
+ * its own. */
+bool push_layer(crocket_trace *trace, push_list pushes, int place, push *layer);
+
+/* A field of forces less the pushes: in the frame that has the world's axes and these poses in it,
+ * or in the bodies' own. */
+crocket_force less_placed_pushes(crocket_trace *trace, crocket_force forces, push_list pushes,
+                                 crocket_transform poses);
+crocket_force less_own_pushes(crocket_trace *trace, crocket_force forces, push_list pushes,
+                              crocket_body body);
+
+/* ---- rnea.c ---- */
+
+/* The robot at one instant. */
+typedef struct {
+    const dynamics_model *model;
+    crocket_body body;
+    crocket_array qd;
+    push_list pushes;
+} moving_robot;
+
+/* Declares q, qd, the input `third`, f_ext, and then those of the model. */
+moving_robot read_moving_robot(crocket_trace *trace, const void *method, const char *third,
+                               crocket_array *values);
+
+/* In the body's own frame. The linear acceleration is the classical one, of the frame's origin,
+ * with gravity entering as an upward acceleration of the world. */
+typedef struct {
+    crocket_vec3 angular_velocity;
+    crocket_motion acceleration;
+} body_motion;
+
+typedef struct {
+    body_motion parent, own;
+    crocket_force force; /* that the body alone needs for its motion */
+} newton_euler;
+
+newton_euler newton_euler_forward(crocket_trace *trace, crocket_body body, crocket_scalar qd,
+                                  crocket_scalar qdd);
+
+/* Spatial velocity and acceleration. */
+typedef struct {
+    crocket_motion v, a;
+} placed_motion;
+
+placed_motion sum_motions(crocket_trace *trace, crocket_motion axis, crocket_scalar qd,
+                          crocket_scalar qdd);
+placed_motion with_gravity(crocket_trace *trace, placed_motion motion);
+crocket_force force_for_motion(crocket_inertia inertia, crocket_motion v, crocket_motion a);
+
+crocket_array inverse_dynamics(const moving_robot *robot, crocket_array qdd);
+
+/* ---- crba.c ---- */
+
+crocket_array mass_matrix(const dynamics_model *model, crocket_body body);
+void add_to_diagonal(crocket_array matrix, crocket_array entries);
+
+/* ---- mass_factors.c ---- */
+
+typedef struct {
+    int count;
+    int *order;            /* the coordinates, depth first */
+    crocket_array entries; /* -L, and 1 / D on the diagonal */
+} mass_factors;
+
+mass_factors factorize(crocket_trace *trace, crocket_array mass);
+
+/* Overwrites b, which may be fields, with the solution of M x = b. */
+void solve_with(const mass_factors *factors, crocket_array b);
+
+/* ---- aba.c ---- */
+
+crocket_array forward_dynamics(const moving_robot *robot, crocket_array tau);
+crocket_array accelerations_by(const mass_factors *factors, const moving_robot *robot,
+                               crocket_array tau);
+
+/* ---- rnea_derivatives.c ---- */
+
+typedef struct {
+    crocket_array by_q, by_qd;
+} torque_derivatives;
+
+torque_derivatives inverse_dynamics_derivatives(const moving_robot *robot, crocket_array qdd);
+
+/* ---- contact.c ---- */
+
+typedef struct contact_model contact_model;
+
+/* Declares the inputs of the scene and of the contact law. Null if contact is off. */
+const contact_model *read_contact_model(crocket_trace *trace);
+push_list contact_pushes(const contact_model *contact, const moving_robot *robot);
+
+/* ---- rollout.c ---- */
+
+void trace_controlled_rollout(crocket_trace *trace, dynamics_method method,
+                              crocket_controller *controller, void *context);
