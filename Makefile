@@ -67,10 +67,11 @@ $(BUILD)/crocket-compile: $(call objects,$(addprefix src/,backend/compile_main.c
 		backend/cuda_api.c runtime/library.c) $(filter-out %/json.c,$(wildcard src/util/*.c)))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -ldl -pthread -o $@
 
+# These export the library, so that a plugin registers with the copy that they use.
 $(BUILD)/crocket: $(call objects,src/cli/crocket_main.c)
 $(BUILD)/crocket-gen: $(call objects,src/cli/gen_main.c)
 $(BUILD)/crocket $(BUILD)/crocket-gen: $(call objects,$(CLI_SOURCES)) $(BUILD)/libcrocket.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(BUILD)/libcrocket.a $(LIBRARY_LIBS) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic $(filter %.o,$^) $(BUILD)/libcrocket.a $(LIBRARY_LIBS) -o $@
 
 $(BUILD)/bench-startup: $(call objects,bench/startup.c $(LIBRARY_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@

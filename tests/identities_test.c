@@ -17,11 +17,6 @@ static problems problem_for(const crocket_robot *robot, const char *algorithm,
     return random_problems(make_kernel(robot, algorithm, settings), 1, 11);
 }
 
-static double *answer(problems set, const char *output) {
-    set = solved(set, CROCKET_CPU, CROCKET_F64);
-    return port_values(&set, output);
-}
-
 /* Column-major, by central differences with the given step. */
 static double *differences(problems set, const char *input, const char *output, double step) {
     size_t rows =

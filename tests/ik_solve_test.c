@@ -21,17 +21,13 @@ static problems in_float(problems set) {
     return solved(set, CROCKET_CPU, CROCKET_F32);
 }
 
-static size_t width_of_port(const problems *set, const char *name) {
-    return crocket_kernel_port(set->kernel, crocket_kernel_find_port(set->kernel, name))->width;
-}
-
 static double length_of(const double *v) {
     return hypot(hypot(v[0], v[1]), v[2]);
 }
 
 static size_t count_status(const problems *got, crocket_ik_status status) {
     size_t count = 0;
-    for (size_t i = 0; i < got->batch * width_of_port(got, "status"); i++)
+    for (size_t i = 0; i < got->batch * port_width(got, "status"); i++)
         count += port_values(got, "status")[i] == status;
     return count;
 }
@@ -39,16 +35,17 @@ static size_t count_status(const problems *got, crocket_ik_status status) {
 /* Six for each frame of each answer. The answers must be within the limits, and their stated errors
  * true. */
 static double *true_errors(const crocket_robot *robot, const char *frames, const problems *got) {
-    size_t n = (size_t)crocket_robot_describe(robot)->n_q, solutions = width_of_port(got, "status"),
-           frame_count = width_of_port(got, "target") / 7,
+    size_t n = (size_t)crocket_robot_describe(robot)->n_q, solutions = port_width(got, "status"),
+           frame_count = port_width(got, "target") / 7,
            count = got->batch * solutions * frame_count;
     double *q = port_values(got, "q"),
            *poses = targets_at(robot, frames, q, got->batch * solutions),
            *errors = NEW(test_memory, double, 6 * count);
     for (size_t i = 0; i < got->batch * solutions * n; i++) {
         const crocket_joint_info *joint = crocket_robot_coordinate(robot, (int)(i % n));
-        ck_assert_msg(joint->lower <= q[i] && q[i] <= joint->upper, "%s is at %.9g", joint->name,
-                      q[i]);
+        double x = joint ? q[i - i % n + (size_t)joint->q_index] : 0;
+        ck_assert_msg(!joint || (joint->lower <= x && x <= joint->upper), "%s is at %.9g",
+                      joint->name, x);
     }
     for (size_t i = 0; i < count; i++) {
         size_t target = i / (solutions * frame_count) * frame_count + i % frame_count;
@@ -64,9 +61,9 @@ static double *true_errors(const crocket_robot *robot, const char *frames, const
 static void expect_reached(const crocket_robot *robot, const char *frames, problems got,
                            double position, double orientation) {
     ck_assert_uint_eq(count_status(&got, CROCKET_IK_SOLVED),
-                      got.batch * width_of_port(&got, "status"));
+                      got.batch * port_width(&got, "status"));
     const double *errors = true_errors(robot, frames, &got);
-    for (size_t i = 0; i < got.batch * width_of_port(&got, "pos_err"); i++) {
+    for (size_t i = 0; i < got.batch * port_width(&got, "pos_err"); i++) {
         ck_assert_double_le(length_of(errors + 6 * i), position);
         ck_assert_double_le(length_of(errors + 6 * i + 3), orientation);
     }
@@ -90,6 +87,62 @@ START_TEST(random_trees_reach_their_targets) {
     problems set = for_frames(robot, frames, _i < 8 ? "" : "seeding=descent", BATCH);
     expect_reached(robot, frames, solved(set, CROCKET_CPU, _i % 5 ? CROCKET_F32 : CROCKET_F64),
                    1e-4, 1e-3);
+}
+END_TEST
+
+START_TEST(floating_joints_reach_their_targets) {
+    const crocket_robot *robot =
+        _i < 2 ? load_floating("robots/quadruped.urdf") : floating_tree((uint64_t)_i, true);
+    const char *frames = _i < 2 ? "frame=fl_foot,frame=rr_foot" : "frame=l7,frame=l4";
+    problems set = for_frames(robot, frames, _i % 2 ? "start=yes" : "", BATCH);
+    if (_i % 2)
+        set.values[1] = random_configurations(robot, BATCH, 2);
+    expect_reached(robot, frames, in_float(set), 1e-4, 1e-3);
+}
+END_TEST
+
+/* There, floats are 6e-5 apart. */
+START_TEST(an_arm_a_kilometre_away_keeps_its_tolerance) {
+    const char *urdf = chain_urdf(7, "continuous"), *origin = strstr(urdf, "<origin xyz='.3 0 0'");
+    const crocket_robot *robot = parse_robot(
+        arena_printf(test_memory, "%.*s<origin xyz='1000.1 -700.3 0%s", (int)(origin - urdf), urdf,
+                     origin + strlen("<origin xyz='.3 0 0")),
+        NULL);
+    problems set = for_frames(robot, "frame=l7", "pos-tol=1e-5", BATCH);
+    for (size_t i = 0; i < 7 * (size_t)BATCH; i++)
+        set.values[0][i] = (float)set.values[0][i];
+    expect_reached(robot, "frame=l7", in_float(set), 1e-5, 1e-3);
+}
+END_TEST
+
+START_TEST(a_whole_turn_makes_no_new_solution) {
+    enum { SOLUTIONS = 8 };
+    const crocket_robot *robot = load_robot("robots/ur5.urdf", NULL);
+    problems set = for_frames(robot, "frame=tool0", "solutions=8", 1);
+    set.values[0] = targets_at(robot, "frame=tool0", (double[]){0.3, -1.5, 1.7, -1, 1.2, 0.4}, 1);
+    set = in_float(set);
+    expect_reached(robot, "frame=tool0", set, 1e-4, 1e-3);
+    for (const double *a = port_values(&set, "q"), *end = a + 6 * (size_t)SOLUTIONS; a < end;
+         a += 6)
+        for (const double *b = a + 6; b < end; b += 6) {
+            double distance = 0;
+            for (int c = 0; c < 6; c++)
+                distance = hypot(distance, remainder(a[c] - b[c], 2 * M_PI));
+            ck_assert_double_ge(distance, 0.1);
+        }
+}
+END_TEST
+
+START_TEST(what_can_never_be_solved_draws_a_warning) {
+    const char *solve =
+        "echo '{\"target\": [0, 1, 0, 0, 0.45, 0.25, 0.2]}' | crocket eval "
+        "robots/panda_spheres.urdf ik_solve --frame panda_hand_tcp --input - --iterations 24";
+    EXPECT_CONTAINS(shell(arena_printf(test_memory, "%s --collision-free", solve)).err,
+                    "touch, and the chain cannot part them");
+    EXPECT_CONTAINS(shell(arena_printf(test_memory, "%s --pos-tol 5e-7", solve)).err,
+                    "needs double");
+    EXPECT_CONTAINS(shell_ok(arena_printf(test_memory, "%s --srdf robots/panda.srdf", solve)),
+                    "\"status\": [\n    [0]");
 }
 END_TEST
 
@@ -250,9 +303,9 @@ START_TEST(invalid_input_is_named_and_harms_no_neighbour) {
         const char *port;
         size_t first, count;
         double value;
-    } faults[] = {{"target", 0, 4, 0},       {"target", 1, 1, NAN}, {"target", 5, 1, INFINITY},
-                  {"q_start", 7, 1, NAN},    {"pos_tol", 0, 1, -1}, {"ori_weight", 0, 1, NAN},
-                  {"axis_weights", 4, 1, -1}};
+    } faults[] = {{"target", 0, 4, 0},        {"target", 1, 1, NAN},    {"target", 5, 1, INFINITY},
+                  {"q_start", 7, 1, NAN},     {"pos_tol", 0, 1, -1},    {"ori_weight", 0, 1, NAN},
+                  {"axis_weights", 4, 1, -1}, {"axis_weights", 0, 6, 0}};
     problems set =
         for_frames(panda(), HAND, "start=yes,pos-tol=input,ori-weight=input,axis-weights=input",
                    2 * COUNT_OF(faults));
@@ -260,7 +313,7 @@ START_TEST(invalid_input_is_named_and_harms_no_neighbour) {
         for (size_t i = 0; i < faults[f].count; i++)
             port_values(
                 &set,
-                faults[f].port)[2 * f * width_of_port(&set, faults[f].port) + faults[f].first + i] =
+                faults[f].port)[2 * f * port_width(&set, faults[f].port) + faults[f].first + i] =
                 faults[f].value;
     set = in_float(set);
     for (size_t p = 0; p < set.batch; p++) {
@@ -373,6 +426,10 @@ void add_ik_solve_tests(TCase *to) {
     tcase_add_loop_test(to, the_sample_robots_reach_their_targets, 0, OWN_ROBOTS);
     tcase_add_loop_test(to, random_trees_reach_their_targets, 0, 12);
     tcase_add_loop_test(to, targets_at_limits_and_singularities_are_reached, 0, 2);
+    tcase_add_loop_test(to, floating_joints_reach_their_targets, 0, 4);
+    tcase_add_test(to, an_arm_a_kilometre_away_keeps_its_tolerance);
+    tcase_add_test(to, a_whole_turn_makes_no_new_solution);
+    tcase_add_test(to, what_can_never_be_solved_draws_a_warning);
     tcase_add_test(to, refinement_reaches_1e_8);
     tcase_add_loop_test(to, answers_stay_near_the_start, 0, 3);
     tcase_add_loop_test(to, free_axes_do_not_count, 0, 3);

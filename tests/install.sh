@@ -31,6 +31,11 @@ with_pkg_config() {
     else
         echo "skipped examples/graph_capture.c: nvcc is missing"
     fi
+    cc -Wall -Wextra -Werror "$examples/sampling_mpc.c" "${flags[@]}" -lm -o mpc
+    if [ -z "${ran_mpc-}" ]; then # it is slow without optimisation
+        expect "reached the goal" ./mpc "$prefix/share/crocket/robots/panda_spheres.urdf"
+        ran_mpc=yes
+    fi
     unset LD_LIBRARY_PATH
     eval "flags=($(pkg-config --cflags --libs --static crocket | sed 's/-lcrocket/-l:libcrocket.a/'))"
     cc "$examples/gravity_torques.c" "${flags[@]}" -o static

@@ -42,6 +42,16 @@ static void keep_a_handle(crocket_trace *t, void *context) {
     X("two ports", crocket_output(t, "y", CROCKET_ALL(x)))                                         \
     X("after an output", crocket_input(t, "z", 1))                                                 \
     X("an output is loaded", crocket_load(y, zero))                                                \
+    X("unknown algorithm", crocket_call(t, "rnae", NULL, NULL))                                    \
+    X("has no option", crocket_call(t, "crba", (crocket_setting[]){{"frame", "l1"}, {0}}, NULL))   \
+    X("q: wrong width",                                                                            \
+      crocket_call(t, "crba", NULL, (crocket_argument[]){{"q", CROCKET_ALL(x)}, {0}}))             \
+    X("has no input \"z\"",                                                                        \
+      crocket_call(t, "crba", NULL, (crocket_argument[]){{"z", inputs}, {0}}))                     \
+    X("M: wrong width", crocket_result(t, crocket_call(t, "crba", NULL, NULL), "M", 2))            \
+    X("has no output \"N\"", crocket_result(t, crocket_call(t, "crba", NULL, NULL), "N", 4))       \
+    X("a rollout of one step",                                                                     \
+      crocket_call(t, "rollout", (crocket_setting[]){{"steps", "2"}, {"dt", "1"}, {0}}, NULL))     \
     X("only a table", crocket_rows(y))                                                             \
     X("unknown frame", crocket_find_frame(t, "nowhere"))
 

@@ -36,13 +36,29 @@ static void expect_reference(const crocket_kernel *kernel, const cJSON *referenc
                       set.batch * port->width, 1e-10);
 }
 
+static const cJSON *read_reference(const char *name) {
+    cJSON *reference =
+        cJSON_Parse(file_contents(arena_printf(test_memory, "tests/reference/%s.json", name)));
+    arena_defer(test_memory, delete_json, reference);
+    return reference;
+}
+
+START_TEST(control_on_a_floating_base_is_pinocchios) {
+    crocket_robot_options options = {
+        .size = sizeof options, .joint_order = "pinocchio", .floating_base = true};
+    const crocket_robot *robot = load_robot("robots/quadruped.urdf", &options);
+    const cJSON *reference = read_reference("floating_quadruped");
+    const char *frame = cJSON_GetObjectItem(reference, "frame")->valuestring;
+    for (const crocket_kernel **kernel = control_kernels(robot, frame, false, "tier=thread");
+         *kernel; kernel++)
+        expect_reference(*kernel, reference);
+}
+END_TEST
+
 START_TEST(answers_are_pinocchios) {
     crocket_robot_options options = {.size = sizeof options, .joint_order = "pinocchio"};
     const crocket_robot *robot = load_robot(robot_path(_i), &options);
-    const char *path =
-        arena_printf(test_memory, "tests/reference/%s.json", crocket_robot_describe(robot)->name);
-    cJSON *reference = cJSON_Parse(file_contents(path));
-    arena_defer(test_memory, delete_json, reference);
+    const cJSON *reference = read_reference(crocket_robot_describe(robot)->name);
 
     const cJSON *name;
     int coordinate = 0;
@@ -93,6 +109,7 @@ START_TEST(float_is_within_1e_5_of_double) {
 END_TEST
 
 void add_reference_tests(TCase *to) {
+    tcase_add_test(to, control_on_a_floating_base_is_pinocchios);
     tcase_add_loop_test(to, answers_are_pinocchios, 0, OWN_ROBOTS);
     tcase_add_loop_test(to, float_is_within_1e_5_of_double, 0, robot_count());
 }

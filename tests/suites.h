@@ -15,12 +15,11 @@
     X(model)                                                                                       \
     X(reference)                                                                                   \
     X(identities)                                                                                  \
-    X(sphere_boxes)                                                                                \
-    X(scenes)                                                                                      \
-    X(collision)                                                                                   \
-    X(ik_steps)                                                                                    \
-    X(ik_solve) X(runtime) X(header) X(schedule) X(tiers) X(toolkit) X(commands) X(launch)         \
-        X(threads) X(tuning) X(cache)
+    X(dynamics)                                                                                    \
+    X(rollout)                                                                                     \
+    X(derivatives) X(parts) X(sphere_boxes) X(scenes) X(collision) X(ik_steps) X(ik_solve)         \
+        X(runtime) X(header) X(schedule) X(tiers) X(toolkit) X(commands) X(launch) X(threads)      \
+            X(tuning) X(cache)
 
 #define DECLARE_TESTS(name) void add_##name##_tests(TCase *to);
 TEST_FILES(DECLARE_TESTS)

@@ -106,6 +106,13 @@ START_TEST(inverse_kinematics_runs_in_any_tier) {
 }
 END_TEST
 
+START_TEST(control_runs_in_any_tier) {
+    trial_list trials = {0};
+    add_control_trials(&trials, 7);
+    expect_interpreters_bits(trials);
+}
+END_TEST
+
 /* Each item looks up another by a computed index, and then a long chain is summed both ways. */
 static void trace_lookups(crocket_trace *t, void *count) {
     int n = *(int *)count, *parents = crocket_trace_allocate(t, (size_t)n, sizeof *parents);
@@ -179,6 +186,7 @@ void add_tiers_tests(TCase *to) {
     tcase_add_loop_test(to, every_tier_gives_its_formulations_bits, 0, 6);
     tcase_add_test(to, any_trace_runs_in_any_tier);
     tcase_add_test(to, collision_runs_in_any_tier);
+    tcase_add_test(to, control_runs_in_any_tier);
     tcase_add_test(to, inverse_kinematics_runs_in_any_tier);
     tcase_add_test(to, lookups_and_sums_serve_domains_of_any_size);
     tcase_add_loop_test(to, header_functions_give_their_formulations_bits, 0, 2);

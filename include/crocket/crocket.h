@@ -236,7 +236,7 @@ typedef struct crocket_setting_info {
     bool repeats;
 } crocket_setting_info;
 
-/* These list what is built in, and return null past the end. */
+/* These list what is built in and then what is registered, and return null past the end. */
 const crocket_algorithm_info *crocket_algorithm(int index);
 const char *crocket_algorithm_formulation(const char *algorithm, int index);
 const crocket_setting_info *crocket_known_setting(int index);

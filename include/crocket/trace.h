@@ -21,7 +21,7 @@ typedef struct crocket_trace crocket_trace;
 typedef void crocket_trace_function(crocket_trace *trace, void *context);
 
 /* Makes a kernel of whatever `function` records. The trace and its handles belong to this thread,
- * and end with the call. */
+ * and end with the call. A function that calls algorithms runs a second time, for lanes. */
 crocket_status crocket_kernel_trace(const crocket_robot *robot, const char *name,
                                     crocket_trace_function *function, void *context,
                                     const crocket_settings *settings, crocket_kernel **kernel);
@@ -410,10 +410,49 @@ crocket_inertia crocket_link_inertia(crocket_trace *trace, int link);
 
 /* ---- Built-in algorithms as parts of your own ---- */
 
+typedef struct crocket_argument {
+    const char *name; /* of an input */
+    crocket_array values;
+} crocket_argument;
+
+typedef struct crocket_results {
+    uint32_t trace, call;
+} crocket_results;
+
+/* Traces an algorithm in place. Each list may be null, and ends with a null name. An input that has
+ * no argument, such as a table, is the kernel's own input of that name. */
+crocket_results crocket_call(crocket_trace *trace, const char *algorithm,
+                             const crocket_setting *settings, const crocket_argument *arguments);
+crocket_array crocket_result(crocket_trace *trace, crocket_results results, const char *output,
+                             size_t width);
+
 /* Runs at the start of each step of a rollout. `tau` holds the step's torques, and it may change
  * them. */
 typedef void crocket_controller(crocket_trace *trace, crocket_scalar step, crocket_array q,
                                 crocket_array qd, crocket_array tau, void *context);
+
+/* Traces `rollout`, with its ports and this trace's settings. Declare the controller's inputs
+ * first. */
+void crocket_rollout(crocket_trace *trace, crocket_controller *controller, void *context);
+
+/* ---- Registering an algorithm ---- */
+
+typedef struct crocket_algorithm_definition {
+    size_t size;
+    const char *name, *summary;
+    crocket_trace_function *function;
+    void *context;
+    const crocket_setting_info
+        *settings; /* those that it reads; of a known one, only the key counts */
+    size_t setting_count;
+} crocket_algorithm_definition;
+
+/* From then on the name works wherever a built-in one does, in every thread. The text is copied;
+ * the function and its context must last as long as the process. */
+crocket_status crocket_register(const crocket_algorithm_definition *definition);
+
+/* Yours to define, in a library that a command loads with --plugin. It calls crocket_register. */
+crocket_status crocket_plugin(void);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

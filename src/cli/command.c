@@ -12,6 +12,7 @@ static const option model_options[] = {
     {"floating-base", NULL, "let the root link move freely", false},
     {"lock", "JOINT=VALUE", "fix a joint, and those that mimic it, at a position", true},
     {"gravity", "X,Y,Z", "in the world's frame (default 0,0,-9.81)", false},
+    {"plugin", "FILE", "a shared library that registers algorithms of your own", true},
     {0},
 };
 
@@ -148,6 +149,8 @@ int run_command(const command *which, int count, char **words) {
         return 2;
     }
     arguments given = {.memory = work.scratch};
+    if (!which->needs_no_robot)
+        load_plugins(work.scratch, count, words);
     if (parse_arguments(which, &given, count, words))
         which->run(&given);
     if (fflush(stdout) != 0 || ferror(stdout))

@@ -93,3 +93,7 @@ void clear_progress(void);
 
 extern const command info_command, eval_command, bench_command, tune_command, cache_command,
     srdf_command, spheres_command, dump_command;
+
+/* ---- plugins.c ---- */
+
+void load_plugins(arena *memory, int count, char **words);

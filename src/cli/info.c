@@ -48,7 +48,9 @@ static algorithm_report report_on(const arguments *given, const crocket_robot *r
     crocket_kernel *kernel;
     crocket_status status = crocket_kernel_create(
         robot, algorithm->name, &(crocket_settings){settings.at, settings.count}, &kernel);
-    if (status == CROCKET_UNSUPPORTED) {
+    bool is_users = strcmp(crocket_algorithm_formulation(algorithm->name, 0), "traced") == 0;
+    if (status == CROCKET_UNSUPPORTED ||
+        (status && is_users)) { /* which may need options that we cannot guess */
         report.refusal = arena_string(given->memory, crocket_last_error());
         return report;
     }

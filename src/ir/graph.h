@@ -89,6 +89,7 @@ typedef struct {
     VECTOR(ir_spatial) spatials;
     VECTOR(crocket_port_info) ports;
     VECTOR(const char *) warnings; /* from tracing */
+    bool has_parts;                /* whether the trace called algorithms */
     const char *const *joint_names;
     hash_index node_index, list_index, spatial_index;
     /* What new nodes are marked with. */

@@ -194,6 +194,7 @@ const ir_outline *ir_unroll(arena *memory, const ir_outline *rolled) {
     for (uint32_t p = 0; p < from->ports.count; p++)
         PUSH(memory, state.to->ports, from->ports.at[p]);
 
+    state.to->warnings = from->warnings;
     state.scratch = arena_child(memory);
     state.numbers = ir_number_items(state.scratch, rolled);
     state.copies = NEW(state.scratch, ir_value, state.numbers[from->nodes.count]);

@@ -3,6 +3,7 @@
 
 #include "frontend/trace/tracer.h"
 #include "runtime/launch_table.h"
+#include "runtime/outputs.h"
 #include "runtime/settings.h"
 #include "util/identifier.h"
 
@@ -14,7 +15,9 @@ static crocket_kernel *start_kernel(arena *memory, const crocket_robot *robot, c
                                     const char *function_name, crocket_settings settings) {
     require_argument(robot, "robot");
     const char *alias = setting_value(settings, "as");
-    function_name = arena_string(memory, alias ? alias : function_name);
+    function_name = alias
+                        ? arena_string(memory, alias)
+                        : arena_printf(memory, "%s%s", function_name, derivative_suffix(settings));
     if (!is_usable_identifier(function_name))
         raise_error(CROCKET_BAD_USAGE, "\"%.200s\" cannot name a function in C++", function_name);
     crocket_kernel *kernel = NEW(memory, crocket_kernel, 1);
@@ -85,39 +88,21 @@ static crocket_kernel *finish_kernel(crocket_kernel *kernel, const recorded_way 
     return kernel;
 }
 
-static algorithm_list existing_algorithms(arena *memory, const char *name) {
-    require_argument(name, "algorithm");
-    algorithm_list list = algorithms_named(name);
-    if (list.count)
-        return list;
-    text names = text_new(memory);
-    for (int i = 0; algorithm_at(i); i++)
-        text_printf(&names, "%s%s", i ? ", " : "", algorithm_at(i)->info.name);
-    raise_error(CROCKET_BAD_USAGE, "unknown algorithm \"%.200s\"; the algorithms are: %s%s", name,
-                names.chars, strchr(name, '+') ? ". A \"+\" joins different ones" : "");
-}
-
-static bool suits(const formulation *way, const crocket_robot *robot) {
-    return way && (!way->is_candidate || way->is_candidate(robot));
-}
-
 /* A fused formulation is that of its name in each algorithm that has one, and elsewhere the first.
  */
-static recorded_way record_way(const crocket_kernel *kernel, const algorithm_list *list,
-                               const formulation *named, bool is_forced,
-                               crocket_settings settings) {
+static const ir_outline *record_way(const crocket_kernel *kernel, const algorithm_list *list,
+                                    const formulation *named, bool is_forced,
+                                    crocket_settings settings) {
     const crocket_robot *robot = kernel->program.robot;
     trace_part parts[MOST_FUSED];
     for (size_t i = 0; i < list->count; i++) {
         const formulation *way = formulation_named(list->at[i], named->name);
-        if (!way || (!is_forced && !suits(way, robot)))
-            for (way = list->at[i]->formulations; !suits(way, robot);)
-                way++;
-        parts[i] = (trace_part){list->at[i]->info.name, way->trace, way->context};
+        if (!way || (!is_forced && !suits_robot(way, robot)))
+            way = usual_formulation(list->at[i], robot, false);
+        parts[i] =
+            (trace_part){list->at[i]->info.name, way->trace, way->context, way->is_for_lanes};
     }
-    return (recorded_way){named->name,
-                          trace_record(kernel->memory, robot, parts, list->count, settings),
-                          named->is_for_lanes};
+    return trace_record(kernel->memory, robot, parts, list->count, settings);
 }
 
 static bool is_recorded(way_list ways, const char *name, const ir_outline *rolled) {
@@ -128,6 +113,41 @@ static bool is_recorded(way_list ways, const char *name, const ir_outline *rolle
     return false;
 }
 
+/* A derivative has no fields for lanes to share, and a user's function none but its own and its
+ * parts'. */
+static bool is_worth_recording(const algorithm *entry, const formulation *way, way_list so_far,
+                               crocket_settings settings) {
+    if (!way->is_for_lanes)
+        return true;
+    bool is_users = strcmp(entry->formulations[0].name, "traced") == 0;
+    return !*derivative_suffix(settings) && (!is_users || so_far.at[0].rolled->graph->has_parts);
+}
+
+static crocket_kernel *record_and_plan(crocket_kernel *kernel, const char *name,
+                                       const algorithm_list *list, crocket_settings settings) {
+    const char *wanted = setting_value(settings, "formulation");
+    way_list ways = {0};
+    text names = text_new(kernel->memory);
+    for (size_t i = 0; i < list->count; i++)
+        for (const formulation *way = list->at[i]->formulations; way->name; way++) {
+            text_printf(&names, "%s%s", names.length ? ", " : "", way->name);
+            bool is_candidate = wanted ? strcmp(wanted, way->name) == 0
+                                       : suits_robot(way, kernel->program.robot) &&
+                                             is_worth_recording(list->at[i], way, ways, settings);
+            if (!is_candidate || is_recorded(ways, way->name, NULL))
+                continue;
+            const ir_outline *rolled = with_chosen_outputs(
+                kernel->memory, record_way(kernel, list, way, wanted, settings), settings);
+            if (!is_recorded(ways, way->name,
+                             list->count > 1 || rolled->graph->has_parts ? rolled : NULL))
+                PUSH(kernel->memory, ways, (recorded_way){way->name, rolled, way->is_for_lanes});
+        }
+    if (!ways.count)
+        raise_error(CROCKET_BAD_USAGE, "%s has no formulation \"%.200s\"; it has: %s", name, wanted,
+                    names.chars);
+    return finish_kernel(kernel, ways.at, ways.count);
+}
+
 crocket_kernel *kernel_build(arena *memory, const crocket_robot *robot, const char *algorithm_name,
                              crocket_settings settings) {
     algorithm_list list = existing_algorithms(memory, algorithm_name);
@@ -135,25 +155,8 @@ crocket_kernel *kernel_build(arena *memory, const crocket_robot *robot, const ch
     char *function_name = arena_string(memory, algorithm_name);
     for (char *plus; (plus = strchr(function_name, '+'));)
         *plus = '_';
-    crocket_kernel *kernel = start_kernel(memory, robot, algorithm_name, function_name, settings);
-
-    const char *wanted = setting_value(settings, "formulation");
-    way_list ways = {0};
-    text names = text_new(memory);
-    for (size_t i = 0; i < list.count; i++)
-        for (const formulation *way = list.at[i]->formulations; way->name; way++) {
-            text_printf(&names, "%s%s", names.length ? ", " : "", way->name);
-            if (!(wanted ? strcmp(wanted, way->name) == 0 : suits(way, robot)) ||
-                is_recorded(ways, way->name, NULL))
-                continue;
-            recorded_way recorded = record_way(kernel, &list, way, wanted, settings);
-            if (list.count == 1 || !is_recorded(ways, way->name, recorded.rolled))
-                PUSH(memory, ways, recorded);
-        }
-    if (!ways.count)
-        raise_error(CROCKET_BAD_USAGE, "%s has no formulation \"%.200s\"; it has: %s",
-                    algorithm_name, wanted, names.chars);
-    return finish_kernel(kernel, ways.at, ways.count);
+    return record_and_plan(start_kernel(memory, robot, algorithm_name, function_name, settings),
+                           algorithm_name, &list, settings);
 }
 
 crocket_status crocket_kernel_create(const crocket_robot *robot, const char *algorithm_name,
@@ -178,11 +181,10 @@ crocket_status crocket_kernel_trace(const crocket_robot *robot, const char *name
     require_argument(name, "name");
     require_argument(function ? "" : NULL, "function");
     crocket_settings given = given_settings(settings);
-    crocket_kernel *traced = start_kernel(job_result_arena(), robot, name, name, given);
-    recorded_way way = {"traced",
-                        .rolled = trace_record(traced->memory, robot,
-                                               &(trace_part){name, function, context}, 1, given)};
-    *kernel = finish_kernel(traced, &way, 1);
+    algorithm own = {.info.name = name};
+    set_traced_formulations(&own, function, context);
+    *kernel = record_and_plan(start_kernel(job_result_arena(), robot, name, name, given), name,
+                              &(algorithm_list){{&own}, 1}, given);
     return job_finish();
 }
 

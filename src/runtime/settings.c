@@ -9,6 +9,10 @@
 static const crocket_setting_info common[] = {
     {"as", "NAME", "the name of the emitted function", false},
     {"only", "OUTPUT", "an output to keep; the others are neither ports nor computed", true},
+    {"derivative", "MODE", "add a product with the Jacobian (forward) or its transpose (reverse)",
+     false},
+    {"of", "OUTPUT", "an output to differentiate (default: all reals)", true},
+    {"wrt", "INPUT", "an input to differentiate by (default: all reals)", true},
     {"formulation", "NAME", "the way to compute it (default: each tier's fastest)", false},
     {"reproducible", NULL, "one formulation for all tiers, so that they give the same bits", false},
     {"tier", "TIER", "thread, split, warp or block (default: all of them)", true},
@@ -159,4 +163,16 @@ const char *settings_recipe(arena *memory, const char *name, crocket_settings se
             add_word(&recipe, "=", setting.value);
     }
     return recipe.chars;
+}
+
+algorithm_list existing_algorithms(arena *memory, const char *name) {
+    require_argument(name, "algorithm");
+    algorithm_list list = algorithms_named(name);
+    if (list.count)
+        return list;
+    text names = text_new(memory);
+    for (int i = 0; algorithm_at(i); i++)
+        text_printf(&names, "%s%s", i ? ", " : "", algorithm_at(i)->info.name);
+    raise_error(CROCKET_BAD_USAGE, "unknown algorithm \"%.200s\"; the algorithms are: %s%s", name,
+                names.chars, strchr(name, '+') ? ". A \"+\" joins different ones" : "");
 }

@@ -16,3 +16,6 @@ tier_wishes wishes_of(arena *memory, crocket_settings settings);
 
 /* `name:key=value,...`, without what only concerns a launch, and safe in a comment. */
 const char *settings_recipe(arena *memory, const char *name, crocket_settings settings);
+
+/* Raises if one is unknown. */
+algorithm_list existing_algorithms(arena *memory, const char *name);

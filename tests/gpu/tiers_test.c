@@ -58,6 +58,7 @@ START_TEST(every_tier_gives_its_formulations_bits) {
     add_trace_trials(&trials, 22);
     add_collision_trials(&trials, 1);
     add_ik_trials(&trials, 1);
+    add_control_trials(&trials, 2);
     add_header_trials(&trials, load_robot("robots/ur5.urdf", NULL), "problems=4,reproducible=yes");
     add_algorithm_trials(&trials, parse_robot(random_urdf(8, 5, true), NULL), 1);
     add_algorithm_trials(&trials, parse_robot(random_urdf(6, 12, false), NULL), 7);
@@ -84,6 +85,7 @@ START_TEST(a_sample_gives_its_formulations_bits) {
     add_trial(&trials, make_kernel(bush, "aba", "tier=block"), CROCKET_F32);
     add_collision_trials(&trials, 6);
     add_ik_trials(&trials, 4);
+    add_control_trials(&trials, 12);
     largest_batch = 33;
     expect_all_to_pass(trials.count, check_on_gpu, false);
 }

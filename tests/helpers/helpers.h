@@ -48,12 +48,16 @@ const char *last_link(const crocket_robot *robot);
 char *random_urdf(uint64_t seed, int joints, bool with_mimic);
 char *chain_urdf(int joints, const char *type);
 
+/* Such a tree with a planar and a floating joint in it, on a floating base if the seed is odd. */
+const crocket_robot *floating_tree(uint64_t seed, bool with_mimic);
+const crocket_robot *load_floating(const char *path);
+
 /* More joints than a warp has lanes, and eleven branches from one link. */
 char *bush_urdf(void);
 
 /* `settings` is "key=value,..." or null. */
 
-const crocket_kernel *make_kernel(const crocket_robot *robot, const char *algorithm,
+const crocket_kernel *make_kernel(const crocket_robot *robot, const char *name,
                                   const char *settings);
 const crocket_kernel *trace_kernel(const crocket_robot *robot, const char *name,
                                    crocket_trace_function *function, const char *settings);
@@ -64,15 +68,23 @@ const crocket_kernel *trace_kernel_with(const crocket_robot *robot, const char *
 /* Some, and no other collision shapes. */
 bool has_spheres(const crocket_robot *robot);
 
-/* Every formulation of every algorithm that serves the robot and takes no scene, named apart. Ends
- * with null. */
+/* Every formulation that serves the robot, of the default header's algorithms and those on spheres
+ * alone, named apart. Ends with null. */
 const crocket_kernel **every_kernel(const crocket_robot *robot, const char *settings);
 const crocket_kernel **every_kernel_for(const crocket_robot *robot, const char *link,
                                         const char *settings);
 
+/* Likewise the rest of dynamics, with forces, armature, damping and a link's inertia if
+ * `has_extras`. */
+const crocket_kernel **control_kernels(const crocket_robot *robot, const char *link,
+                                       bool has_extras, const char *settings);
+
+/* Of those settings, the ones that the algorithm takes. */
+const char *extras_for(const char *algorithm_name, const char *link);
+
 /* ---- problems.c ---- */
 
-enum { MAX_PORTS = 12, TABLE_ROWS = 5 };
+enum { MAX_PORTS = 24, TABLE_ROWS = 5 };
 
 /* The values of every port, as rows of doubles. */
 typedef struct {
@@ -95,6 +107,11 @@ problems from_buffers(arena *memory, const problems *set, crocket_type precision
                       const crocket_buffer *buffers);
 
 problems solved(problems set, crocket_backend backend, crocket_type precision);
+
+size_t port_width(const problems *set, const char *name);
+
+/* An output, in double on the CPU. */
+double *answer(problems set, const char *output);
 
 /* Null if the outputs are equal, the signs of zeros aside. */
 const char *first_difference(arena *memory, const problems *got, const problems *expected);
@@ -181,6 +198,9 @@ void add_trace_trials(trial_list *trials, unsigned random_traces);
 
 /* The algorithms on scenes, with and without their options, in each `every`-th variant. */
 void add_collision_trials(trial_list *trials, unsigned every);
+
+/* control_kernels, contact and derivatives, likewise. */
+void add_control_trials(trial_list *trials, unsigned every);
 
 /* ik_solve, likewise. */
 void add_ik_trials(trial_list *trials, unsigned every);

@@ -82,6 +82,15 @@ problems solved(problems set, crocket_backend backend, crocket_type precision) {
     return from_buffers(test_memory, &set, precision, buffers);
 }
 
+size_t port_width(const problems *set, const char *name) {
+    return crocket_kernel_port(set->kernel, crocket_kernel_find_port(set->kernel, name))->width;
+}
+
+double *answer(problems set, const char *output) {
+    set = solved(set, CROCKET_CPU, CROCKET_F64);
+    return port_values(&set, output);
+}
+
 const char *first_difference(arena *memory, const problems *got, const problems *expected) {
     const crocket_port_info *port;
     for (int p = 0; (port = crocket_kernel_port(got->kernel, p)); p++)

@@ -1,5 +1,7 @@
 #include "helpers.h"
 
+#include "frontend/algorithms/registry.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,6 +110,29 @@ char *random_urdf(uint64_t seed, int joints, bool with_mimic) {
     return out.chars;
 }
 
+static char *retyped(const char *urdf, const char *joint, const char *type) {
+    const char *old = strstr(urdf, arena_printf(test_memory, "name='%s' type='", joint)) +
+                      strlen(joint) + strlen("name='' type='");
+    return arena_printf(test_memory, "%.*s%s%s", (int)(old - urdf), urdf, type, strchr(old, '\''));
+}
+
+const crocket_robot *floating_tree(uint64_t seed, bool with_mimic) {
+    const char *urdf =
+        retyped(retyped(random_urdf(seed, 7, with_mimic), "j2", "planar"), "j4", "floating");
+    const char *rest = strstr(urdf, "</link>");
+    urdf = arena_printf(test_memory,
+                        "%.*s<inertial><mass value='2'/><inertia ixx='.1' ixy='0' ixz='.01' "
+                        "iyy='.2' iyz='0' izz='.2'/></inertial>%s",
+                        (int)(rest - urdf), urdf, rest);
+    return parse_robot(urdf, &(crocket_robot_options){.size = sizeof(crocket_robot_options),
+                                                      .floating_base = seed % 2});
+}
+
+const crocket_robot *load_floating(const char *path) {
+    return load_robot(path, &(crocket_robot_options){.size = sizeof(crocket_robot_options),
+                                                     .floating_base = true});
+}
+
 /* Each link hangs from the one `fan` before it, or else from the first. */
 static char *fan_urdf(int joints, const char *type, int fan) {
     text out = text_new(test_memory);
@@ -148,11 +173,11 @@ static void destroy_kernel(void *kernel) {
     crocket_kernel_destroy(kernel);
 }
 
-const crocket_kernel *make_kernel(const crocket_robot *robot, const char *algorithm,
+const crocket_kernel *make_kernel(const crocket_robot *robot, const char *name,
                                   const char *settings) {
     crocket_settings list = settings_of(settings);
     crocket_kernel *kernel;
-    EXPECT_OK(crocket_kernel_create(robot, algorithm, &list, &kernel));
+    EXPECT_OK(crocket_kernel_create(robot, name, &list, &kernel));
     arena_defer(test_memory, destroy_kernel, kernel);
     return kernel;
 }
@@ -180,36 +205,82 @@ bool has_spheres(const crocket_robot *robot) {
     return count && !shape;
 }
 
+typedef VECTOR(const crocket_kernel *) kernel_list;
+
+/* As `aba`, for example, refuses some with mimic joints. */
+static bool is_refused(const crocket_robot *robot, const char *name, const char *way) {
+    const crocket_robot_info *info = crocket_robot_describe(robot);
+    if (strcmp(name, "aba") == 0 || strcmp(name, "rollout") == 0)
+        return strcmp(way, "factorized") != 0 && info->joint_count != info->coordinate_count;
+    return strstr(name, "_derivatives") && strcmp(way, "body") == 0 && info->n_q != info->n_v;
+}
+
+static void add_formulations(kernel_list *kernels, const crocket_robot *robot, const char *name,
+                             const char *link, const char *settings) {
+    const char *required = algorithms_named(name).at[0]->info.required_setting, *way;
+    const char *needs = !required                        ? ""
+                        : strcmp(required, "boxes") == 0 ? "boxes=3"
+                        : strcmp(required, "steps") == 0
+                            ? "steps=3,dt=0.01"
+                            : arena_printf(test_memory, "frame=%s", link);
+    for (int f = 0; (way = crocket_algorithm_formulation(name, f)); f++)
+        if (!is_refused(robot, name, way))
+            PUSH(test_memory, *kernels,
+                 make_kernel(robot, name,
+                             arena_printf(test_memory, "as=%s_%s,formulation=%s,%s,%s", name, way,
+                                          way, needs, settings ? settings : "")));
+}
+
 const crocket_kernel **every_kernel(const crocket_robot *robot, const char *settings) {
     return every_kernel_for(robot, last_link(robot), settings);
 }
 
 const crocket_kernel **every_kernel_for(const crocket_robot *robot, const char *link,
                                         const char *settings) {
-    const crocket_robot_info *info = crocket_robot_describe(robot);
-    VECTOR(const crocket_kernel *) kernels = {0};
-    const crocket_algorithm_info *algorithm;
-    for (int a = 0; (algorithm = crocket_algorithm(a)); a++) {
-        const char *way, *name = algorithm->name;
-        for (int f = 0; (way = crocket_algorithm_formulation(name, f)); f++) {
-            if (strcmp(name, "aba") == 0 && strcmp(way, "factorized") != 0 &&
-                info->joint_count != info->coordinate_count)
-                continue;
-            const char *required = algorithm->required_setting;
-            const char *frame = !required ? ""
-                                : strcmp(required, "boxes") == 0
-                                    ? "boxes=3"
-                                    : arena_printf(test_memory, "frame=%s", link);
-            bool takes_scenes = crocket_algorithm_takes(name, (crocket_setting){"scene", ""});
-            if (takes_scenes ||
-                (crocket_algorithm_takes(name, (crocket_setting){"skip-shapes", ""}) &&
-                 !has_spheres(robot)))
-                continue;
-            const char *all = arena_printf(test_memory, "as=%s_%s,formulation=%s,%s,%s", name, way,
-                                           way, frame, settings ? settings : "");
-            PUSH(test_memory, kernels, make_kernel(robot, name, all));
-        }
+    kernel_list kernels = {0};
+    for (int a = 0; algorithm_at(a); a++) {
+        const char *name = algorithm_at(a)->info.name;
+        if (strncmp(name, "sphere_", 7) == 0 ? has_spheres(robot)
+                                             : algorithm_at(a)->in_default_header)
+            add_formulations(&kernels, robot, name, link, settings);
     }
+    PUSH(test_memory, kernels, NULL);
+    return kernels.at;
+}
+
+const char *extras_for(const char *algorithm_name, const char *link) {
+    const crocket_setting all[] = {{"force-frame", link}, {"force-frame", "l3"},
+                                   {"force-frame", link}, {"armature", "0.05"},
+                                   {"damping", "input"},  {"inertia-link", link}};
+    text taken = text_new(test_memory);
+    for (const crocket_setting *s = all; s < all + COUNT_OF(all); s++)
+        if (crocket_algorithm_takes(algorithm_name, *s))
+            text_printf(&taken, "%s=%s,", s->key, s->value);
+    return taken.chars;
+}
+
+const crocket_kernel **control_kernels(const crocket_robot *robot, const char *link,
+                                       bool has_extras, const char *settings) {
+    static const char *const names[] = {"frame_motion",
+                                        "integrate",
+                                        "difference",
+                                        "minv",
+                                        "aba_derivatives",
+                                        "step_derivatives",
+                                        "rollout",
+                                        "center_of_mass",
+                                        "centroidal_matrix",
+                                        "rnea",
+                                        "crba",
+                                        "aba",
+                                        "rnea_derivatives"};
+    enum { OF_EVERY_KERNEL = 4 };
+    kernel_list kernels = {0};
+    for (size_t a = 0; a < COUNT_OF(names) - (has_extras ? 0 : OF_EVERY_KERNEL); a++)
+        add_formulations(&kernels, robot, names[a], link,
+                         arena_printf(test_memory, "%s%s",
+                                      has_extras ? extras_for(names[a], link) : "",
+                                      settings ? settings : ""));
     PUSH(test_memory, kernels, NULL);
     return kernels.at;
 }

@@ -1,6 +1,7 @@
 #include "helpers.h"
 
 #include "backend/expression.h"
+#include "frontend/algorithms/registry.h"
 #include "ir/interpret.h"
 #include "runtime/kernel.h"
 
@@ -82,7 +83,7 @@ void add_trace_trials(trial_list *trials, unsigned random_traces) {
                   seed % 2 ? CROCKET_F32 : CROCKET_F64);
 }
 
-static void add_trials_in_scenes(trial_list *trials, const char *algorithm, const char *settings,
+static void add_trials_in_scenes(trial_list *trials, const char *name, const char *settings,
                                  unsigned every, unsigned *turn) {
     const crocket_robot *robot = parse_robot(random_urdf(21, 6, true), NULL);
     const crocket_scenes *scenes = random_scenes((size_t[]){7, 0, 34, 2}, 4, 1.2);
@@ -90,7 +91,7 @@ static void add_trials_in_scenes(trial_list *trials, const char *algorithm, cons
         if ((*turn)++ % every)
             continue;
         const crocket_kernel *kernel =
-            make_kernel(robot, algorithm, arena_printf(test_memory, "%s,%s", settings, *variant));
+            make_kernel(robot, name, arena_printf(test_memory, "%s,%s", settings, *variant));
         add_trial(trials, kernel, trials->count % 2 ? CROCKET_F32 : CROCKET_F64);
         problems *set = &trials->at[trials->count - 1].set;
         *set = crocket_kernel_find_port(kernel, "scenes") < 0
@@ -110,6 +111,25 @@ void add_collision_trials(trial_list *trials, unsigned every) {
         {"collision_edges", "resolution=yes,fraction=yes,no-self-collision=yes"}};
     for (unsigned k = 0, turn = 0; k < COUNT_OF(kinds); k++)
         add_trials_in_scenes(trials, kinds[k][0], kinds[k][1], every, &turn);
+}
+
+void add_control_trials(trial_list *trials, unsigned every) {
+    static const char *const kinds[][2] = {
+        {"rollout", "steps=3,dt=0.0001,contact=yes,friction=input,pd=yes,integrator=rk4"},
+        {"rollout", "steps=5,dt=0.01,derivative=reverse"},
+        {"collision_distance", "derivative=reverse"},
+        {"aba", "derivative=forward"}};
+    unsigned turn = 0;
+    for (size_t k = 0; k < COUNT_OF(kinds); k++)
+        add_trials_in_scenes(trials, kinds[k][0], kinds[k][1], every, &turn);
+    const crocket_robot *robot = floating_tree(1, false);
+    for (const char *const *variant = tier_variants; *variant; variant++)
+        for (const crocket_kernel **kernel = control_kernels(robot, "l5", true, *variant); *kernel;
+             kernel++)
+            if (turn++ % (3 * every + 2) == 0) {
+                add_trial(trials, *kernel, trials->count % 2 ? CROCKET_F32 : CROCKET_F64);
+                trials->at[trials->count - 1].set.batch = 33;
+            }
 }
 
 void add_ik_trials(trial_list *trials, unsigned every) {
@@ -157,9 +177,7 @@ static const char *kernel_around(const crocket_kernel *kernel, const kernel_vari
 void add_header_trials(trial_list *trials, const crocket_robot *robot, const char *settings) {
     VECTOR(const crocket_kernel *) kernels = {0};
     for (int a = 0; crocket_algorithm(a); a++)
-        if (!crocket_algorithm(a)->required_setting &&
-            !crocket_algorithm_takes(crocket_algorithm(a)->name,
-                                     (crocket_setting){"skip-shapes", ""}))
+        if (algorithm_at(a)->in_default_header && !crocket_algorithm(a)->required_setting)
             PUSH(test_memory, kernels, make_kernel(robot, crocket_algorithm(a)->name, settings));
     PUSH(test_memory, kernels, NULL);
     const char *header = header_of(robot, kernels.at);

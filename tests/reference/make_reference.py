@@ -118,10 +118,59 @@ def answers(name: str) -> dict[str, Any]:
     }
 
 
+def floating_values(model: Any, frame: int, random: np.random.Generator) -> dict[str, Array]:
+    data, n, axes = model.createData(), model.nv, pinocchio.LOCAL_WORLD_ALIGNED
+    given = random.uniform(-1, 1, model.nq).round(3)
+    q, dt = pinocchio.normalize(model, given), 0.01
+    qd, tau, step = random.uniform(-1.5, 1.5, (3, n)).round(3)
+    q_to = pinocchio.integrate(model, q, step)
+    values = {"q": given, "qd": qd, "tau": tau, "step": step, "dt": np.array([dt])}
+    values |= {"q_from": given, "q_to": q_to, "integrate_plain.q_next": q_to}
+
+    by_q, by_qd, inverse = map(np.copy, pinocchio.computeABADerivatives(model, data, q, qd, tau))
+    values |= {"dqdd_dq": by_q.T, "dqdd_dqd": by_qd.T, "dqdd_dtau": inverse, "Minv": inverse}
+    qd_next = qd + dt * pinocchio.aba(model, data, q, qd, tau)
+    carried, swept = pinocchio.dIntegrate(model, q, dt * qd_next)
+    lower = np.hstack([dt * by_q, np.eye(n) + dt * by_qd, dt * inverse])
+    both = np.vstack([dt * swept @ lower + np.hstack([carried, np.zeros((n, 2 * n))]), lower])
+    values |= {"A": both[:, : 2 * n].T, "B": both[:, 2 * n :].T, "qd_next": qd_next}
+    values["q_next"] = pinocchio.integrate(model, q, dt * qd_next)
+
+    path = [(q, qd)]
+    for _ in range(3):
+        rates = path[-1][1] + dt * pinocchio.aba(model, data, *path[-1], tau)
+        path.append((pinocchio.integrate(model, path[-1][0], dt * rates), rates))
+    values["q_traj"], values["qd_traj"] = map(np.array, zip(*path[1:], strict=True))
+    for formulation in ("articulated", "factorized", "parallel"):
+        values[f"rollout_{formulation}.tau"] = np.tile(tau, 3)
+
+    values["com_jacobian"] = pinocchio.jacobianCenterOfMass(model, data, q).copy()
+    values["com"] = data.com[0].copy()
+    values["Ag"] = pinocchio.computeCentroidalMap(model, data, q).copy()
+    pinocchio.forwardKinematics(model, data, q, qd, 0 * qd)
+    values["velocity"] = pinocchio.getFrameVelocity(model, data, frame, axes).vector
+    bias = pinocchio.getFrameClassicalAcceleration(model, data, frame, axes)
+    return values | {"bias_acceleration": bias.vector}
+
+
+def floating_answers(name: str) -> dict[str, Any]:
+    """One problem on a floating base, for a robot without mimic or continuous joints."""
+    path = HERE.parent.parent / "robots" / f"{name}.urdf"
+    model = pinocchio.buildModelFromUrdf(str(path), pinocchio.JointModelFreeFlyer())
+    values = floating_values(model, model.getBodyId(FRAMES[name]), np.random.default_rng(9))
+    rows = {port: [[float(f"{x:.15g}") for x in np.ravel(value)]] for port, value in values.items()}
+    return {"pinocchio": pinocchio.__version__, "frame": FRAMES[name], **rows}
+
+
+def write(name: str, values: dict[str, Any]) -> None:
+    lines = [f'  "{key}": {json.dumps(value)}' for key, value in values.items()]
+    (HERE / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
 def main() -> None:
     for name in FRAMES:
-        lines = [f'  "{key}": {json.dumps(value)}' for key, value in answers(name).items()]
-        (HERE / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
+        write(name, answers(name))
+    write("floating_quadruped", floating_answers("quadruped"))
 
 
 if __name__ == "__main__":

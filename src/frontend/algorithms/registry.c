@@ -342,14 +342,17 @@ static const algorithm algorithms[] = {
 };
 
 const algorithm *algorithm_at(int index) {
-    return (size_t)index < COUNT_OF(algorithms) ? &algorithms[index] : NULL;
+    return (size_t)index < COUNT_OF(algorithms)
+               ? &algorithms[index]
+               : registered_algorithm((size_t)index - COUNT_OF(algorithms));
 }
 
 static const algorithm *algorithm_named(const char *name, size_t length) {
-    for (size_t i = 0; i < COUNT_OF(algorithms); i++)
-        if (strncmp(algorithms[i].info.name, name, length) == 0 && !algorithms[i].info.name[length])
-            return &algorithms[i];
-    return NULL;
+    const algorithm *entry;
+    for (int i = 0; (entry = algorithm_at(i)); i++)
+        if (strncmp(entry->info.name, name, length) == 0 && !entry->info.name[length])
+            break;
+    return entry;
 }
 
 algorithm_list algorithms_named(const char *names) {
@@ -374,5 +377,25 @@ const formulation *formulation_named(const algorithm *entry, const char *name) {
 }
 
 const crocket_setting_info *algorithm_setting_at(int index) {
-    return (size_t)index < COUNT_OF(settings) ? &settings[index] : NULL;
+    return (size_t)index < COUNT_OF(settings)
+               ? &settings[index]
+               : registered_setting((size_t)index - COUNT_OF(settings));
+}
+
+bool suits_robot(const formulation *way, const crocket_robot *robot) {
+    return way && (!way->is_candidate || way->is_candidate(robot));
+}
+
+const formulation *usual_formulation(const algorithm *entry, const crocket_robot *robot,
+                                     bool for_lanes) {
+    const formulation *usual = NULL;
+    for (const formulation *way = entry->formulations; way->name; way++)
+        if (suits_robot(way, robot) && (!usual || (for_lanes && way->is_for_lanes)))
+            usual = way;
+    return usual;
+}
+
+void set_traced_formulations(algorithm *entry, crocket_trace_function *function, void *context) {
+    entry->formulations[0] = (formulation){"traced", function, NULL, false, context};
+    entry->formulations[1] = (formulation){"parallel", function, NULL, true, context};
 }

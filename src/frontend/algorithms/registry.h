@@ -34,3 +34,17 @@ algorithm_list algorithms_named(const char *names);
 
 /* Null if the algorithm has none of that name. */
 const formulation *formulation_named(const algorithm *entry, const char *name);
+
+bool suits_robot(const formulation *way, const crocket_robot *robot);
+
+/* The first that suits the robot, or one for lanes that does. */
+const formulation *usual_formulation(const algorithm *entry, const crocket_robot *robot,
+                                     bool for_lanes);
+
+/* Users' own, from runtime/register.c. They follow the built-in ones in the lists above. */
+const algorithm *registered_algorithm(size_t index);
+const crocket_setting_info *registered_setting(size_t index);
+
+/* For a user's function: as it is, and with the parts that it calls in their formulations for
+ * lanes. */
+void set_traced_formulations(algorithm *entry, crocket_trace_function *function, void *context);

@@ -65,5 +65,11 @@ nearest_pair nearest_in_self(const collision_model *model, const crocket_transfo
     best = nearer_of(best, (nearest_pair){distance, first, second});
     for (int depth = 0; depth < 3; depth++)
         crocket_loop_end(trace, CROCKET_ALL(best));
+
+    /* The same distance again, so that a derivative need not go back through the loops. */
+    distance = distance_between(pick_ball(trace, balls, model->ball_count, best.first),
+                                pick_ball(trace, balls, model->ball_count, best.second));
+    best.distance =
+        crocket_select(crocket_equal(best.first, crocket_u32(trace, NO_INDEX)), limit, distance);
     return best;
 }

@@ -61,11 +61,13 @@ crocket_port crocket_declare(crocket_trace *trace, const char *name, crocket_por
         return (crocket_port){0};
 
     port.name = arena_string(graph->memory, name);
-    return share_or_add(trace, port);
+    crocket_port bound;
+    return bind_port(trace, port, &bound) ? bound : share_or_add(trace, port);
 }
 
-static const crocket_port_info *port_info(crocket_trace *trace, crocket_port port,
-                                          const char *call) {
+static crocket_port_info *port_info(crocket_trace *trace, crocket_port port, const char *call) {
+    if (trace && bound_port_of(trace, port))
+        return &bound_port_of(trace, port)->info;
     bool known = expect_own(trace, port.trace, call) &&
                  expect(trace, port.index < trace->graph->ports.count, call, "a handle is damaged");
     return known ? &trace->graph->ports.at[port.index] : NULL;
@@ -73,20 +75,20 @@ static const crocket_port_info *port_info(crocket_trace *trace, crocket_port por
 
 void crocket_suggest_sharing(crocket_port input) {
     crocket_trace *trace = healthy_trace();
-    const crocket_port_info *info = port_info(trace, input, __func__);
+    crocket_port_info *info = port_info(trace, input, __func__);
     if (info && expect(trace, info->kind != CROCKET_OUTPUT, info->name, "an output is shared"))
-        trace->graph->ports.at[input.index].is_often_shared = true;
+        info->is_often_shared = true;
 }
 
 void crocket_suggest_samples(crocket_port input, crocket_samples samples) {
     crocket_trace *trace = healthy_trace();
-    const crocket_port_info *info = port_info(trace, input, __func__);
+    crocket_port_info *info = port_info(trace, input, __func__);
     if (!info ||
         !expect(trace, samples.values || !samples.count, info->name, "the samples are null"))
         return;
     samples.values = arena_copy(trace->graph->memory, samples.values, samples.count * info->width,
                                 sizeof(double));
-    trace->graph->ports.at[input.index].typical = samples;
+    info->typical = samples;
 }
 
 crocket_scalar crocket_load(crocket_port port, crocket_scalar index) {
@@ -95,6 +97,8 @@ crocket_scalar crocket_load(crocket_port port, crocket_scalar index) {
     if (!info || !expect(trace, info->kind != CROCKET_OUTPUT, info->name, "an output is loaded") ||
         !expect_value(trace, index, IR_INTEGERS, ANY_DOMAIN, __func__))
         return NO_SCALAR;
+    if (bound_port_of(trace, port))
+        return load_bound(trace, bound_port_of(trace, port), index);
     return wrap(trace, ir_load(trace->graph, port.index, index.handle, 0));
 }
 
@@ -120,11 +124,15 @@ void crocket_store(crocket_port port, crocket_scalar index, crocket_scalar value
     const crocket_port_info *info = port_info(trace, port, __func__);
     if (!info ||
         !expect(trace, info->kind == CROCKET_OUTPUT, info->name, "an input is stored to") ||
-        !expect(trace, rounds_are_ordered(trace->graph), info->name,
+        !expect(trace, bound_port_of(trace, port) || rounds_are_ordered(trace->graph), info->name,
                 "a map or a scan cannot store") ||
         !expect_value(trace, index, IR_INTEGERS, 0, info->name) ||
         !expect_value(trace, value, 1U << info->type, 0, info->name))
         return;
+    if (bound_port_of(trace, port)) {
+        store_bound(trace, bound_port_of(trace, port), index, value);
+        return;
+    }
     ir_graph *graph = trace->graph;
     ir_store(graph, port.index, index.handle, value.handle);
 
@@ -156,7 +164,7 @@ static crocket_array whole_input(crocket_trace *trace, const char *name, size_t 
     for (uint32_t i = 0; i < width && !trace->status; i++)
         values.at[i] = crocket_load(port, crocket_u32(trace, i));
     if (!trace->status)
-        trace->graph->ports.at[port.index].is_configuration |= is_configuration;
+        port_info(trace, port, name)->is_configuration |= is_configuration;
     return values;
 }
 
@@ -175,8 +183,7 @@ crocket_array crocket_tangent_input(crocket_trace *trace, const char *name) {
 void crocket_shaped_output(crocket_trace *trace, const char *name, crocket_shape shape,
                            crocket_array values) {
     crocket_port port = crocket_declare(trace, name, CROCKET_OUTPUT, CROCKET_REAL, shape);
-    if (trace->status ||
-        !expect_width(trace, values, trace->graph->ports.at[port.index].width, name))
+    if (trace->status || !expect_width(trace, values, port_info(trace, port, name)->width, name))
         return;
     for (uint32_t i = 0; i < values.count; i++)
         crocket_store(port, crocket_u32(trace, i), values.at[i]);

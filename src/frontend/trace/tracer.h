@@ -9,7 +9,22 @@ typedef struct {
     const char *name;
     crocket_trace_function *function;
     void *context;
+    bool is_for_lanes; /* which formulations the algorithms that it calls take */
 } trace_part;
+
+/* A port of a called algorithm that is no port of the kernel: an argument or a result. */
+typedef struct {
+    crocket_port_info info;
+    crocket_array values;
+    uint32_t call; /* counted from 1 */
+} bound_port;
+
+typedef struct part_call {
+    uint32_t number, region, depth;
+    const char *algorithm;
+    const crocket_argument *arguments;
+    const struct part_call *outer;
+} part_call;
 
 typedef struct {
     const trace_part *part; /* the last that declared it */
@@ -31,6 +46,9 @@ struct crocket_trace {
     uint32_t pair_domain, pair_count;       /* 0 until first used */
     int *descendants, *ancestors;           /* by pair */
     const struct link_pairs *checked_links; /* null until first used */
+    const part_call *call;                  /* or null */
+    uint32_t call_count;
+    VECTOR(bound_port) bound_ports;
     crocket_trace *outer;
 };
 
@@ -71,8 +89,17 @@ bool expect_values(crocket_trace *trace, crocket_array values, uint32_t domain, 
 bool expect_width(crocket_trace *trace, crocket_array values, size_t width, const char *call);
 bool expect_domain(crocket_trace *trace, crocket_domain domain, const char *call);
 
+/* ---- bound_ports.c: their handles count on from CROCKET_MAX_PORTS ---- */
+
+/* False if the port is not one of those. */
+bool bind_port(crocket_trace *trace, crocket_port_info port, crocket_port *handle);
+bound_port *bound_port_of(crocket_trace *trace, crocket_port handle); /* or null */
+crocket_scalar load_bound(crocket_trace *trace, const bound_port *port, crocket_scalar index);
+void store_bound(crocket_trace *trace, const bound_port *port, crocket_scalar index,
+                 crocket_scalar value);
+
 void check_outputs_are_set(crocket_trace *trace);
 
-/* The graph with its inputs first, and only the outputs that the setting `only` names, if it is
- * given. An output whose name another port has too takes its part's name as a prefix. Raises. */
+/* The graph with its inputs first. An output whose name another port has too takes its part's name
+ * as a prefix. */
 const ir_outline *arrange_ports(arena *memory, crocket_trace *trace);

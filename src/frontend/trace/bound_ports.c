@@ -1,0 +1,82 @@
+/* The ports of an algorithm that runs as a part of another: its arguments and its results. */
+#include "frontend/trace/tracer.h"
+
+#include <string.h>
+
+/* An input that a call leaves open may be an argument of a call around it. */
+static const crocket_argument *argument_named(const part_call *call, const char *name) {
+    for (; call; call = call->outer)
+        for (const crocket_argument *a = call->arguments; a && a->name; a++)
+            if (strcmp(a->name, name) == 0)
+                return a;
+    return NULL;
+}
+
+bool bind_port(crocket_trace *trace, crocket_port_info port, crocket_port *handle) {
+    const crocket_argument *argument = argument_named(trace->call, port.name);
+    if (!trace->call || (port.kind != CROCKET_OUTPUT && !argument))
+        return false;
+    bound_port bound = {port, crocket_array_new(trace, port.width), trace->call->number};
+    if (port.kind != CROCKET_OUTPUT &&
+        expect(trace, port.kind != CROCKET_TABLE, port.name, "a table cannot be an argument") &&
+        expect_width(trace, argument->values, port.width, port.name))
+        for (size_t i = 0; i < port.width && expect_value(trace, argument->values.at[i],
+                                                          1U << port.type, 0, port.name);
+             i++)
+            bound.values.at[i] = argument->values.at[i];
+    *handle = (crocket_port){trace->serial,
+                             CROCKET_MAX_PORTS + PUSH(trace->scratch, trace->bound_ports, bound)};
+    return true;
+}
+
+bound_port *bound_port_of(crocket_trace *trace, crocket_port handle) {
+    uint32_t index = handle.index - CROCKET_MAX_PORTS;
+    return handle.trace == trace->serial && index < trace->bound_ports.count
+               ? &trace->bound_ports.at[index]
+               : NULL;
+}
+
+crocket_scalar load_bound(crocket_trace *trace, const bound_port *port, crocket_scalar index) {
+    crocket_scalar zero = crocket_constant(trace, port->info.type, 0);
+    if (!port->values.count)
+        return zero;
+    if (ir_is_constant(trace->graph, index.handle)) {
+        uint32_t element = ir_constant_cell(trace->graph, index.handle, CROCKET_F64).u32;
+        return element < port->values.count ? port->values.at[element] : zero;
+    }
+    return crocket_select(crocket_less(index, crocket_u32(trace, (uint32_t)port->values.count)),
+                          crocket_pick(port->values, index), zero);
+}
+
+void store_bound(crocket_trace *trace, const bound_port *port, crocket_scalar index,
+                 crocket_scalar value) {
+    if (!expect(trace,
+                trace->call && trace->graph->open_region == trace->call->region &&
+                    ir_is_constant(trace->graph, index.handle),
+                port->info.name,
+                "a part cannot store in a loop or at a traced index; call a rollout of one step in "
+                "a loop of your own"))
+        return;
+    uint32_t element = ir_constant_cell(trace->graph, index.handle, CROCKET_F64).u32;
+    if (element < port->values.count)
+        port->values.at[element] = value;
+}
+
+crocket_array crocket_result(crocket_trace *trace, crocket_results results, const char *name,
+                             size_t width) {
+    crocket_array values = crocket_array_new(trace, width);
+    if (!expect_own(trace, results.trace, __func__))
+        return values;
+    for (const bound_port *port = trace->bound_ports.at;
+         port < trace->bound_ports.at + trace->bound_ports.count; port++) {
+        if (port->call != results.call || port->info.kind != CROCKET_OUTPUT || !name ||
+            strcmp(port->info.name, name) != 0)
+            continue;
+        if (expect_width(trace, values, port->info.width, name) && width)
+            memcpy(values.at, port->values.at, width * sizeof *values.at);
+        return values;
+    }
+    crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                       "crocket_result: the call has no output \"%.200s\"", name ? name : "");
+    return values;
+}
