@@ -8,5 +8,5 @@ int main(void) {
     Suite *suite = suite_create("crocket");
 #define ADD(name) add_##name##_tests(new_case(suite, #name));
     TEST_FILES(ADD)
-    return run_suite(suite);
+    return run_suite(suite, true);
 }

@@ -65,9 +65,9 @@ static void expect_interpreters_bits(trial_list trials) {
     }
 }
 
-/* The first robot has everything, and the others a share. */
+/* Each robot takes a share. The tests on a GPU take more. */
 START_TEST(every_tier_gives_its_formulations_bits) {
-    static const unsigned every[] = {1, 5, 7, 17, 13, 13};
+    static const unsigned every[] = {3, 11, 13, 29, 23, 13};
     const crocket_robot *robot = _i == 0   ? parse_robot(random_urdf(8, 5, true), NULL)
                                  : _i == 1 ? parse_robot(random_urdf(6, 12, false), NULL)
                                  : _i == 2 ? load_robot("robots/panda.urdf", NULL)

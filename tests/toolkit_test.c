@@ -69,6 +69,10 @@ START_TEST(every_tier_compiles_cleanly) {
         add_trace_trials(&trials, 11);
     else if (_i == 3)
         add_collision_trials(&trials, 4);
+    else if (_i == 4)
+        add_ik_trials(&trials, 5);
+    else if (_i == 5)
+        add_control_trials(&trials, 17);
     else
         add_header_trials(&trials, parse_robot(chain_urdf(3, "revolute"), NULL), "problems=2");
     for (const trial *t = trials.at; t < trials.at + trials.count; t += _i ? 2 : 1) {
@@ -119,7 +123,7 @@ void add_toolkit_tests(TCase *to) {
     const char *no_nvrtc = lacking_nvrtc();
     add_or_skip(to, headers_compile_cleanly_under_nvrtc, 2, no_nvrtc);
     add_or_skip(to, kernels_compile_cleanly_in_every_variant, 2, no_nvrtc);
-    add_or_skip(to, every_tier_compiles_cleanly, 4, no_nvrtc);
+    add_or_skip(to, every_tier_compiles_cleanly, 6, no_nvrtc);
     add_or_skip(to, a_humanoids_rnea_does_not_spill, 1, no_nvrtc);
     add_or_skip(to, headers_compile_cleanly_under_nvcc, 2, no_nvcc);
     add_or_skip(to, the_cuda_examples_compile, 1, no_nvcc);

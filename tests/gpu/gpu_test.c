@@ -99,12 +99,13 @@ END_TEST
 
 START_TEST(the_runtime_examples_run_on_the_gpu) {
     shell_ok("build=$(dirname $(command -v crocket))\n"
-             "\"$NVCC\" -Iinclude examples/gravity_torques.c -L$build -lcrocket -Xlinker "
-             "-rpath,$build,--allow-shlib-undefined -o $T/torques\n"
-             "\"$NVCC\" -Iinclude examples/graph_capture.c -L$build -lcrocket -Xlinker "
-             "-rpath,$build,--allow-shlib-undefined -o $T/graph");
-    EXPECT_CONTAINS(shell_ok("$T/torques robots/ur5.urdf"), "shoulder: -36.26 and -53.80 N m");
-    EXPECT_CONTAINS(shell_ok("$T/graph robots/ur5.urdf"), "from a graph on the GPU");
+             "for name in gravity_torques graph_capture sampling_mpc; do\n"
+             "  \"$NVCC\" -Iinclude examples/$name.c -L$build -lcrocket -o $T/$name "
+             "-Xlinker -rpath,$build,--allow-shlib-undefined || exit\ndone");
+    EXPECT_CONTAINS(shell_ok("CROCKET_TUNE=never $T/sampling_mpc"), "reached the goal");
+    EXPECT_CONTAINS(shell_ok("$T/gravity_torques robots/ur5.urdf"),
+                    "shoulder: -36.26 and -53.80 N m");
+    EXPECT_CONTAINS(shell_ok("$T/graph_capture robots/ur5.urdf"), "from a graph on the GPU");
 }
 END_TEST
 
@@ -146,5 +147,5 @@ int main(void) {
     add_cache_tests(new_case(suite, "cache"));
     add_collision_tests(new_case(suite, "collision"));
     add_large_tests(new_case(suite, "large"));
-    return run_suite(suite);
+    return run_suite(suite, false);
 }

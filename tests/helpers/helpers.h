@@ -25,7 +25,7 @@ TCase *new_case(Suite *suite, const char *name);
 
 /* Runs a test for _i from 0 to count, or, lacking something, reports it as skipped. */
 void add_or_skip(TCase *to, const TTest *test, int count, const char *lacking);
-int run_suite(Suite *suite);
+int run_suite(Suite *suite, bool on_all_cores);
 
 /* ---- robots.c ---- */
 

@@ -76,7 +76,12 @@ void add_trace_trials(trial_list *trials, unsigned random_traces) {
         for (const crocket_kernel **kernel = sample_kernels(arm, tier_variants[count]); *kernel;
              kernel++) {
             add_trial(trials, *kernel, trials->count % 2 ? CROCKET_F32 : CROCKET_F64);
-            trials->at[trials->count - 1].set.batch = 33; /* the solver's 2400 rounds are slow */
+            /* The solver's 2400 rounds are slow, the more so the more threads go through them. */
+            trial *added = &trials->at[trials->count - 1];
+            added->set.batch = added->variant.plan->tier == CROCKET_BLOCK &&
+                                       strcmp((*kernel)->info.name, "reach") == 0
+                                   ? 1
+                                   : 33;
         }
     for (unsigned seed = 0; seed < random_traces; seed++)
         add_trial(trials, random_kernel(tree, seed, tier_variants[seed % count]),
