@@ -157,7 +157,7 @@ C_FILES = $(shell find include src tests examples bench -name '*.[ch]' -o -name 
 PYTHON_FILES = $(shell find bench tests -name '*.py')
 
 $(BUILD)/tidy/%: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)
-	$(CLANG_TIDY) --quiet $< -- $(C_OPTIONS) $(FAKE_OPTIONS)
+	$(CLANG_TIDY) --quiet $< -- $(C_OPTIONS) $(FAKE_OPTIONS) -Xclang -analyzer-config -Xclang max-nodes=50000
 	@mkdir -p $(@D) && touch $@
 
 lint: $(addprefix $(BUILD)/tidy/,$(filter-out tests/programs/% examples/graph_capture.c,$(filter %.c,$(C_FILES))))

@@ -169,8 +169,7 @@ START_TEST(obstacles_change_between_replays_of_a_graph) {
     for (int p = 0; p < 4; p++) {
         const crocket_port_info *port = crocket_kernel_port(kernel, p);
         bytes[p] = row_count(&set, port) * port->width * sizeof(float);
-        /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-        buffers[p] =
+        buffers[p] = /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
             crocket_in_rows((void *)gpu_upload(device, host[p].data, bytes[p]), port->width);
     }
     /* NOLINTNEXTLINE(performance-no-int-to-ptr) */

@@ -423,7 +423,7 @@ typedef struct crocket_results {
  * no argument, such as a table, is the kernel's own input of that name. */
 crocket_results crocket_call(crocket_trace *trace, const char *algorithm,
                              const crocket_setting *settings, const crocket_argument *arguments);
-crocket_array crocket_result(crocket_trace *trace, crocket_results results, const char *output,
+crocket_array crocket_result(crocket_trace *trace, crocket_results results, const char *name,
                              size_t width);
 
 /* Runs at the start of each step of a rollout. `tau` holds the step's torques, and it may change

@@ -120,7 +120,8 @@ static bool is_worth_recording(const algorithm *entry, const formulation *way, w
     if (!way->is_for_lanes)
         return true;
     bool is_users = strcmp(entry->formulations[0].name, "traced") == 0;
-    return !*derivative_suffix(settings) && (!is_users || so_far.at[0].rolled->graph->has_parts);
+    return !*derivative_suffix(settings) &&
+           (!is_users || (so_far.count && so_far.at[0].rolled->graph->has_parts));
 }
 
 static crocket_kernel *record_and_plan(crocket_kernel *kernel, const char *name,

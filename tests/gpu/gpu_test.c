@@ -102,7 +102,7 @@ START_TEST(the_runtime_examples_run_on_the_gpu) {
              "for name in gravity_torques graph_capture sampling_mpc; do\n"
              "  \"$NVCC\" -Iinclude examples/$name.c -L$build -lcrocket -o $T/$name "
              "-Xlinker -rpath,$build,--allow-shlib-undefined || exit\ndone");
-    EXPECT_CONTAINS(shell_ok("CROCKET_TUNE=never $T/sampling_mpc"), "reached the goal");
+    EXPECT_CONTAINS(shell_ok("CROCKET_TUNE=off $T/sampling_mpc"), "reached the goal");
     EXPECT_CONTAINS(shell_ok("$T/gravity_torques robots/ur5.urdf"),
                     "shoulder: -36.26 and -53.80 N m");
     EXPECT_CONTAINS(shell_ok("$T/graph_capture robots/ur5.urdf"), "from a graph on the GPU");

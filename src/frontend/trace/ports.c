@@ -66,7 +66,9 @@ crocket_port crocket_declare(crocket_trace *trace, const char *name, crocket_por
 }
 
 static crocket_port_info *port_info(crocket_trace *trace, crocket_port port, const char *call) {
-    if (trace && bound_port_of(trace, port))
+    if (!trace)
+        return NULL;
+    if (bound_port_of(trace, port))
         return &bound_port_of(trace, port)->info;
     bool known = expect_own(trace, port.trace, call) &&
                  expect(trace, port.index < trace->graph->ports.count, call, "a handle is damaged");
