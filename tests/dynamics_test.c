@@ -126,6 +126,19 @@ START_TEST(every_formulation_agrees_and_aba_undoes_rnea) {
 }
 END_TEST
 
+START_TEST(limbs_side_by_side_agree_with_the_whole_tree) {
+    const crocket_robot *robot =
+        _i ? load_floating("robots/quadruped.urdf") : load_robot("robots/quadruped.urdf", NULL);
+    const char *extras = "force-frame=fr_foot,force-frame=trunk,armature=input,damping=0.2,inertia-"
+                         "link=rl_thigh,formulation=";
+    problems limbs = problem_for(robot, "aba", arena_printf(test_memory, "%slimbs", extras)),
+             tree = problem_for(robot, "aba", arena_printf(test_memory, "%sfactorized", extras));
+    expect_within("qdd", answer(limbs, "qdd"), answer(tree, "qdd"), velocities(robot), 1e-11);
+    EXPECT_CONTAINS(shell("crocket dump robots/humanoid.urdf aba --formulation limbs").err,
+                    "limbs of one length");
+}
+END_TEST
+
 START_TEST(a_force_acts_through_the_jacobian) {
     const crocket_robot *robot = floating_tree((uint64_t)_i, true);
     size_t n = velocities(robot);
@@ -310,6 +323,7 @@ void add_dynamics_tests(TCase *to) {
     tcase_add_loop_test(to, forces_have_their_derivatives_in_body_frames_too, 0, 2);
     tcase_add_loop_test(to, a_step_has_its_jacobians, 0, 4);
     tcase_add_loop_test(to, every_formulation_agrees_and_aba_undoes_rnea, 0, 4);
+    tcase_add_loop_test(to, limbs_side_by_side_agree_with_the_whole_tree, 0, 2);
     tcase_add_loop_test(to, a_force_acts_through_the_jacobian, 0, 2);
     tcase_add_loop_test(to, the_centre_of_mass_and_a_frame_move_as_their_jacobians_say, 0, 4);
     tcase_add_loop_test(to, floating_and_planar_joints_are_what_they_stand_for, 0, 2);

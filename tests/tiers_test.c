@@ -108,7 +108,8 @@ END_TEST
 
 START_TEST(control_runs_in_any_tier) {
     trial_list trials = {0};
-    add_control_trials(&trials, 7);
+    add_control_trials(&trials, 9);
+    add_limb_trials(&trials, 3);
     expect_interpreters_bits(trials);
 }
 END_TEST

@@ -102,9 +102,13 @@ static void write_steps(lane_writer *w) {
 
 /* Problems that share a warp keep in step, unless a loop may run longer for one of them. */
 static bool can_drift(const tier_plan *plan) {
-    for (uint32_t s = 0; s < plan->lanes->steps.count; s++)
-        if (plan->lanes->steps.at[s].kind == LANE_OPEN)
-            return plan->problems > 1;
+    const ir_outline *outline = plan->lanes->outline;
+    const ir_graph *graph = outline->graph;
+    for (const ir_region *loop = graph->regions.at + 1;
+         plan->problems > 1 && loop < graph->regions.at + graph->regions.count; loop++)
+        if (!ir_is_scan(loop) && ir_is_live(outline, loop->end) &&
+            !ir_has_fixed_rounds(graph, loop))
+            return true;
     return false;
 }
 

@@ -1,7 +1,5 @@
 #include "backend/statements.h"
 
-#include "ir/row_access.h"
-
 static void write_name(const expression_writer *base, uint32_t node) {
     const statement_writer *w = (const statement_writer *)base;
     uint32_t slot = w->slots ? w->slots[node] : 0;
@@ -82,25 +80,10 @@ static void write_pick(statement_writer *w, ir_value value) {
     text_printf(w->base.out, ", %uU)]", list->count - 1);
 }
 
-/* A loop that reads an input row by row would wait for memory in every round. */
-static void write_prefetch(statement_writer *w, const ir_node *load) {
-    const crocket_port_info *port = &w->base.graph->ports.at[load->detail];
-    uint32_t stride = port->kind == CROCKET_INPUT ? stride_of(w->base.graph, load) : 0,
-             column = column_of(w->base.graph, load);
-    if (column >= stride)
-        return;
-    start_line(w, "");
-    text_printf(w->base.out, "prefetch<%u>(%s_port, %zuU, %uU + ", stride - 1 - column, port->name,
-                port->width, stride);
-    write_then(w, load->args[0], ");\n");
-}
-
 static void write_statement(statement_writer *w, ir_value value) {
     const ir_node *node = ir_get(w->base.graph, value);
     if (node->op == IR_PICK)
         write_array(w, node);
-    if (node->op == IR_LOAD && node->region)
-        write_prefetch(w, node);
     start_line(w, "");
     if (node->op != IR_STORE && node->op != IR_PICK)
         write_definition(w, value, "const ");

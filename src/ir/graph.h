@@ -187,6 +187,11 @@ void ir_set_next(ir_graph *graph, ir_value carry, ir_value next);
 void ir_close_region(ir_graph *graph, ir_value condition);
 ir_value ir_result(ir_graph *graph, ir_value carry);
 
+/* Of a loop or a map that has ended: whether it has a condition; whether all problems run it alike.
+ */
+bool ir_stops_early(const ir_graph *graph, const ir_region *loop);
+bool ir_has_fixed_rounds(const ir_graph *graph, const ir_region *loop);
+
 /* With a `column`, counted from 1, the index is a row of a table. A load keeps it as its second
  * argument, which is no operand. */
 ir_value ir_load(ir_graph *graph, uint32_t port, ir_value index, uint32_t column);

@@ -56,6 +56,15 @@ ir_value ir_result(ir_graph *graph, ir_value carry) {
                                       .region = loop->parent});
 }
 
+bool ir_stops_early(const ir_graph *graph, const ir_region *loop) {
+    ir_value stop = ir_get(graph, loop->end)->args[1];
+    return !ir_is_constant(graph, stop) || ir_is_negated(stop);
+}
+
+bool ir_has_fixed_rounds(const ir_graph *graph, const ir_region *loop) {
+    return ir_is_constant(graph, loop->count) && !ir_stops_early(graph, loop);
+}
+
 /* Inputs never change and loads check their bounds, so a load is pure and can leave its loop. */
 ir_value ir_load(ir_graph *graph, uint32_t port, ir_value index, uint32_t column) {
     return ir_intern(graph, (ir_node){.op = IR_LOAD,

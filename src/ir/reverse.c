@@ -24,14 +24,9 @@ static uint32_t cells_of(const reversal *r, uint32_t port) {
     return r->first_cells[port + 1] - r->first_cells[port];
 }
 
-static bool stops_early(const ir_graph *graph, const ir_region *loop) {
-    ir_value stop = ir_get(graph, loop->end)->args[1];
-    return !ir_is_constant(graph, stop) || ir_is_negated(stop);
-}
-
 static bool covers_port(const ir_graph *graph, port_access access, size_t width) {
     const ir_region *loop = &graph->regions.at[access.loop];
-    return !stops_early(graph, loop) && ir_is_constant(graph, loop->count) &&
+    return ir_has_fixed_rounds(graph, loop) &&
            (size_t)ir_constant_cell(graph, loop->count, CROCKET_F64).u32 * access.row_width ==
                width;
 }
@@ -169,7 +164,7 @@ static void open_replay(derivation *d, uint32_t region) {
     ir_graph *to = d->to;
     ir_value tally = d->tallies[region];
     if (loop->kind == IR_LOOP) {
-        ir_value rounds = stops_early(d->from, loop) ? tally : copied(d, loop->count);
+        ir_value rounds = ir_stops_early(d->from, loop) ? tally : copied(d, loop->count);
         restore_round(d, region, rounds, ir_open_loop(to, IR_LOOP, rounds));
     } else {
         ir_value has_winner =

@@ -33,13 +33,6 @@ uint32_t column_of(const ir_graph *graph, const ir_node *access) {
     return (uint32_t)line_of(graph, access->args[0], access->region, 0).offset;
 }
 
-uint32_t stride_of(const ir_graph *graph, const ir_node *access) {
-    line index = line_of(graph, access->args[0], access->region, 0);
-    return index.is_known && graph->regions.at[access->region].kind == IR_LOOP
-               ? (uint32_t)index.stride
-               : 0;
-}
-
 port_access access_to(arena *memory, const ir_outline *outline, uint32_t port) {
     const ir_graph *graph = outline->graph;
     size_t width = graph->ports.at[port].width;

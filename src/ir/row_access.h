@@ -16,6 +16,3 @@ port_access access_to(arena *memory, const ir_outline *outline, uint32_t port);
 
 /* Where a load or a store lies in its row, or else in its port if that is fixed. */
 uint32_t column_of(const ir_graph *graph, const ir_node *access);
-
-/* How far its index moves from one round of its loop to the next, if that is constant; else 0. */
-uint32_t stride_of(const ir_graph *graph, const ir_node *access);

@@ -2,6 +2,7 @@
 #include "gpu_tests.h"
 
 #include "backend/gpu_kernel.h"
+#include "tune/binaries.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +37,21 @@ static const char *run_on_gpu(void *context, const problems *set, const crocket_
     return NULL;
 }
 
+/* Compiling is most of the work, so the binaries stay in the build folder from run to run. */
+static cubin compiled_trial(arena *memory, const trial *t, int architecture) {
+    const char *build = getenv("CROCKET_BUILD");
+    setenv("CROCKET_CACHE_DIR", arena_printf(memory, "%s/test-binaries", build ? build : "build"),
+           1);
+    cache store = cache_open(memory, (warning_sink){0});
+    text source = text_new(memory);
+    text_printf(&source, "%s%s", t->header ? t->header : "", t->source);
+    digest key = binary_key(source, architecture, NULL);
+    cubin binary = load_binary(&store, key);
+    if (!binary.bytes)
+        save_binary(&store, key, binary = compile_cubin(memory, source.chars, architecture, NULL));
+    return binary;
+}
+
 static void check_on_gpu(uint32_t index, char *message) {
     const trial *t = &trials.at[index];
     job work;
@@ -45,10 +61,8 @@ static void check_on_gpu(uint32_t index, char *message) {
         return;
     }
     loaded_kernel kernel = {gpu_open(work.scratch, NULL, NULL), .precision = t->variant.precision};
-    const char *source = arena_printf(work.scratch, "%s%s", t->header ? t->header : "", t->source);
-    kernel.compiled =
-        gpu_load(work.scratch, kernel.device, &t->variant,
-                 compile_cubin(work.scratch, source, kernel.device->architecture, NULL));
+    kernel.compiled = gpu_load(work.scratch, kernel.device, &t->variant,
+                               compiled_trial(work.scratch, t, kernel.device->architecture));
     const char *fault = check_trial(work.scratch, t, largest_batch, run_on_gpu, &kernel);
     snprintf(message, MAX_MESSAGE, "%.1500s", fault ? fault : "");
     job_finish();
@@ -58,9 +72,10 @@ START_TEST(every_tier_gives_its_formulations_bits) {
     add_trace_trials(&trials, 22);
     add_collision_trials(&trials, 1);
     add_ik_trials(&trials, 1);
-    add_control_trials(&trials, 2);
+    add_control_trials(&trials, 3);
+    add_limb_trials(&trials, 1);
     add_header_trials(&trials, load_robot("robots/ur5.urdf", NULL), "problems=4,reproducible=yes");
-    add_algorithm_trials(&trials, parse_robot(random_urdf(8, 5, true), NULL), 1);
+    add_algorithm_trials(&trials, parse_robot(random_urdf(8, 5, true), NULL), 3);
     add_algorithm_trials(&trials, parse_robot(random_urdf(6, 12, false), NULL), 7);
     add_algorithm_trials(&trials, parse_robot(bush_urdf(), NULL), 13);
     for (int r = 0; r < robot_count(); r++)
@@ -86,6 +101,7 @@ START_TEST(a_sample_gives_its_formulations_bits) {
     add_collision_trials(&trials, 6);
     add_ik_trials(&trials, 4);
     add_control_trials(&trials, 12);
+    add_limb_trials(&trials, 4);
     largest_batch = 33;
     expect_all_to_pass(trials.count, check_on_gpu, false);
 }

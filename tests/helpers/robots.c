@@ -1,5 +1,6 @@
 #include "helpers.h"
 
+#include "frontend/algorithms/dynamics.h"
 #include "frontend/algorithms/registry.h"
 
 #include <stdio.h>
@@ -210,6 +211,8 @@ typedef VECTOR(const crocket_kernel *) kernel_list;
 /* As `aba`, for example, refuses some with mimic joints. */
 static bool is_refused(const crocket_robot *robot, const char *name, const char *way) {
     const crocket_robot_info *info = crocket_robot_describe(robot);
+    if (strcmp(way, "limbs") == 0)
+        return !has_like_limbs(robot);
     if (strcmp(name, "aba") == 0 || strcmp(name, "rollout") == 0)
         return strcmp(way, "factorized") != 0 && info->joint_count != info->coordinate_count;
     return strstr(name, "_derivatives") && strcmp(way, "body") == 0 && info->n_q != info->n_v;

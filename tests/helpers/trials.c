@@ -137,6 +137,18 @@ void add_control_trials(trial_list *trials, unsigned every) {
             }
 }
 
+void add_limb_trials(trial_list *trials, unsigned every) {
+    const crocket_robot *robot = load_floating("robots/quadruped.urdf");
+    for (unsigned v = 1; v < COUNT_OF(tier_variants) - 1; v += every) {
+        const char *settings =
+            arena_printf(test_memory, "formulation=limbs,steps=3,dt=0.001,%s%s",
+                         v % 3 ? "" : "force-frame=rl_foot,armature=input,", tier_variants[v]);
+        add_trial(trials, make_kernel(robot, "rollout", settings),
+                  v % 4 == 2 ? CROCKET_F64 : CROCKET_F32);
+        trials->at[trials->count - 1].set.batch = 33;
+    }
+}
+
 void add_ik_trials(trial_list *trials, unsigned every) {
     static const char *const kinds[] = {
         "frame=l6,iterations-used=yes,iterations=12",

@@ -178,7 +178,6 @@ alignas(16) char shared_memory[(228 << 10) + shim::guard_bytes];
 inline const char *either_address(bool is_first, const void *first, const void *second) {
     return static_cast<const char *>(is_first ? first : second);
 }
-inline void prefetch_global(const char *) {}
 inline char *offset_by(char *base, unsigned count, unsigned size) {
     return base + 1ULL * count * size;
 }

@@ -141,7 +141,7 @@ def floating_values(model: Any, frame: int, random: np.random.Generator) -> dict
         rates = path[-1][1] + dt * pinocchio.aba(model, data, *path[-1], tau)
         path.append((pinocchio.integrate(model, path[-1][0], dt * rates), rates))
     values["q_traj"], values["qd_traj"] = map(np.array, zip(*path[1:], strict=True))
-    for formulation in ("articulated", "factorized", "parallel"):
+    for formulation in ("articulated", "factorized", "parallel", "limbs"):
         values[f"rollout_{formulation}.tau"] = np.tile(tau, 3)
 
     values["com_jacobian"] = pinocchio.jacobianCenterOfMass(model, data, q).copy()

@@ -25,13 +25,6 @@ struct Global {
     __device__ void store(unsigned i, Value value) const { store_global(at(i), value); }
 };
 
-// Once for each 32 bytes.
-template <unsigned later, typename V, bool packed>
-__device__ __forceinline__ void prefetch(Global<V, packed> port, unsigned limit, unsigned i) {
-    if ((!packed || later % (32 / sizeof(V)) == 0) && i < limit)
-        prefetch_global(port.at(i));
-}
-
 constexpr unsigned most_zeros = 64;
 [[maybe_unused]] __device__ const double zeros[most_zeros] = {};
 

@@ -32,10 +32,6 @@ __device__ __forceinline__ Value load_global(const char *address) {
         return same_bits<Value>(__ldg(reinterpret_cast<const uint4 *>(address)));
 }
 
-__device__ __forceinline__ void prefetch_global(const char *address) {
-    asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
-}
-
 // In assembly, thousands of stores cost the compiler no alias analysis.
 template <typename Value>
 __device__ __forceinline__ void store_global(char *address, Value value) {

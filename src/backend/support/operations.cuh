@@ -150,7 +150,3 @@ CROCKET_INLINE void store_within(Port port, unsigned i, unsigned limit, V value)
     if (i < limit)
         port.store(i, value);
 }
-
-// Element i will be read soon, as will the `later` ones after it. Only a kernel's own ports care.
-template <unsigned later, class Port>
-CROCKET_INLINE void prefetch(Port, unsigned, unsigned) {}

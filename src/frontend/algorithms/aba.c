@@ -2,12 +2,11 @@
  */
 #include "frontend/algorithms/dynamics.h"
 
-/* The articulated body algorithm (Featherstone 1983). `own_bias` has dealt with velocities and
- * gravity, so these two passes see a tree at rest under given forces. `unit_axis` is the body's
- * axis if that is one of its frame's, and else zero. */
-static crocket_array articulate(const moving_robot *robot, crocket_body body,
-                                crocket_motion unit_axis, crocket_force own_bias,
-                                crocket_array torques) {
+/* ---- The articulated body algorithm (Featherstone 1983), joint by joint. A joint's `bias` has
+ * dealt with velocities and gravity, so the two passes see a tree at rest under given forces. ----
+ */
+
+joint_drive drives_of(const moving_robot *robot, crocket_array torques) {
     const dynamics_model *model = robot->model;
     crocket_trace *trace = model->trace;
     crocket_array is_bare = crocket_array_new(trace, torques.count),
@@ -17,48 +16,58 @@ static crocket_array articulate(const moving_robot *robot, crocket_body body,
         undamped.at[c] =
             crocket_mul_add(crocket_neg(model->damping.at[c]), robot->qd.at[c], torques.at[c]);
     }
-    crocket_scalar tau = crocket_joint_rates(trace, undamped),
-                   armature = crocket_joint_rates(trace, model->armature);
-    unit_axis =
-        crocket_motion_scale(unit_axis, crocket_joint_rates(trace, is_bare)); /* armature resists */
+    joint_drive drive = {.tau = crocket_joint_rates(trace, undamped)};
+    drive.armature = crocket_joint_rates(trace, model->armature);
+    drive.is_bare = crocket_joint_rates(trace, is_bare);
+    return drive;
+}
 
-    /* Backward: a subtree answers an acceleration a with the force IA a + bias. */
-    struct {
-        crocket_articulated inertia;
-        crocket_force bias;
-    } children, passed;
-    crocket_scan_up(crocket_joints(trace), CROCKET_ALL(children));
+articulated_subtree eliminate_joint(free_joint *joint, articulated_subtree children) {
+    crocket_body body = joint->body;
     crocket_articulated inertia = crocket_articulated_add_rigid(body.inertia, children.inertia);
-    crocket_force bias = crocket_force_add(own_bias, children.bias);
+    crocket_force bias = crocket_force_add(joint->bias, children.bias);
 
     /* With U = IA S and D = S . U + armature: qdd = (tau - S . bias) / D - U . a / D. */
     crocket_force u = crocket_articulated_mul(inertia, body.axis);
-    crocket_scalar inverse_d = crocket_reciprocal(crocket_spatial_dot_add(body.axis, u, armature));
-    crocket_force gain = crocket_force_scale(u, inverse_d);
-    crocket_scalar qdd =
-        crocket_mul(crocket_sub(tau, crocket_spatial_dot(body.axis, bias)), inverse_d);
+    crocket_scalar inverse_d =
+        crocket_reciprocal(crocket_spatial_dot_add(body.axis, u, joint->drive.armature));
+    joint->gain = crocket_force_scale(u, inverse_d);
+    joint->qdd =
+        crocket_mul(crocket_sub(joint->drive.tau, crocket_spatial_dot(body.axis, bias)), inverse_d);
 
     /* The parent feels the subtree through the free joint. */
-    inertia = crocket_articulated_project(inertia, unit_axis, u, gain);
-    inertia = crocket_articulated_transform(body.turn, inertia);
-    passed.inertia = crocket_articulated_transform(body.offset, inertia);
-    passed.bias = force_to_parent(body, crocket_force_scale_add(u, qdd, bias));
-    crocket_scan_end(trace, CROCKET_ALL(passed));
+    inertia = crocket_articulated_project(
+        inertia, crocket_motion_scale(body.axis, joint->drive.is_bare), u, joint->gain);
+    articulated_subtree passed;
+    passed.inertia = crocket_articulated_transform(
+        body.offset, crocket_articulated_transform(body.turn, inertia));
+    passed.bias = force_to_parent(body, crocket_force_scale_add(u, joint->qdd, bias));
+    return passed;
+}
 
-    /* Forward: a is the acceleration that the joints above add. */
+crocket_motion accelerate_joint(free_joint *joint, crocket_motion a) {
+    a = motion_from_parent(joint->body, a);
+    joint->qdd = crocket_neg(crocket_spatial_dot_add(a, joint->gain, crocket_neg(joint->qdd)));
+    return crocket_motion_scale_add(joint->body.axis, joint->qdd, a);
+}
+
+/* ---- Over the whole tree ---- */
+
+static crocket_array articulate(crocket_trace *trace, free_joint joint) {
+    articulated_subtree below;
+    crocket_scan_up(crocket_joints(trace), CROCKET_ALL(below));
+    below = eliminate_joint(&joint, below);
+    crocket_scan_end(trace, CROCKET_ALL(below));
+
     crocket_motion a;
     crocket_set_zero(trace, CROCKET_ALL(a));
     crocket_scan_down(crocket_joints(trace), CROCKET_ALL(a));
-    a = motion_from_parent(body, a);
-    qdd = crocket_neg(crocket_spatial_dot_add(a, gain, crocket_neg(qdd)));
-    a = crocket_motion_scale_add(body.axis, qdd, a);
+    a = accelerate_joint(&joint, a);
     crocket_scan_end(trace, CROCKET_ALL(a));
-    return crocket_coordinate_forces(trace, qdd);
+    return crocket_coordinate_forces(trace, joint.qdd);
 }
 
-/* As a field: the joints' accelerations at qdd = 0, which only a floating joint makes other than 0.
- */
-static crocket_scalar coasting(const moving_robot *robot) {
+crocket_scalar coasting(const moving_robot *robot) {
     return crocket_joint_accelerations(robot->model->trace, robot->qd,
                                        crocket_zeros(robot->model->trace, robot->qd.count));
 }
@@ -69,8 +78,9 @@ static crocket_array in_body_frames(const moving_robot *robot, crocket_array tau
         newton_euler_forward(trace, robot->body, crocket_joint_rates(trace, robot->qd),
                              coasting(robot))
             .force;
-    return articulate(robot, robot->body, robot->body.axis,
-                      less_own_pushes(trace, bias, robot->pushes, robot->body), tau);
+    return articulate(
+        trace, (free_joint){robot->body, drives_of(robot, tau),
+                            .bias = less_own_pushes(trace, bias, robot->pushes, robot->body)});
 }
 
 /* In the world's axes the two passes rotate nothing. Each body keeps its own origin, about which
@@ -95,9 +105,11 @@ static crocket_array in_parallel(const moving_robot *robot, crocket_array tau) {
     body.offset.translation = crocket_mat3_apply(
         pose.rotation,
         vector_from_parent(robot->body, centred(trace, robot->body).offset.translation));
-    crocket_motion oblique = {identity.translation, identity.translation};
-    return articulate(robot, body, oblique, less_placed_pushes(trace, bias, robot->pushes, turn),
-                      tau);
+    joint_drive drive = drives_of(robot, tau);
+    drive.is_bare = crocket_real(trace, 0);
+    return articulate(
+        trace,
+        (free_joint){body, drive, .bias = less_placed_pushes(trace, bias, robot->pushes, turn)});
 }
 
 /* This works in the coordinates, so it serves mimic joints; it is also the cheaper way for short
@@ -122,6 +134,8 @@ crocket_array forward_dynamics(const moving_robot *robot, crocket_array tau) {
     if (info->joint_count != info->coordinate_count)
         crocket_trace_fail(model->trace, CROCKET_UNSUPPORTED,
                            "mimic joints need the factorized formulation");
+    if (model->method == BY_LIMBS)
+        return accelerations_by_limbs(robot, tau);
     return (model->method == IN_PARALLEL ? in_parallel : in_body_frames)(robot, tau);
 }
 

@@ -117,7 +117,7 @@ static crocket_array step_rows(block_row shape, crocket_array of_qdd, crocket_ar
 
 void trace_step_derivatives(crocket_trace *trace, void *method) {
     crocket_array q = crocket_configuration_input(trace, "q"), qd_next;
-    moving_robot robot = {.qd = crocket_tangent_input(trace, "qd")};
+    moving_robot robot = {.q = q, .qd = crocket_tangent_input(trace, "qd")};
     crocket_array tau = crocket_tangent_input(trace, "tau");
     crocket_scalar dt = further_input(trace, "dt", CROCKET_REAL, (crocket_shape){0}, 1e-3).at[0];
     robot.pushes = read_pushes(trace);

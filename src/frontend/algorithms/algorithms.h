@@ -76,6 +76,9 @@ void move_floating_pose(crocket_array q, const crocket_joint_info *joint, quater
 /* Zeros, and identity quaternions. */
 crocket_array neutral_configuration(crocket_trace *trace);
 
+/* q with every other coordinate at zero. */
+crocket_array floating_poses_of(crocket_trace *trace, crocket_array q);
+
 /* q after the rates have acted for `time`. */
 crocket_array integrated(crocket_trace *trace, crocket_array q, crocket_array rates,
                          crocket_scalar time);

@@ -62,6 +62,14 @@ crocket_array neutral_configuration(crocket_trace *trace) {
     return q;
 }
 
+crocket_array floating_poses_of(crocket_trace *trace, crocket_array q) {
+    crocket_array poses = crocket_zeros(trace, q.count);
+    FOR_EACH_FLOATING_JOINT (joint, trace)
+        for (int i = 0; i < 7; i++)
+            poses.at[joint->q_index + i] = q.at[joint->q_index + i];
+    return poses;
+}
+
 crocket_array integrated(crocket_trace *trace, crocket_array q, crocket_array rates,
                          crocket_scalar time) {
     q = copy_of(trace, q);

@@ -9,6 +9,7 @@ typedef enum {
     IN_BRANCH_FRAMES,
     IN_PARALLEL,
     BY_FACTORS, /* in body frames, but forward dynamics goes through the mass matrix */
+    BY_LIMBS,   /* likewise, but it takes like limbs side by side */
 } dynamics_method;
 
 crocket_trace_function trace_rnea, trace_crba, trace_aba, trace_rnea_derivatives, trace_minv,
@@ -76,7 +77,7 @@ crocket_force less_own_pushes(crocket_trace *trace, crocket_force forces, push_l
 typedef struct {
     const dynamics_model *model;
     crocket_body body;
-    crocket_array qd;
+    crocket_array q, qd;
     push_list pushes;
 } moving_robot;
 
@@ -96,6 +97,9 @@ typedef struct {
     crocket_force force; /* that the body alone needs for its motion */
 } newton_euler;
 
+body_motion resting_world(crocket_trace *trace);
+newton_euler newton_euler_step(crocket_body body, body_motion parent, crocket_scalar qd,
+                               crocket_scalar qdd);
 newton_euler newton_euler_forward(crocket_trace *trace, crocket_body body, crocket_scalar qd,
                                   crocket_scalar qdd);
 
@@ -131,9 +135,43 @@ void solve_with(const mass_factors *factors, crocket_array b);
 
 /* ---- aba.c ---- */
 
+typedef struct {
+    crocket_scalar tau, armature; /* the first less damping */
+    crocket_scalar
+        is_bare; /* 1 if the joint has no armature and its axis is one of its frame's, and else 0 */
+} joint_drive;
+
+typedef struct {
+    crocket_body body;
+    joint_drive drive;
+    crocket_force bias, gain;
+    crocket_scalar qdd; /* of a parent at rest, until the joint is accelerated */
+} free_joint;
+
+/* It answers an acceleration a with the force inertia a + bias. */
+typedef struct {
+    crocket_articulated inertia;
+    crocket_force bias;
+} articulated_subtree;
+
+/* Fields. The second is the joints' accelerations at qdd = 0, which only a floating joint makes
+ * other than 0. */
+joint_drive drives_of(const moving_robot *robot, crocket_array tau);
+crocket_scalar coasting(const moving_robot *robot);
+
+/* Up the tree, and then down it with the acceleration that the joints above add. */
+articulated_subtree eliminate_joint(free_joint *joint, articulated_subtree children);
+crocket_motion accelerate_joint(free_joint *joint, crocket_motion a);
+
 crocket_array forward_dynamics(const moving_robot *robot, crocket_array tau);
 crocket_array accelerations_by(const mass_factors *factors, const moving_robot *robot,
                                crocket_array tau);
+
+/* ---- aba_limbs.c ---- */
+
+/* Whether the robot is a chain, perhaps empty, that ends in two or more chains of one length. */
+bool has_like_limbs(const crocket_robot *robot);
+crocket_array accelerations_by_limbs(const moving_robot *robot, crocket_array tau);
 
 /* ---- rnea_derivatives.c ---- */
 

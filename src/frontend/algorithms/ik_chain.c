@@ -74,11 +74,7 @@ static void choose_origin(ik_chain *chain) {
 }
 
 void centre_chain(ik_chain *chain, crocket_array configuration) {
-    crocket_array centre = neutral_configuration(chain->trace);
-    FOR_EACH_FLOATING_JOINT (joint, chain->trace)
-        for (int i = joint->q_index; i < joint->q_index + TARGET_WIDTH; i++)
-            centre.at[i] = configuration.at[i];
-    chain->bodies = crocket_bodies(chain->trace, centre);
+    chain->bodies = crocket_bodies(chain->trace, floating_poses_of(chain->trace, configuration));
     choose_origin(chain);
 }
 

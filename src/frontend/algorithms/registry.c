@@ -134,28 +134,22 @@ static const crocket_setting_info settings[] = {
 #define DYNAMICS_SETTINGS &settings[FORCE_FRAME], &settings[DAMPING], MASS_SETTINGS
 
 static dynamics_method in_body_frames = IN_BODY_FRAMES, in_branch_frames = IN_BRANCH_FRAMES,
-                       in_parallel = IN_PARALLEL, by_factors = BY_FACTORS;
+                       in_parallel = IN_PARALLEL, by_factors = BY_FACTORS, by_limbs = BY_LIMBS;
 
-#define MATRIX_WAYS(trace, suits_body_frames)                                                      \
-    {                                                                                              \
-        {"body", trace, suits_body_frames, false, &in_body_frames},                                \
-            {"world", trace, NULL, false, &in_branch_frames}, {                                    \
-            "parallel", trace, NULL, true, &in_parallel                                            \
-        }                                                                                          \
-    }
-#define KINEMATIC_WAYS(trace)                                                                      \
-    {                                                                                              \
-        {"world", trace, NULL, false, &in_branch_frames}, {                                        \
-            "parallel", trace, NULL, true, &in_parallel                                            \
-        }                                                                                          \
-    }
-#define FORWARD_WAYS(trace)                                                                        \
-    {                                                                                              \
-        {"articulated", trace, has_no_mimic, false, &in_body_frames},                              \
-            {"factorized", trace, is_shallow_or_has_mimic, false, &by_factors}, {                  \
-            "parallel", trace, has_no_mimic, true, &in_parallel                                    \
-        }                                                                                          \
-    }
+/* clang-format off */
+#define MATRIX_WAYS(trace, suits_body_frames) { \
+    {"body", trace, suits_body_frames, false, &in_body_frames}, \
+    {"world", trace, NULL, false, &in_branch_frames}, \
+    {"parallel", trace, NULL, true, &in_parallel}}
+#define KINEMATIC_WAYS(trace) { \
+    {"world", trace, NULL, false, &in_branch_frames}, \
+    {"parallel", trace, NULL, true, &in_parallel}}
+#define FORWARD_WAYS(trace) { \
+    {"articulated", trace, has_no_mimic, false, &in_body_frames}, \
+    {"factorized", trace, is_shallow_or_has_mimic, false, &by_factors}, \
+    {"parallel", trace, has_no_mimic, true, &in_parallel}, \
+    {"limbs", trace, has_like_limbs, true, &by_limbs}}
+/* clang-format on */
 
 static bool has_no_mimic(const crocket_robot *robot) {
     const crocket_robot_info *info = crocket_robot_describe(robot);

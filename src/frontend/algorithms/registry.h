@@ -15,7 +15,7 @@ typedef struct {
     crocket_algorithm_info info;
     bool in_default_header; /* if it has its required setting */
     const crocket_setting_info *settings[32];
-    formulation formulations[4]; /* ends with a null name */
+    formulation formulations[5]; /* ends with a null name */
 } algorithm;
 
 /* Null past the end. */

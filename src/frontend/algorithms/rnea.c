@@ -53,14 +53,22 @@ static crocket_force inertial_force(crocket_inertia inertia, body_motion motion)
     return f;
 }
 
+body_motion resting_world(crocket_trace *trace) {
+    crocket_vec3 zero = crocket_vec3_constant(trace, 0, 0, 0);
+    return (body_motion){zero, {zero, crocket_vec3_neg(crocket_gravity(trace))}};
+}
+
+newton_euler newton_euler_step(crocket_body body, body_motion parent, crocket_scalar qd,
+                               crocket_scalar qdd) {
+    body_motion own = child_motion(body, parent, qd, qdd);
+    return (newton_euler){parent, own, inertial_force(body.inertia, own)};
+}
+
 newton_euler newton_euler_forward(crocket_trace *trace, crocket_body body, crocket_scalar qd,
                                   crocket_scalar qdd) {
-    newton_euler pass;
-    crocket_set_zero(trace, CROCKET_ALL(pass.parent));
-    pass.parent.acceleration.linear = crocket_vec3_neg(crocket_gravity(trace));
-    crocket_scan_down(crocket_joints(trace), CROCKET_ALL(pass.parent));
-    pass.own = child_motion(body, pass.parent, qd, qdd);
-    pass.force = inertial_force(body.inertia, pass.own);
+    body_motion parent = resting_world(trace);
+    crocket_scan_down(crocket_joints(trace), CROCKET_ALL(parent));
+    newton_euler pass = newton_euler_step(body, parent, qd, qdd);
     crocket_scan_end(trace, CROCKET_ALL(pass.own));
     return pass;
 }
@@ -132,7 +140,7 @@ crocket_array inverse_dynamics(const moving_robot *robot, crocket_array qdd) {
 moving_robot read_moving_robot(crocket_trace *trace, const void *method, const char *third,
                                crocket_array *values) {
     crocket_array q = crocket_configuration_input(trace, "q");
-    moving_robot robot = {.qd = crocket_tangent_input(trace, "qd")};
+    moving_robot robot = {.q = q, .qd = crocket_tangent_input(trace, "qd")};
     *values = crocket_tangent_input(trace, third);
     robot.pushes = read_pushes(trace);
     dynamics_model *model = crocket_trace_allocate(trace, 1, sizeof *model);

@@ -16,7 +16,7 @@ typedef struct {
 } robot_state;
 
 static crocket_array accelerations(const stepper *s, robot_state at) {
-    moving_robot robot = {&s->model, bodies_of(&s->model, at.q), at.qd, s->pushes};
+    moving_robot robot = {&s->model, bodies_of(&s->model, at.q), at.q, at.qd, s->pushes};
     if (s->contact)
         robot.pushes = joined_pushes(s->model.trace, s->pushes, contact_pushes(s->contact, &robot));
     return forward_dynamics(&robot, s->tau);

@@ -76,8 +76,11 @@ crocket_body crocket_bodies(crocket_trace *trace, crocket_array q) {
     }
     crocket_fields(crocket_joints(trace), records, CROCKET_ALL(body));
 
-    /* Every joint both slides and turns, and one of the two folds away. */
-    crocket_scalar position = joint_values(trace, q, true, __func__);
+    return crocket_body_moved(body, joint_values(trace, q, true, __func__));
+}
+
+/* Every joint both slides and turns, and one of the two folds away. */
+crocket_body crocket_body_moved(crocket_body body, crocket_scalar position) {
     crocket_motion step = crocket_motion_scale(body.axis, position);
     body.offset.translation =
         crocket_mat3_apply_add(body.offset.rotation, step.linear, body.offset.translation);
