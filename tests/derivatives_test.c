@@ -184,6 +184,26 @@ START_TEST(gradients_are_finite_where_angles_vanish) {
 }
 END_TEST
 
+/* At x = -1 both are constants, and both of the other branches are NaN. */
+static void trace_guarded(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_scalar x = crocket_input(t, "x", 1).at[0], one = crocket_real(t, 1),
+                   u = crocket_add(x, one);
+    crocket_scalar y[] = {crocket_select(crocket_less(crocket_real(t, 0), x),
+                                         crocket_sin(crocket_mul(x, crocket_sqrt(x))), one),
+                          crocket_select(crocket_cast(u, CROCKET_BOOL),
+                                         crocket_mul(crocket_sin(u), crocket_reciprocal(u)), one)};
+    crocket_output(t, "y", CROCKET_ALL(y));
+}
+
+START_TEST(a_branch_that_is_not_chosen_passes_no_nan) {
+    problems set = prepared(trace_kernel(load_robot("robots/ur5.urdf", NULL), "guarded",
+                                         trace_guarded, "derivative=reverse"));
+    set.values[0][0] = -1;
+    ck_assert_double_eq(answer(set, "grad_x")[0], 0);
+}
+END_TEST
+
 START_TEST(a_derivative_has_its_ports_in_order) {
     const crocket_kernel *kernel =
         make_kernel(load_robot("robots/ur5.urdf", NULL), "rnea+crba",
@@ -226,6 +246,7 @@ void add_derivatives_tests(TCase *to) {
     tcase_add_loop_test(to, random_traces_have_transposed_derivatives, 0, 4);
     tcase_add_loop_test(to, loops_of_every_length_go_backward, 0, 2);
     tcase_add_loop_test(to, gradients_are_finite_where_angles_vanish, 0, 2);
+    tcase_add_test(to, a_branch_that_is_not_chosen_passes_no_nan);
     tcase_add_test(to, a_derivative_has_its_ports_in_order);
     tcase_add_loop_test(to, what_has_no_derivative_is_refused, 0, 5);
     tcase_add_test(to, reverse_mode_refuses_an_output_that_is_overwritten);

@@ -255,8 +255,10 @@ START_TEST(float_keeps_its_digits_a_kilometre_away) {
     const crocket_kernel **lists[] = {
         every_kernel(robot, "tier=thread"),
         control_kernels(robot, last_link(robot), false, "tier=thread")};
-    static const char *const outputs[] = {"tau",     "M", "qdd",     "dtau_dq",          "Minv",
-                                          "dqdd_dq", "A", "qd_traj", "bias_acceleration"};
+    static const char *const outputs[] = {"tau",     "M",           "qdd",
+                                          "dtau_dq", "Minv",        "dqdd_dq",
+                                          "A",       "qd_traj",     "bias_acceleration",
+                                          "Ag",      "com_jacobian"};
     unsigned compared = 0;
     for (size_t l = 0; l < COUNT_OF(lists); l++)
         for (const crocket_kernel **kernel = lists[l]; *kernel; kernel++) {

@@ -52,6 +52,7 @@ static void keep_a_handle(crocket_trace *t, void *context) {
     X("has no output \"N\"", crocket_result(t, crocket_call(t, "crba", NULL, NULL), "N", 4))       \
     X("a rollout of one step",                                                                     \
       crocket_call(t, "rollout", (crocket_setting[]){{"steps", "2"}, {"dt", "1"}, {0}}, NULL))     \
+    X("of a whole kernel", crocket_call(t, "crba", (crocket_setting[]){{"only", "M"}, {0}}, NULL)) \
     X("only a table", crocket_rows(y))                                                             \
     X("unknown frame", crocket_find_frame(t, "nowhere"))
 

@@ -383,7 +383,7 @@ typedef struct crocket_body {
 } crocket_body;
 
 crocket_body crocket_bodies(crocket_trace *trace, crocket_array q);
-crocket_body crocket_body_moved(crocket_body at_zero, crocket_scalar position);
+crocket_body crocket_body_moved(crocket_body body, crocket_scalar position); /* from position 0 */
 crocket_vec3 crocket_gravity(crocket_trace *trace);
 
 /* With G the map from coordinate rates to joint rates, which mimic joints make other than 1:

@@ -28,9 +28,24 @@ static const char *deepest_link(const crocket_robot *robot) {
     return deepest ? deepest->name : "";
 }
 
+/* The code of these grows with the coordinates times the pairs of a joint and its ancestor. */
+static bool is_slow_to_count(const crocket_robot *robot, const char *algorithm) {
+    enum { MOST_WORK = 25000 };
+    long pairs = 0;
+    for (int j = 0; crocket_robot_joint(robot, j); j++)
+        for (int above = j; above >= 0; above = crocket_robot_joint(robot, above)->parent)
+            pairs++;
+    return pairs * crocket_robot_describe(robot)->n_v > MOST_WORK &&
+           (strcmp(algorithm, "minv") == 0 || strcmp(algorithm, "aba_derivatives") == 0 ||
+            strcmp(algorithm, "step_derivatives") == 0);
+}
+
 static algorithm_report report_on(const arguments *given, const crocket_robot *robot,
                                   const crocket_algorithm_info *algorithm) {
     algorithm_report report = {.name = algorithm->name};
+    if (is_slow_to_count(robot, algorithm->name))
+        return (algorithm_report){
+            algorithm->name, .refusal = "too large to count quickly; see crocket-gen --report"};
     setting_list settings = inherit_settings(given, algorithm->name, (setting_list){0});
     const char *required = algorithm->required_setting;
     if (required && strcmp(required, "frame") == 0 && !listed_value(settings, required)) {

@@ -62,6 +62,35 @@ static bool *reached_from(const derivation *d, ir_op access) {
     return marks;
 }
 
+static bool is_steep(ir_op op) {
+    return op == IR_DIVIDE || op == IR_ROOT || op == IR_RECIPROCAL || op == IR_RECIPROCAL_ROOT ||
+           op == IR_ARCTANGENT;
+}
+
+/* Those that come from a steep op, and reach the outputs only through a choice. */
+static bool *find_guarded(const derivation *d) {
+    const ir_graph *graph = d->from;
+    bool *is_guarded = NEW(d->scratch, bool, graph->nodes.count),
+         *is_exposed = NEW(d->scratch, bool, graph->nodes.count);
+    for (uint32_t n = 1; n < graph->nodes.count; n++) {
+        const ir_node *node = &graph->nodes.at[n];
+        is_guarded[n] = is_steep(node->op);
+        for (uint32_t k = 0; d->is_active[n] && k < ir_operand_count(graph, node); k++) {
+            is_guarded[n] |= is_guarded[ir_number(ir_operand(graph, node, k))];
+            is_exposed[ir_number(ir_operand(graph, node, k))] |=
+                node->op == IR_CARRY || node->op == IR_STORE;
+        }
+    }
+    for (uint32_t n = graph->nodes.count - 1; n > 0; n--) {
+        const ir_node *node = &graph->nodes.at[n];
+        is_guarded[n] &= !is_exposed[n];
+        for (unsigned k = 0; is_exposed[n] && node->op != IR_CHOOSE && k < ir_ops[node->op].arity;
+             k++)
+            is_exposed[ir_number(node->args[k])] = true;
+    }
+    return is_guarded;
+}
+
 derivation derivation_new(arena *memory, const ir_outline *unrolled, ir_selection ports,
                           bool is_reverse) {
     const ir_graph *from = unrolled->graph;
@@ -82,6 +111,7 @@ derivation derivation_new(arena *memory, const ir_outline *unrolled, ir_selectio
     const bool *matters = reached_from(&d, IR_STORE);
     for (uint32_t n = 1; n < from->nodes.count; n++)
         d.is_active[n] &= matters[n];
+    d.is_guarded = is_reverse ? find_guarded(&d) : NULL;
     d.copies = NEW(d.scratch, ir_value, from->nodes.count);
     d.tangents = is_reverse ? NULL : NEW(d.scratch, ir_value, from->nodes.count);
     d.tallies = NEW(d.scratch, ir_value, from->regions.count);
@@ -135,8 +165,8 @@ static ir_value steep_partial(ir_graph *g, ir_op op, unsigned operand, const ir_
     }
 }
 
-ir_value add_partial(const derivation *d, uint32_t n, unsigned operand, ir_value factor,
-                     ir_value sum) {
+static ir_value add_unguarded(const derivation *d, uint32_t n, unsigned operand, ir_value factor,
+                              ir_value sum) {
     ir_graph *g = d->to;
     const ir_node *node = &d->from->nodes.at[n];
     const ir_value args[] = {copied(d, node->args[0]), copied(d, node->args[1]),
@@ -161,8 +191,19 @@ ir_value add_partial(const derivation *d, uint32_t n, unsigned operand, ir_value
         break;
     case IR_CHOOSE: term = ir_apply(g, IR_CHOOSE, factor, zero, args[2] ^ operand); break;
     case IR_CAST: term = ir_cast(g, factor, ir_get(g, sum)->type); break;
-    default: /* a branch that was not chosen gives nothing, however steep */
-        term = unless_zero(g, factor, steep_partial(g, node->op, operand, args, y, factor));
+    default: term = steep_partial(g, node->op, operand, args, y, factor);
     }
     return apply(g, IR_ADD, sum, term);
+}
+
+/* A factor of zero gives nothing, however steep the slope, or if it is that of a NaN. */
+ir_value add_partial(const derivation *d, uint32_t node, unsigned operand, ir_value factor,
+                     ir_value sum) {
+    ir_op op = d->from->nodes.at[node].op;
+    bool multiplies = op == IR_MUL || op == IR_MAD || op == IR_SINE || op == IR_COSINE;
+    if (!is_steep(op) && !(multiplies && d->is_guarded && d->is_guarded[node]))
+        return add_unguarded(d, node, operand, factor, sum);
+    ir_value zero = ir_constant(d->to, ir_get(d->to, sum)->type, 0);
+    return apply(d->to, IR_ADD, sum,
+                 unless_zero(d->to, factor, add_unguarded(d, node, operand, factor, zero)));
 }

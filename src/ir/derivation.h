@@ -11,6 +11,7 @@ typedef struct {
     uint32_t ports[CROCKET_MAX_PORTS],
         partners[CROCKET_MAX_PORTS]; /* in `to`; a partner holds the derivative, or is 0 */
     bool *is_active;    /* by node: it depends on a chosen input, and a chosen output on it */
+    bool *is_guarded;   /* by node, in reverse mode: it may be NaN in a branch that is not chosen */
     ir_value *copies;   /* by node */
     ir_value *tangents; /* by node; null in reverse mode */
     ir_value

@@ -90,7 +90,9 @@ static void add_default_algorithm(planner *p, const algorithm *entry) {
                      "%s is left out of the header: %s", name, crocket_last_error());
         return;
     }
-    raise_unless_ok(status);
+    if (status != CROCKET_OK)
+        raise_error(status, "%s, of the default header: %s", name,
+                    arena_string(p->memory, crocket_last_error()));
     arena_defer(p->memory, destroy_kernel, kernel);
     add_function(p, kernel, false);
 }

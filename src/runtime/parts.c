@@ -33,6 +33,12 @@ static void check_call(void *context) {
     find_formulation(l);
     algorithm_list list = algorithms_named(l->name);
     check_settings(l->name, &list, given_settings(&l->settings));
+    for (const crocket_setting *s = l->settings.items; s < l->settings.items + l->settings.count;
+         s++)
+        if (is_common_setting(s->key) && strcmp(s->key, "formulation") != 0)
+            raise_error(CROCKET_BAD_USAGE,
+                        "crocket_call: \"%s\" is a setting of a whole kernel, not of a part",
+                        s->key);
 }
 
 static bool succeeds(lookup *l, void (*step)(void *context)) {

@@ -58,6 +58,10 @@ static const crocket_setting_info *taken_setting(const algorithm_list *list, con
     return NULL;
 }
 
+bool is_common_setting(const char *key) {
+    return taken_setting(&(algorithm_list){0}, key);
+}
+
 bool crocket_algorithm_takes(const char *algorithm_name, crocket_setting setting) {
     algorithm_list list = algorithms_named(algorithm_name);
     if (!list.count || !setting.key || !setting.value || strcmp(setting.key, "formulation") != 0)

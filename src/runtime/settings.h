@@ -19,3 +19,6 @@ const char *settings_recipe(arena *memory, const char *name, crocket_settings se
 
 /* Raises if one is unknown. */
 algorithm_list existing_algorithms(arena *memory, const char *name);
+
+/* Whether every algorithm takes it. */
+bool is_common_setting(const char *key);

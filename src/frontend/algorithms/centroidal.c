@@ -2,13 +2,38 @@
  */
 #include "frontend/algorithms/dynamics.h"
 
-/* All is in the world's axes, from the origin of the first body, which may be far from the world's.
- */
+/* All is in the world's axes, from an origin in the robot, which may be far from the world's. */
 typedef struct {
     crocket_vec3 origin, center;
     crocket_scalar inverse_mass;
     crocket_force momenta; /* a field over the joints */
 } centroid;
+
+/* A body's anchor is the last on its way that has only slides above it. Bodies with the first
+ * turning joint's anchor then never see how far those slides, or a floating base, have gone. */
+static crocket_transform poses_near_origin(const dynamics_model *model, crocket_body body,
+                                           crocket_vec3 *origin) {
+    crocket_trace *trace = model->trace;
+    const crocket_robot *robot = crocket_trace_robot(trace);
+    int count = crocket_robot_describe(robot)->joint_count,
+        *anchors = crocket_trace_allocate(trace, (size_t)count, sizeof *anchors), first_turning = 0;
+    for (int j = 0; j < count; j++) {
+        int parent = crocket_robot_joint(robot, j)->parent;
+        bool follows_slides =
+            parent < 0 || (anchors[parent] == parent &&
+                           crocket_robot_joint(robot, parent)->type == CROCKET_PRISMATIC);
+        anchors[j] = follows_slides ? j : anchors[parent];
+        first_turning += j == first_turning && j + 1 < count &&
+                         crocket_robot_joint(robot, j)->type == CROCKET_PRISMATIC;
+    }
+    crocket_vec3 places = *origin = poses_for(model)(trace, body).translation;
+    crocket_take(CROCKET_ALL(places), index_field(trace, crocket_joints(trace), anchors, count));
+    crocket_take_item(CROCKET_ALL(*origin), first_turning);
+    crocket_transform poses = centred_poses(trace, body, poses_for(model));
+    poses.translation =
+        crocket_vec3_add(poses.translation, crocket_vec3_add(places, crocket_vec3_neg(*origin)));
+    return poses;
+}
 
 static centroid find_centroid(crocket_trace *trace, const void *method) {
     const crocket_robot *robot = crocket_trace_robot(trace);
@@ -18,16 +43,10 @@ static centroid find_centroid(crocket_trace *trace, const void *method) {
     crocket_inertia total;
     body.inertia = true_inertias(&model, &total);
 
-    centroid found = {.origin = body.offset.translation};
-    crocket_take_item(CROCKET_ALL(found.origin), 0);
-    crocket_vec3 back = crocket_vec3_neg(found.origin);
-    body.offset = select_transform(
-        hangs_from_world(trace),
-        (crocket_transform){crocket_vec3_add(body.offset.translation, back), body.offset.rotation},
-        body.offset);
-    total.first_moment = crocket_vec3_scale_add(back, total.mass, total.first_moment);
-
-    placed_body placed = place_body(body, poses_for(&model)(trace, body));
+    centroid found;
+    placed_body placed = place_body(body, poses_near_origin(&model, body, &found.origin));
+    total.first_moment =
+        crocket_vec3_scale_add(crocket_vec3_neg(found.origin), total.mass, total.first_moment);
     crocket_sum_up(crocket_joints(trace), CROCKET_ALL(placed.inertia));
     found.momenta = crocket_spatial_inertia_mul(placed.inertia, placed.axis);
     for (int j = 0; crocket_robot_joint(robot, j); j++) {

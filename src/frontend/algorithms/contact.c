@@ -22,7 +22,7 @@ static void keep_links(collision_model *spheres, frame_list links) {
          c++) {
         bool is_named = !links.count;
         for (int i = 0; i < links.count; i++)
-            if (links.links[i] == c->link)
+            if (links.links[i] == c->link && c->body >= 0)
                 is_named = has_spheres[i] = true;
         if (is_named && c->body >= 0)
             spheres->clusters[kept++] = *c;
@@ -31,7 +31,7 @@ static void keep_links(collision_model *spheres, frame_list links) {
     for (int i = 0; i < links.count; i++)
         if (!has_spheres[i])
             crocket_trace_fail(spheres->trace, CROCKET_BAD_INPUT,
-                               "contact-link: the link \"%.200s\" has no spheres",
+                               "contact-link: the link \"%.200s\" has no spheres that move",
                                crocket_trace_setting(spheres->trace, "contact-link", i));
 }
 
