@@ -300,6 +300,16 @@ START_TEST(difference_undoes_integrate_at_any_angle) {
 }
 END_TEST
 
+START_TEST(a_robot_without_joints_has_every_algorithm) {
+    const crocket_robot *robot = parse_robot(chain_urdf(3, "fixed"), NULL);
+    for (const crocket_kernel **kernel = control_kernels(robot, "l2", true, NULL); *kernel;
+         kernel++)
+        solved(random_problems(*kernel, 2, 1), CROCKET_CPU, CROCKET_F32);
+    expect_within("com", answer(problem_for(robot, "center_of_mass", ""), "com"),
+                  (double[]){0.7, 0.02, 0.03}, 3, 1e-15);
+}
+END_TEST
+
 START_TEST(what_has_no_answer_is_refused_by_name) {
     static const char *const cases[][3] = {
         {"<link name='b'/><link name='c'>" INERTIAL("1") "</link>" JOINT("j", "continuous", "b",
@@ -333,5 +343,6 @@ void add_dynamics_tests(TCase *to) {
     tcase_add_test(to, armature_and_damping_add_their_torques_only_when_asked);
     tcase_add_loop_test(to, float_keeps_its_digits_a_kilometre_away, 0, 2);
     tcase_add_loop_test(to, difference_undoes_integrate_at_any_angle, 0, 2);
+    tcase_add_test(to, a_robot_without_joints_has_every_algorithm);
     tcase_add_loop_test(to, what_has_no_answer_is_refused_by_name, 0, 7);
 }

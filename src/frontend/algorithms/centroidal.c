@@ -26,6 +26,9 @@ static crocket_transform poses_near_origin(const dynamics_model *model, crocket_
         first_turning += j == first_turning && j + 1 < count &&
                          crocket_robot_joint(robot, j)->type == CROCKET_PRISMATIC;
     }
+    *origin = crocket_vec3_constant(trace, 0, 0, 0);
+    if (!count)
+        return crocket_transform_identity(trace);
     crocket_vec3 places = *origin = poses_for(model)(trace, body).translation;
     crocket_take(CROCKET_ALL(places), index_field(trace, crocket_joints(trace), anchors, count));
     crocket_take_item(CROCKET_ALL(*origin), first_turning);

@@ -156,7 +156,7 @@ typedef struct {
 
 /* Fields. The second is the joints' accelerations at qdd = 0, which only a floating joint makes
  * other than 0. */
-joint_drive drives_of(const moving_robot *robot, crocket_array tau);
+joint_drive drives_of(const moving_robot *robot, crocket_array torques);
 crocket_scalar coasting(const moving_robot *robot);
 
 /* Up the tree, and then down it with the acceleration that the joints above add. */
