@@ -69,7 +69,7 @@ static uint64_t hash_model(const crocket_robot *robot) {
                                   info->multiplier, info->offset,   info->lower,
                                   info->upper,      info->velocity, info->effort};
         hash = hash_doubles(hash, numbers, COUNT_OF(numbers));
-        hash = info->damping == 0 ? hash : hash_doubles(hash, &info->damping, 1);
+
         hash =
             hash_matrix_and_vector(hash, joint->placement.rotation, joint->placement.translation);
         hash = hash_matrix_and_vector(hash, joint->inertia.second, joint->inertia.first);
