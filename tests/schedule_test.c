@@ -32,6 +32,14 @@ START_TEST(random_schedules_are_proved) {
 }
 END_TEST
 
+/* Without its stages, this one would be a function of 25000 statements. */
+START_TEST(a_trace_without_maps_is_never_spread) {
+    const crocket_kernel *kernel = make_kernel(floating_tree(1, false), "aba_derivatives",
+                                               "formulation=parallel,tier=warp,problems=16");
+    ck_assert(!kernel->program.plans[CROCKET_WARP]->is_spread);
+}
+END_TEST
+
 /* ---- Planted faults ---- */
 
 static lane_schedule copy_of_lanes(const lane_schedule *original) {
@@ -229,6 +237,7 @@ START_TEST(the_cost_model_follows_the_batch_and_the_device) {
 END_TEST
 
 void add_schedule_tests(TCase *to) {
+    tcase_add_test(to, a_trace_without_maps_is_never_spread);
     tcase_add_loop_test(to, random_schedules_are_proved, 0, 10);
     tcase_add_loop_test(to, every_lane_barrier_is_missed, 0, 3);
     tcase_add_test(to, a_loops_last_barrier_is_missed);

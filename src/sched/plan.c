@@ -37,8 +37,17 @@ static void plan_lanes(arena *memory, tier_plan *plan) {
 
 /* Whether some of the work lies in maps, whose rounds lanes can take without any exchange. */
 static bool can_spread(const thread_schedule *order, uint32_t lanes) {
-    return order && order->steps.count <= LONGEST_SPREAD_BODY &&
-           thread_workload(order, lanes).path < thread_workload(order, 1).path;
+    if (!order || order->steps.count > LONGEST_SPREAD_BODY)
+        return false;
+    const ir_outline *outline = order->outline;
+    bool has_map = false;
+    for (uint32_t r = 0; r < outline->graph->regions.count; r++) {
+        uint32_t members = outline->first[r + 1] - outline->first[r];
+        if (members > LONGEST_BODY)
+            return false;
+        has_map |= members && outermost_map(outline->graph, r);
+    }
+    return has_map && thread_workload(order, lanes).path < thread_workload(order, 1).path;
 }
 
 /* Its one pattern of barriers is in spread.cuh, and needs no verifier. */
