@@ -27,7 +27,7 @@ class Workload:
 
     def run(self, command: str, *more: str) -> Any:
         line = [str(self.crocket), command, str(self.robot), "ik_solve", *self.options, *more]
-        return json_from([*line, "--tier", "warp", "--tune", "never"])
+        return json_from([*line, "--tune", "never"])
 
     def solve(self, seeding: str) -> Any:
         how = ["--backend", "cuda", "--dtype", "f32", "--iterations-used"]

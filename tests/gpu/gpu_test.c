@@ -34,9 +34,10 @@ static void check_run(uint32_t index, char *message) {
     problems results[2];
     const char *fault = NULL;
     for (int on_gpu = 0; on_gpu < 2; on_gpu++) {
-        crocket_run_options options = {sizeof options,       on_gpu ? CROCKET_CUDA : CROCKET_CPU,
-                                       t->precision,         .tune = CROCKET_TUNE_NEVER,
-                                       .warn = note_warning, .warn_context = message};
+        crocket_run_options options = {sizeof options,         on_gpu ? CROCKET_CUDA : CROCKET_CPU,
+                                       t->precision,           .tune = CROCKET_TUNE_NEVER,
+                                       .tune_seconds = 300,    .warn = note_warning,
+                                       .warn_context = message};
         crocket_buffer *buffers = to_buffers(memory, &t->set, t->precision, t->layout);
         if (crocket_kernel_run(t->set.kernel, &options, t->set.batch, buffers) != CROCKET_OK)
             fault = crocket_last_error();
