@@ -235,6 +235,34 @@ START_TEST(edges_stop_at_their_first_hit) {
 }
 END_TEST
 
+START_TEST(floating_joints_carry_their_spheres) {
+    enum { BATCH = 60 };
+    const crocket_robot *robot = floating_tree((uint64_t)_i, true);
+    const crocket_scenes *scenes = random_scenes((size_t[]){4}, 1, 1.5);
+    problems got = problems_in(
+        make_kernel(robot, "collision_distance+collision_check", "no-self-collision=yes"), scenes,
+        BATCH, 4);
+    const double *centers = expected_centers(robot, BATCH, 4);
+    for (int c = 0; crocket_robot_coordinate(robot, c);
+         c++) /* the first problem gets no rotation */
+        if (crocket_robot_coordinate(robot, c)->freedom == 0)
+            memset(got.values[0] + crocket_robot_coordinate(robot, c)->q_index + 3, 0,
+                   4 * sizeof(double));
+    got = on_cpu(got);
+    ck_assert(*port_values(&got, "env_distance") == -INFINITY && *port_values(&got, "free") == 0);
+    const int spheres = crocket_robot_describe(robot)->collider_count;
+    for (int p = 1; p < BATCH; p++) {
+        double least = INFINITY;
+        for (int i = 0; i < 4 * spheres; i++)
+            least = fmin(least, distance_to(crocket_scenes_obstacle(scenes, 0, (size_t)i % 4),
+                                            centers + 3 * (p * spheres + i / 4)) -
+                                    crocket_robot_collider(robot, i / 4)->radius);
+        ck_assert_double_eq_tol(port_values(&got, "env_distance")[p], least, 1e-12);
+        ck_assert_double_eq(port_values(&got, "free")[p], least >= 0);
+    }
+}
+END_TEST
+
 START_TEST(nothing_invalid_is_ever_free) {
     const crocket_kernel *kernel =
         make_kernel(tree(0), "collision_distance+collision_check+collision_edges",
@@ -255,6 +283,7 @@ START_TEST(nothing_invalid_is_ever_free) {
         {"q", 1, 1, INFINITY, DISTANCE | CHECK},
         {"q_from", 0, 1, NAN, EDGE},
         {"q_to", 2, 1, -INFINITY, EDGE},
+        {"q_to", 2, 1, 2e4, EDGE},
         {"scene", 0, 1, 1, ALL},
         {"scene", 0, 1, UINT32_MAX, ALL},
         {"attached", 0, 4, NAN, ALL},
@@ -382,6 +411,7 @@ START_TEST(links_of_many_spheres_are_checked_whole) {
 END_TEST
 
 void add_collision_tests(TCase *to) {
+    tcase_add_loop_test(to, floating_joints_carry_their_spheres, 0, 2);
     tcase_add_loop_test(to, checks_agree_with_distances, 0, 6);
     tcase_add_test(to, the_last_of_ten_thousand_obstacles_counts);
     if (is_on_real_gpu)

@@ -67,6 +67,22 @@ START_TEST(loops_and_types_give_the_interpreters_bits) {
 }
 END_TEST
 
+START_TEST(control_on_a_floating_base_gives_the_interpreters_bits) {
+    const crocket_robot *robot = load_floating("robots/quadruped.urdf");
+    const crocket_kernel *kernels[] = {
+        make_kernel(robot, "rollout", "tier=thread,steps=3,dt=0.001,integrator=rk4"),
+        make_kernel(robot, "rollout", "tier=thread,steps=2,dt=input,derivative=reverse"),
+        make_kernel(robot, "ik_solve", "tier=thread,frame=fl_foot,start=yes"), NULL};
+    expect_header_matches(robot, kernels, "-O0");
+    scratch_file("sizes.cpp", "using namespace crocket::robots::tested;\n"
+                              "static_assert(n_q == 19 && sizeof lower_limits == 8 * n_q && sizeof "
+                              "effort_limits == 8 * n_v);\n"
+                              "static_assert(upper_limits[6] == unlimited && upper_limits[7] < 7 "
+                              "&& joint_names[6][3] == 'a');\n");
+    shell_ok(COMPILE "-include robot.cuh -fsyntax-only $T/sizes.cpp");
+}
+END_TEST
+
 START_TEST(a_robot_without_joints_has_a_header) {
     const crocket_robot *robot = parse_robot(chain_urdf(2, "fixed"), NULL);
     expect_header_matches(robot, every_kernel(robot, NULL), "-O0");
@@ -97,6 +113,7 @@ START_TEST(the_public_headers_are_cpp_too) {
 END_TEST
 
 void add_header_tests(TCase *to) {
+    tcase_add_test(to, control_on_a_floating_base_gives_the_interpreters_bits);
     tcase_add_loop_test(to, algorithms_give_the_interpreters_bits, 0, 4);
     tcase_add_loop_test(to, loops_and_types_give_the_interpreters_bits, 0, 3);
     tcase_add_test(to, a_robot_without_joints_has_a_header);

@@ -79,7 +79,11 @@ START_TEST(the_header_fills_the_librarys_table) {
         "    scenes.at(1, 1) = Shape::sphere(.5);\n    scenes.at(1, 2) = Shape::capsule(.5, 2);\n"
         "    scenes.at(1, 3) = Shape::cylinder(.5, 2);\n    scenes.at(1, 4) = "
         "Shape::plane().move_to(0, 0, -1);\n"
-        "    std::fwrite(table, sizeof table, 1, stdout);\n}\n");
+        "    std::fwrite(table, sizeof table, 1, stdout);\n"
+        "    scenes.resize(0, 1);\n    scenes.at(0, 0) = Shape::sphere(-1).move_to(99, 0, 0);\n"
+        "    const double q[n_q] = {};\n    unsigned scene = 0, is_free = 1;\n"
+        "    collision_check_thread(q, &scene, table, scenes.rows, &is_free);\n    return "
+        "int(is_free);\n}\n");
     shell_ok(
         "crocket-gen $T/r.urdf --namespace random --alg collision_check:no-self-collision -o "
         "$T/r.cuh && "
@@ -125,6 +129,14 @@ START_TEST(derived_pairs_are_reported_and_offered_as_an_srdf) {
 }
 END_TEST
 
+START_TEST(links_that_usually_touch_are_named) {
+    EXPECT_CONTAINS(shell("crocket dump robots/ur5_spheres.urdf collision_check").err,
+                    "\"base\" and \"upper_arm_link\" usually touch");
+    shell_ok("for r in ur5 panda humanoid; do crocket dump robots/${r}_spheres.urdf "
+             "collision_check --srdf robots/$r.srdf || exit; done");
+}
+END_TEST
+
 static const char *const srdf_cases[][3] = {
     {"<robot><disable_collisions link1='b' link2='c'/></robot>", "[-0.5]",
      "the links \"a\"\" and \"c\" always touch"},
@@ -164,6 +176,7 @@ START_TEST(the_command_takes_scenes_and_integers) {
 END_TEST
 
 void add_scenes_tests(TCase *to) {
+    tcase_add_test(to, links_that_usually_touch_are_named);
     tcase_add_test(to, scenes_are_read_and_keep_their_room);
     tcase_add_loop_test(to, a_bad_scene_is_refused_by_its_cause, 0, COUNT_OF(refused));
     tcase_add_test(to, the_header_fills_the_librarys_table);

@@ -1,137 +1,20 @@
 #include "frontend/algorithms/registry.h"
 
 #include "frontend/algorithms/dynamics.h"
+#include "frontend/algorithms/setting_table.h"
 #include "util/arena.h"
 
 #include <string.h>
 
-enum {
-    FRAME,
-    ROTATION,
-    SKIP_SHAPES,
-    BOXES,
-    SCENE,
-    SRDF,
-    NO_SELF_COLLISION,
-    TOUCH,
-    ATTACH,
-    ATTACHED,
-    HOLDER,
-    GRADIENT,
-    CLOSEST,
-    MARGIN,
-    SAMPLES,
-    RESOLUTION,
-    FRACTION,
-    POS_WEIGHT,
-    ORI_WEIGHT,
-    AXIS_WEIGHTS,
-    TARGET_AXES,
-    POSITION_ONLY,
-    POS_TOL,
-    ORI_TOL,
-    COLLISION_FREE,
-    START,
-    SOLUTIONS,
-    DISTINCT,
-    REFINE,
-    SEEDS,
-    SEEDING,
-    ITERATIONS,
-    RANDOM_SEED,
-    ITERATIONS_USED,
-    FORCE_FRAME,
-    ARMATURE,
-    DAMPING,
-    INERTIA_LINK,
-    STEPS,
-    DT,
-    INTEGRATOR,
-    CONTACT,
-    CONTACT_LINK,
-    STIFFNESS,
-    DISSIPATION,
-    FRICTION,
-    SLIP_SPEED,
-    PD,
-};
-
-static const crocket_setting_info settings[] = {
-    [FRAME] = {"frame", "NAME", "a link, or a joint for its child link (default: every link)",
-               true},
-    [ROTATION] = {"rotation", "FORMAT",
-                  "matrix (default), or quaternion for poses as qw qx qy qz x y z", false},
-    [SKIP_SHAPES] = {"skip-shapes", NULL, "leave out the collision shapes that are not spheres",
-                     false},
-    [BOXES] = {"boxes", "N", "how many boxes each problem has", false},
-    [SCENE] = {"scene", "FILE", "the obstacles, as JSON, that a command gives the port `scenes`",
-               false},
-    [SRDF] = {"srdf", "FILE",
-              "the pairs of links that self collision leaves out (default: derived)", false},
-    [NO_SELF_COLLISION] = {"no-self-collision", NULL, "check no pair of links", false},
-    [TOUCH] = {"touch", "LINK", "a link that the input may_touch can let touch obstacles", true},
-    [ATTACH] = {"attach", "FRAME", "add the input `attached`: spheres that this frame carries",
-                false},
-    [ATTACHED] = {"attached", "N", "how many of those (default 1)", false},
-    [HOLDER] = {"holder", "LINK", "one more link that they may touch", true},
-    [GRADIENT] = {"gradient", NULL, "add the gradients of the distances", false},
-    [CLOSEST] = {"closest", NULL, "add the pairs that have the distances", false},
-    [MARGIN] = {"margin", NULL, "add the input `margin`: the distances to keep", false},
-    [SAMPLES] = {"samples", "N", "configurations to check along an edge, ends included", false},
-    [RESOLUTION] = {"resolution", NULL, "instead, add the input `resolution`: the longest step",
-                    false},
-    [FRACTION] = {"fraction", NULL, "add the output free_fraction", false},
-    [POS_WEIGHT] = {"pos-weight", "W|input", "the weight of position errors (default 50)", false},
-    [ORI_WEIGHT] = {"ori-weight", "W|input", "the weight of orientation errors (default 10)",
-                    false},
-    [AXIS_WEIGHTS] = {"axis-weights", "W,...|input",
-                      "six more factors for each frame; 0 frees an axis", false},
-    [TARGET_AXES] = {"target-axes", NULL, "those are along the target's axes, not the world's",
-                     false},
-    [POSITION_ONLY] = {"position-only", NULL, "leave the orientation free", false},
-    [POS_TOL] = {"pos-tol", "M|input", "the position error to reach (default 1e-4)", false},
-    [ORI_TOL] = {"ori-tol", "RAD|input", "the orientation error to reach (default 1e-3)", false},
-    [COLLISION_FREE] = {"collision-free", NULL, "add the ports of a scene, as --scene does", false},
-    [START] = {"start", NULL, "add the input q_start, and stay near it", false},
-    [SOLUTIONS] = {"solutions", "K", "find up to K distinct solutions, the best first", false},
-    [DISTINCT] = {"distinct", "D|input", "the least distance between two of those (default 0.1)",
-                  false},
-    [REFINE] = {"refine", NULL, "search in float, and finish in the kernel's precision", false},
-    [SEEDS] = {"seeds", "N", "searches that race for each target", false},
-    [SEEDING] = {"seeding", "HOW", "random (default), or descent to improve each seed first",
-                 false},
-    [ITERATIONS] = {"iterations", "N|input", "the most steps of each search", false},
-    [RANDOM_SEED] = {"random-seed", "N|input", "chooses the seeds (default 0)", false},
-    [ITERATIONS_USED] = {"iterations-used", NULL, "add the output iterations_used", false},
-    [FORCE_FRAME] = {"force-frame", "NAME",
-                     "add a force and a torque at this frame to the input f_ext", true},
-    [ARMATURE] = {"armature", "A,...|input", "rotor inertia, for all joints or by coordinate",
-                  false},
-    [DAMPING] = {"damping", "D,...|urdf|input", "viscous damping, likewise", false},
-    [INERTIA_LINK] = {"inertia-link", "LINK", "take this link's inertia from the input `inertias`",
-                      true},
-    [STEPS] = {"steps", "N", "the length of a rollout", false},
-    [DT] = {"dt", "S|input", "its time step", false},
-    [INTEGRATOR] = {"integrator", "NAME", "euler (semi-implicit; the default) or rk4", false},
-    [CONTACT] = {"contact", NULL, "let the spheres press on a scene, as --scene does", false},
-    [CONTACT_LINK] = {"contact-link", "LINK", "only these links' spheres (default: all)", true},
-    [STIFFNESS] = {"stiffness", "N/M|input", "of each contact (default 20000)", false},
-    [DISSIPATION] = {"dissipation", "S/M|input",
-                     "how its force grows with the speed of approach (default 1)", false},
-    [FRICTION] = {"friction", "MU|input", "its coefficient of friction (default 0.8)", false},
-    [SLIP_SPEED] = {"slip-speed", "M/S|input", "below which that friction is viscous (default 0.1)",
-                    false},
-    [PD] = {"pd", NULL, "add a PD controller, with the inputs q_target, kp and kd", false},
-};
-
-#define FRAME_SETTINGS &settings[FRAME], &settings[ROTATION]
-#define IK_SETTINGS &settings[FRAME], &settings[POS_WEIGHT], &settings[ORI_WEIGHT]
+#define FRAME_SETTINGS &setting_table[FRAME], &setting_table[ROTATION]
+#define IK_SETTINGS &setting_table[FRAME], &setting_table[POS_WEIGHT], &setting_table[ORI_WEIGHT]
 #define SCENE_SETTINGS                                                                             \
-    &settings[SKIP_SHAPES], &settings[SCENE], &settings[SRDF], &settings[NO_SELF_COLLISION],       \
-        &settings[TOUCH], &settings[ATTACH], &settings[ATTACHED], &settings[HOLDER]
+    &setting_table[SKIP_SHAPES], &setting_table[SCENE], &setting_table[SRDF],                      \
+        &setting_table[NO_SELF_COLLISION], &setting_table[TOUCH], &setting_table[ATTACH],          \
+        &setting_table[ATTACHED], &setting_table[HOLDER]
 
-#define MASS_SETTINGS &settings[ARMATURE], &settings[INERTIA_LINK]
-#define DYNAMICS_SETTINGS &settings[FORCE_FRAME], &settings[DAMPING], MASS_SETTINGS
+#define MASS_SETTINGS &setting_table[ARMATURE], &setting_table[INERTIA_LINK]
+#define DYNAMICS_SETTINGS &setting_table[FORCE_FRAME], &setting_table[DAMPING], MASS_SETTINGS
 
 static dynamics_method in_body_frames = IN_BODY_FRAMES, in_branch_frames = IN_BRANCH_FRAMES,
                        in_parallel = IN_PARALLEL, by_factors = BY_FACTORS, by_limbs = BY_LIMBS;
@@ -194,7 +77,7 @@ static const algorithm algorithms[] = {
     },
     {
         .info = {"frame_motion", "a frame's velocity and bias acceleration", "frame"},
-        .settings = {&settings[FRAME]},
+        .settings = {&setting_table[FRAME]},
         .formulations = KINEMATIC_WAYS(trace_frame_motion),
     },
     {
@@ -239,20 +122,21 @@ static const algorithm algorithms[] = {
     },
     {
         .info = {"rollout", "many steps of forward dynamics", "steps"},
-        .settings = {DYNAMICS_SETTINGS, &settings[STEPS], &settings[DT], &settings[INTEGRATOR],
-                     &settings[CONTACT], &settings[SCENE], &settings[SKIP_SHAPES],
-                     &settings[CONTACT_LINK], &settings[STIFFNESS], &settings[DISSIPATION],
-                     &settings[FRICTION], &settings[SLIP_SPEED], &settings[PD]},
+        .settings = {DYNAMICS_SETTINGS, &setting_table[STEPS], &setting_table[DT],
+                     &setting_table[INTEGRATOR], &setting_table[CONTACT], &setting_table[SCENE],
+                     &setting_table[SKIP_SHAPES], &setting_table[CONTACT_LINK],
+                     &setting_table[STIFFNESS], &setting_table[DISSIPATION],
+                     &setting_table[FRICTION], &setting_table[SLIP_SPEED], &setting_table[PD]},
         .formulations = FORWARD_WAYS(trace_rollout),
     },
     {
         .info = {"center_of_mass", "the centre of mass and its Jacobian", NULL},
-        .settings = {&settings[INERTIA_LINK]},
+        .settings = {&setting_table[INERTIA_LINK]},
         .formulations = KINEMATIC_WAYS(trace_center_of_mass),
     },
     {
         .info = {"centroidal_matrix", "the map from qd to the momentum about that centre", NULL},
-        .settings = {&settings[INERTIA_LINK]},
+        .settings = {&setting_table[INERTIA_LINK]},
         .formulations = KINEMATIC_WAYS(trace_centroidal_matrix),
     },
     {
@@ -265,7 +149,7 @@ static const algorithm algorithms[] = {
     },
     {
         .info = {"sphere_centers", "world positions of the collision spheres", NULL},
-        .settings = {&settings[SKIP_SHAPES]},
+        .settings = {&setting_table[SKIP_SHAPES]},
         .formulations = {{"world", trace_sphere_centers_world, NULL, false, NULL},
                          {"parallel", trace_sphere_centers_parallel, NULL, true, NULL}},
     },
@@ -273,24 +157,24 @@ static const algorithm algorithms[] = {
         .info = {"sphere_collision", "the least margin between the spheres and some boxes",
                  "boxes"},
         .in_default_header = true,
-        .settings = {&settings[SKIP_SHAPES], &settings[BOXES]},
+        .settings = {&setting_table[SKIP_SHAPES], &setting_table[BOXES]},
         .formulations = {{"looped", trace_sphere_collision_looped, NULL, false, NULL},
                          {"parallel", trace_sphere_collision_parallel, NULL, true, NULL}},
     },
     {
         .info = {"collision_distance", "signed distances to a scene and within the robot", NULL},
-        .settings = {SCENE_SETTINGS, &settings[GRADIENT], &settings[CLOSEST]},
+        .settings = {SCENE_SETTINGS, &setting_table[GRADIENT], &setting_table[CLOSEST]},
         .formulations = {{"looped", trace_collision_distance, NULL, false, NULL}},
     },
     {
         .info = {"collision_check", "whether a configuration is free", NULL},
-        .settings = {SCENE_SETTINGS, &settings[MARGIN]},
+        .settings = {SCENE_SETTINGS, &setting_table[MARGIN]},
         .formulations = {{"looped", trace_collision_check, NULL, false, NULL}},
     },
     {
         .info = {"collision_edges", "whether a straight line of configurations is free", NULL},
-        .settings = {SCENE_SETTINGS, &settings[MARGIN], &settings[SAMPLES], &settings[RESOLUTION],
-                     &settings[FRACTION]},
+        .settings = {SCENE_SETTINGS, &setting_table[MARGIN], &setting_table[SAMPLES],
+                     &setting_table[RESOLUTION], &setting_table[FRACTION]},
         .formulations = {{"looped", trace_collision_edges, NULL, false, NULL}},
     },
     {
@@ -325,12 +209,13 @@ static const algorithm algorithms[] = {
     },
     {
         .info = {"ik_solve", "a configuration that brings frames to their targets", "frame"},
-        .settings = {IK_SETTINGS, SCENE_SETTINGS, &settings[MARGIN], &settings[AXIS_WEIGHTS],
-                     &settings[TARGET_AXES], &settings[POSITION_ONLY], &settings[POS_TOL],
-                     &settings[ORI_TOL], &settings[COLLISION_FREE], &settings[START],
-                     &settings[SOLUTIONS], &settings[DISTINCT], &settings[REFINE], &settings[SEEDS],
-                     &settings[SEEDING], &settings[ITERATIONS], &settings[RANDOM_SEED],
-                     &settings[ITERATIONS_USED]},
+        .settings = {IK_SETTINGS, SCENE_SETTINGS, &setting_table[MARGIN],
+                     &setting_table[AXIS_WEIGHTS], &setting_table[TARGET_AXES],
+                     &setting_table[POSITION_ONLY], &setting_table[POS_TOL],
+                     &setting_table[ORI_TOL], &setting_table[COLLISION_FREE], &setting_table[START],
+                     &setting_table[SOLUTIONS], &setting_table[DISTINCT], &setting_table[REFINE],
+                     &setting_table[SEEDS], &setting_table[SEEDING], &setting_table[ITERATIONS],
+                     &setting_table[RANDOM_SEED], &setting_table[ITERATIONS_USED]},
         .formulations = {{"race", trace_ik_solve, NULL, false, NULL}},
     },
 };
@@ -371,9 +256,8 @@ const formulation *formulation_named(const algorithm *entry, const char *name) {
 }
 
 const crocket_setting_info *algorithm_setting_at(int index) {
-    return (size_t)index < COUNT_OF(settings)
-               ? &settings[index]
-               : registered_setting((size_t)index - COUNT_OF(settings));
+    return (size_t)index < SETTING_COUNT ? &setting_table[index]
+                                         : registered_setting((size_t)index - SETTING_COUNT);
 }
 
 bool suits_robot(const formulation *way, const crocket_robot *robot) {
