@@ -58,10 +58,11 @@ START_TEST(a_tuner_that_is_killed_blocks_nobody) {
 END_TEST
 
 START_TEST(a_child_does_not_inherit_a_lock) {
-    FAIL_ON_RAISE;
     use_test_gpu();
     text warnings = text_new(test_memory);
-    cache store = cache_open(test_memory, (warning_sink){collect_warning, &warnings});
+    const warning_sink sink = {collect_warning, &warnings};
+    FAIL_ON_RAISE;
+    cache store = cache_open(test_memory, sink);
     arena *first = arena_child(test_memory);
     cache_lock(first, &store, 7, 0);
     pid_t child = fork();
