@@ -37,10 +37,6 @@ static const crocket_kernel *with_srdf(const crocket_robot *robot, const char *a
                        arena_printf(test_memory, "srdf=%s,%s", roomy_srdf(robot), settings));
 }
 
-static problems on_cpu(problems set) {
-    return solved(set, CROCKET_CPU, CROCKET_F64);
-}
-
 static bool is_disabled(const char *srdf, int a, int b) {
     return strstr(srdf, arena_printf(test_memory, "'l%d' link2='l%d'", a, b)) ||
            strstr(srdf, arena_printf(test_memory, "'l%d' link2='l%d'", b, a));

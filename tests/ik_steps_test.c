@@ -6,10 +6,6 @@ enum { BATCH = 9, MOST_ROWS = 12 };
 
 static const char two_frames[] = "frame=l9,frame=l5";
 
-static problems on_cpu(problems set) {
-    return solved(set, CROCKET_CPU, CROCKET_F64);
-}
-
 static const crocket_robot *tree(int which) {
     return parse_robot(random_urdf((uint64_t)which + 40, 9, which % 2), NULL);
 }

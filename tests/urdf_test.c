@@ -87,7 +87,6 @@ static const edit refused[] = {
     {"'mount'", "'swing'", "duplicate"},
     {"<link name='tool'/>", "<link/>", "no name"},
     {"<limit", "<mimic joint='swing'/><limit", "mimic cycle"},
-
     {"revolute", "hinge", "unknown type \"hinge\""},
     {"</inertial>", "", "URDF:5: malformed XML"},
     {"</robot>\n", "", "URDF:2: the file ends"},

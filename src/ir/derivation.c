@@ -94,14 +94,11 @@ static bool *find_guarded(const derivation *d) {
 derivation derivation_new(arena *memory, const ir_outline *unrolled, ir_selection ports,
                           bool is_reverse) {
     const ir_graph *from = unrolled->graph;
-    const ir_domain *joints = &from->domains.at[IR_JOINT_DOMAIN];
-    derivation d = {arena_child(memory), unrolled, from,
-                    .to = ir_graph_new(memory, joints->count, joints->parents, from->joint_names)};
+    derivation d = {arena_child(memory), unrolled, from, .to = ir_graph_like(memory, from)};
     for (uint32_t r = 0; r < from->regions.count; r++)
         if (from->regions.at[r].is_race && ir_is_live(unrolled, from->regions.at[r].end))
             raise_error(CROCKET_UNSUPPORTED,
                         "a race, such as the search of ik_solve, has no derivative");
-    d.to->warnings = from->warnings;
     add_ports(&d, CROCKET_INPUT, is_reverse ? ports.outputs : ports.inputs,
               is_reverse ? "grad" : "d");
     add_ports(&d, CROCKET_OUTPUT, is_reverse ? ports.inputs : ports.outputs,
@@ -131,14 +128,6 @@ ir_value zero_like(const derivation *d, ir_value value) {
     return ir_constant(d->to, ir_get(d->from, value)->type, 0);
 }
 
-static ir_value apply(ir_graph *graph, ir_op op, ir_value a, ir_value b) {
-    return ir_apply(graph, op, a, b, IR_NONE);
-}
-
-static ir_value minus(const ir_graph *graph, ir_value x) {
-    return ir_negate_if(graph, x, true);
-}
-
 static ir_value unless_zero(ir_graph *graph, ir_value test, ir_value value) {
     ir_value zero = ir_constant(graph, ir_get(graph, value)->type, 0);
     return ir_apply(graph, IR_CHOOSE, zero, value, apply(graph, IR_EQUAL, test, zero));
@@ -150,17 +139,18 @@ static ir_value steep_partial(ir_graph *g, ir_op op, unsigned operand, const ir_
                               ir_value y, ir_value x) {
     ir_value a = args[0], b = args[1], half = ir_constant(g, ir_get(g, y)->type, 0.5);
     switch (op) {
-    case IR_DIVIDE: return apply(g, IR_DIVIDE, operand ? minus(g, apply(g, IR_MUL, x, y)) : x, b);
+    case IR_DIVIDE:
+        return apply(g, IR_DIVIDE, operand ? negative(g, apply(g, IR_MUL, x, y)) : x, b);
     case IR_ROOT: return unless_zero(g, y, apply(g, IR_DIVIDE, apply(g, IR_MUL, x, half), y));
-    case IR_RECIPROCAL: return minus(g, apply(g, IR_MUL, apply(g, IR_MUL, x, y), y));
+    case IR_RECIPROCAL: return negative(g, apply(g, IR_MUL, apply(g, IR_MUL, x, y), y));
     case IR_RECIPROCAL_ROOT:
-        return minus(g, apply(g, IR_MUL, apply(g, IR_MUL, apply(g, IR_MUL, x, y), y),
-                              apply(g, IR_MUL, y, half)));
+        return negative(g, apply(g, IR_MUL, apply(g, IR_MUL, apply(g, IR_MUL, x, y), y),
+                                 apply(g, IR_MUL, y, half)));
     default: { /* atan2(a, b) */
         ir_value squared = ir_apply(g, IR_MAD, a, a, apply(g, IR_MUL, b, b));
         return unless_zero(
             g, squared,
-            apply(g, IR_DIVIDE, apply(g, IR_MUL, x, operand ? minus(g, a) : b), squared));
+            apply(g, IR_DIVIDE, apply(g, IR_MUL, x, operand ? negative(g, a) : b), squared));
     }
     }
 }
@@ -181,9 +171,10 @@ static ir_value add_unguarded(const derivation *d, uint32_t n, unsigned operand,
         break;
     case IR_SINE: return ir_apply(g, IR_MAD, apply(g, IR_COSINE, args[0], IR_NONE), factor, sum);
     case IR_COSINE:
-        return ir_apply(g, IR_MAD, apply(g, IR_SINE, args[0], IR_NONE), minus(g, factor), sum);
+        return ir_apply(g, IR_MAD, apply(g, IR_SINE, args[0], IR_NONE), negative(g, factor), sum);
     case IR_MAGNITUDE:
-        term = ir_apply(g, IR_CHOOSE, minus(g, factor), factor, apply(g, IR_LESS, args[0], zero));
+        term =
+            ir_apply(g, IR_CHOOSE, negative(g, factor), factor, apply(g, IR_LESS, args[0], zero));
         break;
     case IR_MINIMUM:
     case IR_MAXIMUM:

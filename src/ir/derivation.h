@@ -18,6 +18,18 @@ typedef struct {
         *tallies; /* by region: the rounds that a loop ran; a map's winning round, or 2^32 - 1 */
 } derivation;
 
+static inline ir_value number(ir_graph *graph, uint32_t value) {
+    return ir_constant(graph, CROCKET_U32, value);
+}
+
+static inline ir_value apply(ir_graph *graph, ir_op op, ir_value a, ir_value b) {
+    return ir_apply(graph, op, a, b, IR_NONE);
+}
+
+static inline ir_value negative(const ir_graph *graph, ir_value x) {
+    return ir_negate_if(graph, x, true);
+}
+
 /* ---- derivation.c ---- */
 
 derivation derivation_new(arena *memory, const ir_outline *unrolled, ir_selection ports,

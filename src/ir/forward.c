@@ -71,9 +71,8 @@ static void copy_loop(derivation *d, const ir_node *end, bool with_stores) {
                 ir_add_carry(to, tangent_of(d, ir_get(d->from, *c)->args[0]));
     }
     bool is_map = loop->kind != IR_LOOP;
-    ir_value tally = ir_add_carry(to, ir_constant(to, CROCKET_U32, is_map ? UINT32_MAX : 0));
-    ir_set_next(to, tally,
-                ir_apply(to, IR_ADD, index, ir_constant(to, CROCKET_U32, !is_map), IR_NONE));
+    ir_value tally = ir_add_carry(to, number(to, is_map ? UINT32_MAX : 0));
+    ir_set_next(to, tally, apply(to, IR_ADD, index, number(to, !is_map)));
 
     copy_members(d, end->detail, with_stores);
     for (const ir_value *c = carries; c < last; c++) {

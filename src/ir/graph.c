@@ -21,6 +21,13 @@ ir_graph *ir_graph_new(arena *memory, uint32_t joint_count, const int *parents,
     return graph;
 }
 
+ir_graph *ir_graph_like(arena *memory, const ir_graph *other) {
+    const ir_domain *joints = &other->domains.at[IR_JOINT_DOMAIN];
+    ir_graph *graph = ir_graph_new(memory, joints->count, joints->parents, other->joint_names);
+    graph->warnings = other->warnings;
+    return graph;
+}
+
 static const int *copy_or_none(arena *memory, const int *values, uint32_t count) {
     int *copy = NEW(memory, int, count);
     for (uint32_t i = 0; i < count; i++)

@@ -145,6 +145,9 @@ static inline ir_value ir_operand(const ir_graph *graph, const ir_node *node, ui
 
 ir_graph *ir_graph_new(arena *memory, uint32_t joint_count, const int *parents,
                        const char *const *joint_names);
+
+/* Empty, but with the other's joints and warnings. */
+ir_graph *ir_graph_like(arena *memory, const ir_graph *other);
 uint32_t ir_add_domain(ir_graph *graph, uint32_t count, const int *parents, const int *joints);
 
 /* By item, with the item count for none. Children come first to last. */

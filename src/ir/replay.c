@@ -28,16 +28,8 @@ static uint32_t bound_of(const ir_graph *graph, ir_value value, int depth) {
     return bound;
 }
 
-static ir_value number(ir_graph *graph, uint32_t value) {
-    return ir_constant(graph, CROCKET_U32, value);
-}
-
-static ir_value apply(ir_graph *graph, ir_op op, ir_value a, ir_value b) {
-    return ir_apply(graph, op, a, b, IR_NONE);
-}
-
 static ir_value minus(ir_graph *graph, ir_value a, ir_value b) {
-    return apply(graph, IR_ADD, a, ir_negate_if(graph, b, true));
+    return apply(graph, IR_ADD, a, negative(graph, b));
 }
 
 static void carry_all(ir_graph *graph, ir_value *values, size_t count) {

@@ -58,7 +58,7 @@ static bool is_active(const reversal *r, ir_value value) {
 }
 
 static void add_to_cell(reversal *r, uint32_t cell, ir_value term) {
-    r->cells[cell] = ir_apply(r->d.to, IR_ADD, r->cells[cell], term, IR_NONE);
+    r->cells[cell] = apply(r->d.to, IR_ADD, r->cells[cell], term);
 }
 
 static void add_to(reversal *r, ir_value value, ir_value term) {
@@ -68,7 +68,7 @@ static void add_to(reversal *r, ir_value value, ir_value term) {
 
 static ir_value if_chosen(ir_graph *to, ir_op test, uint32_t place, ir_value index,
                           ir_value adjoint) {
-    ir_value holds = ir_apply(to, test, ir_constant(to, CROCKET_U32, place), index, IR_NONE);
+    ir_value holds = apply(to, test, number(to, place), index);
     return ir_apply(to, IR_CHOOSE, adjoint, ir_constant(to, ir_get(to, adjoint)->type, 0), holds);
 }
 
@@ -151,8 +151,7 @@ static void store_gradients(reversal *r, uint32_t loop, ir_value round) {
     for (uint32_t p = 0; p < r->d.from->ports.count; p++)
         for (uint32_t e = 0; r->accesses[p].loop == loop && e < cells_of(r, p); e++)
             ir_store(to, r->d.partners[p],
-                     ir_apply(to, IR_MAD, round, ir_constant(to, CROCKET_U32, cells_of(r, p)),
-                              ir_constant(to, CROCKET_U32, e)),
+                     ir_apply(to, IR_MAD, round, number(to, cells_of(r, p)), number(to, e)),
                      r->cells[r->first_cells[p] + e]);
 }
 
@@ -167,11 +166,9 @@ static void open_replay(derivation *d, uint32_t region) {
         ir_value rounds = ir_stops_early(d->from, loop) ? tally : copied(d, loop->count);
         restore_round(d, region, rounds, ir_open_loop(to, IR_LOOP, rounds));
     } else {
-        ir_value has_winner =
-            ir_apply(to, IR_LESS, tally, ir_constant(to, CROCKET_U32, UINT32_MAX), IR_NONE);
-        d->copies[ir_number(loop->index)] =
-            ir_apply(to, IR_ADD, tally,
-                     ir_open_loop(to, IR_LOOP, ir_cast(to, has_winner, CROCKET_U32)), IR_NONE);
+        ir_value has_winner = apply(to, IR_LESS, tally, number(to, UINT32_MAX));
+        d->copies[ir_number(loop->index)] = apply(
+            to, IR_ADD, tally, ir_open_loop(to, IR_LOOP, ir_cast(to, has_winner, CROCKET_U32)));
         for (const ir_value *c = loop->carries.at; c < loop->carries.at + loop->carries.count; c++)
             if (ir_is_live(d->outline, *c))
                 d->copies[ir_number(*c)] = copied(d, ir_get(d->from, *c)->args[0]);
@@ -245,6 +242,6 @@ const ir_outline *ir_reverse_mode(arena *memory, const ir_outline *unrolled, ir_
 
     copy_members(&r.d, 0, true);
     reverse_members(&r, 0);
-    store_gradients(&r, 0, ir_constant(r.d.to, CROCKET_U32, 0));
+    store_gradients(&r, 0, number(r.d.to, 0));
     return derivation_finish(&r.d);
 }

@@ -188,13 +188,10 @@ static void copy_region(unroller *state, uint32_t id) {
 
 const ir_outline *ir_unroll(arena *memory, const ir_outline *rolled) {
     const ir_graph *from = rolled->graph;
-    const ir_domain *joints = &from->domains.at[IR_JOINT_DOMAIN];
-    unroller state = {.outline = rolled, .from = from};
-    state.to = ir_graph_new(memory, joints->count, joints->parents, from->joint_names);
+    unroller state = {.outline = rolled, .from = from, .to = ir_graph_like(memory, from)};
     for (uint32_t p = 0; p < from->ports.count; p++)
         PUSH(memory, state.to->ports, from->ports.at[p]);
 
-    state.to->warnings = from->warnings;
     state.scratch = arena_child(memory);
     state.numbers = ir_number_items(state.scratch, rolled);
     state.copies = NEW(state.scratch, ir_value, state.numbers[from->nodes.count]);

@@ -110,7 +110,8 @@ problems solved(problems set, crocket_backend backend, crocket_type precision);
 
 size_t port_width(const problems *set, const char *name);
 
-/* An output, in double on the CPU. */
+/* All outputs or one, in double on the CPU. */
+problems on_cpu(problems set);
 double *answer(problems set, const char *output);
 
 /* Null if the outputs are equal, the signs of zeros aside. */

@@ -86,8 +86,12 @@ size_t port_width(const problems *set, const char *name) {
     return crocket_kernel_port(set->kernel, crocket_kernel_find_port(set->kernel, name))->width;
 }
 
+problems on_cpu(problems set) {
+    return solved(set, CROCKET_CPU, CROCKET_F64);
+}
+
 double *answer(problems set, const char *output) {
-    set = solved(set, CROCKET_CPU, CROCKET_F64);
+    set = on_cpu(set);
     return port_values(&set, output);
 }
 

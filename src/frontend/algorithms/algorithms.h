@@ -30,10 +30,12 @@ crocket_array further_input(crocket_trace *trace, const char *name, crocket_type
                             crocket_shape shape, double typical);
 
 crocket_scalar squared_norm(crocket_array values, crocket_scalar sum);
+crocket_scalar is_between(double least, crocket_scalar x, double most);
 crocket_array repeated(crocket_trace *trace, crocket_scalar value, size_t count);
 crocket_array copy_of(crocket_trace *trace, crocket_array values);
+crocket_array joined(crocket_trace *trace, crocket_array first, crocket_array second);
 
-/* ---- settings.c: numbers that are folded in, or become inputs if the setting is "input" ---- */
+/* ---- settings.c: numbers are folded in, or become inputs if the setting is "input" ---- */
 
 enum { LARGEST_SETTING = 1000000000 };
 
@@ -46,6 +48,14 @@ typedef struct {
 
 bool is_given(const crocket_trace *trace, const char *key);
 bool is_set_to(const crocket_trace *trace, const char *key, const char *value);
+size_t times_given(const crocket_trace *trace, const char *key);
+
+/* Of keys that end with null; null if none is given. */
+const char *first_given(const crocket_trace *trace, const char *const *keys);
+
+/* Whether the setting is `other`. Fails the trace if it is given, and is neither. */
+bool chooses_other(crocket_trace *trace, const char *key, const char *usual, const char *other);
+
 crocket_array read_reals(crocket_trace *trace, real_setting setting);
 crocket_scalar read_real(crocket_trace *trace, const char *key, const char *port, double otherwise);
 crocket_scalar read_count(crocket_trace *trace, const char *key, const char *port, unsigned most,
@@ -131,6 +141,9 @@ crocket_body centred(crocket_trace *trace, crocket_body body);
 /* At the same origins, but in the world's axes, where gravity is a constant. */
 crocket_transform centred_poses(crocket_trace *trace, crocket_body body, pose_method *method);
 placed_body place_in_parallel(crocket_trace *trace, crocket_body body);
+
+/* Whether a body is the joint's own, or lies beyond it. The world, at -1, carries only itself. */
+bool carries_body(crocket_trace *trace, int joint, int body);
 
 /* Fields over the joints; a root has the parent 0. */
 crocket_scalar parent_field(crocket_trace *trace);

@@ -234,7 +234,7 @@ void trace_collision_edges(crocket_trace *trace, void *context) {
     model.is_valid = crocket_and(model.is_valid, crocket_and(is_valid_configuration(trace, from),
                                                              is_valid_configuration(trace, to)));
     bool by_resolution = crocket_trace_switch(trace, "resolution");
-    if (by_resolution == (crocket_trace_setting(trace, "samples", 0) != NULL))
+    if (by_resolution == is_given(trace, "samples"))
         crocket_trace_fail(trace, CROCKET_BAD_USAGE,
                            "collision_edges needs either the option \"samples\" or \"resolution\"");
     crocket_scalar one = crocket_u32(trace, 1);

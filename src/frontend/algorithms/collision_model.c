@@ -20,9 +20,7 @@ static crocket_scalar are_moderate(crocket_trace *trace, crocket_array values) {
 }
 
 crocket_scalar is_rotation(crocket_trace *trace, crocket_quaternion q) {
-    crocket_scalar squared = squared_norm(CROCKET_ALL(q), crocket_real(trace, 0));
-    return crocket_and(crocket_less_equal(crocket_real(trace, 1e-30), squared),
-                       crocket_less_equal(squared, crocket_real(trace, 1e30)));
+    return is_between(1e-30, squared_norm(CROCKET_ALL(q), crocket_real(trace, 0)), 1e30);
 }
 
 crocket_scalar is_valid_configuration(crocket_trace *trace, crocket_array q) {
@@ -96,13 +94,6 @@ static void read_attached(collision_model *model, int link, unsigned count) {
     }
 }
 
-static size_t times_given(const crocket_trace *trace, const char *key) {
-    int count = 0;
-    while (crocket_trace_setting(trace, key, count))
-        count++;
-    return (size_t)count;
-}
-
 static void grant_touches(collision_model *model, crocket_array groups) {
     for (size_t i = 0; i < groups.count; i++) {
         const char *name = crocket_trace_setting(model->trace, "touch", (int)i);
@@ -122,10 +113,7 @@ static bool holds(crocket_trace *trace, const cluster *held, const cluster *own)
     for (int i = 0; crocket_trace_setting(trace, "holder", i); i++)
         if (crocket_find_frame(trace, crocket_trace_setting(trace, "holder", i)) == own->link)
             return true;
-    int body = own->body;
-    while (held->body >= 0 && body > held->body)
-        body = crocket_robot_joint(crocket_trace_robot(trace), body)->parent;
-    return body == held->body;
+    return carries_body(trace, held->body, own->body);
 }
 
 static bool is_checked(crocket_trace *trace, const cluster *earlier, const cluster *later) {
@@ -172,11 +160,15 @@ static void add_own_spheres(collision_model *model, unsigned spare) {
         crocket_trace_warn(trace, "the robot has no collision spheres, so nothing can hit it");
 }
 
+static void bound_clusters(collision_model *model) {
+    for (cluster *c = model->clusters; c < model->clusters + model->cluster_count; c++)
+        c->bound = bound_of(model->trace, model->balls + c->first, c->count);
+}
+
 collision_model spheres_in_scene(crocket_trace *trace, scene_view scene) {
     collision_model model = {trace, scene, .is_valid = scene.is_valid};
     add_own_spheres(&model, 0);
-    for (cluster *c = model.clusters; c < model.clusters + model.cluster_count; c++)
-        c->bound = bound_of(trace, model.balls + c->first, c->count);
+    bound_clusters(&model);
     return model;
 }
 
@@ -186,13 +178,13 @@ collision_model read_collision_model(crocket_trace *trace, scene_view scene) {
     model.is_valid = model.scene.is_valid;
     const char *frame = crocket_trace_setting(trace, "attach", 0);
     unsigned attached = frame ? crocket_trace_count(trace, "attached", 1, MOST_ATTACHED, 1) : 0;
-    if (!frame && (times_given(trace, "attached") || times_given(trace, "holder")))
+    if (!frame && (is_given(trace, "attached") || is_given(trace, "holder")))
         crocket_trace_fail(trace, CROCKET_BAD_USAGE,
                            "\"attached\" and \"holder\" go with \"attach\"");
     add_own_spheres(&model, attached);
 
     crocket_array groups = {0};
-    if (times_given(trace, "touch"))
+    if (is_given(trace, "touch"))
         groups =
             further_input(trace, "may_touch", CROCKET_U32,
                           (crocket_shape){.rank = 1, .extent = {times_given(trace, "touch")}}, 1);
@@ -200,8 +192,7 @@ collision_model read_collision_model(crocket_trace *trace, scene_view scene) {
     if (frame && !crocket_trace_failed(trace))
         read_attached(&model, link, attached);
     grant_touches(&model, groups);
-    for (cluster *c = model.clusters; c < model.clusters + model.cluster_count; c++)
-        c->bound = bound_of(trace, model.balls + c->first, c->count);
+    bound_clusters(&model);
     find_pairs(&model);
     return model;
 }

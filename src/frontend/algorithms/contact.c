@@ -36,13 +36,13 @@ static void keep_links(collision_model *spheres, frame_list links) {
 }
 
 const contact_model *read_contact_model(crocket_trace *trace) {
-    static const char *const dependent[] = {"contact-link", "stiffness", "dissipation", "friction",
-                                            "slip-speed"};
+    static const char *const dependent[] = {"contact-link", "stiffness",  "dissipation",
+                                            "friction",     "slip-speed", NULL};
     if (!crocket_trace_switch(trace, "contact") && !is_given(trace, "scene")) {
-        for (size_t i = 0; i < sizeof dependent / sizeof *dependent; i++)
-            if (is_given(trace, dependent[i]))
-                crocket_trace_fail(trace, CROCKET_BAD_USAGE,
-                                   "\"%s\" goes with \"contact\" or \"scene\"", dependent[i]);
+        const char *stray = first_given(trace, dependent);
+        if (stray)
+            crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                               "\"%s\" goes with \"contact\" or \"scene\"", stray);
         return NULL;
     }
     contact_model *contact = crocket_trace_allocate(trace, 1, sizeof *contact);
@@ -126,14 +126,14 @@ static body_state body_states(const moving_robot *robot) {
 push_list contact_pushes(const contact_model *contact, const moving_robot *robot) {
     const collision_model *spheres = &contact->spheres;
     crocket_trace *trace = spheres->trace;
-    size_t most = (size_t)spheres->cluster_count;
-    push_list pushes = {0, crocket_trace_allocate(trace, most, sizeof(int)),
-                        crocket_trace_allocate(trace, most, sizeof(push))};
+    push_list pushes = new_pushes(trace, spheres->cluster_count);
+    pushes.count = 0; /* the clusters of a body make one push */
     body_state fields = body_states(robot);
     crocket_scalar start =
         crocket_select(spheres->is_valid, crocket_real(trace, 0), crocket_real(trace, NAN));
 
-    for (const cluster *own = spheres->clusters, *end = own + most; own < end; pushes.count++) {
+    for (const cluster *own = spheres->clusters, *end = own + spheres->cluster_count; own < end;
+         pushes.count++) {
         int carrier = pushes.bodies[pushes.count] = own->body;
         body_state body = fields;
         crocket_take_item(CROCKET_ALL(body), carrier);

@@ -53,6 +53,8 @@ typedef struct {
     push *at;
 } push_list;
 
+push_list new_pushes(crocket_trace *trace, int count);
+
 /* Declares `f_ext`, if the setting `force-frame` is given, with a first axis of `steps` unless that
  * is 0. */
 crocket_port declare_pushes(crocket_trace *trace, size_t steps);

@@ -15,7 +15,7 @@ static crocket_array read_by_coordinate(crocket_trace *trace, const char *key) {
     const char *given = crocket_trace_setting(trace, key, 0);
     if (!given)
         return crocket_zeros(trace, n);
-    if (strpbrk(given, ", \t") || strcmp(given, "input") == 0)
+    if (strpbrk(given, ", \t") || is_set_to(trace, key, "input"))
         return read_reals(trace, (real_setting){key, key, {.rank = 1, .extent = {n}}, 0.1});
     crocket_array values = repeated(trace, read_real(trace, key, key, 0), n);
     FOR_EACH_FLOATING_JOINT (joint, trace)

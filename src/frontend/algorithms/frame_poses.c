@@ -4,9 +4,7 @@
 #include <string.h>
 
 frame_list frames_named(crocket_trace *trace, const char *key) {
-    frame_list frames = {0};
-    while (crocket_trace_setting(trace, key, frames.count))
-        frames.count++;
+    frame_list frames = {.count = (int)times_given(trace, key)};
     frames.links = crocket_trace_allocate(trace, (size_t)frames.count, sizeof *frames.links);
     for (int f = 0; f < frames.count; f++)
         frames.links[f] = crocket_find_frame(trace, crocket_trace_setting(trace, key, f));
@@ -55,14 +53,6 @@ static crocket_transform frame_poses(crocket_trace *trace, crocket_transform bod
                             crocket_transform_mul(body_poses, placement));
 }
 
-static bool wants_quaternions(crocket_trace *trace) {
-    const char *format = crocket_trace_setting(trace, "rotation", 0);
-    if (format && strcmp(format, "matrix") != 0 && strcmp(format, "quaternion") != 0)
-        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
-                           "the rotation is matrix or quaternion, not \"%.200s\"", format);
-    return format && strcmp(format, "quaternion") == 0;
-}
-
 void output_poses(crocket_trace *trace, const char *name, crocket_transform body_poses,
                   frame_list frames, bool may_be_single) {
     crocket_transform pose = frame_poses(trace, body_poses, frames);
@@ -71,7 +61,7 @@ void output_poses(crocket_trace *trace, const char *name, crocket_transform body
         crocket_vec3 translation;
     } compact = {.translation = pose.translation};
     crocket_array numbers = CROCKET_ALL(pose);
-    if (wants_quaternions(trace)) {
+    if (chooses_other(trace, "rotation", "matrix", "quaternion")) {
         compact.rotation = crocket_rotation_quaternion(pose.rotation);
         numbers = CROCKET_ALL(compact);
     }

@@ -42,10 +42,7 @@ static marker *place_markers(const ik_goal *goal, const crocket_transform *poses
 }
 
 static bool carries(const ik_chain *chain, int joint, const marker *m) {
-    int body = body_of_frame(chain, m->frame);
-    while (body > joint)
-        body = crocket_robot_joint(crocket_trace_robot(chain->trace), body)->parent;
-    return body == joint;
+    return carries_body(chain->trace, joint, body_of_frame(chain, m->frame));
 }
 
 static crocket_vec3 from_pivot(const marker *m, crocket_vec3 v, crocket_transform joint) {
@@ -91,7 +88,7 @@ crocket_array descended(const ik_goal *goal, const ik_space *space, crocket_arra
                         crocket_scalar sweeps, crocket_type type) {
     const ik_chain *chain = &goal->chain;
     const crocket_robot *robot = crocket_trace_robot(chain->trace);
-    q = cast_all(chain->trace, q, type);
+    q = copy_of(chain->trace, q);
     crocket_loop(sweeps, q);
     const crocket_transform *poses = chain_poses(chain, q, type);
     marker *markers = place_markers(goal, poses, type);

@@ -43,11 +43,6 @@ ik_goal read_goal(crocket_trace *trace) {
     return goal;
 }
 
-static crocket_scalar is_between(double least, crocket_scalar x, double most) {
-    return crocket_and(crocket_less_equal(crocket_like(x, least), x),
-                       crocket_less_equal(x, crocket_like(x, most)));
-}
-
 static void require_within(ik_goal *goal, crocket_array values, double least, double most) {
     for (size_t i = 0; i < values.count; i++)
         goal->is_valid = crocket_and(goal->is_valid, is_between(least, values.at[i], most));
@@ -107,7 +102,7 @@ void read_weights_and_tolerances(ik_goal *goal) {
         trace,
         (real_setting){"axis-weights", "axis_weights",
                        per_frame(&goal->chain, (crocket_shape){.rank = 1, .extent = {6}}), 1});
-    goal->has_axis_weights = crocket_trace_setting(trace, "axis-weights", 0);
+    goal->has_axis_weights = is_given(trace, "axis-weights");
     goal->in_target_axes = crocket_trace_switch(trace, "target-axes");
     require_within(goal, CROCKET_ALL(goal->position_tolerance), 0, LARGEST_SETTING);
     require_within(goal, CROCKET_ALL(goal->orientation_tolerance), 0, LARGEST_SETTING);

@@ -115,10 +115,8 @@ static crocket_scalar may_finish(const ik_problem *problem, crocket_scalar index
 /* Steps in the kernel's precision. Says whether `q` ends within the tolerances. */
 static crocket_scalar refine(const ik_problem *problem, crocket_scalar is_wanted, crocket_array q) {
     crocket_trace *trace = problem->space.trace;
-    crocket_array state = crocket_array_new(trace, q.count + 1);
-    for (size_t i = 0; i < q.count; i++)
-        state.at[i] = q.at[i];
-    state.at[q.count] = crocket_constant(trace, CROCKET_BOOL, false);
+    crocket_scalar no = crocket_constant(trace, CROCKET_BOOL, false);
+    crocket_array state = joined(trace, q, CROCKET_ALL(no));
     crocket_loop(
         crocket_select(is_wanted, crocket_u32(trace, REFINING_STEPS), crocket_u32(trace, 0)),
         state);
@@ -138,10 +136,8 @@ static crocket_scalar refine(const ik_problem *problem, crocket_scalar is_wanted
 static crocket_scalar is_blocked(const ik_problem *problem, crocket_scalar is_wanted,
                                  crocket_array q) {
     crocket_trace *trace = problem->space.trace;
-    crocket_array state = crocket_array_new(trace, q.count + 1);
-    for (size_t i = 0; i < q.count; i++)
-        state.at[i] = q.at[i];
-    state.at[q.count] = crocket_constant(trace, CROCKET_BOOL, false);
+    crocket_scalar no = crocket_constant(trace, CROCKET_BOOL, false);
+    crocket_array state = joined(trace, q, CROCKET_ALL(no));
     crocket_loop(crocket_cast(is_wanted, CROCKET_U32), state);
     state.at[q.count] =
         collides(problem->collisions, with_chain(&problem->goal.chain, problem->space.start,

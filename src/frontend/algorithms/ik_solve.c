@@ -3,22 +3,20 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { MOST_SEEDS = 4096, MOST_ITERATIONS = 1 << 16, MOST_SOLUTIONS = 16 };
 
 static const collision_model *read_collisions(ik_goal *goal) {
-    static const char *const dependent[] = {"no-self-collision", "touch",  "attach",
-                                            "attached",          "holder", "margin"};
+    static const char *const dependent[] = {
+        "no-self-collision", "touch", "attach", "attached", "holder", "margin", NULL};
     crocket_trace *trace = goal->chain.trace;
     bool has_scene = is_given(trace, "scene") || crocket_trace_switch(trace, "collision-free");
     if (!has_scene && !is_given(trace, "srdf")) {
-        for (size_t i = 0; i < sizeof dependent / sizeof *dependent; i++)
-            if (is_given(trace, dependent[i]))
-                crocket_trace_fail(
-                    trace, CROCKET_BAD_USAGE,
-                    "ik_solve: \"%s\" goes with \"scene\", \"srdf\" or \"collision-free\"",
-                    dependent[i]);
+        const char *stray = first_given(trace, dependent);
+        if (stray)
+            crocket_trace_fail(
+                trace, CROCKET_BAD_USAGE,
+                "ik_solve: \"%s\" goes with \"scene\", \"srdf\" or \"collision-free\"", stray);
         return NULL;
     }
     collision_model *model = crocket_trace_allocate(trace, 1, sizeof *model);
@@ -72,18 +70,10 @@ static void warn_of_stuck_pairs(const ik_problem *problem) {
     }
 }
 
-static bool seeds_by_descent(crocket_trace *trace) {
-    const char *how = crocket_trace_setting(trace, "seeding", 0);
-    if (how && strcmp(how, "random") != 0 && strcmp(how, "descent") != 0)
-        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
-                           "\"seeding\" is random or descent, not \"%.200s\"", how);
-    return how && strcmp(how, "descent") == 0;
-}
-
 static ik_problem read_problem(crocket_trace *trace) {
     ik_problem problem = {.goal = read_goal(trace),
                           .refines = crocket_trace_switch(trace, "refine"),
-                          .descends = seeds_by_descent(trace)};
+                          .descends = chooses_other(trace, "seeding", "random", "descent")};
     ik_goal *goal = &problem.goal;
     problem.collisions = read_collisions(goal);
     problem.space = read_space(goal);
@@ -122,16 +112,12 @@ static ik_answer *answers_in(const ik_problem *problem, crocket_array list) {
 }
 
 static crocket_array entry_of(const ik_problem *problem, ik_answer answer) {
-    size_t n = answer.q.count;
-    crocket_array entry = crocket_array_new(problem->space.trace, n + AFTER_Q);
-    for (size_t i = 0; i < n; i++)
-        entry.at[i] = answer.q.at[i];
-    entry.at[n + STATUS] = answer.status;
-    entry.at[n + DISTANCE] = crocket_select(
+    crocket_scalar after_q[AFTER_Q] = {[STATUS] = answer.status};
+    after_q[DISTANCE] = crocket_select(
         has_status(answer, CROCKET_IK_SOLVED),
         separation(&problem->space, answer.q, problem->space.favourite, CROCKET_REAL, false),
         crocket_real(problem->space.trace, INFINITY));
-    return entry;
+    return joined(problem->space.trace, answer.q, CROCKET_ALL(after_q));
 }
 
 /* One race after another, each sorted into the list. The first that fails fills all that is left.

@@ -178,11 +178,10 @@ crocket_array step_within(const ik_space *space, misfit at, crocket_array q, cro
     }
     crocket_array gains = crocket_array_new(trace, q.count),
                   next = crocket_array_new(trace, q.count);
-    at.system.residual = cast_all(trace, at.system.residual, type);
+    at.system.residual = copy_of(trace, at.system.residual);
     for (size_t i = 0; i < q.count; i++) {
         crocket_scalar is_free = crocket_not(is_held(&space->ranges[i], at, q, i, type, weighted)),
                        zero = crocket_like(pull, 0);
-
         gains.at[i] = crocket_select(is_free, crocket_cast(space->ranges[i].gain, type), zero);
         crocket_scalar toward =
             crocket_mul(crocket_select(is_free, pull, zero),

@@ -39,9 +39,21 @@ crocket_scalar squared_norm(crocket_array values, crocket_scalar sum) {
     return sum;
 }
 
+crocket_scalar is_between(double least, crocket_scalar x, double most) {
+    return crocket_and(crocket_less_equal(crocket_like(x, least), x),
+                       crocket_less_equal(x, crocket_like(x, most)));
+}
+
 crocket_array copy_of(crocket_trace *trace, crocket_array values) {
     crocket_array copy = crocket_array_new(trace, values.count);
     for (size_t i = 0; i < values.count; i++)
         copy.at[i] = values.at[i];
     return copy;
+}
+
+crocket_array joined(crocket_trace *trace, crocket_array first, crocket_array second) {
+    crocket_array both = crocket_array_new(trace, first.count + second.count);
+    for (size_t i = 0; i < both.count; i++)
+        both.at[i] = i < first.count ? first.at[i] : second.at[i - first.count];
+    return both;
 }

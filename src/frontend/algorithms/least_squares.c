@@ -46,10 +46,9 @@ static crocket_array minus_product(crocket_trace *trace, vectors v, crocket_arra
 static crocket_array solve_gram(crocket_trace *trace, vectors v, crocket_array gains,
                                 crocket_array damping, crocket_array b) {
     size_t n = v.count;
-    crocket_array lower = crocket_array_new(trace, n * n), x = crocket_array_new(trace, n);
+    crocket_array lower = crocket_array_new(trace, n * n), x = copy_of(trace, b);
 #define A(i, j) lower.at[(i)*n + (j)]
     for (size_t i = 0; i < n; i++) {
-        x.at[i] = b.at[i];
         for (size_t j = 0; j <= i; j++) {
             A(i, j) = i == j ? damping.at[i] : crocket_like(b.at[i], 0);
             for (size_t k = 0; k < v.length; k++)

@@ -3,13 +3,13 @@
 
 enum { PUSH_WIDTH = 6 };
 
-static push_list new_pushes(crocket_trace *trace, int count) {
+push_list new_pushes(crocket_trace *trace, int count) {
     return (push_list){count, crocket_trace_allocate(trace, (size_t)count, sizeof(int)),
                        crocket_trace_allocate(trace, (size_t)count, sizeof(push))};
 }
 
 crocket_port declare_pushes(crocket_trace *trace, size_t steps) {
-    size_t frames = (size_t)frames_named(trace, "force-frame").count;
+    size_t frames = times_given(trace, "force-frame");
     crocket_shape once = {.rank = 2, .extent = {frames, PUSH_WIDTH}},
                   by_step = {.rank = 3, .extent = {steps, frames, PUSH_WIDTH}};
     return frames ? crocket_declare(trace, "f_ext", CROCKET_INPUT, CROCKET_REAL,

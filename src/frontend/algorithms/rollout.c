@@ -136,15 +136,6 @@ static pd_gains read_pd_gains(crocket_trace *trace, size_t n_v) {
     return pd;
 }
 
-static bool uses_rk4(crocket_trace *trace) {
-    if (is_given(trace, "integrator") && !is_set_to(trace, "integrator", "euler") &&
-        !is_set_to(trace, "integrator", "rk4"))
-        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
-                           "\"integrator\" is euler or rk4, not \"%.200s\"",
-                           crocket_trace_setting(trace, "integrator", 0));
-    return is_set_to(trace, "integrator", "rk4");
-}
-
 void trace_controlled_rollout(crocket_trace *trace, dynamics_method method,
                               crocket_controller *controller, void *context) {
     if (!is_given(trace, "steps") || !is_given(trace, "dt"))
@@ -163,10 +154,8 @@ void trace_controlled_rollout(crocket_trace *trace, dynamics_method method,
     crocket_port q_traj = declare_by_step(trace, "q_traj", CROCKET_OUTPUT, steps, q.count),
                  qd_traj = declare_by_step(trace, "qd_traj", CROCKET_OUTPUT, steps, qd.count);
 
-    crocket_array carried = crocket_array_new(trace, q.count + qd.count);
+    crocket_array carried = joined(trace, q, qd);
     robot_state now = {{carried.at, q.count}, {carried.at + q.count, qd.count}};
-    for (size_t i = 0; i < carried.count; i++)
-        carried.at[i] = i < q.count ? q.at[i] : qd.at[i - q.count];
 
     /* One step has no loop, so that it can be a part of another algorithm. */
     crocket_scalar step =
@@ -177,7 +166,8 @@ void trace_controlled_rollout(crocket_trace *trace, dynamics_method method,
         add_pd_torques(trace, &pd, now.q, now.qd, s.tau);
     if (controller)
         controller(trace, step, copy_of(trace, now.q), copy_of(trace, now.qd), s.tau, context);
-    robot_state next = (uses_rk4(trace) ? rk4_step : euler_step)(&s, now);
+    bool uses_rk4 = chooses_other(trace, "integrator", "euler", "rk4");
+    robot_state next = (uses_rk4 ? rk4_step : euler_step)(&s, now);
     store_row(trace, q_traj, step, next.q, now.q);
     store_row(trace, qd_traj, step, next.qd, now.qd);
     if (steps > 1)

@@ -1,4 +1,4 @@
-/* Settings that are folded in if they are numbers, and become inputs if they are "input". */
+/* Reading settings. Numbers are folded in, or become inputs if the setting is "input". */
 #include "frontend/algorithms/algorithms.h"
 
 #include <string.h>
@@ -9,6 +9,26 @@ bool is_given(const crocket_trace *trace, const char *key) {
 
 bool is_set_to(const crocket_trace *trace, const char *key, const char *value) {
     return is_given(trace, key) && strcmp(crocket_trace_setting(trace, key, 0), value) == 0;
+}
+
+size_t times_given(const crocket_trace *trace, const char *key) {
+    int count = 0;
+    while (crocket_trace_setting(trace, key, count))
+        count++;
+    return (size_t)count;
+}
+
+const char *first_given(const crocket_trace *trace, const char *const *keys) {
+    while (*keys && !is_given(trace, *keys))
+        keys++;
+    return *keys;
+}
+
+bool chooses_other(crocket_trace *trace, const char *key, const char *usual, const char *other) {
+    if (is_given(trace, key) && !is_set_to(trace, key, usual) && !is_set_to(trace, key, other))
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "\"%s\" is %s or %s, not \"%.200s\"", key,
+                           usual, other, crocket_trace_setting(trace, key, 0));
+    return is_set_to(trace, key, other);
 }
 
 crocket_array read_reals(crocket_trace *trace, real_setting setting) {

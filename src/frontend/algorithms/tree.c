@@ -101,6 +101,12 @@ crocket_transform world_poses_in_parallel(crocket_trace *trace, crocket_body bod
     return jump_to_world(trace, crocket_transform_mul(body.offset, body.turn));
 }
 
+bool carries_body(crocket_trace *trace, int joint, int body) {
+    while (joint >= 0 && body > joint)
+        body = crocket_robot_joint(crocket_trace_robot(trace), body)->parent;
+    return body == joint;
+}
+
 crocket_scalar parent_field(crocket_trace *trace) {
     return index_field(trace, crocket_joints(trace), joint_parents(trace), joint_count(trace));
 }

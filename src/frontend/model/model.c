@@ -69,7 +69,6 @@ static uint64_t hash_model(const crocket_robot *robot) {
                                   info->multiplier, info->offset,   info->lower,
                                   info->upper,      info->velocity, info->effort};
         hash = hash_doubles(hash, numbers, COUNT_OF(numbers));
-
         hash =
             hash_matrix_and_vector(hash, joint->placement.rotation, joint->placement.translation);
         hash = hash_matrix_and_vector(hash, joint->inertia.second, joint->inertia.first);
