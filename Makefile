@@ -35,7 +35,7 @@ HELPER_SOURCES := $(wildcard tests/helpers/*.c)
 EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/support/*.cuh) \
 	src/frontend/model/scene_format.h src/frontend/spheres/page.html)
 
-.PHONY: all install uninstall dist demo run-demo test gpu-test install-test run-tests lint format clean
+.PHONY: all python install uninstall dist demo run-demo test gpu-test install-test run-tests lint format clean
 .DELETE_ON_ERROR:
 
 VERSION := $(shell sed -n 's/^.define CROCKET_VERSION "\(.*\)"/\1/p' include/crocket/crocket.h)
@@ -59,8 +59,10 @@ $(BUILD)/libcrocket.a: $(call objects,$(LIBRARY_SOURCES))
 	$(OBJCOPY) --localize-hidden $(BUILD)/obj/crocket.o
 	$(AR) rcs $@ $(BUILD)/obj/crocket.o
 
-$(BUILD)/libcrocket.so: $(call objects,$(LIBRARY_SOURCES))
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) $^ $(LIBRARY_LIBS) -o $(BUILD)/$(SONAME)
+$(BUILD)/$(SONAME): $(call objects,$(LIBRARY_SOURCES))
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) $^ $(LIBRARY_LIBS) -o $@
+
+$(BUILD)/libcrocket.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
 $(BUILD)/crocket-compile: $(call objects,$(addprefix src/,backend/compile_main.c backend/nvrtc.c \
@@ -94,6 +96,24 @@ dist:
 	tar -czf $(TARBALL).tmp --sort=name --owner=0 --group=0 --exclude=__pycache__ --exclude=build \
 		--transform='s|^|crocket-$(VERSION)/|' $(DISTRIBUTED)
 	mv $(TARBALL).tmp $(TARBALL)
+
+# ---- Python ----
+
+NATIVE ?= python/crocket/native
+NATIVE_FILES := $(SONAME) libcrocket-xla.so crocket crocket-gen crocket-compile
+
+# NVIDIA's wheels put NVRTC in these folders, beside the package.
+ifdef FOR_PYTHON
+override LDFLAGS += -s -Wl,-rpath,'$$ORIGIN:$$ORIGIN/../../nvidia/cu13/lib:$$ORIGIN/../../nvidia/cuda_nvrtc/lib'
+endif
+
+$(BUILD)/libcrocket-xla.so: $(call objects,python/xla/handler.c) $(BUILD)/libcrocket.so
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared $< -L$(BUILD) -lcrocket -o $@
+
+python:
+	@$(MAKE) --no-print-directory $(JOBS) FOR_PYTHON=yes BUILD=$(BUILD)/python $(NATIVE_FILES:%=$(BUILD)/python/%)
+	@mkdir -p $(NATIVE) && cp -R include $(NATIVE)
+	@install $(NATIVE_FILES:%=$(BUILD)/python/%) $(NATIVE)
 
 # ---- Examples ----
 

@@ -37,7 +37,7 @@ static crocket_array rows_of(block_row shape, size_t identity_block, const crock
     return rows;
 }
 
-/* Of a symmetric block, only one triangle is used. */
+/* Of a symmetric block, only one triangle is used, and it is row-major as much as column-major. */
 static void output_blocks(block_row shape, const char *name, crocket_array rows, size_t first,
                           size_t count, bool is_symmetric) {
     size_t width = count * shape.n;
@@ -49,7 +49,8 @@ static void output_blocks(block_row shape, const char *name, crocket_array rows,
         crocket_take_item(CROCKET_ALL(matrix.at[i]),
                           (int)(first * shape.n + (is_mirrored ? r : c)));
     }
-    crocket_shaped_output(shape.trace, name, (crocket_shape){2, {rows.count, width}, true}, matrix);
+    crocket_shaped_output(shape.trace, name, (crocket_shape){2, {rows.count, width}, !is_symmetric},
+                          matrix);
 }
 
 void trace_minv(crocket_trace *trace, void *method) {

@@ -149,8 +149,6 @@ bool carries_body(crocket_trace *trace, int joint, int body);
 crocket_scalar parent_field(crocket_trace *trace);
 crocket_scalar hangs_from_world(crocket_trace *trace);
 
-void output_joint_matrix(crocket_trace *trace, const char *name, crocket_array matrix);
-
 /* ---- frame_poses.c ---- */
 
 typedef struct {

@@ -51,5 +51,8 @@ crocket_array mass_matrix(const dynamics_model *model, crocket_body body) {
 void trace_crba(crocket_trace *trace, void *method) {
     crocket_array q = crocket_configuration_input(trace, "q");
     dynamics_model model = read_dynamics_model(trace, method, WITH_ARMATURE);
-    output_joint_matrix(trace, "M", mass_matrix(&model, bodies_of(&model, q)));
+    /* Being symmetric, it is row-major too, which spares array libraries a transposition. */
+    size_t n = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->n_v;
+    crocket_shaped_output(trace, "M", (crocket_shape){.rank = 2, .extent = {n, n}},
+                          mass_matrix(&model, bodies_of(&model, q)));
 }

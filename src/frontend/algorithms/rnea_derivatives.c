@@ -348,6 +348,8 @@ void trace_rnea_derivatives(crocket_trace *trace, void *method) {
     crocket_array qdd;
     moving_robot robot = read_moving_robot(trace, method, "qdd", &qdd);
     torque_derivatives d = inverse_dynamics_derivatives(&robot, qdd);
-    output_joint_matrix(trace, "dtau_dq", d.by_q);
-    output_joint_matrix(trace, "dtau_dqd", d.by_qd);
+    size_t n = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->n_v;
+    crocket_shape shape = {.rank = 2, .extent = {n, n}, .column_major = true};
+    crocket_shaped_output(trace, "dtau_dq", shape, d.by_q);
+    crocket_shaped_output(trace, "dtau_dqd", shape, d.by_qd);
 }

@@ -150,9 +150,3 @@ crocket_transform centred_poses(crocket_trace *trace, crocket_body body, pose_me
 placed_body place_in_parallel(crocket_trace *trace, crocket_body body) {
     return place_body(body, centred_poses(trace, body, world_poses_in_parallel));
 }
-
-void output_joint_matrix(crocket_trace *trace, const char *name, crocket_array matrix) {
-    size_t n = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->n_v;
-    crocket_shape shape = {.rank = 2, .extent = {n, n}, .column_major = true};
-    crocket_shaped_output(trace, name, shape, matrix);
-}

@@ -1,0 +1,33 @@
+"""The step of a wheel's build that compiles the library and the commands."""
+
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+
+class NativeBuild(BuildHookInterface):  # type: ignore[type-arg]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if not shutil.which("make"):
+            raise SystemExit("crocket needs make; on Debian and Ubuntu, install build-essential")
+        command = ["make", "--silent", "python"]
+        self.staged = None
+        if version != "editable":
+            # Relative, since make cannot take a space in a path.
+            Path(self.root, "build").mkdir(exist_ok=True)
+            self.staged = Path(tempfile.mkdtemp(dir=Path(self.root, "build"), prefix="wheel-"))
+            command.append(f"NATIVE=build/{self.staged.name}")
+            build_data["force_include"][str(self.staged)] = "crocket/native"
+        if subprocess.run(command, cwd=self.root).returncode:
+            raise SystemExit("crocket's library could not be built; the cause is above")
+        # The package uses no C interface of Python's, so one wheel serves every version.
+        build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_")
+        build_data["pure_python"] = False
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        if self.staged:
+            shutil.rmtree(self.staged)

@@ -1,0 +1,58 @@
+"""Kinematics, dynamics, collision and inverse kinematics, compiled for your robot and your GPU, on
+the arrays of NumPy, PyTorch, JAX and CuPy.
+
+    robot = crocket.Robot("panda.urdf")
+    tau = robot.rnea(q, qd, qdd)
+"""
+
+from crocket._library import decoded as _decoded
+from crocket._library import lib as _lib
+from crocket._ports import Port
+from crocket.errors import (
+    BadInputError,
+    BadUsageError,
+    CrocketError,
+    CrocketWarning,
+    CudaError,
+    NoCudaError,
+    UnsupportedError,
+)
+from crocket.header import generate
+from crocket.kernel import Kernel
+from crocket.obstacles import Box, Capsule, Cylinder, Obstacle, Plane, Sphere
+from crocket.plugins import algorithms, include_dir, load_plugin
+from crocket.results import IkStatus, split_pose
+from crocket.robot import Robot
+from crocket.scene import Scene
+from crocket.tuning import Candidate, Tuning, tune
+
+__version__ = _decoded(_lib.crocket_version())
+
+__all__ = [
+    "BadInputError",
+    "BadUsageError",
+    "Box",
+    "Candidate",
+    "Capsule",
+    "CrocketError",
+    "CrocketWarning",
+    "CudaError",
+    "Cylinder",
+    "IkStatus",
+    "Kernel",
+    "NoCudaError",
+    "Obstacle",
+    "Plane",
+    "Port",
+    "Robot",
+    "Scene",
+    "Sphere",
+    "Tuning",
+    "UnsupportedError",
+    "algorithms",
+    "generate",
+    "include_dir",
+    "load_plugin",
+    "split_pose",
+    "tune",
+]

@@ -1,0 +1,61 @@
+"""CuPy's arrays, on the current stream of their device."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import cupy
+import numpy as np
+
+from crocket._numpy import NumPy
+from crocket._ports import Shape
+
+
+class CuPy(NumPy):
+    name = "CuPy arrays"
+    xp = cupy
+
+    def device(self, array: Any) -> str:
+        return f"cuda:{array.data.device_id}"
+
+    def convert(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
+        with lead.device:  # filling, unlike copying, can be captured
+            return cupy.array(values) if values.ndim else cupy.full((), values[()], values.dtype)
+
+    def cast(self, array: Any, dtype: str) -> Any:
+        with array.device:
+            return array.astype(dtype)
+
+    def lasting(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
+        with lead.device:
+            return cupy.array(values, blocking=True)
+
+    def overwrite(self, array: Any, values: np.ndarray[Any, Any]) -> Any:
+        with array.device:
+            array[...] = cupy.array(values, blocking=True)
+        return array
+
+    def signature(self, arrays: Sequence[Any]) -> Hashable:
+        return tuple([(a.shape, a.strides, a.dtype, a.data.device_id) for a in arrays])
+
+    def dense(self, array: Any, shape: Shape, is_transposed: bool) -> Any:
+        with array.device:
+            return super().dense(array, shape, is_transposed)
+
+    def allocate(self, blueprints: Sequence[Any], lead: Any) -> list[Any]:
+        with lead.device:
+            return super().allocate(blueprints, lead)
+
+    def addresses(self, arrays: Sequence[Any]) -> list[int]:
+        return [array.data.ptr for array in arrays]
+
+    def ordinal(self, array: Any) -> int:
+        return int(array.data.device_id)
+
+    def stream(self, device: int) -> int:
+        return int(cupy.cuda.get_current_stream(device).ptr)
+
+    def is_capturing(self, device: int) -> bool:
+        return bool(cupy.cuda.get_current_stream(device).is_capturing())
+
+
+framework = CuPy()

@@ -1,0 +1,183 @@
+"""A robot apart from its algorithms: loading it, describing it and finding its kernels."""
+
+import os
+import weakref
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import Self
+
+from crocket import _keywords
+from crocket import _structs as c
+from crocket._library import decoded, lib, listed, warn
+from crocket._model import Model, ModelOptions, digest
+from crocket._settings import known_settings, settings_of, unknown_keyword
+from crocket.kernel import Kernel, is_compiling, kernel_for
+
+# With so many kernels of one algorithm, some number is probably changing from call to call.
+MANY_KERNELS = 32
+
+_all_robots: "weakref.WeakSet[Description]" = weakref.WeakSet()
+
+
+class Description:
+    name: str
+    n_q: int
+    """The width of a configuration."""
+    n_v: int
+    """The width of a velocity, an acceleration or an effort."""
+    mass: float
+    joint_names: tuple[str, ...]
+    """Of the last coordinates in order, which are all but those of a floating base."""
+    link_names: tuple[str, ...]
+    lower: NDArray[np.float64]
+    """(n_q,), and infinite where there is no limit. Likewise the other limits."""
+    upper: NDArray[np.float64]
+    velocity_limits: NDArray[np.float64]
+    effort_limits: NDArray[np.float64]
+    neutral: NDArray[np.float64]
+    """The configuration nearest to zero within the limits, with unit quaternions."""
+    sphere_radii: NDArray[np.float64]
+    """In the order of `sphere_centers`."""
+    collider_links: tuple[str, ...]
+    """The link of each <collision> element, as the closest pairs number them."""
+
+    def __init__(
+        self,
+        urdf: str | os.PathLike[str],
+        *,
+        srdf: str | os.PathLike[str] | None = None,
+        floating_base: bool = False,
+        joint_order: str | Sequence[str] | None = None,
+        lock: Mapping[str, float] | None = None,
+        gravity: Sequence[float] | None = None,
+    ) -> None:
+        """Reads a URDF file.
+
+        Args:
+            srdf: the pairs of links that self collision leaves out, wherever it is checked.
+            floating_base: lets the root link move freely; q then starts with x y z qx qy qz qw.
+            joint_order: "grid" (the default), "pinocchio", "file", or the joints' names.
+            lock: joints to fix, and their positions.
+            gravity: by default (0, 0, -9.81).
+        """
+        if isinstance(urdf, str) and urdf.lstrip().startswith("<"):
+            raise ValueError("Robot takes the path of a file; Robot.from_xml takes its text")
+        options = ModelOptions(floating_base, joint_order, dict(lock or {}), gravity)
+        self._adopt(Model(Path(urdf), options), srdf)
+
+    @classmethod
+    def from_xml(
+        cls,
+        urdf: str | bytes,
+        *,
+        srdf: str | os.PathLike[str] | None = None,
+        floating_base: bool = False,
+        joint_order: str | Sequence[str] | None = None,
+        lock: Mapping[str, float] | None = None,
+        gravity: Sequence[float] | None = None,
+    ) -> Self:
+        """Reads URDF from text, such as ROS's robot_description."""
+        options = ModelOptions(floating_base, joint_order, dict(lock or {}), gravity)
+        robot = cls.__new__(cls)
+        robot._adopt(Model(urdf.encode() if isinstance(urdf, str) else urdf, options), srdf)
+        return robot
+
+    def kernel(self, algorithm: str, **options: Any) -> Kernel:
+        """Any algorithm, with the options of the commands: also several fused, as in "rnea+crba",
+        an explicit derivative, or one from a plugin. Its inputs are given when it is called."""
+        if isinstance(options.get("srdf"), str | os.PathLike):
+            options["srdf"] = os.path.abspath(options["srdf"])
+        elif self._srdf and _checks_itself(algorithm, options):
+            options["srdf"] = self._srdf
+        settings = settings_of(algorithm, options)
+        if (algorithm, settings) not in self._kernels:
+            self._kernels[algorithm, settings] = kernel_for(self._model, algorithm, settings)
+        return self._kernels[algorithm, settings]
+
+    def __repr__(self) -> str:
+        return f"<crocket.Robot {self.name!r}, n_q={self.n_q}, n_v={self.n_v}>"
+
+    def __getstate__(self) -> tuple[Model, str | None]:
+        return self._model, self._srdf
+
+    def __setstate__(self, state: tuple[Model, str | None]) -> None:
+        self._adopt(*state)
+
+    def _adopt(self, model: Model, srdf: str | os.PathLike[str] | None) -> None:
+        self._model = model
+        self._srdf = None if srdf is None else os.path.abspath(srdf)
+        self._key = digest(model.key, self._srdf)
+        self._kernels: dict[Hashable, Kernel] = {}
+        self._counts: Counter[str] = Counter()
+        _all_robots.add(self)
+        info = model.info
+        self.name, self.n_q, self.n_v, self.mass = decoded(info.name), info.n_q, info.n_v, info.mass
+        links = listed(lib.crocket_robot_link, model.handle)
+        self.link_names = tuple(decoded(link.name) for link in links)
+        colliders = list(listed(lib.crocket_robot_collider, model.handle))
+        self.collider_links = tuple(self.link_names[collider.link] for collider in colliders)
+        self.sphere_radii = _fixed([s.radius for s in colliders if s.geometry == c.SPHERE])
+        self._describe_coordinates(list(listed(lib.crocket_robot_coordinate, model.handle)))
+
+    def _describe_coordinates(self, joints: list[c.JointInfo]) -> None:
+        lower, upper, neutral = [-np.inf] * self.n_q, [np.inf] * self.n_q, [0.0] * self.n_q
+        for joint in joints:
+            if joint.freedom >= 0:
+                neutral[joint.q_index + 6] = 1
+            else:
+                lower[joint.q_index], upper[joint.q_index] = joint.lower, joint.upper
+        self.lower, self.upper = _fixed(lower), _fixed(upper)
+        self.neutral = _fixed(np.clip(neutral, lower, upper))
+        self.velocity_limits = _fixed([joint.velocity for joint in joints])
+        self.effort_limits = _fixed([joint.effort for joint in joints])
+        named = joints[6:] if self._model.options.floating_base else joints
+        self.joint_names = tuple(decoded(joint.name) for joint in named)
+
+    def _call(self, algorithm: str, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+        if is_compiling():
+            from crocket._torch_compile import call_method
+
+            return call_method(self._key, algorithm, inputs, keywords)
+        return self._run(algorithm, inputs, keywords)
+
+    def _run(self, algorithm: str, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+        kernel, named = self._resolve(algorithm, keywords)
+        return kernel._run(inputs, named)
+
+    def _resolve(self, algorithm: str, keywords: Mapping[str, Any]) -> tuple[Kernel, Any]:
+        """The kernel that a method's keywords ask for, and the inputs among them."""
+        key, inputs = _keywords.sort(algorithm, keywords) if keywords else (algorithm, keywords)
+        if (kernel := self._kernels.get(key)) is None:
+            kernel = self.kernel(algorithm, **_keywords.options_of(algorithm, keywords, inputs))
+            ports = [port.name for port in kernel.inputs]
+            for name in inputs.keys() - ports:
+                raise unknown_keyword(algorithm, name, [*known_settings(algorithm), *ports])
+            self._kernels[key] = kernel
+            self._counts[algorithm] += 1
+            if self._counts[algorithm] == MANY_KERNELS:
+                warn(
+                    f"{algorithm} has been compiled with {MANY_KERNELS} sets of options; "
+                    "give a number that changes as an array, so that one kernel serves"
+                )
+        return kernel, inputs
+
+
+def _checks_itself(algorithm: str, options: Mapping[str, Any]) -> bool:
+    known = known_settings(algorithm)
+    is_optional = "collision_free" in known and not options.get("collision_free")
+    return "srdf" in known and not is_optional and not options.get("no_self_collision")
+
+
+def _fixed(values: Any) -> NDArray[np.float64]:
+    array = np.array(values, np.float64)
+    array.flags.writeable = False
+    return array
+
+
+def robot_with_key(key: str) -> Description:
+    return next(robot for robot in _all_robots if robot._key == key)

@@ -1,0 +1,203 @@
+"""JAX's arrays. A primitive gives the rules for jvp, transposition and vmap, and is lowered to a
+call of the handler in python/xla/."""
+
+import ctypes
+from collections.abc import Sequence
+from functools import cache, partial
+from math import prod
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.extend.core import Primitive
+from jax.interpreters import ad, batching, mlir
+
+from crocket import _structs as c
+from crocket._frameworks import Framework
+from crocket._library import NATIVE, decoded, warn
+from crocket._operands import (
+    batch_shape,
+    conformed,
+    first_real,
+    leading_shape,
+    with_mapped_axis_first,
+)
+from crocket._ports import Port, Shape
+from crocket.errors import UnsupportedError
+from crocket.kernel import Kernel
+
+TARGET = "crocket_run"
+
+_handler = ctypes.CDLL(str(NATIVE / "libcrocket-xla.so"))
+_handler.crocket_xla_register.argtypes = ctypes.c_char_p, ctypes.c_void_p, c.WarningHandler
+_handler.crocket_xla_register.restype = ctypes.c_bool
+jax.ffi.register_ffi_target(TARGET, jax.ffi.pycapsule(_handler.crocket_xla_on_cpu), "cpu")
+jax.ffi.register_ffi_target(TARGET, jax.ffi.pycapsule(_handler.crocket_xla_on_cuda), "CUDA")
+
+
+@c.WarningHandler
+def _warn_at_once(message: bytes, _: int) -> None:
+    warn(decoded(message))
+
+
+class Jax(Framework):
+    name = "JAX arrays"
+    takes_numpy = True
+
+    def run(self, kernel: Kernel, values: Sequence[Any], lead: Any) -> Sequence[Any]:
+        return _bind(kernel, conformed(self, kernel, values, lead))
+
+    def owns(self, value: object) -> bool:
+        return isinstance(value, jax.Array)
+
+    def device(self, array: Any) -> str:
+        return ""  # JAX checks them itself
+
+    def dtype(self, array: Any) -> str | None:
+        return None if jax.typeof(array).weak_type and array.dtype.kind == "f" else str(array.dtype)
+
+    def convert(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
+        return jnp.asarray(values)
+
+    def lasting(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
+        with jax.ensure_compile_time_eval():
+            return jnp.array(values)
+
+    def overwrite(self, array: Any, values: np.ndarray[Any, Any]) -> Any:
+        return self.lasting(values, array)
+
+    def is_staging(self, lead: Any) -> bool:
+        return isinstance(lead, jax.core.Tracer) and isinstance(jnp.zeros(()), jax.core.Tracer)
+
+
+framework = Jax()
+
+# Each operand has the whole batch or none of it. With `tangent_of`, the kernel is a forward
+# derivative, and the primitive is linear in the operands that the derivative added.
+_run = Primitive(TARGET)
+_run.multiple_results = True
+TangentOf = tuple[Kernel, tuple[int, ...], tuple[int, ...]] | None
+
+
+def _varying_axes(array: Any) -> frozenset[Any]:
+    """Those of shard_map. JAX has renamed them."""
+    aval = jax.typeof(array)
+    return frozenset(aval.manual_axis_type.varying if hasattr(aval, "mat") else aval.vma)
+
+
+def _bind(kernel: Kernel, operands: Sequence[Any], tangent_of: TangentOf = None) -> Sequence[Any]:
+    batch = batch_shape(kernel, operands)
+    varying = frozenset().union(*map(_varying_axes, operands))
+    fitted = []
+    for port, array in zip(kernel._operands, operands, strict=True):
+        leading = leading_shape(port, array)
+        if leading and leading != batch:
+            is_shared = all(size == 1 for size in leading) and prod(batch) != 1
+            shape = port.shape if is_shared else batch + port.shape
+            array = array.reshape(shape) if is_shared else jnp.broadcast_to(array, shape)
+        if missing := varying - _varying_axes(array):
+            array = jax.lax.pcast(array, tuple(sorted(missing, key=str)), to="varying")
+        fitted.append(array)
+    return _run.bind(*fitted, kernel=kernel, tangent_of=tangent_of)  # type: ignore[no-any-return]
+
+
+@cache
+def _compiled(kernel: Kernel) -> Any:
+    return jax.jit(partial(_run.bind, kernel=kernel, tangent_of=None))
+
+
+@_run.def_impl
+def _evaluate(*operands: Any, kernel: Kernel, tangent_of: TangentOf) -> Any:
+    with jax.disable_jit(False), jax.debug_nans(False):  # either would come back here
+        return _compiled(kernel)(*operands)
+
+
+def _dtypes(kernel: Kernel, operands: Sequence[Any]) -> list[Any]:
+    real = first_real(kernel, operands)
+    precision = framework.default_precision if real is None else real.dtype
+    return [np.dtype(port.dtype or precision) for port in kernel.outputs]
+
+
+@_run.def_abstract_eval
+def _abstract_outputs(*operands: Any, kernel: Kernel, tangent_of: TangentOf) -> list[Any]:
+    """They are sharded, and vary among devices, as the first operand with the batch does."""
+    batch, pairs = batch_shape(kernel, operands), zip(kernel._operands, operands, strict=True)
+    model = next((a for port, a in pairs if leading_shape(port, a) == batch), operands[0])
+    sharding = model.sharding.update(spec=jax.P(*model.sharding.spec[: len(batch)]))
+    return [
+        model.update(shape=batch + port.shape, dtype=dtype, weak_type=False, sharding=sharding)
+        for port, dtype in zip(kernel.outputs, _dtypes(kernel, operands), strict=True)
+    ]
+
+
+def _layout(port: Port, shape: Shape) -> Shape:
+    """From major to minor."""
+    axes = tuple(range(len(shape)))
+    return (*axes[:-2], axes[-1], axes[-2]) if port.is_transposed else axes
+
+
+def _foreign_call(*operands: Any, kernel: Kernel, tangent_of: TangentOf) -> list[Any]:
+    kernel._keep()
+    if not _handler.crocket_xla_register(kernel._key.encode(), kernel._handle, _warn_at_once):
+        raise MemoryError
+    batch, dtypes = batch_shape(kernel, operands), _dtypes(kernel, operands)
+    results = [
+        jax.ShapeDtypeStruct(batch + port.shape, np.int32 if dtype == np.bool_ else dtype)
+        for port, dtype in zip(kernel.outputs, dtypes, strict=True)
+    ]
+    inputs = zip(kernel._operands, operands, strict=True)
+    call = jax.ffi.ffi_call(
+        TARGET,
+        results,
+        input_layouts=[_layout(port, array.shape) for port, array in inputs],
+        output_layouts=[_layout(p, r.shape) for p, r in zip(kernel.outputs, results, strict=True)],
+    )
+    outputs = call(*operands, kernel=kernel._key)
+    return [output.astype(dtype) for output, dtype in zip(outputs, dtypes, strict=True)]
+
+
+def _jvp(
+    operands: Sequence[Any], tangents: Sequence[Any], *, kernel: Kernel, tangent_of: TangentOf
+) -> tuple[Sequence[Any], list[Any]]:
+    outputs = _run.bind(*operands, kernel=kernel, tangent_of=tangent_of)
+    of = tuple(place for place, port in enumerate(kernel.outputs) if port.is_real)
+    wrt = tuple(place for place, tangent in enumerate(tangents) if not isinstance(tangent, ad.Zero))
+    found = [ad.Zero(jax.typeof(output).to_tangent_aval()) for output in outputs]
+    if of and wrt:
+        given = [*operands, *(tangents[place] for place in wrt)]
+        slopes = _bind(kernel._derivative("forward", of, wrt), given, (kernel, of, wrt))
+        for place, slope in zip(of, slopes, strict=True):
+            found[place] = slope
+    return outputs, found
+
+
+def _transpose(
+    grads: Sequence[Any], *operands: Any, kernel: Kernel, tangent_of: TangentOf
+) -> list[Any]:
+    if tangent_of is None:
+        raise UnsupportedError(f"{kernel.name} is not linear, so it has no transpose")
+    primal, of, wrt = tangent_of
+    count = len(primal._operands)
+    used = {p: grad for p, grad in zip(of, grads, strict=True) if not isinstance(grad, ad.Zero)}
+    wanted = {count + i: p for i, p in enumerate(wrt) if ad.is_undefined_primal(operands[count + i])}
+    found: list[Any] = [None] * len(operands)
+    if used:
+        reverse = primal._derivative("reverse", list(used), list(wanted.values()))
+        gradients = _bind(reverse, [*operands[:count], *used.values()])
+        for place, gradient in zip(wanted, gradients, strict=True):
+            found[place] = gradient.sum(tuple(range(gradient.ndim - operands[place].aval.ndim)))
+    return found
+
+
+def _vmap(
+    operands: Sequence[Any], axes: Sequence[int | None], *, kernel: Kernel, tangent_of: TangentOf
+) -> tuple[Sequence[Any], list[int]]:
+    mapped = with_mapped_axis_first(kernel, operands, axes, jnp.moveaxis)
+    return _bind(kernel, mapped, tangent_of), [0] * len(kernel.outputs)
+
+
+mlir.register_lowering(_run, mlir.lower_fun(_foreign_call, multiple_results=True))
+ad.primitive_jvps[_run] = _jvp
+ad.primitive_transposes[_run] = _transpose
+batching.primitive_batchers[_run] = _vmap

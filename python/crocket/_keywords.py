@@ -1,0 +1,93 @@
+"""Sorts a method's keyword arguments into options and inputs. An input implies the option that
+gives the kernel its port."""
+
+import os
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+
+from crocket._settings import known_settings
+
+_PLAIN = frozenset((str, bool, int, float, type(None)))
+
+# Inputs even as Python numbers. Every keyword that is no option is one too.
+_ALWAYS_INPUTS = frozenset(("scene", "margin", "resolution", "random_seed", "attached", "boxes"))
+
+# The switches that an input turns on, if the algorithm has them.
+_SWITCHES = {
+    "scene": ("collision_free", "contact"),
+    "q_start": ("start",),
+    **dict.fromkeys(("q_target", "kp", "kd"), ("pd",)),
+}
+
+# The options that are the length of an input's last axis but one.
+_LENGTHS = {"boxes": "boxes", "attached": "attached", "tau": "steps"}
+
+# The options that an input needs, and cannot imply.
+NEEDS = {
+    "f_ext": "force_frame",
+    "inertias": "inertia_link",
+    "may_touch": "touch",
+    "attached": "attach",
+    "scene_index": "scene",
+}
+
+
+def _frozen(value: Any) -> Hashable:
+    if isinstance(value, list | tuple):
+        return tuple(map(_frozen, value))
+    return value if isinstance(value, np.generic | os.PathLike) else (type(value), value)
+
+
+def _is_array(value: object) -> bool:
+    return hasattr(value, "shape") and not isinstance(value, np.generic)
+
+
+def length_of(algorithm: str, name: str, value: Any) -> int:
+    shape = value.shape if _is_array(value) else np.shape(value)
+    if len(shape) < 2:
+        raise ValueError(
+            f"{algorithm}: {name} has the shape {tuple(shape)}, and needs an axis of "
+            f"{_LENGTHS[name]} before its last"
+        )
+    return int(shape[-2])
+
+
+def sort(algorithm: str, keywords: Mapping[str, Any]) -> tuple[Hashable, dict[str, Any]]:
+    """What decides the kernel, as a key, and the inputs. Every call does this much."""
+    known = known_settings(algorithm)
+    key: list[Hashable] = [algorithm]
+    inputs = {}
+    for name, value in keywords.items():
+        is_option = name in known and name not in _ALWAYS_INPUTS
+        if value is None:
+            continue
+        if is_option and type(value) in _PLAIN:
+            key.append((name, value, type(value)))
+        elif is_option and not _is_array(value):
+            key.append((name, _frozen(value) if isinstance(value, Hashable | list) else None))
+        else:
+            inputs[name] = value
+            is_sized = name in _LENGTHS and _LENGTHS[name] in known
+            key.append((name, length_of(algorithm, name, value)) if is_sized else name)
+    return tuple(key), inputs
+
+
+def options_of(
+    algorithm: str, keywords: Mapping[str, Any], inputs: Mapping[str, Any]
+) -> dict[str, Any]:
+    known = known_settings(algorithm)
+    options = {n: value for n, value in keywords.items() if n not in inputs and value is not None}
+    for name, value in inputs.items():
+        if name in NEEDS and NEEDS[name] in known and keywords.get(NEEDS[name]) is None:
+            raise TypeError(f"{algorithm}: {name} needs {NEEDS[name]}")
+        options |= {switch: True for switch in _SWITCHES.get(name, ()) if switch in known}
+        if _LENGTHS.get(name) in known:
+            options[_LENGTHS[name]] = length_of(algorithm, name, value)
+        elif name in known and name != "scene":
+            form = known[name].value_name
+            if form and b"input" not in form:
+                raise TypeError(f"{algorithm}: the option {name} cannot be an array")
+            options[name] = "input" if form else True
+    return options

@@ -1,0 +1,57 @@
+"""The library's robot. Kernels keep it alive, so it is apart from the Robot that caches them."""
+
+import hashlib
+import weakref
+from collections.abc import Mapping, Sequence
+from ctypes import byref, c_double, c_void_p, sizeof
+from dataclasses import dataclass
+from pathlib import Path
+
+from crocket import _structs as c
+from crocket._library import encoded, hold_warning, lib
+
+
+def digest(*parts: object) -> str:
+    """A name that is the same in every process, so compiled programs can be cached under it."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+@dataclass
+class ModelOptions:
+    floating_base: bool
+    joint_order: str | Sequence[str] | None
+    lock: Mapping[str, float]
+    gravity: Sequence[float] | None
+
+    def in_c(self) -> c.RobotOptions:
+        options = c.RobotOptions(sizeof(c.RobotOptions), warn=hold_warning)
+        options.floating_base = self.floating_base
+        if isinstance(order := self.joint_order, str):
+            options.joint_order = encoded(order)
+        elif order is not None:
+            options.joint_order = encoded(",".join(name.replace(",", "\\,") for name in order))
+        locks = [c.Lock(encoded(joint), value) for joint, value in self.lock.items()]
+        options.locks, options.lock_count = (c.Lock * len(locks))(*locks), len(locks)
+        if self.gravity is not None:
+            if len(self.gravity) != 3:
+                raise ValueError(f"gravity is 3 numbers, not {len(self.gravity)}")
+            options.gravity = (c_double * 3)(*self.gravity)
+        return options
+
+
+class Model:
+    def __init__(self, urdf: Path | bytes, options: ModelOptions) -> None:
+        handle = c_void_p()
+        if isinstance(urdf, bytes):
+            lib.crocket_robot_parse(urdf, len(urdf), byref(options.in_c()), byref(handle))
+        else:
+            lib.crocket_robot_load(encoded(urdf), byref(options.in_c()), byref(handle))
+        weakref.finalize(self, lib.crocket_robot_destroy, handle).atexit = False
+        self.handle = handle
+        self.info: c.RobotInfo = lib.crocket_robot_describe(handle).contents
+        self.urdf = urdf if isinstance(urdf, bytes) else urdf.read_bytes()
+        self.options = options
+        self.key = digest(self.info.hash, hashlib.sha256(self.urdf).digest())
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Model, (self.urdf, self.options)

@@ -1,0 +1,63 @@
+"""NumPy's arrays, on the CPU. CuPy has the same interface, and builds on this."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from crocket._launch import EagerFramework
+from crocket._ports import Shape
+
+
+class NumPy(EagerFramework):
+    name = "NumPy arrays"
+    default_precision = "float64"
+    xp: Any = np
+
+    def owns(self, value: object) -> bool:
+        return isinstance(value, self.xp.ndarray)
+
+    def device(self, array: Any) -> str:
+        return "cpu"
+
+    def convert(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
+        return values.copy()
+
+    def overwrite(self, array: Any, values: np.ndarray[Any, Any]) -> Any:
+        array[...] = values
+        return array
+
+    def signature(self, arrays: Sequence[Any]) -> Hashable:
+        return tuple([(type(a), a.shape, a.strides, a.dtype, a.flags.aligned) for a in arrays])
+
+    def strides(self, array: Any) -> Shape | None:
+        if not getattr(array.flags, "aligned", True) or any(
+            stride % array.itemsize for stride in array.strides
+        ):
+            return None
+        return tuple(stride // array.itemsize for stride in array.strides)
+
+    def dense(self, array: Any, shape: Shape, is_transposed: bool) -> Any:
+        blueprint = self.blueprint(shape, is_transposed, str(array.dtype), array)
+        (copy,) = self.allocate([blueprint], array)
+        copy[...] = array
+        return copy
+
+    def blueprint(self, shape: Shape, is_transposed: bool, dtype: str, lead: Any) -> Any:
+        stored = (*shape[:-2], shape[-1], shape[-2]) if is_transposed else shape
+        is_bool = dtype == "bool"
+        return (*stored, 4) if is_bool else stored, np.dtype(dtype), is_transposed, is_bool
+
+    def allocate(self, blueprints: Sequence[Any], lead: Any) -> list[Any]:
+        arrays = []
+        for shape, dtype, is_transposed, is_bool in blueprints:
+            array = self.xp.empty(shape, dtype)
+            array = array[..., 0] if is_bool else array
+            arrays.append(array.swapaxes(-1, -2) if is_transposed else array)
+        return arrays
+
+    def addresses(self, arrays: Sequence[Any]) -> list[int]:
+        return [array.__array_interface__["data"][0] for array in arrays]
+
+
+framework = NumPy()

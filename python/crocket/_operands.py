@@ -1,0 +1,154 @@
+"""Checks a call's values, and makes each an array of the right dtype on one device."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from crocket._frameworks import Framework
+from crocket._ports import Port, Shape
+from crocket.errors import UnsupportedError
+from crocket.scene import Scene
+
+if TYPE_CHECKING:
+    from crocket.kernel import Kernel
+
+PRECISIONS = ("float32", "float64")
+
+_NO_OBSTACLES = Scene()
+
+
+def with_scene(
+    framework: Framework, kernel: Kernel, values: Sequence[Any], like: Any
+) -> Sequence[Any]:
+    """Puts in a Scene's arrays, in the precision and on the device of `like`."""
+    index, table = kernel._places["scene_index"], kernel._places["scene"]
+    scene = _NO_OBSTACLES if values[table] is None else values[table]
+    if not isinstance(scene, Scene):
+        return values
+    values = list(values)
+    values[table], values[table + 1], zero = scene._arrays(framework, like)
+    if values[index] is None:
+        scene._check_index(None)
+        values[index] = zero
+    return values
+
+
+def _precision(framework: Framework, kernel: Kernel, values: Sequence[Any]) -> str:
+    found: dict[str, str] = {}
+    for port, value in zip(kernel._operands, values, strict=True):
+        if port.dtype is None and framework.owns(value) and (dtype := framework.dtype(value)):
+            if dtype not in PRECISIONS:
+                raise TypeError(f"{kernel.name}: {port.name} is {dtype}, not float32 or float64")
+            found.setdefault(dtype, port.name)
+    if len(found) > 1:
+        clash = ", but ".join(f"{name} is {dtype}" for dtype, name in found.items())
+        raise TypeError(f"{kernel.name}: {clash}; give them one dtype")
+    return next(iter(found), framework.default_precision)
+
+
+def _from_numbers(value: object, dtype: str, where: str) -> np.ndarray[Any, Any]:
+    try:
+        numbers = np.asarray(value)
+    except (ValueError, TypeError, RuntimeError) as problem:
+        raise TypeError(f"{where} cannot be read as an array: {problem}") from None
+    if numbers.dtype.kind not in ("iu" if dtype == "int32" else "iuf"):
+        wanted = "integers" if dtype == "int32" else "real numbers"
+        raise TypeError(f"{where} must hold {wanted}, not {numbers.dtype}")
+    if dtype == "int32" and numbers.size and not -(2**31) <= numbers.min() <= numbers.max() < 2**32:
+        raise ValueError(f"{where} does not fit in 32 bits")
+    return numbers.astype(dtype)
+
+
+def _as_array(framework: Framework, value: Any, dtype: str, lead: Any, where: str) -> Any:
+    is_plain = isinstance(value, Real | list | tuple)
+    if is_plain or (framework.takes_numpy and isinstance(value, np.ndarray)):
+        return framework.convert(_from_numbers(value, dtype, where), lead)
+    if not framework.owns(value):
+        kind = f"{type(value).__module__}.{type(value).__name__}".removeprefix("builtins.")
+        raise TypeError(f"{where} is a {kind}, where this call takes {framework.name} or numbers")
+    if (device := framework.device(value)) != framework.device(lead):
+        raise TypeError(f"{where} is on {device}, and an earlier one on {framework.device(lead)}")
+    given = framework.dtype(value)
+    if given == dtype:
+        return value
+    if given and not (dtype == "int32" and "int" in given):
+        raise TypeError(f"{where} is {given}, not {'integer' if dtype == 'int32' else dtype}")
+    return framework.cast(value, dtype)
+
+
+def check_shape(port: Port, shape: Shape, where: str) -> None:
+    leading = len(shape) - len(port.shape)
+    fits = leading >= 0 if port.is_batched else leading == (port.kind == "table")
+    if not fits or tuple(shape[leading:]) != port.shape:
+        first = {"input": ["..."], "table": ["rows"]}.get(port.kind, [])
+        wanted = ", ".join([*first, *map(str, port.shape)])
+        raise ValueError(f"{where} has the shape {tuple(shape)}, and needs ({wanted})")
+
+
+def conformed(framework: Framework, kernel: Kernel, values: Sequence[Any], lead: Any) -> list[Any]:
+    precision = _precision(framework, kernel, values)
+    if kernel._has_scene:
+        is_alike = framework.owns(lead) and framework.dtype(lead) == precision
+        like = lead if is_alike else framework.convert(np.zeros((), precision), lead)
+        values = with_scene(framework, kernel, values, like)
+    operands: list[Any] = []
+    for port, value in zip(kernel._operands, values, strict=True):
+        if value is None and port.name.endswith(" rows"):
+            value = int(operands[-1].shape[0])
+        elif value is None and port.name == "scene_index" and kernel._has_scene:
+            value = 0
+        elif value is None:
+            raise TypeError(f"{kernel.name} needs the input {port.name}")
+        where = f"{kernel.name}: {port.name}"
+        operands.append(_as_array(framework, value, port.dtype or precision, lead, where))
+        check_shape(port, operands[-1].shape, where)
+    batch_shape(kernel, operands)
+    return operands
+
+
+def leading_shape(port: Port, array: Any) -> Shape:
+    return tuple(array.shape[: len(array.shape) - len(port.shape)]) if port.is_batched else ()
+
+
+def batch_shape(kernel: Kernel, operands: Sequence[Any]) -> Shape:
+    """By NumPy's rules of broadcasting. The sizes may be a compiler's symbols."""
+    shapes = [leading_shape(*pair) for pair in zip(kernel._operands, operands, strict=True)]
+    batch = [1] * max(map(len, shapes), default=0)
+    for shape in shapes:
+        for axis, size in enumerate(shape, len(batch) - len(shape)):
+            if batch[axis] == 1:
+                batch[axis] = size
+            elif size != 1 and size != batch[axis]:
+                pairs = zip(kernel._operands, shapes, strict=True)
+                given = ", ".join(f"{port.name} {shape}" for port, shape in pairs if shape)
+                raise ValueError(f"{kernel.name}: the batch shapes do not broadcast: {given}")
+    return tuple(batch)
+
+
+def first_real(kernel: Kernel, operands: Sequence[Any]) -> Any:
+    """The operand that tells the precision, or None."""
+    pairs = zip(kernel._operands, operands, strict=True)
+    return next((operand for port, operand in pairs if port.dtype is None), None)
+
+
+def with_mapped_axis_first(
+    kernel: Kernel,
+    operands: Sequence[Any],
+    axes: Sequence[int | None],
+    move_axis: Callable[[Any, int, int], Any],
+) -> list[Any]:
+    """For vmap: its axis becomes the first of the batch, and operands that lack it broadcast."""
+    triples = list(zip(kernel._operands, operands, axes, strict=True))
+    ranks = [len(leading_shape(port, array)) - (axis is not None) for port, array, axis in triples]
+    mapped = []
+    for (port, array, axis), rank in zip(triples, ranks, strict=True):
+        if axis is not None and not port.is_batched:
+            hint = "; stack the scenes, and map over scene_index" if port.name == "scene" else ""
+            raise UnsupportedError(f"{kernel.name}: vmap cannot map over {port.name}{hint}")
+        padding = (slice(None), *[None] * (max(ranks) - rank))
+        mapped.append(array if axis is None else move_axis(array, axis, 0)[padding])
+    return mapped

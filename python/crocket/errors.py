@@ -1,0 +1,30 @@
+"""What the library's status codes become. A wrong shape is a ValueError, and a wrong dtype,
+device or keyword a TypeError."""
+
+
+class CrocketError(Exception):
+    """Any failure that the library reports."""
+
+
+class BadInputError(CrocketError, ValueError):
+    """A file cannot be read, or a name is not the robot's."""
+
+
+class BadUsageError(CrocketError, ValueError):
+    """No robot could make this argument or option right."""
+
+
+class UnsupportedError(CrocketError):
+    """The algorithm cannot serve this robot, or has no such derivative."""
+
+
+class NoCudaError(CrocketError, RuntimeError):
+    """The driver, a GPU or NVRTC is missing."""
+
+
+class CudaError(CrocketError, RuntimeError):
+    """CUDA reported an error, or a kernel gave a wrong answer."""
+
+
+class CrocketWarning(UserWarning):
+    """The category of all of crocket's warnings."""

@@ -1,0 +1,83 @@
+"""CUDA headers."""
+
+import os
+import secrets
+from ctypes import byref, c_void_p, pointer, sizeof, string_at
+from pathlib import Path
+from typing import Any, Literal
+
+from crocket import _structs as c
+from crocket._jobs import LAYOUTS, Algorithms, as_robot, chosen, each_job, precision_named
+from crocket._launch import run_options
+from crocket._library import encoded, hold_warning, lib
+from crocket._settings import known_settings, settings_in_c, settings_of
+from crocket.robot import Robot
+
+
+def generate(
+    robot: Robot | str | os.PathLike[str],
+    algorithms: Algorithms = (),
+    *,
+    path: str | os.PathLike[str] | None = None,
+    namespace: str | None = None,
+    kinematics: bool = False,
+    end_effector: str | None = None,
+    tuned: bool = False,
+    batch: int = 0,
+    dtype: object = "float32",
+    layout: Literal["rows", "columns"] = "rows",
+    **options: Any,
+) -> str:
+    """The text of a self-contained CUDA header, as crocket-gen writes it.
+
+        crocket.generate(robot, {"rnea": {}, "frame_jacobian": {"frame": "tool0"}}, path="arm.cuh")
+
+    Args:
+        algorithms: their options are those of `Robot.kernel`, and `name` renames a function.
+            Without any, the header has the default algorithms.
+        path: a file to write it to as well, atomically.
+        namespace: inside crocket::robots, unless it has a "::"; by default the robot's name.
+        kinematics, end_effector: add the float functions with quaternion poses.
+        tuned: emit each tier as it ran fastest on GPU 0, for this `batch`, `dtype` and `layout`.
+            Batch 0 stands for the sizes that the cache has.
+        options: go to every algorithm that takes them.
+    """
+    robot, shared = as_robot(robot), settings_of(None, options)
+    kernels = []
+    for name, own in each_job(algorithms):
+        taken = {key: value for key, value in options.items() if key in known_settings(name)}
+        kernels.append(robot.kernel(name, **{**taken, **own}))
+    if batch < 0:
+        raise ValueError(f"the batch cannot be {batch}")
+
+    wanted = c.HeaderOptions(sizeof(c.HeaderOptions), warn=hold_warning, kinematics=kinematics)
+    wanted.name_space = None if namespace is None else encoded(namespace)
+    wanted.end_effector = None if end_effector is None else encoded(end_effector)
+    wanted.kernels = (c_void_p * len(kernels))(*(kernel._handle for kernel in kernels))
+    wanted.kernel_count, wanted.settings = len(kernels), settings_in_c(shared)
+    wanted.tuned_batch, wanted.tuned_layout = batch, chosen("layout", layout, LAYOUTS)
+    if tuned:
+        wanted.tuned = pointer(run_options(0, precision_named(dtype)))
+    made = c_void_p()
+    try:
+        lib.crocket_generate(robot._model.handle, byref(wanted), byref(made))
+        text = string_at(made)
+    finally:
+        lib.crocket_free(made)
+    if path is not None:
+        _write_atomically(Path(path).resolve(), text)
+    return text.decode()
+
+
+def _write_atomically(path: Path, text: bytes) -> None:
+    draft = path.with_name(f".crocket-{secrets.token_hex(8)}")
+    try:
+        with draft.open("xb") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as problem:
+        raise type(problem)(problem.errno, problem.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)

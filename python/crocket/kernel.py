@@ -1,0 +1,150 @@
+"""One algorithm, folded for one robot."""
+
+import sys
+import weakref
+from collections.abc import Mapping, Sequence
+from ctypes import byref, c_void_p
+from pathlib import Path
+from typing import Any
+
+from crocket import _frameworks
+from crocket._library import decoded, encoded, lib, listed, warn
+from crocket._model import Model, digest
+from crocket._ports import Port, port_of, with_row_counts, with_scene_names
+from crocket._settings import Settings, settings_in_c, unknown_keyword
+from crocket.errors import UnsupportedError
+from crocket.results import tuple_type
+
+# Settings about how a kernel runs or what it keeps, which do not carry over to its derivatives.
+_NOT_INHERITED = {"as", "only", "formulation", "tier", "threads", "problems", "staging"}
+
+_by_key: "weakref.WeakValueDictionary[str, Kernel]" = weakref.WeakValueDictionary()
+_kept: set["Kernel"] = set()
+
+
+def is_compiling() -> bool:
+    """Whether torch.compile is reading this code instead of running it."""
+    return "torch" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
+
+
+class Kernel:
+    """What `Robot.kernel` gives. Call it with its inputs, by position or by name."""
+
+    name: str
+    inputs: tuple[Port, ...]
+    outputs: tuple[Port, ...]
+    operations: int
+    """For each problem. A fused multiply-add is one, and a loop's body counts once."""
+
+    def __init__(self, model: Model, algorithm: str, settings: Settings) -> None:
+        handle = c_void_p()
+        in_c = settings_in_c(settings)
+        lib.crocket_kernel_create(model.handle, encoded(algorithm), byref(in_c), byref(handle))
+        weakref.finalize(self, _destroy, handle, model).atexit = False
+        info = lib.crocket_kernel_describe(handle).contents
+        self.name, self.operations = decoded(info.name), info.operations
+
+        described = listed(lib.crocket_kernel_port, handle)
+        ports = with_scene_names([port_of(port, algorithm, settings) for port in described])
+        inputs = [port for port in ports if port.kind != "output"]
+        self.inputs, self.outputs = tuple(inputs), tuple(ports[len(inputs) :])
+
+        self._handle, self._recipe = handle, (model, algorithm, settings)
+        self._key = _key_of(model, algorithm, settings)
+        self._operands = with_row_counts(inputs)
+        self._places = {port.name: place for place, port in enumerate(self._operands)}
+        self._has_scene = "scene_index" in self._places and "scene rows" in self._places
+        self._result = tuple_type(tuple(port.name for port in self.outputs))
+        self._derivatives: dict[object, Kernel] = {}
+        self._plans: dict[object, Any] = {}
+        self._prepared: set[object] = set()
+        for warning in listed(lib.crocket_kernel_warning, handle):
+            warn(decoded(warning))
+
+    def __call__(self, *inputs: Any, **named: Any) -> Any:
+        """The only output, or else a named tuple of them."""
+        if is_compiling():
+            from crocket._torch_compile import call_kernel
+
+            return call_kernel(self._key, inputs, named)
+        return self._run(inputs, named)
+
+    def __repr__(self) -> str:
+        inputs, outputs = (
+            ", ".join(f"{port.name}{list(port.shape) or ''}" for port in ports)
+            for ports in (self.inputs, self.outputs)
+        )
+        return f"<crocket.Kernel {self.name}({inputs}) -> {outputs}>"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return kernel_for, self._recipe
+
+    def _run(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> Any:
+        if named or len(inputs) != len(self._operands):
+            inputs = self._in_order(inputs, named)
+        outputs = _frameworks.run(self, inputs)
+        return outputs[0] if len(outputs) == 1 else self._result._make(outputs)
+
+    def _in_order(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:
+        """A value for each operand, or None."""
+        if len(inputs) > len(self.inputs):
+            raise TypeError(f"{self!r} has {len(self.inputs)} inputs, and got {len(inputs)}")
+        values: list[Any] = [None] * len(self._operands)
+        for port, value in zip(self.inputs, inputs, strict=False):
+            values[self._places[port.name]] = value
+        for name, value in named.items():
+            if name not in self._places:
+                raise unknown_keyword(self.name, name, (port.name for port in self.inputs))
+            if values[self._places[name]] is not None:
+                raise TypeError(f"{self.name} got {name} twice")
+            values[self._places[name]] = value
+        return values
+
+    def _keep(self) -> None:
+        """For good, since queued work, a CUDA graph or a compiled program may still run it."""
+        _kept.add(self)
+
+    def _derivative(self, mode: str, of: Sequence[int], wrt: Sequence[int]) -> "Kernel":
+        """By places among the outputs and the operands. Its further operands and its outputs are
+        in the same order."""
+        wanted = (mode, tuple(of), tuple(wrt))
+        if wanted not in self._derivatives:
+            model, algorithm, settings = self._recipe
+            if "derivative" in dict(settings):
+                raise UnsupportedError(f"{algorithm} has no second derivative")
+            for port in (self._operands[place] for place in wrt):
+                if not port.is_batched:
+                    raise UnsupportedError(f"{algorithm} has no derivative by {port.name}")
+            outputs = tuple(self.outputs[place].name for place in of)
+            inputs = tuple(self._operands[place].name for place in wrt)
+            prefix, kept = ("d", outputs) if mode == "forward" else ("grad", inputs)
+            more = [("derivative", mode), ("of", outputs), ("wrt", inputs)]
+            more.append(("only", tuple(f"{prefix}_{name}" for name in kept)))
+            inherited = [setting for setting in settings if setting[0] not in _NOT_INHERITED]
+            self._derivatives[wanted] = kernel_for(model, algorithm, (*inherited, *more))
+        return self._derivatives[wanted]
+
+
+def _destroy(handle: c_void_p, _model_that_must_outlive_it: Model) -> None:
+    lib.crocket_kernel_destroy(handle)
+
+
+def _key_of(model: Model, algorithm: str, settings: Settings) -> str:
+    path = Path(str(dict(settings).get("srdf", "")))
+    state = path.stat() if path.is_file() else None
+    return digest(model.key, algorithm, settings, state and (state.st_size, state.st_mtime_ns))
+
+
+def kernel_for(model: Model, algorithm: str, settings: Settings) -> Kernel:
+    """Equal robots share their kernels."""
+    key = _key_of(model, algorithm, settings)
+    return _by_key.get(key) or _by_key.setdefault(key, Kernel(model, algorithm, settings))
+
+
+def kernel_with_key(key: str) -> Kernel:
+    if (kernel := _by_key.get(key)) is None:
+        raise LookupError(
+            "this program was compiled with a kernel that this process does not have; "
+            "load the robot, and make the same call once"
+        )
+    return kernel

@@ -1,0 +1,126 @@
+"""The keyword arguments of Robot's methods, for type checkers and editors. They are the options of
+the commands, with `_` for `-`.
+
+Where either is allowed, Python numbers are folded into the kernel, which is compiled for those
+values, and an array is an input, which can differ by problem and by call and has a derivative.
+"""
+
+import os
+from collections.abc import Sequence
+from typing import Literal, TypedDict
+
+from crocket.results import Array, Values
+from crocket.scene import Scene
+
+Names = str | Sequence[str]
+"""A sequence gives the ports that go with it one more axis."""
+
+Tier = Literal["thread", "split", "warp", "block"]
+
+
+class Options(TypedDict, total=False):
+    """Of every algorithm. What is left out is tuned."""
+
+    reproducible: bool
+    formulation: str
+    tier: Tier | Sequence[Tier]
+    threads: int
+    problems: int
+    shared_memory: int
+    budget: int
+    max_registers: int
+    staging: Literal["none", "inputs", "whole", "compact"]
+    nvrtc_flags: str
+
+
+class PoseOptions(Options, total=False):
+    rotation: Literal["matrix", "quaternion"]
+
+
+class InertiaOptions(Options, total=False):
+    inertia_link: Names
+    inertias: Values
+    """(..., 10) for each of those links: mass, centre, and ixx ixy ixz iyy iyz izz."""
+
+
+class MassOptions(InertiaOptions, total=False):
+    armature: Values
+
+
+class DynamicsOptions(MassOptions, total=False):
+    damping: Values | Literal["urdf"]
+    force_frame: Names
+    f_ext: Values
+    """(..., 6) for each of those frames: a force and a torque, in the world's axes."""
+
+
+class SphereOptions(Options, total=False):
+    skip_shapes: bool
+
+
+class SceneOptions(SphereOptions, total=False):
+    scene: Scene | Array | None
+    scene_index: Values
+
+
+class RolloutOptions(DynamicsOptions, SceneOptions, total=False):
+    """A scene turns contact on, and `kp` the controller."""
+
+    integrator: Literal["euler", "rk4"]
+    contact_link: Names
+    stiffness: Values
+    dissipation: Values
+    friction: Values
+    slip_speed: Values
+    q_target: Values
+    kp: Values
+    kd: Values
+
+
+class CollisionOptions(SceneOptions, total=False):
+    srdf: str | os.PathLike[str] | None
+    no_self_collision: bool
+    touch: Names
+    may_touch: Values
+    """For each of those links, the groups of obstacles that it may touch, as bits."""
+    attach: str
+    attached: Values
+    """(..., spheres, 4): the centres and radii of spheres that this frame carries."""
+    holder: Names
+
+
+class CheckOptions(CollisionOptions, total=False):
+    margin: Values
+    """(..., 2): the distances to keep from the scene, and within the robot."""
+
+
+class EdgeOptions(CheckOptions, total=False):
+    """One of these is needed."""
+
+    samples: int
+    resolution: Values
+
+
+class IkStepOptions(Options, total=False):
+    pos_weight: Values
+    ori_weight: Values
+
+
+class IkOptions(IkStepOptions, CheckOptions, total=False):
+    collision_free: bool
+    """A scene implies it."""
+    q_start: Values | None
+    pos_tol: Values
+    ori_tol: Values
+    axis_weights: Values
+    target_axes: bool
+    position_only: bool
+    solutions: int
+    distinct: Values
+    iterations: Values
+    random_seed: Values
+    """Always an input, also as a number."""
+    seeds: int
+    seeding: Literal["random", "descent"]
+    refine: bool
+    iterations_used: bool

@@ -1,0 +1,144 @@
+"""The types of results. An algorithm with several outputs gives a named tuple that holds just the
+outputs that its options ask for, in the order below. Shapes follow the batch's."""
+
+from collections import namedtuple
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from functools import cache
+from typing import Any, Protocol, TypeVar
+
+
+class Array(Protocol):
+    """An array of NumPy, PyTorch, JAX or CuPy."""
+
+    @property
+    def shape(self) -> Any: ...
+    @property
+    def dtype(self) -> Any: ...
+
+
+ArrayT = TypeVar("ArrayT", bound=Array)
+Values = Array | float | Sequence[Any]
+"""An array of the call's framework, or Python numbers, which are copied to its device."""
+
+
+class Outputs(Protocol[ArrayT]):
+    def __iter__(self) -> Iterator[ArrayT]: ...
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> ArrayT: ...
+    def _asdict(self) -> dict[str, ArrayT]: ...
+
+
+class FrameJacobian(Outputs[ArrayT], Protocol):
+    pose: ArrayT
+    jacobian: ArrayT
+    """(6, n_v): linear and then angular, in the world's axes, at the frame's origin."""
+
+
+class FrameMotion(Outputs[ArrayT], Protocol):
+    velocity: ArrayT
+    bias_acceleration: ArrayT
+
+
+class RneaDerivatives(Outputs[ArrayT], Protocol):
+    dtau_dq: ArrayT
+    dtau_dqd: ArrayT
+
+
+class AbaDerivatives(Outputs[ArrayT], Protocol):
+    dqdd_dq: ArrayT
+    dqdd_dqd: ArrayT
+    dqdd_dtau: ArrayT
+
+
+class StepDerivatives(Outputs[ArrayT], Protocol):
+    q_next: ArrayT
+    qd_next: ArrayT
+    A: ArrayT
+    """(2 n_v, 2 n_v)"""
+    B: ArrayT
+    """(2 n_v, n_v)"""
+
+
+class Trajectory(Outputs[ArrayT], Protocol):
+    q_traj: ArrayT
+    qd_traj: ArrayT
+
+
+class CenterOfMass(Outputs[ArrayT], Protocol):
+    com: ArrayT
+    com_jacobian: ArrayT
+
+
+class Distances(Outputs[ArrayT], Protocol):
+    env_distance: ArrayT
+    self_distance: ArrayT
+    env_gradient: ArrayT
+    """The gradients come with `gradient=True`."""
+    self_gradient: ArrayT
+    env_pair: ArrayT
+    """The pairs come with `closest=True`."""
+    self_pair: ArrayT
+
+
+class EdgeFraction(Outputs[ArrayT], Protocol):
+    free: ArrayT
+    free_fraction: ArrayT
+
+
+class IkLmStep(Outputs[ArrayT], Protocol):
+    q_next: ArrayT
+    cost: ArrayT
+    pos_err2: ArrayT
+    ori_err2: ArrayT
+
+
+class IkLsStep(Outputs[ArrayT], Protocol):
+    delta: ArrayT
+    cost: ArrayT
+    pos_err2: ArrayT
+    ori_err2: ArrayT
+
+
+class IkLsSystem(Outputs[ArrayT], Protocol):
+    Jw: ArrayT
+    r: ArrayT
+    cost: ArrayT
+    pos_err2: ArrayT
+    ori_err2: ArrayT
+
+
+class IkSolution(Outputs[ArrayT], Protocol):
+    q: ArrayT
+    status: ArrayT
+    """The values of IkStatus."""
+    pos_err: ArrayT
+    ori_err: ArrayT
+    iterations_used: ArrayT
+    """With `iterations_used=True`."""
+
+
+class IkStatus(IntEnum):
+    SOLVED = 0
+    NOT_REACHED = 1
+    IN_COLLISION = 2
+    INVALID = 3
+
+
+def split_pose(pose: ArrayT) -> tuple[ArrayT, ArrayT]:
+    """The positions (..., 3) and the rotation matrices (..., 3, 3) of poses (..., 12)."""
+    if tuple(pose.shape[-1:]) != (12,):
+        raise ValueError(f"a pose has the shape (..., 12), not {tuple(pose.shape)}")
+    array: Any = pose
+    return array[..., :3], array[..., 3:].reshape((*pose.shape[:-1], 3, 3)).swapaxes(-1, -2)
+
+
+@cache
+def tuple_type(fields: tuple[str, ...]) -> Any:
+    kind: Any = namedtuple("Outputs", fields, rename=True)  # type: ignore[misc]
+    kind.__reduce__ = lambda outputs: (_unpickled, (fields, tuple(outputs)))
+    return kind
+
+
+def _unpickled(fields: tuple[str, ...], values: tuple[Any, ...]) -> Any:
+    return tuple_type(fields)._make(values)

@@ -1,0 +1,218 @@
+"""A method for each built-in algorithm."""
+
+# Each method only names its algorithm, so its result is untyped until it is returned.
+# mypy: disable-error-code="no-any-return"
+
+from typing import Any, Literal, overload
+
+from typing_extensions import Unpack
+
+from crocket import options as o
+from crocket import results as r
+from crocket._description import Description
+from crocket._keywords import length_of
+from crocket.options import Names
+from crocket.results import ArrayT, Values
+
+
+class Robot(Description):
+    """A robot, with a method for each algorithm.
+
+    Inputs have any leading batch axes, which broadcast; the shapes below leave them out. They are
+    float32 or float64, all alike. NumPy arrays run on the CPU. PyTorch, JAX and CuPy arrays run
+    where they are, and on a GPU the first call of each kind tunes its kernel, or reads the cache.
+    PyTorch and JAX can differentiate every method but `ik_solve`.
+    """
+
+    # ---- Kinematics ----
+
+    def frame_poses(
+        self, q: ArrayT, *, frame: Names | None = None, **options: Unpack[o.PoseOptions]
+    ) -> ArrayT:
+        """The world pose (12,) of a frame, or (frames, 12) of several; by default of every link.
+
+        A pose is the position and then the rotation's columns, which `split_pose` takes apart.
+        With `rotation="quaternion"` it is qw qx qy qz x y z, as a target of `ik_solve` is.
+        """
+        return self._call("frame_poses", (q,), {"frame": frame, **options})
+
+    def frame_jacobian(
+        self, q: ArrayT, *, frame: Names, **options: Unpack[o.PoseOptions]
+    ) -> r.FrameJacobian[ArrayT]:
+        """A frame's pose (12,) and its Jacobian (6, n_v)."""
+        return self._call("frame_jacobian", (q,), {"frame": frame, **options})
+
+    def frame_motion(
+        self, q: ArrayT, qd: Values, *, frame: Names, **options: Unpack[o.Options]
+    ) -> r.FrameMotion[ArrayT]:
+        """A frame's velocity J qd and bias acceleration (dJ/dt) qd, each (6,)."""
+        return self._call("frame_motion", (q, qd), {"frame": frame, **options})
+
+    def center_of_mass(
+        self, q: ArrayT, **options: Unpack[o.InertiaOptions]
+    ) -> r.CenterOfMass[ArrayT]:
+        """The centre of mass (3,) of all links, and its Jacobian (3, n_v)."""
+        return self._call("center_of_mass", (q,), options)
+
+    def centroidal_matrix(self, q: ArrayT, **options: Unpack[o.InertiaOptions]) -> ArrayT:
+        """The map (6, n_v) from qd to the momentum about the centre of mass."""
+        return self._call("centroidal_matrix", (q,), options)
+
+    def integrate(self, q: ArrayT, step: Values, **options: Unpack[o.Options]) -> ArrayT:
+        """The configuration (n_q,) after a step (n_v,) along the tangent."""
+        return self._call("integrate", (q, step), options)
+
+    def difference(self, q_from: ArrayT, q_to: Values, **options: Unpack[o.Options]) -> ArrayT:
+        """The step (n_v,) that `integrate` takes from one configuration to the other."""
+        return self._call("difference", (q_from, q_to), options)
+
+    # ---- Dynamics ----
+
+    def rnea(
+        self, q: ArrayT, qd: Values, qdd: Values, **options: Unpack[o.DynamicsOptions]
+    ) -> ArrayT:
+        """Inverse dynamics: the efforts (n_v,) that give the accelerations qdd."""
+        return self._call("rnea", (q, qd, qdd), options)
+
+    def aba(
+        self, q: ArrayT, qd: Values, tau: Values, **options: Unpack[o.DynamicsOptions]
+    ) -> ArrayT:
+        """Forward dynamics: the accelerations (n_v,) that the efforts tau give."""
+        return self._call("aba", (q, qd, tau), options)
+
+    def crba(self, q: ArrayT, **options: Unpack[o.MassOptions]) -> ArrayT:
+        """The mass matrix (n_v, n_v)."""
+        return self._call("crba", (q,), options)
+
+    def minv(self, q: ArrayT, **options: Unpack[o.MassOptions]) -> ArrayT:
+        """The inverse (n_v, n_v) of the mass matrix."""
+        return self._call("minv", (q,), options)
+
+    def rnea_derivatives(
+        self, q: ArrayT, qd: Values, qdd: Values, **options: Unpack[o.DynamicsOptions]
+    ) -> r.RneaDerivatives[ArrayT]:
+        """The Jacobians (n_v, n_v) of `rnea`: dtau_dq[i, j] is that of tau[i] by q[j]."""
+        return self._call("rnea_derivatives", (q, qd, qdd), options)
+
+    def aba_derivatives(
+        self, q: ArrayT, qd: Values, tau: Values, **options: Unpack[o.DynamicsOptions]
+    ) -> r.AbaDerivatives[ArrayT]:
+        """The Jacobians (n_v, n_v) of `aba`."""
+        return self._call("aba_derivatives", (q, qd, tau), options)
+
+    def step_derivatives(
+        self, q: ArrayT, qd: Values, tau: Values, dt: Values, **options: Unpack[o.DynamicsOptions]
+    ) -> r.StepDerivatives[ArrayT]:
+        """One step of `rollout`, with its Jacobians A by (q, qd) and B by tau."""
+        return self._call("step_derivatives", (q, qd, tau, dt), options)
+
+    def rollout(
+        self, q: ArrayT, qd: Values, tau: Values, dt: Values, **options: Unpack[o.RolloutOptions]
+    ) -> r.Trajectory[ArrayT]:
+        """The states (steps, n_q) and (steps, n_v) after each row of tau (steps, n_v) has acted
+        for dt. `f_ext` has the axis of steps too."""
+        steps = length_of("rollout", "tau", tau)
+        return self._call("rollout", (q, qd, tau), {"steps": steps, "dt": dt, **options})
+
+    # ---- Collision ----
+
+    def sphere_centers(self, q: ArrayT, **options: Unpack[o.SphereOptions]) -> ArrayT:
+        """The world positions (spheres, 3) of the collision spheres."""
+        return self._call("sphere_centers", (q,), options)
+
+    def sphere_collision(
+        self, q: ArrayT, boxes: Values, **options: Unpack[o.SphereOptions]
+    ) -> ArrayT:
+        """The least d² - r² between the spheres and boxes (boxes, 15), each of which is a centre,
+        three unit axes and half extents."""
+        return self._call("sphere_collision", (q,), {"boxes": boxes, **options})
+
+    def collision_distance(
+        self,
+        q: ArrayT,
+        *,
+        gradient: bool = False,
+        closest: bool = False,
+        **options: Unpack[o.CollisionOptions],
+    ) -> r.Distances[ArrayT]:
+        """The least signed distances to the `scene`, and within the robot."""
+        outputs = {"gradient": gradient, "closest": closest}
+        return self._call("collision_distance", (q,), {**outputs, **options})
+
+    def collision_check(self, q: ArrayT, **options: Unpack[o.CheckOptions]) -> ArrayT:
+        """Booleans: whether the robot is free of the `scene` and of itself."""
+        return self._call("collision_check", (q,), options)
+
+    @overload
+    def collision_edges(
+        self,
+        q_from: ArrayT,
+        q_to: Values,
+        *,
+        fraction: Literal[False] = False,
+        **options: Unpack[o.EdgeOptions],
+    ) -> ArrayT: ...
+    @overload
+    def collision_edges(
+        self,
+        q_from: ArrayT,
+        q_to: Values,
+        *,
+        fraction: Literal[True],
+        **options: Unpack[o.EdgeOptions],
+    ) -> r.EdgeFraction[ArrayT]: ...
+    def collision_edges(self, q_from: Any, q_to: Any, **options: Any) -> Any:
+        """Booleans: whether each straight line is free, at a number of `samples` or at a
+        `resolution`. With `fraction=True`, also how far along it is free."""
+        return self._call("collision_edges", (q_from, q_to), options)
+
+    # ---- Inverse kinematics. A target is qw qx qy qz x y z. ----
+
+    def ik_solve(
+        self, target: ArrayT, *, frame: Names, **options: Unpack[o.IkOptions]
+    ) -> r.IkSolution[ArrayT]:
+        """A configuration within the limits that brings the frame to the target (7,), which is
+        qw qx qy qz x y z. With a `scene` it is collision-free. Check `status`: 0 is solved."""
+        return self._call("ik_solve", (target,), {"frame": frame, **options})
+
+    def ik_pose_cost(
+        self, q: ArrayT, target: Values, *, frame: Names, **options: Unpack[o.IkStepOptions]
+    ) -> ArrayT:
+        """The squared, weighted error of the frame's pose."""
+        return self._call("ik_pose_cost", (q, target), {"frame": frame, **options})
+
+    def ik_lm_step(
+        self,
+        q: ArrayT,
+        target: Values,
+        lam: Values,
+        *,
+        frame: Names,
+        **options: Unpack[o.IkStepOptions],
+    ) -> r.IkLmStep[ArrayT]:
+        """One Levenberg-Marquardt step with the damping lam, clamped to the limits."""
+        return self._call("ik_lm_step", (q, target, lam), {"frame": frame, **options})
+
+    def ik_ls_step(
+        self,
+        q: ArrayT,
+        target: Values,
+        lam: Values,
+        *,
+        frame: Names,
+        **options: Unpack[o.IkStepOptions],
+    ) -> r.IkLsStep[ArrayT]:
+        """One damped least-squares step (n_v,), with the Jacobian's columns scaled."""
+        return self._call("ik_ls_step", (q, target, lam), {"frame": frame, **options})
+
+    def ik_ls_system(
+        self, q: ArrayT, target: Values, *, frame: Names, **options: Unpack[o.IkStepOptions]
+    ) -> r.IkLsSystem[ArrayT]:
+        """The first half of `ik_ls_step`: its weighted Jacobian (6, chain) and residual (6,)."""
+        return self._call("ik_ls_system", (q, target), {"frame": frame, **options})
+
+    def ik_ls_solve(
+        self, Jw: ArrayT, r: Values, lam: Values, *, frame: Names, **options: Unpack[o.Options]
+    ) -> ArrayT:
+        """The second half of `ik_ls_step`: the step (chain,)."""
+        return self._call("ik_ls_solve", (Jw, r, lam), {"frame": frame, **options})

@@ -1,0 +1,148 @@
+"""Tuning ahead of the first call."""
+
+import os
+from collections.abc import Mapping, Sequence
+from ctypes import addressof, byref, c_uint32, c_void_p
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, Literal
+
+import numpy as np
+
+from crocket import _structs as c
+from crocket._jobs import Algorithms, as_robot, chosen, each_job, precision_named
+from crocket._launch import run_options
+from crocket._library import decoded, lib, listed
+from crocket._operands import check_shape, leading_shape
+from crocket._ports import Port
+from crocket.kernel import Kernel
+from crocket.robot import Robot
+from crocket.scene import Scene
+
+_EFFORTS = {
+    "once": c.TUNE_ONCE,
+    "never": c.TUNE_NEVER,
+    "again": c.TUNE_AGAIN,
+    "everything": c.TUNE_EVERYTHING,
+}
+
+_anywhere = c_uint32()  # of an address, preparing only asks whether it is null
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One way to run a kernel. The options of these names ask for it; 0 is no budget or cap."""
+
+    tier: str
+    formulation: str
+    staging: str
+    threads: int
+    problems: int
+    budget: int
+    max_registers: int
+    verdict: str
+    microseconds: float | None
+
+
+@dataclass(frozen=True)
+class Tuning:
+    name: str
+    device: str
+    batch: int
+    """At which the candidates were timed."""
+    batches: range
+    """The sizes that it serves."""
+    seconds: float
+    is_from_cache: bool
+    candidates: tuple[Candidate, ...]
+    """The winner comes first."""
+
+    def __repr__(self) -> str:
+        best = self.candidates[0]
+        time = "untimed" if best.microseconds is None else f"{best.microseconds:.2f} µs"
+        return f"<{self.name} of {self.batch} on {self.device}: {time} in the {best.tier} tier>"
+
+
+def tune(
+    robot: Robot | str | os.PathLike[str],
+    algorithms: Algorithms,
+    batch: int | Sequence[int] = 1024,
+    *,
+    dtype: object = "float32",
+    device: int = 0,
+    effort: Literal["once", "never", "again", "everything"] = "once",
+    seconds: float | None = None,
+) -> list[Tuning]:
+    """Does now, on a GPU, what the first call would do. It gives a Tuning for each algorithm and
+    batch size, and leaves them in the cache.
+
+        crocket.tune(robot, {"rnea": {}, "ik_solve": {"frame": "tool0", "scene": scene}}, [1, 4096])
+
+    Args:
+        algorithms: their options are the keywords of Robot's methods. Any input may be among
+            them, by name: its values are what the timing uses in place of random ones, and
+            without batch axes it is tuned as shared by all problems.
+        device: CUDA's ordinal.
+        effort: "once" takes the cache's result if there is one, "never" times nothing, "again"
+            replaces the cache's result, and "everything" also prunes no candidate.
+        seconds: the budget of each tuning; by default 20.
+    """
+    robot, options = as_robot(robot), run_options(device, precision_named(dtype))
+    options.tune, options.tune_seconds = chosen("effort", effort, _EFFORTS), seconds or 0
+    sizes = [int(size) for size in np.atleast_1d(batch) if isinstance(size, Integral) and size > 0]
+    if len(sizes) != np.size(batch):
+        raise ValueError(f"a batch is a positive integer, not {batch!r}")
+    jobs = [robot._resolve(name, keywords) for name, keywords in each_job(algorithms)]
+    return [_tune(kernel, inputs, size, options) for kernel, inputs in jobs for size in sizes]
+
+
+def _on_host(kernel: Kernel, port: Port, value: Any) -> np.ndarray[Any, Any]:
+    if isinstance(value, Scene):
+        return value._table("float64")
+    array = np.array(value.tolist() if hasattr(value, "tolist") else value, np.float64)
+    check_shape(port, array.shape, f"{kernel.name}: {port.name}")
+    return array
+
+
+def _tune(kernel: Kernel, given: Mapping[str, Any], batch: int, options: c.RunOptions) -> Tuning:
+    if kernel._has_scene:
+        given = {"scene_index": 0, **given}
+    ports, address = kernel.inputs + kernel.outputs, addressof(_anywhere)
+    buffers = (c.Buffer * len(ports))(*(c.Buffer(address, p.width, 1, address) for p in ports))
+    samples, arrays = (c.Samples * len(ports))(), []
+    for place, port in enumerate(kernel.inputs):
+        if port.name in given:
+            array = _on_host(kernel, port, given[port.name])
+            if not leading_shape(port, array):
+                buffers[place].problem_stride = 0
+            arrays.append(np.array(array.swapaxes(-1, -2) if port.is_transposed else array, order="C"))
+            samples[place] = c.Samples(arrays[-1].ctypes.data, array.size // max(port.width, 1))
+    options.samples, tuning = samples, c_void_p()
+    kernel._keep()
+    lib.crocket_kernel_prepare(kernel._handle, byref(options), batch, buffers, byref(tuning))
+
+    info = lib.crocket_tuning_describe(tuning).contents
+    return Tuning(
+        name=kernel.name,
+        device=decoded(info.device),
+        batch=info.batch,
+        batches=range(info.least_batch, info.most_batch + 1),
+        seconds=info.seconds,
+        is_from_cache=info.is_from_cache,
+        candidates=tuple(map(_candidate, listed(lib.crocket_tuning_candidate, tuning))),
+    )
+
+
+def _candidate(info: c.Candidate) -> Candidate:
+    verdict = decoded(lib.crocket_verdict_name(info.verdict))
+    return Candidate(
+        tier=decoded(lib.crocket_tier_name(info.tier)),
+        formulation=decoded(info.formulation),
+        staging=decoded(info.staging),
+        threads=info.threads,
+        problems=info.problems,
+        budget=info.budget,
+        max_registers=info.max_registers,
+        verdict=verdict,
+        microseconds=info.microseconds if verdict == "timed" else None,
+    )

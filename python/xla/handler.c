@@ -1,0 +1,143 @@
+/* What XLA calls to run a kernel. A program names the kernel by a key that is the same in every
+ * process. The operands are the inputs, each table followed by its length, and all are dense. */
+#include "ffi.h"
+
+#include <crocket/crocket.h>
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+enum { KEY_LENGTH = 32 };
+
+typedef struct entry {
+    struct entry *older;
+    char key[KEY_LENGTH];
+    const crocket_kernel *kernel;
+    crocket_warning_handler *warn;
+    _Atomic uint64_t prepared[2]; /* by precision: a bit for each power of two of the batch */
+} entry;
+
+static _Atomic(entry *) newest;
+
+static entry *find_entry(const char *key) {
+    entry *found = newest;
+    while (found && memcmp(found->key, key, KEY_LENGTH) != 0)
+        found = found->older;
+    return found;
+}
+
+/* The kernel must last as long as the process. False if memory ran out. */
+EXPORTED bool crocket_xla_register(const char *key, const crocket_kernel *kernel,
+                                   crocket_warning_handler *warn) {
+    if (find_entry(key))
+        return true;
+    entry *added = calloc(1, sizeof *added);
+    if (!added)
+        return false;
+    memcpy(added->key, key, KEY_LENGTH);
+    added->kernel = kernel;
+    added->warn = warn;
+    while (!atomic_compare_exchange_weak(&newest, &added->older, added))
+        continue;
+    return true;
+}
+
+static xla_error *failure(const xla_call *call, int code, const char *message) {
+    xla_error_request request = {sizeof request, NULL, message, code};
+    return call->api->create_error(&request);
+}
+
+static entry *entry_of(const xla_call *call) {
+    const xla_attributes *given = &call->attributes;
+    if (given->count != 1 || given->types[0] != XLA_STRING_ATTRIBUTE)
+        return NULL;
+    const xla_string *key = given->values[0];
+    return key->length == KEY_LENGTH ? find_entry(key->chars) : NULL;
+}
+
+/* A port may have one axis more or fewer in Python, but only of length one. */
+static size_t problems_in(const xla_buffer *array, const crocket_port_info *port) {
+    size_t elements = 1;
+    for (int64_t axis = 0; axis < array->rank; axis++)
+        elements *= (size_t)array->dimensions[axis];
+    return port->width ? elements / port->width : 0;
+}
+
+static size_t bind_buffers(const xla_call *call, const crocket_kernel *kernel,
+                           crocket_buffer *buffers, crocket_type *precision) {
+    const xla_buffer *const *operand = call->operands.at, *const *result = call->results.at;
+    const crocket_port_info *port;
+    size_t batch = 0;
+    for (int p = 0; (port = crocket_kernel_port(kernel, p)); p++) {
+        const xla_buffer *array = port->kind == CROCKET_OUTPUT ? *result++ : *operand++;
+        size_t problems = problems_in(array, port);
+        buffers[p] = crocket_in_rows(array->data, port->width);
+        if (port->kind == CROCKET_TABLE)
+            buffers[p].rows = (*operand++)->data;
+        if (port->kind == CROCKET_OUTPUT && problems > batch)
+            batch = problems;
+        if (port->type == CROCKET_REAL && array->dtype == XLA_F64)
+            *precision = CROCKET_F64;
+    }
+    operand = call->operands.at;
+    for (int p = 0; (port = crocket_kernel_port(kernel, p))->kind != CROCKET_OUTPUT; p++) {
+        if (problems_in(*operand, port) != batch || port->kind != CROCKET_INPUT)
+            buffers[p].problem_stride = 0;
+        operand += port->kind == CROCKET_TABLE ? 2 : 1;
+    }
+    return batch;
+}
+
+/* A bare launch would make do with what was prepared for another batch size. */
+static crocket_status launch(entry *known, const crocket_run_options *options, size_t batch,
+                             const crocket_buffer *buffers) {
+    _Atomic uint64_t *prepared = &known->prepared[options->precision == CROCKET_F64];
+    uint64_t size = batch > 1 ? 2ULL << (63 - __builtin_clzll(batch - 1)) : 1;
+    if (batch && options->backend == CROCKET_CUDA && !(*prepared & size)) {
+        crocket_status status = crocket_kernel_prepare(known->kernel, options, batch, buffers, NULL);
+        if (status != CROCKET_OK)
+            return status;
+        *prepared |= size;
+    }
+    return crocket_kernel_launch(known->kernel, options, batch, buffers);
+}
+
+static xla_error *handle(const xla_call *call, crocket_backend backend) {
+    if (call->extensions && call->extensions->type == XLA_METADATA_EXTENSION) {
+        xla_metadata *metadata = ((xla_metadata_extension *)call->extensions)->metadata;
+        metadata->version =
+            (xla_version){sizeof(xla_version), NULL, XLA_MAJOR_VERSION, XLA_MINOR_VERSION};
+        metadata->traits = 0; /* not for command buffers: the first launch compiles */
+        return NULL;
+    }
+    entry *known = entry_of(call);
+    if (!known)
+        return failure(call, XLA_NOT_FOUND,
+                       "crocket: this program was compiled with a kernel that this process does "
+                       "not have; load the robot, and make the same call once");
+
+    crocket_run_options options = {sizeof options, backend, CROCKET_F32, .warn = known->warn};
+    crocket_buffer buffers[CROCKET_MAX_PORTS];
+    size_t batch = bind_buffers(call, known->kernel, buffers, &options.precision);
+    if (backend == CROCKET_CUDA) {
+        xla_stream_request request = {sizeof request, NULL, call->context, NULL};
+        xla_error *error = call->api->get_stream(&request);
+        if (error)
+            return error;
+        options.stream = request.stream;
+    }
+    if (launch(known, &options, batch, buffers) != CROCKET_OK)
+        return failure(call, XLA_INTERNAL, crocket_last_error());
+    return NULL;
+}
+
+EXPORTED xla_error *crocket_xla_on_cpu(const xla_call *call) {
+    return handle(call, CROCKET_CPU);
+}
+
+EXPORTED xla_error *crocket_xla_on_cuda(const xla_call *call) {
+    return handle(call, CROCKET_CUDA);
+}
