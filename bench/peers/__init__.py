@@ -1,0 +1,1 @@
+"""crocket beside its peers: the same inputs, the same timer, and every result checked."""

@@ -1,0 +1,107 @@
+"""Time crocket and its peers, check their results, and report them.
+
+With --data it measures, and adds to the results file. With --page or --plots it reports that file,
+which needs neither a GPU nor the peers.
+"""
+
+import argparse
+import math
+import signal
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+from . import hardware
+from .cases import BATCHES, ROBOTS, WORK
+from .jobs import Selection, plan, tuning_jobs
+from .libraries import LIBRARIES
+from .results import Results
+from .scheduler import Scheduler, Setup
+from .standings import Limits
+from .tables import write_page
+
+
+def arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m bench.peers", description=__doc__)
+    parser.add_argument("--out", type=Path, required=True, help="the results file")
+
+    add = parser.add_argument_group("measuring").add_argument
+    add("--data", type=Path, help="the folder that holds robots/ and workloads/")
+    add("--peers", nargs="+", choices=LIBRARIES, default=list(LIBRARIES))
+    add("--robots", nargs="+", choices=ROBOTS, default=list(ROBOTS))
+    add("--work", nargs="+", choices=WORK, default=list(WORK))
+    add("--batches", nargs="+", type=int, default=list(BATCHES), metavar="N")
+    add("--every-batch", action="store_true", help="even where each costs a long compilation")
+    add("--resume", action="store_true", help="leave out the cells that the file has times for")
+    add("--cpu-for-gpu", action="store_true", help="without a GPU, test the adapters on the CPU")
+    add("--seconds", type=float, default=math.inf, help="the budget of the whole run")
+    add("--job-seconds", type=float, default=1800, help="the budget of one worker's compiling")
+    add("--tune-seconds", type=float, default=60, help="crocket's budget, as tunings share cores")
+    add("--processes", type=int, default=hardware.cores(), help="how many workers compile at once")
+
+    add = parser.add_argument_group("reporting").add_argument
+    add("--page", type=Path, help="the Markdown file whose marked part gets the tables")
+    add("--plots", type=Path, help="the folder for the SVG plots")
+    add("--launch", type=float, default=0.57, help="an empty kernel, in µs (%(default)s)")
+    add("--bandwidth", type=float, default=4.2e12, help="in bytes a second (%(default)g)")
+    add("--peak", type=float, default=31.4e12, help="in multiply-adds a second (%(default)g)")
+
+    args = parser.parse_args()
+    if not (args.data or args.page or args.plots):
+        parser.error("give --data to measure, or --page or --plots to report")
+    if args.data and not (args.data / "robots").is_dir():
+        parser.error(f"{args.data} has no folder robots")
+    if not args.data and not args.out.is_file():
+        parser.error(f"there are no results in {args.out}")
+    if min(*args.batches, args.processes) < 1:
+        parser.error("--batches and --processes must be positive")
+    return args
+
+
+def measure(args: argparse.Namespace, results: Results) -> bool:
+    """Whether crocket gave right answers throughout."""
+    gpu, deadline = hardware.gpu_name(), time.monotonic() + args.seconds
+    chosen = Selection(
+        args.peers,
+        args.robots,
+        args.work,
+        args.batches,
+        args.every_batch,
+        args.resume,
+        args.cpu_for_gpu,
+    )
+    jobs = plan(chosen, bool(gpu), results)
+    results.save(args.out)
+    setup = Setup(
+        args.data, args.out, gpu, args.processes, deadline, args.job_seconds, args.tune_seconds
+    )
+    scheduler = Scheduler(setup, results)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # So that the workers are ended too.
+    for stage in (tuning_jobs(jobs) if gpu else [], jobs):
+        if time.monotonic() < deadline:
+            scheduler.run(stage)
+
+    cells = [results.cells[key] for job in jobs for key in job.cells()]
+    counts = Counter(cell.status for cell in cells)
+    scheduler.log(", ".join(f"{n} {status}" for status, n in counts.items()) or "nothing to do")
+    ours = [cell for cell in cells if LIBRARIES[cell.library].ours]
+    return not any(cell.status in ("wrong", "failed") for cell in ours)
+
+
+def main() -> int:
+    args = arguments()
+    results = Results.load(args.out) if args.out.exists() else Results()
+    passed = measure(args, results) if args.data else True
+    limits = Limits(args.launch, args.bandwidth, args.peak)
+    if args.page:
+        write_page(args.page, results, limits)
+    if args.plots:
+        from .plots import write_plots  # Only this needs matplotlib.
+
+        write_plots(args.plots, results, limits)
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

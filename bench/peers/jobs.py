@@ -1,0 +1,84 @@
+"""Divides the cells among worker processes."""
+
+from dataclasses import dataclass
+from itertools import product
+
+from .cases import ROBOTS, WORK
+from .libraries import LIBRARIES, reason_to_skip
+from .results import Cell, Key, Results
+
+
+@dataclass(frozen=True)
+class Job:
+    library: str
+    robot: str
+    batches: dict[str, list[int]]  # For each kind of work, in rising order.
+    # It only fills crocket's cache.
+    tune_only: bool = False
+
+    def cells(self) -> list[Key]:
+        return [
+            (self.library, self.robot, work, batch)
+            for work, batches in self.batches.items()
+            for batch in batches
+        ]
+
+    def __str__(self) -> str:
+        work = list(self.batches) if len(self.batches) == 1 else []
+        return " ".join([*(["tuning"] if self.tune_only else []), self.library, self.robot, *work])
+
+
+@dataclass(frozen=True)
+class Selection:
+    libraries: list[str]
+    robots: list[str]
+    work: list[str]
+    batches: list[int]
+    every_batch: bool
+    resume: bool
+    cpu_for_gpu: bool
+
+
+def plan(selection: Selection, has_gpu: bool, results: Results) -> list[Job]:
+    """The cells that will not run go straight into the results, with the reason."""
+    jobs = []
+    for name, robot in product(selection.libraries, selection.robots):
+        library, batches = LIBRARIES[name], dict[str, list[int]]()
+        for work, batch in product(selection.work, sorted(set(selection.batches))):
+            done = results.has_time((name, robot, work, batch))
+            if work not in ROBOTS[robot].work or (selection.resume and done):
+                continue
+            reason = reason_to_skip(library, robot, work, batch, selection.every_batch)
+            stands_in = selection.cpu_for_gpu and not library.needs_cuda
+            if not reason and library.gpu and not has_gpu and not stands_in:
+                reason = "it needs a GPU"
+            if reason:
+                results.add(Cell(name, robot, work, batch, "skipped", reason))
+            else:
+                results.add(Cell(name, robot, work, batch, "unfinished", "the run ran out of time"))
+                batches.setdefault(work, []).append(batch)
+        if library.process_per_work:
+            jobs += [Job(name, robot, {work: sizes}) for work, sizes in batches.items()]
+        elif batches:
+            jobs.append(Job(name, robot, batches))
+    return sorted(jobs, key=urgency)
+
+
+def tuning_jobs(jobs: list[Job]) -> list[Job]:
+    """crocket times its candidates while it compiles, so it tunes before anything else starts."""
+    wanted: dict[tuple[str, str], set[int]] = {}
+    for job in jobs:
+        if LIBRARIES[job.library].ours and LIBRARIES[job.library].gpu:
+            for work, batches in job.batches.items():
+                wanted.setdefault((job.robot, work), set()).update(batches)
+    tunings = [
+        Job("crocket", robot, {work: sorted(batches)}, tune_only=True)
+        for (robot, work), batches in wanted.items()
+    ]
+    return sorted(tunings, key=urgency)
+
+
+def urgency(job: Job) -> tuple[bool, bool, int]:
+    """First what compiles little, then the longest compilations, so that none is left to last."""
+    heaviest = max(list(WORK).index(work) for work in job.batches)
+    return LIBRARIES[job.library].process_per_work, job.robot != "g1", -heaviest

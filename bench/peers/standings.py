@@ -1,0 +1,62 @@
+"""How crocket stands against the hardware's floor and against each peer."""
+
+from dataclasses import dataclass
+
+from .cases import LARGE_BATCH
+from .libraries import LIBRARIES
+from .results import Cell, Results
+
+LARGE_LEAD = 10
+CLOCKS = ("kernel", "call")
+
+
+@dataclass(frozen=True)
+class Limits:
+    launch_us: float
+    bytes_per_second: float
+    operations_per_second: float
+
+    def floor_us(self, ours: Cell) -> float | None:
+        if ours.port_bytes is None or ours.operations is None:
+            return None
+        moving = ours.port_bytes / self.bytes_per_second
+        computing = ours.operations / self.operations_per_second
+        return max(self.launch_us, 1e6 * ours.batch * max(moving, computing))
+
+
+@dataclass(frozen=True)
+class Lead:
+    """A peer's time over crocket's."""
+
+    peer: Cell
+    clock: str
+    ours_us: float
+    theirs_us: float
+
+    @property
+    def ratio(self) -> float:
+        return self.theirs_us / self.ours_us
+
+    @property
+    def short(self) -> bool:
+        return self.ratio < LARGE_LEAD if self.peer.batch >= LARGE_BATCH else self.ratio <= 1
+
+
+def microseconds(cell: Cell | None, clock: str) -> float | None:
+    if cell is None:
+        return None
+    return cell.kernel_us if clock == "kernel" else cell.call_us
+
+
+def leads(results: Results, gpu: bool) -> list[Lead]:
+    """Only crocket's right answers count. A peer's time counts even if it missed the tolerance."""
+    found = []
+    for (library, *_), peer in sorted(results.cells.items()):
+        if LIBRARIES[library].ours or LIBRARIES[library].gpu != gpu:
+            continue
+        ours = results.cells.get(("crocket" if gpu else "crocket-cpu", *peer.key[1:]))
+        for clock in CLOCKS:
+            ours_us, theirs_us = microseconds(ours, clock), microseconds(peer, clock)
+            if ours and ours.status == "ok" and ours_us and theirs_us:
+                found.append(Lead(peer, clock, ours_us, theirs_us))
+    return found
