@@ -1,11 +1,12 @@
 """CuPy's arrays, on the current stream of their device."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import cupy
 import numpy as np
 
+from crocket._launch import Signature, token
 from crocket._numpy import NumPy
 from crocket._ports import Shape
 
@@ -34,24 +35,31 @@ class CuPy(NumPy):
             array[...] = cupy.array(values, blocking=True)
         return array
 
-    def signature(self, arrays: Sequence[Any]) -> Hashable:
-        return tuple([(a.shape, a.strides, a.dtype, a.data.device_id) for a in arrays])
+    def signature(self, values: Sequence[Any]) -> Signature:
+        return tuple(
+            [
+                (v.data.device_id, v.shape, v.strides, v.dtype)
+                if isinstance(v, cupy.ndarray)
+                else token(v)
+                for v in values
+            ]
+        )
 
     def dense(self, array: Any, shape: Shape, is_transposed: bool) -> Any:
         with array.device:
             return super().dense(array, shape, is_transposed)
 
-    def allocate(self, blueprints: Sequence[Any], lead: Any) -> list[Any]:
-        with lead.device:
-            return super().allocate(blueprints, lead)
+    def allocate(self, blueprints: Sequence[Any], device: int | None) -> list[Any]:
+        with cupy.cuda.Device(device):
+            return super().allocate(blueprints, device)
 
-    def addresses(self, arrays: Sequence[Any]) -> list[int]:
-        return [array.data.ptr for array in arrays]
+    def address(self, array: Any, /) -> int:
+        return int(array.data.ptr)
 
     def ordinal(self, array: Any) -> int:
         return int(array.data.device_id)
 
-    def stream(self, device: int) -> int:
+    def stream(self, device: int, /) -> int:
         return int(cupy.cuda.get_current_stream(device).ptr)
 
     def is_capturing(self, device: int) -> bool:

@@ -3,7 +3,7 @@
 import os
 import weakref
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from typing_extensions import Self
 from crocket import _keywords
 from crocket import _structs as c
 from crocket._library import decoded, lib, listed, warn
-from crocket._model import Model, ModelOptions, digest
+from crocket._model import Model, ModelOptions, digest, model_of
 from crocket._settings import known_settings, settings_of, unknown_keyword
 from crocket.kernel import Kernel, is_compiling, kernel_for
 
@@ -68,7 +68,7 @@ class Description:
         if isinstance(urdf, str) and urdf.lstrip().startswith("<"):
             raise ValueError("Robot takes the path of a file; Robot.from_xml takes its text")
         options = ModelOptions(floating_base, joint_order, dict(lock or {}), gravity)
-        self._adopt(Model(Path(urdf), options), srdf)
+        self._adopt(model_of(Path(urdf), options), srdf)
 
     @classmethod
     def from_xml(
@@ -84,7 +84,7 @@ class Description:
         """Reads URDF from text, such as ROS's robot_description."""
         options = ModelOptions(floating_base, joint_order, dict(lock or {}), gravity)
         robot = cls.__new__(cls)
-        robot._adopt(Model(urdf.encode() if isinstance(urdf, str) else urdf, options), srdf)
+        robot._adopt(model_of(urdf.encode() if isinstance(urdf, str) else urdf, options), srdf)
         return robot
 
     def kernel(self, algorithm: str, **options: Any) -> Kernel:
@@ -112,7 +112,7 @@ class Description:
         self._model = model
         self._srdf = None if srdf is None else os.path.abspath(srdf)
         self._key = digest(model.key, self._srdf)
-        self._kernels: dict[Hashable, Kernel] = {}
+        self._kernels: dict[object, Kernel] = {}
         self._counts: Counter[str] = Counter()
         _all_robots.add(self)
         info = model.info
@@ -143,9 +143,6 @@ class Description:
             from crocket._torch_compile import call_method
 
             return call_method(self._key, algorithm, inputs, keywords)
-        return self._run(algorithm, inputs, keywords)
-
-    def _run(self, algorithm: str, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
         kernel, named = self._resolve(algorithm, keywords)
         return kernel._run(inputs, named)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -63,11 +64,16 @@ class Framework(ABC):
 _by_type: dict[type, Framework | None] = {}
 
 
+@cache
+def _loaded(module: str) -> Framework:
+    framework: Framework = import_module(f"crocket.{module}").framework
+    return framework
+
+
 def _framework_of(value: object) -> Framework | None:
     for library, array_class, module in _LIBRARIES:
         if isinstance(value, getattr(sys.modules.get(library), array_class, ())):
-            framework: Framework = import_module(f"crocket.{module}").framework
-            return framework
+            return _loaded(module)
     return None
 
 
@@ -80,11 +86,5 @@ def choose(values: Sequence[Any]) -> tuple[Framework, Any]:
             framework = _by_type[type(value)] = _framework_of(value)
         if framework:
             return framework, value
-    from crocket._numpy import framework as numpy_framework
-
-    return numpy_framework, next(filter(numpy_framework.owns, values), None)
-
-
-def run(kernel: Kernel, values: Sequence[Any]) -> Sequence[Any]:
-    framework, lead = choose(values)
-    return framework.run(kernel, values, lead)
+    framework = _loaded("_numpy")
+    return framework, next(filter(framework.owns, values), None)

@@ -19,7 +19,6 @@ from crocket._library import NATIVE, decoded, warn
 from crocket._operands import (
     batch_shape,
     conformed,
-    first_real,
     leading_shape,
     with_mapped_axis_first,
 )
@@ -36,9 +35,7 @@ jax.ffi.register_ffi_target(TARGET, jax.ffi.pycapsule(_handler.crocket_xla_on_cp
 jax.ffi.register_ffi_target(TARGET, jax.ffi.pycapsule(_handler.crocket_xla_on_cuda), "CUDA")
 
 
-@c.WarningHandler
-def _warn_at_once(message: bytes, _: int) -> None:
-    warn(decoded(message))
+_warn_at_once = c.WarningHandler(lambda message, _: warn(decoded(message)))
 
 
 class Jax(Framework):
@@ -114,8 +111,8 @@ def _evaluate(*operands: Any, kernel: Kernel, tangent_of: TangentOf) -> Any:
 
 
 def _dtypes(kernel: Kernel, operands: Sequence[Any]) -> list[Any]:
-    real = first_real(kernel, operands)
-    precision = framework.default_precision if real is None else real.dtype
+    pairs = zip(kernel._operands, operands, strict=True)
+    precision = next((array.dtype for port, array in pairs if port.dtype is None), "float32")
     return [np.dtype(port.dtype or precision) for port in kernel.outputs]
 
 
@@ -180,7 +177,9 @@ def _transpose(
     primal, of, wrt = tangent_of
     count = len(primal._operands)
     used = {p: grad for p, grad in zip(of, grads, strict=True) if not isinstance(grad, ad.Zero)}
-    wanted = {count + i: p for i, p in enumerate(wrt) if ad.is_undefined_primal(operands[count + i])}
+    wanted = {
+        count + i: p for i, p in enumerate(wrt) if ad.is_undefined_primal(operands[count + i])
+    }
     found: list[Any] = [None] * len(operands)
     if used:
         reverse = primal._derivative("reverse", list(used), list(wanted.values()))

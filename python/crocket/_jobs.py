@@ -19,7 +19,8 @@ def as_robot(robot: Robot | str | os.PathLike[str]) -> Robot:
 
 def each_job(algorithms: Algorithms) -> Iterator[tuple[str, Mapping[str, Any]]]:
     if not isinstance(algorithms, Mapping):
-        algorithms = dict.fromkeys([algorithms] if isinstance(algorithms, str) else algorithms, {})
+        names = [algorithms] if isinstance(algorithms, str) else algorithms
+        algorithms = {name: {} for name in names}
     for name, given in algorithms.items():
         for options in given if isinstance(given, list | tuple) else [given]:
             if not isinstance(options, Mapping):

@@ -34,7 +34,7 @@ NEEDS = {
 }
 
 
-def _frozen(value: Any) -> Hashable:
+def _frozen(value: Any) -> object:
     if isinstance(value, list | tuple):
         return tuple(map(_frozen, value))
     return value if isinstance(value, np.generic | os.PathLike) else (type(value), value)
@@ -54,10 +54,10 @@ def length_of(algorithm: str, name: str, value: Any) -> int:
     return int(shape[-2])
 
 
-def sort(algorithm: str, keywords: Mapping[str, Any]) -> tuple[Hashable, dict[str, Any]]:
+def sort(algorithm: str, keywords: Mapping[str, Any]) -> tuple[object, dict[str, Any]]:
     """What decides the kernel, as a key, and the inputs. Every call does this much."""
     known = known_settings(algorithm)
-    key: list[Hashable] = [algorithm]
+    key: list[object] = [algorithm]
     inputs = {}
     for name, value in keywords.items():
         is_option = name in known and name not in _ALWAYS_INPUTS

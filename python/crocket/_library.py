@@ -67,7 +67,7 @@ _ERRORS: dict[int, type[Exception]] = {
 
 # In this package's terms, for messages that are in those of C.
 _ADVICE = {
-    "NVRTC is missing": "With pip, install nvidia-cuda-nvrtc, or for CUDA 12 nvidia-cuda-nvrtc-cu12",
+    "NVRTC is missing": "Or pip install nvidia-cuda-nvrtc; for CUDA 12, nvidia-cuda-nvrtc-cu12",
     "is being captured": "From Python, make the same call once before the capture",
 }
 
@@ -75,9 +75,9 @@ _ADVICE = {
 held_warnings: dict[int, list[str]] = {}
 
 
-@c.WarningHandler
-def hold_warning(message: bytes, _: int) -> None:
-    held_warnings.setdefault(threading.get_ident(), []).append(decoded(message))
+hold_warning = c.WarningHandler(
+    lambda message, _: held_warnings.setdefault(threading.get_ident(), []).append(decoded(message))
+)
 
 
 def warn(message: str) -> None:

@@ -1,6 +1,7 @@
 """The library's robot. Kernels keep it alive, so it is apart from the Robot that caches them."""
 
 import hashlib
+import os
 import weakref
 from collections.abc import Mapping, Sequence
 from ctypes import byref, c_double, c_void_p, sizeof
@@ -49,9 +50,21 @@ class Model:
         weakref.finalize(self, lib.crocket_robot_destroy, handle).atexit = False
         self.handle = handle
         self.info: c.RobotInfo = lib.crocket_robot_describe(handle).contents
-        self.urdf = urdf if isinstance(urdf, bytes) else urdf.read_bytes()
-        self.options = options
-        self.key = digest(self.info.hash, hashlib.sha256(self.urdf).digest())
+        if isinstance(urdf, Path):
+            urdf = urdf.read_bytes() if urdf.is_file() else b""  # a pipe has been drained
+        self.urdf, self.options = urdf, options
+        self.key = digest(self.info.hash, hashlib.sha256(urdf or os.urandom(16)).digest())
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Model, (self.urdf, self.options)
+        if not self.urdf:
+            raise TypeError("a robot that was read from a pipe cannot be pickled; use from_xml")
+        return model_of, (self.urdf, self.options)
+
+
+_by_key: "weakref.WeakValueDictionary[str, Model]" = weakref.WeakValueDictionary()
+
+
+def model_of(urdf: Path | bytes, options: ModelOptions) -> Model:
+    """Equal robots share one model, and so their kernels."""
+    model = Model(urdf, options)
+    return _by_key.setdefault(model.key, model)

@@ -1,11 +1,11 @@
 """NumPy's arrays, on the CPU. CuPy has the same interface, and builds on this."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from crocket._launch import EagerFramework
+from crocket._launch import EagerFramework, Signature, token
 from crocket._ports import Shape
 
 
@@ -27,8 +27,15 @@ class NumPy(EagerFramework):
         array[...] = values
         return array
 
-    def signature(self, arrays: Sequence[Any]) -> Hashable:
-        return tuple([(type(a), a.shape, a.strides, a.dtype, a.flags.aligned) for a in arrays])
+    def signature(self, values: Sequence[Any]) -> Signature:
+        return tuple(
+            [
+                (v.shape, v.strides, v.dtype, v.flags.aligned)
+                if isinstance(v, np.ndarray)
+                else token(v)
+                for v in values
+            ]
+        )
 
     def strides(self, array: Any) -> Shape | None:
         if not getattr(array.flags, "aligned", True) or any(
@@ -39,7 +46,7 @@ class NumPy(EagerFramework):
 
     def dense(self, array: Any, shape: Shape, is_transposed: bool) -> Any:
         blueprint = self.blueprint(shape, is_transposed, str(array.dtype), array)
-        (copy,) = self.allocate([blueprint], array)
+        (copy,) = self.allocate([blueprint], self.ordinal(array))
         copy[...] = array
         return copy
 
@@ -48,7 +55,7 @@ class NumPy(EagerFramework):
         is_bool = dtype == "bool"
         return (*stored, 4) if is_bool else stored, np.dtype(dtype), is_transposed, is_bool
 
-    def allocate(self, blueprints: Sequence[Any], lead: Any) -> list[Any]:
+    def allocate(self, blueprints: Sequence[Any], device: int | None) -> list[Any]:
         arrays = []
         for shape, dtype, is_transposed, is_bool in blueprints:
             array = self.xp.empty(shape, dtype)
@@ -56,8 +63,8 @@ class NumPy(EagerFramework):
             arrays.append(array.swapaxes(-1, -2) if is_transposed else array)
         return arrays
 
-    def addresses(self, arrays: Sequence[Any]) -> list[int]:
-        return [array.__array_interface__["data"][0] for array in arrays]
+    def address(self, array: Any, /) -> int:
+        return int(array.ctypes.data)
 
 
 framework = NumPy()

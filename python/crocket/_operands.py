@@ -21,23 +21,17 @@ PRECISIONS = ("float32", "float64")
 _NO_OBSTACLES = Scene()
 
 
-def with_scene(
-    framework: Framework, kernel: Kernel, values: Sequence[Any], like: Any
-) -> Sequence[Any]:
-    """Puts in a Scene's arrays, in the precision and on the device of `like`."""
+def scene_places(kernel: Kernel, values: Sequence[Any]) -> list[int]:
+    """The operands that a Scene supplies, in the order of its arrays."""
+    if not kernel._has_scene:
+        return []
     index, table = kernel._places["scene_index"], kernel._places["scene"]
-    scene = _NO_OBSTACLES if values[table] is None else values[table]
-    if not isinstance(scene, Scene):
-        return values
-    values = list(values)
-    values[table], values[table + 1], zero = scene._arrays(framework, like)
-    if values[index] is None:
-        scene._check_index(None)
-        values[index] = zero
-    return values
+    if values[table] is not None and not isinstance(values[table], Scene):
+        return []
+    return [table, table + 1, index] if values[index] is None else [table, table + 1]
 
 
-def _precision(framework: Framework, kernel: Kernel, values: Sequence[Any]) -> str:
+def precision_of(framework: Framework, kernel: Kernel, values: Sequence[Any]) -> str:
     found: dict[str, str] = {}
     for port, value in zip(kernel._operands, values, strict=True):
         if port.dtype is None and framework.owns(value) and (dtype := framework.dtype(value)):
@@ -77,6 +71,8 @@ def _as_array(framework: Framework, value: Any, dtype: str, lead: Any, where: st
         return value
     if given and not (dtype == "int32" and "int" in given):
         raise TypeError(f"{where} is {given}, not {'integer' if dtype == 'int32' else dtype}")
+    if given in ("int64", "uint64") and where.endswith("scene_index"):
+        value = value.clip(-1 if given == "int64" else 0, 2**31 - 1)  # none may wrap into range
     return framework.cast(value, dtype)
 
 
@@ -90,14 +86,17 @@ def check_shape(port: Port, shape: Shape, where: str) -> None:
 
 
 def conformed(framework: Framework, kernel: Kernel, values: Sequence[Any], lead: Any) -> list[Any]:
-    precision = _precision(framework, kernel, values)
-    if kernel._has_scene:
+    precision = precision_of(framework, kernel, values)
+    if places := scene_places(kernel, values):
+        scene = _NO_OBSTACLES if values[places[0]] is None else values[places[0]]
+        scene._check_index(values[kernel._places["scene_index"]])
         is_alike = framework.owns(lead) and framework.dtype(lead) == precision
         like = lead if is_alike else framework.convert(np.zeros((), precision), lead)
-        values = with_scene(framework, kernel, values, like)
+        supplied = dict(zip(places, scene._arrays(framework, like), strict=False))
+        values = [supplied.get(place, value) for place, value in enumerate(values)]
     operands: list[Any] = []
     for port, value in zip(kernel._operands, values, strict=True):
-        if value is None and port.name.endswith(" rows"):
+        if value is None and port.is_row_count:
             value = int(operands[-1].shape[0])
         elif value is None and port.name == "scene_index" and kernel._has_scene:
             value = 0
@@ -127,12 +126,6 @@ def batch_shape(kernel: Kernel, operands: Sequence[Any]) -> Shape:
                 given = ", ".join(f"{port.name} {shape}" for port, shape in pairs if shape)
                 raise ValueError(f"{kernel.name}: the batch shapes do not broadcast: {given}")
     return tuple(batch)
-
-
-def first_real(kernel: Kernel, operands: Sequence[Any]) -> Any:
-    """The operand that tells the precision, or None."""
-    pairs = zip(kernel._operands, operands, strict=True)
-    return next((operand for port, operand in pairs if port.dtype is None), None)
 
 
 def with_mapped_axis_first(

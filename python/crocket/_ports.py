@@ -59,6 +59,10 @@ class Port:
         return len(self.shape) >= 2 and self.strides[-2] < self.strides[-1]
 
     @property
+    def is_row_count(self) -> bool:
+        return self.name.endswith(" rows")
+
+    @property
     def is_batched(self) -> bool:
         return self.kind in ("input", "output")
 

@@ -1,7 +1,7 @@
 """PyTorch's tensors. A call that nothing records launches at once; the others go through the
 operator crocket::run, with its derivatives and its rule for vmap."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,46 +9,45 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-from crocket._launch import EagerFramework, dense_strides
-from crocket._operands import batch_shape, conformed, first_real, with_mapped_axis_first
+from crocket._launch import EagerFramework, Signature, token
+from crocket._operands import batch_shape, conformed, precision_of, with_mapped_axis_first
 from crocket._ports import Shape
+from crocket._strides import dense_strides
 from crocket.kernel import Kernel, kernel_with_key
 
-_PLAIN_TYPES = (Tensor, torch.nn.Parameter)
+_PLAIN_TYPES = frozenset((Tensor, torch.nn.Parameter))
 
-# The public equivalents of these take microseconds.
-_raw_stream: Any = getattr(torch._C, "_cuda_getCurrentRawStream", None)
-_has_transforms = torch._C._are_functorch_transforms_active
-_mode_count = torch._C._len_torch_dispatch_stack
-_is_jit_tracing = torch._C._is_tracing
-
-
-def _is_intercepted(values: Sequence[Any]) -> bool:
-    """Whether anything but plain autograd must see the call."""
-    for value in values:
-        if type(value) not in _PLAIN_TYPES and isinstance(value, Tensor):
-            return True
-    return bool(_has_transforms() or _mode_count() or _is_jit_tracing())
-
-
-def _needs_derivative(values: Sequence[Any]) -> bool:
-    if torch.is_grad_enabled():
-        for value in values:
-            if getattr(value, "requires_grad", False):
-                return True
-    return forward_ad._current_level >= 0
+# What the code that torch.compile writes uses too. Each public equivalent costs microseconds more.
+_internals: Any = torch._C
+_empty_on_cpu = _internals._dynamo.guards._empty_strided_cpu
+_empty_on_gpu = _internals._dynamo.guards._empty_strided_cuda
+_reinterpret = _internals._dynamo.guards._reinterpret_tensor
+_has_transforms = _internals._are_functorch_transforms_active
+_mode_count = _internals._len_torch_dispatch_stack
+_is_jit_tracing = _internals._is_tracing
 
 
 class Torch(EagerFramework):
     name = "PyTorch tensors"
+    address: Any = staticmethod(Tensor.data_ptr)
+    stream: Any = staticmethod(getattr(_internals, "_cuda_getCurrentRawStream", int))
 
     def run(self, kernel: Kernel, values: Sequence[Any], lead: Tensor) -> Sequence[Tensor]:
-        if _is_intercepted(values) or lead.is_meta:
+        is_intercepted = _has_transforms() or _mode_count() or _is_jit_tracing() or lead.is_meta
+        is_recorded = False
+        for value in values:
+            if type(value) in _PLAIN_TYPES:
+                is_recorded = is_recorded or value.requires_grad
+            elif value is not None and isinstance(value, Tensor):
+                is_intercepted = True
+        if is_intercepted:
             kernel._keep()
-            return _Transformable.apply(kernel, *conformed(self, kernel, values, lead))  # type: ignore
-        if _needs_derivative(values):
-            return _Eager.apply(kernel, *self.operands(kernel, values, lead)[1])  # type: ignore
-        return self._execute(kernel, *self.operands(kernel, values, lead))
+            return _apply_transformable(kernel, *conformed(self, kernel, values, lead))
+        if (is_recorded and torch.is_grad_enabled()) or forward_ad._current_level >= 0:
+            if kernel._has_scene or self.signature(values) not in kernel._plans:
+                values = conformed(self, kernel, values, lead)
+            return _apply_eager(kernel, *values)
+        return EagerFramework.run(self, kernel, values, lead)
 
     def owns(self, value: object) -> bool:
         return isinstance(value, Tensor)
@@ -58,9 +57,6 @@ class Torch(EagerFramework):
 
     def dtype(self, array: Tensor) -> str:
         return str(array.dtype).removeprefix("torch.")
-
-    def has_precision(self, array: Tensor) -> bool:
-        return array.dtype is torch.float32 or array.dtype is torch.float64
 
     def place(self, array: Tensor) -> Hashable:
         return array.dtype, array.device
@@ -87,41 +83,47 @@ class Torch(EagerFramework):
     def overwrite(self, array: Tensor, values: np.ndarray[Any, Any]) -> Tensor:
         return array.copy_(torch.from_numpy(values))
 
-    def signature(self, arrays: Sequence[Tensor]) -> Hashable:
-        return tuple([(a.shape, a.stride(), a.dtype, a.device, a.is_neg()) for a in arrays])
+    def signature(self, values: Sequence[Any]) -> Signature:
+        return tuple(
+            [
+                (v.shape, v.stride(), v.dtype, v.device, v.is_neg())
+                if isinstance(v, Tensor)
+                else token(v)
+                for v in values
+            ]
+        )
 
     def strides(self, array: Tensor) -> Shape | None:
         return None if array.is_neg() else array.stride()
 
     def dense(self, array: Tensor, shape: Shape, is_transposed: bool) -> Tensor:
-        blueprint = self.blueprint(shape, is_transposed, self.dtype(array), array)
-        return self.allocate([blueprint], array)[0].copy_(array)
+        strides = self.blueprint(shape, is_transposed, self.dtype(array), array)[1]
+        return array.new_empty_strided(shape, strides).copy_(array)
 
     def blueprint(self, shape: Shape, is_transposed: bool, dtype: str, lead: Tensor) -> Any:
-        strides = dense_strides(shape, 1)
+        strides = dense_strides(shape)
         if is_transposed:
             strides = (*strides[:-2], 1, shape[-2])
         if dtype == "bool":
-            shape, strides = (*shape, 4), (*(4 * stride for stride in strides), 1)
-        return shape, strides, getattr(torch, dtype), lead.device
+            strides = tuple(4 * stride for stride in strides)
+        return shape, strides, getattr(torch, dtype)
 
-    def allocate(self, blueprints: Sequence[Any], lead: Tensor) -> list[Tensor]:
-        arrays = []
-        for shape, strides, dtype, device in blueprints:
-            array = torch.empty_strided(shape, strides, dtype=dtype, device=device)
-            arrays.append(array.select(-1, 0) if dtype is torch.bool else array)
-        return arrays
-
-    def addresses(self, arrays: Sequence[Tensor]) -> list[int]:
-        return [array.data_ptr() for array in arrays]
+    def allocate(self, blueprints: Sequence[Any], device: int | None) -> list[Tensor]:
+        if device is not None and device != _internals._cuda_getDevice():
+            with torch.cuda.device(device):
+                return self.allocate(blueprints, device)
+        empty = _empty_on_cpu if device is None else _empty_on_gpu
+        return [
+            _reinterpret(empty((*shape, 4), (*strides, 1), dtype), shape, strides, 0)
+            if dtype is torch.bool
+            else empty(shape, strides, dtype)
+            for shape, strides, dtype in blueprints
+        ]
 
     def ordinal(self, array: Tensor) -> int | None:
         if not array.is_cpu and (not array.is_cuda or torch.version.hip):
             raise TypeError(f"crocket runs on the CPU and on NVIDIA's GPUs, not on {array.device}")
         return array.get_device() if array.is_cuda else None
-
-    def stream(self, device: int) -> int:
-        return _raw_stream(device)  # type: ignore[no-any-return]
 
     def is_capturing(self, device: int) -> bool:
         with torch.cuda.device(device):
@@ -133,16 +135,17 @@ framework = Torch()
 
 @torch.library.custom_op("crocket::run", mutates_args=())
 def _operator(key: str, operands: list[Tensor]) -> list[Tensor]:
-    return list(framework.launch(kernel_with_key(key), operands))
+    return list(EagerFramework.run(framework, kernel_with_key(key), operands, operands[0]))
 
 
 @_operator.register_fake
 def _outputs_like(key: str, operands: list[Tensor]) -> list[Tensor]:
     kernel = kernel_with_key(key)
-    batch, real = batch_shape(kernel, operands), first_real(kernel, operands)
-    precision = framework.default_precision if real is None else framework.dtype(real)
-    blueprints = framework.output_blueprints(kernel, batch, precision, operands[0])
-    return framework.allocate(blueprints, operands[0])
+    batch, precision = batch_shape(kernel, operands), precision_of(framework, kernel, operands)
+    return [
+        operands[0].new_empty_strided(shape, strides, dtype=dtype)
+        for shape, strides, dtype in framework.blueprints(kernel, batch, precision, operands[0])
+    ]
 
 
 def _remember(context: Any, kernel: Kernel, operands: Sequence[Tensor]) -> None:
@@ -176,7 +179,9 @@ class _Differentiable(torch.autograd.Function):
         of = [place for place, port in enumerate(kernel.outputs) if port.is_real]
         wrt = [place for place, tangent in enumerate(tangents) if tangent is not None]
         given = [*operands, *(tangents[place] for place in wrt)]
-        found = framework.run(kernel._derivative("forward", of, wrt), given, operands[0]) if of else ()
+        found = (
+            framework.run(kernel._derivative("forward", of, wrt), given, operands[0]) if of else ()
+        )
         return tuple(map(dict(zip(of, found, strict=True)).get, range(len(kernel.outputs))))
 
 
@@ -186,7 +191,7 @@ class _Eager(_Differentiable):
     @staticmethod
     def forward(context: Any, kernel: Kernel, *operands: Tensor) -> tuple[Tensor, ...]:
         _remember(context, kernel, operands)
-        return tuple(framework.launch(kernel, operands))
+        return tuple(EagerFramework.run(framework, kernel, operands, operands[0]))
 
 
 class _Transformable(_Differentiable):
@@ -204,6 +209,9 @@ class _Transformable(_Differentiable):
         outputs = tuple(framework.run(kernel, mapped, mapped[0]))
         return outputs, (0,) * len(outputs)
 
+
+_apply_eager: Callable[..., Sequence[Tensor]] = _Eager.apply
+_apply_transformable: Callable[..., Sequence[Tensor]] = _Transformable.apply
 
 # For graphs that hold the bare operator, as those of torch.export do.
 _operator.register_autograd(

@@ -43,8 +43,8 @@ def _constant(value: Any) -> Any:
 def _opaque_call(key: str, algorithm: str, inputs: Sequence[Any], named: dict[str, Any]) -> Any:
     inputs, named = _constant(inputs), {name: _constant(value) for name, value in named.items()}
     if algorithm:
-        return robot_with_key(key)._run(algorithm, inputs, named)
-    return kernel_with_key(key)._run(inputs, named)
+        kernel, named = robot_with_key(key)._resolve(algorithm, named)
+    return (kernel if algorithm else kernel_with_key(key))._run(inputs, named)
 
 
 def call_kernel(key: str, inputs: Sequence[Any], named: Mapping[str, Any]) -> Any:

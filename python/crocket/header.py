@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from crocket import _structs as c
 from crocket._jobs import LAYOUTS, Algorithms, as_robot, chosen, each_job, precision_named
-from crocket._launch import run_options
 from crocket._library import encoded, hold_warning, lib
+from crocket._plan import run_options
 from crocket._settings import known_settings, settings_in_c, settings_of
 from crocket.robot import Robot
 

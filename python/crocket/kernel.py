@@ -7,7 +7,7 @@ from ctypes import byref, c_void_p
 from pathlib import Path
 from typing import Any
 
-from crocket import _frameworks
+from crocket._frameworks import choose
 from crocket._library import decoded, encoded, lib, listed, warn
 from crocket._model import Model, digest
 from crocket._ports import Port, port_of, with_row_counts, with_scene_names
@@ -53,6 +53,7 @@ class Kernel:
         self._key = _key_of(model, algorithm, settings)
         self._operands = with_row_counts(inputs)
         self._places = {port.name: place for place, port in enumerate(self._operands)}
+        self._row_counts = [p for p, port in enumerate(self._operands) if port.is_row_count]
         self._has_scene = "scene_index" in self._places and "scene rows" in self._places
         self._result = tuple_type(tuple(port.name for port in self.outputs))
         self._derivatives: dict[object, Kernel] = {}
@@ -80,18 +81,19 @@ class Kernel:
         return kernel_for, self._recipe
 
     def _run(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> Any:
-        if named or len(inputs) != len(self._operands):
+        if named or self._row_counts or len(inputs) != len(self.inputs):
             inputs = self._in_order(inputs, named)
-        outputs = _frameworks.run(self, inputs)
-        return outputs[0] if len(outputs) == 1 else self._result._make(outputs)
+        framework, lead = choose(inputs)
+        outputs = framework.run(self, inputs, lead)
+        return outputs[0] if len(outputs) == 1 else tuple.__new__(self._result, outputs)
 
     def _in_order(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:
         """A value for each operand, or None."""
         if len(inputs) > len(self.inputs):
             raise TypeError(f"{self!r} has {len(self.inputs)} inputs, and got {len(inputs)}")
-        values: list[Any] = [None] * len(self._operands)
-        for port, value in zip(self.inputs, inputs, strict=False):
-            values[self._places[port.name]] = value
+        values = [*inputs, *[None] * (len(self.inputs) - len(inputs))]
+        for place in self._row_counts:
+            values.insert(place, None)
         for name, value in named.items():
             if name not in self._places:
                 raise unknown_keyword(self.name, name, (port.name for port in self.inputs))
@@ -118,8 +120,8 @@ class Kernel:
             outputs = tuple(self.outputs[place].name for place in of)
             inputs = tuple(self._operands[place].name for place in wrt)
             prefix, kept = ("d", outputs) if mode == "forward" else ("grad", inputs)
-            more = [("derivative", mode), ("of", outputs), ("wrt", inputs)]
-            more.append(("only", tuple(f"{prefix}_{name}" for name in kept)))
+            only = tuple(f"{prefix}_{name}" for name in kept)
+            more = ("derivative", mode), ("of", outputs), ("wrt", inputs), ("only", only)
             inherited = [setting for setting in settings if setting[0] not in _NOT_INHERITED]
             self._derivatives[wanted] = kernel_for(model, algorithm, (*inherited, *more))
         return self._derivatives[wanted]
@@ -136,7 +138,6 @@ def _key_of(model: Model, algorithm: str, settings: Settings) -> str:
 
 
 def kernel_for(model: Model, algorithm: str, settings: Settings) -> Kernel:
-    """Equal robots share their kernels."""
     key = _key_of(model, algorithm, settings)
     return _by_key.get(key) or _by_key.setdefault(key, Kernel(model, algorithm, settings))
 

@@ -135,7 +135,8 @@ def split_pose(pose: ArrayT) -> tuple[ArrayT, ArrayT]:
 
 @cache
 def tuple_type(fields: tuple[str, ...]) -> Any:
-    kind: Any = namedtuple("Outputs", fields, rename=True)  # type: ignore[misc]
+    make: Any = namedtuple
+    kind = make("Outputs", fields, rename=True)
     kind.__reduce__ = lambda outputs: (_unpickled, (fields, tuple(outputs)))
     return kind
 

@@ -212,7 +212,13 @@ class Robot(Description):
         return self._call("ik_ls_system", (q, target), {"frame": frame, **options})
 
     def ik_ls_solve(
-        self, Jw: ArrayT, r: Values, lam: Values, *, frame: Names, **options: Unpack[o.Options]
+        self,
+        Jw: ArrayT,
+        r: Values,
+        lam: Values,
+        *,
+        frame: Names,
+        **options: Unpack[o.IkStepOptions],
     ) -> ArrayT:
         """The second half of `ik_ls_step`: the step (chain,)."""
         return self._call("ik_ls_solve", (Jw, r, lam), {"frame": frame, **options})

@@ -4,16 +4,15 @@ import os
 from collections.abc import Mapping, Sequence
 from ctypes import addressof, byref, c_uint32, c_void_p
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
 
 from crocket import _structs as c
 from crocket._jobs import Algorithms, as_robot, chosen, each_job, precision_named
-from crocket._launch import run_options
 from crocket._library import decoded, lib, listed
 from crocket._operands import check_shape, leading_shape
+from crocket._plan import run_options
 from crocket._ports import Port
 from crocket.kernel import Kernel
 from crocket.robot import Robot
@@ -89,8 +88,8 @@ def tune(
     """
     robot, options = as_robot(robot), run_options(device, precision_named(dtype))
     options.tune, options.tune_seconds = chosen("effort", effort, _EFFORTS), seconds or 0
-    sizes = [int(size) for size in np.atleast_1d(batch) if isinstance(size, Integral) and size > 0]
-    if len(sizes) != np.size(batch):
+    sizes = np.ravel(batch).tolist()
+    if not all(isinstance(size, int) and size > 0 for size in sizes):
         raise ValueError(f"a batch is a positive integer, not {batch!r}")
     jobs = [robot._resolve(name, keywords) for name, keywords in each_job(algorithms)]
     return [_tune(kernel, inputs, size, options) for kernel, inputs in jobs for size in sizes]
@@ -115,7 +114,9 @@ def _tune(kernel: Kernel, given: Mapping[str, Any], batch: int, options: c.RunOp
             array = _on_host(kernel, port, given[port.name])
             if not leading_shape(port, array):
                 buffers[place].problem_stride = 0
-            arrays.append(np.array(array.swapaxes(-1, -2) if port.is_transposed else array, order="C"))
+            arrays.append(
+                np.array(array.swapaxes(-1, -2) if port.is_transposed else array, order="C")
+            )
             samples[place] = c.Samples(arrays[-1].ctypes.data, array.size // max(port.width, 1))
     options.samples, tuning = samples, c_void_p()
     kernel._keep()

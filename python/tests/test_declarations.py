@@ -1,0 +1,81 @@
+"""The package declares C's structs by hand, and the handler XLA's. The compiler checks both."""
+
+import ctypes
+import re
+import subprocess
+
+import pytest
+
+import crocket
+from common import ROOT
+from crocket import _library, _structs, errors
+
+
+def compile_claims(includes, claims, *flags):
+    lines = [f'#include "{name}"' for name in ("stddef.h", *includes)]
+    lines += [f'_Static_assert({claim}, "");' for claim in claims]
+    command = ["cc", "-fsyntax-only", *flags, "-x", "c", "-"]
+    done = subprocess.run(command, input="\n".join(lines), text=True, capture_output=True)
+    assert done.returncode == 0, done.stderr
+
+
+def test_structs_and_constants_are_the_headers():
+    only_read = re.compile(r"Info|Candidate")  # so they may leave out their last fields
+    claims = []
+    for name, value in vars(_structs).items():
+        if name.isupper() and isinstance(value, int):
+            claims.append(f"CROCKET_{name} == {value}")
+        elif hasattr(value, "_fields_"):
+            struct = "crocket" + re.sub("[A-Z]", lambda letter: "_" + letter[0].lower(), name)
+            for field, kind in value._fields_:
+                claims.append(f"offsetof({struct}, {field}) == {getattr(value, field).offset}")
+                claims.append(f"sizeof (({struct} *)0)->{field} == {ctypes.sizeof(kind)}")
+            if not only_read.search(name):
+                claims.append(f"sizeof({struct}) == {ctypes.sizeof(value)}")
+    claims += [f"CROCKET_IK_{status.name} == {status.value}" for status in crocket.IkStatus]
+    statuses = {
+        errors.BadInputError: "BAD_INPUT",
+        errors.BadUsageError: "BAD_USAGE",
+        errors.UnsupportedError: "UNSUPPORTED",
+        errors.NoCudaError: "NO_CUDA",
+        errors.CudaError: "CUDA_FAILED",
+        MemoryError: "OUT_OF_MEMORY",
+    }
+    claims += [f"CROCKET_{statuses[kind]} == {code}" for code, kind in _library._ERRORS.items()]
+    assert len(claims) > 250
+    compile_claims(["crocket/crocket.h"], claims, f"-I{crocket.include_dir()}")
+
+
+# Our struct and XLA's, then our fields and XLA's.
+XLA_STRUCTS = {
+    ("xla_version", "Api_Version"): "major major_version minor minor_version",
+    ("xla_metadata", "Metadata"): "version api_version traits traits",
+    ("xla_metadata_extension", "Metadata_Extension"): "base.type extension_base.type "
+    "metadata metadata",
+    ("xla_error_request", "Error_Create_Args"): "message message code errc",
+    ("xla_stream_request", "Stream_Get_Args"): "context ctx stream stream",
+    ("xla_api", "Api"): "create_error XLA_FFI_Error_Create get_stream XLA_FFI_Stream_Get",
+    ("xla_buffer", "Buffer"): "dtype dtype data data rank rank dimensions dims",
+    ("xla_string", "ByteSpan"): "chars ptr length len",
+    ("xla_call", "CallFrame"): "extensions extension_start api api context ctx "
+    "operands.at args.args results.at rets.rets attributes.count attrs.size "
+    "attributes.types attrs.types attributes.values attrs.attrs",
+}
+XLA_CONSTANTS = {
+    "MAJOR_VERSION": "API_MAJOR",
+    "METADATA_EXTENSION": "Extension_Metadata",
+    "STRING_ATTRIBUTE": "AttrType_STRING",
+    "F64": "DataType_F64",
+    "NOT_FOUND": "Error_Code_NOT_FOUND",
+    "INTERNAL": "Error_Code_INTERNAL",
+}
+
+
+def test_the_handlers_declarations_are_xlas():
+    jax = pytest.importorskip("jax")
+    claims = [f"(int)XLA_{ours} == (int)XLA_FFI_{theirs}" for ours, theirs in XLA_CONSTANTS.items()]
+    for (ours, theirs), fields in XLA_STRUCTS.items():
+        for our, their in zip(fields.split()[::2], fields.split()[1::2], strict=True):
+            claims.append(f"offsetof({ours}, {our}) == offsetof(XLA_FFI_{theirs}, {their})")
+    includes = ["xla/ffi/api/c_api.h", ROOT / "python" / "xla" / "ffi.h"]
+    compile_claims(includes, claims, f"-I{jax.ffi.include_dir()}")

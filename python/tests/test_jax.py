@@ -1,0 +1,129 @@
+"""jit, vmap, derivatives and shard_map."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+import crocket
+from common import DIFFERENTIABLE, OBSTACLES, ROBOTS, TOOL, assert_close, draw, python, states
+
+jax = pytest.importorskip("jax")
+check_grads = pytest.importorskip("jax.test_util").check_grads
+FRAMEWORK = "jax"
+
+
+@pytest.mark.parametrize("name", DIFFERENTIABLE)
+def test_check_grads(home, arm, name):
+    inputs = tuple(map(home.put, (draw(2, 6), draw(6), draw(2, 6, seed=1))))
+    check_grads(jax.jit(partial(DIFFERENTIABLE[name], arm)), inputs, order=1)
+
+
+def test_gradients_of_inputs_that_broadcast_in_part(home, arm):
+    inputs = tuple(map(home.put, (draw(2, 1, 6), draw(3, 6), draw(1, 6))))
+    check_grads(lambda q, qd, qdd: arm.rnea(home.put(q), qd, qdd), inputs, order=1)
+
+
+def test_transforms_give_the_closed_forms(home, arm):
+    given = states(3, 6)
+    wanted = [*arm.rnea_derivatives(*given), arm.crba(given[0])]
+    for jacobian in (jax.jacrev, jax.jacfwd):
+        found = jax.jit(jax.vmap(jacobian(arm.rnea, (0, 1, 2))))(*map(home.put, given))
+        for matrix, closed_form in zip(found, wanted, strict=True):
+            assert_close(home.get(matrix), closed_form)
+
+
+def test_vmap_is_one_call_over_any_axes(home, arm):
+    q, qd, qdd = draw(6, 4), draw(3, 6), draw(4, 6)
+    mapped = jax.jit(jax.vmap(jax.vmap(arm.rnea, (1, None, 0)), (None, 0, None)))
+    given = list(map(home.put, (q, qd, qdd)))
+    assert_close(home.get(mapped(*given)), arm.rnea(q.T, qd[:, None], qdd))
+    program = mapped.lower(*given).as_text()
+    assert (program.count("custom_call"), program.count("while")) == (1, 0)
+
+
+def test_a_gradient_goes_through_scan(home, arm):
+    q, qd, tau = map(home.put, (draw(6), draw(6, seed=1), draw(5, 6)))
+
+    def step(state, effort):
+        rates = state[1] + 0.01 * arm.aba(*state, effort)
+        return (state[0] + 0.01 * rates, rates), None
+
+    by_scan = jax.grad(lambda tau: jax.lax.scan(jax.checkpoint(step), (q, qd), tau)[0][0].sum())
+    by_rollout = jax.grad(lambda tau: arm.rollout(q, qd, tau, 0.01).q_traj[-1].sum())
+    assert_close(home.get(by_scan(tau)), home.get(by_rollout(tau)))
+
+
+def test_shard_map_runs_and_differentiates(home, arm):
+    devices = jax.devices("gpu" if home.is_gpu else "cpu")
+    assert home.is_gpu or len(devices) == 4
+    mesh, scene = jax.sharding.Mesh(devices, "batch"), crocket.Scene(OBSTACLES)
+
+    def cost(q, qd):
+        distance = arm.collision_distance(q, scene=scene).env_distance
+        return arm.rnea_derivatives(q, qd, q).dtau_dq[:, 1, 2] + distance
+
+    specs = {"in_specs": (jax.P("batch"), jax.P()), "out_specs": jax.P("batch")}
+    sharded, given = jax.jit(jax.shard_map(cost, mesh=mesh, **specs)), (draw(8, 6), draw(6))
+    assert_close(np.asarray(sharded(*given)), cost(*given))
+    assert "all-gather" not in sharded.lower(*given).compile().as_text()
+    check_grads(sharded, given, order=1)
+
+
+def test_sharded_arrays_give_the_right_values_under_jit(arm):
+    q = draw(8, 6)
+    for kind in (jax.sharding.AxisType.Auto, jax.sharding.AxisType.Explicit):
+        with jax.set_mesh(jax.make_mesh((4,), ("batch",), (kind,), devices=jax.devices("cpu"))):
+            spread = jax.device_put(q, jax.P("batch"))
+            assert_close(np.asarray(jax.jit(arm.crba)(spread)), arm.crba(q))
+
+
+def test_a_table_as_an_argument_follows_its_scene(home, arm):
+    q, scene = draw(4, 6), crocket.Scene(OBSTACLES)
+    distance = jax.jit(lambda q, table: arm.collision_distance(q, scene=table).env_distance)
+    for first in range(3):
+        scene.set(OBSTACLES[first:])
+        found = distance(home.put(q), scene.table(home.put(q)))
+        assert_close(home.get(found), arm.collision_distance(q, scene=scene).env_distance)
+
+
+def test_changing_a_scene_that_was_compiled_in_warns(home, arm):
+    q, scene = home.put(draw(4, 6)), crocket.Scene(OBSTACLES)
+    jax.vmap(partial(arm.collision_check, scene=scene))(q)
+    scene.set(OBSTACLES)
+    jax.jit(partial(arm.collision_check, scene=scene))(q)
+    with pytest.warns(crocket.CrocketWarning, match="keep the obstacles"):
+        scene.set([])
+
+
+def test_missing_derivatives_are_errors(home, arm):
+    q = home.put(draw(6))
+    with pytest.raises(crocket.UnsupportedError, match="crba has no second derivative"):
+        jax.hessian(lambda q: arm.crba(q).sum())(q)
+    with pytest.raises(crocket.UnsupportedError, match="has no derivative"):
+        jax.grad(lambda target: arm.ik_solve(target, frame=TOOL).q.sum())(home.put(draw(7)))
+    tables = home.put(np.array([crocket.Scene().table(draw(1))] * 2))
+    with pytest.raises(crocket.UnsupportedError, match="map over scene_index"):
+        jax.vmap(lambda table: arm.collision_check(q, scene=table))(tables)
+
+
+def test_debugging_modes_work(home, arm):
+    q = draw(6)
+    with jax.disable_jit():
+        assert_close(home.get(arm.crba(home.put(q))), arm.crba(q))
+    invalid = home.put(np.full(6, np.nan))
+    with jax.debug_nans(True), pytest.raises(FloatingPointError):
+        jax.jit(arm.crba)(invalid)
+
+
+def test_programs_are_alike_in_every_process_and_take_float32():
+    script = f"""
+import crocket, jax, numpy as np
+jax.config.update("jax_enable_x64", False)
+jax.config.update("jax_platforms", "cpu")
+robot, q = crocket.Robot({str(ROBOTS / "ur5.urdf")!r}), np.ones(6)
+function = jax.jit(lambda at: robot.rnea(at, q, q))
+assert function(q).dtype == "float32" and np.allclose(function(q), robot.rnea(q, q, q), atol=1e-4)
+print(function.lower(q).as_text())
+"""
+    assert python(script) == python(script)

@@ -1,0 +1,183 @@
+"""Loading, describing, kernels, plugins and headers."""
+
+import copy
+import gc
+import pickle
+import subprocess
+import typing
+import weakref
+
+import numpy as np
+import pytest
+
+import crocket
+from common import ROBOTS, ROOT, TOOL, assert_close, command, draw, load, python, states
+from crocket._keywords import _SWITCHES
+from crocket._settings import known_settings
+
+UR5 = ROBOTS / "ur5.urdf"
+
+
+def test_a_robot_describes_itself(panda):
+    assert (panda.name, panda.n_q, panda.n_v) == ("panda", 8, 8)
+    assert (panda.lower[3], panda.upper[3], panda.neutral[3]) == (-3.0718, -0.0698, -0.0698)
+    assert (panda.effort_limits[0], panda.velocity_limits[0]) == (87, 2.175)
+    floating = load("quadruped", floating_base=True)
+    assert (floating.n_q, floating.n_v) == (19, 18)
+    assert floating.joint_names == load("quadruped").joint_names
+    assert floating.neutral[:7].tolist() == [0, 0, 0, 0, 0, 0, 1]
+    assert floating.upper.tolist() == [np.inf] * 7 + load("quadruped").upper.tolist()
+
+
+def test_model_options_apply():
+    plain, q = load("ur5"), draw(6)
+    order = plain.joint_names[::-1]
+    assert_close(crocket.Robot(UR5, joint_order=order).crba(q[::-1]), plain.crba(q)[::-1, ::-1])
+    assert_close(crocket.Robot(UR5, lock={order[0]: q[5]}).crba(q[:5]), plain.crba(q)[:5, :5])
+    upside_down = crocket.Robot.from_xml(UR5.read_text(), gravity=(0, 0, 9.81))
+    assert_close(upside_down.rnea(q, 0 * q, 0 * q), -plain.rnea(q, 0 * q, 0 * q))
+
+
+def test_bad_files_are_named(tmp_path):
+    with pytest.raises(crocket.BadInputError, match=r"absent\.urdf"):
+        crocket.Robot(tmp_path / "absent.urdf")
+    with pytest.raises(ValueError, match="from_xml"):
+        crocket.Robot(UR5.read_text())
+    with pytest.raises(crocket.BadInputError, match=r"absent\.srdf"):
+        crocket.Robot(ROBOTS / "ur5_spheres.urdf", srdf="absent.srdf").collision_check(draw(6))
+
+
+def test_warnings_point_at_the_caller():
+    with pytest.warns(crocket.CrocketWarning, match="limits") as caught:
+        crocket.Robot(UR5, lock={"elbow_joint": 99})
+    assert caught[0].filename == __file__
+
+
+def test_a_number_that_keeps_changing_draws_a_warning():
+    robot, q = crocket.Robot(UR5), draw(6)
+    with pytest.warns(crocket.CrocketWarning, match="give a number that changes as an array"):
+        for step in range(32):
+            robot.crba(q, armature=0.01 * step)
+
+
+def test_the_robots_srdf_serves_ik_only_with_collisions(arm):
+    plain = arm.kernel("ik_solve", frame=TOOL)
+    assert plain.operations == load("ur5").kernel("ik_solve", frame=TOOL).operations
+    assert arm.kernel("collision_check") is arm.kernel("collision_check", srdf=ROBOTS / "ur5.srdf")
+
+
+def test_robots_kernels_and_results_pickle(tmp_path):
+    path, (q, qd, qdd) = tmp_path / "arm.urdf", states(3, 6)
+    path.write_bytes(UR5.read_bytes())
+    robot = crocket.Robot(path, gravity=[0, 1, 0])
+    path.unlink()
+    wanted = robot.rnea_derivatives(q, qd, qdd)
+    (tmp_path / "all").write_bytes(pickle.dumps((robot, robot.kernel("rnea_derivatives"), wanted)))
+    script = f"""
+import pickle, numpy as np
+robot, kernel, wanted = pickle.load(open("all", "rb"))
+state = np.array({[a.tolist() for a in (q, qd, qdd)]})
+for function in robot.rnea_derivatives, kernel:
+    print((function(*state).dtau_dq == wanted.dtau_dq).all())
+"""
+    assert python(script, cwd=tmp_path).split() == ["True", "True"]
+    assert_close(copy.deepcopy(robot).rnea_derivatives(q, qd, qdd).dtau_dq, wanted.dtau_dq, 0)
+
+
+def test_a_kernel_outlives_its_robot_and_is_then_freed():
+    robot, q = crocket.Robot(UR5, gravity=[1, 2, 3]), draw(6)
+    kernel, model = robot.kernel("crba"), weakref.ref(robot._model)
+    del robot
+    gc.collect()
+    assert_close(kernel(q), load("ur5").crba(q))
+    del kernel
+    gc.collect()
+    assert model() is None
+
+
+def test_a_fused_kernel_takes_inputs_by_position_or_name(home, arm):
+    q, qd, qdd = states(3, 6)
+    kernel = arm.kernel("rnea+crba")
+    assert repr(kernel) == "<crocket.Kernel rnea_crba(q[6], qd[6], qdd[6]) -> tau[6], M[6, 6]>"
+    both = kernel(home.put(q), qdd=home.put(qdd), qd=home.put(qd))
+    assert_close(home.get(both.tau), arm.rnea(q, qd, qdd))
+    assert_close(home.get(both.M), arm.crba(q))
+    with pytest.raises(TypeError, match="got q twice"):
+        kernel(q, qd, qdd, q=q)
+    with pytest.raises(TypeError, match="has 3 inputs, and got 4"):
+        kernel(q, qd, qdd, q)
+    with pytest.raises(crocket.BadUsageError, match='unknown algorithm "rnae"'):
+        arm.kernel("rnae", armature=1)
+
+
+def test_every_algorithm_has_a_method_that_declares_its_options():
+    implied = {switch for switches in _SWITCHES.values() for switch in switches} | {"steps"}
+    for_kernels = {"name", "only", "derivative", "of", "wrt"}
+    assert len(crocket.algorithms()) >= 26
+    for name in crocket.algorithms():
+        method = getattr(crocket.Robot, name)
+        assert method.__doc__
+        declared = set()
+        for form in typing.get_overloads(method) or [method]:
+            hints = typing.get_type_hints(form)
+            declared |= {*hints, *typing.get_args(hints["options"])[0].__annotations__}
+        assert known_settings(name).keys() - implied - for_kernels <= declared, name
+
+
+def test_a_plugin_runs(tmp_path):
+    source = ROOT / "examples" / "operational_space.c"
+    line = ["cc", "-shared", "-fPIC", f"-I{crocket.include_dir()}", source, "-o", "mine.so"]
+    subprocess.run(line, cwd=tmp_path, check=True)
+    script = f"""
+import crocket, numpy as np
+robot, q, rest = crocket.Robot({str(UR5)!r}), np.linspace(0.5, 1, 6), np.zeros(6)
+robot.rnea(q, rest, rest, armature=0)
+crocket.load_plugin("mine.so")
+crocket.load_plugin("mine.so")
+kernel = robot.kernel("operational_space", frame="tool0", bandwidth=5)
+held = kernel(q, rest, robot.frame_poses(q, frame="tool0")[:3])
+print(np.allclose(held, robot.rnea(q, rest, rest)), "operational_space" in crocket.algorithms())
+"""
+    assert python(script, cwd=tmp_path).split() == ["True", "True"]
+    with pytest.raises(crocket.BadInputError, match="cannot load the plugin"):
+        crocket.load_plugin(tmp_path / "absent.so")
+
+
+@pytest.mark.parametrize(
+    ("algorithms", "options", "line"),
+    [
+        ((), {}, ""),
+        ({"rnea": {}}, {}, "--alg rnea"),
+        (["crba", "aba"], {"namespace": "arm"}, "--alg crba --alg aba --namespace arm"),
+        ((), {"frame": TOOL, "end_effector": TOOL}, f"--frame {TOOL} --end-effector {TOOL}"),
+        (
+            {"crba": {}, "frame_jacobian": [{}, {"name": "wrist", "frame": "wrist_1_link"}]},
+            {"frame": TOOL},
+            f"--alg crba --alg frame_jacobian:frame={TOOL} "
+            "--alg frame_jacobian:frame=wrist_1_link,as=wrist",
+        ),
+    ],
+)
+def test_a_header_is_the_commands(tmp_path, algorithms, options, line):
+    text = crocket.generate(load("ur5"), algorithms, path=tmp_path / "ours.cuh", **options)
+    command("crocket-gen", UR5, "-o", tmp_path / "theirs.cuh", *line.split())
+    assert text == (tmp_path / "ours.cuh").read_text() == (tmp_path / "theirs.cuh").read_text()
+
+
+def test_a_failed_header_leaves_the_old_one(tmp_path):
+    path = tmp_path / "arm.cuh"
+    path.write_text("old")
+    with pytest.raises(crocket.BadUsageError, match="namespace"):
+        crocket.generate(UR5, "rnea", path=path, namespace="no good")
+    with pytest.raises(FileNotFoundError, match=r"absent/arm\.cuh"):
+        crocket.generate(UR5, "rnea", path=tmp_path / "absent" / "arm.cuh")
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("arm.cuh", "old")]
+
+
+def test_numpy_needs_no_other_framework():
+    script = f"""
+import sys, crocket
+crocket.Robot({str(UR5)!r}).crba([0] * 6)
+print([name for name in ("torch", "jax", "cupy") if name in sys.modules])
+"""
+    assert python(script).strip() == "[]"

@@ -1,0 +1,169 @@
+"""Autograd, torch.func, torch.compile and torch.export."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import crocket
+from common import DIFFERENTIABLE, OBSTACLES, ROOT, TOOL, assert_close, draw, load, states
+
+torch = pytest.importorskip("torch")
+FRAMEWORK = "torch"
+
+
+def leaves(home, *arrays):
+    return [home.put(array).requires_grad_() for array in arrays]
+
+
+@pytest.mark.parametrize("name", DIFFERENTIABLE)
+def test_gradcheck(home, arm, name):
+    inputs = leaves(home, draw(2, 6), draw(6), draw(2, 6, seed=1))
+    assert torch.autograd.gradcheck(
+        lambda *given: DIFFERENTIABLE[name](arm, *given), inputs, check_forward_ad=True
+    )
+
+
+def test_gradients_of_inputs_that_broadcast_in_part(home, arm):
+    assert torch.autograd.gradcheck(arm.rnea, leaves(home, draw(2, 1, 6), draw(3, 6), draw(1, 6)))
+
+
+def test_transforms_give_the_closed_forms(home, arm):
+    given = states(3, 6)
+    wanted = [*arm.rnea_derivatives(*given), arm.crba(given[0])]
+    for jacobian in (torch.func.jacrev, torch.func.jacfwd):
+        found = torch.vmap(jacobian(arm.rnea, (0, 1, 2)))(*map(home.put, given))
+        for matrix, closed_form in zip(found, wanted, strict=True):
+            assert_close(home.get(matrix), closed_form)
+
+
+def test_vmap_takes_any_axis(home, arm):
+    q, qd, qdd = draw(6, 4), draw(3, 6), draw(4, 6)
+    tau = torch.vmap(arm.rnea, (1, None, 0))(*map(home.put, (q, qd, qdd)))
+    assert_close(home.get(tau), arm.rnea(q.T[:, None], qd, qdd[:, None]))
+    scene = crocket.Scene(OBSTACLES)  # whose copy is first made under the transform
+    free = torch.vmap(lambda at: arm.collision_check(at, scene=scene))(home.put(qdd))
+    assert home.get(free).tolist() == arm.collision_check(qdd, scene=scene).tolist()
+    assert torch.equal(free, arm.collision_check(home.put(qdd), scene=scene))
+
+
+def test_missing_derivatives_are_errors(home, arm):
+    (q,) = leaves(home, draw(6))
+    (gradient,) = torch.autograd.grad(arm.crba(q).sum(), q, create_graph=True)
+    with pytest.raises(crocket.UnsupportedError, match="crba has no second derivative"):
+        gradient.sum().backward()
+    solution = arm.ik_solve(arm.frame_poses(q, frame=TOOL, rotation="quaternion"), frame=TOOL)
+    with pytest.raises(crocket.UnsupportedError, match="has no derivative"):
+        solution.q.sum().backward()
+
+
+def test_a_scene_that_changes_before_backward_is_noticed(home, arm):
+    (q,), scene = leaves(home, draw(6)), crocket.Scene(OBSTACLES)
+    with torch.inference_mode():
+        arm.collision_distance(q, scene=scene)
+    distance = arm.collision_distance(q, scene=scene).env_distance
+    scene.set([])
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        distance.backward()
+
+
+def test_a_negated_view_is_read_with_its_sign(home, arm):
+    q = draw(3, 6)
+    arm.crba(home.put(1j * q).imag)
+    assert_close(home.get(arm.crba(home.put(1j * q).conj().imag)), arm.crba(-q))
+
+
+def test_a_subclass_of_tensor_runs_at_any_size(home, arm):
+    class Tagged(torch.Tensor):
+        pass
+
+    for q in (draw(2, 6), draw(5, 6)):
+        assert_close(home.get(arm.crba(home.put(q).as_subclass(Tagged))), arm.crba(q))
+
+
+def test_the_operator_passes_opcheck(home, arm):
+    arm.crba(home.put(draw(6)))
+    kernel, inputs = arm.kernel("rnea_derivatives"), leaves(home, draw(2, 6), draw(6), draw(2, 6))
+    results = torch.library.opcheck(torch.ops.crocket.run, (kernel._key, inputs))
+    assert set(results.values()) == {"SUCCESS"}
+
+
+class Cost(torch.nn.Module):
+    def __init__(self, robot, scene):
+        super().__init__()
+        self.robot, self.scene, self.fused = robot, scene, robot.kernel("rnea+crba")
+
+    def forward(self, q):
+        slopes = self.robot.rnea_derivatives(q, q.sin(), [0, 1, 0, 0, 0, 0]).dtau_dq
+        distance = self.robot.collision_distance(q, scene=self.scene).env_distance
+        free = self.robot.collision_check(q, scene=self.scene)
+        jacobian = self.robot.frame_jacobian(q, frame=TOOL).jacobian
+        return (
+            slopes[:, 1, 2] + distance * free + jacobian[:, 0, 1] + self.fused(q, q, q).M[:, 0, 0]
+        )
+
+
+def test_compiled_code_follows_the_batch_and_the_scene(home, arm):
+    torch.compiler.reset()
+    cost = Cost(arm, crocket.Scene(OBSTACLES))
+    compiled = torch.compile(cost, fullgraph=True, dynamic=True)
+    for step, batch in enumerate((5, 9, 9)):
+        cost.scene.set(OBSTACLES[step:])
+        (q,) = leaves(home, draw(batch, 6))
+        with torch._dynamo.config.patch(error_on_recompile=True):
+            found, wanted = compiled(q), cost(q)
+        assert_close(home.get(found), home.get(wanted))
+        gradients = (torch.autograd.grad(value.sum(), q)[0] for value in (found, wanted))
+        assert_close(*map(home.get, gradients))
+
+
+def test_compiled_code_folds_a_number_anew_when_it_changes(home, arm):
+    torch.compiler.reset()
+    compiled = torch.compile(
+        lambda q, a: arm.crba(q, armature=a), fullgraph=True, backend="aot_eager"
+    )
+    for armature in (0.5, 1.5, 2.5):
+        found = home.get(compiled(home.put(draw(6)), armature))
+        assert_close(found, arm.crba(draw(6)) + armature * np.eye(6))
+
+
+def test_an_exported_program_runs_and_differentiates(home, arm):
+    cost, (q,) = Cost(arm, crocket.Scene(OBSTACLES)), leaves(home, draw(4, 6))
+    exported = torch.export.export(cost, (home.put(draw(4, 6, seed=1)),)).module()
+    assert_close(home.get(exported(q)), home.get(cost(q)))
+    gradients = (torch.autograd.grad(function(q).sum(), q)[0] for function in (exported, cost))
+    assert_close(*map(home.get, gradients))
+
+
+def test_meta_tensors_give_shapes():
+    found = load("ur5").frame_jacobian(torch.empty(3, 6, device="meta"), frame=TOOL).jacobian
+    assert (found.shape, found.is_meta) == ((3, 6, 6), True)
+
+
+def run_sharded(processes, *options):
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--standalone"]
+    launcher += ["--local-addr=127.0.0.1", f"--nproc-per-node={processes}"]
+    line = [
+        *launcher,
+        ROOT / "examples" / "sharded_ik.py",
+        ROOT / "robots" / "panda.urdf",
+        *options,
+    ]
+    done = subprocess.run(line, text=True, capture_output=True, timeout=200)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_two_processes_share_a_batch(tmp_path):
+    printed = run_sharded(2, "--device", "cpu", "--targets", "101", "--save", tmp_path / "all.pt")
+    assert "2 ranks solved 101 of 101" in printed
+    saved = torch.load(tmp_path / "all.pt")
+    alone = load("panda").ik_solve(saved["target"], frame="panda_hand_tcp")
+    assert torch.equal(saved["q"], alone.q)
+
+
+@pytest.mark.gpu
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="PyTorch finds no GPU")
+def test_two_processes_share_a_gpu():
+    assert "2 ranks solved 1001 of 1001" in run_sharded(2, "--targets", "1001")

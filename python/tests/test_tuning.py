@@ -1,0 +1,48 @@
+"""Tuning, on a GPU or on the stand-in for CUDA that the C tests use."""
+
+import os
+
+import pytest
+
+import crocket
+from common import ROBOTS, ROOT, load, python
+
+SCRIPT = f"""
+import crocket, numpy as np
+robot = crocket.Robot({str(ROBOTS / "ur5.urdf")!r})
+fixed = {{"tier": "thread", "threads": 64, "staging": "none"}}
+jobs = {{"crba": {{"q": np.ones((3, 6)), **fixed}}}}
+small, large = crocket.tune(robot, jobs, [5, 100], seconds=2)
+best = small.candidates[0]
+assert (small.batch, small.batches, large.batches) == (5, range(1, 33), range(33, 129)), small
+assert (best.tier, best.threads, best.verdict) == ("thread", 64, "timed") and best.microseconds > 0
+header = crocket.generate(robot, "crba", tuned=True, batch=5, **fixed)
+assert small.device in header
+print(small.is_from_cache)
+"""
+
+
+@pytest.mark.parametrize("is_real", [False, pytest.param(True, marks=pytest.mark.gpu)])
+def test_a_tuning_is_kept_for_the_next_process(tmp_path, is_real):
+    environment = os.environ | {"CROCKET_CACHE_DIR": str(tmp_path / "cache"), "CROCKET_TUNE": ""}
+    if not is_real:
+        fake = ROOT / os.environ.get("CROCKET_BUILD", "build") / "fake"
+        if not (fake / "libcuda.so.1").exists():
+            pytest.skip("the stand-in for CUDA is not built")
+        environment |= {"LD_LIBRARY_PATH": str(fake), "CROCKET_NVRTC": str(fake / "libnvrtc.so")}
+    assert [python(SCRIPT, env=environment).strip() for _ in range(2)] == ["False", "True"]
+
+
+def test_wrong_arguments_are_named():
+    for arguments, message in [
+        ({"batch": 0}, "positive integer"),
+        ({"batch": [4, 1.5]}, "positive integer"),
+        ({"dtype": "float16"}, "dtype is one of float32, float64"),
+        ({"effort": "some"}, "effort is one of"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            crocket.tune(load("ur5"), "rnea", **arguments)
+    with pytest.raises(ValueError, match=r"q has the shape \(2,\)"):
+        crocket.tune(load("ur5"), {"rnea": {"q": [1, 2]}})
+    with pytest.raises(crocket.NoCudaError):
+        crocket.tune(load("ur5"), "rnea", device=999)
