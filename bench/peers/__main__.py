@@ -37,7 +37,7 @@ def arguments() -> argparse.Namespace:
     add("--cpu-for-gpu", action="store_true", help="without a GPU, test the adapters on the CPU")
     add("--seconds", type=float, default=math.inf, help="the budget of the whole run")
     add("--job-seconds", type=float, default=1800, help="the budget of one worker's compiling")
-    add("--tune-seconds", type=float, default=60, help="crocket's budget, as tunings share cores")
+    add("--tune-seconds", type=float, default=60, help="crocket's budget for one tuning")
     add("--processes", type=int, default=hardware.cores(), help="how many workers compile at once")
 
     add = parser.add_argument_group("reporting").add_argument

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 BATCHES = (1, 128, 1024, 16384, 1048576)
 LARGE_BATCH = 16384
+MOST_ROWS_CHECKED = 1024
+# The time in kernels, and the wall time of a synchronised call and of a replayed CUDA graph.
+CLOCKS = ("kernel", "call", "graph")
 IK_METRES, IK_RADIANS = 1e-4, 1e-3
 
 

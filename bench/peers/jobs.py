@@ -57,11 +57,19 @@ def plan(selection: Selection, has_gpu: bool, results: Results) -> list[Job]:
             else:
                 results.add(Cell(name, robot, work, batch, "unfinished", "the run ran out of time"))
                 batches.setdefault(work, []).append(batch)
-        if library.process_per_work:
-            jobs += [Job(name, robot, {work: sizes}) for work, sizes in batches.items()]
-        elif batches:
-            jobs.append(Job(name, robot, batches))
+        jobs += divided(name, robot, batches)
     return sorted(jobs, key=urgency)
+
+
+def divided(name: str, robot: str, batches: dict[str, list[int]]) -> list[Job]:
+    library = LIBRARIES[name]
+    if not library.process_per_work:
+        return [Job(name, robot, batches)] if batches else []
+    return [
+        Job(name, robot, {work: part})
+        for work, sizes in batches.items()
+        for part in ([[size] for size in sizes] if work in library.process_per_batch else [sizes])
+    ]
 
 
 def tuning_jobs(jobs: list[Job]) -> list[Job]:

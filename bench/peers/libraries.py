@@ -18,6 +18,7 @@ class Library:
     ours: bool = False
     # Slow compilers get a process for each kind of work, and the others one for each robot.
     process_per_work: bool = False
+    process_per_batch: tuple[str, ...] = ()  # The work that is slower still.
     beyond_large_batch: str = ""  # Why it stops at LARGE_BATCH, if it does.
     slow_to_compile: tuple[str, ...] = ()  # The work that it does at FEW_BATCHES only.
     needs_cuda: bool = False  # The others can be tested on the CPU.
@@ -33,7 +34,7 @@ LIBRARIES = {
         "crocket_torch",
         "crocket",
         tuple(WORK),
-        "PyTorch tensors, eager calls, the default options. It tunes itself.",
+        "PyTorch tensors and the default options. It tunes itself.",
         ours=True,
     ),
     "crocket-jax": Library(
@@ -41,17 +42,17 @@ LIBRARIES = {
         "crocket_jax",
         "crocket",
         tuple(WORK),
-        "The same kernels under `jax.jit`.",
+        "The same under `jax.jit`.",
         ours=True,
-        beyond_large_batch="only the kernel matters at this size, and it is the same",
+        beyond_large_batch="it is here for the time of a call, which at this size is the kernel's",
     ),
     "grid": Library(
         "GRiD",
         "grid_torch",
         "grid-rbd",
         CLOSED_FORM,
-        "Its PyTorch operators, without their autograd wrappers. The best of 8 block sizes, eager "
-        "or in a CUDA graph, and the better algorithm where it has two.",
+        "Its PyTorch operators, without their autograd wrappers. The best of 8 block sizes, "
+        "and the better algorithm where it has two.",
         beyond_large_batch="its binding pins host memory for every buffer of the largest batch; "
         "see its header",
         needs_cuda=True,
@@ -72,8 +73,8 @@ LIBRARIES = {
         "pytorch_kinematics",
         "pytorch-kinematics",
         (*KINEMATICS, "ik"),
-        "The serial chain alone. The best of eager and `torch.compile`, each with and without a "
-        "CUDA graph. IK has 32 seeds and up to 30 iterations.",
+        "The serial chain alone. The better of eager and `torch.compile`. "
+        "IK has 32 seeds and up to 30 iterations.",
         process_per_work=True,
         fixed_base_only=True,
     ),
@@ -85,6 +86,7 @@ LIBRARIES = {
         "`jit` and `vmap` of only the stages needed, on a model without geometry, with fixed "
         "links fused and a dense mass matrix. Derivatives by `jacfwd`.",
         process_per_work=True,
+        process_per_batch=DERIVATIVES,
         slow_to_compile=CLOSED_FORM,
     ),
     "frax": Library(

@@ -50,6 +50,8 @@ def plot(results: Results, limits: Limits, work: str, clock: str) -> Figure | No
         for _, cell in sorted(results.cells.items())
         if cell.work == work and cell.library in STYLES and microseconds(cell, clock)
     ]
+    if any(cell.library == "grid-header" for cell in cells):  # Its line would hide the other.
+        cells = [cell for cell in cells if cell.library != "grid"]
     robots = [robot for robot in ROBOTS if any(cell.robot == robot for cell in cells)]
     if not robots:
         return None

@@ -5,10 +5,8 @@ import json
 import numpy as np
 import pinocchio as pin
 
-from .cases import WORK
+from .cases import MOST_ROWS_CHECKED, WORK
 from .model import Arrays, Floats, Model, Rows
-
-MOST_ROWS_CHECKED = 1024
 
 
 def draw(model: Model, work: str, batch: int) -> Arrays:
@@ -28,7 +26,7 @@ def draw(model: Model, work: str, batch: int) -> Arrays:
     def torques() -> Floats:
         # In proportion to the inertia, or else a finger's acceleration would hide every error.
         inertia = np.diag(pin.crba(model.pin, model.pin.createData(), pin.neutral(model.pin)))
-        return within_one(model.n_v) * (10 * inertia).astype(np.float32)
+        return np.asarray(within_one(model.n_v) * 10 * inertia, np.float32)
 
     def targets() -> Floats:
         listed = np.array(json.loads(model.targets.read_text())["target"], np.float32)

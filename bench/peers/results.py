@@ -19,6 +19,7 @@ class Cell:
     reason: str = ""
     kernel_us: float | None = None
     call_us: float | None = None
+    graph_us: float | None = None
     setting: str = ""
     error: float | None = None
     solved: float | None = None

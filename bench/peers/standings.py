@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 
-from .cases import LARGE_BATCH
+from .cases import CLOCKS, LARGE_BATCH
 from .libraries import LIBRARIES
 from .results import Cell, Results
 
 LARGE_LEAD = 10
-CLOCKS = ("kernel", "call")
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Lead:
 def microseconds(cell: Cell | None, clock: str) -> float | None:
     if cell is None:
         return None
-    return cell.kernel_us if clock == "kernel" else cell.call_us
+    return {"kernel": cell.kernel_us, "call": cell.call_us, "graph": cell.graph_us}[clock]
 
 
 def leads(results: Results, gpu: bool) -> list[Lead]:

@@ -6,10 +6,19 @@ from itertools import product
 from pathlib import Path
 from statistics import median
 
-from .cases import IK_METRES, IK_RADIANS, LARGE_BATCH, ROBOTS, WORK
+from .cases import (
+    CLOCKS,
+    CLOSED_FORM,
+    IK_METRES,
+    IK_RADIANS,
+    LARGE_BATCH,
+    MOST_ROWS_CHECKED,
+    ROBOTS,
+    WORK,
+)
 from .libraries import LIBRARIES
 from .results import Cell, Results
-from .standings import CLOCKS, LARGE_LEAD, Lead, Limits, leads, microseconds
+from .standings import LARGE_LEAD, Lead, Limits, leads, microseconds
 
 BEGIN, END = "<!-- begin: written by bench.peers -->", "<!-- end: written by bench.peers -->"
 WRONG, ABSENT = "†", "-"
@@ -25,6 +34,7 @@ def write_page(page: Path, results: Results, limits: Limits) -> None:
     if not end:
         raise SystemExit(f"{page} must have both marks, in this order: {BEGIN} {END}")
     parts = [
+        *method(),
         *libraries(results),
         *summary(results),
         *shortfalls(results),
@@ -45,6 +55,28 @@ def figure(value: float) -> str:
     """To three significant digits."""
     decimals = 2 - math.floor(math.log10(float(f"{value:.3g}")))
     return f"{round(value, decimals):.{max(decimals, 0)}f}"
+
+
+def method() -> list[str]:
+    clocks = {
+        "kernel": "The time in which the GPU ran a call's kernels, from CUPTI. Gaps between them "
+        "are left out, and so are the peers' copies; crocket's copies count.",
+        "call": "The wall time of a call from Python and the wait for its end.",
+        "graph": f"The same for a call replayed as a CUDA graph, up to {LARGE_BATCH} problems.",
+    }
+    strict, loose = (f"{WORK[work].tolerance:g}" for work in ("rnea", "aba"))
+    return [
+        "### How the libraries are compared",
+        "All get the same inputs, already on the device and in their own conventions. The GPU "
+        "works in full float32. Each figure is a median, taken while the benchmark's other "
+        "processes are suspended.",
+        table(["clock", "measures"], [], map(list, clocks.items())),
+        f"Up to {MOST_ROWS_CHECKED} problems of each timed result, spread over the batch, are "
+        f"checked against Pinocchio in float64. Every element must be within {strict} ({loose} "
+        "for forward dynamics and its derivatives) times the largest element of its vector or "
+        "matrix, or times 1 if that is more. Only crocket must also give the pose with the "
+        "Jacobian, and the derivative of forward dynamics by the torques.",
+    ]
 
 
 def libraries(results: Results) -> list[str]:
@@ -131,15 +163,15 @@ def timings(results: Results, limits: Limits, gpu: bool) -> list[str]:
     for work, kind in WORK.items():
         cells = [cell for cell in timed if cell.work == work and LIBRARIES[cell.library].gpu == gpu]
         names = [name for name in LIBRARIES if any(cell.library == name for cell in cells)]
-        rows = []
+        rows, has_floor = [], gpu and work in CLOSED_FORM
         for robot, described in ROBOTS.items():
             batches = sorted({cell.batch for cell in cells if cell.robot == robot})
             for batch in batches:
                 row = [described.title if batch == batches[0] else "", str(batch)]
                 row += [entry(results.cells.get((name, robot, work, batch))) for name in names]
                 ours = results.cells.get(("crocket", robot, work, batch))
-                rows.append([*row, over_floor(ours)] if gpu else row)
-        heads = [LIBRARIES[name].title for name in names] + ["crocket / floor"] * gpu
+                rows.append([*row, over_floor(ours)] if has_floor else row)
+        heads = [LIBRARIES[name].title for name in names] + ["crocket / floor"] * has_floor
         if rows:
             parts += [f"#### {kind.title}", table(["robot"], ["batch", *heads], rows)]
     if not parts:
@@ -153,8 +185,8 @@ def timings(results: Results, limits: Limits, gpu: bool) -> list[str]:
         return ["### On the CPU", f"Microseconds for a call from Python. {key}", *parts]
     return [
         "### On the GPU",
-        "Microseconds: in kernels / for a synchronised call from Python. A single figure is the "
-        f"kernels'. {key} The floor is the largest of {limits.launch_us:g} µs, the ports' bytes at "
+        "Microseconds by the clocks kernel / call / graph, as far as a library has them. "
+        f"{key} The floor is the largest of {limits.launch_us:g} µs, the ports' bytes at "
         f"{limits.bytes_per_second / 1e12:g} TB/s, and crocket's operations at "
         f"{limits.operations_per_second / 1e12:g} T/s.",
         *parts,
@@ -168,7 +200,7 @@ def gaps(results: Results) -> list[str]:
         if cell.status != "ok":
             groups.setdefault((cell.library, cell.reason), []).append(cell)
 
-    rows = []
+    rows, every_batch = [], sorted({cell.batch for cell in results.cells.values()})
     for (library, reason), cells in sorted(groups.items()):
         batches_of = {
             (robot, work): sorted(c.batch for c in cells if (c.robot, c.work) == (robot, work))
@@ -179,7 +211,8 @@ def gaps(results: Results) -> list[str]:
             robots: dict[str, list[str]] = {}
             for robot in ROBOTS:
                 if batches := batches_of[robot, work]:
-                    robots.setdefault(", ".join(map(str, batches)), []).append(robot)
+                    sizes = "all" if batches == every_batch else ", ".join(map(str, batches))
+                    robots.setdefault(sizes, []).append(robot)
             for sizes, names in robots.items():
                 whole = all(robot in names for robot in ROBOTS if work in ROBOTS[robot].work)
                 titles = "all" if whole else ", ".join(ROBOTS[robot].title for robot in names)

@@ -101,27 +101,26 @@ class Worker:
         # Past a batch that fills the processor or takes long, only its winners are tried.
         candidates = [one for one in prepared.candidates if one.name in winners]
         recorder = self.recorder() if self.on_gpu else None
-        by_kernel, by_call = fastest(
-            candidates or prepared.candidates,
-            recorder,
-            prepared.check,
-            problems.rows_to_check(batch),
-        )
-        history.append((batch, by_call.call_us))
-        if batch >= LARGE_BATCH or by_call.call_us > COSTLY_CALL_US:
-            winners.update((by_kernel.candidate.name, by_call.candidate.name))
+        rows = problems.rows_to_check(batch)
+        best = fastest(candidates or prepared.candidates, recorder, prepared.check, rows)
+        times = {clock: timing.by(clock) for clock, timing in best.items()}
+        first = next(iter(best.values()))
+        history.append((batch, first.wall_us))
+        if batch >= LARGE_BATCH or first.wall_us > COSTLY_CALL_US:
+            winners.update(timing.candidate.name for timing in best.values())
 
-        fault = by_kernel.verdict.fault or by_call.verdict.fault
+        fault = max(timing.verdict.fault for timing in best.values())
         cost = self.adapter(False).cost(work) if work in CLOSED_FORM else None
         return Cell(
             *key,
             "wrong" if fault else "ok",
             fault,
-            kernel_us=by_kernel.kernel_us,
-            call_us=by_call.call_us if by_call.candidate.from_python else None,
-            setting=by_kernel.candidate.name,
-            error=by_kernel.verdict.error,
-            solved=by_kernel.verdict.solved,
+            kernel_us=times.get("kernel"),
+            call_us=times.get("call"),
+            graph_us=times.get("graph"),
+            setting=first.candidate.name,
+            error=first.verdict.error,
+            solved=first.verdict.solved,
             port_bytes=cost[0] if cost else None,
             operations=cost[1] if cost else None,
         )

@@ -4,7 +4,7 @@ import importlib.metadata
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from ..model import Arrays, Model, Rows
 
@@ -23,8 +23,8 @@ class Candidate:
     # Some rows of that output, in the conventions of the reference.
     read: Callable[[Any, Rows], Arrays]
     select: Callable[[], object] = lambda: None
-    # False if users have no such call in Python, so that only the kernel's time means anything.
-    from_python: bool = True
+    # What its wall time counts as. None if users have no such call in Python.
+    clock: Literal["call", "graph"] | None = "call"
 
 
 class Adapter(ABC):

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import crocket
 import numpy as np
+
+import crocket
 
 from ..cases import WORK
 from ..model import Arrays, Floats, Model, Rows

@@ -95,7 +95,7 @@ class Runner(TorchAdapter):
                         partial(call, launch),
                         partial(read, algorithm),
                         partial(select, launch),
-                        from_python=False,
+                        clock=None,
                     )
                 )
         return found

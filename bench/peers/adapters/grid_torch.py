@@ -62,8 +62,5 @@ class Runner(TorchAdapter):
                 if not found:  # Only the larger blocks may be too large.
                     raise
                 continue
-            found.append(Candidate(name, self.waited(launch), partial(read, algorithm), select))
-            if len(tensors[0]) < LARGE_BATCH:  # Each graph keeps an output of its own.
-                replay = self.graphed(launch)
-                found.append(Candidate(f"{name}, in a graph", replay, partial(read, algorithm)))
+            found += self.eager_and_graphed(name, launch, partial(read, algorithm), select)
         return found

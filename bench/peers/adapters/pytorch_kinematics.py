@@ -41,13 +41,11 @@ class Runner(TorchAdapter):
 
         eager: Callable[[torch.Tensor], Any]
         eager = self.pose if work == "pose" else self.chain.jacobian_tensor
-        found = []
+        found: list[Candidate] = []
         for style in self.styles:
             launch = partial(torch.compile(eager) if style == "compiled" else eager, given)
             launch()
-            found.append(Candidate(style, self.waited(launch), read))
-            if self.on_gpu and len(given) <= LARGE_BATCH:
-                found.append(Candidate(f"{style}, in a graph", self.graphed(launch), read))
+            found += self.eager_and_graphed(style, launch, read, graph=len(given) <= LARGE_BATCH)
         self.release()
         return found
 

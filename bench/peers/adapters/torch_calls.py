@@ -1,12 +1,13 @@
 """What the adapters on PyTorch share."""
 
+import traceback
 from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from ..model import Arrays, Floats, Rows
-from .base import Adapter
+from .base import Adapter, Candidate
 
 Call = Callable[[], Any]
 
@@ -31,17 +32,31 @@ class TorchAdapter(Adapter):
 
         return call
 
-    def graphed(self, launch: Call) -> Call:
-        """The launch must have run once already."""
-        graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph):
-            output = launch()
+    def eager_and_graphed(
+        self,
+        name: str,
+        launch: Call,
+        read: Callable[[Any, Rows], Arrays],
+        select: Call = lambda: None,
+        graph: bool = True,
+    ) -> list[Candidate]:
+        """The launch must have run once already. A graph keeps its output in the GPU's memory."""
+        eager = Candidate(name, self.waited(launch), read, select)
+        if not (graph and self.on_gpu):
+            return [eager]
+        captured = torch.cuda.CUDAGraph()
+        try:
+            with torch.cuda.graph(captured):
+                output = launch()
+        except Exception:  # The cell then has no time for a graph, and the log says why.
+            traceback.print_exc()
+            return [eager]
 
         def replay() -> Any:
-            graph.replay()
+            captured.replay()
             return output
 
-        return self.waited(replay)
+        return [eager, Candidate(name, self.waited(replay), read, clock="graph")]
 
     def release(self) -> None:
         if self.on_gpu:

@@ -9,7 +9,7 @@ import ctypes
 import hashlib
 import os
 import subprocess
-import tomllib
+from email import message_from_string
 from functools import partial
 from pathlib import Path
 
@@ -56,7 +56,7 @@ class Runner(Adapter):
         self.scene = ctypes.c_void_p(library.make_scene(boxes.ctypes, len(boxes)))
 
     def version(self, package: str) -> str:
-        return str(tomllib.loads((self.root / "pyproject.toml").read_text())["project"]["version"])
+        return str(message_from_string((self.root / "PKG-INFO").read_text())["Version"])
 
     def candidates(self, work: str, inputs: Arrays) -> list[Candidate]:
         q = self.ordering.inputs(inputs)["q"]
