@@ -36,14 +36,19 @@ static const struct {
     const char *settings;
     crocket_type precision;
     enum { ROWS, COLUMNS, MIXED } layout;
+    int joints;
 } arrangements[] = {
-    {"tier=thread,staging=whole", CROCKET_F32, ROWS},
-    {"tier=thread,staging=compact,threads=64", CROCKET_F32, ROWS},
-    {"tier=split,staging=compact", CROCKET_F64, ROWS},
-    {"tier=thread,problems=4", CROCKET_F32, COLUMNS},
-    {"tier=thread,problems=2", CROCKET_F64, COLUMNS},
-    {"tier=thread,staging=whole", CROCKET_F32, MIXED},
-    {"tier=warp", CROCKET_F64, MIXED},
+    {"tier=thread,staging=whole", CROCKET_F32, ROWS, 5},
+    {"tier=thread,staging=compact,threads=64", CROCKET_F32, ROWS, 5},
+    {"tier=split,staging=compact", CROCKET_F64, ROWS, 5},
+    {"tier=split,staging=outputs", CROCKET_F32, ROWS, 5},
+    {"tier=thread,staging=none", CROCKET_F32, ROWS, 4}, /* rows that leave in 16 bytes, or in 8 */
+    {"tier=thread,staging=inputs", CROCKET_F32, ROWS, 6},
+    {"tier=thread,staging=none", CROCKET_F64, ROWS, 2},
+    {"tier=thread,problems=4", CROCKET_F32, COLUMNS, 5},
+    {"tier=thread,problems=2", CROCKET_F64, COLUMNS, 5},
+    {"tier=thread,staging=whole", CROCKET_F32, MIXED, 5},
+    {"tier=warp", CROCKET_F64, MIXED, 5},
 };
 
 START_TEST(one_preparation_serves_any_batch_and_alignment) {
@@ -51,7 +56,7 @@ START_TEST(one_preparation_serves_any_batch_and_alignment) {
     fake_driver_state *fake = use_test_gpu();
     const gpu *device = gpu_open(test_memory, NULL, NULL);
     const crocket_kernel *kernel =
-        make_kernel(parse_robot(chain_urdf(5, "revolute"), NULL), "rnea+crba",
+        make_kernel(parse_robot(chain_urdf(arrangements[_i].joints, "revolute"), NULL), "rnea+crba",
                     arena_printf(test_memory, "reproducible=yes,%s", arrangements[_i].settings));
     static const size_t batches[] = {1000, 0, 1, 31, 32, 33, 70, 2500};
     for (size_t i = 0; i < 2 * COUNT_OF(batches); i++) {

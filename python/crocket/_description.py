@@ -113,6 +113,7 @@ class Description:
         self._srdf = None if srdf is None else os.path.abspath(srdf)
         self._key = digest(model.key, self._srdf)
         self._kernels: dict[object, Kernel] = {}
+        self._by_spelling: dict[object, Kernel] = {}  # for calls whose keywords are all options
         self._counts: Counter[str] = Counter()
         _all_robots.add(self)
         info = model.info
@@ -143,12 +144,20 @@ class Description:
             from crocket._torch_compile import call_method
 
             return call_method(self._key, algorithm, inputs, keywords)
-        kernel, named = self._resolve(algorithm, keywords)
+        spelling = (algorithm, *keywords.items())
+        try:
+            kernel, named = self._by_spelling.get(spelling), None
+        except TypeError:  # a list or an array is among them
+            kernel, spelling = None, ()
+        if kernel is None:
+            kernel, named = self._resolve(algorithm, keywords)
+            if spelling and not named:
+                self._by_spelling[spelling] = kernel
         return kernel._run(inputs, named)
 
     def _resolve(self, algorithm: str, keywords: Mapping[str, Any]) -> tuple[Kernel, Any]:
         """The kernel that a method's keywords ask for, and the inputs among them."""
-        key, inputs = _keywords.sort(algorithm, keywords) if keywords else (algorithm, keywords)
+        key, inputs = _keywords.sort(algorithm, keywords)
         if (kernel := self._kernels.get(key)) is None:
             kernel = self.kernel(algorithm, **_keywords.options_of(algorithm, keywords, inputs))
             ports = [port.name for port in kernel.inputs]

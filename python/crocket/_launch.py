@@ -24,7 +24,7 @@ MOST_PLANS = 256
 
 Signature = tuple[object, ...]
 
-_launch = lib.crocket_kernel_launch
+_launch = lib.crocket_kernel_launch  # without a prototype, which would take longer than the call
 
 
 def token(value: object) -> object:

@@ -41,7 +41,6 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "kernel_describe": (POINTER(c.KernelInfo), _P),
     "kernel_warning": (c_char_p, _P, c_int),
     "kernel_port": (POINTER(c.PortInfo), _P, c_int),
-    "kernel_launch": (c_int, _P, _P, c_size_t, _P),  # its caller checks it, which is quicker
     "kernel_prepare": (None, _P, _P, c_size_t, _P, _P),
     "tuning_describe": (POINTER(c.TuningInfo), _P),
     "tuning_candidate": (POINTER(c.Candidate), _P, c_int),

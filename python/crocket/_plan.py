@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Mapping, Sequence
-from ctypes import c_int, pointer, sizeof
+from ctypes import c_int, c_size_t, pointer, sizeof
 from functools import cache
 from math import prod
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ from crocket._library import hold_warning
 from crocket._ports import Shape
 
 if TYPE_CHECKING:
-    from crocket.kernel import Kernel
+    from crocket.kernel import Kernel, Shortcut
 
 
 @cache
@@ -43,7 +43,8 @@ class Plan:
         precision: str,
         outputs: Sequence[Any],
     ) -> None:
-        self.count, self.device, self.outputs = prod(batch), device, outputs
+        count = prod(batch)
+        self.count, self.device, self.outputs = c_size_t(count), device, outputs
         self.moving = [place for place in range(len(strides)) if place not in fixed]
 
         words: list[int | None] = []  # of each crocket_buffer in turn; None is an address to come
@@ -66,6 +67,7 @@ class Plan:
         options, at = bytes(run_options(device, precision)), c.RunOptions.stream
         self.around_stream = options[: at.offset], options[at.offset + at.size :]
         self.last_options = 0, options
-        self.needs_preparing = device is not None and self.count > 0
+        self.shortcut: Shortcut | None = None
+        self.needs_preparing = device is not None and count > 0
         # Sizes within a power of two are in one range of the tuner.
-        self.kind = device, precision, (self.count - 1).bit_length(), tuple(strides)
+        self.kind = device, precision, (count - 1).bit_length(), tuple(strides)

@@ -11,10 +11,12 @@ from torch.autograd import forward_ad
 
 from crocket._launch import EagerFramework, Signature, token
 from crocket._operands import batch_shape, conformed, precision_of, with_mapped_axis_first
+from crocket._plan import Plan
 from crocket._ports import Shape
 from crocket._strides import dense_strides
-from crocket.kernel import Kernel, kernel_with_key
+from crocket.kernel import Kernel, Shortcut, kernel_with_key
 
+_BOOL = torch.bool
 _PLAIN_TYPES = frozenset((Tensor, torch.nn.Parameter))
 
 # What the code that torch.compile writes uses too. Each public equivalent costs microseconds more.
@@ -22,6 +24,7 @@ _internals: Any = torch._C
 _empty_on_cpu = _internals._dynamo.guards._empty_strided_cpu
 _empty_on_gpu = _internals._dynamo.guards._empty_strided_cuda
 _reinterpret = _internals._dynamo.guards._reinterpret_tensor
+_current_device: Any = getattr(_internals, "_cuda_getDevice", None)
 _has_transforms = _internals._are_functorch_transforms_active
 _mode_count = _internals._len_torch_dispatch_stack
 _is_jit_tracing = _internals._is_tracing
@@ -47,7 +50,13 @@ class Torch(EagerFramework):
             if kernel._has_scene or self.signature(values) not in kernel._plans:
                 values = conformed(self, kernel, values, lead)
             return _apply_eager(kernel, *values)
-        return EagerFramework.run(self, kernel, values, lead)
+        if (plan := kernel._plans.get(self.signature(values))) is None:
+            return self.execute(kernel, *self.plan(kernel, values, lead))
+        if not is_recorded:
+            if plan.shortcut in (None, kernel._shortcut):  # it has none, or that has just declined
+                plan.shortcut = _shortcut(plan, values)
+            kernel._shortcut = plan.shortcut
+        return self.execute(kernel, plan, values)
 
     def owns(self, value: object) -> bool:
         return isinstance(value, Tensor)
@@ -109,16 +118,18 @@ class Torch(EagerFramework):
         return shape, strides, getattr(torch, dtype)
 
     def allocate(self, blueprints: Sequence[Any], device: int | None) -> list[Tensor]:
-        if device is not None and device != _internals._cuda_getDevice():
+        if device is not None and device != _current_device():
             with torch.cuda.device(device):
                 return self.allocate(blueprints, device)
         empty = _empty_on_cpu if device is None else _empty_on_gpu
-        return [
-            _reinterpret(empty((*shape, 4), (*strides, 1), dtype), shape, strides, 0)
-            if dtype is torch.bool
-            else empty(shape, strides, dtype)
-            for shape, strides, dtype in blueprints
-        ]
+        arrays = []
+        for shape, strides, dtype in blueprints:
+            if dtype is _BOOL:
+                whole = empty((*shape, 4), (*strides, 1), dtype)
+                arrays.append(_reinterpret(whole, shape, strides, 0))
+            else:
+                arrays.append(empty(shape, strides, dtype))
+        return arrays
 
     def ordinal(self, array: Tensor) -> int | None:
         if not array.is_cpu and (not array.is_cuda or torch.version.hip):
@@ -131,6 +142,41 @@ class Torch(EagerFramework):
 
 
 framework = Torch()
+
+
+def _guard(tensor: Tensor) -> Callable[[object], bool]:
+    """Compares the type, dtype, device, shape, strides and flags, in a fifth of a signature's time."""
+    guard = _internals._dynamo.guards.TensorGuards(
+        tensor,
+        dynamic_dims_sizes=[list(tensor.shape)],
+        dynamic_dims_strides=[list(tensor.stride())],
+    )
+    return guard.check  # type: ignore[no-any-return]
+
+
+def _shortcut(plan: Plan, model: Sequence[Any]) -> Shortcut:
+    """For calls just like this plain one."""
+    execute = framework.execute
+    guards = [(place, _guard(model[place])) for place in plan.moving]
+    tokens = [(p, token(value)) for p, value in enumerate(model) if p not in plan.moving]
+
+    def run(kernel: Kernel, values: Sequence[Any]) -> Sequence[Tensor] | None:
+        if (
+            _has_transforms()
+            or _mode_count()
+            or _is_jit_tracing()
+            or forward_ad._current_level >= 0
+        ):
+            return None
+        for place, is_alike in guards:
+            if not is_alike(values[place]):
+                return None
+        for place, wanted in tokens:
+            if token(values[place]) != wanted:
+                return None
+        return execute(kernel, plan, values)
+
+    return run
 
 
 @torch.library.custom_op("crocket::run", mutates_args=())

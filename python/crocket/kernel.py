@@ -2,7 +2,7 @@
 
 import sys
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from ctypes import byref, c_void_p
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,9 @@ from crocket.results import tuple_type
 
 # Settings about how a kernel runs or what it keeps, which do not carry over to its derivatives.
 _NOT_INHERITED = {"as", "only", "formulation", "tier", "threads", "problems", "staging"}
+
+# Repeats the last call with other values, or gives None if they differ in kind.
+Shortcut = Callable[["Kernel", Sequence[Any]], Sequence[Any] | None]
 
 _by_key: "weakref.WeakValueDictionary[str, Kernel]" = weakref.WeakValueDictionary()
 _kept: set["Kernel"] = set()
@@ -58,6 +61,7 @@ class Kernel:
         self._result = tuple_type(tuple(port.name for port in self.outputs))
         self._derivatives: dict[object, Kernel] = {}
         self._plans: dict[object, Any] = {}
+        self._shortcut: Shortcut | None = None
         self._prepared: set[object] = set()
         for warning in listed(lib.crocket_kernel_warning, handle):
             warn(decoded(warning))
@@ -80,11 +84,13 @@ class Kernel:
     def __reduce__(self) -> tuple[object, ...]:
         return kernel_for, self._recipe
 
-    def _run(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> Any:
+    def _run(self, inputs: Sequence[Any], named: Mapping[str, Any] | None) -> Any:
         if named or self._row_counts or len(inputs) != len(self.inputs):
-            inputs = self._in_order(inputs, named)
-        framework, lead = choose(inputs)
-        outputs = framework.run(self, inputs, lead)
+            inputs = self._in_order(inputs, named or {})
+        shortcut = self._shortcut
+        if not (outputs := shortcut and shortcut(self, inputs)):
+            framework, lead = choose(inputs)
+            outputs = framework.run(self, inputs, lead)
         return outputs[0] if len(outputs) == 1 else tuple.__new__(self._result, outputs)
 
     def _in_order(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:

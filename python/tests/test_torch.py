@@ -10,6 +10,7 @@ import crocket
 from common import DIFFERENTIABLE, OBSTACLES, ROOT, TOOL, assert_close, draw, load, states
 
 torch = pytest.importorskip("torch")
+make_fx = pytest.importorskip("torch.fx.experimental.proxy_tensor").make_fx
 FRAMEWORK = "torch"
 
 
@@ -72,6 +73,36 @@ def test_a_negated_view_is_read_with_its_sign(home, arm):
     q = draw(3, 6)
     arm.crba(home.put(1j * q).imag)
     assert_close(home.get(arm.crba(home.put(1j * q).conj().imag)), arm.crba(-q))
+
+
+def test_a_warm_call_does_not_stand_in_for_another_kind(home, arm):
+    given, scene = draw(3, 6), crocket.Scene(OBSTACLES)
+    q, wanted = home.put(given), arm.collision_distance(given, scene=scene, gradient=True)
+
+    def distance(at, scene=scene):
+        return arm.collision_distance(at, scene=scene).env_distance
+
+    def in_forward_mode():
+        with torch.autograd.forward_ad.dual_level():
+            dual = torch.autograd.forward_ad.make_dual(q, torch.ones_like(q))
+            return torch.autograd.forward_ad.unpack_dual(distance(dual)).tangent
+
+    def with_autograd():
+        leaf = q.clone().requires_grad_()
+        return torch.autograd.grad(distance(leaf).sum(), leaf)[0]
+
+    for other_call, result in [
+        (in_forward_mode, wanted.env_gradient.sum(1)),
+        (with_autograd, wanted.env_gradient),
+        (lambda: torch.func.grad(lambda at: distance(at).sum())(q), wanted.env_gradient),
+        (lambda: make_fx(lambda at: distance(at))(q.flip(0))(q), wanted.env_distance),
+        (lambda: distance(q.T.contiguous().T), wanted.env_distance),
+        (lambda: distance(q[:2]), wanted.env_distance[:2]),
+        (lambda: distance(q, crocket.Scene()), [np.inf] * 3),
+    ]:
+        for _ in range(3):
+            assert_close(home.get(distance(q)), wanted.env_distance)
+        assert_close(home.get(other_call()), result)
 
 
 def test_a_subclass_of_tensor_runs_at_any_size(home, arm):

@@ -26,6 +26,16 @@ bool is_staged(const kernel_variant *variant, uint32_t port) {
     return variant->staged >> port & 1;
 }
 
+bool is_held(const kernel_variant *variant, uint32_t port) {
+    return variant->held >> port & 1;
+}
+
+size_t held_piece_bytes(const kernel_variant *variant, uint32_t port) {
+    const crocket_port_info *info = &graph_of(variant->plan)->ports.at[port];
+    size_t row = info->width * ir_port_size(info, variant->precision);
+    return row % 16 == 0 ? 16 : row % 8 == 0 ? 8 : 4;
+}
+
 const compact_row *compact_row_at(const kernel_variant *variant, uint32_t port) {
     return variant->compact ? variant->compact[port] : NULL;
 }
@@ -157,6 +167,15 @@ static void write_tile_moves(text *out, const kernel_variant *variant, bool outp
 
 static void write_call(text *out, const kernel_variant *variant) {
     const ir_graph *graph = graph_of(variant->plan);
+    text flushes = text_new(out->memory);
+    for (uint32_t p = 0; p < graph->ports.count; p++) {
+        if (!is_held(variant, p))
+            continue;
+        text_printf(out, "    HeldRow<%s, %zu, %zu> held%u;\n",
+                    cpp_type_names[graph->ports.at[p].type], graph->ports.at[p].width,
+                    held_piece_bytes(variant, p), p);
+        text_printf(&flushes, "    held%u.flush(buffer%u, problem);\n", p, p);
+    }
     text_printf(out, "    body<T>(%s",
                 variant->plan->tier == CROCKET_THREAD ? ""
                                                       : "reinterpret_cast<T *>(shared), thread,");
@@ -170,11 +189,13 @@ static void write_call(text *out, const kernel_variant *variant) {
         else if (is_staged(variant, p))
             text_printf(out, "tile%u.row(%s)", p,
                         port->kind == CROCKET_OUTPUT ? "thread % 32" : "own");
+        else if (is_held(variant, p))
+            text_printf(out, "held%u.row()", p);
         else
             text_printf(out, "Global<%s, %s, %s>(buffer%u, problem)", element,
                         variant->packed >> p & 1 ? "true" : "false", cpp_type_names[port->type], p);
     }
-    text_add(out, ");\n");
+    text_printf(out, ");\n%s", flushes.chars);
 }
 
 text kernel_source(arena *memory, const kernel_variant *variant) {

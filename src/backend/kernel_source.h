@@ -14,6 +14,7 @@ typedef struct {
     unsigned threads; /* per block: the plan's own in the split and block tiers */
     unsigned bundle;  /* problems per thread: 1, or 2 or 4 neighbours in the columns layout */
     uint64_t staged;  /* the set of ports whose rows pass through shared memory, 32 at a time */
+    uint64_t held;    /* the set of outputs whose rows are stored at the end, in wide pieces */
     const compact_row *const *compact; /* by port, for those staged without repeats; or null */
     unsigned max_registers;            /* 0 leaves it to the compiler */
     const char *nvrtc_flags;           /* separated by spaces, or null */
@@ -34,6 +35,8 @@ enum { MAX_PROBLEM_STRIDE = 1 << 28 };
 bool can_bundle(const thread_schedule *schedule);
 
 bool is_staged(const kernel_variant *variant, uint32_t port);
+bool is_held(const kernel_variant *variant, uint32_t port);
+size_t held_piece_bytes(const kernel_variant *variant, uint32_t port);
 const compact_row *compact_row_at(const kernel_variant *variant, uint32_t port); /* or null */
 
 /* The threads that have shared memory to themselves. */

@@ -79,6 +79,17 @@ tier_plan *plan_of_choice(arena *memory, const kernel_program *program,
                                 (uint32_t)choice->problems);
 }
 
+/* A short row can wait in one thread's registers, and then takes a half or a quarter of the stores.
+ */
+static bool is_worth_holding(const kernel_variant *variant, uint32_t p) {
+    enum { MOST_BYTES = 96 };
+    const tier_plan *plan = variant->plan;
+    const crocket_port_info *port = &graph_of(plan)->ports.at[p];
+    size_t element = ir_port_size(port, variant->precision);
+    return plan->tier == CROCKET_THREAD && !plan->formulation->order->stage_count &&
+           port->width * element <= MOST_BYTES && held_piece_bytes(variant, p) > element;
+}
+
 kernel_variant variant_of_choice(const kernel_program *program, const launch_shape *shape,
                                  const tier_plan *plan, const stageable_ports *ports,
                                  const crocket_candidate *choice) {
@@ -88,15 +99,18 @@ kernel_variant variant_of_choice(const kernel_program *program, const launch_sha
         .precision = shape->precision,
         .threads = (unsigned)choice->threads,
         .bundle = is_bundled(choice) ? (unsigned)choice->problems : 1,
-        .staged = (staging >= STAGE_INPUTS ? ports->inputs : 0) |
-                  (staging >= STAGE_WHOLE ? ports->outputs : 0),
+        .staged = (staging != STAGE_NONE && staging != STAGE_OUTPUTS ? ports->inputs : 0) |
+                  (staging >= STAGE_OUTPUTS ? ports->outputs : 0),
         .compact = staging == STAGE_COMPACT ? ports->compact : NULL,
         .max_registers = (unsigned)choice->max_registers,
         .nvrtc_flags = program->wishes.nvrtc_flags,
     };
-    for (uint32_t p = 0; p < graph_of(plan)->ports.count; p++)
+    for (uint32_t p = 0; p < graph_of(plan)->ports.count; p++) {
         if (shape->layouts[p] != LAYOUT_COLUMNS && shape->layouts[p] != LAYOUT_STRIDED)
             variant.packed |= 1ULL << p;
+        if (ports->outputs >> p & 1 && !is_staged(&variant, p) && is_worth_holding(&variant, p))
+            variant.held |= 1ULL << p;
+    }
     return variant;
 }
 

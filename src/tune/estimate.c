@@ -89,6 +89,8 @@ static traffic traffic_of(const kernel_variant *variant, const launch_shape *sha
         sum.bytes += buffer.problem_stride ? (double)row : 0;
         if (is_staged(variant, p))
             sum.moves += moves * WARP_SIZE / team_size(variant);
+        else if (is_held(variant, p) && shape->batch > 1)
+            sum.lone_stores += (double)row / (double)held_piece_bytes(variant, p);
         else if (port->kind == CROCKET_OUTPUT && lane_stride > 1 && shape->batch > 1)
             sum.lone_stores += (double)port->width;
     }

@@ -14,12 +14,11 @@ static const double real_gain = 0.98;    /* below a family's time; any less may 
 
 static bool same_family(const crocket_candidate *a, const crocket_candidate *b) {
     return a->tier == b->tier && strcmp(a->formulation, b->formulation) == 0 &&
-           strcmp(a->staging, b->staging) == 0 &&
-           (a->tier != CROCKET_THREAD || a->problems == b->problems);
+           strcmp(a->staging, b->staging) == 0 && a->problems == b->problems;
 }
 
 static bool are_neighbours(const crocket_candidate *a, const crocket_candidate *b) {
-    return (a->threads != b->threads) + (a->problems != b->problems) + (a->budget != b->budget) +
+    return (a->threads != b->threads) + (a->budget != b->budget) +
                (a->max_registers != b->max_registers) ==
            1;
 }

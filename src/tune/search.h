@@ -1,6 +1,7 @@
-/* Which candidate to try next. A family is a tier in one formulation, staging and bundle size. The
- * search tries the cost model's favourite of each promising family, and then, in the families that
- * stay near the lead, whatever differs from their fastest in one setting. */
+/* Which candidate to try next. A family is a tier in one formulation, staging and number of
+ * problems per thread or warp. The search tries the cost model's favourite of each promising
+ * family, and then, in the families that stay near the lead, whatever differs from their fastest in
+ * one setting. */
 #pragma once
 
 #include "tune/candidates.h"

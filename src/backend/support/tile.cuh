@@ -23,6 +23,36 @@ struct TileRow {
     __device__ void store(unsigned i, V value) const { data[i] = value; }
 };
 
+// A short row that waits in registers instead, and leaves in pieces of so many bytes.
+template <typename V, unsigned width, unsigned bytes>
+struct HeldRow {
+    static constexpr unsigned per_piece = bytes / sizeof(V);
+    V values[width];
+
+    struct alignas(bytes) Piece {
+        V each[per_piece];
+    };
+
+    __device__ TileRow<V> row() { return {values}; }
+
+    __device__ __forceinline__ void flush(const Buffer &buffer, unsigned problem) const {
+        char *const start = offset_by(buffer.data, problem, sizeof values);
+        if (reinterpret_cast<unsigned long long>(buffer.data) % bytes) {
+#pragma unroll
+            for (unsigned i = 0; i < width; i++)
+                store_global(start + i * sizeof(V), values[i]);
+            return;
+        }
+#pragma unroll
+        for (unsigned first = 0; first < width; first += per_piece) {
+            Piece piece;
+            for (unsigned k = 0; k < per_piece; k++)
+                piece.each[k] = values[first + k];
+            store_global(start + first * sizeof(V), piece);
+        }
+    }
+};
+
 template <typename V, unsigned width, unsigned threads>
 struct Tile : TileBase<V, width> {
     using Base = TileBase<V, width>;
