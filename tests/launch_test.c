@@ -41,7 +41,6 @@ static const struct {
     {"tier=thread,staging=whole", CROCKET_F32, ROWS, 5},
     {"tier=thread,staging=compact,threads=64", CROCKET_F32, ROWS, 5},
     {"tier=split,staging=compact", CROCKET_F64, ROWS, 5},
-    {"tier=split,staging=outputs", CROCKET_F32, ROWS, 5},
     {"tier=thread,staging=none", CROCKET_F32, ROWS, 4}, /* rows that leave in 16 bytes, or in 8 */
     {"tier=thread,staging=inputs", CROCKET_F32, ROWS, 6},
     {"tier=thread,staging=none", CROCKET_F64, ROWS, 2},

@@ -29,7 +29,7 @@ class Options(TypedDict, total=False):
     shared_memory: int
     budget: int
     max_registers: int
-    staging: Literal["none", "inputs", "outputs", "whole", "compact"]
+    staging: Literal["none", "inputs", "whole", "compact"]
     nvrtc_flags: str
 
 

@@ -22,8 +22,8 @@ static const crocket_setting_info common[] = {
     {"shared-memory", "BYTES", "the most shared memory for one block", false},
     {"budget", "N", "the most statements in one function of the thread tier", false},
     {"max-registers", "N", "a cap on a launched kernel's registers per thread", false},
-    {"staging", "HOW",
-     "the rows that pass through shared memory: none, inputs, outputs, whole or compact", false},
+    {"staging", "HOW", "which rows pass through shared memory: none, inputs, whole or compact",
+     false},
     {"nvrtc-flags", "FLAGS", "more flags for NVRTC, separated by spaces", false},
 };
 
@@ -119,8 +119,7 @@ static unsigned allowed_stagings(crocket_settings settings) {
     int staging = value ? place_of_name(staging_names, STAGING_COUNT, value) : 0;
     if (staging < 0)
         raise_error(CROCKET_BAD_USAGE,
-                    "\"staging\" is none, inputs, outputs, whole or compact, not \"%.200s\"",
-                    value);
+                    "\"staging\" is none, inputs, whole or compact, not \"%.200s\"", value);
     return value ? 1U << staging : ~0U;
 }
 

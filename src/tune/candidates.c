@@ -70,18 +70,11 @@ static bool add_with_caps(lister *l, tier_plan *plan, crocket_candidate choice, 
     return fits;
 }
 
-/* Staging only the inputs is a last resort, and staging whole rows of no output is the same.
- * Staging only the outputs saves a wait, which other warps would hide on a full device. */
+/* Staging only the inputs is a last resort, and staging whole rows of no output is the same. */
 static bool is_offered(const lister *l, staging_kind staging, bool outputs_fit) {
     bool is_wished = l->wishes->stagings == 1U << staging;
-    bool waits_show = l->stageable.inputs && l->shape->batch < FULL_DEVICE;
-    const bool exists[] = {
-        [STAGE_NONE] = true,
-        [STAGE_INPUTS] = l->stageable.inputs && (is_wished || !outputs_fit),
-        [STAGE_OUTPUTS] = l->stageable.outputs && (is_wished || waits_show),
-        [STAGE_WHOLE] = l->stageable.outputs,
-        [STAGE_COMPACT] = l->stageable.compact,
-    };
+    const bool exists[] = {true, l->stageable.inputs && (is_wished || !outputs_fit),
+                           l->stageable.outputs, l->stageable.compact};
     return exists[staging] && l->wishes->stagings >> staging & 1;
 }
 

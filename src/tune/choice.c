@@ -99,8 +99,8 @@ kernel_variant variant_of_choice(const kernel_program *program, const launch_sha
         .precision = shape->precision,
         .threads = (unsigned)choice->threads,
         .bundle = is_bundled(choice) ? (unsigned)choice->problems : 1,
-        .staged = (staging != STAGE_NONE && staging != STAGE_OUTPUTS ? ports->inputs : 0) |
-                  (staging >= STAGE_OUTPUTS ? ports->outputs : 0),
+        .staged = (staging >= STAGE_INPUTS ? ports->inputs : 0) |
+                  (staging >= STAGE_WHOLE ? ports->outputs : 0),
         .compact = staging == STAGE_COMPACT ? ports->compact : NULL,
         .max_registers = (unsigned)choice->max_registers,
         .nvrtc_flags = program->wishes.nvrtc_flags,

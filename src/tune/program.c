@@ -6,7 +6,7 @@
 /* One function runs faster while ptxas copes with it; past that, short stages compile sooner. */
 enum { LONGEST_WHOLE_BODY = 10000, STAGE_BUDGET = 4000 };
 
-const char *const staging_names[] = {"none", "inputs", "outputs", "whole", "compact"};
+const char *const staging_names[] = {"none", "inputs", "whole", "compact"};
 
 void order_formulation(arena *memory, traced_formulation *way, unsigned budget) {
     if (!way->unrolled)

@@ -6,7 +6,7 @@
 enum { ALL_TIERS = (1 << TIER_COUNT) - 1 };
 
 /* Which rows of the thread and split tiers pass through shared memory. */
-typedef enum { STAGE_NONE, STAGE_INPUTS, STAGE_OUTPUTS, STAGE_WHOLE, STAGE_COMPACT } staging_kind;
+typedef enum { STAGE_NONE, STAGE_INPUTS, STAGE_WHOLE, STAGE_COMPACT } staging_kind;
 enum { STAGING_COUNT = STAGE_COMPACT + 1 };
 extern const char *const staging_names[STAGING_COUNT];
 

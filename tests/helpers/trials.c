@@ -40,7 +40,7 @@ candidate_list candidates_for(const crocket_kernel *kernel, crocket_type precisi
 /* Each trial prefers another staging. */
 void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type precision) {
     static const staging_kind turns[] = {STAGE_COMPACT, STAGE_WHOLE, STAGE_COMPACT, STAGE_NONE,
-                                         STAGE_OUTPUTS};
+                                         STAGE_WHOLE};
     candidate_list all =
         candidates_for(kernel, precision, LARGEST_BATCH, CROCKET_ROWS, MOST_SHARED_BYTES);
     ck_assert_msg(!all.obstacle || !strstr(all.obstacle, "a fault"), "%s: %s",
