@@ -2,11 +2,14 @@
 # make demo           generate a Panda header and run it, on a GPU if there is one
 # make test           the tests, under ASan, UBSan and TSan; they need no GPU
 # make gpu-test       the tests that need a GPU
+# make python         the Python package's library and commands, in place; pip runs this
+# make wheel          a wheel that carries its libraries, in build/wheel/
+# make python-test    install that wheel, and test it with NumPy, PyTorch and JAX
 # make install        into PREFIX (/usr/local), under DESTDIR; make uninstall undoes it
 # make dist           a tarball of the sources, in build/
 # make install-test   install from that and from a clone, and run the examples
 # make lint           formatters, linters and type checks
-# demo and the test targets first install any Debian packages that they lack.
+# demo, wheel and the test targets first install any Debian packages that they lack.
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -35,7 +38,7 @@ HELPER_SOURCES := $(wildcard tests/helpers/*.c)
 EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/support/*.cuh) \
 	src/frontend/model/scene_format.h src/frontend/spheres/page.html)
 
-.PHONY: all python install uninstall dist demo run-demo test gpu-test install-test run-tests lint format clean
+.PHONY: all python wheel python-test install uninstall dist demo run-demo test gpu-test install-test run-tests lint format clean
 .DELETE_ON_ERROR:
 
 VERSION := $(shell sed -n 's/^.define CROCKET_VERSION "\(.*\)"/\1/p' include/crocket/crocket.h)
@@ -83,7 +86,7 @@ $(BUILD)/bench-startup: $(call objects,bench/startup.c $(LIBRARY_SOURCES))
 export BUILD PREFIX LIBDIR DESTDIR VERSION SONAME
 TARBALL := $(BUILD)/crocket-$(VERSION).tar.gz
 DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md pyproject.toml \
-	bench docs examples include packaging robots scripts src tests
+	bench docs examples include packaging python robots scripts src tests
 
 install: all
 	@DEPENDENCIES='$(LIBRARY_LIBS)' packaging/install
@@ -93,7 +96,7 @@ uninstall:
 
 dist:
 	@mkdir -p $(BUILD)
-	tar -czf $(TARBALL).tmp --sort=name --owner=0 --group=0 --exclude=__pycache__ --exclude=build \
+	tar -czf $(TARBALL).tmp --sort=name --owner=0 --group=0 --exclude=__pycache__ --exclude=build --exclude=native \
 		--transform='s|^|crocket-$(VERSION)/|' $(DISTRIBUTED)
 	mv $(TARBALL).tmp $(TARBALL)
 
@@ -114,6 +117,27 @@ python:
 	@$(MAKE) --no-print-directory $(JOBS) FOR_PYTHON=yes BUILD=$(BUILD)/python $(NATIVE_FILES:%=$(BUILD)/python/%)
 	@mkdir -p $(NATIVE) && cp -R include $(NATIVE)
 	@install $(NATIVE_FILES:%=$(BUILD)/python/%) $(NATIVE)
+
+VENV := $(BUILD)/venv
+IN_VENV := PATH='$(abspath $(VENV))/bin':"$$PATH"
+
+# An environment with the packages of any such list. uv installs them several times faster.
+$(VENV)/has/%: %
+	@scripts/require-packages python
+	@test -x $(VENV)/bin/uv || { python3 -m venv $(VENV) && $(VENV)/bin/pip install -q --disable-pip-version-check uv; }
+	$(VENV)/bin/uv pip install --quiet --python $(VENV)/bin/python -r $<
+	@mkdir -p $(@D) && touch $@
+
+wheel: $(VENV)/has/packaging/requirements.txt
+	@scripts/require-packages build
+	$(IN_VENV) packaging/wheel $(BUILD)/wheel
+
+python-test: wheel $(VENV)/has/python/tests/requirements.txt
+	@scripts/require-packages examples installing
+	@$(MAKE) --no-print-directory $(FAKE_CUDA)
+	$(IN_VENV) tests/wheel.sh $(BUILD)/wheel/*.whl
+	$(IN_VENV) uv pip install --quiet --python $(VENV)/bin/python --reinstall-package crocket $(BUILD)/wheel/*.whl
+	$(IN_VENV) $(TEST_ENVIRONMENT) pytest --quiet -rs $(if $(filter 0,$(HAS_GPU)),-m 'not gpu')
 
 # ---- Examples ----
 
@@ -173,8 +197,8 @@ run-tests: all $(FAKE_CUDA) $(BUILD)/$(SUITE)
 
 # ---- Housekeeping ----
 
-C_FILES = $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cpp')
-PYTHON_FILES = $(shell find bench tests -name '*.py')
+C_FILES = $(shell find include src tests examples bench python/xla -regex '.*\.\([ch]\|cuh?\|cpp\|cc\)')
+PYTHON_FILES = $(shell find bench examples packaging python tests -name '*.py')
 
 $(BUILD)/tidy/%: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)
 	$(CLANG_TIDY) --quiet $< -- $(C_OPTIONS) $(FAKE_OPTIONS) -Xclang -analyzer-config -Xclang max-nodes=50000
@@ -184,7 +208,7 @@ lint: $(addprefix $(BUILD)/tidy/,$(filter-out tests/programs/% examples/graph_ca
 	$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
 	ruff check $(PYTHON_FILES)
 	ruff format --check $(PYTHON_FILES)
-	mypy $(PYTHON_FILES)
+	mypy $(filter-out python/tests/%,$(PYTHON_FILES))
 
 format:
 	$(CLANG_FORMAT) -i $(C_FILES)

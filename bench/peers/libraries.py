@@ -34,7 +34,7 @@ LIBRARIES = {
         "crocket_torch",
         "crocket",
         tuple(WORK),
-        "PyTorch tensors and the default options. It tunes itself.",
+        "PyTorch tensors, and `only` for the outputs that are asked for. It tunes itself.",
         ours=True,
     ),
     "crocket-jax": Library(

@@ -74,8 +74,8 @@ def method() -> list[str]:
         f"Up to {MOST_ROWS_CHECKED} problems of each timed result, spread over the batch, are "
         f"checked against Pinocchio in float64. Every element must be within {strict} ({loose} "
         "for forward dynamics and its derivatives) times the largest element of its vector or "
-        "matrix, or times 1 if that is more. Only crocket must also give the pose with the "
-        "Jacobian, and the derivative of forward dynamics by the torques.",
+        "matrix, or times 1 if that is more. The Jacobian comes without the pose, and the "
+        "derivatives are by the positions and the velocities.",
     ]
 
 

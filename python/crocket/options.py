@@ -21,6 +21,8 @@ Tier = Literal["thread", "split", "warp", "block"]
 class Options(TypedDict, total=False):
     """Of every algorithm. What is left out is tuned."""
 
+    only: Names
+    """The outputs to compute. One alone comes as an array."""
     reproducible: bool
     formulation: str
     tier: Tier | Sequence[Tier]

@@ -112,7 +112,7 @@ def test_a_fused_kernel_takes_inputs_by_position_or_name(home, arm):
 
 def test_every_algorithm_has_a_method_that_declares_its_options():
     implied = {switch for switches in _SWITCHES.values() for switch in switches} | {"steps"}
-    for_kernels = {"name", "only", "derivative", "of", "wrt"}
+    for_kernels = {"name", "derivative", "of", "wrt"}
     assert len(crocket.algorithms()) >= 26
     for name in crocket.algorithms():
         method = getattr(crocket.Robot, name)

@@ -20,6 +20,7 @@ ALGORITHMS = {
     "ik": "ik_solve",
     "collision": "collision_check",
 }
+WITH_SPARE_OUTPUTS = ("jacobian", "aba_derivatives")  # which the peers do not compute
 FLOAT_BYTES = 4
 
 
@@ -32,7 +33,8 @@ class CrocketAdapter(Adapter):
     def options(self, work: str) -> dict[str, Any]:
         if work == "collision":
             return {"scene": crocket.Scene.load(self.model.scene), "srdf": self.model.srdf}
-        return {"frame": self.model.frame} if work in ALGORITHMS else {}
+        frame = {"frame": self.model.frame} if work in ALGORITHMS else {}
+        return {**frame, "only": WORK[work].outputs} if work in WITH_SPARE_OUTPUTS else frame
 
     def method(self, work: str) -> Callable[..., Any]:
         return partial(getattr(self.robot, ALGORITHMS.get(work, work)), **self.options(work))
