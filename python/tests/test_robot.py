@@ -3,6 +3,7 @@
 import copy
 import gc
 import pickle
+import re
 import subprocess
 import typing
 import weakref
@@ -181,3 +182,13 @@ crocket.Robot({str(UR5)!r}).crba([0] * 6)
 print([name for name in ("torch", "jax", "cupy") if name in sys.modules])
 """
     assert python(script).strip() == "[]"
+
+
+def test_the_manuals_examples_run(tmp_path):
+    pytest.importorskip("torch"), pytest.importorskip("jax")
+    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(), re.S)
+    (tmp_path / "build").mkdir()
+    (tmp_path / "robots").symlink_to(ROBOTS)
+    script = "\n".join(blocks).replace("fullgraph=True", "fullgraph=True, backend='aot_eager'")
+    check = "print(solved.mean() > 0.99, slopes.shape, (heavy == varied).all())"
+    assert python(f"{script}\n{check}", cwd=tmp_path).strip() == "True (1000, 8) True"
