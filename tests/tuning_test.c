@@ -122,6 +122,39 @@ START_TEST(a_candidate_that_compiles_quickly_backs_up_one_that_does_not) {
 }
 END_TEST
 
+/* Those that a search starts before any has a time. */
+static bool *favourites_among(candidate_list all) {
+    bool *is_started = NEW(test_memory, bool, all.count);
+    search s = search_new(test_memory, all, SEARCH_GUIDED);
+    for (int next; (next = search_next(&s, false)) >= 0;)
+        is_started[next] = true;
+    return is_started;
+}
+
+START_TEST(a_slow_compilation_starts_only_if_it_may_well_win) {
+    const crocket_kernel *kernel =
+        make_kernel(load_floating("robots/humanoid.urdf"), "aba_derivatives", NULL);
+    candidate_list all = candidates_for(kernel, CROCKET_F32, 1 << 20, CROCKET_ROWS, 227 << 10);
+    uint32_t unrolled = 0;
+    while (all.at[unrolled].info.tier != CROCKET_THREAD)
+        unrolled++;
+    ck_assert_double_eq_tol(all.at[unrolled].estimate / all.at[0].estimate, 2, 0.5);
+    ck_assert(!favourites_among(all)[unrolled]);
+}
+END_TEST
+
+START_TEST(each_packing_of_a_warp_is_tried_where_the_model_cannot_choose) {
+    candidate_list all = candidates_for(ur5_kernel("ik_solve", "frame=tool0"), CROCKET_F32, 16384,
+                                        CROCKET_ROWS, 227 << 10);
+    const bool *is_started = favourites_among(all);
+    int packings = 0;
+    for (uint32_t i = 0; i < all.count; i++)
+        packings |=
+            is_started[i] && all.at[i].info.tier == CROCKET_WARP ? all.at[i].info.problems : 0;
+    ck_assert_int_eq(packings & 15, 1 | 2 | 4 | 8);
+}
+END_TEST
+
 static bool note_progress(const crocket_progress *progress, void *log) {
     ck_assert(progress->finished <= progress->planned);
     text_printf(log, "%s %d/%d%s\n", progress->name, progress->finished, progress->planned,
@@ -304,6 +337,8 @@ void add_tuning_tests(TCase *to) {
     tcase_add_test(to, problems_are_bundled_only_where_that_is_possible);
     tcase_add_loop_test(to, the_search_finds_nearly_the_best_among_a_part_of_the_candidates, 0, 3);
     tcase_add_test(to, a_candidate_that_compiles_quickly_backs_up_one_that_does_not);
+    tcase_add_test(to, a_slow_compilation_starts_only_if_it_may_well_win);
+    tcase_add_test(to, each_packing_of_a_warp_is_tried_where_the_model_cannot_choose);
     tcase_add_test(to, the_fastest_wins_and_other_ranges_reuse_the_binaries);
     tcase_add_test(to, a_wrong_or_crashing_candidate_is_rejected_and_reported);
     tcase_add_test(to, with_no_right_candidate_the_launch_fails);

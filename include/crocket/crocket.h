@@ -227,6 +227,8 @@ typedef struct crocket_algorithm_info {
     const char *name;
     const char *summary;
     const char *required_setting; /* or null */
+    bool is_registered;           /* by crocket_register, and so not built in */
+    bool grows_with_cube;         /* its code does, with the coordinates of a chain */
 } crocket_algorithm_info;
 
 typedef struct crocket_setting_info {

@@ -47,9 +47,9 @@ class Torch(EagerFramework):
             kernel._keep()
             return _apply_transformable(kernel, *conformed(self, kernel, values, lead))
         if (is_recorded and torch.is_grad_enabled()) or forward_ad._current_level >= 0:
-            if kernel._has_scene or self.signature(values) not in kernel._plans:
-                values = conformed(self, kernel, values, lead)
-            return _apply_eager(kernel, *values)
+            plan = None if kernel._has_scene else kernel._plans.get(self.signature(values))
+            operands = values if plan else conformed(self, kernel, values, lead)
+            return _apply_eager((kernel, plan), *operands)
         if (plan := kernel._plans.get(self.signature(values))) is None:
             return self.execute(kernel, *self.plan(kernel, values, lead))
         if not is_recorded:
@@ -145,7 +145,7 @@ framework = Torch()
 
 
 def _guard(tensor: Tensor) -> Callable[[object], bool]:
-    """Compares the type, dtype, device, shape, strides and flags, in a fifth of a signature's time."""
+    """Compares the type, the signature and whether it needs a gradient, but far sooner."""
     guard = _internals._dynamo.guards.TensorGuards(
         tensor,
         dynamic_dims_sizes=[list(tensor.shape)],
@@ -235,8 +235,11 @@ class _Eager(_Differentiable):
     """Without setup_context, which would double the time of a call."""
 
     @staticmethod
-    def forward(context: Any, kernel: Kernel, *operands: Tensor) -> tuple[Tensor, ...]:
+    def forward(context: Any, known: tuple[Kernel, Plan | None], *operands: Tensor) -> Any:
+        kernel, plan = known
         _remember(context, kernel, operands)
+        if plan:
+            return tuple(framework.execute(kernel, plan, operands))
         return tuple(EagerFramework.run(framework, kernel, operands, operands[0]))
 
 

@@ -28,22 +28,20 @@ static const char *deepest_link(const crocket_robot *robot) {
     return deepest ? deepest->name : "";
 }
 
-/* The code of these grows with the coordinates times the pairs of a joint and its ancestor. */
-static bool is_slow_to_count(const crocket_robot *robot, const char *algorithm) {
+/* For a tree, the cube is the coordinates times the pairs of a joint and its ancestor. */
+static bool is_slow_to_count(const crocket_robot *robot, const crocket_algorithm_info *algorithm) {
     enum { MOST_WORK = 25000 };
     long pairs = 0;
     for (int j = 0; crocket_robot_joint(robot, j); j++)
         for (int above = j; above >= 0; above = crocket_robot_joint(robot, above)->parent)
             pairs++;
-    return pairs * crocket_robot_describe(robot)->n_v > MOST_WORK &&
-           (strcmp(algorithm, "minv") == 0 || strcmp(algorithm, "aba_derivatives") == 0 ||
-            strcmp(algorithm, "step_derivatives") == 0);
+    return algorithm->grows_with_cube && pairs * crocket_robot_describe(robot)->n_v > MOST_WORK;
 }
 
 static algorithm_report report_on(const arguments *given, const crocket_robot *robot,
                                   const crocket_algorithm_info *algorithm) {
     algorithm_report report = {.name = algorithm->name};
-    if (is_slow_to_count(robot, algorithm->name))
+    if (is_slow_to_count(robot, algorithm))
         return (algorithm_report){
             algorithm->name, .refusal = "too large to count quickly; see crocket-gen --report"};
     setting_list settings = inherit_settings(given, algorithm->name, (setting_list){0});
@@ -63,9 +61,8 @@ static algorithm_report report_on(const arguments *given, const crocket_robot *r
     crocket_kernel *kernel;
     crocket_status status = crocket_kernel_create(
         robot, algorithm->name, &(crocket_settings){settings.at, settings.count}, &kernel);
-    bool is_users = strcmp(crocket_algorithm_formulation(algorithm->name, 0), "traced") == 0;
     if (status == CROCKET_UNSUPPORTED ||
-        (status && is_users)) { /* which may need options that we cannot guess */
+        (status && algorithm->is_registered)) { /* which may need options that we cannot guess */
         report.refusal = arena_string(given->memory, crocket_last_error());
         return report;
     }
@@ -128,8 +125,10 @@ static void print_text(arena *memory, const crocket_robot *robot, algorithm_repo
     printf("\n  %-18s %-12s %10s %7s %10s\n", "algorithm", "formulation", "operations", "sincos",
            "peak live");
     for (const algorithm_report *r = reports.at; r < reports.at + reports.count; r++) {
+        bool repeats =
+            r > reports.at && r->refusal && r[-1].refusal && strcmp(r->refusal, r[-1].refusal) == 0;
         if (r->refusal)
-            printf("  %-18s unavailable: %s\n", r->name, r->refusal);
+            printf("  %-18s unavailable: %s\n", r->name, repeats ? "likewise" : r->refusal);
         else
             printf("  %-18s %-12s %10zu %7zu %10zu%s%s\n", r->name, r->info.formulation,
                    r->info.operations, r->info.sincos, r->info.peak_live, r->frame ? "  for " : "",

@@ -119,9 +119,8 @@ static bool is_worth_recording(const algorithm *entry, const formulation *way, w
                                crocket_settings settings) {
     if (!way->is_for_lanes)
         return true;
-    bool is_users = strcmp(entry->formulations[0].name, "traced") == 0;
     return !*derivative_suffix(settings) &&
-           (!is_users || (so_far.count && so_far.at[0].rolled->graph->has_parts));
+           (!entry->info.is_registered || (so_far.count && so_far.at[0].rolled->graph->has_parts));
 }
 
 static crocket_kernel *record_and_plan(crocket_kernel *kernel, const char *name,
@@ -182,7 +181,7 @@ crocket_status crocket_kernel_trace(const crocket_robot *robot, const char *name
     require_argument(name, "name");
     require_argument(function ? "" : NULL, "function");
     crocket_settings given = given_settings(settings);
-    algorithm own = {.info.name = name};
+    algorithm own = {.info = {name, .is_registered = true}};
     set_traced_formulations(&own, function, context);
     *kernel = record_and_plan(start_kernel(job_result_arena(), robot, name, name, given), name,
                               &(algorithm_list){{&own}, 1}, given);

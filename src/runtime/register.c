@@ -57,9 +57,9 @@ static const algorithm *new_entry(arena *memory, const crocket_algorithm_definit
                     "at most %d algorithms can be registered, each with at most %d settings",
                     MOST_ALGORITHMS, MOST_SETTINGS);
     algorithm *entry = NEW(memory, algorithm, 1);
-    entry->info =
-        (crocket_algorithm_info){arena_string(memory, given->name),
-                                 arena_string(memory, given->summary ? given->summary : ""), NULL};
+    entry->info = (crocket_algorithm_info){
+        arena_string(memory, given->name),
+        arena_string(memory, given->summary ? given->summary : ""), .is_registered = true};
     set_traced_formulations(entry, given->function, given->context);
     for (size_t i = 0; i < given->setting_count; i++)
         entry->settings[i] = copy_setting(memory, given->settings[i]);

@@ -8,9 +8,10 @@ enum { MOST_REJECTED = 8 };
 
 enum { SLOW_CODE = 12000 }; /* instructions; more may take NVRTC over ten seconds */
 
-static const double promising = 2.5;     /* times the least estimate */
-static const double near_the_lead = 1.3; /* times the best time */
-static const double real_gain = 0.98;    /* below a family's time; any less may be noise */
+static const double promising = 2.5;         /* times the least estimate */
+static const double promising_if_slow = 1.5; /* since it may hold the search to the budget's end */
+static const double near_the_lead = 1.3;     /* times the best time */
+static const double real_gain = 0.98;        /* below a family's time; any less may be noise */
 
 static bool same_family(const crocket_candidate *a, const crocket_candidate *b) {
     return a->tier == b->tier && strcmp(a->formulation, b->formulation) == 0 &&
@@ -45,8 +46,9 @@ static double urgency(const search *s, uint32_t index) {
         return INFINITY;
     if (s->kind == SEARCH_ALL)
         return own->estimate;
+    double limit = own->plan->load.code < SLOW_CODE ? promising : promising_if_slow;
     if (s->families[index] == index)
-        return own->estimate <= promising * s->least_estimate ? -1 / own->estimate : INFINITY;
+        return own->estimate <= limit * s->least_estimate ? -1 / own->estimate : INFINITY;
     int leader = s->leaders[s->families[index]];
     if (leader < 0 || !are_neighbours(&own->info, &all[leader].info))
         return INFINITY;

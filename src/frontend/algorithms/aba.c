@@ -141,6 +141,6 @@ crocket_array forward_dynamics(const moving_robot *robot, crocket_array tau) {
 
 void trace_aba(crocket_trace *trace, void *method) {
     crocket_array tau;
-    moving_robot robot = read_moving_robot(trace, method, "tau", &tau);
+    moving_robot robot = read_moving_robot(trace, method, "tau", &tau, NULL);
     crocket_output(trace, "qdd", forward_dynamics(&robot, tau));
 }

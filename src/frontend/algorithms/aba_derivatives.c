@@ -81,7 +81,7 @@ static crocket_array differentiate(block_row shape, const moving_robot *robot, c
 
 void trace_aba_derivatives(crocket_trace *trace, void *method) {
     crocket_array tau, qdd;
-    moving_robot robot = read_moving_robot(trace, method, "tau", &tau);
+    moving_robot robot = read_moving_robot(trace, method, "tau", &tau, NULL);
     block_row shape = new_block_row(trace, BLOCKS);
     require_inertia(robot.model);
     if (crocket_trace_failed(trace))
@@ -117,24 +117,18 @@ static crocket_array step_rows(block_row shape, crocket_array of_qdd, crocket_ar
 }
 
 void trace_step_derivatives(crocket_trace *trace, void *method) {
-    crocket_array q = crocket_configuration_input(trace, "q"), qd_next;
-    moving_robot robot = {.q = q, .qd = crocket_tangent_input(trace, "qd")};
-    crocket_array tau = crocket_tangent_input(trace, "tau");
-    crocket_scalar dt = further_input(trace, "dt", CROCKET_REAL, (crocket_shape){0}, 1e-3).at[0];
-    robot.pushes = read_pushes(trace);
-    dynamics_model model = read_dynamics_model(trace, method, WITH_ARMATURE | WITH_DAMPING);
+    crocket_array tau, qd_next;
+    crocket_scalar dt;
+    moving_robot robot = read_moving_robot(trace, method, "tau", &tau, &dt);
     block_row shape = new_block_row(trace, BLOCKS);
-    require_inertia(&model);
+    require_inertia(robot.model);
     if (crocket_trace_failed(trace))
         return;
-    robot.model = &model;
-    robot.body = bodies_of(&model, q);
-
     crocket_array of_qdd = differentiate(shape, &robot, tau, &qd_next);
     for (size_t c = 0; c < shape.n; c++)
         qd_next.at[c] = crocket_mul_add(dt, qd_next.at[c], robot.qd.at[c]);
     crocket_array rows = step_rows(shape, of_qdd, qd_next, dt);
-    crocket_output(trace, "q_next", integrated(trace, q, qd_next, dt));
+    crocket_output(trace, "q_next", integrated(trace, robot.q, qd_next, dt));
     crocket_output(trace, "qd_next", qd_next);
     output_blocks(shape, "A", rows, BY_Q, 2, false);
     output_blocks(shape, "B", rows, BY_TAU, 1, false);

@@ -83,9 +83,9 @@ typedef struct {
     push_list pushes;
 } moving_robot;
 
-/* Declares q, qd, the input `third`, f_ext, and then those of the model. */
+/* Declares q, qd, the input `third`, dt unless it is null, f_ext, and then those of the model. */
 moving_robot read_moving_robot(crocket_trace *trace, const void *method, const char *third,
-                               crocket_array *values);
+                               crocket_array *values, crocket_scalar *dt);
 
 /* In the body's own frame. The linear acceleration is the classical one, of the frame's origin,
  * with gravity entering as an upward acceleration of the world. */

@@ -138,10 +138,12 @@ crocket_array inverse_dynamics(const moving_robot *robot, crocket_array qdd) {
 }
 
 moving_robot read_moving_robot(crocket_trace *trace, const void *method, const char *third,
-                               crocket_array *values) {
+                               crocket_array *values, crocket_scalar *dt) {
     crocket_array q = crocket_configuration_input(trace, "q");
     moving_robot robot = {.q = q, .qd = crocket_tangent_input(trace, "qd")};
     *values = crocket_tangent_input(trace, third);
+    if (dt)
+        *dt = further_input(trace, "dt", CROCKET_REAL, (crocket_shape){0}, 1e-3).at[0];
     robot.pushes = read_pushes(trace);
     dynamics_model *model = crocket_trace_allocate(trace, 1, sizeof *model);
     *model = read_dynamics_model(trace, method, WITH_ARMATURE | WITH_DAMPING);
@@ -152,6 +154,6 @@ moving_robot read_moving_robot(crocket_trace *trace, const void *method, const c
 
 void trace_rnea(crocket_trace *trace, void *method) {
     crocket_array qdd;
-    moving_robot robot = read_moving_robot(trace, method, "qdd", &qdd);
+    moving_robot robot = read_moving_robot(trace, method, "qdd", &qdd, NULL);
     crocket_output(trace, "tau", inverse_dynamics(&robot, qdd));
 }

@@ -346,7 +346,7 @@ torque_derivatives inverse_dynamics_derivatives(const moving_robot *robot, crock
 
 void trace_rnea_derivatives(crocket_trace *trace, void *method) {
     crocket_array qdd;
-    moving_robot robot = read_moving_robot(trace, method, "qdd", &qdd);
+    moving_robot robot = read_moving_robot(trace, method, "qdd", &qdd, NULL);
     torque_derivatives d = inverse_dynamics_derivatives(&robot, qdd);
     size_t n = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->n_v;
     crocket_shape shape = {.rank = 2, .extent = {n, n}, .column_major = true};
