@@ -6,103 +6,156 @@
 /* The work grows with the cube. */
 enum { MOST_COORDINATES = 96 };
 
-/* Square blocks side by side, held as a field over the columns for each row. */
+/* Branches that meet only at the world do not move one another, so each has a system of its own:
+ * square blocks side by side, held as a field over its columns for each row. Other rows are zero.
+ */
+typedef struct {
+    size_t size;
+    int *coordinates;
+    crocket_domain columns;
+    crocket_array rows;
+} branch;
+
 typedef struct {
     crocket_trace *trace;
-    crocket_domain columns;
-    size_t n, blocks;
-} block_row;
+    size_t n, blocks, count;
+    branch *at;
+} systems;
 
-static block_row new_block_row(crocket_trace *trace, size_t blocks) {
-    size_t n = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->n_v;
-    if (n > MOST_COORDINATES)
+#define FOR_EACH_BRANCH(own, all) for (branch *own = (all).at; own < (all).at + (all).count; own++)
+
+/* The least coordinate that each is tied to, through parents and mimic joints. */
+static int *branch_labels(crocket_trace *trace, int n) {
+    const crocket_robot *robot = crocket_trace_robot(trace);
+    int *labels = crocket_trace_allocate(trace, (size_t)n, sizeof *labels);
+    for (int c = 0; c < n; c++)
+        labels[c] = c;
+    const crocket_joint_info *joint;
+    for (int j = 0; (joint = crocket_robot_joint(robot, j)); j++) {
+        int own = labels[joint->v_index];
+        int above =
+            joint->parent < 0 ? own : labels[crocket_robot_joint(robot, joint->parent)->v_index];
+        for (int c = 0; c < n; c++)
+            if (labels[c] == own || labels[c] == above)
+                labels[c] = own < above ? own : above;
+    }
+    return labels;
+}
+
+static systems new_systems(crocket_trace *trace, size_t blocks) {
+    int n = crocket_robot_describe(crocket_trace_robot(trace))->n_v;
+    systems all = {trace, (size_t)n, blocks, 0,
+                   crocket_trace_allocate(trace, (size_t)n, sizeof(branch))};
+    if (n > MOST_COORDINATES) {
         crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
                            "the inverse mass matrix has a limit of %d coordinates",
                            MOST_COORDINATES);
-    return (block_row){trace, crocket_domain_new(trace, blocks * n, NULL, NULL), n, blocks};
+        return all;
+    }
+    const int *labels = branch_labels(trace, n);
+    for (int first = 0; first < n; first++) {
+        if (labels[first] != first)
+            continue;
+        branch *own = &all.at[all.count++];
+        own->coordinates = crocket_trace_allocate(trace, all.n, sizeof(int));
+        for (int c = first; c < n; c++)
+            if (labels[c] == first)
+                own->coordinates[own->size++] = c;
+        own->columns = crocket_domain_new(trace, blocks * own->size, NULL, NULL);
+    }
+    return all;
 }
 
 /* The identity in one block. The blocks before it are the negatives of `leading`, or else zero. */
-static crocket_array rows_of(block_row shape, size_t identity_block, const crocket_array *leading) {
-    size_t n = shape.n;
-    crocket_array rows = crocket_array_new(shape.trace, n),
-                  entries = crocket_array_new(shape.trace, shape.blocks * n);
-    for (size_t r = 0; r < n; r++) {
-        for (size_t c = 0; c < entries.count; c++)
-            entries.at[c] = leading && c / n < identity_block
-                                ? crocket_neg(leading[c / n].at[r + c % n * n])
-                                : crocket_real(shape.trace, c == identity_block * n + r);
-        rows.at[r] = crocket_field(shape.columns, entries);
+static crocket_array rows_of(systems all, const branch *own, size_t identity_block,
+                             const crocket_array *leading) {
+    crocket_array rows = crocket_zeros(all.trace, all.n),
+                  entries = crocket_array_new(all.trace, all.blocks * own->size);
+    for (const int *r = own->coordinates; r < own->coordinates + own->size; r++) {
+        for (size_t k = 0; k < entries.count; k++) {
+            size_t block = k / own->size;
+            int c = own->coordinates[k % own->size];
+            entries.at[k] = leading && block < identity_block
+                                ? crocket_neg(leading[block].at[*r + c * (int)all.n])
+                                : crocket_real(all.trace, block == identity_block && c == *r);
+        }
+        rows.at[*r] = crocket_field(own->columns, entries);
     }
     return rows;
 }
 
 /* Of a symmetric block, only one triangle is used, and it is row-major as much as column-major. */
-static void output_blocks(block_row shape, const char *name, crocket_array rows, size_t first,
-                          size_t count, bool is_symmetric) {
-    size_t width = count * shape.n;
-    crocket_array matrix = crocket_array_new(shape.trace, rows.count * width);
-    for (size_t i = 0; i < matrix.count; i++) {
-        size_t r = i % rows.count, c = i / rows.count;
-        bool is_mirrored = is_symmetric && r > c;
-        matrix.at[i] = rows.at[is_mirrored ? c : r];
-        crocket_take_item(CROCKET_ALL(matrix.at[i]),
-                          (int)(first * shape.n + (is_mirrored ? r : c)));
-    }
-    crocket_shaped_output(shape.trace, name, (crocket_shape){2, {rows.count, width}, !is_symmetric},
-                          matrix);
+static void output_blocks(systems all, const char *name, size_t first, size_t count, size_t height,
+                          bool is_symmetric) {
+    crocket_array matrix = crocket_zeros(all.trace, height * count * all.n);
+    FOR_EACH_BRANCH (own, all)
+        for (size_t k = 0; k < count * own->size; k++) {
+            size_t c = k / own->size * all.n + (size_t)own->coordinates[k % own->size];
+            for (size_t r = 0; r < (is_symmetric ? c + 1 : height); r++) {
+                crocket_scalar *entry = &matrix.at[r + c * height];
+                *entry = own->rows.at[r];
+                crocket_take_item(CROCKET_ALL(*entry), (int)(first * own->size + k));
+                if (is_symmetric)
+                    matrix.at[c + r * height] = *entry;
+            }
+        }
+    crocket_shape shape = {2, {height, count * all.n}, !is_symmetric};
+    crocket_shaped_output(all.trace, name, shape, matrix);
 }
 
 void trace_minv(crocket_trace *trace, void *method) {
     crocket_array q = crocket_configuration_input(trace, "q");
     dynamics_model model = read_dynamics_model(trace, method, WITH_ARMATURE);
-    block_row shape = new_block_row(trace, 1);
+    systems all = new_systems(trace, 1);
     require_inertia(&model);
     if (crocket_trace_failed(trace))
         return;
     mass_factors factors = factorize(trace, mass_matrix(&model, bodies_of(&model, q)));
-    crocket_array rows = rows_of(shape, 0, NULL);
-    solve_with(&factors, rows);
-    output_blocks(shape, "Minv", rows, 0, 1, true);
+    FOR_EACH_BRANCH (own, all) {
+        own->rows = rows_of(all, own, 0, NULL);
+        solve_with(&factors, own->rows);
+    }
+    output_blocks(all, "Minv", 0, 1, all.n, true);
 }
 
 enum { BY_Q, BY_QD, BY_TAU, BLOCKS };
 
-/* Gives the rows of the derivatives, and sets the accelerations. */
-static crocket_array differentiate(block_row shape, const moving_robot *robot, crocket_array tau,
-                                   crocket_array *qdd) {
-    mass_factors factors = factorize(shape.trace, mass_matrix(robot->model, robot->body));
-    *qdd = accelerations_by(&factors, robot, tau);
-    torque_derivatives d = inverse_dynamics_derivatives(robot, *qdd);
-    crocket_array rows = rows_of(shape, BY_TAU, (crocket_array[]){d.by_q, d.by_qd});
-    solve_with(&factors, rows);
-    return rows;
+/* Sets the rows to the derivatives, and gives the accelerations. */
+static crocket_array differentiate(systems all, const moving_robot *robot, crocket_array tau) {
+    mass_factors factors = factorize(all.trace, mass_matrix(robot->model, robot->body));
+    crocket_array qdd = accelerations_by(&factors, robot, tau);
+    torque_derivatives d = inverse_dynamics_derivatives(robot, qdd);
+    FOR_EACH_BRANCH (own, all) {
+        own->rows = rows_of(all, own, BY_TAU, (crocket_array[]){d.by_q, d.by_qd});
+        solve_with(&factors, own->rows);
+    }
+    return qdd;
 }
 
 void trace_aba_derivatives(crocket_trace *trace, void *method) {
-    crocket_array tau, qdd;
+    crocket_array tau;
     moving_robot robot = read_moving_robot(trace, method, "tau", &tau, NULL);
-    block_row shape = new_block_row(trace, BLOCKS);
+    systems all = new_systems(trace, BLOCKS);
     require_inertia(robot.model);
     if (crocket_trace_failed(trace))
         return;
-    crocket_array rows = differentiate(shape, &robot, tau, &qdd);
-    output_blocks(shape, "dqdd_dq", rows, BY_Q, 1, false);
-    output_blocks(shape, "dqdd_dqd", rows, BY_QD, 1, false);
-    output_blocks(shape, "dqdd_dtau", rows, BY_TAU, 1, true);
+    differentiate(all, &robot, tau);
+    output_blocks(all, "dqdd_dq", BY_Q, 1, all.n, false);
+    output_blocks(all, "dqdd_dqd", BY_QD, 1, all.n, false);
+    output_blocks(all, "dqdd_dtau", BY_TAU, 1, all.n, true);
 }
 
 /* With u = dt qd_next, a floating joint has dq_next = Ad(exp(-u)) dq + J(u) du. */
-static crocket_array step_rows(block_row shape, crocket_array of_qdd, crocket_array qd_next,
+static crocket_array step_rows(systems all, const branch *own, crocket_array qd_next,
                                crocket_scalar dt) {
-    size_t n = shape.n;
-    crocket_array rows = crocket_array_new(shape.trace, 2 * n), of_qd = {rows.at + n, n};
-    crocket_array dq = rows_of(shape, BY_Q, NULL), dqd = rows_of(shape, BY_QD, NULL);
+    size_t n = all.n;
+    crocket_array rows = crocket_array_new(all.trace, 2 * n), of_qd = {rows.at + n, n};
+    crocket_array dq = rows_of(all, own, BY_Q, NULL), dqd = rows_of(all, own, BY_QD, NULL);
     for (size_t r = 0; r < n; r++) {
-        of_qd.at[r] = crocket_mul_add(dt, of_qdd.at[r], dqd.at[r]);
+        of_qd.at[r] = crocket_mul_add(dt, own->rows.at[r], dqd.at[r]);
         rows.at[r] = crocket_mul_add(dt, of_qd.at[r], dq.at[r]);
     }
-    FOR_EACH_FLOATING_JOINT (joint, shape.trace) {
+    FOR_EACH_FLOATING_JOINT (joint, all.trace) {
         crocket_motion u = crocket_motion_scale(floating_motion_at(qd_next, joint), dt);
         quaternion_pose move = twist_exp(u);
         crocket_motion carried = crocket_motion_transform_inverse_mul(
@@ -117,19 +170,20 @@ static crocket_array step_rows(block_row shape, crocket_array of_qdd, crocket_ar
 }
 
 void trace_step_derivatives(crocket_trace *trace, void *method) {
-    crocket_array tau, qd_next;
+    crocket_array tau;
     crocket_scalar dt;
     moving_robot robot = read_moving_robot(trace, method, "tau", &tau, &dt);
-    block_row shape = new_block_row(trace, BLOCKS);
+    systems all = new_systems(trace, BLOCKS);
     require_inertia(robot.model);
     if (crocket_trace_failed(trace))
         return;
-    crocket_array of_qdd = differentiate(shape, &robot, tau, &qd_next);
-    for (size_t c = 0; c < shape.n; c++)
+    crocket_array qd_next = differentiate(all, &robot, tau);
+    for (size_t c = 0; c < all.n; c++)
         qd_next.at[c] = crocket_mul_add(dt, qd_next.at[c], robot.qd.at[c]);
-    crocket_array rows = step_rows(shape, of_qdd, qd_next, dt);
+    FOR_EACH_BRANCH (own, all)
+        own->rows = step_rows(all, own, qd_next, dt);
     crocket_output(trace, "q_next", integrated(trace, robot.q, qd_next, dt));
     crocket_output(trace, "qd_next", qd_next);
-    output_blocks(shape, "A", rows, BY_Q, 2, false);
-    output_blocks(shape, "B", rows, BY_TAU, 1, false);
+    output_blocks(all, "A", BY_Q, 2, 2 * all.n, false);
+    output_blocks(all, "B", BY_TAU, 1, 2 * all.n, false);
 }
