@@ -53,6 +53,7 @@ enum {
 
 #define IR_ENUMERATE(op, ...) IR_##op,
 typedef enum { IR_OPS(IR_ENUMERATE) } ir_op;
+enum { IR_OP_COUNT = sizeof((char[]){IR_OPS(IR_ENUMERATE)}) };
 #undef IR_ENUMERATE
 
 typedef struct {
@@ -80,6 +81,14 @@ static inline crocket_type ir_resolve(crocket_type type, crocket_type precision)
     return type == CROCKET_REAL ? precision : type;
 }
 
+static inline crocket_type ir_storage_type(crocket_type type) {
+    return type == CROCKET_BOOL ? CROCKET_U32 : type;
+}
+
+/* An op and a type as one number, to switch on. */
+enum { IR_TYPE_COUNT = CROCKET_BOOL - CROCKET_F32 + 1 };
+#define IR_TYPED(op, type) (IR_TYPE_COUNT * (op) + ((type)-CROCKET_F32))
+
 /* CROCKET_F32 or CROCKET_F64, for a precision as the public calls take it. Raises. */
 crocket_type chosen_precision(crocket_type given);
 
@@ -94,7 +103,6 @@ void ir_cell_store(void *array, size_t index, crocket_type type, ir_cell cell);
 /* What the sign bit of a handle means: minus for numbers, not for bools. */
 void ir_negate_cells(crocket_type type, size_t count, const ir_cell *in, ir_cell *out);
 
-/* Applies an arithmetic op to `count` sets of operands, the first of which has type `from`.
- * Folding and the interpreter both come here, so they cannot disagree. */
+/* Applies an arithmetic op to `count` sets of operands, the first of which has type `from`. */
 void ir_evaluate(ir_op op, crocket_type from, crocket_type to, size_t count,
                  const ir_cell *const in[3], ir_cell *out);
