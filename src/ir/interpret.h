@@ -1,8 +1,12 @@
 /* Runs a graph, rolled or unrolled, on the CPU. It defines what emitted code must compute. */
 #pragma once
 
-#include "ir/outline.h"
+#include "ir/execute.h"
 
-/* `precision` is CROCKET_F32 or CROCKET_F64, and there is a buffer per port. */
+/* There is a buffer per port. */
+void ir_run_bytecode(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
+                     const crocket_buffer *buffers);
+
+/* Decodes and runs, for a graph that runs once. `precision` is CROCKET_F32 or CROCKET_F64. */
 void ir_interpret(arena *memory, const ir_outline *outline, crocket_type precision, size_t batch,
                   const crocket_buffer *buffers);

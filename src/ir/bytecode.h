@@ -1,0 +1,84 @@
+/* A graph as the interpreter runs it: a flat list of instructions, in one precision, with fields
+ * and scans written out item by item. Nothing is folded. */
+#pragma once
+
+#include "ir/outline.h"
+
+/* The ops are the graph's arithmetic, apart from casts, those of the enum below, and these:
+ *
+ *     IR_LOAD   at index in[0]; `detail` is the column, from 1, if that index is a row
+ *     IR_STORE  in[1] at index in[0]
+ *     IR_ROWS
+ *     IR_PICK   choice in[0] of list `detail`
+ *     IR_END    ends the program, or a part of a loop
+ *
+ * A loop is RUN_LOOP, its body, an END that reads the condition, the ADVANCEs, and another END. */
+enum {
+    IR_LOAD_FIXED = IR_OP_COUNT, /* element `detail`, which is known to be within the port */
+    IR_STORE_FIXED,              /* in[1] likewise */
+    IR_COPY,
+    IR_NOT,
+    IR_TO_F64, /* a cast is this, and then one of the next three */
+    IR_TO_F32,
+    IR_TO_U32,
+    IR_TO_BOOL,
+    IR_RUN_LOOP, /* in[0] rounds, counted in `out`; `detail` more instructions belong to it */
+    IR_ADVANCE,  /* the carry in[1] becomes in[0] */
+    IR_CODED_OP_COUNT
+};
+_Static_assert(IR_TYPED(IR_CODED_OP_COUNT, CROCKET_F32) <= UINT8_MAX, "a code is one byte");
+
+typedef struct {
+    uint8_t code; /* IR_TYPED of the op and the type that it works on */
+    bool negates; /* the last operand of an ADD, a MAD or a COPY */
+    uint8_t port; /* of a load, a store or ROWS */
+    uint8_t kind; /* the ir_region_kind of a loop */
+    uint32_t detail;
+    uint32_t out, in[3]; /* slots, or 0 for none; `out` is never among `in` */
+} ir_instruction;
+
+static inline unsigned ir_op_of(const ir_instruction *instruction) {
+    return instruction->code / IR_TYPE_COUNT;
+}
+
+typedef struct {
+    uint32_t *at; /* slots, doubled, plus 1 if negated */
+    uint32_t count;
+    uint32_t last_pick; /* the last instruction that reads the list */
+} ir_choices;
+
+typedef struct {
+    crocket_type type;
+    uint32_t slot;
+    ir_cell cell;
+} ir_preset;
+
+/* A slot holds a value for each lane. Each type has its own, counted from 1; a bool is a u32. */
+typedef struct {
+    VECTOR(ir_instruction) instructions;
+    VECTOR(ir_choices) lists;
+    VECTOR(ir_preset) constants;
+    uint32_t slot_counts[CROCKET_U32 + 1]; /* by type, with slot 0 */
+    crocket_type precision;
+    const crocket_port_info *ports;
+    uint32_t port_count;
+} ir_bytecode;
+
+/* ---- decode.c ---- */
+
+/* `precision` is CROCKET_F32 or CROCKET_F64. The result does not refer to the outline. */
+const ir_bytecode *ir_decode(arena *memory, const ir_outline *outline, crocket_type precision);
+
+/* ---- slots.c ---- */
+
+typedef struct {
+    crocket_type type;
+    bool is_constant;
+    ir_cell cell;      /* of a constant */
+    uint32_t negative; /* the variable with a constant's negative, once there is one */
+} ir_variable;
+
+/* Replaces the numbers of variables in the code with slots, which those that are never needed at
+ * once share, so that the work stays in the CPU's cache. Variable 0 stands for none. */
+void ir_assign_slots(arena *memory, ir_bytecode *code, const ir_variable *variables,
+                     uint32_t count);
