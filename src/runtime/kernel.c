@@ -26,7 +26,8 @@ static crocket_kernel *start_kernel(arena *memory, const crocket_robot *robot, c
                          .program = {robot, function_name, settings_recipe(memory, name, settings),
                                      .wishes = wishes_of(memory, settings)},
                          .info.name = function_name,
-                         .launches = launch_table_new(memory)};
+                         .launches = launch_table_new(memory),
+                         .bytecodes = ir_bytecode_cache_new(memory)};
     return kernel;
 }
 

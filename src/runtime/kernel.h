@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/model/model.h"
+#include "ir/bytecode_cache.h"
 #include "tune/cost_model.h"
 
 typedef struct launch_table launch_table;
@@ -13,7 +14,9 @@ struct crocket_kernel {
     crocket_tier_info tiers[TIER_COUNT]; /* without a formulation if not offered */
     const traced_formulation *primary;   /* what `info` describes, and the CPU runs */
     const char *obstacle;                /* why no GPU could run an allowed tier, or null */
-    launch_table *launches;              /* the only part that changes */
+    /* The only parts that change. */
+    launch_table *launches;
+    ir_bytecode_cache *bytecodes;
 };
 
 /* A built-in algorithm, living in `memory`. Raises. */

@@ -22,9 +22,10 @@ static void run_on_cpu(arena *scratch, const host_run *run) {
     const ir_outline *outline = run->options.backend == CROCKET_CPU_ROLLED
                                     ? kernel->primary->rolled
                                     : kernel->primary->unrolled;
-    if (run->asked.port_count < outline->graph->ports.count)
-        outline = ir_select_ports(scratch, outline->graph, run->asked.ports, run->asked.port_count);
-    ir_interpret(scratch, outline, run->options.precision, run->asked.shape.batch, run->buffers);
+    const ir_bytecode *code =
+        ir_cached_bytecode(scratch, kernel->bytecodes, outline, run->options.precision,
+                           run->asked.ports, run->asked.port_count);
+    ir_run_bytecode(scratch, code, ir_best_vectors(), run->asked.shape.batch, run->buffers);
 }
 
 /* Copies the output's own elements alone: another output may lie between them. */
