@@ -1,6 +1,9 @@
 /* Typed values, loops, reductions and tables against the same steps in plain C. */
 #include "suites.h"
 
+#include "ir/interpret.h"
+#include "runtime/kernel.h"
+
 enum { BATCH = 67 };
 
 static const crocket_robot *arm(void) {
@@ -176,7 +179,111 @@ START_TEST(races_match_c) {
 }
 END_TEST
 
+static bool are_identical(double a, double b) {
+    return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
+}
+
+/* Of two zeros the first wins. */
+START_TEST(extremes_drop_only_quiet_nans) {
+    const crocket_type type = _i / 2 ? CROCKET_F64 : CROCKET_F32;
+    const ir_op op = _i % 2 ? IR_MAXIMUM : IR_MINIMUM;
+    const ir_cell two = ir_cell_from_double(2, type), quiet = ir_cell_from_double(-NAN, type),
+                  zero = ir_cell_from_double(0, type), minus_zero = ir_cell_from_double(-0.0, type),
+                  infinite = ir_cell_from_double(INFINITY, type),
+                  signalling = type == CROCKET_F64 ? (ir_cell){.f64 = __builtin_nans("")}
+                                                   : (ir_cell){.f32 = __builtin_nansf("")};
+    const ir_cell a[] = {two, quiet, quiet, zero, minus_zero, two, signalling, quiet},
+                  b[] = {quiet, two, quiet, minus_zero, zero, signalling, two, infinite};
+    const double expected[] = {2, 2, NAN, 0, -0.0, NAN, NAN, INFINITY};
+    ir_cell got[COUNT_OF(a)];
+    ir_evaluate(op, type, type, COUNT_OF(a), (const ir_cell *[]){a, b, NULL}, got);
+    for (size_t i = 0; i < COUNT_OF(a); i++)
+        ck_assert_msg(are_identical(ir_cell_to_double(got[i], type), expected[i]), "pair %zu", i);
+}
+END_TEST
+
+static void run_alone(const ir_bytecode *code, const crocket_buffer *buffers, size_t problem) {
+    crocket_buffer own[MAX_PORTS];
+    for (uint32_t p = 0; p < code->port_count; p++) {
+        size_t skipped = ir_is_shared(&code->ports[p]) ? 0 : problem * buffers[p].problem_stride;
+        own[p] = buffers[p];
+        own[p].data =
+            (char *)own[p].data + skipped * ir_port_size(&code->ports[p], code->precision);
+    }
+    ir_run_bytecode(test_memory, code, ir_best_vectors(), 1, own);
+}
+
+static void expect_identical(const ir_bytecode *code, const problems *set,
+                             const crocket_buffer *got, const crocket_buffer *expected) {
+    problems a = from_buffers(test_memory, set, code->precision, got),
+             b = from_buffers(test_memory, set, code->precision, expected);
+    for (uint32_t p = 0; p < code->port_count; p++)
+        for (size_t i = 0;
+             code->ports[p].kind == CROCKET_OUTPUT && i < set->batch * code->ports[p].width; i++)
+            if (!are_identical(a.values[p][i], b.values[p][i]))
+                ck_abort_msg("%s[%zu] is %a, not %a", code->ports[p].name, i, a.values[p][i],
+                             b.values[p][i]);
+}
+
+/* The buffers are longer than the batch, and the rest of them must stay as it was. */
+static void expect_lanes_to_agree(const problems *set, const ir_bytecode *code,
+                                  crocket_layout layout) {
+    const size_t batches[] = {1,
+                              2,
+                              IR_FEW_LANES,
+                              IR_FEW_LANES + 1,
+                              IR_MANY_LANES - 1,
+                              IR_MANY_LANES,
+                              IR_MANY_LANES + 1,
+                              set->batch};
+    crocket_buffer *expected = to_buffers(test_memory, set, code->precision, layout);
+    for (size_t b = 0, done = 0; b < COUNT_OF(batches); b++) {
+        while (done < batches[b])
+            run_alone(code, expected, done++);
+        for (ir_vectors vectors = IR_BASELINE; vectors <= ir_best_vectors(); vectors++) {
+            crocket_buffer *got = to_buffers(test_memory, set, code->precision, layout);
+            ir_run_bytecode(test_memory, code, vectors, batches[b], got);
+            expect_identical(code, set, got, expected);
+        }
+    }
+}
+
+enum { LANE_TRACES = 16 };
+
+START_TEST(a_problem_has_the_same_bits_in_any_group_of_lanes) {
+    FAIL_ON_RAISE;
+    crocket_trace_function *samples[] = {trace_every_op, trace_nested_loops, trace_races};
+    const crocket_kernel *kernel = _i < (int)COUNT_OF(samples)
+                                       ? trace_kernel(arm(), "test", samples[_i], NULL)
+                                       : random_kernel(arm(), (uint64_t)_i, NULL);
+    problems set = random_problems(kernel, IR_MANY_LANES + IR_FEW_LANES + 3, 5);
+    const ir_outline *outlines[] = {kernel->primary->unrolled, kernel->primary->rolled};
+    for (int o = 0; o < 2; o++)
+        for (crocket_type precision = CROCKET_F32; precision <= CROCKET_F64; precision++)
+            expect_lanes_to_agree(&set, ir_decode(test_memory, outlines[o], precision),
+                                  (_i + o) % 2 ? CROCKET_COLUMNS : CROCKET_ROWS);
+}
+END_TEST
+
+START_TEST(bytecode_is_kept_and_shares_its_slots) {
+    FAIL_ON_RAISE;
+    const crocket_kernel *kernel = make_kernel(load_robot(robot_path(0), NULL), "rnea", NULL);
+    const uint32_t ports[] = {0, 1, 2, 3};
+    const ir_bytecode *codes[3];
+    for (int i = 0; i < 3; i++)
+        codes[i] = ir_cached_bytecode(test_memory, kernel->bytecodes, kernel->primary->unrolled,
+                                      i == 1 ? CROCKET_F64 : CROCKET_F32, ports, COUNT_OF(ports));
+    ck_assert_ptr_ne(codes[0], codes[1]);
+    ck_assert_ptr_eq(codes[0], codes[2]);
+    ck_assert_uint_lt(codes[0]->slot_counts[CROCKET_F32] - codes[0]->constants.count,
+                      codes[0]->instructions.count / 3);
+}
+END_TEST
+
 void add_interpreter_tests(TCase *to) {
+    tcase_add_loop_test(to, extremes_drop_only_quiet_nans, 0, 4);
+    tcase_add_loop_test(to, a_problem_has_the_same_bits_in_any_group_of_lanes, 0, LANE_TRACES);
+    tcase_add_test(to, bytecode_is_kept_and_shares_its_slots);
     tcase_add_test(to, every_op_matches_c);
     tcase_add_loop_test(to, races_match_c, 0, 2);
     tcase_add_loop_test(to, loops_and_reductions_match_c, 0, 2);
