@@ -1,6 +1,6 @@
 /* What each arithmetic op computes from one set of operands. Folding and the interpreter both
- * expand these tables, so they cannot disagree. Everything is inline, so that
- * a loop over lanes becomes vector instructions. */
+ * expand these tables, so they cannot disagree. Everything is inline, so that a loop over lanes
+ * becomes vector instructions. */
 #pragma once
 
 #include "ir/ops.h"

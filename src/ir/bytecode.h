@@ -4,7 +4,7 @@
 
 #include "ir/outline.h"
 
-/* The ops are the graph's arithmetic, apart from casts, those of the enum below, and these:
+/* The ops are those of the enum below, the graph's arithmetic other than casts, and these:
  *
  *     IR_LOAD   at index in[0]; `detail` is the column, from 1, if that index is a row
  *     IR_STORE  in[1] at index in[0]
@@ -34,7 +34,7 @@ typedef struct {
     uint8_t port; /* of a load, a store or ROWS */
     uint8_t kind; /* the ir_region_kind of a loop */
     uint32_t detail;
-    uint32_t out, in[3]; /* slots, or 0 for none; `out` is never among `in` */
+    uint32_t out, in[3]; /* slots, or 0 for none; `out` is never an operand's slot */
 } ir_instruction;
 
 static inline unsigned ir_op_of(const ir_instruction *instruction) {
