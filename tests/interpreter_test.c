@@ -265,6 +265,16 @@ START_TEST(a_problem_has_the_same_bits_in_any_group_of_lanes) {
 }
 END_TEST
 
+START_TEST(a_loop_that_few_lanes_enter_stores_to_their_rows) {
+    problems set = random_problems(trace_kernel(arm(), "test", trace_nested_loops, NULL), BATCH, 6);
+    for (size_t p = 0; p < BATCH; p++)
+        port_values(&set, "n")[p] = p / IR_FEW_LANES == (size_t)_i ? HISTORY : 0;
+    set = solved(set, CROCKET_CPU, CROCKET_F64);
+    for (size_t p = 0; p < BATCH; p++)
+        expect_loops(&set, p);
+}
+END_TEST
+
 START_TEST(bytecode_is_kept_and_shares_its_slots) {
     FAIL_ON_RAISE;
     const crocket_kernel *kernel = make_kernel(load_robot(robot_path(0), NULL), "rnea", NULL);
@@ -283,6 +293,8 @@ END_TEST
 void add_interpreter_tests(TCase *to) {
     tcase_add_loop_test(to, extremes_drop_only_quiet_nans, 0, 4);
     tcase_add_loop_test(to, a_problem_has_the_same_bits_in_any_group_of_lanes, 0, LANE_TRACES);
+    tcase_add_loop_test(to, a_loop_that_few_lanes_enter_stores_to_their_rows, 0,
+                        IR_MANY_LANES / IR_FEW_LANES);
     tcase_add_test(to, bytecode_is_kept_and_shares_its_slots);
     tcase_add_test(to, every_op_matches_c);
     tcase_add_loop_test(to, races_match_c, 0, 2);
