@@ -35,7 +35,7 @@ def calls(robot: crocket.Robot, frame: str, q: Any) -> dict[str, Callable[[], An
         "rnea_derivatives": lambda: robot.rnea_derivatives(q, q, q),
         "frame_jacobian": lambda: robot.frame_jacobian(q, frame=frame),
         "collision_check": lambda: robot.collision_check(q, scene=scene),
-        "ik_solve": lambda: robot.ik_solve(target, frame=frame),
+        "ik_solve": lambda: robot.ik_solve(target, frame=frame, collision_free=False),
     }
 
 

@@ -19,8 +19,10 @@ class CuPy(NumPy):
         return f"cuda:{array.data.device_id}"
 
     def convert(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
-        with lead.device:  # filling, unlike copying, can be captured
-            return cupy.array(values) if values.ndim else cupy.full((), values[()], values.dtype)
+        with lead.device:
+            if any(values.strides) or not values.size:
+                return cupy.array(values)
+            return cupy.full(values.shape, values.flat[0], values.dtype)
 
     def cast(self, array: Any, dtype: str) -> Any:
         with array.device:

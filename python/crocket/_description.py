@@ -13,10 +13,13 @@ from typing_extensions import Self
 
 from crocket import _keywords
 from crocket import _structs as c
+from crocket._frameworks import is_compiling
 from crocket._library import decoded, lib, listed, warn
 from crocket._model import Model, ModelOptions, digest, model_of
 from crocket._settings import known_settings, settings_of, unknown_keyword
-from crocket.kernel import Kernel, is_compiling, kernel_for
+from crocket._srdf import Srdf, read_srdf
+from crocket.kernel import Kernel, kernel_for
+from crocket.results import Vector
 
 # With so many kernels of one algorithm, some number is probably changing from call to call.
 MANY_KERNELS = 32
@@ -54,12 +57,13 @@ class Description:
         floating_base: bool = False,
         joint_order: str | Sequence[str] | None = None,
         lock: Mapping[str, float] | None = None,
-        gravity: Sequence[float] | None = None,
+        gravity: Vector | None = None,
     ) -> None:
         """Reads a URDF file.
 
         Args:
-            srdf: the pairs of links that self collision leaves out, wherever it is checked.
+            srdf: a file, or its text, with the pairs of links that self collision leaves out.
+                With one, `ik_solve` avoids self collision unless `collision_free=False`.
             floating_base: lets the root link move freely; q then starts with x y z qx qy qz qw.
             joint_order: "grid" (the default), "pinocchio", "file", or the joints' names.
             lock: joints to fix, and their positions.
@@ -67,7 +71,7 @@ class Description:
         """
         if isinstance(urdf, str) and urdf.lstrip().startswith("<"):
             raise ValueError("Robot takes the path of a file; Robot.from_xml takes its text")
-        options = ModelOptions(floating_base, joint_order, dict(lock or {}), gravity)
+        options = ModelOptions(floating_base, joint_order, lock, gravity)
         self._adopt(model_of(Path(urdf), options), srdf)
 
     @classmethod
@@ -79,10 +83,10 @@ class Description:
         floating_base: bool = False,
         joint_order: str | Sequence[str] | None = None,
         lock: Mapping[str, float] | None = None,
-        gravity: Sequence[float] | None = None,
+        gravity: Vector | None = None,
     ) -> Self:
         """Reads URDF from text, such as ROS's robot_description."""
-        options = ModelOptions(floating_base, joint_order, dict(lock or {}), gravity)
+        options = ModelOptions(floating_base, joint_order, lock, gravity)
         robot = cls.__new__(cls)
         robot._adopt(model_of(urdf.encode() if isinstance(urdf, str) else urdf, options), srdf)
         return robot
@@ -90,9 +94,7 @@ class Description:
     def kernel(self, algorithm: str, **options: Any) -> Kernel:
         """Any algorithm, with the options of the commands: also several fused, as in "rnea+crba",
         an explicit derivative, or one from a plugin. Its inputs are given when it is called."""
-        if isinstance(options.get("srdf"), str | os.PathLike):
-            options["srdf"] = os.path.abspath(options["srdf"])
-        elif self._srdf and _checks_itself(algorithm, options):
+        if options.get("srdf") is None and self._srdf and _checks_itself(algorithm, options):
             options["srdf"] = self._srdf
         settings = settings_of(algorithm, options)
         if (algorithm, settings) not in self._kernels:
@@ -102,15 +104,15 @@ class Description:
     def __repr__(self) -> str:
         return f"<crocket.Robot {self.name!r}, n_q={self.n_q}, n_v={self.n_v}>"
 
-    def __getstate__(self) -> tuple[Model, str | None]:
+    def __getstate__(self) -> tuple[Model, Srdf | None]:
         return self._model, self._srdf
 
-    def __setstate__(self, state: tuple[Model, str | None]) -> None:
+    def __setstate__(self, state: tuple[Model, Srdf | None]) -> None:
         self._adopt(*state)
 
-    def _adopt(self, model: Model, srdf: str | os.PathLike[str] | None) -> None:
+    def _adopt(self, model: Model, srdf: str | os.PathLike[str] | Srdf | None) -> None:
         self._model = model
-        self._srdf = None if srdf is None else os.path.abspath(srdf)
+        self._srdf = None if srdf is None else read_srdf(srdf)
         self._key = digest(model.key, self._srdf)
         self._kernels: dict[object, Kernel] = {}
         self._by_spelling: dict[object, Kernel] = {}  # for calls whose keywords are all options
@@ -174,9 +176,8 @@ class Description:
 
 
 def _checks_itself(algorithm: str, options: Mapping[str, Any]) -> bool:
-    known = known_settings(algorithm)
-    is_optional = "collision_free" in known and not options.get("collision_free")
-    return "srdf" in known and not is_optional and not options.get("no_self_collision")
+    is_declined = options.get("no_self_collision") or options.get("collision_free") is False
+    return "srdf" in known_settings(algorithm) and not is_declined
 
 
 def _fixed(values: Any) -> NDArray[np.float64]:

@@ -20,7 +20,6 @@ _LIBRARIES = (("torch", "Tensor", "_torch"), ("jax", "Array", "_jax"), ("cupy", 
 
 class Framework(ABC):
     name: str
-    default_precision = "float32"
     takes_numpy = False
 
     @abstractmethod
@@ -33,13 +32,21 @@ class Framework(ABC):
     @abstractmethod
     def device(self, array: Any) -> str: ...
 
+    def default_precision(self) -> str:
+        return "float32"
+
     def dtype(self, array: Any) -> str | None:
         """None if it adapts to the others, as a Python number does."""
         return str(array.dtype)
 
     @abstractmethod
     def convert(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
-        """A copy beside `lead`."""
+        """A copy beside `lead`. One number that is broadcast is filled in, which unlike a copy
+        can be captured in a graph."""
+
+    @abstractmethod
+    def spread(self, array: Any, shape: tuple[int, ...]) -> Any:
+        """Broadcasts it."""
 
     def cast(self, array: Any, dtype: str) -> Any:
         return array.astype(dtype)
@@ -52,13 +59,18 @@ class Framework(ABC):
     def overwrite(self, array: Any, values: np.ndarray[Any, Any]) -> Any:
         """In place, where arrays can change."""
 
-    def is_staging(self, lead: Any) -> bool:
+    def is_staging(self) -> bool:
         """Whether the values that a call uses become constants of a compiled program."""
         return False
 
     def place(self, array: Any) -> Hashable:
         """Its dtype and device, quickly."""
         return self, array.dtype, self.device(array)
+
+
+def is_compiling() -> bool:
+    """Whether torch.compile is reading this code instead of running it."""
+    return "torch" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
 
 
 _by_type: dict[type, Framework | None] = {}

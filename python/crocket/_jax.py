@@ -64,8 +64,14 @@ class Jax(Framework):
     def overwrite(self, array: Any, values: np.ndarray[Any, Any]) -> Any:
         return self.lasting(values, array)
 
-    def is_staging(self, lead: Any) -> bool:
-        return isinstance(lead, jax.core.Tracer) and isinstance(jnp.zeros(()), jax.core.Tracer)
+    def spread(self, array: Any, shape: Shape) -> Any:
+        return jnp.broadcast_to(array, shape)
+
+    def default_precision(self) -> str:
+        return str(jax.dtypes.canonicalize_dtype(float))
+
+    def is_staging(self) -> bool:
+        return isinstance(jnp.zeros(()), jax.core.Tracer)
 
 
 framework = Jax()
@@ -189,9 +195,26 @@ def _transpose(
     return found
 
 
+def _in_turn(
+    kernel: Kernel, operands: Sequence[Any], axes: Sequence[int | None], tangent_of: TangentOf
+) -> Any:
+    """One launch has one table. JAX maps over even a constant one, in a branch or a loop."""
+    mapped = {
+        p: jnp.moveaxis(operands[p], axis, 0) for p, axis in enumerate(axes) if axis is not None
+    }
+
+    def run_one(own: dict[int, Any]) -> Sequence[Any]:
+        return _bind(kernel, [own.get(p, array) for p, array in enumerate(operands)], tangent_of)
+
+    return jax.lax.map(run_one, mapped)
+
+
 def _vmap(
     operands: Sequence[Any], axes: Sequence[int | None], *, kernel: Kernel, tangent_of: TangentOf
 ) -> tuple[Sequence[Any], list[int]]:
+    pairs = zip(kernel._operands, axes, strict=True)
+    if any(axis is not None and not port.is_batched for port, axis in pairs):
+        return _in_turn(kernel, operands, axes, tangent_of), [0] * len(kernel.outputs)
     mapped = with_mapped_axis_first(kernel, operands, axes, jnp.moveaxis)
     return _bind(kernel, mapped, tangent_of), [0] * len(kernel.outputs)
 

@@ -82,7 +82,9 @@ def options_of(
     for name, value in inputs.items():
         if name in NEEDS and NEEDS[name] in known and keywords.get(NEEDS[name]) is None:
             raise TypeError(f"{algorithm}: {name} needs {NEEDS[name]}")
-        options |= {switch: True for switch in _SWITCHES.get(name, ()) if switch in known}
+        for switch in known.keys() & _SWITCHES.get(name, ()):
+            if not options.setdefault(switch, True):
+                raise TypeError(f"{algorithm}: {name} cannot go with {switch}=False")
         if _LENGTHS.get(name) in known:
             options[_LENGTHS[name]] = length_of(algorithm, name, value)
         elif name in known and name != "scene":

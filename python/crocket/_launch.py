@@ -6,12 +6,14 @@ from __future__ import annotations
 import struct
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from math import prod
 from typing import TYPE_CHECKING, Any
 
 from crocket._frameworks import Framework
 from crocket._library import check, held_warnings, lib
-from crocket._operands import batch_shape, conformed, leading_shape, precision_of, scene_places
+from crocket._makers import completed, followed_by, makers_for
+from crocket._operands import batch_shape, conformed, leading_shape, precision_of
 from crocket._plan import Plan
 from crocket._ports import Port, Shape
 from crocket._strides import buffer_strides
@@ -71,29 +73,30 @@ class EagerFramework(Framework):
         return self.execute(kernel, *self.plan(kernel, values, lead))
 
     def plan(self, kernel: Kernel, values: Sequence[Any], lead: Any) -> tuple[Plan, Sequence[Any]]:
-        """It is kept under the signature of the operands, which it gives too. Those are the values
-        themselves unless some had to be converted or copied."""
+        """Checks the values, and keeps a plan for them. A signature cannot tell a list's shape, so
+        the values that it gives back have arrays in place of lists."""
         operands = conformed(self, kernel, values, lead)
-        from_scene = scene_places(kernel, values)
-        given = [values[p] if p in from_scene else array for p, array in enumerate(operands)]
-        if plan := kernel._plans.get(self.signature(given)):
-            return plan, given
+        pairs = zip(values, operands, strict=True)
+        values = [array if isinstance(value, list | tuple) else value for value, array in pairs]
+        if plan := kernel._plans.get(signature := self.signature(values)):
+            return plan, values
 
-        batch, strides = batch_shape(kernel, operands), []
+        batch, precision = batch_shape(kernel, operands), precision_of(self, kernel, operands)
+        makers = makers_for(self, kernel, values, operands)
+        strides = []
         for place, (port, array) in enumerate(zip(kernel._operands, operands, strict=True)):
             if not self._buffer_strides(port, array, batch):
                 shape = array.shape if prod(leading_shape(port, array)) == 1 else batch + port.shape
-                array = given[place] = self.dense(array, tuple(shape), port.is_transposed)
+                copy = partial(self.dense, shape=tuple(shape), is_transposed=port.is_transposed)
+                makers[place], array = followed_by(makers.get(place), place, copy), copy(array)
             strides.append(self._buffer_strides(port, array, batch) or ())
-        if (plan := kernel._plans.get(signature := self.signature(given))) is None:
-            precision, device = precision_of(self, kernel, operands), self.ordinal(operands[0])
-            fixed = {place: self.address(operands[place]) for place in from_scene}
-            outputs = self.blueprints(kernel, batch, precision, operands[0])
-            if len(kernel._plans) >= MOST_PLANS:
-                kernel._plans.clear()
-            plan = Plan(kernel, batch, strides, fixed, device, precision, outputs)
-            kernel._plans[signature] = plan
-        return plan, given
+        outputs = self.blueprints(kernel, batch, precision, operands[0])
+        plan = Plan(kernel, batch, strides, self.ordinal(operands[0]), precision, outputs)
+        plan.complete = partial(completed, makers) if makers else None
+        if len(kernel._plans) >= MOST_PLANS:
+            kernel._plans.clear()
+        kernel._plans[signature] = plan
+        return plan, values
 
     def blueprints(self, kernel: Kernel, batch: Shape, precision: str, lead: Any) -> list[Any]:
         return [
@@ -101,12 +104,11 @@ class EagerFramework(Framework):
             for port in kernel.outputs
         ]
 
-    def execute(self, kernel: Kernel, plan: Plan, operands: Sequence[Any]) -> Sequence[Any]:
+    def execute(self, kernel: Kernel, plan: Plan, values: Sequence[Any]) -> Sequence[Any]:
+        operands = plan.complete(values) if plan.complete else values
         outputs = self.allocate(plan.outputs, device := plan.device)
-        if len(operands) != len(plan.moving):
-            operands = [operands[place] for place in plan.moving]
         pieces = plan.pieces.copy()
-        pieces[1::2] = map(self.address, (*operands, *outputs))
+        pieces[::2] = map(self.address, (*operands, *outputs))
         buffers = plan.pack(*pieces)
 
         last_stream, options = plan.last_options

@@ -5,8 +5,8 @@ import os
 import weakref
 from collections.abc import Mapping, Sequence
 from ctypes import byref, c_double, c_void_p, sizeof
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from crocket import _structs as c
 from crocket._library import encoded, hold_warning, lib
@@ -17,12 +17,21 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
-@dataclass
 class ModelOptions:
-    floating_base: bool
-    joint_order: str | Sequence[str] | None
-    lock: Mapping[str, float]
-    gravity: Sequence[float] | None
+    """Copies, since they are read again when a robot is unpickled."""
+
+    def __init__(
+        self,
+        floating_base: bool,
+        joint_order: str | Sequence[str] | None,
+        lock: Mapping[str, float] | None,
+        gravity: Any,
+    ) -> None:
+        is_named = joint_order is None or isinstance(joint_order, str)
+        self.joint_order = joint_order if is_named else tuple(joint_order or ())
+        self.floating_base = floating_base
+        self.lock = {joint: float(value) for joint, value in (lock or {}).items()}
+        self.gravity = None if gravity is None else tuple(map(float, gravity))
 
     def in_c(self) -> c.RobotOptions:
         options = c.RobotOptions(sizeof(c.RobotOptions), warn=hold_warning)

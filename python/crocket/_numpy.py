@@ -11,7 +11,6 @@ from crocket._ports import Shape
 
 class NumPy(EagerFramework):
     name = "NumPy arrays"
-    default_precision = "float64"
     xp: Any = np
 
     def owns(self, value: object) -> bool:
@@ -19,6 +18,12 @@ class NumPy(EagerFramework):
 
     def device(self, array: Any) -> str:
         return "cpu"
+
+    def default_precision(self) -> str:
+        return "float64"
+
+    def spread(self, array: Any, shape: Shape) -> Any:
+        return self.xp.broadcast_to(array, shape)
 
     def convert(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
         return values.copy()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ import numpy as np
 from crocket._frameworks import Framework
 from crocket._ports import Port, Shape
 from crocket.errors import UnsupportedError
+from crocket.obstacles import Obstacle
 from crocket.scene import Scene
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 
 PRECISIONS = ("float32", "float64")
 
-_NO_OBSTACLES = Scene()
+NO_OBSTACLES = Scene()
 
 
 def scene_places(kernel: Kernel, values: Sequence[Any]) -> list[int]:
@@ -26,6 +28,8 @@ def scene_places(kernel: Kernel, values: Sequence[Any]) -> list[int]:
     if not kernel._has_scene:
         return []
     index, table = kernel._places["scene_index"], kernel._places["scene"]
+    if isinstance(values[table], list | tuple | Obstacle | str | os.PathLike):
+        raise TypeError(f"{kernel.name}: scene takes a crocket.Scene, or the table of one")
     if values[table] is not None and not isinstance(values[table], Scene):
         return []
     return [table, table + 1, index] if values[index] is None else [table, table + 1]
@@ -41,7 +45,7 @@ def precision_of(framework: Framework, kernel: Kernel, values: Sequence[Any]) ->
     if len(found) > 1:
         clash = ", but ".join(f"{name} is {dtype}" for dtype, name in found.items())
         raise TypeError(f"{kernel.name}: {clash}; give them one dtype")
-    return next(iter(found), framework.default_precision)
+    return next(iter(found), framework.default_precision())
 
 
 def _from_numbers(value: object, dtype: str, where: str) -> np.ndarray[Any, Any]:
@@ -57,23 +61,29 @@ def _from_numbers(value: object, dtype: str, where: str) -> np.ndarray[Any, Any]
     return numbers.astype(dtype)
 
 
-def _as_array(framework: Framework, value: Any, dtype: str, lead: Any, where: str) -> Any:
+def as_operand(
+    framework: Framework, port: Port, value: Any, dtype: str, lead: Any, where: str
+) -> Any:
+    """One number serves for all of a port's elements."""
     is_plain = isinstance(value, Real | list | tuple)
     if is_plain or (framework.takes_numpy and isinstance(value, np.ndarray)):
-        return framework.convert(_from_numbers(value, dtype, where), lead)
+        numbers = _from_numbers(value, dtype, where)
+        is_spread = port.shape and not numbers.ndim
+        return framework.convert(
+            np.broadcast_to(numbers, port.shape) if is_spread else numbers, lead
+        )
     if not framework.owns(value):
         kind = f"{type(value).__module__}.{type(value).__name__}".removeprefix("builtins.")
         raise TypeError(f"{where} is a {kind}, where this call takes {framework.name} or numbers")
     if (device := framework.device(value)) != framework.device(lead):
         raise TypeError(f"{where} is on {device}, and an earlier one on {framework.device(lead)}")
-    given = framework.dtype(value)
-    if given == dtype:
-        return value
-    if given and not (dtype == "int32" and "int" in given):
-        raise TypeError(f"{where} is {given}, not {'integer' if dtype == 'int32' else dtype}")
-    if given in ("int64", "uint64") and where.endswith("scene_index"):
-        value = value.clip(-1 if given == "int64" else 0, 2**31 - 1)  # none may wrap into range
-    return framework.cast(value, dtype)
+    if (given := framework.dtype(value)) != dtype:
+        if given and not (dtype == "int32" and "int" in given):
+            raise TypeError(f"{where} is {given}, not {'integer' if dtype == 'int32' else dtype}")
+        if given in ("int64", "uint64") and port.name == "scene_index":
+            value = value.clip(-1 if given == "int64" else 0, 2**31 - 1)  # none may wrap into range
+        value = framework.cast(value, dtype)
+    return framework.spread(value, port.shape) if port.shape and not value.shape else value
 
 
 def check_shape(port: Port, shape: Shape, where: str) -> None:
@@ -88,7 +98,7 @@ def check_shape(port: Port, shape: Shape, where: str) -> None:
 def conformed(framework: Framework, kernel: Kernel, values: Sequence[Any], lead: Any) -> list[Any]:
     precision = precision_of(framework, kernel, values)
     if places := scene_places(kernel, values):
-        scene = _NO_OBSTACLES if values[places[0]] is None else values[places[0]]
+        scene = NO_OBSTACLES if values[places[0]] is None else values[places[0]]
         scene._check_index(values[kernel._places["scene_index"]])
         is_alike = framework.owns(lead) and framework.dtype(lead) == precision
         like = lead if is_alike else framework.convert(np.zeros((), precision), lead)
@@ -103,7 +113,7 @@ def conformed(framework: Framework, kernel: Kernel, values: Sequence[Any], lead:
         elif value is None:
             raise TypeError(f"{kernel.name} needs the input {port.name}")
         where = f"{kernel.name}: {port.name}"
-        operands.append(_as_array(framework, value, port.dtype or precision, lead, where))
+        operands.append(as_operand(framework, port, value, port.dtype or precision, lead, where))
         check_shape(port, operands[-1].shape, where)
     batch_shape(kernel, operands)
     return operands

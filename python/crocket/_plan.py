@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from ctypes import c_int, c_size_t, pointer, sizeof
 from functools import cache
 from math import prod
@@ -31,38 +31,32 @@ def run_options(device: int | None, precision: str) -> c.RunOptions:
 
 
 class Plan:
-    """`strides` are the operands'. `fixed` has the addresses of those that never move, by place."""
+    """`strides` are the operands'."""
 
     def __init__(
         self,
         kernel: Kernel,
         batch: Shape,
         strides: Sequence[Shape],
-        fixed: Mapping[int, int],
         device: int | None,
         precision: str,
         outputs: Sequence[Any],
     ) -> None:
         count = prod(batch)
         self.count, self.device, self.outputs = c_size_t(count), device, outputs
-        self.moving = [place for place in range(len(strides)) if place not in fixed]
+        # From the values of a call to its operands, unless they are the same.
+        self.complete: Callable[[Sequence[Any]], Sequence[Any]] | None = None
 
-        words: list[int | None] = []  # of each crocket_buffer in turn; None is an address to come
-        for place, port in enumerate(kernel._operands):
-            if port.is_row_count:
-                words[-1] = fixed.get(place)
+        # Every crocket_buffer in turn, as gaps for the addresses and the bytes that follow each.
+        self.pieces: list[Any] = []
+        for port, pair in zip(kernel._operands, strides, strict=True):
+            if port.kind == "table":
+                self.pieces += [None, struct.pack("NN", *pair)]
             else:
-                words += [fixed.get(place), *strides[place], 0]
+                self.pieces += [None, b"" if port.is_row_count else struct.pack("NNP", *pair, 0)]
         for port in kernel.outputs:
-            words += [None, port.width, 1, 0]
-        # The odd pieces are for the addresses.
-        self.pieces: list[Any] = [b""]
-        for word in words:
-            if word is None:
-                self.pieces += [None, b""]
-            else:
-                self.pieces[-1] += struct.pack("N", word)
-        self.pack = struct.Struct("P".join(f"{len(piece)}s" for piece in self.pieces[::2])).pack
+            self.pieces += [None, struct.pack("NNP", port.width, 1, 0)]
+        self.pack = struct.Struct("".join(f"P{len(after)}s" for after in self.pieces[1::2])).pack
 
         options, at = bytes(run_options(device, precision)), c.RunOptions.stream
         self.around_stream = options[: at.offset], options[at.offset + at.size :]

@@ -89,7 +89,7 @@ def port_of(info: c.PortInfo, algorithm: str, settings: Settings) -> Port:
     for prefix in ("grad", "d", *parts):
         base = base.removeprefix(f"{prefix}_")
     for key, value in settings:
-        if base in _ITEM_AXES.get(key, ()) and (isinstance(value, str) or len(value) == 1):
+        if base in _ITEM_AXES.get(key, ()) and (not isinstance(value, tuple) or len(value) == 1):
             port = _with_item_axis(port, base, _ITEM_AXES[key][base], isinstance(value, tuple))
     if base == "free" and port.kind == "output" and any(part in _CHECKS for part in parts):
         port = replace(port, dtype="bool")

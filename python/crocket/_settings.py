@@ -2,7 +2,8 @@
 
 import difflib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from numbers import Integral, Real
 from typing import Any
@@ -11,9 +12,11 @@ import numpy as np
 
 from crocket import _structs as c
 from crocket._library import decoded, encoded, lib, listed
+from crocket._srdf import Srdf, read_srdf
 
 # Each value as text. A tuple is a setting that was given as a sequence, and repeats.
-Settings = tuple[tuple[str, str | tuple[str, ...]], ...]
+Setting = tuple[str, str | Srdf | tuple[str, ...]]
+Settings = tuple[Setting, ...]
 
 _RENAMED = {"as": "name"}  # which Python reserves
 
@@ -51,7 +54,7 @@ def _text(keyword: str, value: object) -> str:
 def settings_of(algorithm: str | None, options: Mapping[str, Any]) -> Settings:
     """None and False leave an option out."""
     known = known_settings(algorithm)
-    settings: list[tuple[str, str | tuple[str, ...]]] = []
+    settings: list[Setting] = []
     for keyword, value in sorted(options.items()):
         if not known:
             break  # an unknown algorithm, which the library will name
@@ -62,16 +65,19 @@ def settings_of(algorithm: str | None, options: Mapping[str, Any]) -> Settings:
             if not value:
                 raise ValueError(f"the option {keyword} is an empty sequence")
             settings.append((key, tuple(_text(keyword, item) for item in value)))
+        elif not known[keyword].value_name and not isinstance(value, str):
+            settings += [(key, "")] if value else []
         elif value is not None and value is not False:
-            is_on = value is True and not known[keyword].value_name
-            settings.append((key, "" if is_on else _text(keyword, value)))
+            settings.append((key, read_srdf(value) if key == "srdf" else _text(keyword, value)))
     return tuple(settings)
 
 
-def settings_in_c(settings: Settings) -> c.Settings:
-    items = [
-        c.Setting(encoded(key), encoded(value))
-        for key, values in settings
-        for value in (values if isinstance(values, tuple) else (values,))
-    ]
-    return c.Settings((c.Setting * len(items))(*items), len(items))
+@contextmanager
+def settings_in_c(settings: Settings) -> Iterator[c.Settings]:
+    with ExitStack() as files:
+        items = []
+        for key, given in settings:
+            values = files.enter_context(given.as_file()) if isinstance(given, Srdf) else given
+            for value in values if isinstance(values, tuple) else (values,):
+                items.append(c.Setting(encoded(key), encoded(value)))
+        yield c.Settings((c.Setting * len(items))(*items), len(items))

@@ -14,6 +14,7 @@ from crocket._operands import batch_shape, conformed, precision_of, with_mapped_
 from crocket._plan import Plan
 from crocket._ports import Shape
 from crocket._strides import dense_strides
+from crocket.errors import UnsupportedError
 from crocket.kernel import Kernel, Shortcut, kernel_with_key
 
 _BOOL = torch.bool
@@ -47,7 +48,8 @@ class Torch(EagerFramework):
             kernel._keep()
             return _apply_transformable(kernel, *conformed(self, kernel, values, lead))
         if (is_recorded and torch.is_grad_enabled()) or forward_ad._current_level >= 0:
-            plan = None if kernel._has_scene else kernel._plans.get(self.signature(values))
+            plan = kernel._plans.get(self.signature(values))
+            plan = None if plan and plan.complete else plan  # autograd must see any conversion
             operands = values if plan else conformed(self, kernel, values, lead)
             return _apply_eager((kernel, plan), *operands)
         if (plan := kernel._plans.get(self.signature(values))) is None:
@@ -72,10 +74,13 @@ class Torch(EagerFramework):
 
     def convert(self, values: np.ndarray[Any, Any], lead: Tensor) -> Tensor:
         dtype = getattr(torch, values.dtype.name)
-        if values.ndim:
-            return torch.tensor(values.tolist(), dtype=dtype, device=lead.device)
-        # Filling, unlike copying, can be captured in a graph.
-        return torch.full((), values.item(), dtype=dtype, device=lead.device)
+        if any(values.strides) or not values.size:
+            listed = torch.tensor(values.tolist(), dtype=dtype, device=lead.device)
+            return listed.reshape(values.shape)
+        return torch.full(values.shape, values.item(0), dtype=dtype, device=lead.device)
+
+    def spread(self, array: Tensor, shape: Shape) -> Tensor:
+        return array.expand(shape)
 
     def cast(self, array: Tensor, dtype: str) -> Tensor:
         return array.to(getattr(torch, dtype))
@@ -157,8 +162,8 @@ def _guard(tensor: Tensor) -> Callable[[object], bool]:
 def _shortcut(plan: Plan, model: Sequence[Any]) -> Shortcut:
     """For calls just like this plain one."""
     execute = framework.execute
-    guards = [(place, _guard(model[place])) for place in plan.moving]
-    tokens = [(p, token(value)) for p, value in enumerate(model) if p not in plan.moving]
+    guards = [(p, _guard(value)) for p, value in enumerate(model) if isinstance(value, Tensor)]
+    tokens = [(p, token(value)) for p, value in enumerate(model) if not isinstance(value, Tensor)]
 
     def run(kernel: Kernel, values: Sequence[Any]) -> Sequence[Tensor] | None:
         if (
@@ -201,10 +206,19 @@ def _remember(context: Any, kernel: Kernel, operands: Sequence[Tensor]) -> None:
     context.save_for_forward(*operands)
 
 
+def _refuse_old_vmap(tensors: Sequence[Tensor | None]) -> None:
+    if any(t is not None and _internals._functorch.is_legacy_batchedtensor(t) for t in tensors):
+        raise UnsupportedError(
+            "vectorize=True and is_grads_batched=True cannot batch an operator that is written in "
+            "Python; use torch.func.jacrev, jacfwd or vmap"
+        )
+
+
 def _gradients(context: Any, grads: Sequence[Any], wanted: Sequence[bool]) -> list[Tensor | None]:
     kernel, operands = context.kernel, context.saved_tensors
     of = [place for place, grad in enumerate(grads) if grad is not None]
     wrt = [place for place, is_wanted in enumerate(wanted) if is_wanted]
+    _refuse_old_vmap(grads)
     gradients: list[Tensor | None] = [None] * len(operands)
     if of:
         given = [*operands, *(grads[place] for place in of)]
@@ -222,6 +236,7 @@ class _Differentiable(torch.autograd.Function):
     @staticmethod
     def jvp(context: Any, *tangents: Tensor | None) -> tuple[Tensor | None, ...]:
         kernel, operands, tangents = context.kernel, context.saved_tensors, tangents[1:]
+        _refuse_old_vmap(tangents)
         of = [place for place, port in enumerate(kernel.outputs) if port.is_real]
         wrt = [place for place, tangent in enumerate(tangents) if tangent is not None]
         given = [*operands, *(tangents[place] for place in wrt)]

@@ -2,20 +2,30 @@
 tracing that follows runs them, and records the operator that they call."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import torch
 
 from crocket._description import robot_with_key
+from crocket._frameworks import choose
+from crocket._torch import framework
 from crocket.kernel import kernel_with_key
 from crocket.scene import Scene, scene_with_key
 
 
 @torch.compiler.assume_constant_result
-def _table(key: str, dtype: torch.dtype, device: torch.device) -> torch.Tensor:
-    """The Scene's own tensor, so that the compiled code sees its changes."""
-    return scene_with_key(key).table(torch.empty((), dtype=dtype, device=device))
+def _attribute_for_table(key: str, dtype: torch.dtype, device: torch.device) -> str:
+    scene, name = scene_with_key(key), re.sub(r"\W", "_", f"_table_{dtype}_{device}")
+    like = torch.empty((), dtype=dtype, device=device)
+    setattr(scene, name, scene._arrays(framework, like)[0])
+    return name
+
+
+def table_of(scene: Scene, like: Any) -> Any:
+    """Read as an attribute, it becomes an input of the graph, which so sees the Scene's changes."""
+    return getattr(scene, _attribute_for_table(scene._key, like.dtype, like.device))
 
 
 def _for_graph(inputs: Sequence[Any], named: Mapping[str, Any]) -> dict[str, Any]:
@@ -25,7 +35,7 @@ def _for_graph(inputs: Sequence[Any], named: Mapping[str, Any]) -> dict[str, Any
             value._check_index(named.get("scene_index"))
             tensors = [t for t in (*inputs, *named.values()) if isinstance(t, torch.Tensor)]
             like = [tensor for tensor in tensors if tensor.is_floating_point()][0]  # noqa: RUF015
-            value = _table(value._key, like.dtype, like.device)
+            value = table_of(value, like)
         plain[name] = str(value) if isinstance(value, os.PathLike) else value
     return plain
 
@@ -41,6 +51,10 @@ def _constant(value: Any) -> Any:
 
 @torch.compiler.allow_in_graph
 def _opaque_call(key: str, algorithm: str, inputs: Sequence[Any], named: dict[str, Any]) -> Any:
+    for name in ("random_seed", "scene_index"):  # inputs, so one graph serves every value
+        if isinstance(named.get(name), torch.SymInt):
+            lead = choose([*inputs, *named.values()])[1]
+            named = {**named, name: lead.new_full((), named[name], dtype=torch.int64)}
     inputs, named = _constant(inputs), {name: _constant(value) for name, value in named.items()}
     if algorithm:
         kernel, named = robot_with_key(key)._resolve(algorithm, named)

@@ -54,13 +54,14 @@ def generate(
     wanted.name_space = None if namespace is None else encoded(namespace)
     wanted.end_effector = None if end_effector is None else encoded(end_effector)
     wanted.kernels = (c_void_p * len(kernels))(*(kernel._handle for kernel in kernels))
-    wanted.kernel_count, wanted.settings = len(kernels), settings_in_c(shared)
+    wanted.kernel_count = len(kernels)
     wanted.tuned_batch, wanted.tuned_layout = batch, chosen("layout", layout, LAYOUTS)
     if tuned:
         wanted.tuned = pointer(run_options(0, precision_named(dtype)))
     made = c_void_p()
     try:
-        lib.crocket_generate(robot._model.handle, byref(wanted), byref(made))
+        with settings_in_c(shared) as wanted.settings:
+            lib.crocket_generate(robot._model.handle, byref(wanted), byref(made))
         text = string_at(made)
     finally:
         lib.crocket_free(made)

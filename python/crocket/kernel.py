@@ -1,13 +1,11 @@
 """One algorithm, folded for one robot."""
 
-import sys
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from ctypes import byref, c_void_p
-from pathlib import Path
 from typing import Any
 
-from crocket._frameworks import choose
+from crocket._frameworks import choose, is_compiling
 from crocket._library import decoded, encoded, lib, listed, warn
 from crocket._model import Model, digest
 from crocket._ports import Port, port_of, with_row_counts, with_scene_names
@@ -25,13 +23,9 @@ _by_key: "weakref.WeakValueDictionary[str, Kernel]" = weakref.WeakValueDictionar
 _kept: set["Kernel"] = set()
 
 
-def is_compiling() -> bool:
-    """Whether torch.compile is reading this code instead of running it."""
-    return "torch" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
-
-
 class Kernel:
-    """What `Robot.kernel` gives. Call it with its inputs, by position or by name."""
+    """What `Robot.kernel` gives. Call it with its inputs, by position or by name; `scene_index`
+    goes only by name."""
 
     name: str
     inputs: tuple[Port, ...]
@@ -41,8 +35,8 @@ class Kernel:
 
     def __init__(self, model: Model, algorithm: str, settings: Settings) -> None:
         handle = c_void_p()
-        in_c = settings_in_c(settings)
-        lib.crocket_kernel_create(model.handle, encoded(algorithm), byref(in_c), byref(handle))
+        with settings_in_c(settings) as in_c:
+            lib.crocket_kernel_create(model.handle, encoded(algorithm), byref(in_c), byref(handle))
         weakref.finalize(self, _destroy, handle, model).atexit = False
         info = lib.crocket_kernel_describe(handle).contents
         self.name, self.operations = decoded(info.name), info.operations
@@ -53,11 +47,16 @@ class Kernel:
         self.inputs, self.outputs = tuple(inputs), tuple(ports[len(inputs) :])
 
         self._handle, self._recipe = handle, (model, algorithm, settings)
-        self._key = _key_of(model, algorithm, settings)
+        self._key = digest(model.key, algorithm, settings)
         self._operands = with_row_counts(inputs)
         self._places = {port.name: place for place, port in enumerate(self._operands)}
-        self._row_counts = [p for p, port in enumerate(self._operands) if port.is_row_count]
         self._has_scene = "scene_index" in self._places and "scene rows" in self._places
+        self._not_positional = [
+            place
+            for place, port in enumerate(self._operands)
+            if port.is_row_count or (self._has_scene and port.name == "scene_index")
+        ]
+        self._gives_tuple = len(self.outputs) > 1 or "only" in dict(settings)
         self._result = tuple_type(tuple(port.name for port in self.outputs))
         self._derivatives: dict[object, Kernel] = {}
         self._plans: dict[object, Any] = {}
@@ -67,7 +66,7 @@ class Kernel:
             warn(decoded(warning))
 
     def __call__(self, *inputs: Any, **named: Any) -> Any:
-        """The only output, or else a named tuple of them."""
+        """A lone output as it is; several, or those of `only`, as a named tuple."""
         if is_compiling():
             from crocket._torch_compile import call_kernel
 
@@ -85,20 +84,21 @@ class Kernel:
         return kernel_for, self._recipe
 
     def _run(self, inputs: Sequence[Any], named: Mapping[str, Any] | None) -> Any:
-        if named or self._row_counts or len(inputs) != len(self.inputs):
+        if named or self._not_positional or len(inputs) != len(self.inputs):
             inputs = self._in_order(inputs, named or {})
         shortcut = self._shortcut
         if not (outputs := shortcut and shortcut(self, inputs)):
             framework, lead = choose(inputs)
             outputs = framework.run(self, inputs, lead)
-        return outputs[0] if len(outputs) == 1 else tuple.__new__(self._result, outputs)
+        return tuple.__new__(self._result, outputs) if self._gives_tuple else outputs[0]
 
     def _in_order(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:
         """A value for each operand, or None."""
-        if len(inputs) > len(self.inputs):
-            raise TypeError(f"{self!r} has {len(self.inputs)} inputs, and got {len(inputs)}")
-        values = [*inputs, *[None] * (len(self.inputs) - len(inputs))]
-        for place in self._row_counts:
+        most = len(self._operands) - len(self._not_positional)
+        if len(inputs) > most:
+            raise TypeError(f"{self!r} has {most} inputs, and got {len(inputs)}")
+        values = [*inputs, *[None] * (most - len(inputs))]
+        for place in self._not_positional:
             values.insert(place, None)
         for name, value in named.items():
             if name not in self._places:
@@ -137,14 +137,8 @@ def _destroy(handle: c_void_p, _model_that_must_outlive_it: Model) -> None:
     lib.crocket_kernel_destroy(handle)
 
 
-def _key_of(model: Model, algorithm: str, settings: Settings) -> str:
-    path = Path(str(dict(settings).get("srdf", "")))
-    state = path.stat() if path.is_file() else None
-    return digest(model.key, algorithm, settings, state and (state.st_size, state.st_mtime_ns))
-
-
 def kernel_for(model: Model, algorithm: str, settings: Settings) -> Kernel:
-    key = _key_of(model, algorithm, settings)
+    key = digest(model.key, algorithm, settings)
     return _by_key.get(key) or _by_key.setdefault(key, Kernel(model, algorithm, settings))
 
 

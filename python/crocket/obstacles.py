@@ -1,11 +1,12 @@
 """The obstacles of a scene."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from crocket import _structs as c
 from crocket._library import decoded, encoded
+from crocket.results import Vector
 
 
 @dataclass(frozen=True)
@@ -13,8 +14,8 @@ class Obstacle:
     """A shape at a pose in the world."""
 
     _: KW_ONLY
-    position: Sequence[float] = (0.0, 0.0, 0.0)
-    quaternion: Sequence[float] = (1.0, 0.0, 0.0, 0.0)
+    position: Vector = (0.0, 0.0, 0.0)
+    quaternion: Vector = (1.0, 0.0, 0.0, 0.0)
     """w x y z, of any length but zero."""
     groups: Collection[int] = ()
     """Numbers from 0 to 23, for the input `may_touch`."""
@@ -23,7 +24,7 @@ class Obstacle:
 
 @dataclass(frozen=True)
 class Box(Obstacle):
-    half_extents: Sequence[float]
+    half_extents: Vector
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Plane(Obstacle):
 _CLASSES = {c.BOX: Box, c.SPHERE: Sphere, c.CAPSULE: Capsule, c.CYLINDER: Cylinder, c.PLANE: Plane}
 
 
-def _numbers(name: str, values: Sequence[float], count: int) -> tuple[float, ...]:
+def _numbers(name: str, values: Any, count: int) -> tuple[float, ...]:
     if not hasattr(values, "__len__") or len(values) != count:
         raise ValueError(f"an obstacle's {name} is {count} numbers, not {values!r}")
     return tuple(map(float, values))

@@ -22,7 +22,7 @@ class Options(TypedDict, total=False):
     """Of every algorithm. What is left out is tuned."""
 
     only: Names
-    """The outputs to compute. One alone comes as an array."""
+    """The outputs to compute. The result is a named tuple of just those, in their usual order."""
     reproducible: bool
     formulation: str
     tier: Tier | Sequence[Tier]
@@ -97,10 +97,10 @@ class CheckOptions(CollisionOptions, total=False):
 
 
 class EdgeOptions(CheckOptions, total=False):
-    """One of these is needed."""
-
     samples: int
+    """Either this or `resolution` is needed."""
     resolution: Values
+    fraction: bool
 
 
 class IkStepOptions(Options, total=False):
@@ -110,8 +110,8 @@ class IkStepOptions(Options, total=False):
 
 class IkOptions(IkStepOptions, CheckOptions, total=False):
     collision_free: bool
-    """A scene implies it."""
-    q_start: Values | None
+    """A scene implies it. False sets the robot's SRDF aside."""
+    q_start: Values
     pos_tol: Values
     ori_tol: Values
     axis_weights: Values

@@ -1,5 +1,6 @@
 """The types of results. An algorithm with several outputs gives a named tuple that holds just the
-outputs that its options ask for, in the order below. Shapes follow the batch's."""
+outputs that its options ask for, in the order below. Shapes follow the batch's. Integers and
+booleans are typed as Any: no annotation can name the same framework's array of another dtype."""
 
 from collections import namedtuple
 from collections.abc import Iterator, Sequence
@@ -18,7 +19,8 @@ class Array(Protocol):
 
 
 ArrayT = TypeVar("ArrayT", bound=Array)
-Values = Array | float | Sequence[Any]
+Vector = Array | Sequence[float]
+Values = Array | float | Sequence[Any] | None
 """An array of the call's framework, or Python numbers, which are copied to its device."""
 
 
@@ -76,14 +78,9 @@ class Distances(Outputs[ArrayT], Protocol):
     env_gradient: ArrayT
     """The gradients come with `gradient=True`."""
     self_gradient: ArrayT
-    env_pair: ArrayT
+    env_pair: Any
     """The pairs come with `closest=True`."""
-    self_pair: ArrayT
-
-
-class EdgeFraction(Outputs[ArrayT], Protocol):
-    free: ArrayT
-    free_fraction: ArrayT
+    self_pair: Any
 
 
 class IkLmStep(Outputs[ArrayT], Protocol):
@@ -110,11 +107,11 @@ class IkLsSystem(Outputs[ArrayT], Protocol):
 
 class IkSolution(Outputs[ArrayT], Protocol):
     q: ArrayT
-    status: ArrayT
+    status: Any
     """The values of IkStatus."""
     pos_err: ArrayT
     ori_err: ArrayT
-    iterations_used: ArrayT
+    iterations_used: Any
     """With `iterations_used=True`."""
 
 

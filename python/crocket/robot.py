@@ -3,7 +3,7 @@
 # Each method only names its algorithm, so its result is untyped until it is returned.
 # mypy: disable-error-code="no-any-return"
 
-from typing import Any, Literal, overload
+from typing import Any
 
 from typing_extensions import Unpack
 
@@ -12,7 +12,7 @@ from crocket import results as r
 from crocket._description import Description
 from crocket._keywords import length_of
 from crocket.options import Names
-from crocket.results import ArrayT, Values
+from crocket.results import Array, ArrayT, Values
 
 
 class Robot(Description):
@@ -139,31 +139,13 @@ class Robot(Description):
         outputs = {"gradient": gradient, "closest": closest}
         return self._call("collision_distance", (q,), {**outputs, **options})
 
-    def collision_check(self, q: ArrayT, **options: Unpack[o.CheckOptions]) -> ArrayT:
+    def collision_check(self, q: Array, **options: Unpack[o.CheckOptions]) -> Any:
         """Booleans: whether the robot is free of the `scene` and of itself."""
         return self._call("collision_check", (q,), options)
 
-    @overload
-    def collision_edges(
-        self,
-        q_from: ArrayT,
-        q_to: Values,
-        *,
-        fraction: Literal[False] = False,
-        **options: Unpack[o.EdgeOptions],
-    ) -> ArrayT: ...
-    @overload
-    def collision_edges(
-        self,
-        q_from: ArrayT,
-        q_to: Values,
-        *,
-        fraction: Literal[True],
-        **options: Unpack[o.EdgeOptions],
-    ) -> r.EdgeFraction[ArrayT]: ...
-    def collision_edges(self, q_from: Any, q_to: Any, **options: Any) -> Any:
+    def collision_edges(self, q_from: Array, q_to: Values, **options: Unpack[o.EdgeOptions]) -> Any:
         """Booleans: whether each straight line is free, at a number of `samples` or at a
-        `resolution`. With `fraction=True`, also how far along it is free."""
+        `resolution`. With `fraction=True`, the named tuple (free, free_fraction)."""
         return self._call("collision_edges", (q_from, q_to), options)
 
     # ---- Inverse kinematics. A target is qw qx qy qz x y z. ----
@@ -172,7 +154,11 @@ class Robot(Description):
         self, target: ArrayT, *, frame: Names, **options: Unpack[o.IkOptions]
     ) -> r.IkSolution[ArrayT]:
         """A configuration within the limits that brings the frame to the target (7,), which is
-        qw qx qy qz x y z. With a `scene` it is collision-free. Check `status`: 0 is solved."""
+        qw qx qy qz x y z. Check `status`: 0 is solved.
+
+        It avoids collisions if it has a `scene`, or the robot has an SRDF, or with
+        `collision_free=True`; and otherwise checks none, not even of the robot with itself.
+        """
         return self._call("ik_solve", (target,), {"frame": frame, **options})
 
     def ik_pose_cost(

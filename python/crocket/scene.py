@@ -82,14 +82,25 @@ class Scene:
 
     def table(self, like: ArrayT) -> ArrayT:
         """The kernels' own form, in the framework, precision and device of `like`. It can stand
-        for the Scene, and so be an argument under jax.jit, or be changed by your own code."""
-        framework, _ = _frameworks.choose([like])
-        if not framework.owns(like) or framework.dtype(like) not in ("float32", "float64"):
-            raise TypeError("Scene.table needs an array of float32 or float64")
-        table: ArrayT = self._arrays(framework, like)[0]
+        for the Scene, and so be an argument under jax.jit, or be changed by your own code.
+
+        It is the Scene's own array, and not a copy. With a table, `scene_index` is 0 unless given.
+        """
+        table: ArrayT
+        if _frameworks.is_compiling():
+            from crocket._torch_compile import table_of
+
+            table = table_of(self, like)
+        else:
+            framework, _ = _frameworks.choose([like])
+            if not framework.owns(like) or _precision(like) not in ("float32", "float64"):
+                raise TypeError("Scene.table needs an array of float32 or float64")
+            table = self._arrays(framework, like)[0]
         return table
 
     def _create(self, scenes: list[list[Obstacle]], capacity: int) -> None:
+        if not scenes:
+            raise ValueError("a stack needs at least one scene")
         handle = c_void_p()
         self._capacity = max(_checked(capacity), max(map(len, scenes), default=0))
         lib.crocket_scenes_create(len(scenes), self._capacity, byref(handle))
@@ -126,12 +137,16 @@ class Scene:
         place = framework.place(like)
         if place not in self._copies:
             with self._lock:
-                table = self._table(dtype := str(framework.dtype(like)))
+                table = self._table(dtype := _precision(like))
                 values = table, np.array(len(table), np.int32), np.array(0, np.int32)
                 arrays = tuple(framework.lasting(value, like) for value in values)
                 self._copies.setdefault(place, (framework, dtype, arrays))
-        self._is_staged = self._is_staged or framework.is_staging(like)
+        self._is_staged = self._is_staged or framework.is_staging()
         return self._copies[place][2]
+
+
+def _precision(array: Any) -> str:
+    return str(array.dtype).removeprefix("torch.")
 
 
 def _checked(capacity: int) -> int:

@@ -75,7 +75,7 @@ def test_a_matrix_input_may_be_in_either_order(home, arm):
     slopes = [arm.rnea_derivatives(q, qd, qdd + unit).dtau_dq for unit in np.eye(6)]
     slopes -= arm.rnea_derivatives(q, qd, qdd).dtau_dq  # exact, as it is linear in qdd
     for given in (home.put(weights), home.put(weights.swapaxes(1, 2).copy()).swapaxes(1, 2)):
-        gradient = kernel(*map(home.put, (q, qd, qdd)), grad_dtau_dq=given)
+        gradient = kernel(*map(home.put, (q, qd, qdd)), grad_dtau_dq=given).grad_qdd
         assert_close(home.get(gradient), np.einsum("kbij,bij->bk", slopes, weights))
 
 
@@ -84,6 +84,15 @@ def test_python_numbers_follow_the_arrays(home, arm):
     tau = home.get(arm.rnea([0.5] * 6, home.put(q), (0, 0, 1, 0, 0, 0)))
     assert tau.dtype == np.float32
     assert_close(tau, arm.rnea([0.5] * 6, q.tolist(), np.eye(6)[2]), 1e-5)
+
+
+def test_one_number_serves_a_whole_input_and_may_change(home, arm):
+    q = draw(3, 6)
+    for number in (0, 2, 0.5, -1.5):
+        wanted = arm.rnea(q, np.full(6, 1.0 * number), np.zeros(6))
+        for given in (number, home.put(np.array(1.0 * number))):
+            for _ in range(3):
+                assert_close(home.get(arm.rnea(home.put(q), given, 0)), wanted)
 
 
 def test_a_name_gives_no_axis_and_a_list_gives_one(home, arm):
@@ -104,7 +113,7 @@ def test_wrong_inputs_are_named(home, arm):
     arm.rnea(q, q, q)
     for wrong, error, message in [
         (q[:, :5], ValueError, r"rnea: qd has the shape \(4, 5\), and needs \(..., 6\)"),
-        (0.5, ValueError, r"rnea: qd has the shape \(\)"),
+        ([0.5], ValueError, r"rnea: qd has the shape \(1,\)"),
         (q[:3], ValueError, r"do not broadcast: q \(4,\), qd \(3,\), qdd \(4,\)"),
         (home.put(np.zeros(6, np.float32)), TypeError, "q is float64, but qd is float32"),
         (home.put(np.zeros(6, np.float16)), TypeError, "qd is float16, not float32 or float64"),

@@ -91,7 +91,7 @@ def test_changing_a_scene_that_was_compiled_in_warns(home, arm):
     q, scene = home.put(draw(4, 6)), crocket.Scene(OBSTACLES)
     jax.vmap(partial(arm.collision_check, scene=scene))(q)
     scene.set(OBSTACLES)
-    jax.jit(partial(arm.collision_check, scene=scene))(q)
+    jax.jit(lambda: arm.collision_check(q, scene=scene))()
     with pytest.warns(crocket.CrocketWarning, match="keep the obstacles"):
         scene.set([])
 
@@ -102,9 +102,30 @@ def test_missing_derivatives_are_errors(home, arm):
         jax.hessian(lambda q: arm.crba(q).sum())(q)
     with pytest.raises(crocket.UnsupportedError, match="has no derivative"):
         jax.grad(lambda target: arm.ik_solve(target, frame=TOOL).q.sum())(home.put(draw(7)))
-    tables = home.put(np.array([crocket.Scene().table(draw(1))] * 2))
-    with pytest.raises(crocket.UnsupportedError, match="map over scene_index"):
-        jax.vmap(lambda table: arm.collision_check(q, scene=table))(tables)
+
+
+def test_vmap_takes_tables_in_turn_and_so_passes_through_a_branch(home, arm):
+    q, scenes = draw(2, 6), [crocket.Scene(OBSTACLES[k : k + 2]) for k in range(2)]
+    wanted = [arm.collision_distance(q, scene=scene, gradient=True) for scene in scenes]
+
+    def distance(at, scene):
+        return arm.collision_distance(at, scene=scene).env_distance
+
+    tables = home.put(np.array([scene.table(q) for scene in scenes]))
+    found = jax.vmap(distance, (None, 0))(home.put(q), tables)
+    assert_close(home.get(found), [each.env_distance for each in wanted])
+
+    def in_a_branch(at):
+        return jax.lax.cond(at[0] > -9, lambda: distance(at, scenes[0]), lambda: 0.0)
+
+    slopes = jax.grad(lambda q: jax.vmap(in_a_branch)(q).sum())(home.put(q))
+    assert_close(home.get(slopes), wanted[0].env_gradient)
+
+
+def test_weakly_typed_arrays_keep_their_precision(home, arm):
+    q = jax.numpy.full(6, 0.3)
+    assert_close(home.get(arm.crba(q)), arm.crba(np.full(6, 0.3)), 1e-13)
+    assert crocket.Scene().table(q).dtype == "float64"
 
 
 def test_debugging_modes_work(home, arm):

@@ -45,7 +45,7 @@ def test_bad_files_are_named(tmp_path):
     with pytest.raises(ValueError, match="from_xml"):
         crocket.Robot(UR5.read_text())
     with pytest.raises(crocket.BadInputError, match=r"absent\.srdf"):
-        crocket.Robot(ROBOTS / "ur5_spheres.urdf", srdf="absent.srdf").collision_check(draw(6))
+        crocket.Robot(ROBOTS / "ur5_spheres.urdf", srdf="absent.srdf")
 
 
 def test_warnings_point_at_the_caller():
@@ -61,10 +61,32 @@ def test_a_number_that_keeps_changing_draws_a_warning():
             robot.crba(q, armature=0.01 * step)
 
 
-def test_the_robots_srdf_serves_ik_only_with_collisions(arm):
-    plain = arm.kernel("ik_solve", frame=TOOL)
-    assert plain.operations == load("ur5").kernel("ik_solve", frame=TOOL).operations
-    assert arm.kernel("collision_check") is arm.kernel("collision_check", srdf=ROBOTS / "ur5.srdf")
+def test_ik_avoids_self_collision_if_the_robot_has_an_srdf(arm):
+    target = arm.frame_poses(3 * draw(100, 6), frame=TOOL, rotation="quaternion")
+    for options, is_free in [({}, True), ({"collision_free": False}, False)]:
+        q, status, *_ = arm.ik_solve(target, frame=TOOL, **options)
+        assert (status == 0).mean() > 0.8
+        assert arm.collision_check(q[status == 0]).all() == is_free
+    with pytest.raises(TypeError, match="scene cannot go with collision_free=False"):
+        arm.ik_solve(target, frame=TOOL, scene=crocket.Scene(), collision_free=False)
+
+
+def test_an_srdf_is_read_once(arm, tmp_path):
+    path, urdf, q = tmp_path / "arm.srdf", ROBOTS / "ur5_spheres.urdf", draw(20, 6)
+    text = (ROBOTS / "ur5.srdf").read_text().replace("</robot>", f"<!-- {tmp_path} --></robot>")
+    path.write_text(text)
+    robots = [crocket.Robot(urdf, srdf=path), crocket.Robot(urdf, srdf=text + " ")]
+    path.write_text('<robot name="ur5"/>')
+    for robot in (*robots, copy.deepcopy(robots[0])):
+        found = robot.collision_distance(q).self_distance
+        assert_close(found, arm.collision_distance(q).self_distance)
+
+
+def test_a_copy_is_of_the_robot_as_it_was_loaded():
+    gravity, q = np.array([0, 0, -3.0]), draw(6)
+    robot = crocket.Robot(UR5, gravity=gravity)
+    gravity[2] = 0
+    assert_close(copy.deepcopy(robot).rnea(q, q, q), robot.rnea(q, q, q))
 
 
 def test_robots_kernels_and_results_pickle(tmp_path):
@@ -103,6 +125,9 @@ def test_a_fused_kernel_takes_inputs_by_position_or_name(home, arm):
     both = kernel(home.put(q), qdd=home.put(qdd), qd=home.put(qd))
     assert_close(home.get(both.tau), arm.rnea(q, qd, qdd))
     assert_close(home.get(both.M), arm.crba(q))
+    assert arm.kernel("rnea+crba", only="M")(q, qd, qdd)._fields == ("M",)
+    walled = arm.kernel("collision_check")(q, crocket.Scene([crocket.Plane(position=(0, 0, 9))]))
+    assert not walled.any()
     with pytest.raises(TypeError, match="got q twice"):
         kernel(q, qd, qdd, q=q)
     with pytest.raises(TypeError, match="has 3 inputs, and got 4"):
@@ -118,10 +143,8 @@ def test_every_algorithm_has_a_method_that_declares_its_options():
     for name in crocket.algorithms():
         method = getattr(crocket.Robot, name)
         assert method.__doc__
-        declared = set()
-        for form in typing.get_overloads(method) or [method]:
-            hints = typing.get_type_hints(form)
-            declared |= {*hints, *typing.get_args(hints["options"])[0].__annotations__}
+        hints = typing.get_type_hints(method)
+        declared = {*hints, *typing.get_args(hints["options"])[0].__annotations__}
         assert known_settings(name).keys() - implied - for_kernels <= declared, name
 
 

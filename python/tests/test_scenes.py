@@ -24,6 +24,8 @@ def test_an_index_chooses_among_scenes(home, arm):
     assert_close(home.get(last), lowest_points(arm, q) + 3)
     with pytest.raises(TypeError, match="scene_index must choose among these 3 scenes"):
         arm.collision_distance(home.put(q), scene=scene)
+    with pytest.raises(TypeError, match=r"scene takes a crocket\.Scene"):
+        arm.collision_distance(home.put(q), scene=floor(0))
     outside = home.put(np.array([-1, 3, 2**32, -(2**32), 2**40 + 1]))
     found = arm.collision_distance(home.put(q), scene=scene, scene_index=outside)
     assert (home.get(found.env_distance) == -np.inf).all()

@@ -69,6 +69,36 @@ def test_a_scene_that_changes_before_backward_is_noticed(home, arm):
         distance.backward()
 
 
+def test_a_table_may_move(home, arm):
+    q, scene = home.put(draw(3, 6)), crocket.Scene(OBSTACLES)
+    before = [arm.collision_distance(q, scene=scene).env_distance for _ in range(3)]
+    table = scene.table(q)
+    old = table.data
+    table.data = old.clone()
+    old.fill_(np.nan)
+    assert torch.equal(arm.collision_distance(q, scene=scene).env_distance, before[0])
+
+
+def test_the_old_vmap_is_refused_with_advice(home, arm):
+    with pytest.raises(crocket.UnsupportedError, match=r"torch\.func\.jacrev"):
+        torch.autograd.functional.jacobian(arm.crba, home.put(draw(6)), vectorize=True)
+
+
+def test_compiled_code_takes_two_scenes_and_any_seed(home, arm):
+    torch.compiler.reset()
+    q, first, second = home.put(draw(3, 6)), crocket.Scene(OBSTACLES), crocket.Scene(OBSTACLES[:1])
+
+    def work(q, seed):
+        target = arm.frame_poses(q, frame=TOOL, rotation="quaternion")
+        solution = arm.ik_solve(target, frame=TOOL, collision_free=False, random_seed=seed)
+        scenes = first, second, second.table(q)
+        return solution.q, *(arm.collision_distance(q, scene=s).env_distance for s in scenes)
+
+    compiled = torch.compile(work, fullgraph=True, backend="aot_eager")
+    for seed in range(12):
+        assert all(map(torch.equal, compiled(q, seed), work(q, seed)))
+
+
 def test_a_negated_view_is_read_with_its_sign(home, arm):
     q = draw(3, 6)
     arm.crba(home.put(1j * q).imag)

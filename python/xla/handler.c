@@ -12,12 +12,21 @@
 
 enum { KEY_LENGTH = 32 };
 
+/* What a launch must share with another for one preparation to serve. A stream tells its device. */
+typedef struct launch_kind {
+    struct launch_kind *older;
+    const void *stream;
+    uint64_t shared_ports;
+    crocket_type precision;
+    int size; /* the batch's power of two */
+} launch_kind;
+
 typedef struct entry {
     struct entry *older;
     char key[KEY_LENGTH];
     const crocket_kernel *kernel;
     crocket_warning_handler *warn;
-    _Atomic uint64_t prepared[2]; /* by precision: a bit for each power of two of the batch */
+    _Atomic(launch_kind *) prepared;
 } entry;
 
 static _Atomic(entry *) newest;
@@ -92,17 +101,26 @@ static size_t bind_buffers(const xla_call *call, const crocket_kernel *kernel,
 }
 
 /* A bare launch would make do with what was prepared for another batch size. */
-static crocket_status launch(entry *known, const crocket_run_options *options, size_t batch,
-                             const crocket_buffer *buffers) {
-    _Atomic uint64_t *prepared = &known->prepared[options->precision == CROCKET_F64];
-    uint64_t size = batch > 1 ? 2ULL << (63 - __builtin_clzll(batch - 1)) : 1;
-    if (batch && options->backend == CROCKET_CUDA && !(*prepared & size)) {
-        crocket_status status = crocket_kernel_prepare(known->kernel, options, batch, buffers, NULL);
-        if (status != CROCKET_OK)
-            return status;
-        *prepared |= size;
+static crocket_status prepare_once(entry *known, const crocket_run_options *options, size_t batch,
+                                   const crocket_buffer *buffers) {
+    launch_kind kind = {.stream = options->stream,
+                        .precision = options->precision,
+                        .size = batch > 1 ? 64 - __builtin_clzll(batch - 1) : 0};
+    for (int p = 0; crocket_kernel_port(known->kernel, p); p++)
+        kind.shared_ports |= (uint64_t)!buffers[p].problem_stride << p;
+    for (const launch_kind *seen = known->prepared; seen; seen = seen->older)
+        if (seen->stream == kind.stream && seen->shared_ports == kind.shared_ports &&
+            seen->precision == kind.precision && seen->size == kind.size)
+            return CROCKET_OK;
+
+    crocket_status status = crocket_kernel_prepare(known->kernel, options, batch, buffers, NULL);
+    launch_kind *added = status == CROCKET_OK ? malloc(sizeof *added) : NULL;
+    if (added) {
+        *added = kind;
+        while (!atomic_compare_exchange_weak(&known->prepared, &added->older, added))
+            continue;
     }
-    return crocket_kernel_launch(known->kernel, options, batch, buffers);
+    return status;
 }
 
 static xla_error *handle(const xla_call *call, crocket_backend backend) {
@@ -129,7 +147,8 @@ static xla_error *handle(const xla_call *call, crocket_backend backend) {
             return error;
         options.stream = request.stream;
     }
-    if (launch(known, &options, batch, buffers) != CROCKET_OK)
+    if ((batch && backend == CROCKET_CUDA && prepare_once(known, &options, batch, buffers)) ||
+        crocket_kernel_launch(known->kernel, &options, batch, buffers))
         return failure(call, XLA_INTERNAL, crocket_last_error());
     return NULL;
 }

@@ -1,0 +1,67 @@
+"""How a warm call gets the operands that its values are not: a Scene's arrays, a table's length,
+and numbers or arrays that need converting. `conformed` has checked the first such call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from crocket._frameworks import Framework
+from crocket._operands import NO_OBSTACLES, as_operand, scene_places
+from crocket._ports import Port
+
+if TYPE_CHECKING:
+    from crocket.kernel import Kernel
+
+Maker = Callable[[Sequence[Any]], Any]
+
+# Never freed, since a CUDA graph may read them.
+_integers: dict[Hashable, Any] = {}
+
+
+def makers_for(
+    framework: Framework, kernel: Kernel, values: Sequence[Any], operands: Sequence[Any]
+) -> dict[int, Maker]:
+    """By place. None holds on to an array of the caller's."""
+    from_scene, makers = scene_places(kernel, values), {}
+    lead = next((place for place, value in enumerate(values) if framework.owns(value)), 0)
+    for place, (port, array) in enumerate(zip(kernel._operands, operands, strict=True)):
+        if place in from_scene:
+            home = framework.place(operands[from_scene[0]])
+            makers[place] = _from_scene(from_scene[0], home, from_scene.index(place))
+        elif values[place] is None:
+            number = len(operands[place - 1]) if port.is_row_count else 0
+            makers[place] = _constant(framework, number, array)
+        elif values[place] is not array:
+            where, dtype = f"{kernel.name}: {port.name}", str(framework.dtype(array))
+            makers[place] = _converter(framework, port, place, dtype, lead, where)
+    return makers
+
+
+def _from_scene(place: int, home: Hashable, which: int) -> Maker:
+    return lambda values: (values[place] or NO_OBSTACLES)._copies[home][2][which]
+
+
+def _constant(framework: Framework, number: int, like: Any) -> Maker:
+    if (key := (framework.place(like), number)) not in _integers:
+        _integers.setdefault(key, framework.lasting(np.array(number, np.int32), like))
+    return lambda _: _integers[key]
+
+
+def _converter(
+    framework: Framework, port: Port, place: int, dtype: str, lead: int, where: str
+) -> Maker:
+    return lambda values: as_operand(framework, port, values[place], dtype, values[lead], where)
+
+
+def followed_by(maker: Maker | None, place: int, step: Callable[[Any], Any]) -> Maker:
+    return lambda values: step(maker(values) if maker else values[place])
+
+
+def completed(makers: Mapping[int, Maker], values: Sequence[Any]) -> list[Any]:
+    operands = list(values)
+    for place, maker in makers.items():
+        operands[place] = maker(values)
+    return operands

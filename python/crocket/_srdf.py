@@ -1,0 +1,49 @@
+"""An SRDF as it was when it was read, for a library that takes the path of one."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from crocket import _structs as c
+from crocket.errors import BadInputError
+
+
+@dataclass(frozen=True)
+class Srdf:
+    path: str
+    text: bytes
+
+    def __repr__(self) -> str:
+        return f"Srdf({hashlib.sha256(self.text).hexdigest()})"
+
+    @contextmanager
+    def as_file(self) -> Iterator[str]:
+        """The original while it is unchanged, so that messages name it."""
+        is_unchanged = False
+        with suppress(BadInputError):
+            is_unchanged = os.path.isfile(self.path) and read_srdf(self.path) == self
+        if is_unchanged:
+            yield self.path
+            return
+        with tempfile.NamedTemporaryFile(prefix="crocket-", suffix=".srdf") as copy:
+            copy.write(self.text)
+            copy.flush()
+            yield copy.name
+
+
+def read_srdf(source: str | os.PathLike[str] | Srdf) -> Srdf:
+    """From a file, or from the text itself."""
+    if isinstance(source, Srdf):
+        return source
+    if isinstance(source, str) and source.lstrip().startswith("<"):
+        return Srdf("", source.encode())
+    try:
+        with Path(source).open("rb") as file:
+            text = file.read(c.MAX_FILE_BYTES + 1)  # which the library refuses
+    except OSError as problem:
+        raise BadInputError(f"{os.fspath(source)}: {problem.strerror}") from None
+    return Srdf(os.fspath(source), text)
