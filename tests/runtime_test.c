@@ -7,7 +7,8 @@ static const crocket_robot *ur5(void) {
 
 START_TEST(ports_carry_shape_and_strides) {
     const crocket_robot *robot = load_robot("robots/panda.urdf", NULL);
-    const crocket_port_info *m = crocket_kernel_port(make_kernel(robot, "rnea_derivatives", NULL), 3);
+    const crocket_port_info *m =
+        crocket_kernel_port(make_kernel(robot, "rnea_derivatives", NULL), 3);
     ck_assert(m->rank == 2 && m->width == 64 && m->strides[0] == 1 && m->strides[1] == 8);
     const crocket_kernel *two =
         make_kernel(robot, "frame_jacobian", "frame=panda_hand,frame=panda_link3");

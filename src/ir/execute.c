@@ -57,7 +57,7 @@ CROCKET_INLINE void run_loop(const ir_machine *m, size_t width, const ir_instruc
         break;
 
 #define PICK(t, negated_if)                                                                        \
-    FOR_EACH_ACTIVE(lane, active) {                                                                \
+    FOR_EACH_ACTIVE (lane, active) {                                                               \
         const ir_choices *list = &m->code->lists.at[at->detail];                                   \
         const u32 k = IN(u32, 0)[lane], choice = list->at[k < list->count ? k : list->count - 1];  \
         OUT(t)[lane] = negated_if(SLOT(t, ir_number(choice))[lane], ir_is_negated(choice));        \

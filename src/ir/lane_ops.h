@@ -24,7 +24,7 @@
     CROCKET_INLINE void op##_##t(size_t width, bool negates, result out[restrict],                 \
                                  const t as[restrict], const t bs[restrict],                       \
                                  const t cs[restrict]) {                                           \
-        FOR_EACH_LANE(lane, width) {                                                               \
+        FOR_EACH_LANE (lane, width) {                                                              \
             __attribute__((unused))                                                                \
             const t a = as[lane],                                                                  \
                     b = negated_if_##t(bs[lane], (int)(op) == IR_ADD && negates),                  \
@@ -56,20 +56,20 @@ static const ir_lane_set lane_bits[IR_MANY_LANES] = {SIXTEEN_BITS(0), SIXTEEN_BI
 
 #define DEFINE_MOVES(t)                                                                            \
     CROCKET_INLINE void fill_##t(size_t width, t out[restrict], t value) {                         \
-        FOR_EACH_LANE(lane, width) {                                                               \
+        FOR_EACH_LANE (lane, width) {                                                              \
             out[lane] = value;                                                                     \
         }                                                                                          \
     }                                                                                              \
     CROCKET_INLINE void choose_##t(size_t width, t out[restrict], const t yes[restrict],           \
                                    const t no[restrict], const u32 condition[restrict]) {          \
-        FOR_EACH_LANE(lane, width) {                                                               \
+        FOR_EACH_LANE (lane, width) {                                                              \
             const t a = yes[lane], b = no[lane];                                                   \
             out[lane] = condition[lane] ? a : b;                                                   \
         }                                                                                          \
     }                                                                                              \
     CROCKET_INLINE void advance_##t(size_t width, ir_lane_set active, t carry[restrict],           \
                                     const t next[restrict]) {                                      \
-        FOR_EACH_LANE(lane, width) {                                                               \
+        FOR_EACH_LANE (lane, width) {                                                              \
             const t a = next[lane], b = carry[lane];                                               \
             carry[lane] = active & lane_bits[lane] ? a : b;                                        \
         }                                                                                          \
@@ -81,7 +81,7 @@ DEFINE_MOVES(u32)
 
 CROCKET_INLINE ir_lane_set lanes_other_than(size_t width, const u32 *values, u32 value) {
     ir_lane_set lanes = 0;
-    FOR_EACH_LANE(lane, width) {
+    FOR_EACH_LANE (lane, width) {
         lanes |= lane_bits[lane] & (0 - (ir_lane_set)(values[lane] != value));
     }
     return lanes;

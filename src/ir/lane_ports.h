@@ -19,17 +19,17 @@ CROCKET_INLINE void load_fixed(const ir_machine *m, size_t width, ir_lane_set ac
     const char *restrict first = place_of(port, m->first_problem, element);
     const size_t stride = port->problem_bytes;
     if (width == 1 || !stride) {
-        FOR_EACH_LANE(lane, width) {
+        FOR_EACH_LANE (lane, width) {
             memcpy(out + lane * size, first, size);
         }
     } else if (active != ir_first_lanes(width)) {
-        FOR_EACH_ACTIVE(lane, active) {
+        FOR_EACH_ACTIVE (lane, active) {
             memcpy(out + lane * size, first + lane * stride, size);
         }
     } else if (stride == size) {
         memcpy(out, first, width * size);
     } else {
-        FOR_EACH_LANE(lane, width) {
+        FOR_EACH_LANE (lane, width) {
             memcpy(out + lane * size, first + lane * stride, size);
         }
     }
@@ -47,7 +47,7 @@ CROCKET_INLINE void store_fixed(const ir_machine *m, size_t width, ir_lane_set a
     char *restrict first = place_of(port, m->first_problem, element);
     const size_t stride = port->problem_bytes;
     if (active != ir_first_lanes(width)) {
-        FOR_EACH_ACTIVE(lane, active) {
+        FOR_EACH_ACTIVE (lane, active) {
             memcpy(first + lane * stride, values + lane * size, size);
         }
     } else if (stride == size) {
@@ -56,7 +56,7 @@ CROCKET_INLINE void store_fixed(const ir_machine *m, size_t width, ir_lane_set a
         if (width > 1 && element * size % IR_CACHE_LINE == 0 &&
             element * size + PREFETCH_BYTES < stride)
             prefetch_rows(width, first + PREFETCH_BYTES, stride);
-        FOR_EACH_LANE(lane, width) {
+        FOR_EACH_LANE (lane, width) {
             memcpy(first + lane * stride, values + lane * size, size);
         }
     }
@@ -78,7 +78,7 @@ CROCKET_INLINE void load(const ir_machine *m, size_t width, ir_lane_set active,
         return;
     }
     memset(out, 0, width * size);
-    FOR_EACH_ACTIVE(lane, active) {
+    FOR_EACH_ACTIVE (lane, active) {
         size_t element = element_at(port, column, index[lane]);
         if (element < port->limit)
             memcpy(out + lane * size, place_of(port, m->first_problem + lane, element), size);
@@ -87,7 +87,7 @@ CROCKET_INLINE void load(const ir_machine *m, size_t width, ir_lane_set active,
 
 CROCKET_INLINE void store(const ir_machine *m, ir_lane_set active, const ir_bound_port *port,
                           const u32 *index, size_t size, const char *values) {
-    FOR_EACH_ACTIVE(lane, active) {
+    FOR_EACH_ACTIVE (lane, active) {
         if (index[lane] < port->limit)
             memcpy(place_of(port, m->first_problem + lane, index[lane]), values + lane * size,
                    size);

@@ -7,8 +7,8 @@ namespace {
 constexpr std::size_t LANES = vamp::FloatVectorWidth;
 using Scene = vamp::collision::Environment<vamp::FloatVector<LANES>>;
 
-template <typename Robot> void check(const Scene &scene, const float *q, int batch, int threads, float *free)
-{
+template <typename Robot>
+void check(const Scene &scene, const float *q, int batch, int threads, float *free) {
 #pragma omp parallel for num_threads(threads) schedule(static)
     for (int row = 0; row < batch; row++) {
         typename Robot::template ConfigurationBlock<LANES> block;
@@ -18,29 +18,30 @@ template <typename Robot> void check(const Scene &scene, const float *q, int bat
     }
 }
 
-template <typename Robot> const char *joint_name(std::size_t joint)
-{
+template <typename Robot>
+const char *joint_name(std::size_t joint) {
     return joint < Robot::dimension ? Robot::joint_names[joint].data() : nullptr;
 }
 
-}  // namespace
+} // namespace
 
 // A box is its centre, three axes and half extents.
-extern "C" Scene *make_scene(const float *boxes, int count)
-{
+extern "C" Scene *make_scene(const float *boxes, int count) {
     vamp::collision::Environment<float> scene;
     for (const float *b = boxes; b < boxes + 15 * count; b += 15)
-        scene.cuboids.emplace_back(b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7], b[8], b[9], b[10], b[11],
-                                   b[12], b[13], b[14]);
+        scene.cuboids.emplace_back(b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7], b[8], b[9],
+                                   b[10], b[11], b[12], b[13], b[14]);
     scene.sort();
     return new Scene(scene);
 }
 
-#define EXPORT(name, Robot)                                                                                \
-    extern "C" const char *name##_joint(int joint) { return joint_name<Robot>(joint); }                    \
-    extern "C" void name##_check(const Scene *scene, const float *q, int batch, int threads, float *free) \
-    {                                                                                                      \
-        check<Robot>(*scene, q, batch, threads, free);                                                     \
+#define EXPORT(name, Robot)                                                                        \
+    extern "C" const char *name##_joint(int joint) {                                               \
+        return joint_name<Robot>(joint);                                                           \
+    }                                                                                              \
+    extern "C" void name##_check(const Scene *scene, const float *q, int batch, int threads,       \
+                                 float *free) {                                                    \
+        check<Robot>(*scene, q, batch, threads, free);                                             \
     }
 
 EXPORT(panda, vamp::robots::Panda)
