@@ -103,15 +103,17 @@ dist:
 # ---- Python ----
 
 NATIVE ?= python/crocket/native
-NATIVE_FILES := $(SONAME) libcrocket-xla.so crocket crocket-gen crocket-compile
+NATIVE_FILES := $(SONAME) libcrocket-xla.so libcrocket-shortcut.so crocket crocket-gen crocket-compile
 
 # NVIDIA's wheels put NVRTC in these folders, beside the package.
 ifdef FOR_PYTHON
 override LDFLAGS += -s -Wl,-rpath,'$$ORIGIN:$$ORIGIN/../../nvidia/cu13/lib:$$ORIGIN/../../nvidia/cuda_nvrtc/lib'
 endif
 
-$(BUILD)/libcrocket-xla.so: $(call objects,python/xla/handler.c) $(BUILD)/libcrocket.so
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared $< -L$(BUILD) -lcrocket -o $@
+$(BUILD)/libcrocket-xla.so: $(call objects,python/xla/handler.c)
+$(BUILD)/libcrocket-shortcut.so: $(call objects,python/shortcut/shortcut.c)
+$(BUILD)/libcrocket-xla.so $(BUILD)/libcrocket-shortcut.so: $(BUILD)/libcrocket.so
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared $(filter %.o,$^) -L$(BUILD) -lcrocket -o $@
 
 python:
 	@$(MAKE) --no-print-directory $(JOBS) FOR_PYTHON=yes BUILD=$(BUILD)/python $(NATIVE_FILES:%=$(BUILD)/python/%)
@@ -197,7 +199,7 @@ run-tests: all $(FAKE_CUDA) $(BUILD)/$(SUITE)
 
 # ---- Housekeeping ----
 
-C_FILES = $(shell find include src tests examples bench python/xla -regex '.*\.\([ch]\|cuh?\|cpp\|cc\)')
+C_FILES = $(shell find include src tests examples bench python/shortcut python/xla -regex '.*\.\([ch]\|cuh?\|cpp\|cc\)')
 PYTHON_FILES = $(shell find bench examples packaging python tests -name '*.py')
 
 $(BUILD)/tidy/%: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)

@@ -24,7 +24,7 @@ class NativeBuild(BuildHookInterface):  # type: ignore[type-arg]
             build_data["force_include"][str(self.staged)] = "crocket/native"
         if subprocess.run(command, cwd=self.root).returncode:
             raise SystemExit("crocket's library could not be built; the cause is above")
-        # The package uses no C interface of Python's, so one wheel serves every version.
+        # The package uses only Python's stable ABI, so one wheel serves every version.
         build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_")
         build_data["pure_python"] = False
 

@@ -2,7 +2,7 @@
 
 import os
 import weakref
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from crocket._frameworks import is_compiling
 from crocket._library import decoded, lib, listed, warn
 from crocket._model import Model, ModelOptions, digest, model_of
 from crocket._settings import known_settings, settings_of, unknown_keyword
+from crocket._shortcuts import Shortcuts
 from crocket._srdf import Srdf, read_srdf
 from crocket.kernel import Kernel, kernel_for
 from crocket.results import Vector
@@ -115,7 +116,7 @@ class Description:
         self._srdf = None if srdf is None else read_srdf(srdf)
         self._key = digest(model.key, self._srdf)
         self._kernels: dict[object, Kernel] = {}
-        self._by_spelling: dict[object, Kernel] = {}  # for calls whose keywords are all options
+        self._shortcuts: defaultdict[str, Shortcuts] = defaultdict(Shortcuts)
         self._counts: Counter[str] = Counter()
         _all_robots.add(self)
         info = model.info
@@ -141,21 +142,19 @@ class Description:
         named = joints[6:] if self._model.options.floating_base else joints
         self.joint_names = tuple(decoded(joint.name) for joint in named)
 
-    def _call(self, algorithm: str, inputs: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+    def _call(self, algorithm: str, inputs: tuple[Any, ...], keywords: Any) -> Any:
         if is_compiling():
             from crocket._torch_compile import call_method
 
             return call_method(self._key, algorithm, inputs, keywords)
-        spelling = (algorithm, *keywords.items())
-        try:
-            kernel, named = self._by_spelling.get(spelling), None
-        except TypeError:  # a list or an array is among them
-            kernel, spelling = None, ()
-        if kernel is None:
-            kernel, named = self._resolve(algorithm, keywords)
-            if spelling and not named:
-                self._by_spelling[spelling] = kernel
-        return kernel._run(inputs, named)
+        shortcuts = self._shortcuts[algorithm]
+        for shortcut in shortcuts.newest_first:
+            if (result := shortcut(inputs, keywords)) is not None:
+                return result
+        kernel, named = self._resolve(algorithm, keywords)
+        result = kernel._run(inputs, named)
+        shortcuts.note_miss(kernel, inputs, keywords, named)
+        return result
 
     def _resolve(self, algorithm: str, keywords: Mapping[str, Any]) -> tuple[Kernel, Any]:
         """The kernel that a method's keywords ask for, and the inputs among them."""

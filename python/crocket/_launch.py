@@ -3,16 +3,15 @@ devices is checked and worked out once, as a plan, so that a warm call takes mic
 
 from __future__ import annotations
 
-import struct
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from math import prod
 from typing import TYPE_CHECKING, Any
 
 from crocket._frameworks import Framework
 from crocket._library import check, held_warnings, lib
-from crocket._makers import completed, followed_by, makers_for
+from crocket._makers import followed_by, makers_for
 from crocket._operands import batch_shape, conformed, leading_shape, precision_of
 from crocket._plan import Plan
 from crocket._ports import Port, Shape
@@ -67,12 +66,34 @@ class EagerFramework(Framework):
     def is_capturing(self, device: int) -> bool:
         return False
 
-    def run(self, kernel: Kernel, values: Sequence[Any], lead: Any) -> Sequence[Any]:
-        if plan := kernel._plans.get(self.signature(values)):
-            return self.execute(kernel, plan, values)
-        return self.execute(kernel, *self.plan(kernel, values, lead))
+    def is_plain(self, kernel: Kernel, values: Sequence[Any], lead: Any) -> bool:
+        """Whether the call is a launch and no more."""
+        return True
 
-    def plan(self, kernel: Kernel, values: Sequence[Any], lead: Any) -> tuple[Plan, Sequence[Any]]:
+    def probes(self, device: int | None) -> Sequence[Callable[[], object]]:
+        """What `is_plain` and `allocator` depend on, other than the values."""
+        return ()
+
+    def guard(self, array: Any) -> Callable[[object], bool]:
+        """Whether a value can take this array's place in a plain call."""
+        kind, signature = type(array), self.signature([array])
+        return lambda value: type(value) is kind and self.signature([value]) == signature
+
+    def allocator(self, blueprint: Any, device: int | None) -> Callable[[], Any]:
+        return lambda: self.allocate([blueprint], device)[0]
+
+    def run(self, kernel: Kernel, values: Sequence[Any], lead: Any) -> Sequence[Any]:
+        return self.execute(kernel, *self.planned(kernel, values, lead))
+
+    def planned(
+        self, kernel: Kernel, values: Sequence[Any], lead: Any
+    ) -> tuple[Plan, Sequence[Any]]:
+        """The plan for these values, and the operands."""
+        if (plan := kernel._plans.get(self.signature(values))) is None:
+            plan, values = self._plan(kernel, values, lead)
+        return plan, plan.operands(values)
+
+    def _plan(self, kernel: Kernel, values: Sequence[Any], lead: Any) -> tuple[Plan, Sequence[Any]]:
         """Checks the values, and keeps a plan for them. A signature cannot tell a list's shape, so
         the values that it gives back have arrays in place of lists."""
         operands = conformed(self, kernel, values, lead)
@@ -91,8 +112,8 @@ class EagerFramework(Framework):
                 makers[place], array = followed_by(makers.get(place), place, copy), copy(array)
             strides.append(self._buffer_strides(port, array, batch) or ())
         outputs = self.blueprints(kernel, batch, precision, operands[0])
-        plan = Plan(kernel, batch, strides, self.ordinal(operands[0]), precision, outputs)
-        plan.complete = partial(completed, makers) if makers else None
+        plan = Plan(kernel, batch, strides, self.ordinal(operands[0]), precision, outputs, makers)
+        plan.is_converting = not all(isinstance(values[p], Scene | None) for p in makers)
         if len(kernel._plans) >= MOST_PLANS:
             kernel._plans.clear()
         kernel._plans[signature] = plan
@@ -104,17 +125,10 @@ class EagerFramework(Framework):
             for port in kernel.outputs
         ]
 
-    def execute(self, kernel: Kernel, plan: Plan, values: Sequence[Any]) -> Sequence[Any]:
-        operands = plan.complete(values) if plan.complete else values
+    def execute(self, kernel: Kernel, plan: Plan, operands: Sequence[Any]) -> Sequence[Any]:
         outputs = self.allocate(plan.outputs, device := plan.device)
-        pieces = plan.pieces.copy()
-        pieces[::2] = map(self.address, (*operands, *outputs))
-        buffers = plan.pack(*pieces)
-
-        last_stream, options = plan.last_options
-        if device is not None and (stream := self.stream(device)) != last_stream:
-            options = struct.pack("P", stream).join(plan.around_stream)
-            plan.last_options = stream, options
+        buffers = plan.buffers(map(self.address, (*operands, *outputs)))
+        options = plan.options_on(0 if device is None else self.stream(device))
         if plan.needs_preparing:
             self._prepare(kernel, plan, options, buffers)
         if (status := _launch(kernel._handle, options, plan.count, buffers)) or held_warnings:

@@ -3,7 +3,7 @@ and numbers or arrays that need converting. `conformed` has checked the first su
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -58,10 +58,3 @@ def _converter(
 
 def followed_by(maker: Maker | None, place: int, step: Callable[[Any], Any]) -> Maker:
     return lambda values: step(maker(values) if maker else values[place])
-
-
-def completed(makers: Mapping[int, Maker], values: Sequence[Any]) -> list[Any]:
-    operands = list(values)
-    for place, maker in makers.items():
-        operands[place] = maker(values)
-    return operands

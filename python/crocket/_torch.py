@@ -2,6 +2,7 @@
 operator crocket::run, with its derivatives and its rule for vmap."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,20 +16,20 @@ from crocket._plan import Plan
 from crocket._ports import Shape
 from crocket._strides import dense_strides
 from crocket.errors import UnsupportedError
-from crocket.kernel import Kernel, Shortcut, kernel_with_key
+from crocket.kernel import Kernel, kernel_with_key
 
-_BOOL = torch.bool
 _PLAIN_TYPES = frozenset((Tensor, torch.nn.Parameter))
 
 # What the code that torch.compile writes uses too. Each public equivalent costs microseconds more.
 _internals: Any = torch._C
-_empty_on_cpu = _internals._dynamo.guards._empty_strided_cpu
-_empty_on_gpu = _internals._dynamo.guards._empty_strided_cuda
-_reinterpret = _internals._dynamo.guards._reinterpret_tensor
+_guards = _internals._dynamo.guards
+_empty_on_cpu, _empty_on_gpu = _guards._empty_strided_cpu, _guards._empty_strided_cuda
+_reinterpret = _guards._reinterpret_tensor
 _current_device: Any = getattr(_internals, "_cuda_getDevice", None)
 _has_transforms = _internals._are_functorch_transforms_active
 _mode_count = _internals._len_torch_dispatch_stack
 _is_jit_tracing = _internals._is_tracing
+_dual_level: Callable[[], int] = partial(getattr, forward_ad, "_current_level")
 
 
 class Torch(EagerFramework):
@@ -37,28 +38,26 @@ class Torch(EagerFramework):
     stream: Any = staticmethod(getattr(_internals, "_cuda_getCurrentRawStream", int))
 
     def run(self, kernel: Kernel, values: Sequence[Any], lead: Tensor) -> Sequence[Tensor]:
-        is_intercepted = _has_transforms() or _mode_count() or _is_jit_tracing() or lead.is_meta
-        is_recorded = False
-        for value in values:
-            if type(value) in _PLAIN_TYPES:
-                is_recorded = is_recorded or value.requires_grad
-            elif value is not None and isinstance(value, Tensor):
-                is_intercepted = True
-        if is_intercepted:
+        if _is_intercepted(values, lead):
             kernel._keep()
             return _apply_transformable(kernel, *conformed(self, kernel, values, lead))
-        if (is_recorded and torch.is_grad_enabled()) or forward_ad._current_level >= 0:
-            plan = kernel._plans.get(self.signature(values))
-            plan = None if plan and plan.complete else plan  # autograd must see any conversion
-            operands = values if plan else conformed(self, kernel, values, lead)
+        plan, operands = self.planned(kernel, values, lead)  # autograd sees any conversion
+        if _is_recorded(kernel, values):
             return _apply_eager((kernel, plan), *operands)
-        if (plan := kernel._plans.get(self.signature(values))) is None:
-            return self.execute(kernel, *self.plan(kernel, values, lead))
-        if not is_recorded:
-            if plan.shortcut in (None, kernel._shortcut):  # it has none, or that has just declined
-                plan.shortcut = _shortcut(plan, values)
-            kernel._shortcut = plan.shortcut
-        return self.execute(kernel, plan, values)
+        return self.execute(kernel, plan, operands)
+
+    def is_plain(self, kernel: Kernel, values: Sequence[Any], lead: Tensor) -> bool:
+        return not _is_intercepted(values, lead) and not _is_recorded(kernel, values)
+
+    def probes(self, device: int | None) -> Sequence[Callable[[], object]]:
+        modes = _has_transforms, _mode_count, _is_jit_tracing, _dual_level, torch.is_grad_enabled
+        return modes if device is None else (*modes, _current_device)
+
+    def guard(self, array: Tensor) -> Callable[[object], bool]:
+        """Compares the type, the signature and whether it needs a gradient."""
+        sizes, strides = [list(array.shape)], [list(array.stride())]
+        guard = _guards.TensorGuards(array, dynamic_dims_sizes=sizes, dynamic_dims_strides=strides)
+        return guard.check  # type: ignore[no-any-return]
 
     def owns(self, value: object) -> bool:
         return isinstance(value, Tensor)
@@ -126,15 +125,17 @@ class Torch(EagerFramework):
         if device is not None and device != _current_device():
             with torch.cuda.device(device):
                 return self.allocate(blueprints, device)
+        return [self.allocator(blueprint, device)() for blueprint in blueprints]
+
+    def allocator(self, blueprint: Any, device: int | None) -> Callable[[], Tensor]:
+        if device is not None and device != _current_device():
+            return super().allocator(blueprint, device)
+        shape, strides, dtype = blueprint
         empty = _empty_on_cpu if device is None else _empty_on_gpu
-        arrays = []
-        for shape, strides, dtype in blueprints:
-            if dtype is _BOOL:
-                whole = empty((*shape, 4), (*strides, 1), dtype)
-                arrays.append(_reinterpret(whole, shape, strides, 0))
-            else:
-                arrays.append(empty(shape, strides, dtype))
-        return arrays
+        if dtype is not torch.bool:
+            return partial(empty, shape, strides, dtype)
+        whole = partial(empty, (*shape, 4), (*strides, 1), dtype)
+        return lambda: _reinterpret(whole(), shape, strides, 0)
 
     def ordinal(self, array: Tensor) -> int | None:
         if not array.is_cpu and (not array.is_cuda or torch.version.hip):
@@ -149,39 +150,21 @@ class Torch(EagerFramework):
 framework = Torch()
 
 
-def _guard(tensor: Tensor) -> Callable[[object], bool]:
-    """Compares the type, the signature and whether it needs a gradient, but far sooner."""
-    guard = _internals._dynamo.guards.TensorGuards(
-        tensor,
-        dynamic_dims_sizes=[list(tensor.shape)],
-        dynamic_dims_strides=[list(tensor.stride())],
-    )
-    return guard.check  # type: ignore[no-any-return]
+def _is_intercepted(values: Sequence[Any], lead: Tensor) -> bool:
+    for value in values:
+        if type(value) not in _PLAIN_TYPES and value is not None and isinstance(value, Tensor):
+            return True
+    return bool(_has_transforms() or _mode_count() or _is_jit_tracing() or lead.is_meta)
 
 
-def _shortcut(plan: Plan, model: Sequence[Any]) -> Shortcut:
-    """For calls just like this plain one."""
-    execute = framework.execute
-    guards = [(p, _guard(value)) for p, value in enumerate(model) if isinstance(value, Tensor)]
-    tokens = [(p, token(value)) for p, value in enumerate(model) if not isinstance(value, Tensor)]
-
-    def run(kernel: Kernel, values: Sequence[Any]) -> Sequence[Tensor] | None:
-        if (
-            _has_transforms()
-            or _mode_count()
-            or _is_jit_tracing()
-            or forward_ad._current_level >= 0
-        ):
-            return None
-        for place, is_alike in guards:
-            if not is_alike(values[place]):
-                return None
-        for place, wanted in tokens:
-            if token(values[place]) != wanted:
-                return None
-        return execute(kernel, plan, values)
-
-    return run
+def _is_recorded(kernel: Kernel, values: Sequence[Any]) -> bool:
+    if not kernel._has_real_output:
+        return False
+    if torch.is_grad_enabled():
+        for value in values:
+            if type(value) in _PLAIN_TYPES and value.requires_grad:
+                return True
+    return _dual_level() >= 0
 
 
 @torch.library.custom_op("crocket::run", mutates_args=())
@@ -250,12 +233,10 @@ class _Eager(_Differentiable):
     """Without setup_context, which would double the time of a call."""
 
     @staticmethod
-    def forward(context: Any, known: tuple[Kernel, Plan | None], *operands: Tensor) -> Any:
+    def forward(context: Any, known: tuple[Kernel, Plan], *operands: Tensor) -> Any:
         kernel, plan = known
         _remember(context, kernel, operands)
-        if plan:
-            return tuple(framework.execute(kernel, plan, operands))
-        return tuple(EagerFramework.run(framework, kernel, operands, operands[0]))
+        return tuple(framework.execute(kernel, plan, operands))
 
 
 class _Transformable(_Differentiable):

@@ -1,7 +1,7 @@
 """One algorithm, folded for one robot."""
 
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from ctypes import byref, c_void_p
 from typing import Any
 
@@ -10,14 +10,12 @@ from crocket._library import decoded, encoded, lib, listed, warn
 from crocket._model import Model, digest
 from crocket._ports import Port, port_of, with_row_counts, with_scene_names
 from crocket._settings import Settings, settings_in_c, unknown_keyword
+from crocket._shortcuts import Shortcuts
 from crocket.errors import UnsupportedError
 from crocket.results import tuple_type
 
 # Settings about how a kernel runs or what it keeps, which do not carry over to its derivatives.
 _NOT_INHERITED = {"as", "only", "formulation", "tier", "threads", "problems", "staging"}
-
-# Repeats the last call with other values, or gives None if they differ in kind.
-Shortcut = Callable[["Kernel", Sequence[Any]], Sequence[Any] | None]
 
 _by_key: "weakref.WeakValueDictionary[str, Kernel]" = weakref.WeakValueDictionary()
 _kept: set["Kernel"] = set()
@@ -56,11 +54,12 @@ class Kernel:
             for place, port in enumerate(self._operands)
             if port.is_row_count or (self._has_scene and port.name == "scene_index")
         ]
+        self._has_real_output = any(port.is_real for port in self.outputs)
         self._gives_tuple = len(self.outputs) > 1 or "only" in dict(settings)
         self._result = tuple_type(tuple(port.name for port in self.outputs))
         self._derivatives: dict[object, Kernel] = {}
         self._plans: dict[object, Any] = {}
-        self._shortcut: Shortcut | None = None
+        self._shortcuts = Shortcuts()
         self._prepared: set[object] = set()
         for warning in listed(lib.crocket_kernel_warning, handle):
             warn(decoded(warning))
@@ -71,7 +70,12 @@ class Kernel:
             from crocket._torch_compile import call_kernel
 
             return call_kernel(self._key, inputs, named)
-        return self._run(inputs, named)
+        for shortcut in self._shortcuts.newest_first:
+            if (result := shortcut(inputs, named)) is not None:
+                return result
+        result = self._run(inputs, named)
+        self._shortcuts.note_miss(self, inputs, named, named)
+        return result
 
     def __repr__(self) -> str:
         inputs, outputs = (
@@ -83,13 +87,11 @@ class Kernel:
     def __reduce__(self) -> tuple[object, ...]:
         return kernel_for, self._recipe
 
-    def _run(self, inputs: Sequence[Any], named: Mapping[str, Any] | None) -> Any:
+    def _run(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> Any:
         if named or self._not_positional or len(inputs) != len(self.inputs):
-            inputs = self._in_order(inputs, named or {})
-        shortcut = self._shortcut
-        if not (outputs := shortcut and shortcut(self, inputs)):
-            framework, lead = choose(inputs)
-            outputs = framework.run(self, inputs, lead)
+            inputs = self._in_order(inputs, named)
+        framework, lead = choose(inputs)
+        outputs = framework.run(self, inputs, lead)
         return tuple.__new__(self._result, outputs) if self._gives_tuple else outputs[0]
 
     def _in_order(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:

@@ -14,7 +14,7 @@ os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 def pytest_generate_tests(metafunc):
     """A test with the argument `home` runs in each framework, on each device, and on a side
-    stream. A module's FRAMEWORK keeps it to one framework."""
+    stream. A module's FRAMEWORK keeps it to one framework, or a few."""
     if "home" in metafunc.fixturenames:
         names = [
             name for name in HOMES if name.startswith(getattr(metafunc.module, "FRAMEWORK", ""))
@@ -35,6 +35,12 @@ def home(request):
 def private_cache(tmp_path_factory, monkeypatch):
     if "CROCKET_CACHE_DIR" not in os.environ:
         monkeypatch.setenv("CROCKET_CACHE_DIR", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture(autouse=True)
+def early_shortcuts(monkeypatch):
+    """So that any call that a test repeats also tests its shortcut."""
+    monkeypatch.setattr(crocket._shortcuts, "PERIOD", 1)
 
 
 @cache

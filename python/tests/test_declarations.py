@@ -1,18 +1,20 @@
-"""The package declares C's structs by hand, and the handler XLA's. The compiler checks both."""
+"""The package declares C's structs by hand, and its C code XLA's and Python's. The compiler
+checks them all."""
 
 import ctypes
 import re
 import subprocess
+import sysconfig
 
 import pytest
 
 import crocket
 from common import ROOT
-from crocket import _library, _structs, errors
+from crocket import _library, _shortcuts, _structs, errors
 
 
 def compile_claims(includes, claims, *flags):
-    lines = [f'#include "{name}"' for name in ("stddef.h", *includes)]
+    lines = [f'#include "{name}"' for name in (*includes, "stddef.h")]
     lines += [f'_Static_assert({claim}, "");' for claim in claims]
     command = ["cc", "-fsyntax-only", *flags, "-x", "c", "-"]
     done = subprocess.run(command, input="\n".join(lines), text=True, capture_output=True)
@@ -79,3 +81,20 @@ def test_the_handlers_declarations_are_xlas():
             claims.append(f"offsetof({ours}, {our}) == offsetof(XLA_FFI_{theirs}, {their})")
     includes = ["xla/ffi/api/c_api.h", ROOT / "python" / "xla" / "ffi.h"]
     compile_claims(includes, claims, f"-I{jax.ffi.include_dir()}")
+
+
+def test_the_shortcuts_declarations_are_pythons():
+    """A prototype that differed would clash with Python's own."""
+    claims = ["PYTHON_FAST_CALL == METH_FASTCALL", "PYTHON_EQUAL == Py_EQ"]
+    for ours, theirs in {
+        "name": "name",
+        "function": "meth",
+        "flags": "flags",
+        "doc": "doc",
+    }.items():
+        claims.append(f"offsetof(python_method, {ours}) == offsetof(PyMethodDef, ml_{theirs})")
+    for recipe in (_shortcuts.Recipe, _shortcuts.Slot, _shortcuts.Condition):
+        claims += [f"{field.upper()} == {place}" for place, field in enumerate(recipe._fields)]
+    folders = sysconfig.get_path("include"), crocket.include_dir()
+    includes = ["Python.h", ROOT / "python" / "shortcut" / "shortcut.c"]
+    compile_claims(includes, claims, "-DPy_LIMITED_API=0x030A0000", *(f"-I{f}" for f in folders))

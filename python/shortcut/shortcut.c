@@ -1,0 +1,132 @@
+/* A Python function that repeats one call with other arrays. It knows no framework: _shortcuts.py
+ * gives it the functions that test, allocate and address arrays. */
+#include "stable_abi.h"
+
+#include <crocket/crocket.h>
+
+#include <string.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+/* The fields of a Recipe, a Condition and a Slot. */
+enum { LAUNCH, CONDITIONS, ARGUMENTS, NAMES, LASTING, OUTPUTS, ADDRESS, RESULT, CHECK, DECLINED };
+enum { PROBE, WANTED };
+enum { FUNCTION, OFFSET };
+
+typedef struct {
+    const crocket_kernel *kernel;
+    size_t batch;
+    crocket_run_options options;
+    crocket_buffer buffers[CROCKET_MAX_PORTS];
+} launch;
+
+/* As Python's own tests give them. FAILED leaves an exception. */
+typedef enum { FAILED = -1, NO, YES } answer;
+
+static PyObject *item(PyObject *tuple, ssize_t index) {
+    return PyTuple_GetItem(tuple, index);
+}
+
+static PyObject *call(PyObject *function, PyObject *argument) {
+    return PyObject_CallFunctionObjArgs(function, argument, NULL);
+}
+
+/* These two take over the result of a call. */
+
+static answer truth_of(PyObject *result) {
+    answer truth = result ? PyObject_IsTrue(result) : FAILED;
+    Py_DecRef(result);
+    return truth;
+}
+
+static answer fill(launch *l, PyObject *slot, PyObject *result) {
+    void *pointer = result ? PyLong_AsVoidPtr(result) : NULL;
+    Py_DecRef(result);
+    memcpy((char *)l + PyLong_AsSsize_t(item(slot, OFFSET)), &pointer, sizeof pointer);
+    return !pointer && PyErr_Occurred() ? FAILED : YES;
+}
+
+static answer conditions_hold(PyObject *conditions) {
+    answer holds = YES;
+    for (ssize_t i = PyTuple_Size(conditions); i-- > 0 && holds == YES;) {
+        PyObject *condition = item(conditions, i);
+        PyObject *found = PyObject_CallNoArgs(item(condition, PROBE));
+        holds =
+            found ? PyObject_RichCompareBool(found, item(condition, WANTED), PYTHON_EQUAL) : FAILED;
+        Py_DecRef(found);
+    }
+    return holds;
+}
+
+/* The arguments are those by position, and then those that have names. */
+static answer take_arguments(PyObject *recipe, PyObject *inputs, PyObject *keywords, launch *l) {
+    PyObject *arguments = item(recipe, ARGUMENTS), *names = item(recipe, NAMES);
+    ssize_t count = PyTuple_Size(arguments), by_position = count - PyTuple_Size(names);
+    answer fits =
+        PyTuple_Size(inputs) == by_position && PyDict_Size(keywords) == count - by_position;
+    for (ssize_t i = 0; i < count && fits == YES; i++) {
+        PyObject *value = i < by_position ? item(inputs, i)
+                                          : PyDict_GetItem(keywords, item(names, i - by_position));
+        PyObject *slot = item(arguments, i);
+        fits = value ? truth_of(call(item(slot, FUNCTION), value)) : NO;
+        if (fits == YES && PyLong_AsSsize_t(item(slot, OFFSET)))
+            fits = fill(l, slot, call(item(recipe, ADDRESS), value));
+    }
+    return fits;
+}
+
+static answer take_lasting(PyObject *slots, launch *l) {
+    for (ssize_t i = PyTuple_Size(slots); i-- > 0;)
+        if (fill(l, item(slots, i), PyObject_CallNoArgs(item(item(slots, i), FUNCTION))) != YES)
+            return FAILED;
+    return YES;
+}
+
+static answer allocate(PyObject *recipe, PyObject *outputs, launch *l) {
+    for (ssize_t i = 0; i < PyTuple_Size(outputs); i++) {
+        PyObject *slot = item(item(recipe, OUTPUTS), i);
+        PyObject *array = PyObject_CallNoArgs(item(slot, FUNCTION));
+        if (!array || PyTuple_SetItem(outputs, i, array) != 0 ||
+            fill(l, slot, call(item(recipe, ADDRESS), array)) != YES)
+            return FAILED;
+    }
+    return YES;
+}
+
+static answer start(PyObject *recipe, const launch *l) {
+    PyThreadState *thread = PyEval_SaveThread();
+    crocket_status status = crocket_kernel_launch(l->kernel, &l->options, l->batch, l->buffers);
+    PyEval_RestoreThread(thread);
+    if (status == CROCKET_OK)
+        return YES;
+    Py_DecRef(PyObject_CallFunction(item(recipe, CHECK), "i", status)); /* which raises */
+    return FAILED;
+}
+
+/* Takes a tuple of inputs and a dict of keywords. Gives the result, or declines with None. */
+static PyObject *repeat(PyObject *recipe, PyObject *const *given, ssize_t count) {
+    launch l;
+    PyObject *model = item(recipe, LAUNCH);
+    memcpy(&l, PyBytes_AsString(model), (size_t)PyBytes_Size(model));
+
+    answer applies = count == 2 ? conditions_hold(item(recipe, CONDITIONS)) : NO;
+    if (applies == YES)
+        applies = take_arguments(recipe, given[0], given[1], &l);
+    if (applies != YES) {
+        PyObject *declined = applies == NO ? item(recipe, DECLINED) : NULL;
+        Py_IncRef(declined);
+        return declined;
+    }
+
+    PyObject *outputs = PyTuple_New(PyTuple_Size(item(recipe, OUTPUTS))), *result = NULL;
+    if (outputs && take_lasting(item(recipe, LASTING), &l) == YES &&
+        allocate(recipe, outputs, &l) == YES && start(recipe, &l) == YES)
+        result = call(item(recipe, RESULT), outputs);
+    Py_DecRef(outputs);
+    return result;
+}
+
+EXPORTED PyObject *crocket_shortcut(PyObject *recipe) {
+    static python_method method = {"shortcut", repeat, PYTHON_FAST_CALL, NULL};
+    return PyCFunction_NewEx((struct PyMethodDef *)&method, recipe, NULL);
+}

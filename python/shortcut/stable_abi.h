@@ -1,0 +1,46 @@
+/* The part of CPython's stable ABI that shortcuts use, so that building needs no Python and one
+ * wheel serves every version. A test compares these with Python.h. */
+#pragma once
+
+#include <sys/types.h>
+
+/* Through the tags and names that Python.h has. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+typedef struct _object PyObject;
+typedef struct _ts PyThreadState;
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+enum { PYTHON_FAST_CALL = 0x80, PYTHON_EQUAL = 2 };
+
+typedef struct {
+    const char *name;
+    PyObject *(*function)(PyObject *self, PyObject *const *arguments, ssize_t count);
+    int flags;
+    const char *doc;
+} python_method;
+
+struct PyMethodDef;
+PyObject *(PyCFunction_NewEx)(struct PyMethodDef *method, PyObject *self, PyObject *module);
+
+void Py_IncRef(PyObject *object);
+void Py_DecRef(PyObject *object);
+PyObject *PyErr_Occurred(void);
+PyThreadState *PyEval_SaveThread(void);
+void PyEval_RestoreThread(PyThreadState *thread);
+
+PyObject *PyObject_CallNoArgs(PyObject *function);
+PyObject *PyObject_CallFunctionObjArgs(PyObject *function, ...);
+PyObject *PyObject_CallFunction(PyObject *function, const char *format, ...);
+int PyObject_IsTrue(PyObject *object);
+int PyObject_RichCompareBool(PyObject *a, PyObject *b, int comparison);
+
+char *PyBytes_AsString(PyObject *bytes);
+ssize_t PyBytes_Size(PyObject *bytes);
+PyObject *PyDict_GetItem(PyObject *dict, PyObject *key);
+ssize_t PyDict_Size(PyObject *dict);
+ssize_t PyLong_AsSsize_t(PyObject *integer);
+void *PyLong_AsVoidPtr(PyObject *integer);
+PyObject *PyTuple_New(ssize_t size);
+PyObject *PyTuple_GetItem(PyObject *tuple, ssize_t index);
+int PyTuple_SetItem(PyObject *tuple, ssize_t index, PyObject *item);
+ssize_t PyTuple_Size(PyObject *tuple);
