@@ -109,9 +109,9 @@ static PyObject *repeat(PyObject *recipe, PyObject *const *given, ssize_t count)
     PyObject *model = item(recipe, LAUNCH);
     memcpy(&l, PyBytes_AsString(model), (size_t)PyBytes_Size(model));
 
-    answer applies = count == 2 ? conditions_hold(item(recipe, CONDITIONS)) : NO;
+    answer applies = count == 2 ? take_arguments(recipe, given[0], given[1], &l) : NO;
     if (applies == YES)
-        applies = take_arguments(recipe, given[0], given[1], &l);
+        applies = conditions_hold(item(recipe, CONDITIONS));
     if (applies != YES) {
         PyObject *declined = applies == NO ? item(recipe, DECLINED) : NULL;
         Py_IncRef(declined);
