@@ -406,10 +406,47 @@ START_TEST(links_of_many_spheres_are_checked_whole) {
 }
 END_TEST
 
+/* Links of two spheres on one rail. Each problem brings a pair just into touch, or just short of
+ * it. The counts of pairs lie on both sides of each limit to unrolling. */
+START_TEST(every_pair_of_links_is_checked) {
+    const size_t n = (size_t[]){10, 11, 45, 46}[_i], batch = n * (n - 1);
+    text urdf = text_new(test_memory);
+    text_add(&urdf, "<robot name='r'><link name='rail'/>");
+    for (size_t i = 0; i < n; i++)
+        text_printf(&urdf,
+                    "<link name='l%zu'><collision><geometry><sphere radius='.05'/></geometry>"
+                    "</collision><collision><origin xyz='0 .3 0'/><geometry><sphere radius='.1'/>"
+                    "</geometry></collision></link><joint name='j%zu' type='prismatic'>"
+                    "<parent link='rail'/><child link='l%zu'/><limit upper='50'/></joint>",
+                    i, i, i);
+    text_add(&urdf, "</robot>");
+    const crocket_kernel *kernel =
+        make_kernel(parse_robot(urdf.chars, NULL), "collision_check", "tier=thread");
+    problems set = problems_in(kernel, random_scenes((size_t[]){0}, 1, 1), batch, 1);
+    double *q = set.values[0];
+    for (size_t a = 0; a < n; a++)
+        for (size_t b = 0; b < n; b++) {
+            if (a == b)
+                continue;
+            for (size_t i = 0; i < n; i++)
+                q[i] = (double)i;
+            q[b] = q[a] + (a < b ? 0.199 : 0.201);
+            q += n;
+        }
+    set = solved(set, is_on_real_gpu ? CROCKET_CUDA : CROCKET_CPU, CROCKET_F32);
+    const double *is_free = port_values(&set, "free");
+    for (size_t a = 0; a < n; a++)
+        for (size_t b = 0; b < n; b++)
+            if (a != b && *is_free++ != (a > b))
+                ck_abort_msg("links %zu and %zu are misjudged", a, b);
+}
+END_TEST
+
 void add_collision_tests(TCase *to) {
     tcase_add_loop_test(to, floating_joints_carry_their_spheres, 0, 2);
     tcase_add_loop_test(to, checks_agree_with_distances, 0, 6);
     tcase_add_test(to, the_last_of_ten_thousand_obstacles_counts);
+    tcase_add_loop_test(to, every_pair_of_links_is_checked, 0, 4);
     if (is_on_real_gpu)
         return;
     tcase_add_loop_test(to, distances_and_their_pairs_are_the_least, 0, 3);

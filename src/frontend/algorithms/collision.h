@@ -84,11 +84,22 @@ crocket_scalar is_valid_configuration(crocket_trace *trace, crocket_array q);
 crocket_scalar is_rotation(crocket_trace *trace, crocket_quaternion q);
 crocket_scalar must_avoid(const cluster *spheres, obstacle o);
 
-/* By ball, in the world. */
+/* In the world: by ball, and by cluster. */
 ball *placed_balls(const collision_model *model, const crocket_transform *poses);
+ball *placed_bounds(const collision_model *model, const crocket_transform *poses);
+
 ball pick_ball(crocket_trace *trace, const ball *balls, int count, crocket_scalar index);
 crocket_scalar pick_number(crocket_trace *trace, const int *numbers, int count,
                            crocket_scalar index);
+
+typedef struct {
+    ball bound;
+    crocket_scalar first, count;
+} picked_cluster;
+
+/* One of the two clusters of a pair. */
+picked_cluster pick_cluster(const collision_model *model, const ball *bounds, crocket_scalar pair,
+                            bool larger);
 
 /* ---- collision_check.c ---- */
 

@@ -1,57 +1,11 @@
 /* Whether a configuration, or a straight line of them, is free. Bounds around each link's spheres
  * rule most pairs out, squared distances decide the rest, and the first hit ends the work. */
-#include "frontend/algorithms/collision.h"
-
-#include <math.h>
+#include "frontend/algorithms/hits.h"
 
 enum {
-    CLUSTERS_PER_PASS = 12,   /* whose bounds and masks stay in registers */
-    MOST_UNROLLED_PAIRS = 48, /* of links */
-    FEW_BALL_PAIRS = 48,
+    CLUSTERS_PER_PASS = 12, /* whose bounds and masks stay in registers */
     MOST_SAMPLES = 1 << 20,
 };
-
-/* So that a sphere without a radius still hits what it is inside. */
-static const double least_radius = 1e-9;
-
-/* A count of rounds, or 0 if they are not needed. */
-static crocket_scalar unless(crocket_scalar is_needless, crocket_scalar rounds) {
-    return crocket_select(is_needless, crocket_like(rounds, 0), rounds);
-}
-
-static crocket_scalar reach_of(ball b, crocket_scalar more) {
-    return crocket_add(crocket_max(b.radius, crocket_like(more, least_radius)), more);
-}
-
-static crocket_scalar is_within(crocket_vec3 a, crocket_vec3 b, crocket_scalar reach) {
-    crocket_vec3 apart = crocket_vec3_add(a, crocket_vec3_neg(b));
-    return crocket_less(crocket_dot(apart, apart), crocket_mul(reach, reach));
-}
-
-static crocket_scalar is_negative(crocket_scalar x) {
-    return crocket_less(x, crocket_like(x, 0));
-}
-
-/* A loop over the bits of a set, until a hit. Each lane goes through its own set, so a warp takes
- * only as many rounds as its largest. */
-typedef struct {
-    crocket_scalar left, hit;
-} bit_loop;
-
-/* Gives the round's bit. */
-static crocket_scalar start_bits(bit_loop *loop) {
-    crocket_scalar is_empty = crocket_equal(loop->left, crocket_like(loop->left, 0));
-    crocket_loop(unless(crocket_or(loop->hit, is_empty), crocket_like(loop->left, MASK_BITS)),
-                 CROCKET_ALL(*loop));
-    return crocket_lowest_bit(loop->left);
-}
-
-static crocket_scalar end_bits(crocket_trace *trace, bit_loop loop, crocket_scalar hit) {
-    loop = (bit_loop){crocket_and(loop.left, crocket_sub(loop.left, crocket_u32(trace, 1))), hit};
-    crocket_loop_end_if(crocket_or(hit, crocket_equal(loop.left, crocket_u32(trace, 0))),
-                        CROCKET_ALL(loop));
-    return loop.hit;
-}
 
 /* ---- Against the scene ---- */
 
@@ -113,67 +67,6 @@ static crocket_scalar hits_scene(const collision_model *model, const crocket_tra
                 hits_near(model, poses[own->body], own, first, masks.at[own - begin], in_chunk);
         hit = crocket_or(hit, crocket_reduce_any(in_chunk, (crocket_array){0}));
     }
-    return hit;
-}
-
-/* ---- Against itself ---- */
-
-/* A few of the smaller cluster's balls are all tried if the two bounds overlap. Of many, only those
- * that reach the larger's bound are. */
-static crocket_scalar balls_to_try(const collision_model *model, const cluster *large,
-                                   const cluster *small, crocket_transform relative) {
-    crocket_trace *trace = model->trace;
-    crocket_scalar reach = crocket_add(large->bound.radius, model->self_margin),
-                   mask = crocket_u32(trace, 0);
-    if (large->count * small->count < FEW_BALL_PAIRS) {
-        crocket_scalar is_near = is_within(place_point(relative, small->bound.center),
-                                           large->bound.center, reach_of(small->bound, reach));
-        return crocket_select(is_near, crocket_u32(trace, (1U << small->count) - 1), mask);
-    }
-    crocket_vec3 center = place_point(inverse_of(relative), large->bound.center);
-    for (int i = 0; i < small->count; i++) {
-        ball own = model->balls[small->first + i];
-        mask = crocket_select(is_within(own.center, center, reach_of(own, reach)),
-                              crocket_or(mask, crocket_u32(trace, 1U << i)), mask);
-    }
-    return mask;
-}
-
-/* In the larger cluster's frame, where its balls (a, r) are constants, a ball (c, R) hits one if
- * (|a|^2 - r^2 - 2 a.c - 2 r R) + (|c|^2 - R^2) < 0. */
-static crocket_scalar hits_cluster(const collision_model *model, const crocket_transform *poses,
-                                   cluster_pair pair, crocket_scalar hit) {
-    crocket_trace *trace = model->trace;
-    const cluster *large = &model->clusters[pair.larger], *small = &model->clusters[pair.smaller];
-    crocket_transform relative =
-        crocket_transform_mul(inverse_of(poses[large->body]), poses[small->body]);
-    bit_loop loop = {balls_to_try(model, large, small, relative), hit};
-    ball other = pick_ball(trace, model->balls + small->first, small->count, start_bits(&loop));
-    crocket_vec3 c = place_point(relative, other.center);
-    crocket_scalar reach = crocket_add(other.radius, model->self_margin),
-                   minus_two = crocket_real(trace, -2), least = {0};
-    for (int i = 0; i < large->count; i++) {
-        ball a = model->balls[large->first + i];
-        crocket_scalar own =
-            crocket_dot_add(a.center, a.center, crocket_neg(crocket_mul(a.radius, a.radius)));
-        own = crocket_dot_add(crocket_vec3_scale(a.center, minus_two), c,
-                              crocket_mul_add(crocket_mul(a.radius, minus_two), reach, own));
-        least = i ? crocket_min(least, own) : own;
-    }
-    return end_bits(
-        trace, loop,
-        is_negative(crocket_dot_add(c, c, crocket_mul_add(crocket_neg(reach), reach, least))));
-}
-
-static crocket_scalar hits_itself(const collision_model *model, const crocket_transform *poses,
-                                  crocket_scalar hit) {
-    if (model->pair_count > MOST_UNROLLED_PAIRS) {
-        crocket_scalar limit =
-            crocket_select(hit, crocket_real(model->trace, -INFINITY), model->self_margin);
-        return crocket_or(hit, crocket_less(nearest_in_self(model, poses, limit).distance, limit));
-    }
-    for (int p = 0; p < model->pair_count; p++)
-        hit = hits_cluster(model, poses, model->pairs[p], hit);
     return hit;
 }
 

@@ -215,6 +215,16 @@ ball *placed_balls(const collision_model *model, const crocket_transform *poses)
     return placed;
 }
 
+ball *placed_bounds(const collision_model *model, const crocket_transform *poses) {
+    ball *placed =
+        crocket_trace_allocate(model->trace, (size_t)model->cluster_count, sizeof *placed);
+    for (int c = 0; c < model->cluster_count; c++) {
+        const cluster *own = &model->clusters[c];
+        placed[c] = (ball){place_point(poses[own->body], own->bound.center), own->bound.radius};
+    }
+    return placed;
+}
+
 ball pick_ball(crocket_trace *trace, const ball *balls, int count, crocket_scalar index) {
     ball picked;
     crocket_array column = crocket_array_new(trace, (size_t)count), parts = CROCKET_ALL(picked);
@@ -234,4 +244,23 @@ crocket_scalar pick_number(crocket_trace *trace, const int *numbers, int count,
     for (int i = 0; i < count; i++)
         column.at[i] = crocket_u32(trace, (uint32_t)numbers[i]);
     return crocket_pick(column, index);
+}
+
+picked_cluster pick_cluster(const collision_model *model, const ball *bounds, crocket_scalar pair,
+                            bool larger) {
+    crocket_trace *trace = model->trace;
+    size_t count = (size_t)model->cluster_count;
+    int *members = crocket_trace_allocate(trace, (size_t)model->pair_count, sizeof *members);
+    int *firsts = crocket_trace_allocate(trace, count, sizeof *firsts),
+        *counts = crocket_trace_allocate(trace, count, sizeof *counts);
+    for (int p = 0; p < model->pair_count; p++)
+        members[p] = larger ? model->pairs[p].larger : model->pairs[p].smaller;
+    for (size_t c = 0; c < count; c++) {
+        firsts[c] = model->clusters[c].first;
+        counts[c] = model->clusters[c].count;
+    }
+    crocket_scalar index = pick_number(trace, members, model->pair_count, pair);
+    return (picked_cluster){pick_ball(trace, bounds, (int)count, index),
+                            pick_number(trace, firsts, (int)count, index),
+                            pick_number(trace, counts, (int)count, index)};
 }

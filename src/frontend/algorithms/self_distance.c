@@ -14,45 +14,18 @@ static crocket_scalar distance_between(ball a, ball b) {
     return crocket_sub(crocket_sqrt(crocket_dot(offset, offset)), crocket_add(a.radius, b.radius));
 }
 
-typedef struct {
-    ball bound;
-    crocket_scalar first, count;
-} picked_cluster;
-
-static picked_cluster pick_cluster(const collision_model *model, const crocket_transform *poses,
-                                   crocket_scalar pair, bool larger) {
-    crocket_trace *trace = model->trace;
-    size_t count = (size_t)model->cluster_count;
-    int *members = crocket_trace_allocate(trace, (size_t)model->pair_count, sizeof *members);
-    int *firsts = crocket_trace_allocate(trace, count, sizeof *firsts),
-        *counts = crocket_trace_allocate(trace, count, sizeof *counts);
-    ball *bounds = crocket_trace_allocate(trace, count, sizeof *bounds);
-    for (int p = 0; p < model->pair_count; p++)
-        members[p] = larger ? model->pairs[p].larger : model->pairs[p].smaller;
-    for (size_t c = 0; c < count; c++) {
-        const cluster *own = &model->clusters[c];
-        bounds[c] = (ball){place_point(poses[own->body], own->bound.center), own->bound.radius};
-        firsts[c] = own->first;
-        counts[c] = own->count;
-    }
-    crocket_scalar index = pick_number(trace, members, model->pair_count, pair);
-    return (picked_cluster){pick_ball(trace, bounds, (int)count, index),
-                            pick_number(trace, firsts, (int)count, index),
-                            pick_number(trace, counts, (int)count, index)};
-}
-
 nearest_pair nearest_in_self(const collision_model *model, const crocket_transform *poses,
                              crocket_scalar limit) {
     crocket_trace *trace = model->trace;
     nearest_pair best = {limit, crocket_u32(trace, NO_INDEX), crocket_u32(trace, NO_INDEX)};
     if (!model->pair_count)
         return best;
-    const ball *balls = placed_balls(model, poses);
+    const ball *balls = placed_balls(model, poses), *bounds = placed_bounds(model, poses);
 
     crocket_scalar pair =
         crocket_loop(crocket_u32(trace, (uint32_t)model->pair_count), CROCKET_ALL(best));
-    picked_cluster inner = pick_cluster(model, poses, pair, true),
-                   outer = pick_cluster(model, poses, pair, false);
+    picked_cluster inner = pick_cluster(model, bounds, pair, true),
+                   outer = pick_cluster(model, bounds, pair, false);
     crocket_scalar is_near =
         crocket_less(distance_between(inner.bound, outer.bound), best.distance);
     crocket_scalar first = crocket_add(
