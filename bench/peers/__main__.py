@@ -14,12 +14,14 @@ from pathlib import Path
 
 from . import hardware
 from .cases import BATCHES, ROBOTS, WORK
-from .jobs import Selection, plan, tuning_jobs
+from .jobs import Selection, narrowed, plan, tuning_jobs
 from .libraries import LIBRARIES
 from .results import Results
 from .scheduler import Scheduler, Setup
 from .standings import Limits
 from .tables import write_page
+
+BULKY_PROCESSES = 3
 
 
 def arguments() -> argparse.Namespace:
@@ -73,16 +75,19 @@ def measure(args: argparse.Namespace, results: Results) -> bool:
     )
     jobs = plan(chosen, bool(gpu), results)
     results.save(args.out)
-    setup = Setup(
-        args.data, args.out, gpu, args.processes, deadline, args.job_seconds, args.tune_seconds
-    )
+    setup = Setup(args.data, args.out, gpu, deadline, args.job_seconds, args.tune_seconds)
     scheduler = Scheduler(setup, results)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # So that the workers are ended too.
-    for stage in (tuning_jobs(jobs) if gpu else [], jobs):
-        if time.monotonic() < deadline:
-            scheduler.run(stage)
+    scheduler.run(tuning_jobs(jobs) if gpu else [], args.processes)
+    scheduler.run([job for job in jobs if not job.is_bulky], args.processes)
+    scheduler.run([job for job in jobs if job.is_bulky], min(args.processes, BULKY_PROCESSES))
 
-    cells = [results.cells[key] for job in jobs for key in job.cells()]
+    # A peer may have failed only because another worker held the GPU's memory, so it goes alone.
+    keys = [key for job in jobs for key in job.cells()]
+    failed = {key for key in keys if results.cells[key].status == "failed"} - scheduler.overdue
+    scheduler.run(narrowed([job for job in jobs if not LIBRARIES[job.library].ours], failed), 1)
+
+    cells = [results.cells[key] for key in keys]
     counts = Counter(cell.status for cell in cells)
     scheduler.log(", ".join(f"{n} {status}" for status, n in counts.items()) or "nothing to do")
     ours = [cell for cell in cells if LIBRARIES[cell.library].ours]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import product
 
-from .cases import ROBOTS, WORK
+from .cases import LARGE_BATCH, ROBOTS, WORK
 from .libraries import LIBRARIES, reason_to_skip
 from .results import Cell, Key, Results
 
@@ -22,6 +22,12 @@ class Job:
             for work, batches in self.batches.items()
             for batch in batches
         ]
+
+    @property
+    def is_bulky(self) -> bool:
+        """Its compiler tries out kernels on the largest batches, and keeps their memory."""
+        largest = max(map(max, self.batches.values()))
+        return LIBRARIES[self.library].process_per_work and largest > LARGE_BATCH
 
     def __str__(self) -> str:
         work = list(self.batches) if len(self.batches) == 1 else []
@@ -65,11 +71,23 @@ def divided(name: str, robot: str, batches: dict[str, list[int]]) -> list[Job]:
     library = LIBRARIES[name]
     if not library.process_per_work:
         return [Job(name, robot, batches)] if batches else []
-    return [
-        Job(name, robot, {work: part})
-        for work, sizes in batches.items()
-        for part in ([[size] for size in sizes] if work in library.process_per_batch else [sizes])
-    ]
+    jobs = []
+    for work, sizes in batches.items():
+        alone = [size for size in sizes if work in library.process_per_batch or size > LARGE_BATCH]
+        parts = [[size for size in sizes if size not in alone], *([size] for size in alone)]
+        jobs += [Job(name, robot, {work: part}) for part in parts if part]
+    return jobs
+
+
+def narrowed(jobs: list[Job], keys: set[Key]) -> list[Job]:
+    """What these jobs do for these cells."""
+    found = []
+    for job in jobs:
+        batches = dict[str, list[int]]()
+        for _, _, work, batch in filter(keys.__contains__, job.cells()):
+            batches.setdefault(work, []).append(batch)
+        found += [Job(job.library, job.robot, batches)] if batches else []
+    return found
 
 
 def tuning_jobs(jobs: list[Job]) -> list[Job]:

@@ -34,7 +34,6 @@ class Setup:
     data: Path
     out: Path
     gpu: str
-    processes: int
     deadline: float  # By time.monotonic.
     job_seconds: float
     tune_seconds: float
@@ -67,13 +66,14 @@ class Scheduler:
         self.selector = selectors.DefaultSelector()
         self.running: list[Running] = []
         self.turn: Running | None = None
+        self.overdue: set[Key] = set()  # The cells of workers that were killed as too slow.
         self.started = self.turn_started = time.monotonic()
 
-    def run(self, jobs: list[Job]) -> None:
+    def run(self, jobs: list[Job], processes: int) -> None:
         pending, last = deque(jobs), time.monotonic()
         try:
             while (pending or self.running) and last < self.setup.deadline:
-                while pending and not self.turn and len(self.running) < self.setup.processes:
+                while pending and not self.turn and len(self.running) < processes:
                     self.start(pending.popleft())
                 self.grant_turn()
                 events = self.selector.select(timeout=0.5)
@@ -86,6 +86,7 @@ class Scheduler:
             for worker in self.running:
                 worker.signal(signal.SIGKILL)
                 self.log(f"{worker.job} was cut off after {worker.free_seconds:.0f} s")
+            self.running.clear()
             self.results.save(self.setup.out)
 
     def start(self, job: Job) -> None:
@@ -166,6 +167,8 @@ class Scheduler:
         reason = worker.killed_for or f"its process ended with status {status}"
         for key in worker.owed:
             self.results.add(Cell(*key, "failed", reason))
+        if worker.killed_for:
+            self.overdue |= worker.owed
         if worker is self.turn:
             self.end_turn()
         spent = f"{worker.free_seconds:.1f} s preparing, {worker.timed_seconds:.1f} s timed"
