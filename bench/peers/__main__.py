@@ -1,7 +1,7 @@
 """Time crocket and its peers, check their results, and report them.
 
-With --data it measures, and adds to the results file. With --page or --plots it reports that file,
-which needs neither a GPU nor the peers.
+With --data it measures, and adds to the results file. With --docs it reports that file, which
+needs neither a GPU nor the peers.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from .libraries import LIBRARIES
 from .results import Results
 from .scheduler import Scheduler, Setup
 from .standings import Limits
-from .tables import write_page
+from .tables import write_pages
 
 BULKY_PROCESSES = 3
 
@@ -43,15 +43,14 @@ def arguments() -> argparse.Namespace:
     add("--processes", type=int, default=hardware.cores(), help="how many workers compile at once")
 
     add = parser.add_argument_group("reporting").add_argument
-    add("--page", type=Path, help="the Markdown file whose marked part gets the tables")
-    add("--plots", type=Path, help="the folder for the SVG plots")
+    add("--docs", type=Path, help="the folder for the plots, performance.md and peers.md")
     add("--launch", type=float, default=0.57, help="an empty kernel, in µs (%(default)s)")
     add("--bandwidth", type=float, default=4.2e12, help="in bytes a second (%(default)g)")
     add("--peak", type=float, default=31.4e12, help="in multiply-adds a second (%(default)g)")
 
     args = parser.parse_args()
-    if not (args.data or args.page or args.plots):
-        parser.error("give --data to measure, or --page or --plots to report")
+    if not (args.data or args.docs):
+        parser.error("give --data to measure, or --docs to report")
     if args.data and not (args.data / "robots").is_dir():
         parser.error(f"{args.data} has no folder robots")
     if not args.data and not args.out.is_file():
@@ -98,13 +97,13 @@ def main() -> int:
     args = arguments()
     results = Results.load(args.out) if args.out.exists() else Results()
     passed = measure(args, results) if args.data else True
-    limits = Limits(args.launch, args.bandwidth, args.peak)
-    if args.page:
-        write_page(args.page, results, limits)
-    if args.plots:
+    if args.docs:
         from .plots import write_plots  # Only this needs matplotlib.
 
-        write_plots(args.plots, results, limits)
+        limits = Limits(args.launch, args.bandwidth, args.peak)
+        args.docs.mkdir(parents=True, exist_ok=True)
+        write_pages(args.docs, results, limits)
+        write_plots(args.docs, results, limits)
     return 0 if passed else 1
 
 

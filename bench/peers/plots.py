@@ -37,7 +37,6 @@ SVG_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "crocket", "font.si
 
 
 def write_plots(folder: Path, results: Results, limits: Limits) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     with matplotlib.rc_context(SVG_SETTINGS):
         for name, work, clock in PLOTS:
             if figure := plot(results, limits, work, clock):
@@ -53,7 +52,7 @@ def plot(results: Results, limits: Limits, work: str, clock: str) -> Figure | No
     if any(cell.library == "grid-header" for cell in cells):  # Its line would hide the other.
         cells = [cell for cell in cells if cell.library != "grid"]
     robots = [robot for robot in ROBOTS if any(cell.robot == robot for cell in cells)]
-    if not robots:
+    if all(LIBRARIES[cell.library].ours for cell in cells):
         return None
     figure = Figure(figsize=(8.6, 3.2), layout="constrained")
     panels = figure.subplots(1, len(robots), sharex=True, sharey=True, squeeze=False)[0]

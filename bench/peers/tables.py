@@ -1,4 +1,4 @@
-"""Writes the results as Markdown, between two marks on a page."""
+"""Writes the results as Markdown, between two marks on each of two pages."""
 
 import math
 from collections.abc import Iterable
@@ -24,7 +24,20 @@ BEGIN, END = "<!-- begin: written by bench.peers -->", "<!-- end: written by ben
 WRONG, ABSENT = "†", "-"
 
 
-def write_page(page: Path, results: Results, limits: Limits) -> None:
+def write_pages(folder: Path, results: Results, limits: Limits) -> None:
+    write_page(folder / "performance.md", [*summary(results), *floors(results, limits)])
+    everything = [
+        *method(),
+        *libraries(results),
+        *shortfalls(results),
+        *timings(results, limits, gpu=True),
+        *timings(results, limits, gpu=False),
+        *gaps(results),
+    ]
+    write_page(folder / "peers.md", everything)
+
+
+def write_page(page: Path, parts: list[str]) -> None:
     """A page without the marks gets them at its end."""
     text = page.read_text() if page.exists() else ""
     if BEGIN not in text and END not in text:
@@ -33,16 +46,9 @@ def write_page(page: Path, results: Results, limits: Limits) -> None:
     _, end, after = rest.partition(END)
     if not end:
         raise SystemExit(f"{page} must have both marks, in this order: {BEGIN} {END}")
-    parts = [
-        *method(),
-        *libraries(results),
-        *summary(results),
-        *shortfalls(results),
-        *timings(results, limits, gpu=True),
-        *timings(results, limits, gpu=False),
-        *gaps(results),
-    ]
-    page.write_text("\n\n".join([before + BEGIN, *parts, END + after]))
+    draft = page.with_name(f"{page.name}.draft")
+    draft.write_text("\n\n".join([before + BEGIN, *parts, END + after]))
+    draft.replace(page)
 
 
 def table(names: list[str], figures: list[str], rows: Iterable[list[str]]) -> str:
@@ -111,15 +117,32 @@ def summary(results: Results) -> list[str]:
     columns = list(product(CLOCKS, (False, True)))
     heads = [f"{clock}, {'from' if large else 'under'} {LARGE_BATCH}" for clock, large in columns]
     rows = [
-        [library.title, *(spread(name, clock, large) for clock, large in columns)]
+        [library.title, str(count), *(spread(name, clock, large) for clock, large in columns)]
         for name, library in LIBRARIES.items()
-        if any(lead.peer.library == name for lead in every)
+        if (count := len({lead.peer.key for lead in every if lead.peer.library == name}))
     ]
     return [
-        "### crocket's lead",
         "The peer's time over crocket's on the same processor: least / median / most, over the "
-        "cells that both ran.",
-        table(["peer"], heads, rows),
+        "cells that both ran. A cell is a robot, a kind of work and a batch size.",
+        table(["peer"], ["cells", *heads], rows),
+    ]
+
+
+def over_floor(ours: Cell | None, limits: Limits) -> str:
+    floor = limits.floor_us(ours) if ours else None
+    return f"{ours.kernel_us / floor:.1f}" if ours and ours.kernel_us and floor else ABSENT
+
+
+def floors(results: Results, limits: Limits) -> list[str]:
+    batch = max((cell.batch for cell in results.cells.values()), default=0)
+    rows = [
+        [WORK[work].title]
+        + [over_floor(results.cells.get(("crocket", name, work, batch)), limits) for name in ROBOTS]
+        for work in CLOSED_FORM
+    ]
+    return [
+        f"crocket's kernel time over the hardware's floor, for {batch} problems:",
+        table(["work"], [robot.title for robot in ROBOTS.values()], rows),
     ]
 
 
@@ -154,10 +177,6 @@ def entry(cell: Cell | None) -> str:
 
 
 def timings(results: Results, limits: Limits, gpu: bool) -> list[str]:
-    def over_floor(ours: Cell | None) -> str:
-        floor = limits.floor_us(ours) if ours else None
-        return f"{ours.kernel_us / floor:.1f}" if ours and ours.kernel_us and floor else ABSENT
-
     timed = [cell for cell in results.cells.values() if entry(cell) != ABSENT]
     parts = []
     for work, kind in WORK.items():
@@ -170,7 +189,7 @@ def timings(results: Results, limits: Limits, gpu: bool) -> list[str]:
                 row = [described.title if batch == batches[0] else "", str(batch)]
                 row += [entry(results.cells.get((name, robot, work, batch))) for name in names]
                 ours = results.cells.get(("crocket", robot, work, batch))
-                rows.append([*row, over_floor(ours)] if has_floor else row)
+                rows.append([*row, over_floor(ours, limits)] if has_floor else row)
         heads = [LIBRARIES[name].title for name in names] + ["crocket / floor"] * has_floor
         if rows:
             parts += [f"#### {kind.title}", table(["robot"], ["batch", *heads], rows)]
