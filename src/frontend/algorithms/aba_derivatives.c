@@ -22,7 +22,8 @@ typedef struct {
     branch *at;
 } systems;
 
-#define FOR_EACH_BRANCH(own, all) for (branch *own = (all).at; own < (all).at + (all).count; own++)
+#define FOR_EACH_BRANCH(own, all)                                                                  \
+    for (branch * (own) = (all).at; (own) < (all).at + (all).count; (own)++)
 
 /* The least coordinate that each is tied to, through parents and mimic joints. */
 static int *branch_labels(crocket_trace *trace, int n) {
