@@ -7,9 +7,8 @@ enum { SAMPLES = 100000 };
 static const crocket_type precisions[] = {CROCKET_F32, CROCKET_F64};
 
 static double evaluate(ir_op op, crocket_type type, double a, double b) {
-    ir_cell in[] = {ir_cell_from_double(a, type), ir_cell_from_double(b, type)}, out;
-    ir_evaluate(op, type, type, 1, (const ir_cell *[]){&in[0], &in[1], &in[1]}, &out);
-    return ir_cell_to_double(out, type);
+    ir_cell in[3] = {ir_cell_from_double(a, type), ir_cell_from_double(b, type)};
+    return ir_cell_to_double(ir_evaluate(op, type, type, in), type);
 }
 
 static double rounded(double value, crocket_type type) {

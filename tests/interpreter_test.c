@@ -195,10 +195,10 @@ START_TEST(extremes_drop_only_quiet_nans) {
     const ir_cell a[] = {two, quiet, quiet, zero, minus_zero, two, signalling, quiet},
                   b[] = {quiet, two, quiet, minus_zero, zero, signalling, two, infinite};
     const double expected[] = {2, 2, NAN, 0, -0.0, NAN, NAN, INFINITY};
-    ir_cell got[COUNT_OF(a)];
-    ir_evaluate(op, type, type, COUNT_OF(a), (const ir_cell *[]){a, b, NULL}, got);
-    for (size_t i = 0; i < COUNT_OF(a); i++)
-        ck_assert_msg(are_identical(ir_cell_to_double(got[i], type), expected[i]), "pair %zu", i);
+    for (size_t i = 0; i < COUNT_OF(a); i++) {
+        ir_cell got = ir_evaluate(op, type, type, (ir_cell[3]){a[i], b[i]});
+        ck_assert_msg(are_identical(ir_cell_to_double(got, type), expected[i]), "pair %zu", i);
+    }
 }
 END_TEST
 

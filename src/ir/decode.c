@@ -70,8 +70,8 @@ static uint32_t operand(decoder *d, term t) {
     if (!variable.is_constant)
         return ir_number(copy(d, t));
     if (!variable.negative) {
-        ir_negate_cells(variable.type, 1, &variable.cell, &variable.cell);
-        variable.negative = ir_number(new_constant(d, variable.type, variable.cell));
+        ir_cell negated = ir_negate_cell(variable.type, variable.cell);
+        variable.negative = ir_number(new_constant(d, variable.type, negated));
         variable_of(d, t)->negative = variable.negative;
     }
     return variable.negative;

@@ -106,13 +106,12 @@ static ir_value fold_rules(ir_graph *graph, ir_op op, crocket_type type, const i
 
 static double evaluate_in(const ir_graph *graph, crocket_type precision, ir_op op,
                           crocket_type type, const ir_value args[3]) {
-    ir_cell in[3] = {{0}}, out = {0};
+    ir_cell in[3] = {{0}};
     for (unsigned i = 0; i < ir_ops[op].arity; i++)
         in[i] = ir_constant_cell(graph, args[i], precision);
     crocket_type from = ir_resolve(ir_get(graph, args[0])->type, precision);
     crocket_type to = ir_resolve(type, precision);
-    ir_evaluate(op, from, to, 1, (const ir_cell *[]){&in[0], &in[1], &in[2]}, &out);
-    return ir_cell_to_double(out, to);
+    return ir_cell_to_double(ir_evaluate(op, from, to, in), to);
 }
 
 static ir_value fold_constants(ir_graph *graph, ir_op op, crocket_type type,

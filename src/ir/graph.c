@@ -169,9 +169,7 @@ ir_cell ir_constant_cell(const ir_graph *graph, ir_value value, crocket_type pre
     crocket_type type = ir_resolve(node->type, precision);
     double number = type == CROCKET_F32 ? narrow_value(node) : wide_value(node);
     ir_cell cell = ir_cell_from_double(number, type);
-    if (ir_is_negated(value))
-        ir_negate_cells(type, 1, &cell, &cell);
-    return cell;
+    return ir_is_negated(value) ? ir_negate_cell(type, cell) : cell;
 }
 
 bool ir_equals(const ir_graph *graph, ir_value value, double number) {

@@ -57,14 +57,13 @@ void ir_cell_store(void *array, size_t index, crocket_type type, ir_cell cell) {
         memcpy((uint32_t *)array + index, &cell.u32, sizeof cell.u32);
 }
 
-void ir_negate_cells(crocket_type type, size_t count, const ir_cell *in, ir_cell *out) {
-    for (size_t i = 0; i < count; i++)
-        switch (type) {
-        case CROCKET_F32: out[i].f32 = negated_if_f32(in[i].f32, true); break;
-        case CROCKET_F64: out[i].f64 = negated_if_f64(in[i].f64, true); break;
-        case CROCKET_BOOL: out[i].u32 = negated_if_bool(in[i].u32, true); break;
-        default: out[i].u32 = negated_if_u32(in[i].u32, true);
-        }
+ir_cell ir_negate_cell(crocket_type type, ir_cell cell) {
+    switch (type) {
+    case CROCKET_F32: return (ir_cell){.f32 = negated_if_f32(cell.f32, true)};
+    case CROCKET_F64: return (ir_cell){.f64 = negated_if_f64(cell.f64, true)};
+    case CROCKET_BOOL: return (ir_cell){.u32 = negated_if_bool(cell.u32, true)};
+    default: return (ir_cell){.u32 = negated_if_u32(cell.u32, true)};
+    }
 }
 
 #define EVALUATE(op, t, result, expression)                                                        \
@@ -73,7 +72,7 @@ void ir_negate_cells(crocket_type type, size_t count, const ir_cell *in, ir_cell
         return (ir_cell){.result = (expression)};                                                  \
     }
 
-static ir_cell evaluate(ir_op op, crocket_type from, crocket_type to, const ir_cell in[3]) {
+ir_cell ir_evaluate(ir_op op, crocket_type from, crocket_type to, const ir_cell in[3]) {
     if (op == IR_CHOOSE)
         return in[2].u32 ? in[0] : in[1];
     if (op == IR_CAST)
@@ -81,14 +80,4 @@ static ir_cell evaluate(ir_op op, crocket_type from, crocket_type to, const ir_c
     switch (IR_TYPED(op, ir_storage_type(from))) { IR_ARITHMETIC(EVALUATE) }
     assert(false);
     return in[0];
-}
-
-void ir_evaluate(ir_op op, crocket_type from, crocket_type to, size_t count,
-                 const ir_cell *const in[3], ir_cell *out) {
-    for (size_t i = 0; i < count; i++) {
-        ir_cell operands[3] = {{0}};
-        for (unsigned k = 0; k < ir_ops[op].arity; k++)
-            operands[k] = in[k][i];
-        out[i] = evaluate(op, from, to, operands);
-    }
 }

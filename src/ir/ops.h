@@ -101,8 +101,7 @@ ir_cell ir_cell_load(const void *array, size_t index, crocket_type type);
 void ir_cell_store(void *array, size_t index, crocket_type type, ir_cell cell);
 
 /* What the sign bit of a handle means: minus for numbers, not for bools. */
-void ir_negate_cells(crocket_type type, size_t count, const ir_cell *in, ir_cell *out);
+ir_cell ir_negate_cell(crocket_type type, ir_cell cell);
 
-/* Applies an arithmetic op to `count` sets of operands, the first of which has type `from`. */
-void ir_evaluate(ir_op op, crocket_type from, crocket_type to, size_t count,
-                 const ir_cell *const in[3], ir_cell *out);
+/* Applies an arithmetic op to its operands, the first of which has type `from`. */
+ir_cell ir_evaluate(ir_op op, crocket_type from, crocket_type to, const ir_cell in[3]);

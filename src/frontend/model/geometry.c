@@ -8,9 +8,7 @@ const pose identity_pose = {.rotation = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
 /* Not libm's sin and cos, whose last bit would make headers differ between machines. */
 static double trigonometric(ir_op op, double angle) {
-    ir_cell in = {.f64 = angle}, out;
-    ir_evaluate(op, CROCKET_F64, CROCKET_F64, 1, (const ir_cell *[]){&in, &in, &in}, &out);
-    return out.f64;
+    return ir_evaluate(op, CROCKET_F64, CROCKET_F64, (ir_cell[3]){{.f64 = angle}}).f64;
 }
 
 static pose turn_about(int axis, double angle) {
