@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from .files import write_atomically
+
 Key = tuple[str, str, str, int]
 
 
@@ -68,9 +70,8 @@ class Results:
 
     def save(self, path: Path) -> None:
         cells = ",\n".join(self.cells[key].as_json() for key in sorted(self.cells))
-        draft = path.with_name(f"{path.name}.draft")
-        draft.write_text(
+        write_atomically(
+            path,
             f'{{"versions":{json.dumps(self.versions)},\n"hardware":{json.dumps(self.hardware)},\n'
-            f'"cells":[\n{cells}\n]}}\n'
+            f'"cells":[\n{cells}\n]}}\n',
         )
-        draft.replace(path)

@@ -16,6 +16,7 @@ from .cases import (
     ROBOTS,
     WORK,
 )
+from .files import write_atomically
 from .libraries import LIBRARIES
 from .results import Cell, Results
 from .standings import LARGE_LEAD, Lead, Limits, leads, microseconds
@@ -46,9 +47,7 @@ def write_page(page: Path, parts: list[str]) -> None:
     _, end, after = rest.partition(END)
     if not end:
         raise SystemExit(f"{page} must have both marks, in this order: {BEGIN} {END}")
-    draft = page.with_name(f"{page.name}.draft")
-    draft.write_text("\n\n".join([before + BEGIN, *parts, END + after]))
-    draft.replace(page)
+    write_atomically(page, "\n\n".join([before + BEGIN, *parts, END + after]))
 
 
 def table(names: list[str], figures: list[str], rows: Iterable[list[str]]) -> str:
