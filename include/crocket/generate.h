@@ -1,0 +1,40 @@
+/* Writing kernels as a CUDA header; docs/header.md explains it. */
+#ifndef CROCKET_GENERATE_H
+#define CROCKET_GENERATE_H
+
+#include "tuning.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct crocket_header_options {
+    size_t size;
+    const char *name_space;               /* inside crocket::robots, unless it has a "::" */
+    const crocket_kernel *const *kernels; /* none means the default algorithms */
+    size_t kernel_count;
+    crocket_settings settings; /* for the default algorithms and for `kinematics` */
+    bool kinematics;           /* adds frame_poses(q, poses), in float, with quaternions */
+    const char *end_effector;  /* implies `kinematics`; adds ee_pose and ee_pose_jacobian */
+    crocket_warning_handler *warn;
+    void *warn_context;
+    /* Shown each tier of each kernel as it goes into the header, with `warn_context`. */
+    void (*on_function)(const crocket_kernel *kernel, crocket_tier tier,
+                        const crocket_tier_info *info, void *context);
+    /* If set, each tier is emitted as it ran fastest on this GPU. That is judged at `tuned_batch`,
+     * or for 0 at whatever sizes the cache has results for, and failing that at 1024. */
+    const crocket_run_options *tuned;
+    size_t tuned_batch;
+    crocket_layout tuned_layout;
+} crocket_header_options;
+
+/* The text of a self-contained CUDA header. The caller frees it with crocket_free. */
+crocket_status crocket_generate(const crocket_robot *robot, const crocket_header_options *options,
+                                char **header);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

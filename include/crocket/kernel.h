@@ -1,0 +1,151 @@
+/* The algorithms, and the kernels that they become for a robot. */
+#ifndef CROCKET_KERNEL_H
+#define CROCKET_KERNEL_H
+
+#include "robot.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* ---- Algorithms and their settings ---- */
+
+typedef struct crocket_algorithm_info {
+    const char *name;
+    const char *summary;
+    const char *required_setting; /* or null */
+    bool is_registered;           /* by crocket_register, and so not built in */
+    bool grows_with_cube;         /* its code does, with the coordinates of a chain */
+} crocket_algorithm_info;
+
+typedef struct crocket_setting_info {
+    const char *key;
+    const char *value_name; /* null for a switch, whose value is "", "yes" or "no" */
+    const char *summary;
+    bool repeats;
+} crocket_setting_info;
+
+/* These list what is built in and then what is registered, and return null past the end. */
+const crocket_algorithm_info *crocket_algorithm(int index);
+const char *crocket_algorithm_formulation(const char *algorithm, int index);
+const crocket_setting_info *crocket_known_setting(int index);
+
+typedef struct crocket_setting {
+    const char *key, *value;
+} crocket_setting;
+
+/* Whether the algorithm has the key and, for a formulation, the value. */
+bool crocket_algorithm_takes(const char *algorithm, crocket_setting setting);
+
+typedef struct crocket_settings {
+    const crocket_setting *items;
+    size_t count;
+} crocket_settings;
+
+/* ---- Kernels: one algorithm, folded for one robot ---- */
+
+/* How problems map to threads; docs/tiers.md explains them. */
+typedef enum crocket_tier {
+    CROCKET_THREAD, /* a thread solves a problem */
+    CROCKET_SPLIT,  /* a block solves 32, and its warps share out the work */
+    CROCKET_WARP,   /* a warp solves one, or a few */
+    CROCKET_BLOCK,  /* a block solves one */
+} crocket_tier;
+
+const char *crocket_tier_name(crocket_tier tier); /* null past the last */
+
+typedef struct crocket_kernel crocket_kernel;
+
+/* Names joined by "+", as in "rnea+crba", give one kernel that shares their inputs and their common
+ * work. `settings` may be null. The caller destroys the kernel before its robot, and after the GPU
+ * has finished its launches and the graphs that hold them are gone. */
+crocket_status crocket_kernel_create(const crocket_robot *robot, const char *algorithm,
+                                     const crocket_settings *settings, crocket_kernel **kernel);
+void crocket_kernel_destroy(crocket_kernel *kernel);
+
+typedef struct crocket_kernel_info {
+    const char *name;
+    const char *formulation; /* of the first tier that is allowed; the CPU runs this one */
+    int port_count;          /* the inputs come first */
+    size_t operations;       /* a fused multiply-add is one; a loop's body counts once */
+    size_t sincos;           /* angles whose sine or cosine is taken; not among the operations */
+    size_t peak_live;        /* the most values that a thread holds at once */
+    size_t stages;           /* functions that the emitted code is split into */
+} crocket_kernel_info;
+
+/* A tier as a header would have it. */
+typedef struct crocket_tier_info {
+    const char *formulation;
+    const char *left_out;  /* why a header does not have it, or null */
+    int threads, problems; /* that work together, and that they solve */
+    size_t operations;     /* per problem */
+    size_t critical_path;  /* about how many instructions a problem must wait for in turn */
+    size_t barriers;       /* on that path */
+    size_t shared_memory;  /* elements of T, for those threads */
+} crocket_tier_info;
+
+typedef enum crocket_type {
+    CROCKET_REAL, /* the precision that the kernel is run in: T in a header */
+    CROCKET_F32,
+    CROCKET_F64,
+    CROCKET_U32,
+    CROCKET_BOOL, /* inside traces only; no port has it */
+} crocket_type;
+
+typedef enum crocket_port_kind {
+    CROCKET_INPUT,  /* one value of the shape per problem */
+    CROCKET_OUTPUT, /* likewise */
+    CROCKET_SHARED, /* an input that all problems share */
+    CROCKET_TABLE,  /* a shared input with any number of rows, each of the shape */
+} crocket_port_kind;
+
+enum { CROCKET_MAX_RANK = 4, CROCKET_MAX_PORTS = 64 };
+
+/* Values for one input: `count` rows of the port's width. No rows means random values. */
+typedef struct crocket_samples {
+    const double *values;
+    size_t count;
+} crocket_samples;
+
+typedef struct crocket_port_info {
+    const char *name;
+    crocket_port_kind kind;
+    crocket_type type;
+    bool is_configuration; /* holds coordinates, to which the joint limits apply */
+    bool is_often_shared;  /* so benchmarks and `crocket tune` give all problems one row */
+    size_t width;          /* elements per problem, or per row of a table */
+    int rank;
+    size_t shape[CROCKET_MAX_RANK], strides[CROCKET_MAX_RANK]; /* in elements */
+    crocket_samples typical; /* what tuning and benchmarks use unless they are given samples */
+} crocket_port_info;
+
+const crocket_kernel_info *crocket_kernel_describe(const crocket_kernel *kernel);
+
+/* Null for a tier that the settings do not allow, unless it is the thread tier and stands in. */
+const crocket_tier_info *crocket_kernel_tier(const crocket_kernel *kernel, crocket_tier tier);
+
+/* What tracing had to say, such as which links it does not check; null past the end. */
+const char *crocket_kernel_warning(const crocket_kernel *kernel, int index);
+
+const crocket_port_info *crocket_kernel_port(const crocket_kernel *kernel, int port);
+int crocket_kernel_find_port(const crocket_kernel *kernel, const char *name); /* -1 if none */
+
+/* The IR as text, with its regions rolled or unrolled. The caller frees it with crocket_free. */
+crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, char **dumped);
+
+/* ---- Inverse kinematics; docs/ik.md explains it ---- */
+
+/* The values of ik_solve's output `status`. */
+typedef enum crocket_ik_status {
+    CROCKET_IK_SOLVED,
+    CROCKET_IK_NOT_REACHED,
+    CROCKET_IK_IN_COLLISION, /* reached, but never free */
+    CROCKET_IK_INVALID,      /* an input is not valid */
+} crocket_ik_status;
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,109 @@
+/* Running a kernel on a batch of problems, on the CPU or a GPU. */
+#ifndef CROCKET_RUN_H
+#define CROCKET_RUN_H
+
+#include "kernel.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* Element e of problem p is data[p * problem_stride + e * element_stride]. A table's rows follow
+ * one another without gaps. An output must not overlap another buffer. */
+typedef struct crocket_buffer {
+    void *data;            /* null for an output that is not wanted, which is then not computed */
+    size_t problem_stride; /* 0 shares an input among all problems */
+    size_t element_stride;
+    const uint32_t *rows; /* for a table: its length, in the same kind of memory as the data */
+} crocket_buffer;
+
+/* x[problem][element], as NumPy and PyTorch hold it. */
+static inline crocket_buffer crocket_in_rows(const void *data, size_t width) {
+    crocket_buffer buffer = {(void *)data, width, 1, NULL};
+    return buffer;
+}
+
+/* x[element][problem]. */
+static inline crocket_buffer crocket_in_columns(const void *data, size_t batch) {
+    crocket_buffer buffer = {(void *)data, 1, batch, NULL};
+    return buffer;
+}
+
+/* One input for all problems. */
+static inline crocket_buffer crocket_for_all(const void *data) {
+    return crocket_in_rows(data, 0);
+}
+
+/* The GPUs that CUDA offers; 0 without a driver. */
+int crocket_device_count(void);
+
+typedef enum crocket_backend {
+    CROCKET_AUTO,       /* CUDA if there is a GPU, and otherwise the CPU */
+    CROCKET_CPU,        /* the interpreter */
+    CROCKET_CUDA,       /* compiled by NVRTC for the device */
+    CROCKET_CPU_ROLLED, /* the interpreter on the trace as recorded: slower, and the same bits */
+} crocket_backend;
+
+/* What preparing does, and so a launch that is not ready; docs/tuning.md explains it. */
+typedef enum crocket_tune_mode {
+    CROCKET_TUNE_ONCE,       /* take the cache's result, or else tune */
+    CROCKET_TUNE_NEVER,      /* take the cache's result, or else the cost model's choice */
+    CROCKET_TUNE_AGAIN,      /* tune, and replace the cache's result */
+    CROCKET_TUNE_EVERYTHING, /* the same, but time every candidate */
+} crocket_tune_mode;
+
+typedef struct crocket_progress {
+    const char *name;      /* of the kernel */
+    int finished, planned; /* candidates; the plan grows as results come in */
+    double seconds;
+    double best_microseconds; /* 0 until one is timed */
+    bool is_done;
+} crocket_progress;
+
+typedef struct crocket_run_options {
+    size_t size;
+    crocket_backend backend;
+    crocket_type precision; /* CROCKET_F32 (default) or CROCKET_F64 */
+    void *stream;           /* a cudaStream_t or CUstream; default: CUDA's null stream */
+    const int *device;      /* CUDA's ordinal; default: the stream's, else this thread's, else 0 */
+
+    crocket_tune_mode tune;
+    double tune_seconds;            /* the budget of one tuning; default 20 */
+    const crocket_samples *samples; /* typical inputs to time with, one per port; or null */
+
+    /* The callbacks run on the calling thread, and must not run or prepare the same kernel. */
+    crocket_warning_handler *warn;
+    void *warn_context;
+    /* Gets `warn_context`. If it returns false, the tuning ends as if its budget had. */
+    bool (*progress)(const crocket_progress *progress, void *context);
+} crocket_run_options;
+
+/* Runs `batch` problems held in host memory, one buffer per port, and waits for the results.
+ * It first waits for the stream, if one is given. */
+crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_run_options *options,
+                                  size_t batch, const crocket_buffer *buffers);
+
+/* Queues `batch` problems held in device memory on the stream. The first launch for a device,
+ * precision, layout and range of batch sizes compiles and tunes, or reads the cache. On the CPU it
+ * is crocket_kernel_run. */
+crocket_status crocket_kernel_launch(const crocket_kernel *kernel,
+                                     const crocket_run_options *options, size_t batch,
+                                     const crocket_buffer *buffers);
+
+/* How one kind of launch runs, and what else was tried. It lives as long as its kernel. */
+typedef struct crocket_tuning crocket_tuning;
+
+/* Does that work now. Launches on this device, in this precision and with strides of these kinds
+ * then never allocate, compile or wait, at any batch size, so they can be captured in a graph. Each
+ * takes what was prepared for the nearest size. Of a buffer's address only whether it is null
+ * counts. `tuning` may be null, and gets null on the CPU. */
+crocket_status crocket_kernel_prepare(const crocket_kernel *kernel,
+                                      const crocket_run_options *options, size_t batch,
+                                      const crocket_buffer *buffers, const crocket_tuning **tuning);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

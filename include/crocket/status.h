@@ -1,0 +1,39 @@
+/* Errors, warnings, and text that the library hands over. */
+#ifndef CROCKET_STATUS_H
+#define CROCKET_STATUS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef enum crocket_status {
+    CROCKET_OK,
+    CROCKET_BAD_INPUT,     /* a file, or a name that the robot does not have */
+    CROCKET_BAD_USAGE,     /* an argument or a setting that no robot could make right */
+    CROCKET_UNSUPPORTED,   /* this algorithm cannot serve this robot */
+    CROCKET_NO_CUDA,       /* the driver, a GPU or NVRTC is missing */
+    CROCKET_CUDA_FAILED,   /* CUDA reported an error, or a kernel gave a wrong answer */
+    CROCKET_OUT_OF_MEMORY, /* on the host */
+} crocket_status;
+
+/* Why the call that this thread has just made failed. A later call that can fail may change it. */
+const char *crocket_last_error(void);
+
+/* The version of the library that is linked. */
+const char *crocket_version(void);
+
+typedef void crocket_warning_handler(const char *message, void *context);
+
+/* Releases text that the library handed over. */
+void crocket_free(char *text);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif
