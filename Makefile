@@ -111,7 +111,7 @@ override LDFLAGS += -s -Wl,-rpath,'$$ORIGIN:$$ORIGIN/../../nvidia/cu13/lib:$$ORI
 endif
 
 $(BUILD)/libcrocket-xla.so: $(call objects,python/xla/handler.c)
-$(BUILD)/libcrocket-shortcut.so: $(call objects,python/shortcut/shortcut.c)
+$(BUILD)/libcrocket-shortcut.so: $(call objects,$(wildcard python/shortcut/*.c))
 $(BUILD)/libcrocket-xla.so $(BUILD)/libcrocket-shortcut.so: $(BUILD)/libcrocket.so
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared $(filter %.o,$^) -L$(BUILD) -lcrocket -o $@
 

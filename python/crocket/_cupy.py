@@ -7,11 +7,11 @@ import cupy
 import numpy as np
 
 from crocket._launch import Signature, token
-from crocket._numpy import NumPy
+from crocket._numpy import LikeNumPy
 from crocket._ports import Shape
 
 
-class CuPy(NumPy):
+class CuPy(LikeNumPy):
     name = "CuPy arrays"
     xp = cupy
 

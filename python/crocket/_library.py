@@ -117,6 +117,12 @@ def listed(function: Callable[..., Any], *arguments: object) -> Iterator[Any]:
         yield item if isinstance(item, bytes) else item.contents
 
 
+def function_maker(name: str) -> Callable[[object], Callable[..., Any]]:
+    """From python/shortcut/. It makes a Python function, in C, that is bound to its argument."""
+    prototype = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object)
+    return prototype((name, ctypes.PyDLL(str(NATIVE / "libcrocket-shortcut.so"))))
+
+
 def _load() -> ctypes.CDLL:
     if not LIBRARY.exists():
         raise ImportError(f"{LIBRARY} is missing; install crocket with pip, or run `make python`")

@@ -1,46 +1,27 @@
-"""NumPy's arrays, on the CPU. CuPy has the same interface, and builds on this."""
+"""NumPy's arrays, on the CPU, and what CuPy's have in common with them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from crocket import _buffers
 from crocket._launch import EagerFramework, Signature, token
 from crocket._ports import Shape
 
 
-class NumPy(EagerFramework):
-    name = "NumPy arrays"
-    xp: Any = np
+class LikeNumPy(EagerFramework):
+    xp: Any
 
     def owns(self, value: object) -> bool:
         return isinstance(value, self.xp.ndarray)
-
-    def device(self, array: Any) -> str:
-        return "cpu"
 
     def default_precision(self) -> str:
         return "float64"
 
     def spread(self, array: Any, shape: Shape) -> Any:
         return self.xp.broadcast_to(array, shape)
-
-    def convert(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
-        return values.copy()
-
-    def overwrite(self, array: Any, values: np.ndarray[Any, Any]) -> Any:
-        array[...] = values
-        return array
-
-    def signature(self, values: Sequence[Any]) -> Signature:
-        return tuple(
-            [
-                (v.shape, v.strides, v.dtype, v.flags.aligned)
-                if isinstance(v, np.ndarray)
-                else token(v)
-                for v in values
-            ]
-        )
 
     def strides(self, array: Any) -> Shape | None:
         if not getattr(array.flags, "aligned", True) or any(
@@ -68,8 +49,39 @@ class NumPy(EagerFramework):
             arrays.append(array.swapaxes(-1, -2) if is_transposed else array)
         return arrays
 
-    def address(self, array: Any, /) -> int:
-        return int(array.ctypes.data)
+
+class NumPy(LikeNumPy):
+    name = "NumPy arrays"
+    xp = np
+    address: Any = staticmethod(_buffers.address)
+    guard: Any = staticmethod(_buffers.is_laid_out_like)
+
+    def device(self, array: Any) -> str:
+        return "cpu"
+
+    def convert(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
+        return values.copy()
+
+    def overwrite(self, array: Any, values: np.ndarray[Any, Any]) -> Any:
+        array[...] = values
+        return array
+
+    def signature(self, values: Sequence[Any]) -> Signature:
+        return tuple(
+            [
+                (v.shape, v.strides, v.dtype, v.flags.aligned)
+                if isinstance(v, np.ndarray)
+                else token(v)
+                for v in values
+            ]
+        )
+
+    def allocator(self, blueprint: Any, device: int | None) -> Callable[[], Any]:
+        shape, dtype, is_transposed, is_bool = blueprint
+        if is_bool:
+            return super().allocator(blueprint, device)
+        empty = partial(np.empty, shape, dtype)
+        return (lambda: empty().swapaxes(-1, -2)) if is_transposed else empty
 
 
 framework = NumPy()

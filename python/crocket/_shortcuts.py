@@ -3,7 +3,6 @@ halves the time of a call, and changes nothing else."""
 
 from __future__ import annotations
 
-import ctypes
 import struct
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crocket._frameworks import choose
 from crocket._launch import EagerFramework, token
-from crocket._library import NATIVE, check
+from crocket._library import check, function_maker
 from crocket._structs import RunOptions
 from crocket.scene import Scene
 
@@ -28,8 +27,7 @@ PERIOD = 13
 Test = Callable[[Any], object]
 Shortcut = Callable[[tuple[Any, ...], dict[str, Any]], Any]
 
-_from_recipe = ctypes.PyDLL(str(NATIVE / "libcrocket-shortcut.so")).crocket_shortcut
-_from_recipe.argtypes, _from_recipe.restype = [ctypes.py_object], ctypes.py_object
+_from_recipe = function_maker("crocket_shortcut")
 
 
 class Condition(NamedTuple):

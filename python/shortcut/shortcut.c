@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define EXPORTED __attribute__((visibility("default")))
-
 /* The fields of a Recipe, a Condition and a Slot. */
 enum { LAUNCH, CONDITIONS, ARGUMENTS, NAMES, LASTING, OUTPUTS, ADDRESS, RESULT, CHECK, DECLINED };
 enum { PROBE, WANTED };
@@ -127,6 +125,6 @@ static PyObject *repeat(PyObject *recipe, PyObject *const *given, ssize_t count)
 }
 
 EXPORTED PyObject *crocket_shortcut(PyObject *recipe) {
-    static python_method method = {"shortcut", repeat, PYTHON_FAST_CALL, NULL};
+    static python_method method = {"shortcut", {.of_many = repeat}, PYTHON_FAST_CALL, NULL};
     return PyCFunction_NewEx((struct PyMethodDef *)&method, recipe, NULL);
 }

@@ -4,13 +4,14 @@ checks them all."""
 import ctypes
 import re
 import subprocess
+import sys
 import sysconfig
 
 import pytest
 
 import crocket
 from common import ROOT
-from crocket import _library, _shortcuts, _structs, errors
+from crocket import _buffers, _library, _shortcuts, _structs, errors
 
 
 def compile_claims(includes, claims, *flags):
@@ -83,9 +84,21 @@ def test_the_handlers_declarations_are_xlas():
     compile_claims(includes, claims, f"-I{jax.ffi.include_dir()}")
 
 
+PYTHON_CONSTANTS = {
+    "ONE_ARGUMENT": "METH_O",
+    "FAST_CALL": "METH_FASTCALL",
+    "FORMAT": "PyBUF_FORMAT",
+    "STRIDES": "PyBUF_STRIDES",
+    "EQUAL": "Py_EQ",
+}
+
+
 def test_the_shortcuts_declarations_are_pythons():
     """A prototype that differed would clash with Python's own."""
-    claims = ["PYTHON_FAST_CALL == METH_FASTCALL", "PYTHON_EQUAL == Py_EQ"]
+    claims = [f"PYTHON_{ours} == {theirs}" for ours, theirs in PYTHON_CONSTANTS.items()]
+    claims.append("sizeof(python_buffer) == sizeof(Py_buffer)")
+    for field in ("buf", "ndim", "format", "shape", "strides"):
+        claims.append(f"offsetof(python_buffer, {field}) == offsetof(Py_buffer, {field})")
     for ours, theirs in {
         "name": "name",
         "function": "meth",
@@ -93,8 +106,9 @@ def test_the_shortcuts_declarations_are_pythons():
         "doc": "doc",
     }.items():
         claims.append(f"offsetof(python_method, {ours}) == offsetof(PyMethodDef, ml_{theirs})")
-    for recipe in (_shortcuts.Recipe, _shortcuts.Slot, _shortcuts.Condition):
+    for recipe in (_shortcuts.Recipe, _shortcuts.Slot, _shortcuts.Condition, _buffers.Layout):
         claims += [f"{field.upper()} == {place}" for place, field in enumerate(recipe._fields)]
     folders = sysconfig.get_path("include"), crocket.include_dir()
-    includes = ["Python.h", ROOT / "python" / "shortcut" / "shortcut.c"]
-    compile_claims(includes, claims, "-DPy_LIMITED_API=0x030A0000", *(f"-I{f}" for f in folders))
+    includes = ["Python.h", *(ROOT / "python" / "shortcut").glob("*.c")]
+    limit = ["-DPy_LIMITED_API=0x030B0000"] if sys.version_info >= (3, 11) else []
+    compile_claims(includes, claims, *limit, *(f"-I{folder}" for folder in folders))

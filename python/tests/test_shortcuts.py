@@ -79,6 +79,35 @@ def test_a_shortcut_declines_other_arguments(home, fresh, arm):
         fresh.frame_poses(["a"], frame=frames)
 
 
+def test_a_shortcut_tells_numpys_layouts_apart(fresh, arm, long_ways):
+    q = draw(6, 6)
+    wanted = arm.crba(q)
+    unaligned = np.zeros(q.nbytes + 1, np.uint8)[1:].view(float).reshape(q.shape)
+    unaligned[:] = q
+    read_only = q.copy()
+    read_only.flags.writeable = False
+    for other, right, is_alike in [
+        (read_only, wanted, True),
+        (np.vstack([q, q])[6:], wanted, True),
+        (unaligned, wanted, False),
+        (q.T.copy().T, wanted, False),
+        (q[::-1], wanted[::-1], False),
+        (q[None], wanted[None], False),
+        (np.broadcast_to(q[0], q.shape), wanted[[0] * 6], False),
+        (q.view(type("Tagged", (np.ndarray,), {})), wanted, False),
+    ]:
+        for _ in range(2):
+            fresh.crba(q)
+        long_ways.clear()
+        np.testing.assert_array_equal(fresh.crba(other), right)
+        assert bool(long_ways) != is_alike
+
+    for dtype in ("int64", "complex64", "datetime64[s]", ">f8"):  # all as wide as q's
+        fresh.crba(q)
+        with pytest.raises(TypeError, match="float32 or float64"):
+            fresh.crba(q.view(dtype))
+
+
 def test_numbers_are_read_at_every_call(home, fresh, arm):
     q, qd, _ = states(3, 6)
     for qdd in (0, 0, 0, 1, 0.5):
