@@ -3,7 +3,7 @@
 import os
 import weakref
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -156,9 +156,11 @@ class Description:
         shortcuts.note_miss(kernel, inputs, keywords, named)
         return result
 
-    def _resolve(self, algorithm: str, keywords: Mapping[str, Any]) -> tuple[Kernel, Any]:
+    def _resolve(
+        self, algorithm: str, keywords: Mapping[str, Any], as_options: Container[str] = ()
+    ) -> tuple[Kernel, Any]:
         """The kernel that a method's keywords ask for, and the inputs among them."""
-        key, inputs = _keywords.sort(algorithm, keywords)
+        key, inputs = _keywords.sort(algorithm, keywords, as_options)
         if (kernel := self._kernels.get(key)) is None:
             kernel = self.kernel(algorithm, **_keywords.options_of(algorithm, keywords, inputs))
             ports = [port.name for port in kernel.inputs]

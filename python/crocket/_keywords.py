@@ -2,7 +2,8 @@
 gives the kernel its port."""
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Container, Hashable, Mapping
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -54,13 +55,20 @@ def length_of(algorithm: str, name: str, value: Any) -> int:
     return int(shape[-2])
 
 
-def sort(algorithm: str, keywords: Mapping[str, Any]) -> tuple[object, dict[str, Any]]:
-    """What decides the kernel, as a key, and the inputs. Every call does this much."""
+def asks_for_port(name: str, value: object) -> bool:
+    """Without giving its values, as in margin=True, boxes=11 or random_seed="input"."""
+    return isinstance(value, bool | str) or (name in _LENGTHS and isinstance(value, Integral))
+
+
+def sort(
+    algorithm: str, keywords: Mapping[str, Any], as_options: Container[str]
+) -> tuple[object, dict[str, Any]]:
+    """What decides the kernel, as a key, and the inputs."""
     known = known_settings(algorithm)
     key: list[object] = [algorithm]
     inputs = {}
     for name, value in keywords.items():
-        is_option = name in known and name not in _ALWAYS_INPUTS
+        is_option = name in known and (name not in _ALWAYS_INPUTS or name in as_options)
         if value is None:
             continue
         if is_option and type(value) in _PLAIN:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from crocket import _structs as c
-from crocket._jobs import LAYOUTS, Algorithms, as_robot, chosen, each_job, precision_named
+from crocket._jobs import LAYOUTS, Algorithms, as_robot, chosen, each_job, precision_named, resolved
 from crocket._library import encoded, hold_warning, lib
 from crocket._plan import run_options
 from crocket._settings import known_settings, settings_in_c, settings_of
@@ -33,7 +33,8 @@ def generate(
         crocket.generate(robot, {"rnea": {}, "frame_jacobian": {"frame": "tool0"}}, path="arm.cuh")
 
     Args:
-        algorithms: their options are those of `Robot.kernel`, and `name` renames a function.
+        algorithms: as for `tune`, and the option `name` renames a function. An input among the
+            options only gives the function that port, but a number as `random_seed` is folded in.
             Without any, the header has the default algorithms.
         path: a file to write it to as well, atomically.
         namespace: inside crocket::robots, unless it has a "::"; by default the robot's name.
@@ -46,7 +47,8 @@ def generate(
     kernels = []
     for name, own in each_job(algorithms):
         taken = {key: value for key, value in options.items() if key in known_settings(name)}
-        kernels.append(robot.kernel(name, **{**taken, **own}))
+        kernel, _ = resolved(robot, name, {**taken, **own}, "random_seed")
+        kernels.append(kernel)
     if batch < 0:
         raise ValueError(f"the batch cannot be {batch}")
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from crocket import _structs as c
-from crocket._jobs import Algorithms, as_robot, chosen, each_job, precision_named
+from crocket._jobs import Algorithms, as_robot, chosen, each_job, precision_named, resolved
 from crocket._library import decoded, lib, listed
 from crocket._operands import check_shape, leading_shape
 from crocket._plan import run_options
@@ -78,9 +78,9 @@ def tune(
         crocket.tune(robot, {"rnea": {}, "ik_solve": {"frame": "tool0", "scene": scene}}, [1, 4096])
 
     Args:
-        algorithms: their options are the keywords of Robot's methods. Any input may be among
-            them, by name: its values are what the timing uses in place of random ones, and
-            without batch axes it is tuned as shared by all problems.
+        algorithms: their options are the keywords of Robot's methods, or those of `Robot.kernel`.
+            Any input may be among them, by name: its values are what the timing uses in place of
+            random ones, and without batch axes it is tuned as shared by all problems.
         device: CUDA's ordinal.
         effort: "once" takes the cache's result if there is one, "never" times nothing, "again"
             replaces the cache's result, and "everything" also prunes no candidate.
@@ -91,7 +91,7 @@ def tune(
     sizes = np.ravel(batch).tolist()
     if not all(isinstance(size, int) and size > 0 for size in sizes):
         raise ValueError(f"a batch is a positive integer, not {batch!r}")
-    jobs = [robot._resolve(name, keywords) for name, keywords in each_job(algorithms)]
+    jobs = [resolved(robot, name, keywords) for name, keywords in each_job(algorithms)]
     return [_tune(kernel, inputs, size, options) for kernel, inputs in jobs for size in sizes]
 
 
@@ -99,6 +99,8 @@ def _on_host(kernel: Kernel, port: Port, value: Any) -> np.ndarray[Any, Any]:
     if isinstance(value, Scene):
         return value._table("float64")
     array = np.array(value.tolist() if hasattr(value, "tolist") else value, np.float64)
+    if not array.shape:
+        array = np.full(port.shape, array)
     check_shape(port, array.shape, f"{kernel.name}: {port.name}")
     return array
 

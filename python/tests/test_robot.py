@@ -180,12 +180,47 @@ print(np.allclose(held, robot.rnea(q, rest, rest)), "operational_space" in crock
             f"--alg crba --alg frame_jacobian:frame={TOOL} "
             "--alg frame_jacobian:frame=wrist_1_link,as=wrist",
         ),
+        (
+            {"ik_solve": {"frame": TOOL, "random_seed": 3}},
+            {},
+            f"--alg ik_solve:frame={TOOL},random-seed=3",
+        ),
     ],
 )
 def test_a_header_is_the_commands(tmp_path, algorithms, options, line):
     text = crocket.generate(load("ur5"), algorithms, path=tmp_path / "ours.cuh", **options)
     command("crocket-gen", UR5, "-o", tmp_path / "theirs.cuh", *line.split())
     assert text == (tmp_path / "ours.cuh").read_text() == (tmp_path / "theirs.cuh").read_text()
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "of_method", "of_command"),
+    [
+        ("rnea", {"armature": np.ones(6), "q": np.ones(6)}, {"armature": "input"}),
+        ("sphere_collision", {"boxes": np.ones((3, 15))}, {"boxes": 3}),
+        ("collision_check", {"scene": crocket.Scene(), "margin": [0, 0]}, {"margin": True}),
+        ("collision_edges", {"resolution": 0.1}, {"resolution": True}),
+        (
+            "ik_solve",
+            {"frame": TOOL, "scene": crocket.Scene(), "random_seed": np.array([3])},
+            {"frame": TOOL, "collision_free": True, "random_seed": "input"},
+        ),
+    ],
+)
+def test_headers_and_tunings_take_the_same_jobs(arm, monkeypatch, algorithm, of_method, of_command):
+    jobs = [{algorithm: options} for options in (of_method, of_command)]
+    assert len({crocket.generate(arm, job, tier="thread") for job in jobs}) == 1
+
+    monkeypatch.setattr(crocket.tuning, "_tune", lambda kernel, *_: kernel)
+    assert [crocket.tune(arm, job) for job in jobs] == [[arm.kernel(algorithm, **of_command)]] * 2
+
+
+def test_a_tuning_reads_a_scene_file(arm, monkeypatch, tmp_path):
+    path = tmp_path / "scene.json"
+    path.write_text('{"obstacles": [{"type": "sphere", "radius": 0.25, "position": [1, 0, 0]}]}')
+    monkeypatch.setattr(crocket.tuning, "_tune", lambda _, given, *__: given["scene"].obstacles())
+    ((sphere,),) = crocket.tune(arm, {"collision_check": {"scene": path}})
+    assert sphere.radius == 0.25
 
 
 def test_a_failed_header_leaves_the_old_one(tmp_path):

@@ -45,4 +45,4 @@ def test_wrong_arguments_are_named():
     with pytest.raises(ValueError, match=r"q has the shape \(2,\)"):
         crocket.tune(load("ur5"), {"rnea": {"q": [1, 2]}})
     with pytest.raises(crocket.NoCudaError):
-        crocket.tune(load("ur5"), "rnea", device=999)
+        crocket.tune(load("ur5"), {"rnea": {"qd": 0}}, device=999)  # one number is no fault
