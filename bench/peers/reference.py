@@ -50,7 +50,8 @@ def answers(model: Model, work: str, inputs: Arrays) -> Arrays:
 
 def boxes(model: Model) -> tuple[Floats, Floats, Floats]:
     """The scene's centres, rotations and half extents."""
-    obstacles = json.loads(model.scene.read_text())["obstacles"]
+    listed = json.loads(model.scene.read_text())["obstacles"]
+    obstacles = [{"quaternion": (1, 0, 0, 0), **box} for box in listed]
     centres, turns, halves = (
         np.array([box[key] for box in obstacles])
         for key in ("position", "quaternion", "half_extents")
