@@ -8,7 +8,6 @@ from crocket import _structs as c
 from crocket._keywords import asks_for_port
 from crocket.kernel import Kernel
 from crocket.robot import Robot
-from crocket.scene import Scene
 
 Algorithms = str | Sequence[str] | Mapping[str, Mapping[str, Any] | Sequence[Mapping[str, Any]]]
 """A name, several, or each name with its options, or with a list of sets of options."""
@@ -35,8 +34,6 @@ def resolved(
     robot: Robot, algorithm: str, keywords: Mapping[str, Any], *folded: str
 ) -> tuple[Kernel, Mapping[str, Any]]:
     """The kernel and the inputs, from the keywords of a method or the options of a command."""
-    if isinstance(keywords.get("scene"), str | os.PathLike):
-        keywords = {**keywords, "scene": Scene.load(keywords["scene"])}
     ports = [name for name, value in keywords.items() if asks_for_port(name, value)]
     return robot._resolve(algorithm, keywords, (*ports, *folded))
 

@@ -57,7 +57,8 @@ def length_of(algorithm: str, name: str, value: Any) -> int:
 
 def asks_for_port(name: str, value: object) -> bool:
     """Without giving its values, as in margin=True, boxes=11 or random_seed="input"."""
-    return isinstance(value, bool | str) or (name in _LENGTHS and isinstance(value, Integral))
+    is_length = name in _LENGTHS and isinstance(value, Integral)
+    return is_length or isinstance(value, bool | str | os.PathLike)
 
 
 def sort(

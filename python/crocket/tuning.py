@@ -91,8 +91,14 @@ def tune(
     sizes = np.ravel(batch).tolist()
     if not all(isinstance(size, int) and size > 0 for size in sizes):
         raise ValueError(f"a batch is a positive integer, not {batch!r}")
-    jobs = [resolved(robot, name, keywords) for name, keywords in each_job(algorithms)]
+    jobs = [resolved(robot, name, _with_scene_read(given)) for name, given in each_job(algorithms)]
     return [_tune(kernel, inputs, size, options) for kernel, inputs in jobs for size in sizes]
+
+
+def _with_scene_read(keywords: Mapping[str, Any]) -> Mapping[str, Any]:
+    if isinstance(path := keywords.get("scene"), str | os.PathLike):
+        return {**keywords, "scene": Scene.load(path)}
+    return keywords
 
 
 def _on_host(kernel: Kernel, port: Port, value: Any) -> np.ndarray[Any, Any]:

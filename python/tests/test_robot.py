@@ -7,6 +7,7 @@ import re
 import subprocess
 import typing
 import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -213,6 +214,12 @@ def test_headers_and_tunings_take_the_same_jobs(arm, monkeypatch, algorithm, of_
 
     monkeypatch.setattr(crocket.tuning, "_tune", lambda kernel, *_: kernel)
     assert [crocket.tune(arm, job) for job in jobs] == [[arm.kernel(algorithm, **of_command)]] * 2
+
+
+@pytest.mark.parametrize("kind", [str, Path])
+def test_a_header_only_names_a_scene_file(arm, kind):
+    job = {"collision_check": {"scene": kind("absent.json")}}
+    assert "collision_check:scene=" in crocket.generate(arm, job, tier="thread")
 
 
 def test_a_tuning_reads_a_scene_file(arm, monkeypatch, tmp_path):
