@@ -167,6 +167,19 @@ static void copy_loop(unroller *state, const ir_node *end) {
     ir_close_region(state->to, copy_of(state, end->args[1], 0));
 }
 
+/* Items that fold to one node leave it the tag of the first. So they go in the order of their pass,
+ * or else a joint would wait for a node that is tagged with a later one. */
+static void copy_items(unroller *state, uint32_t number) {
+    const ir_node *node = &state->from->nodes.at[number];
+    const uint32_t *order = node->tag.pass == CROCKET_BACKWARD
+                                ? state->from->domains.at[node->domain].post_order
+                                : NULL;
+    for (uint32_t k = 0; k < ir_item_count(state->from, node); k++) {
+        uint32_t item = order ? order[k] : k;
+        *copy_slot(state, ir_value_of(number), item) = copy_item(state, node, item);
+    }
+}
+
 static void copy_region(unroller *state, uint32_t id) {
     const ir_graph *from = state->from;
     FOR_EACH_MEMBER (member, state->outline, id) {
@@ -180,8 +193,7 @@ static void copy_region(unroller *state, uint32_t id) {
         } else if (node->op == IR_END) {
             copy_loop(state, node);
         } else if (node->op != IR_INDEX && node->op != IR_CARRY) {
-            for (uint32_t k = 0; k < ir_item_count(from, node); k++)
-                *copy_slot(state, ir_value_of(*member), k) = copy_item(state, node, k);
+            copy_items(state, *member);
         }
     }
 }
