@@ -21,8 +21,6 @@ from .scheduler import Scheduler, Setup
 from .standings import Limits
 from .tables import write_pages
 
-BULKY_PROCESSES = 3
-
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench.peers", description=__doc__)
@@ -78,8 +76,8 @@ def measure(args: argparse.Namespace, results: Results) -> bool:
     scheduler = Scheduler(setup, results)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # So that the workers are ended too.
     scheduler.run(tuning_jobs(jobs) if gpu else [], args.processes)
-    scheduler.run([job for job in jobs if not job.is_bulky], args.processes)
-    scheduler.run([job for job in jobs if job.is_bulky], min(args.processes, BULKY_PROCESSES))
+    scheduler.run([job for job in jobs if not job.suits_bulky_company], args.processes)
+    scheduler.run([job for job in jobs if job.suits_bulky_company], args.processes)
 
     # A peer may have failed only because another worker held the GPU's memory, so it goes alone.
     keys = [key for job in jobs for key in job.cells()]

@@ -24,10 +24,17 @@ class Job:
         ]
 
     @property
+    def largest_batch(self) -> int:
+        return max(map(max, self.batches.values()))
+
+    @property
     def is_bulky(self) -> bool:
         """Its compiler tries out kernels on the largest batches, and keeps their memory."""
-        largest = max(map(max, self.batches.values()))
-        return LIBRARIES[self.library].process_per_work and largest > LARGE_BATCH
+        return LIBRARIES[self.library].process_per_work and self.largest_batch > LARGE_BATCH
+
+    @property
+    def suits_bulky_company(self) -> bool:
+        return self.is_bulky or self.largest_batch < LARGE_BATCH
 
     def __str__(self) -> str:
         work = list(self.batches) if len(self.batches) == 1 else []

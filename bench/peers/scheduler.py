@@ -10,7 +10,6 @@ import signal
 import subprocess
 import sys
 import time
-from collections import deque
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -21,6 +20,7 @@ from .libraries import LIBRARIES
 from .results import Cell, Key, Results
 
 LONGEST_TURN = 60.0  # Seconds.
+MOST_BULKY = 3
 ENVIRONMENT = {
     "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
     "TORCHINDUCTOR_COMPILE_THREADS": "1",
@@ -70,11 +70,13 @@ class Scheduler:
         self.started = self.turn_started = time.monotonic()
 
     def run(self, jobs: list[Job], processes: int) -> None:
-        pending, last = deque(jobs), time.monotonic()
+        pending, last = list(jobs), time.monotonic()
         try:
             while (pending or self.running) and last < self.setup.deadline:
-                while pending and not self.turn and len(self.running) < processes:
-                    self.start(pending.popleft())
+                for job in list(pending):
+                    if self.has_room(job, processes):
+                        pending.remove(job)
+                        self.start(job)
                 self.grant_turn()
                 events = self.selector.select(timeout=0.5)
                 now = time.monotonic()
@@ -88,6 +90,10 @@ class Scheduler:
                 self.log(f"{worker.job} was cut off after {worker.free_seconds:.0f} s")
             self.running.clear()
             self.results.save(self.setup.out)
+
+    def has_room(self, job: Job, processes: int) -> bool:
+        is_crowded = sum(worker.job.is_bulky for worker in self.running) >= MOST_BULKY
+        return not self.turn and len(self.running) < processes and not (job.is_bulky and is_crowded)
 
     def start(self, job: Job) -> None:
         order = {"job": asdict(job), "data": str(self.setup.data), "has_gpu": bool(self.setup.gpu)}
