@@ -9,7 +9,7 @@ enum { NEAR_CODE = 1800, MIDDLE_CODE = 8000 };
 static const struct {
     double launch, per_warp, spread, spread_of_tables;
     double near, middle, far, lane; /* per instruction of the critical path */
-    double barrier, wait, staging, move;
+    double barrier, wait, staging, move, spill;
     double fetch, crowded_fetch, far_fetch;
     double issue, access, sector, sector_in_l2, byte;
 } cost = {
@@ -25,6 +25,7 @@ static const struct {
     .wait = 230,
     .staging = 310,
     .move = 23,
+    .spill = 500,
     .fetch = 0.54,
     .crowded_fetch = 1.19,
     .far_fetch = 1.46,
@@ -69,6 +70,14 @@ static double resident_blocks(const kernel_variant *variant, const launch_shape 
     return fmax(1, floor(fmin(fmin(RESIDENT_BLOCKS, by_memory), most_warps / warps)));
 }
 
+/* A thread's values in local memory, beyond those that the multiprocessor's cache holds. */
+static double far_spills(const tier_plan *plan) {
+    enum { NEAR_VALUES = 350 };
+    return plan->tier == CROCKET_THREAD
+               ? fmax(0, (double)plan->formulation->order->peak_live - NEAR_VALUES)
+               : 0;
+}
+
 typedef struct {
     double bytes, lone_stores; /* per problem; a lone store has a sector of memory to itself */
     double moves;              /* per thread, to fill and flush its tiles */
@@ -111,7 +120,7 @@ double estimate_launch(const kernel_variant *variant, const launch_shape *shape)
            waves = ceil(blocks / resident_blocks(variant, shape, warps));
     const double bottlenecks[] = {
         waves * (latency(plan, crowding) + (variant->staged ? cost.staging : 0) +
-                 cost.move * memory.moves),
+                 cost.move * memory.moves + cost.spill * far_spills(plan)),
         cost.issue * seats * plan->load.issued * warps * WARP_SIZE / variant->threads,
         cost.access * seats * plan->load.accesses +
             cost.sector * fmin(seats, batch) * memory.lone_stores,
