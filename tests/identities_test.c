@@ -145,6 +145,22 @@ START_TEST(cost_is_linear_in_a_chain_and_registers_follow_depth) {
 }
 END_TEST
 
+static size_t peak_live(const crocket_robot *robot, const char *algorithm) {
+    return crocket_kernel_describe(make_kernel(robot, algorithm, NULL))->peak_live;
+}
+
+/* A joint that shares a folded value with its parent must not wait for the other legs. */
+START_TEST(a_floating_bases_derivatives_take_one_leg_at_a_time) {
+    ck_assert_uint_le(peak_live(load_floating("robots/quadruped.urdf"), "rnea_derivatives"), 200);
+}
+END_TEST
+
+/* Its three matrices have 972 elements, which must not be live together. */
+START_TEST(a_quadrupeds_derivatives_are_solved_one_column_at_a_time) {
+    ck_assert_uint_le(peak_live(load_floating("robots/quadruped.urdf"), "aba_derivatives"), 600);
+}
+END_TEST
+
 void add_identities_tests(TCase *to) {
     tcase_add_loop_test(to, the_mass_matrix_and_the_derivatives_are_slopes_of_rnea, 0, TREES);
     tcase_add_loop_test(to, aba_undoes_rnea, 0, TREES);
@@ -152,4 +168,6 @@ void add_identities_tests(TCase *to) {
     tcase_add_loop_test(to, a_quaternion_is_the_same_rotation, 0, TREES);
     tcase_add_loop_test(to, rolled_and_unrolled_give_the_same_bits, 0, TREES + robot_count());
     tcase_add_test(to, cost_is_linear_in_a_chain_and_registers_follow_depth);
+    tcase_add_test(to, a_floating_bases_derivatives_take_one_leg_at_a_time);
+    tcase_add_test(to, a_quadrupeds_derivatives_are_solved_one_column_at_a_time);
 }

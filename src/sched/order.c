@@ -1,16 +1,8 @@
-/* The order follows a depth-first tour of the robot. A node tagged forward runs when the tour
- * enters its joint and one tagged backward when it leaves, so only the state of the current path is
- * live. Any other node runs just before its first use, and a store as soon as its value is ready.
- */
+/* Tagged nodes run at their moments. Any other node runs just before its first use, and a store as
+ * soon as its value is ready. */
 #include "sched/thread.h"
 
 #include <stdlib.h>
-
-/* From the most significant field down: how many ordered effects came before; the branch that hangs
- * from the world; how often the tour has been round that branch; and the place in the tour. */
-typedef uint64_t moment;
-enum { ROUND_SHIFT = 11, BRANCH_SHIFT = 29, EPOCH_SHIFT = 39 };
-_Static_assert(2 * CROCKET_MAX_MOVING_JOINTS < 1 << ROUND_SHIFT, "a tour fits its field");
 
 typedef struct {
     moment when;
@@ -25,41 +17,14 @@ typedef struct {
     arena *memory, *scratch;
     const ir_graph *graph;
     thread_schedule *schedule;
-    moment *entering, *leaving; /* by joint */
+    round_choice choice;
     const bool *port_is_ordered;
-    moment *moments; /* by node, as are the next three */
+    const moment *moments; /* by node, as are the next three */
     bool *done;
     uint32_t *first_store, *next_store; /* the stores of a value */
     VECTOR(visit) stack;
     ir_tag tag;
 } orderer;
-
-static void plan_tour(orderer *o) {
-    const ir_domain *tree = &o->graph->domains.at[IR_JOINT_DOMAIN];
-    o->entering = NEW(o->scratch, moment, tree->count);
-    o->leaving = NEW(o->scratch, moment, tree->count);
-    moment branch = 0, place = 1;
-    int at = -1;
-    for (int j = 0; j <= (int)tree->count; j++) {
-        int parent = j < (int)tree->count ? tree->parents[j] : -1;
-        for (; at != parent; at = tree->parents[at])
-            o->leaving[at] = branch << BRANCH_SHIFT | place++;
-        branch += parent < 0;
-        if (j < (int)tree->count)
-            o->entering[at = j] = branch << BRANCH_SHIFT | place++;
-    }
-}
-
-/* The first time that the tour is at `stop`, and not before `ready`. */
-static moment next_visit(moment stop, moment ready) {
-    moment first = ready >> EPOCH_SHIFT << EPOCH_SHIFT | stop;
-    if (first >= ready)
-        return first;
-    if (first >> BRANCH_SHIFT != ready >> BRANCH_SHIFT) /* it waits for a later branch */
-        return ready;
-    moment round = (moment)1 << ROUND_SHIFT, same_round = ready - ready % round + stop % round;
-    return same_round >= ready ? same_round : same_round + round;
-}
 
 static void add_step(orderer *o, uint32_t node, step_kind kind) {
     o->done[node] = true;
@@ -124,16 +89,6 @@ static void order_loop(orderer *o, uint32_t end) {
     add_step(o, end, STEP_CLOSE);
 }
 
-static moment operands_ready(const orderer *o, const ir_node *node) {
-    moment ready = 0;
-    for (uint32_t i = 0; node->op != IR_CARRY && i < ir_operand_count(o->graph, node); i++) {
-        uint32_t operand = ir_number(ir_operand(o->graph, node, i));
-        if (o->graph->nodes.at[operand].region == node->region && o->moments[operand] > ready)
-            ready = o->moments[operand];
-    }
-    return ready;
-}
-
 static int compare_roots(const void *left, const void *right) {
     const root *a = left, *b = right;
     if (a->when != b->when)
@@ -141,26 +96,27 @@ static int compare_roots(const void *left, const void *right) {
     return a->rank != b->rank ? (a->rank < b->rank ? -1 : 1) : a->node < b->node ? -1 : 1;
 }
 
+/* In the last round, stores that are ready together go by element. A matrix is then solved for one
+ * column after another, and not for all at once. */
+static uint32_t rank_of_store(const orderer *o, const ir_node *store) {
+    uint32_t element;
+    return o->choice == LAST_ROUND && ir_is_fixed_access(o->graph, store, &element)
+               ? IR_MAX_NODES + element
+               : ir_number(store->args[1]);
+}
+
 static void order_region(orderer *o, uint32_t id) {
     VECTOR(root) roots = {0};
-    moment epoch = 0;
     FOR_EACH_MEMBER (member, o->schedule->outline, id) {
         const ir_node *node = &o->graph->nodes.at[*member];
-        root entry = {operands_ready(o, node), *member, *member};
-        bool is_tagged = node->tag.joint >= 0 && node->tag.pass && node->op != IR_CONSTANT;
-        if (node->op == IR_END || (node->op == IR_STORE && o->port_is_ordered[node->detail])) {
-            entry.when = epoch += (moment)1 << EPOCH_SHIFT;
-        } else if (node->op == IR_STORE) {
-            entry.rank = ir_number(node->args[1]);
-            o->next_store[*member] = o->first_store[entry.rank];
-            o->first_store[entry.rank] = *member;
-        } else if (is_tagged) {
-            const moment *stops = node->tag.pass == CROCKET_FORWARD ? o->entering : o->leaving;
-            entry.when =
-                next_visit(stops[node->tag.joint], entry.when > epoch ? entry.when : epoch);
+        root entry = {o->moments[*member], *member, *member};
+        if (node->op == IR_STORE && !o->port_is_ordered[node->detail]) {
+            uint32_t value = ir_number(node->args[1]);
+            entry.rank = rank_of_store(o, node);
+            o->next_store[*member] = o->first_store[value];
+            o->first_store[value] = *member;
         }
-        o->moments[*member] = entry.when;
-        if (is_tagged || node->op == IR_END || node->op == IR_STORE)
+        if (is_tagged(node) || node->op == IR_END || node->op == IR_STORE)
             PUSH(o->scratch, roots, entry);
     }
 
@@ -177,18 +133,17 @@ static void order_region(orderer *o, uint32_t id) {
     }
 }
 
-thread_schedule *order_for_thread(arena *memory, const ir_outline *outline) {
+thread_schedule *order_for_thread(arena *memory, const ir_outline *outline, round_choice choice) {
     uint32_t count = outline->graph->nodes.count;
-    orderer o = {.memory = memory, .graph = outline->graph, .tag.joint = -1};
+    orderer o = {.memory = memory, .graph = outline->graph, .choice = choice, .tag.joint = -1};
     o.scratch = arena_child(memory);
     o.schedule = NEW(memory, thread_schedule, 1);
     o.schedule->outline = outline;
-    o.moments = NEW(o.scratch, moment, count);
     o.done = NEW(o.scratch, bool, count);
     o.first_store = NEW(o.scratch, uint32_t, count);
     o.next_store = NEW(o.scratch, uint32_t, count);
-    plan_tour(&o);
     o.port_is_ordered = ir_ordered_ports(o.scratch, o.graph);
+    o.moments = find_moments(o.scratch, outline, o.port_is_ordered, choice);
     order_region(&o, 0);
     arena_destroy(o.scratch);
     return o.schedule;

@@ -1,6 +1,7 @@
 /* The thread tier's schedule: one sequence of steps, cut into stages if it is long. */
 #pragma once
 
+#include "sched/moments.h"
 #include "sched/step.h"
 
 typedef struct {
@@ -13,7 +14,7 @@ typedef struct {
 } thread_schedule;
 
 /* Orders the nodes of an unrolled graph so that few values are live at once. */
-thread_schedule *order_for_thread(arena *memory, const ir_outline *outline);
+thread_schedule *order_for_thread(arena *memory, const ir_outline *outline, round_choice choice);
 
 /* Cuts the steps into stages of at most `budget`, and gives slots to what crosses the cuts. */
 void cut_into_stages(arena *memory, thread_schedule *schedule, uint32_t budget);

@@ -6,16 +6,33 @@
 /* One function runs faster while ptxas copes with it; past that, short stages compile sooner. */
 enum { LONGEST_WHOLE_BODY = 10000, STAGE_BUDGET = 4000 };
 
+/* So few fit the registers in any order. */
+enum { FEW_LIVE_VALUES = 128 };
+
 const char *const staging_names[] = {"none", "inputs", "whole", "compact"};
 
-void order_formulation(arena *memory, traced_formulation *way, unsigned budget) {
-    if (!way->unrolled)
-        way->unrolled = ir_unroll(memory, way->rolled);
-    thread_schedule *order = order_for_thread(memory, way->unrolled);
+static thread_schedule *staged_order(arena *memory, const ir_outline *unrolled, unsigned budget,
+                                     round_choice choice) {
+    thread_schedule *order = order_for_thread(memory, unrolled, choice);
     if (!budget)
         budget = order->steps.count <= LONGEST_WHOLE_BODY ? LONGEST_WHOLE_BODY : STAGE_BUDGET;
     cut_into_stages(memory, order, budget);
-    way->order = order;
+    return order;
+}
+
+/* Putting work off helps where a second pass over the robot shares values with the first. */
+void order_formulation(arena *memory, traced_formulation *way, unsigned budget) {
+    if (!way->unrolled)
+        way->unrolled = ir_unroll(memory, way->rolled);
+    way->order = staged_order(memory, way->unrolled, budget, FIRST_ROUND);
+    if (way->order->peak_live <= FEW_LIVE_VALUES)
+        return;
+    arena *trial = arena_child(memory);
+    const thread_schedule *late = staged_order(trial, way->unrolled, budget, LAST_ROUND);
+    if (late->peak_live < way->order->peak_live)
+        way->order = late;
+    else
+        arena_destroy(trial);
 }
 
 static traced_formulation *cheapest(arena *memory, const kernel_program *program) {
