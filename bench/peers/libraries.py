@@ -87,7 +87,7 @@ LIBRARIES = {
         "links fused and a dense mass matrix. Derivatives by `jacfwd`.",
         process_per_work=True,
         process_per_batch=DERIVATIVES,
-        slow_to_compile=CLOSED_FORM,
+        slow_to_compile=DERIVATIVES,
     ),
     "frax": Library(
         "frax",
