@@ -127,6 +127,10 @@ START_TEST(rolled_and_unrolled_give_the_same_bits) {
 }
 END_TEST
 
+static size_t peak_live(const crocket_robot *robot, const char *algorithm) {
+    return crocket_kernel_describe(make_kernel(robot, algorithm, NULL))->peak_live;
+}
+
 /* Counts, not times: they are what tracing, scheduling and emitting are proportional to. */
 START_TEST(cost_is_linear_in_a_chain_and_registers_follow_depth) {
     const crocket_kernel_info *info[3];
@@ -138,16 +142,9 @@ START_TEST(cost_is_linear_in_a_chain_and_registers_follow_depth) {
     ck_assert_uint_le(info[2]->operations, 250UL * 70);
 
     /* Four legs need no more registers than one: 8 values per joint on the path, and the state. */
-    ck_assert_uint_le(crocket_kernel_describe(
-                          make_kernel(load_robot("robots/quadruped.urdf", NULL), "rnea", NULL))
-                          ->peak_live,
-                      3 * 8 + 18);
+    ck_assert_uint_le(peak_live(load_robot("robots/quadruped.urdf", NULL), "rnea"), 3 * 8 + 18);
 }
 END_TEST
-
-static size_t peak_live(const crocket_robot *robot, const char *algorithm) {
-    return crocket_kernel_describe(make_kernel(robot, algorithm, NULL))->peak_live;
-}
 
 /* A joint that shares a folded value with its parent must not wait for the other legs. */
 START_TEST(a_floating_bases_derivatives_take_one_leg_at_a_time) {

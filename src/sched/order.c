@@ -124,7 +124,7 @@ static void order_region(orderer *o, uint32_t id) {
         qsort(roots.at, roots.count, sizeof *roots.at, compare_roots);
     for (uint32_t r = 0; r < roots.count; r++) {
         const ir_node *node = &o->graph->nodes.at[roots.at[r].node];
-        if (node->tag.joint >= 0 && node->tag.pass)
+        if (is_tagged(node))
             o->tag = node->tag;
         if (node->op == IR_END)
             order_loop(o, roots.at[r].node);
