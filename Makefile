@@ -184,7 +184,9 @@ TEST_ENVIRONMENT = CROCKET_BUILD=$(BUILD) CC='$(CC)' CXX='$(CXX)' NVCC='$(NVCC)'
 test:
 	@scripts/require-packages build examples tests
 	@$(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g -Werror $(SANITIZERS)' run-tests SUITE=tests
-	@CK_RUN_CASE=threads $(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/threads CFLAGS='-g -fsanitize=thread' run-tests SUITE=tests
+	@for name in cores threads; do \
+		CK_RUN_CASE=$$name TSAN_OPTIONS=die_after_fork=0 $(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/threads CFLAGS='-g -fsanitize=thread' run-tests SUITE=tests || exit; \
+	done
 
 gpu-test:
 	@scripts/require-packages build examples tests

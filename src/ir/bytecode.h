@@ -62,6 +62,7 @@ typedef struct {
     crocket_type precision;
     const crocket_port_info *ports;
     uint32_t port_count;
+    _Atomic double *seconds_per_problem; /* on one core in the last run, which guides the next */
 } ir_bytecode;
 
 /* ---- decode.c ---- */

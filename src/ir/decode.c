@@ -267,6 +267,7 @@ const ir_bytecode *ir_decode(arena *memory, const ir_outline *outline, crocket_t
         arena_copy(memory, graph->ports.at, graph->ports.count, sizeof *graph->ports.at);
     d.code->precision = precision;
     d.code->port_count = graph->ports.count;
+    d.code->seconds_per_problem = NEW(memory, _Atomic double, 1);
 
     new_variable(&d, (ir_variable){.type = CROCKET_U32}); /* none */
     decode_region(&d, 0);

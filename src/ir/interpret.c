@@ -7,7 +7,6 @@
 enum { MOST_BYTES_OF_MANY_LANES = 1 << 20 };
 
 typedef struct {
-    arena *scratch;
     ir_machine blank;
     size_t batch;
 } assignment;
@@ -34,11 +33,11 @@ static size_t bytes_per_lane(const ir_bytecode *code) {
     return bytes;
 }
 
-static size_t lanes_for(const ir_bytecode *code, size_t batch) {
+static size_t lanes_for(const ir_bytecode *code, size_t batch, size_t threads) {
     if (batch == 1)
         return 1;
     bool has_room = bytes_per_lane(code) * IR_MANY_LANES <= MOST_BYTES_OF_MANY_LANES;
-    return batch > 2 * IR_FEW_LANES && has_room ? IR_MANY_LANES : IR_FEW_LANES;
+    return batch > 2 * IR_FEW_LANES * threads && has_room ? IR_MANY_LANES : IR_FEW_LANES;
 }
 
 static void fill_constants(const ir_machine *m) {
@@ -54,15 +53,19 @@ static void fill_constants(const ir_machine *m) {
     }
 }
 
-static void *new_machine(void *context) {
-    const assignment *a = context;
-    ir_machine *m = arena_copy(a->scratch, &a->blank, 1, sizeof *m);
-    char *room = NEW(a->scratch, char, bytes_per_lane(m->code) * m->lanes + IR_CACHE_LINE);
+/* A workspace is the machine, and then its slots from the next cache line on. */
+static size_t workspace_bytes(const ir_bytecode *code, size_t lanes) {
+    return sizeof(ir_machine) + IR_CACHE_LINE + bytes_per_lane(code) * lanes;
+}
+
+static void build_machine(void *context, void *workspace) {
+    ir_machine *m = workspace;
+    *m = ((const assignment *)context)->blank;
+    char *room = (char *)(m + 1);
     m->f64 = (double *)(room + -(uintptr_t)room % IR_CACHE_LINE);
     m->f32 = (float *)(m->f64 + m->code->slot_counts[CROCKET_F64] * m->lanes);
     m->u32 = (uint32_t *)(m->f32 + m->code->slot_counts[CROCKET_F32] * m->lanes);
     fill_constants(m);
-    return m;
 }
 
 static void run_group(void *context, void *own_machine, size_t group) {
@@ -77,9 +80,15 @@ void ir_run_bytecode(arena *memory, const ir_bytecode *code, ir_vectors vectors,
     ir_bound_port ports[CROCKET_MAX_PORTS];
     for (uint32_t p = 0; p < code->port_count; p++)
         ports[p] = bind_port(&code->ports[p], &buffers[p], code->precision);
-    size_t lanes = lanes_for(code, batch);
-    assignment a = {memory, {code, ports, vectors, .lanes = lanes}, batch};
-    share_among_cores((batch + lanes - 1) / lanes, new_machine, run_group, &a);
+    bool is_divisible = batch > IR_FEW_LANES;
+    size_t threads = is_divisible ? threads_worth(*code->seconds_per_problem * (double)batch) : 1,
+           lanes = lanes_for(code, batch, threads);
+    assignment a = {{code, ports, vectors, .lanes = lanes}, batch};
+    const task_list groups = {(batch + lanes - 1) / lanes, workspace_bytes(code, lanes),
+                              build_machine, run_group, &a};
+    double seconds_per_group = share_among_cores(memory, &groups, threads);
+    if (is_divisible)
+        *code->seconds_per_problem = seconds_per_group / (double)lanes;
 }
 
 void ir_interpret(arena *memory, const ir_outline *outline, crocket_type precision, size_t batch,

@@ -1,31 +1,23 @@
 #include "util/cores.h"
 
 #include "util/clock.h"
+#include "util/crew.h"
 #include "util/number.h"
 
-#include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { MOST_THREADS = 256 };
-
-/* Starting a thread and filling its workspace take a good part of this. */
-static const double least_seconds_per_thread = 1e-3;
+/* Waking a thread and filling its workspace take a good part of this. */
+static const double least_seconds_per_thread = 75e-6;
 
 typedef struct {
-    void (*run)(void *context, void *workspace, size_t task);
-    void *context;
-    size_t count;
+    const task_list *tasks;
     atomic_size_t next;
-} task_list;
-
-typedef struct {
-    task_list *tasks;
-    void *workspace;
-    pthread_t thread;
-} worker;
+    void *own_workspace; /* the caller's, as are the next two */
+    size_t own_tasks;
+    double own_seconds;
+} progress;
 
 size_t usable_cores(void) {
     cpu_set_t allowed;
@@ -36,42 +28,60 @@ size_t usable_cores(void) {
     return text && parse_count(text, 1, cores, &wish) ? wish : cores;
 }
 
-static void *take_tasks(void *context) {
-    const worker *w = context;
-    for (size_t task; (task = w->tasks->next++) < w->tasks->count;)
-        w->tasks->run(w->tasks->context, w->workspace, task);
-    return NULL;
+size_t threads_worth(double seconds) {
+    double worthwhile = seconds / least_seconds_per_thread;
+    if (worthwhile < 2)
+        return 1;
+    size_t cores = usable_cores();
+    return worthwhile < (double)cores ? (size_t)worthwhile : cores;
 }
 
-/* The caller's signals are not for these threads. Gives how many started. */
-static size_t start_workers(worker *workers, size_t count) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    size_t started = 0;
-    while (started < count &&
-           pthread_create(&workers[started].thread, NULL, take_tasks, &workers[started]) == 0)
-        started++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return started;
+static size_t take_tasks(progress *p, void *workspace) {
+    const task_list *tasks = p->tasks;
+    size_t taken = 0;
+    for (size_t task; (task = p->next++) < tasks->count; taken++)
+        tasks->run(tasks->context, workspace, task);
+    return taken;
 }
 
-void share_among_cores(size_t count, void *(*equip)(void *context),
-                       void (*run)(void *context, void *workspace, size_t task), void *context) {
-    if (!count)
-        return;
-    task_list tasks = {run, context, count, 1};
-    worker own = {&tasks, .workspace = equip(context)}, helpers[MOST_THREADS];
+static void lead(void *context) {
+    progress *p = context;
     double start = clock_seconds();
-    run(context, own.workspace, 0);
-    double worthwhile = (clock_seconds() - start) * (double)(count - 1) / least_seconds_per_thread;
+    p->own_tasks += take_tasks(p, p->own_workspace);
+    p->own_seconds += clock_seconds() - start;
+}
 
-    size_t cores = worthwhile < 2 ? 1 : usable_cores(), wanted = 0;
-    while (wanted + 1 < cores && wanted + 2 < count && (double)wanted + 2 <= worthwhile &&
-           wanted < MOST_THREADS)
-        helpers[wanted++] = (worker){&tasks, .workspace = equip(context)};
-    size_t started = wanted ? start_workers(helpers, wanted) : 0;
-    take_tasks(&own);
-    for (size_t i = 0; i < started; i++)
-        pthread_join(helpers[i].thread, NULL);
+/* Without memory, it leaves the tasks to the others. */
+static void help(void *context) {
+    progress *p = context;
+    void *workspace = p->next < p->tasks->count ? calloc(1, p->tasks->workspace_bytes) : NULL;
+    if (!workspace)
+        return;
+    p->tasks->equip(p->tasks->context, workspace);
+    take_tasks(p, workspace);
+    free(workspace);
+}
+
+static void run_first_task(progress *p) {
+    double start = clock_seconds();
+    p->tasks->run(p->tasks->context, p->own_workspace, 0);
+    p->own_seconds = clock_seconds() - start;
+    p->next = p->own_tasks = 1;
+}
+
+double share_among_cores(arena *scratch, const task_list *tasks, size_t threads) {
+    if (!tasks->count)
+        return 0;
+    progress p = {tasks, .own_workspace = NEW(scratch, char, tasks->workspace_bytes)};
+    tasks->equip(tasks->context, p.own_workspace);
+    if (threads == 1) {
+        run_first_task(&p);
+        threads = threads_worth(p.own_seconds * (double)(tasks->count - 1));
+    }
+    size_t left = tasks->count - p.next;
+    if (threads > 1 && left > 1)
+        work_with_crew((threads < left ? threads : left) - 1, lead, help, &p);
+    else if (left)
+        lead(&p);
+    return p.own_tasks ? p.own_seconds / (double)p.own_tasks : 0;
 }

@@ -1,13 +1,23 @@
 /* Independent tasks on the CPU's cores. */
 #pragma once
 
-#include <stddef.h>
+#include "util/arena.h"
 
 /* The cores that this process may use, or fewer if $CROCKET_THREADS says so. */
 size_t usable_cores(void);
 
-/* Runs tasks 0 to count - 1, on more threads than the caller's once they prove slow enough to repay
- * that. `equip` makes a thread's workspace; it runs on the calling thread, and only it may raise.
- */
-void share_among_cores(size_t count, void *(*equip)(void *context),
-                       void (*run)(void *context, void *workspace, size_t task), void *context);
+/* How many threads, with the caller's, repay their waking if one alone would take so long. */
+size_t threads_worth(double seconds);
+
+/* Neither function may raise. */
+typedef struct {
+    size_t count;
+    size_t workspace_bytes;                        /* for each thread; they start as zeros */
+    void (*equip)(void *context, void *workspace); /* before the thread's first task */
+    void (*run)(void *context, void *workspace, size_t task);
+    void *context;
+} task_list;
+
+/* Runs tasks 0 to count - 1 on up to so many threads. If that is one, more join once the first task
+ * proves slow enough. Gives the mean seconds of the caller's own tasks. */
+double share_among_cores(arena *scratch, const task_list *tasks, size_t threads);

@@ -12,9 +12,8 @@ bool is_on_real_gpu;
 fake_driver_state *use_test_gpu(void) {
     if (is_on_real_gpu)
         return NULL;
-    const char *build = getenv("CROCKET_BUILD");
     char folder[PATH_MAX];
-    ck_assert(realpath(arena_printf(test_memory, "%s/fake", build ? build : "build"), folder));
+    ck_assert(realpath(in_build_folder("fake"), folder));
     setenv("LD_LIBRARY_PATH", folder, 1);
     setenv("CROCKET_NVRTC", arena_printf(test_memory, "%s/libnvrtc.so", folder), 1);
     setenv("FAKE_NVRTC_LOG", scratch_file("compilations", ""), 1);

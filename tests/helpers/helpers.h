@@ -255,6 +255,7 @@ void expect_solved(const device_problems *placed);
 /* A path in this test's own folder; with contents, the file is written. */
 const char *scratch_file(const char *name, const char *contents);
 const char *file_contents(const char *path);
+const char *in_build_folder(const char *name);
 
 typedef struct {
     int status;

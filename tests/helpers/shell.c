@@ -32,6 +32,11 @@ const char *scratch_file(const char *name, const char *contents) {
     return path;
 }
 
+const char *in_build_folder(const char *name) {
+    const char *build = getenv("CROCKET_BUILD");
+    return arena_printf(test_memory, "%s/%s", build ? build : "build", name);
+}
+
 const char *file_contents(const char *path) {
     return read_file(test_memory, path, 1U << 30).chars;
 }
