@@ -71,6 +71,7 @@ def plan(selection: Selection, has_gpu: bool, results: Results) -> list[Job]:
                 results.add(Cell(name, robot, work, batch, "unfinished", "the run ran out of time"))
                 batches.setdefault(work, []).append(batch)
         jobs += divided(name, robot, batches)
+    results.forget_untimed_libraries()
     return sorted(jobs, key=urgency)
 
 

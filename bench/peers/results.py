@@ -45,7 +45,7 @@ class Cell:
 @dataclass
 class Results:
     cells: dict[Key, Cell] = field(default_factory=dict)
-    # For each library, every version and hardware that has added to the file.
+    # For each library, every version and hardware that its times may come from.
     versions: dict[str, list[str]] = field(default_factory=dict)
     hardware: dict[str, list[str]] = field(default_factory=dict)
 
@@ -67,6 +67,13 @@ class Results:
         for table, value in ((self.versions, version), (self.hardware, hardware)):
             if value not in table.setdefault(library, []):
                 table[library].append(value)
+
+    def forget_untimed_libraries(self) -> None:
+        """So that new times are not credited to the version and hardware of those they replace."""
+        timed = {cell.library for key, cell in self.cells.items() if self.has_time(key)}
+        for table in (self.versions, self.hardware):
+            for library in table.keys() - timed:
+                del table[library]
 
     def save(self, path: Path) -> None:
         cells = ",\n".join(self.cells[key].as_json() for key in sorted(self.cells))

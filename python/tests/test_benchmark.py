@@ -80,6 +80,20 @@ def test_a_run_times_and_checks_every_cell(data):
     assert json.loads(out.read_text()) == first
 
 
+def test_a_processor_is_named_while_its_times_remain(data):
+    out = data / "results.json"
+    chosen = ["--peers", "crocket-cpu", "--robots", "panda", "--work", "rnea", "--batches"]
+
+    def processors_after(*batches):
+        run_benchmark("--data", data, "--out", out, *chosen, *batches)
+        return json.loads(out.read_text())["hardware"]["crocket-cpu"]
+
+    (ours,) = processors_after(1, 2)
+    out.write_text(out.read_text().replace(json.dumps(ours), '"another"'))
+    assert processors_after(1) == ["another", ours]
+    assert processors_after(1, 2) == [ours]
+
+
 @pytest.mark.parametrize(
     ("work", "output", "spoil", "fault"),
     [
