@@ -165,6 +165,12 @@ run-demo: all $(BUILD)/examples/$(DEMO)
 
 # ---- Tests: they link the library's objects, so that they can reach inside ----
 
+# Each tests/NAME_test.c is a case. The runner starts with the last, so the slow ones go there.
+SLOW_CASES := schedule spheres tuning cache header toolkit tiers
+CASES := $(filter-out $(SLOW_CASES),$(patsubst tests/%_test.c,%,$(sort $(wildcard tests/*_test.c)))) $(SLOW_CASES)
+$(BUILD)/obj/tests/main.o: $(wildcard tests/*_test.c)
+$(BUILD)/obj/tests/main.o $(BUILD)/tidy/tests/main.c: C_OPTIONS += -D'TEST_FILES(X)=$(foreach name,$(CASES),X($(name)))'
+
 $(BUILD)/tests: $(call objects,$(sort $(wildcard tests/*_test.c)) tests/main.c)
 $(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c) $(addprefix tests/,launch_test.c threads_test.c cache_test.c collision_test.c))
 $(BUILD)/tests $(BUILD)/gpu-tests: $(call objects,$(HELPER_SOURCES) $(LIBRARY_SOURCES))

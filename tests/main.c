@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+TEST_FILES(DECLARE_TESTS)
+
 int main(void) {
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
     Suite *suite = suite_create("crocket");

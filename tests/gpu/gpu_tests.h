@@ -9,4 +9,8 @@ typedef void gpu_check(uint32_t index, char *fault);
 void expect_all_to_pass(uint32_t count, gpu_check *check, bool on_all_cores);
 
 void add_gpu_tier_cases(Suite *suite);
-void add_large_tests(TCase *to);
+DECLARE_TESTS(launch)
+DECLARE_TESTS(threads)
+DECLARE_TESTS(cache)
+DECLARE_TESTS(collision)
+DECLARE_TESTS(large)
