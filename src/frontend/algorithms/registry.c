@@ -7,11 +7,14 @@
 #include <string.h>
 
 #define FRAME_SETTINGS &setting_table[FRAME], &setting_table[ROTATION]
-#define IK_SETTINGS &setting_table[FRAME], &setting_table[POS_WEIGHT], &setting_table[ORI_WEIGHT]
+#define IK_SETTINGS                                                                                \
+    &setting_table[FRAME], &setting_table[TARGET_FORMAT], &setting_table[POS_WEIGHT],              \
+        &setting_table[ORI_WEIGHT]
 #define SCENE_SETTINGS                                                                             \
     &setting_table[SKIP_SHAPES], &setting_table[SCENE], &setting_table[SRDF],                      \
         &setting_table[NO_SELF_COLLISION], &setting_table[TOUCH], &setting_table[ATTACH],          \
-        &setting_table[ATTACHED], &setting_table[HOLDER]
+        &setting_table[ATTACHED], &setting_table[HELD], &setting_table[HOLDER]
+#define CHECK_SETTINGS SCENE_SETTINGS, &setting_table[MOVABLE_ONLY], &setting_table[MOVING]
 
 #define MASS_SETTINGS &setting_table[ARMATURE], &setting_table[INERTIA_LINK]
 #define DYNAMICS_SETTINGS &setting_table[FORCE_FRAME], &setting_table[DAMPING], MASS_SETTINGS
@@ -167,17 +170,17 @@ static const algorithm algorithms[] = {
     {
         .info = {"collision_distance",
                  .summary = "signed distances to a scene and within the robot"},
-        .settings = {SCENE_SETTINGS, &setting_table[GRADIENT], &setting_table[CLOSEST]},
+        .settings = {CHECK_SETTINGS, &setting_table[GRADIENT], &setting_table[CLOSEST]},
         .formulations = {{"looped", trace_collision_distance, NULL, false, NULL}},
     },
     {
         .info = {"collision_check", .summary = "whether a configuration is free"},
-        .settings = {SCENE_SETTINGS, &setting_table[MARGIN]},
+        .settings = {CHECK_SETTINGS, &setting_table[MARGIN]},
         .formulations = {{"looped", trace_collision_check, NULL, false, NULL}},
     },
     {
         .info = {"collision_edges", .summary = "whether a straight line of configurations is free"},
-        .settings = {SCENE_SETTINGS, &setting_table[MARGIN], &setting_table[SAMPLES],
+        .settings = {CHECK_SETTINGS, &setting_table[MARGIN], &setting_table[SAMPLES],
                      &setting_table[RESOLUTION], &setting_table[FRACTION]},
         .formulations = {{"looped", trace_collision_edges, NULL, false, NULL}},
     },
@@ -222,9 +225,10 @@ static const algorithm algorithms[] = {
                      &setting_table[AXIS_WEIGHTS], &setting_table[TARGET_AXES],
                      &setting_table[POSITION_ONLY], &setting_table[POS_TOL],
                      &setting_table[ORI_TOL], &setting_table[COLLISION_FREE], &setting_table[START],
-                     &setting_table[SOLUTIONS], &setting_table[DISTINCT], &setting_table[REFINE],
-                     &setting_table[SEEDS], &setting_table[SEEDING], &setting_table[ITERATIONS],
-                     &setting_table[RANDOM_SEED], &setting_table[ITERATIONS_USED]},
+                     &setting_table[MAX_MOVE], &setting_table[SOLUTIONS], &setting_table[DISTINCT],
+                     &setting_table[REFINE], &setting_table[SEEDS], &setting_table[SEEDING],
+                     &setting_table[ITERATIONS], &setting_table[RANDOM_SEED],
+                     &setting_table[ITERATIONS_USED]},
         .formulations = {{"race", trace_ik_solve, NULL, false, NULL}},
     },
 };

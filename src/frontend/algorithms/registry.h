@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     crocket_algorithm_info info;
     bool in_default_header; /* if it has its required setting */
-    const crocket_setting_info *settings[32];
+    const crocket_setting_info *settings[48];
     formulation formulations[5]; /* ends with a null name */
 } algorithm;
 
