@@ -125,6 +125,44 @@ bool is_same_file(const char *path, const char *other) {
            a.st_ino == b.st_ino;
 }
 
+static const char *folder_of(arena *memory, const char *path) {
+    return arena_printf(memory, "%.*s.", folder_length(path), path);
+}
+
+bool are_one_place(arena *memory, const char *path, const char *other) {
+    path = follow_links(memory, path);
+    other = follow_links(memory, other);
+    return is_same_file(path, other) ||
+           (strcmp(path + folder_length(path), other + folder_length(other)) == 0 &&
+            is_same_file(folder_of(memory, path), folder_of(memory, other)));
+}
+
+/* Writing to a device or a pipe replaces nothing. */
+static bool is_regular_file(const char *path) {
+    struct stat status;
+    return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+void refuse_to_replace_input(const char *output, const char *input, const char *role) {
+    if (input && is_regular_file(output) &&
+        is_same_file(output, strcmp(input, "-") == 0 ? "/dev/stdin" : input))
+        raise_error(CROCKET_BAD_USAGE, "%s: the output would overwrite %s", output, role);
+}
+
+void refuse_to_replace_foreign(arena *memory, const char *output, const char *mark,
+                               const char *advice) {
+    if (!is_regular_file(output))
+        return;
+    char start[1024];
+    int descriptor = close_later(memory, open(output, O_RDONLY | O_CLOEXEC));
+    ssize_t length = descriptor < 0 ? -1 : read(descriptor, start, sizeof start);
+    if (length < 0)
+        cannot("read", output, errno);
+    if (length && !memmem(start, (size_t)length, mark, strlen(mark)))
+        raise_error(CROCKET_BAD_INPUT, "%s: crocket did not write this file, so it stays; %s",
+                    output, advice);
+}
+
 bool is_temporary_name(const char *name) {
     return fnmatch(".crocket-[0-9]*-[0-9]*.tmp", name, 0) == 0;
 }
