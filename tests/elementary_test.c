@@ -48,6 +48,22 @@ START_TEST(sine_and_cosine_are_within_3_ulp) {
 }
 END_TEST
 
+START_TEST(the_sine_of_a_huge_angle_is_true_or_nan) {
+    crocket_type type = precisions[_i];
+    bool is_float = type == CROCKET_F32;
+    double limit = ldexp(1, is_float ? 20 : 40), tolerance = is_float ? 2e-7 : 4e-16;
+    uint64_t seed = 4;
+    for (int i = 0; i < SAMPLES; i++) {
+        double x = i % 2 ? random_magnitude(&seed, type, is_float ? 38 : 308)
+                         : rounded(limit * random_between(&seed, -1.1, 1.1), type);
+        double sine = evaluate(IR_SINE, type, x, 0), cosine = evaluate(IR_COSINE, type, x, 0);
+        bool is_true = fabsl(sine - sinl(x)) <= tolerance && fabsl(cosine - cosl(x)) <= tolerance;
+        if (!(fabs(x) < limit ? is_true : isnan(sine) && isnan(cosine)))
+            ck_abort_msg("at %.17g the sine is %.17g, and the cosine %.17g", x, sine, cosine);
+    }
+}
+END_TEST
+
 START_TEST(reciprocals_are_within_2_ulp) {
     crocket_type type = precisions[_i];
     uint64_t seed = 2;
@@ -87,6 +103,7 @@ END_TEST
 
 void add_elementary_tests(TCase *to) {
     tcase_add_loop_test(to, sine_and_cosine_are_within_3_ulp, 0, 2);
+    tcase_add_loop_test(to, the_sine_of_a_huge_angle_is_true_or_nan, 0, 2);
     tcase_add_loop_test(to, reciprocals_are_within_2_ulp, 0, 2);
     tcase_add_loop_test(to, arctangent_is_within_4_ulp, 0, 2);
     tcase_add_loop_test(to, a_nan_is_never_lost, 0, 2);

@@ -3,11 +3,13 @@
  * The includer supplies CROCKET_INLINE, add, mul, mad, minimum, maximum, magnitude, to_bits and
  * from_bits. The polynomials are Chebyshev fits. */
 
-/* sin(x + quarters * pi/2). Adding 1.5 * 2^23 rounds x * 2/pi to a whole number in the low bits. */
+/* sin(x + quarters * pi/2). Adding 1.5 * 2^23 rounds x * 2/pi to a whole number in the low bits.
+ * That fails for a huge x, so from 2^20 on (2^40 in double) a product overflows, and 0 times it
+ * makes the result NaN. This takes no branch, and is not on the critical path. */
 CROCKET_INLINE float sine_f32(float x, unsigned quarters) {
     const float rounded = mad(x, 0.63661975f, 12582912.0f), n = add(rounded, -12582912.0f);
     const float r = mad(n, 1.7151245e-15f, mad(n, 4.371139e-8f, mad(n, -1.5707964f, x)));
-    const float z = mul(r, r);
+    const float z = mad(r, r, mul(mul(x, 3.2451855e32f), 0.0f)); /* 2^108 */
     float s = mad(mad(-1.9582831e-4f, z, 8.332725e-3f), z, -0.16666664f);
     float c = mad(mad(2.4457044e-5f, z, -1.3887536e-3f), z, 4.166665e-2f);
     s = mad(mul(r, z), s, r);
@@ -21,7 +23,8 @@ CROCKET_INLINE double sine_f64(double x, unsigned quarters) {
     const double rounded = mad(x, 0.6366197723675814, 6755399441055744.0);
     const double n = add(rounded, -6755399441055744.0);
     const double coarse = mad(n, -6.123233995736766e-17, mad(n, -1.5707963267948966, x));
-    const double r = mad(n, 1.4973849048591698e-33, coarse), z = mul(r, r);
+    const double r = mad(n, 1.4973849048591698e-33, coarse);
+    const double z = mad(r, r, mul(mul(x, 1.6349923815708425e+296), 0.0)); /* 2^984 */
     double s = mad(mad(1.5915309183057952e-10, z, -2.5051092308431318e-8), z, 2.7557315910939e-6);
     s = mad(mad(mad(s, z, -1.9841269836385435e-4), z, 8.3333333333307e-3), z, -0.16666666666666666);
     s = mad(mul(r, z), s, r);
