@@ -77,6 +77,10 @@ typedef struct crocket_run_options {
     void *warn_context;
     /* Gets `warn_context`. If it returns false, the tuning ends as if its budget had. */
     bool (*progress)(const crocket_progress *progress, void *context);
+    /* Gets `warn_context`, some 20 times a second during a long batch on the CPU, and during a
+     * tuning. If it returns true, the call stops at once and fails with CROCKET_INTERRUPTED. The
+     * outputs are then unfinished, and the tuning is not kept. */
+    bool (*is_interrupted)(void *context);
 } crocket_run_options;
 
 /* Runs `batch` problems held in host memory, one buffer per port, and waits for the results.

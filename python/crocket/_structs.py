@@ -177,6 +177,7 @@ class RunOptions(Structure):
         ("warn", WarningHandler),
         ("warn_context", c_void_p),
         ("progress", c_void_p),
+        ("is_interrupted", c_void_p),
     )
 
 

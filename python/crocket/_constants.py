@@ -1,0 +1,48 @@
+"""Numbers that become part of a robot, a scene or a kernel, where no gradient can follow them."""
+
+import sys
+from typing import Any
+
+
+def _is_tracked(value: object) -> bool:
+    """Whether a framework follows this array, to differentiate it or to compile."""
+    torch: Any = sys.modules.get("torch")
+    if isinstance(value, getattr(torch, "Tensor", ())):
+        tensor: Any = value
+        return bool(
+            (tensor.requires_grad and torch.is_grad_enabled())
+            or torch._C._functorch.is_functorch_wrapped_tensor(tensor)
+            or torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
+        )
+    return isinstance(value, getattr(sys.modules.get("jax.core"), "Tracer", ()))
+
+
+def holds_tracked(value: object) -> bool:
+    """Looks through lists and tuples."""
+    if isinstance(value, list | tuple):
+        kinds = set(map(type, value))
+        return not kinds <= {float, int} and any(map(holds_tracked, value))
+    return type(value) not in (float, int) and _is_tracked(value)
+
+
+def refuse_tracked(value: object, what: str) -> None:
+    if holds_tracked(value):
+        raise TypeError(
+            f"{what} is a constant, so its gradient would be lost and it cannot be traced; "
+            "give it numbers, or an array that is detached and concrete"
+        )
+
+
+def constant(value: Any, what: str) -> float:
+    """A number, or an array of one. `what` names it in errors."""
+    refuse_tracked(value, what)
+    return float(value)
+
+
+def constants(values: Any, count: int, what: str) -> tuple[float, ...]:
+    """So many numbers, from a sequence or an array."""
+    refuse_tracked(values, what)
+    listed = values.tolist() if hasattr(values, "tolist") else values
+    if not hasattr(listed, "__len__") or isinstance(listed, str) or len(listed) != count:
+        raise ValueError(f"{what} is {count} numbers, not {values!r}")
+    return tuple(map(float, listed))
