@@ -9,7 +9,7 @@ static crocket_status parse(const char *json, size_t capacity, crocket_scenes **
 #define EVERY_SHAPE                                                                                \
     "{\"obstacles\": [{\"type\": \"box\", \"position\": [1,2,3], \"quaternion\": [1,2,3,4], "      \
     "\"half_extents\": [0.5,0.25,2],"                                                              \
-    "\"name\": \"NaN\", \"colour\": 1, \"groups\": [0, 23]}, {\"type\": \"sphere\", "              \
+    "\"name\": \"NaN\", \"user\": 1, \"groups\": [0, 23]}, {\"type\": \"sphere\", "                \
     "\"position\": [0,0,0], \"radius\": 0.5},"                                                     \
     "{\"type\": \"capsule\", \"position\": [0,0,0], \"radius\": 0.5, \"half_length\": 2},"         \
     "{\"type\": \"cylinder\", \"position\": [0,0,0], \"radius\": 0.5, \"half_length\": 2}, "       \

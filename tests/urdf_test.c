@@ -7,7 +7,7 @@
 
 static const char plain[] =
     "<?xml version='1.0' encoding='UTF-8'?>\n"
-    "<robot name='caf\xC3\xA9 &amp; co'>\n"
+    "<robot name='caf\xC3\xA9 &amp; co' version='1.1'>\n"
     "<link name='base'/>\n"
     "<link name='arm'><inertial><origin xyz='0.25 0 0'/><mass value='2.5'/>\n"
     "  <inertia ixx='0.1' ixy='0' ixz='0' iyy='0.2' iyz='0' izz='0.2'/></inertial></link>\n"
@@ -27,11 +27,11 @@ static const edit same[] = {
     {"<?xml", "\r\n\r\n<!-- saved -- by ---- hand --->\r\n<?xml", NULL},
     {"<?xml version='1.0' encoding='UTF-8'?>", "", NULL},
     {"UTF-8", "UTF-16", NULL},
+    {"'1.1'", "'1.2'", NULL},
     {"\xC3\xA9", "\xE9", NULL},
     {"\xC3\xA9", "&#233;", NULL},
     {"&amp;", "&", NULL},
-    {"<robot ", "<!DOCTYPE robot SYSTEM 'absent.dtd'><robot xmlns='urn:robots' version='1.2' ",
-     NULL},
+    {"<robot ", "<!DOCTYPE robot SYSTEM 'absent.dtd'><robot xmlns='urn:robots' ", NULL},
     {"</robot>\n", "</robot>\n\x1A", NULL},
     {"</robot>", "stray & text <![CDATA[<link name='ghost'/>]]></robot>", NULL},
     {"</robot>",
@@ -56,7 +56,13 @@ static const edit warned[] = {
     {"<limit", "<mimic joint='nobody'/><limit", "unknown joint \"nobody\""},
     {"<limit", "<mimic joint='mount'/><limit", "fixed joint \"mount\""},
     {"izz='0.2'", "izz='0.4'", "URDF:4: link \"arm\": no real body"},
-    {"2.5", "-2.5", "no real body"},
+    {"2.5", "-2.5", "mass is negative"},
+    {"version='1.1'>",
+     "><link name='c'><collision><geometry><capsule radius='1' "
+     "length='1'/></geometry></collision></link><joint name='c' type='fixed'><parent "
+     "link='base'/><child link='c'/></joint>",
+     "urdfdom ignores them"},
+    {"version='1.1'", "version='2.0'", "urdfdom refuses the version"},
     {"<mass value='2.5'/>", "", "massless"},
     {" ixy='0'", "", "no ixy"},
     {"<axis", "<origin xyz='9 9 9'/><axis", "only the first <origin>"},

@@ -24,6 +24,47 @@ typedef struct crocket_lock {
     double value;
 } crocket_lock;
 
+/* Where one frame lies in another. All zeros mean that the two coincide. At most one of the three
+ * spellings of the rotation may be other than zero. */
+typedef struct crocket_placement {
+    double position[3];
+    double rpy[3];        /* roll, pitch and yaw, as in URDF */
+    double quaternion[4]; /* w x y z, of any length */
+    double rotation[9];   /* column-major */
+} crocket_placement;
+
+/* Another URDF whose root link is fixed to the robot or to the world. */
+typedef struct crocket_mount {
+    const char *path; /* of the URDF */
+    const char *on;   /* a frame of the robot, of a mount or of a tool; null for the world */
+    crocket_placement placement; /* of its root link in that frame */
+    const char *prefix;          /* for the names of its links and joints, or null */
+    const char *srdf_path;       /* its own SRDF, whose names have no prefix, or null */
+    const char *urdf, *srdf;     /* texts to use in place of the files, which then only name them */
+    size_t urdf_length, srdf_length;
+} crocket_mount;
+
+/* A further link, with no mass and no shapes. */
+typedef struct crocket_tool {
+    const char *name;
+    const char *on; /* as a mount's */
+    crocket_placement placement;
+} crocket_tool;
+
+typedef enum crocket_limit_kind {
+    CROCKET_LOWER_LIMIT,
+    CROCKET_UPPER_LIMIT,
+    CROCKET_VELOCITY_LIMIT,
+    CROCKET_EFFORT_LIMIT,
+} crocket_limit_kind;
+
+/* A limit to put in place of the joint's. One that is wider is refused. */
+typedef struct crocket_limit {
+    const char *joint;
+    crocket_limit_kind kind;
+    double value;
+} crocket_limit;
+
 typedef struct crocket_robot_options {
     size_t size;
     const char
@@ -33,7 +74,14 @@ typedef struct crocket_robot_options {
     const double *gravity; /* three numbers; default (0, 0, -9.81) */
     crocket_warning_handler *warn;
     void *warn_context;
-    bool floating_base; /* the root link moves freely */
+    bool floating_base;            /* the root link moves freely */
+    const crocket_placement *base; /* of the root link in the world; docs/cells.md */
+    const crocket_mount *mounts;
+    size_t mount_count;
+    const crocket_tool *tools;
+    size_t tool_count;
+    const crocket_limit *limits;
+    size_t limit_count;
 } crocket_robot_options;
 
 /* Read URDF from a file or from memory. The caller destroys the robot. */
@@ -64,14 +112,15 @@ typedef enum crocket_joint_type {
     CROCKET_PLANAR,
 } crocket_joint_type;
 
-/* Links are numbered in file order. */
+/* Links are numbered in file order: the robot's, each mount's, and then the tools. */
 typedef struct crocket_link_info {
     const char *name;
-    int parent;                    /* a link; -1 for the root */
-    const char *joint_name;        /* the joint to the parent; null for the root */
+    int parent;             /* a link; -1 for the root, or whatever is mounted on the world */
+    const char *joint_name; /* the joint to the parent; null if there is none */
     crocket_joint_type joint_type; /* fixed if locked */
     int body;                      /* the moving joint that carries the link; -1 for the world */
     double mass;
+    bool is_locked; /* its joint is fixed only through a lock */
 } crocket_link_info;
 
 /* Moving joints are numbered depth first, whatever the order of the coordinates. Each has one
@@ -85,11 +134,13 @@ typedef struct crocket_joint_info {
     int link;             /* the child link */
     int source;           /* the joint whose coordinate drives this one: itself, or its leader */
     int q_index, v_index; /* of that coordinate */
-    double multiplier, offset;             /* position = multiplier * q[q_index] + offset */
-    double lower, upper, velocity, effort; /* limits; infinite where there is none */
-    bool moves_inertia;                    /* false if the coordinate's row of M is always zero */
-    int freedom;                           /* 0 to 5 within a floating joint, and else -1 */
-    double damping; /* as the URDF gives it, or 0; NaN if it cannot be read */
+    double multiplier, offset; /* position = multiplier * q[q_index] + offset */
+    /* The limits that solvers keep to; infinite where there is none. A coordinate's are narrowed by
+     * those of its followers. */
+    double lower, upper, velocity, effort;
+    bool moves_inertia; /* false if the coordinate's row of M is always zero */
+    int freedom;        /* 0 to 5 within a floating joint, and else -1 */
+    double damping;     /* as the URDF gives it, or 0; NaN if it cannot be read */
 } crocket_joint_info;
 
 typedef enum crocket_geometry {
@@ -114,6 +165,7 @@ typedef struct crocket_collider_info {
     const char *mesh;    /* the file name as written, or null */
     double scale[3];     /* of a mesh */
     const char *problem; /* why it is unreadable, or null */
+    const char *file;    /* the URDF that holds it, from whose folder a mesh's path starts */
 } crocket_collider_info;
 
 /* These return null for an index out of range. */
@@ -122,6 +174,20 @@ const crocket_link_info *crocket_robot_link(const crocket_robot *robot, int link
 const crocket_joint_info *crocket_robot_joint(const crocket_robot *robot, int joint);
 const crocket_joint_info *crocket_robot_coordinate(const crocket_robot *robot, int coordinate);
 const crocket_collider_info *crocket_robot_collider(const crocket_robot *robot, int collider);
+
+/* What an answer can depend on. A set of them is their sum. */
+typedef enum crocket_aspect {
+    CROCKET_FRAMES = 1, /* where the links lie and how they move */
+    CROCKET_INERTIAS = 2,
+    CROCKET_SHAPES = 4,
+    CROCKET_LIMITS = 8,   /* of position */
+    CROCKET_RATINGS = 16, /* the limits of velocity and effort */
+    CROCKET_DAMPING = 32,
+} crocket_aspect;
+
+/* The warning about the first thing in the URDF that was meant to count toward one of the `aspects`
+ * and cannot, such as a misspelt attribute. Null if there is none. */
+const char *crocket_robot_doubt(const crocket_robot *robot, unsigned aspects);
 
 /* An SRDF that disables the pairs of links which self collision leaves out when it is given none.
  * The caller frees it with crocket_free. */

@@ -399,6 +399,11 @@ crocket_array crocket_coordinate_matrix(crocket_trace *trace, crocket_scalar bel
 crocket_scalar crocket_joint_accelerations(crocket_trace *trace, crocket_array qd,
                                            crocket_array qdd);
 
+/* Says that the answer depends on this set of crocket_aspect, which the trace reads from
+ * crocket_robot_joint or crocket_robot_collider. It fails the trace if the URDF leaves one in
+ * doubt. The frames and inertias that the calls here give need no such notice. */
+void crocket_rely_on(crocket_trace *trace, unsigned aspects);
+
 /* The link that a frame name means: the link of that name, else the child of that joint. */
 int crocket_find_frame(crocket_trace *trace, const char *name);
 

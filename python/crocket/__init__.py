@@ -8,6 +8,7 @@ the arrays of NumPy, PyTorch, JAX and CuPy.
 from crocket._library import decoded as _decoded
 from crocket._library import lib as _lib
 from crocket._ports import Port
+from crocket.cell import Mount, Pose, Tool
 from crocket.errors import (
     BadInputError,
     BadUsageError,
@@ -40,13 +41,16 @@ __all__ = [
     "Cylinder",
     "IkStatus",
     "Kernel",
+    "Mount",
     "NoCudaError",
     "Obstacle",
     "Plane",
     "Port",
+    "Pose",
     "Robot",
     "Scene",
     "Sphere",
+    "Tool",
     "Tuning",
     "UnsupportedError",
     "algorithms",

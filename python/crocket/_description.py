@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import Self
+from typing_extensions import Self, Unpack
 
 from crocket import _keywords
 from crocket import _structs as c
@@ -19,6 +19,7 @@ from crocket._model import Model, ModelOptions, digest, model_of
 from crocket._settings import known_settings, settings_of, unknown_keyword
 from crocket._shortcuts import Shortcuts
 from crocket._srdf import Srdf, read_srdf
+from crocket.cell import CellOptions
 from crocket.kernel import Kernel, kernel_for
 from crocket.results import Vector
 
@@ -59,6 +60,7 @@ class Description:
         joint_order: str | Sequence[str] | None = None,
         lock: Mapping[str, float] | None = None,
         gravity: Vector | None = None,
+        **cell: Unpack[CellOptions],
     ) -> None:
         """Reads a URDF file.
 
@@ -69,10 +71,15 @@ class Description:
             joint_order: "grid" (the default), "pinocchio", "file", or the joints' names.
             lock: joints to fix, and their positions.
             gravity: by default (0, 0, -9.81).
+            base: the root link's pose in the world.
+            mounts: each a `Mount`, such as a gripper.
+            tools: each a `Tool`, which is a further frame.
+            limits: joints, and a narrower (lower, upper) for each.
+            velocity_limits: joints, and a lower limit of speed for each. Likewise `effort_limits`.
         """
         if isinstance(urdf, str) and urdf.lstrip().startswith("<"):
             raise ValueError("Robot takes the path of a file; Robot.from_xml takes its text")
-        options = ModelOptions(floating_base, joint_order, lock, gravity)
+        options = ModelOptions(floating_base, joint_order, lock, gravity, cell)
         self._adopt(model_of(Path(urdf), options), srdf)
 
     @classmethod
@@ -85,9 +92,10 @@ class Description:
         joint_order: str | Sequence[str] | None = None,
         lock: Mapping[str, float] | None = None,
         gravity: Vector | None = None,
+        **cell: Unpack[CellOptions],
     ) -> Self:
         """Reads URDF from text, such as ROS's robot_description."""
-        options = ModelOptions(floating_base, joint_order, lock, gravity)
+        options = ModelOptions(floating_base, joint_order, lock, gravity, cell)
         robot = cls.__new__(cls)
         robot._adopt(model_of(urdf.encode() if isinstance(urdf, str) else urdf, options), srdf)
         return robot

@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from crocket import _structs as c
+from crocket._cell import Cell
+from crocket._constants import constant, constants
 from crocket._library import encoded, hold_warning, lib
+from crocket.cell import CellOptions
 
 
 def digest(*parts: object) -> str:
@@ -20,18 +23,22 @@ def digest(*parts: object) -> str:
 class ModelOptions:
     """Copies, since they are read again when a robot is unpickled."""
 
+    cell = Cell()  # for a pickle that has none
+
     def __init__(
         self,
         floating_base: bool,
         joint_order: str | Sequence[str] | None,
         lock: Mapping[str, float] | None,
         gravity: Any,
+        cell: CellOptions,
     ) -> None:
         is_named = joint_order is None or isinstance(joint_order, str)
         self.joint_order = joint_order if is_named else tuple(joint_order or ())
         self.floating_base = floating_base
-        self.lock = {joint: float(value) for joint, value in (lock or {}).items()}
-        self.gravity = None if gravity is None else tuple(map(float, gravity))
+        self.lock = {joint: constant(value, "lock") for joint, value in (lock or {}).items()}
+        self.gravity = None if gravity is None else constants(gravity, 3, "gravity")
+        self.cell = Cell.read(cell)
 
     def in_c(self) -> c.RobotOptions:
         options = c.RobotOptions(sizeof(c.RobotOptions), warn=hold_warning)
@@ -43,9 +50,8 @@ class ModelOptions:
         locks = [c.Lock(encoded(joint), value) for joint, value in self.lock.items()]
         options.locks, options.lock_count = (c.Lock * len(locks))(*locks), len(locks)
         if self.gravity is not None:
-            if len(self.gravity) != 3:
-                raise ValueError(f"gravity is 3 numbers, not {len(self.gravity)}")
             options.gravity = (c_double * 3)(*self.gravity)
+        self.cell.add_to(options)
         return options
 
 
@@ -59,10 +65,16 @@ class Model:
         weakref.finalize(self, lib.crocket_robot_destroy, handle).atexit = False
         self.handle = handle
         self.info: c.RobotInfo = lib.crocket_robot_describe(handle).contents
+        files = options.cell.files()
         if isinstance(urdf, Path):
+            files.append(urdf)
             urdf = urdf.read_bytes() if urdf.is_file() else b""  # a pipe has been drained
         self.urdf, self.options = urdf, options
-        self.key = digest(self.info.hash, hashlib.sha256(urdf or os.urandom(16)).digest())
+        self.files = tuple(path.absolute() for path in files)  # that it, or an equal one, came from
+        texts = [urdf or os.urandom(16), *options.cell.texts()]
+        self.key = digest(
+            self.info.hash, *(text and hashlib.sha256(text).digest() for text in texts)
+        )
 
     def __reduce__(self) -> tuple[object, ...]:
         if not self.urdf:
@@ -76,4 +88,6 @@ _by_key: "weakref.WeakValueDictionary[str, Model]" = weakref.WeakValueDictionary
 def model_of(urdf: Path | bytes, options: ModelOptions) -> Model:
     """Equal robots share one model, and so their kernels."""
     model = Model(urdf, options)
-    return _by_key.setdefault(model.key, model)
+    shared = _by_key.setdefault(model.key, model)
+    shared.files = tuple(dict.fromkeys(shared.files + model.files))
+    return shared

@@ -35,15 +35,18 @@ class Srdf:
             yield copy.name
 
 
-def read_srdf(source: str | os.PathLike[str] | Srdf) -> Srdf:
-    """From a file, or from the text itself."""
-    if isinstance(source, Srdf):
-        return source
-    if isinstance(source, str) and source.lstrip().startswith("<"):
-        return Srdf("", source.encode())
+def path_and_text(source: str | os.PathLike[str]) -> tuple[str, bytes]:
+    """Of an XML file; or of the text itself, which has no path."""
+    if isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<"):
+        return "", source.encode()
     try:
         with Path(source).open("rb") as file:
             text = file.read(c.MAX_FILE_BYTES + 1)  # which the library refuses
     except OSError as problem:
         raise BadInputError(f"{os.fspath(source)}: {problem.strerror}") from None
-    return Srdf(os.fspath(source), text)
+    return os.fspath(source), text
+
+
+def read_srdf(source: str | os.PathLike[str] | Srdf) -> Srdf:
+    """From a file, or from the text itself."""
+    return source if isinstance(source, Srdf) else Srdf(*path_and_text(source))

@@ -20,6 +20,7 @@ CPU, CUDA = 1, 2
 ROWS, COLUMNS = range(2)
 SPHERE, BOX, CAPSULE, CYLINDER, MESH, PLANE = range(6)
 TUNE_ONCE, TUNE_NEVER, TUNE_AGAIN, TUNE_EVERYTHING = range(4)
+LOWER_LIMIT, UPPER_LIMIT, VELOCITY_LIMIT, EFFORT_LIMIT = range(4)
 MAX_FILE_BYTES = 64 << 20
 MAX_RANK = 4
 SCENE_WIDTH = 20
@@ -32,6 +33,37 @@ class Lock(Structure):
     _fields_ = (("joint", c_char_p), ("value", c_double))
 
 
+class Placement(Structure):
+    _fields_ = (
+        ("position", c_double * 3),
+        ("rpy", c_double * 3),
+        ("quaternion", c_double * 4),
+        ("rotation", c_double * 9),
+    )
+
+
+class Mount(Structure):
+    _fields_ = (
+        ("path", c_char_p),
+        ("on", c_char_p),
+        ("placement", Placement),
+        ("prefix", c_char_p),
+        ("srdf_path", c_char_p),
+        ("urdf", c_char_p),
+        ("srdf", c_char_p),
+        ("urdf_length", c_size_t),
+        ("srdf_length", c_size_t),
+    )
+
+
+class Tool(Structure):
+    _fields_ = (("name", c_char_p), ("on", c_char_p), ("placement", Placement))
+
+
+class Limit(Structure):
+    _fields_ = (("joint", c_char_p), ("kind", c_int), ("value", c_double))
+
+
 class RobotOptions(Structure):
     _fields_ = (
         ("size", c_size_t),
@@ -42,6 +74,13 @@ class RobotOptions(Structure):
         ("warn", WarningHandler),
         ("warn_context", c_void_p),
         ("floating_base", c_bool),
+        ("base", POINTER(Placement)),
+        ("mounts", POINTER(Mount)),
+        ("mount_count", c_size_t),
+        ("tools", POINTER(Tool)),
+        ("tool_count", c_size_t),
+        ("limits", POINTER(Limit)),
+        ("limit_count", c_size_t),
     )
 
 

@@ -12,6 +12,11 @@ static const option model_options[] = {
     {"floating-base", NULL, "let the root link move freely", false},
     {"lock", "JOINT=VALUE", "fix a joint, and those that mimic it, at a position", true},
     {"gravity", "X,Y,Z", "in the world's frame (default 0,0,-9.81)", false},
+    {"base", "POSE", "place the root link in the world", false},
+    {"mount", "FILE:on=FRAME",
+     "fix another URDF on a frame; also takes a POSE, prefix= and srdf=", true},
+    {"tool", "NAME:on=FRAME", "add a frame; also takes a POSE", true},
+    {"limit", "JOINT:KEY=N", "narrow lower=, upper=, velocity= or effort=", true},
     {"plugin", "FILE", "a shared library that registers algorithms of your own", true},
     {0},
 };
@@ -45,6 +50,10 @@ static void print_help(arena *memory, const command *which) {
     if (which->needs_no_robot)
         return;
     print_options(memory, "model options", model_options);
+    printf("  A POSE is xyz=X,Y,Z and rpy=R,P,Y or quaternion=W,X,Y,Z, as in\n"
+           "  --mount gripper.urdf:on=tool0,xyz=0,0,0.01,rpy=0,0,1.57,prefix=left_\n");
+    if (which->runs_no_algorithm)
+        return;
     print_options(memory, "algorithm options", setting_options(memory));
     printf("\nalgorithms (and their formulations); a + fuses them, as in rnea+crba:\n");
     const crocket_algorithm_info *algorithm;
@@ -88,6 +97,9 @@ static int parse_option(const command *which, arguments *given, const option *se
         found = find_option(settings, name);
     if (!found)
         raise_error(CROCKET_BAD_USAGE, "unknown option %s", words[0]);
+    if (list == &given->settings && which->runs_no_algorithm)
+        raise_error(CROCKET_BAD_USAGE, "--%s is for an algorithm, and this command runs none",
+                    name);
     if (!found->repeats && listed_value(*list, name))
         raise_error(CROCKET_BAD_USAGE, "--%s is given twice", name);
     if (!found->value_name && equals)

@@ -27,6 +27,7 @@ typedef struct {
     const option *options; /* ends with a null name */
     bool runs_kernels;     /* so it takes the options of run_options.c too */
     bool needs_no_robot;
+    bool runs_no_algorithm; /* so it takes the model's options, but no algorithm's */
     void (*run)(const arguments *given);
 } command;
 
@@ -44,6 +45,9 @@ size_t option_count(const arguments *given, const char *name, size_t least, size
 
 void print_warning(const char *message, void *context);
 
+/* The files that load_robot reads. The list ends with null. */
+const char *const *robot_files(const arguments *given);
+
 /* The handles last as long as the arguments. */
 crocket_robot *load_robot(const arguments *given);
 crocket_kernel *create_kernel(const arguments *given, const crocket_robot *robot,
@@ -55,6 +59,10 @@ setting_list inherit_settings(const arguments *given, const char *algorithm, set
 
 /* Frees text from the library when the arguments end. */
 const char *adopt_text(const arguments *given, char *chars);
+
+/* ---- model_options.c ---- */
+
+crocket_robot_options given_robot_options(const arguments *given);
 
 /* ---- run_options.c: for the commands that run kernels ---- */
 

@@ -15,5 +15,6 @@ const command srdf_command = {
     .details = "Edit the result, and give it back with --srdf.\n",
     .operand_names = {"ROBOT.urdf"},
     .options = (const option[]){{0}},
+    .runs_no_algorithm = true,
     .run = run_srdf,
 };

@@ -1,7 +1,7 @@
 /* From the joints and links of the file to moving joints and their bodies. */
 #include "frontend/model/model.h"
 
-#include "frontend/model/coordinates.h"
+#include "frontend/model/joint_limits.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -44,9 +44,8 @@ static pose axes_of(const urdf_joint *joint) {
     return joint->type == CROCKET_FLOATING ? identity_pose : pose_with_z_along(joint->axis);
 }
 
-static const urdf_joint floating_base = {{.name = "floating_base"}, CROCKET_FLOATING,
-                                         .lower = -INFINITY,        .upper = INFINITY,
-                                         .velocity = INFINITY,      .effort = INFINITY};
+static const urdf_joint floating_base = {{.name = "floating_base"}, .type = CROCKET_FLOATING};
+static const joint_limits no_limits = {-INFINITY, INFINITY, INFINITY, INFINITY};
 
 /* Where a joint of the file starts among the moving joints, or -1, and in q and qd. */
 typedef struct {
@@ -61,7 +60,7 @@ static joint_place add_coordinates(crocket_robot *robot, const urdf_joint *joint
 }
 
 static void add_joint(crocket_robot *robot, const urdf_joint *joint, int link, int number,
-                      joint_place source, drive by) {
+                      joint_place source, drive by, joint_limits limits) {
     bool floats = joint->type == CROCKET_FLOATING;
     freedoms own = freedoms_of(joint);
     for (int k = 0; k < own.count; k++) {
@@ -75,10 +74,10 @@ static void add_joint(crocket_robot *robot, const urdf_joint *joint, int link, i
             .v_index = source.v_index + k,
             .multiplier = by.multiplier,
             .offset = by.offset,
-            .lower = joint->lower,
-            .upper = joint->upper,
-            .velocity = joint->velocity,
-            .effort = joint->effort,
+            .lower = limits.lower,
+            .upper = limits.upper,
+            .velocity = limits.velocity,
+            .effort = limits.effort,
             .freedom = floats ? k : -1,
             .damping = joint->damping,
         };
@@ -110,11 +109,12 @@ static const joint_place *add_joints(crocket_robot *robot, const urdf_file *file
     robot->joints = NEW(robot->memory, model_joint, count);
     robot->coordinates = NEW(robot->memory, int, robot->info.n_v);
     if (options->floating_base)
-        add_joint(robot, &floating_base, file->root, 0, base, (drive){.multiplier = 1});
+        add_joint(robot, &floating_base, file->root, 0, base, (drive){.multiplier = 1}, no_limits);
+    const joint_limits *limits = resolve_limits(file, drives, options);
     for (uint32_t j = 0; j < file->joints.count; j++)
         if (places[j].number >= 0)
             add_joint(robot, &file->joints.at[j], file->joints.at[j].child, places[j].number,
-                      places[drives[j].source], drives[j]);
+                      places[drives[j].source], drives[j], limits[j]);
     return places;
 }
 
@@ -151,6 +151,7 @@ static void place_child(crocket_robot *robot, const urdf_joint *joint, int numbe
     pose motion = pose_along_z(joint->type == CROCKET_PRISMATIC, position);
     motion = pose_mul(turn, pose_mul(motion, pose_inverse(turn)));
     child->info.body = parent->info.body;
+    child->info.is_locked = joint->type != CROCKET_FIXED;
     child->placement = pose_snapped(pose_mul(origin, motion));
 }
 
@@ -158,11 +159,16 @@ static void add_links(crocket_robot *robot, const urdf_file *file, const drive *
                       const joint_place *places, bool has_floating_base) {
     robot->info.link_count = (int)file->links.count;
     robot->links = NEW(robot->memory, model_link, file->links.count);
-    robot->links[file->root] = (model_link){{.parent = -1, .body = -1}, .placement = identity_pose};
-    if (has_floating_base)
-        place_moving(robot, &floating_base, 0, -1, identity_pose, &robot->links[file->root]);
-    int *queue = NEW(file->memory, int, file->links.count), queued = 1;
-    queue[0] = file->root;
+    int *queue = robot->link_order = NEW(robot->memory, int, file->links.count), queued = 0;
+    for (int l = 0; l < robot->info.link_count; l++) {
+        pose in_world = file->links.at[l].in_world;
+        if (file->links.at[l].parent_joint >= 0)
+            continue;
+        robot->links[l] = (model_link){{.parent = -1, .body = -1}, .placement = in_world};
+        if (has_floating_base && l == file->root)
+            place_moving(robot, &floating_base, 0, -1, in_world, &robot->links[l]);
+        queue[queued++] = l;
+    }
     for (int next = 0; next < queued; next++) {
         const urdf_link *link = &file->links.at[queue[next]];
         for (uint32_t c = 0; c < link->child_joints.count; c++) {
@@ -176,6 +182,9 @@ static void add_links(crocket_robot *robot, const urdf_file *file, const drive *
         const urdf_link *written = &file->links.at[l];
         model_link *link = &robot->links[l];
         link->info.name = arena_string(robot->memory, written->id.name);
+        link->part = written->part;
+        link->has_visual = written->has_visual;
+        link->has_shapes = written->has_shapes;
         link->info.mass = written->inertia.mass;
         link->inertia = moments_moved(link->placement, written->inertia);
         robot->info.mass += link->info.mass;
@@ -188,10 +197,35 @@ static void add_links(crocket_robot *robot, const urdf_file *file, const drive *
     }
 }
 
+static void keep_written_joints(crocket_robot *robot, const urdf_file *file) {
+    const drive *drives = resolve_drives(file, NULL, 0);
+    for (int l = 0; l < robot->info.link_count; l++) {
+        written_joint *kept = &robot->links[l].written;
+        int j = file->links.at[l].parent_joint;
+        if (j < 0) {
+            *kept = (written_joint){robot->links[l].info.joint_type,
+                                    file->links.at[l].in_world,
+                                    {1, 0, 0},
+                                    .source = l};
+            continue;
+        }
+        const urdf_joint *joint = &file->joints.at[j];
+        *kept = (written_joint){joint->type,
+                                joint->origin,
+                                {joint->axis[0], joint->axis[1], joint->axis[2]},
+                                joint->lower,
+                                joint->upper,
+                                drives[j].source < 0 ? l : file->joints.at[drives[j].source].child,
+                                drives[j].multiplier,
+                                drives[j].offset};
+    }
+}
+
 void add_bodies(crocket_robot *robot, const urdf_file *file, const crocket_robot_options *options) {
     if (options->lock_count)
         require_argument(options->locks, "locks");
     const drive *drives = resolve_drives(file, options->locks, options->lock_count);
     add_links(robot, file, drives, add_joints(robot, file, drives, options),
               options->floating_base);
+    keep_written_joints(robot, file);
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int named_joint(const urdf_file *file, const char *name, const char *purpose) {
+int named_joint(const urdf_file *file, const char *name, const char *purpose) {
     int joint = urdf_find_joint(file, name);
     if (joint < 0)
         raise_error(CROCKET_BAD_INPUT, "%s: the robot has no joint \"%.200s\" %s", file->source,
@@ -27,9 +27,6 @@ static void apply_lock(const urdf_file *file, crocket_lock lock, drive *drives, 
     if (!(fabs(lock.value) <= URDF_MAX_MAGNITUDE))
         raise_error(CROCKET_BAD_USAGE, "joint \"%.200s\" cannot be locked at %g", lock.joint,
                     lock.value);
-    if (joint->leader < 0 && (lock.value < joint->lower || lock.value > joint->upper))
-        urdf_warn(file, joint->id, "it is locked at %g, outside its limits of %g to %g", lock.value,
-                  joint->lower, joint->upper);
     drives[index] = (drive){.source = -1, .offset = lock.value};
     resolved[index] = true;
 }
@@ -77,12 +74,10 @@ static int last_key_first(const void *a, const void *b) {
 
 /* GRiD looks through fixed joints for siblings and sorts them by child link; Pinocchio takes the
  * tree as written and sorts by joint. */
-static joint_list depth_first(const urdf_file *file, bool as_grid) {
-    joint_list order = {0};
-    sibling *pending = NEW(file->memory, sibling, file->joints.count);
-    int *links = NEW(file->memory, int, file->links.count);
+static void add_tree(const urdf_file *file, int root, bool as_grid, sibling *pending, int *links,
+                     joint_list *order) {
     size_t pending_count = 0;
-    for (int top = file->root;;) {
+    for (int top = root;;) {
         size_t first_sibling = pending_count, link_count = 1;
         links[0] = top;
         while (link_count) {
@@ -100,11 +95,31 @@ static joint_list depth_first(const urdf_file *file, bool as_grid) {
         qsort(pending + first_sibling, pending_count - first_sibling, sizeof *pending,
               last_key_first);
         if (!pending_count)
-            return order;
+            return;
         int next = pending[--pending_count].joint;
-        PUSH(file->memory, order, next);
+        PUSH(file->memory, *order, next);
         top = file->joints.at[next].child;
     }
+}
+
+static joint_list depth_first(const urdf_file *file, bool as_grid) {
+    joint_list order = {0};
+    sibling *pending = NEW(file->memory, sibling, file->joints.count);
+    int *links = NEW(file->memory, int, file->links.count);
+    for (int l = 0; l < (int)file->links.count; l++)
+        if (file->links.at[l].parent_joint < 0)
+            add_tree(file, l, as_grid, pending, links, &order);
+    return order;
+}
+
+/* So that a mount never renumbers the coordinates that were there before it. */
+static joint_list part_by_part(const urdf_file *file, joint_list joints) {
+    joint_list order = {0};
+    for (int part = 0; order.count < joints.count; part++)
+        for (const int *j = joints.at; j < joints.at + joints.count; j++)
+            if (file->links.at[file->joints.at[*j].child].part == part)
+                PUSH(file->memory, order, *j);
+    return order;
 }
 
 joint_list grid_order(const urdf_file *file) {
@@ -138,9 +153,9 @@ static joint_list listed_order(const urdf_file *file, const drive *drives, const
 joint_list coordinate_order(const urdf_file *file, const drive *drives, const char *order) {
     joint_list all = {0}, coordinates = {0};
     if (!order || strcmp(order, "grid") == 0)
-        all = depth_first(file, true);
+        all = part_by_part(file, depth_first(file, true));
     else if (strcmp(order, "pinocchio") == 0)
-        all = depth_first(file, false);
+        all = part_by_part(file, depth_first(file, false));
     else if (strcmp(order, "file") != 0)
         all = listed_order(file, drives, order);
     else

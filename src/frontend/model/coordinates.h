@@ -10,6 +10,9 @@ typedef struct {
     double multiplier, offset;
 } drive;
 
+/* Refuses a name that no joint has. `purpose` ends that message, as "to lock" does. */
+int named_joint(const urdf_file *file, const char *name, const char *purpose);
+
 /* One per joint of the file. */
 const drive *resolve_drives(const urdf_file *file, const crocket_lock *locks, size_t lock_count);
 

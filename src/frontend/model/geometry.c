@@ -96,6 +96,13 @@ pose pose_snapped(pose x) {
     return x;
 }
 
+bool are_zero(const double *values, int count) {
+    for (int i = 0; i < count; i++)
+        if (values[i] != 0)
+            return false;
+    return true;
+}
+
 bool normalize(double *vector, int count) {
     double largest = 0, squares = 0; /* scaling first keeps tiny vectors from underflowing */
     for (int i = 0; i < count; i++)

@@ -27,6 +27,8 @@ pose pose_along_z(bool slides, double position);
 /* Makes rotation entries within 1e-9 of 0 or of 1 or -1 exact, so that they fold. */
 pose pose_snapped(pose x);
 
+bool are_zero(const double *values, int count);
+
 /* False for a zero vector. */
 bool normalize(double *vector, int count);
 

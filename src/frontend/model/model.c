@@ -1,8 +1,5 @@
 #include "frontend/model/model.h"
 
-#include "util/number.h"
-#include "util/text.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -14,6 +11,8 @@ static void add_colliders(crocket_robot *robot, const urdf_file *file) {
          c++) {
         c->mesh = c->mesh ? arena_string(robot->memory, c->mesh) : NULL;
         c->problem = c->problem ? arena_string(robot->memory, c->problem) : NULL;
+        bool is_as_before = c > robot->colliders && strcmp(c->file, c[-1].file) == 0;
+        c->file = is_as_before ? c[-1].file : arena_string(robot->memory, c->file);
     }
 }
 
@@ -30,11 +29,14 @@ int model_find_frame(const crocket_robot *robot, const char *name) {
     return by_joint;
 }
 
+double random_within(double lower, double upper, uint64_t *seed) {
+    double middle = fmin(fmax(0, lower), upper);
+    return random_between(seed, fmax(lower, middle - 2 * M_PI), fmin(upper, middle + 2 * M_PI));
+}
+
 double random_coordinate(const crocket_robot *robot, int coordinate, uint64_t *seed) {
     const crocket_joint_info *joint = crocket_robot_coordinate(robot, coordinate);
-    double middle = fmin(fmax(0, joint->lower), joint->upper);
-    return random_between(seed, fmax(joint->lower, middle - 2 * M_PI),
-                          fmin(joint->upper, middle + 2 * M_PI));
+    return random_within(joint->lower, joint->upper, seed);
 }
 
 double random_position(const crocket_robot *robot, int element, uint64_t *seed) {
@@ -82,21 +84,6 @@ static uint64_t hash_model(const crocket_robot *robot) {
     return hash;
 }
 
-static const char *recipe_of(const crocket_robot *robot, const crocket_robot_options *options) {
-    text recipe = text_new(robot->memory);
-    text_add(&recipe, options->floating_base ? "--floating-base --joint-order " : "--joint-order ");
-    text_add_literal(&recipe, options->joint_order ? options->joint_order : "grid");
-    for (int i = 0; i < 3; i++)
-        text_printf(&recipe, "%s%s", i ? "," : " --gravity ",
-                    spell_double(robot->info.gravity[i]).text);
-    for (size_t i = 0; i < options->lock_count; i++) {
-        text_add(&recipe, " --lock ");
-        text_add_literal(&recipe, options->locks[i].joint);
-        text_printf(&recipe, "=%s", spell_double(options->locks[i].value).text);
-    }
-    return recipe.chars;
-}
-
 crocket_robot *model_build(arena *memory, const urdf_file *file,
                            const crocket_robot_options *options) {
     crocket_robot *robot = NEW(memory, crocket_robot, 1);
@@ -111,6 +98,9 @@ crocket_robot *model_build(arena *memory, const urdf_file *file,
 
     add_bodies(robot, file, options);
     add_colliders(robot, file);
+    add_doubts(robot, file);
+    robot->part_count = 1 + (int)options->mount_count;
+    robot->parts = NEW(memory, model_part, robot->part_count);
     regroup_inertias(robot);
     find_idle_coordinates(file->memory, robot);
     robot->info.hash = hash_model(robot);

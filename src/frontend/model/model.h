@@ -3,11 +3,38 @@
 
 #include "frontend/model/urdf.h"
 
+/* A link's joint as the file has it: before any lock, and before its limits are narrowed. */
+typedef struct {
+    crocket_joint_type type; /* fixed for a root, unless it floats */
+    pose origin;             /* in the parent link, or in the world */
+    double axis[3], lower, upper;
+    int source; /* the link whose joint drives this one: itself, or its leader's */
+    double multiplier, offset;
+} written_joint;
+
 typedef struct {
     crocket_link_info info;
     pose placement; /* in the frame of its body, as is its inertia */
     moments inertia;
+    written_joint written;
+    int part; /* 0 for the robot's own, and then by mount */
+    bool has_visual, has_shapes;
+    const char *frame_doubt, *inertia_doubt; /* null if they are sure */
 } model_link;
+
+/* An entry of an SRDF. As in MoveIt, the kinds take effect in this order. */
+typedef struct {
+    enum { DISABLE_LINK, ENABLE_PAIR, DISABLE_PAIR, SRDF_ENTRY_KINDS } kind;
+    int links[2];
+} srdf_entry;
+
+typedef VECTOR(srdf_entry) srdf_entries;
+
+/* The robot itself, or a mount. */
+typedef struct {
+    const char *srdf_name; /* null if the mount came without an SRDF */
+    srdf_entries srdf;
+} model_part;
 
 typedef struct {
     crocket_joint_info info;
@@ -24,11 +51,16 @@ struct crocket_robot {
     model_joint *joints;
     crocket_collider_info *colliders;
     int *coordinates; /* joints */
+    int *link_order;  /* each link after its parent */
     hash_index frame_index;
+    model_part *parts;
+    int part_count;
+    VECTOR(urdf_doubt) doubts;
 };
 
 /* ---- model.c ---- */
 
+/* `file` has the options' base, mounts and tools in it already; see cell.h. */
 crocket_robot *model_build(arena *memory, const urdf_file *file,
                            const crocket_robot_options *options);
 
@@ -36,6 +68,7 @@ crocket_robot *model_build(arena *memory, const urdf_file *file,
 int model_find_frame(const crocket_robot *robot, const char *name);
 
 /* Uniform within the limits, but over no more than two turns. */
+double random_within(double lower, double upper, uint64_t *seed);
 double random_coordinate(const crocket_robot *robot, int coordinate, uint64_t *seed);
 
 /* The same by its place in q. The numbers of a floating joint's pose are from -1 to 1. */
@@ -44,6 +77,15 @@ double random_position(const crocket_robot *robot, int element, uint64_t *seed);
 /* ---- bodies.c ---- */
 
 void add_bodies(crocket_robot *robot, const urdf_file *file, const crocket_robot_options *options);
+
+/* ---- doubts.c ---- */
+
+/* Takes over the file's doubts, and marks the links that they bear on. */
+void add_doubts(crocket_robot *robot, const urdf_file *file);
+
+/* ---- recipe.c ---- */
+
+const char *recipe_of(const crocket_robot *robot, const crocket_robot_options *options);
 
 /* ---- inertias.c ---- */
 

@@ -1,5 +1,5 @@
 /* The public calls on robots. */
-#include "frontend/model/model.h"
+#include "frontend/model/cell.h"
 
 #include "util/file.h"
 #include "util/options.h"
@@ -9,8 +9,11 @@ static crocket_robot *build(arena *scratch, const char *bytes, size_t length, co
     crocket_robot_options options;
     READ_OPTIONS(options, given);
     warning_sink warnings = {options.warn, options.warn_context};
-    const urdf_file *file = urdf_read(scratch, bytes, length, source, &warnings);
-    return model_build(job_result_arena(), file, &options);
+    urdf_file *file = urdf_read(scratch, bytes, length, source, &warnings);
+    assemble_cell(file, &options);
+    crocket_robot *robot = model_build(job_result_arena(), file, &options);
+    add_part_srdfs(robot, file, &options);
+    return robot;
 }
 
 crocket_status crocket_robot_load(const char *path, const crocket_robot_options *options,

@@ -1,88 +1,154 @@
 /* The collision entries of MoveIt's SRDF, in and out. */
 #include "frontend/model/link_pairs.h"
 
+#include "frontend/model/spelling.h"
 #include "frontend/model/xml.h"
-#include "util/file.h"
 
 #include <string.h>
 
-/* As in MoveIt: links that are disabled by default, then pairs enabled, then pairs disabled. */
-static const char *const entry_names[] = {"disable_default_collisions", "enable_collisions",
-                                          "disable_collisions", NULL};
-enum { DISABLE_LINK, ENABLE_PAIR, DISABLE_PAIR, ENTRY_KINDS };
+static const char *const entry_names[] = {[DISABLE_LINK] = "disable_default_collisions",
+                                          [ENABLE_PAIR] = "enable_collisions",
+                                          [DISABLE_PAIR] = "disable_collisions"};
 
+/* A name in an entry that no link has. */
 typedef struct {
-    int kind, links[2];
-} entry;
+    const char *name;
+    int line;
+    bool is_in_enabled_pair;
+} stranger;
 
 typedef struct {
     arena *memory;
-    const char *path;
     const crocket_robot *robot;
-    VECTOR(entry) entries;
-    size_t stranger_count;
-    const char *first_stranger;
-    int stranger_line;
+    srdf_source source;
+    srdf_entries entries;
+    VECTOR(stranger) strangers;
 } reader;
 
-/* -1 for a link that the robot lacks. */
-static int link_of(reader *r, const xml_element *element, const char *attribute) {
+/* As srdfdom does. */
+static const char *trimmed(arena *memory, const char *name) {
+    static const char spaces[] = " \t\r\n";
+    name += strspn(name, spaces);
+    size_t length = strlen(name);
+    while (length && strchr(spaces, name[length - 1]))
+        length--;
+    return arena_substring(memory, name, length);
+}
+
+static int find_link(const reader *r, const char *name) {
+    name = r->source.prefix ? arena_printf(r->memory, "%s%s", r->source.prefix, name) : name;
+    int link = model_find_frame(r->robot, name);
+    bool is_found = link >= 0 && strcmp(r->robot->links[link].info.name, name) == 0 &&
+                    (r->source.part < 0 || r->robot->links[link].part == r->source.part);
+    return is_found ? link : -1;
+}
+
+/* -1 for a link that the robot lacks. A link's own name may have spaces around it. */
+static int link_of(reader *r, const xml_element *element, const char *attribute, int kind) {
     const char *name = xml_attribute(element, attribute);
     if (!name)
-        raise_error(CROCKET_BAD_INPUT, "%s:%d: <%s> has no %s", r->path, element->line,
+        raise_error(CROCKET_BAD_INPUT, "%s:%d: <%s> has no %s", r->source.name, element->line,
                     element->name, attribute);
-    int link = model_find_frame(r->robot, name);
-    if (link >= 0 && strcmp(r->robot->links[link].info.name, name) == 0)
-        return link;
-    if (!r->stranger_count++) {
-        r->first_stranger = name;
-        r->stranger_line = element->line;
-    }
-    return -1;
+    int link = find_link(r, name);
+    name = link < 0 ? trimmed(r->memory, name) : name;
+    link = link < 0 ? find_link(r, name) : link;
+    if (link < 0)
+        PUSH(r->memory, r->strangers, (stranger){name, element->line, kind == ENABLE_PAIR});
+    return link;
+}
+
+/* The kind of entry that a name is or resembles most, or -1. */
+static int intended_kind(const char *name) {
+    int kind = place_of_name(entry_names, SRDF_ENTRY_KINDS, name);
+    bool enables = *name == 'e' || *name == 'E'; /* disable_ is itself near enable_ */
+    for (int k = 0; kind < 0 && k < SRDF_ENTRY_KINDS; k++)
+        if ((k == ENABLE_PAIR) == enables && resembles(name, entry_names[k]))
+            kind = k;
+    return kind;
+}
+
+/* Of an element that is no entry in its place. Only what checks pairs reads the file, and its
+ * answer would depend on a lost entry. */
+static void refuse_lost_entries(const reader *r, const xml_element *element) {
+    const char *path = r->source.name, *name = element->name, *directive = xacro_name(element);
+    if (directive && (strcmp(directive, "property") == 0 || strcmp(directive, "arg") == 0 ||
+                      strcmp(directive, "macro") == 0))
+        return;
+    if (directive || *name == '&')
+        raise_error(CROCKET_BAD_INPUT, "%s:%d: %.100s is not expanded; %s", path, element->line,
+                    name,
+                    directive ? "run xacro on the file first" : "write its text in its place");
+    int kind = intended_kind(name);
+    if (kind >= 0 && strcmp(name, entry_names[kind]) == 0)
+        raise_error(CROCKET_BAD_INPUT, "%s:%d: <%s> does not belong in <%.100s>", path,
+                    element->line, name, element->parent->name);
+    if (kind >= 0)
+        raise_error(CROCKET_BAD_INPUT, "%s:%d: SRDF has no element <%.100s>; did you mean <%s>?",
+                    path, element->line, name, entry_names[kind]);
+    FOR_EACH_CHILD (child, element)
+        refuse_lost_entries(r, child);
 }
 
 static void read_entry(const xml_element *element, void *context) {
     reader *r = context;
-    entry next = {.kind = place_of_name(entry_names, ENTRY_KINDS, element->name)};
-    next.links[0] = link_of(r, element, next.kind == DISABLE_LINK ? "link" : "link1");
-    next.links[1] = next.kind == DISABLE_LINK ? 0 : link_of(r, element, "link2");
+    int kind = place_of_name(entry_names, SRDF_ENTRY_KINDS, element->name);
+    if (kind < 0) {
+        refuse_lost_entries(r, element);
+        return;
+    }
+    FOR_EACH_CHILD (child, element)
+        refuse_lost_entries(r, child);
+    srdf_entry next = {.kind = kind};
+    next.links[0] = link_of(r, element, kind == DISABLE_LINK ? "link" : "link1", kind);
+    next.links[1] = kind == DISABLE_LINK ? 0 : link_of(r, element, "link2", kind);
     if (next.links[0] >= 0 && next.links[1] >= 0)
         PUSH(r->memory, r->entries, next);
 }
 
-void read_srdf(arena *memory, const char *path, link_pairs *pairs, const warning_sink *warnings) {
-    text bytes = read_file(memory, path, CROCKET_MAX_FILE_BYTES);
-    reader r = {memory, path, .robot = pairs->robot};
-    xml_document document = xml_read(memory, bytes.chars, bytes.length,
-                                     &(xml_request){path, warnings, entry_names, read_entry, &r});
+/* One SRDF often serves several variants of a robot, and a pair that it fails to disable is only
+ * checked. But a pair that it fails to enable is lost, so that name must be known from another
+ * kind of entry. */
+static void refuse_lost_pairs(const reader *r) {
+    bool has_defaults = false;
+    for (uint32_t i = 0; i < r->entries.count; i++)
+        has_defaults |= r->entries.at[i].kind == DISABLE_LINK;
+    hash_index known = {0};
+    for (uint32_t i = 0; has_defaults && i < r->strangers.count; i++) {
+        hash_probe probe = hash_find(&known, hash_string(0, r->strangers.at[i].name));
+        if (!r->strangers.at[i].is_in_enabled_pair && !hash_next(&probe))
+            hash_insert(r->memory, &known, hash_string(0, r->strangers.at[i].name), i);
+    }
+    for (uint32_t i = 0; has_defaults && i < r->strangers.count; i++) {
+        hash_probe probe = hash_find(&known, hash_string(0, r->strangers.at[i].name));
+        if (!hash_next(&probe))
+            raise_error(
+                CROCKET_BAD_INPUT,
+                "%s:%d: the robot has no link \"%.200s\", so <enable_collisions> would be lost",
+                r->source.name, r->strangers.at[i].line, r->strangers.at[i].name);
+    }
+}
+
+srdf_entries read_srdf(arena *memory, const crocket_robot *robot, srdf_source source,
+                       const warning_sink *warnings) {
+    const char *const wanted[] = {entry_names[0], entry_names[1], entry_names[2],  "group",
+                                  "group_state",  "end_effector", "virtual_joint", NULL};
+    const char *path = source.name;
+    reader r = {memory, robot, .source = source};
+    xml_document document = xml_read(memory, source.contents.chars, source.contents.length,
+                                     &(xml_request){path, warnings, wanted, read_entry, &r});
     if (strcmp(document.root->name, "robot") != 0)
         raise_error(CROCKET_BAD_INPUT, "%s:%d: not SRDF: the root element is <%.100s>, not <robot>",
                     path, document.root->line, document.root->name);
+    refuse_lost_pairs(&r);
     if (document.first_xacro_line)
         send_warning(warnings, "%s:%d: xacro elements are ignored; run xacro first if they matter",
                      path, document.first_xacro_line);
-    if (r.stranger_count)
-        send_warning(warnings,
-                     "%s:%d: the robot has no link \"%.200s\"; %zu such names are ignored", path,
-                     r.stranger_line, r.first_stranger, r.stranger_count);
+    if (r.strangers.count)
+        send_warning(warnings, "%s:%d: the robot has no link \"%.200s\"; %u such names are ignored",
+                     path, r.strangers.at->line, r.strangers.at->name, r.strangers.count);
     else if (!r.entries.count)
         send_warning(warnings, "%s: it disables no collisions; is it the SRDF?", path);
-
-    bool *is_disabled = NEW(memory, bool, r.robot->info.link_count);
-    for (int kind = 0; kind < ENTRY_KINDS; kind++)
-        for (uint32_t i = 0; i < r.entries.count; i++) {
-            const int *links = r.entries.at[i].links;
-            if (r.entries.at[i].kind != kind)
-                continue;
-            if (kind != DISABLE_LINK)
-                *status_of(pairs, links[0], links[1]) =
-                    kind == ENABLE_PAIR ? PAIR_CHECKED : PAIR_DISABLED;
-            for (int other = 0;
-                 kind == DISABLE_LINK && !is_disabled[links[0]] && other < r.robot->info.link_count;
-                 other++)
-                *status_of(pairs, links[0], other) = PAIR_DISABLED;
-            is_disabled[links[0]] |= kind == DISABLE_LINK;
-        }
+    return r.entries;
 }
 
 static void add_attribute(text *out, const char *name, const char *value) {
@@ -98,24 +164,27 @@ crocket_status crocket_robot_srdf(const crocket_robot *robot, char **srdf) {
         return job_fail();
     require_argument(robot, "robot");
     require_argument(srdf, "srdf");
+    const char *doubt = crocket_robot_doubt(robot, CROCKET_FRAMES | CROCKET_SHAPES);
+    if (doubt)
+        raise_error(CROCKET_UNSUPPORTED, "%s", doubt);
     const link_pairs *pairs = find_link_pairs(work.scratch, robot, NULL, &(warning_sink){0});
-    bool *has_shape = NEW(work.scratch, bool, robot->info.link_count);
-    for (int c = 0; c < robot->info.collider_count; c++)
-        has_shape[robot->colliders[c].link] = true;
 
     text out = text_new(work.scratch);
     text_add(&out, "<?xml version=\"1.0\"?>\n<robot");
     add_attribute(&out, "name", robot->info.name);
     text_add(&out, ">\n");
     for (int a = 0; a < robot->info.link_count; a++)
-        for (int b = a + 1; has_shape[a] && b < robot->info.link_count; b++) {
+        for (int b = a + 1; robot->links[a].has_shapes && b < robot->info.link_count; b++) {
             pair_status status = *status_of(pairs, a, b);
-            if (!has_shape[b] || status == PAIR_CHECKED)
+            if (!robot->links[b].has_shapes || status == PAIR_CHECKED || status == PAIR_LOCKED)
                 continue;
             text_add(&out, "  <disable_collisions");
             add_attribute(&out, "link1", robot->links[a].info.name);
             add_attribute(&out, "link2", robot->links[b].info.name);
-            add_attribute(&out, "reason", status == PAIR_ALWAYS_TOUCHING ? "Always" : "Adjacent");
+            add_attribute(&out, "reason",
+                          status == PAIR_ALWAYS_TOUCHING ? "Always"
+                          : status == PAIR_DISABLED      ? "User"
+                                                         : "Adjacent");
             text_add(&out, "/>\n");
         }
     text_add(&out, "</robot>\n");

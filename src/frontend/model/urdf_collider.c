@@ -32,15 +32,14 @@ static void read_shape(void *context) {
     reading *r = context;
     const owner *in = r->in;
     crocket_collider_info *c = &r->collider;
-    const xml_element *geometry = child_named(in, r->collision, "geometry");
+    const xml_element *geometry = xml_child(r->collision, "geometry");
     const xml_element *shape = geometry ? geometry->first_child : NULL;
-    int kind = shape ? place_of_name(shape_names, COUNT_OF(shape_names), shape->name) : -1;
+    int kind = -1;
+    while (shape && (kind = place_of_name(shape_names, COUNT_OF(shape_names), shape->name)) < 0)
+        shape = shape->next;
     if (kind < 0)
         urdf_refuse(in->file, at_line_of(in, r->collision),
                     "<collision> has no sphere, box, capsule, cylinder or mesh");
-    if (shape->next)
-        urdf_warn(in->file, at_line_of(in, shape->next),
-                  "only the first shape of a <geometry> counts");
 
     pose origin = read_origin(in, r->collision);
     memcpy(c->position, origin.translation, sizeof c->position);
@@ -62,10 +61,10 @@ static void read_shape(void *context) {
 }
 
 crocket_collider_info read_collider(const owner *in, const xml_element *collision) {
-    reading r = {
-        in,
-        collision,
-        {CROCKET_UNREADABLE, (int)in->file->links.count, collision->line, .scale = {1, 1, 1}}};
+    reading r = {in,
+                 collision,
+                 {CROCKET_UNREADABLE, (int)in->file->links.count, collision->line,
+                  .scale = {1, 1, 1}, .file = in->file->source}};
     crocket_status status = attempt(read_shape, &r);
     if (status == CROCKET_BAD_INPUT)
         r.collider.problem = arena_string(in->file->memory, error_message());

@@ -6,21 +6,23 @@
 #include <string.h>
 
 urdf_origin at_line_of(const owner *in, const xml_element *element) {
-    return (urdf_origin){in->id.kind, in->id.name, element->line};
+    urdf_origin where = in->id;
+    where.line = element->line;
+    return where;
 }
 
-const xml_element *child_named(const owner *in, const xml_element *parent, const char *name) {
-    const xml_element *found = NULL;
-    FOR_EACH_CHILD (child, parent) {
-        if (strcmp(child->name, name) != 0)
-            continue;
-        if (found) {
-            urdf_warn(in->file, at_line_of(in, child), "only the first <%s> counts", name);
-            break;
-        }
-        found = child;
-    }
-    return found;
+void doubt(owner *in, const xml_element *element, unsigned aspects, const char *format, ...) {
+    enum { MOST_ALIKE = 8 };
+    if (!aspects || (++in->doubt_count > MOST_ALIKE && !(aspects & ~in->doubted)))
+        return;
+    in->doubted |= aspects;
+    char cause[MAX_MESSAGE];
+    va_list arguments;
+    va_start(arguments, format);
+    format_portably(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    urdf_add_doubt(in->file, (urdf_doubt){aspects, in->link, .joint = in->joint},
+                   at_line_of(in, element), "%s", cause);
 }
 
 /* The bytes of the space that starts here: ASCII, no-break, or one of Unicode's typographic ones.
@@ -43,8 +45,7 @@ static bool parse_infinity(const char *word, size_t length, double *value) {
            strncasecmp(word + sign, "infinity", length - sign) == 0;
 }
 
-/* Null, or what is wrong. */
-static const char *parse_numbers(const char *chars, int count, bool unbounded, double *values) {
+const char *parse_numbers(const char *chars, int count, bool unbounded, double *values) {
     if (strstr(chars, "${") || strstr(chars, "$("))
         return "holds an unexpanded expression; run xacro on the file first";
     if (strchr(chars, ','))
@@ -84,7 +85,7 @@ bool read_numbers(const owner *in, const xml_element *element, const char *attri
 }
 
 pose read_origin(const owner *in, const xml_element *parent) {
-    const xml_element *origin = child_named(in, parent, "origin");
+    const xml_element *origin = xml_child(parent, "origin");
     double rpy[3] = {0}, xyzw[4];
     bool has_rpy = read_numbers(in, origin, "rpy", 3, rpy);
     pose x = pose_from_rpy(rpy);

@@ -9,8 +9,14 @@
 static void describe(char message[MAX_MESSAGE], const urdf_file *file, urdf_origin where,
                      const char *format, va_list arguments) {
     /* The widths leave room for the cause. */
-    int length = snprintf(message, MAX_MESSAGE, "%.800s:%d: %s \"%.200s\": ", file->source,
-                          where.line, where.kind, where.name);
+    int length =
+        snprintf(message, MAX_MESSAGE, "%.800s:", where.source ? where.source : file->source);
+    if (where.line)
+        length += snprintf(message + length, MAX_MESSAGE - (size_t)length, "%d:", where.line);
+    if (where.kind)
+        length += snprintf(message + length, MAX_MESSAGE - (size_t)length,
+                           " %s \"%.200s\":", where.kind, where.name);
+    message[length++] = ' ';
     format_portably(message + length, MAX_MESSAGE - (size_t)length, format, arguments);
 }
 
@@ -30,6 +36,17 @@ void urdf_warn(const urdf_file *file, urdf_origin where, const char *format, ...
     describe(message, file, where, format, arguments);
     va_end(arguments);
     send_warning(file->warnings, "%s", message);
+}
+
+void urdf_add_doubt(urdf_file *file, urdf_doubt doubt, urdf_origin where, const char *format, ...) {
+    char message[MAX_MESSAGE];
+    va_list arguments;
+    va_start(arguments, format);
+    describe(message, file, where, format, arguments);
+    va_end(arguments);
+    send_warning(file->warnings, "%s", message);
+    doubt.message = arena_string(file->memory, message);
+    PUSH(file->memory, file->doubts, doubt);
 }
 
 int urdf_find_link(const urdf_file *file, const char *name) {
@@ -89,8 +106,7 @@ static void attach(urdf_file *file, int index) {
     PUSH(file->memory, file->links.at[joint->parent].child_joints, index);
 }
 
-/* An item on a cycle of `next`, or -1 if every path reaches -1. */
-static int find_cycle(arena *memory, const int *next, int count) {
+int find_cycle(arena *memory, const int *next, int count) {
     int *visited_from = NEW(memory, int, count);
     for (int start = 0; start < count; start++) {
         int at = start;
@@ -137,7 +153,8 @@ static void find_leaders(urdf_file *file) {
         if (joint->leader < 0 && joint->lacks_limits)
             urdf_warn(file, joint->id, "it has no <limit>, so it is unlimited");
         if (joint->leader < 0 && joint->lower > joint->upper)
-            urdf_warn(file, joint->id, "its lower limit is above its upper limit");
+            urdf_add_doubt(file, (urdf_doubt){CROCKET_LIMITS, -1, .joint = j}, joint->id,
+                           "its lower limit is above its upper limit");
     }
     int looped = find_cycle(file->memory, leaders, count);
     if (looped >= 0)

@@ -10,22 +10,28 @@
 /* libxml2's table of names takes quadratic time once it is very large. */
 enum { MAX_NAMES = 1 << 16 };
 
+/* Far deeper than URDF goes, and shallow enough to walk by recursion. */
+enum { MAX_DEPTH = 64 };
+
 typedef struct {
     arena *memory;
     const xml_request *request;
     xmlParserCtxt *parser;
     xml_document document;
     xml_element *open;
-    int skipped_depth;
+    int depth, skipped_depth;
     const char *problem; /* the first error */
     int problem_line;
 } reader;
 
-static bool is_wanted(const xml_request *request, const char *name) {
-    for (const char *const *wanted = request->wanted; *wanted; wanted++)
-        if (strcmp(*wanted, name) == 0)
-            return true;
-    return false;
+static bool keeps_children(const reader *r) {
+    const xml_element *open = r->open;
+    if (!open || !open->parent)
+        return true;
+    bool is_wanted = xacro_name(open);
+    for (const char *const *wanted = r->request->wanted; *wanted && !is_wanted; wanted++)
+        is_wanted = strcmp(*wanted, open->name) == 0;
+    return is_wanted && r->depth < MAX_DEPTH;
 }
 
 /* libxml2 gives five pointers per attribute: name, prefix, URI, value, and the value's end. */
@@ -41,6 +47,30 @@ static const char **copy_attributes(arena *memory, int count, const xmlChar **at
     return copies;
 }
 
+static void open_element(reader *r, const char *name, const char **attributes) {
+    xml_element *element = NEW(r->memory, xml_element, 1), *parent = r->open;
+    *element = (xml_element){.name = name,
+                             .line = xmlSAX2GetLineNumber(r->parser),
+                             .attributes = attributes,
+                             .parent = parent};
+    if (!parent) {
+        r->document.root = element;
+    } else if (parent->parent) {
+        *(parent->last_child ? &parent->last_child->next : &parent->first_child) = element;
+        parent->last_child = element;
+    }
+    r->open = element;
+    r->depth++;
+}
+
+static void close_element(reader *r) {
+    const xml_element *closed = r->open;
+    r->open = closed->parent;
+    r->depth--;
+    if (r->open == r->document.root)
+        r->request->on_child(closed, r->request->context);
+}
+
 static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
                      int namespace_count, const xmlChar **namespaces, int attribute_count,
                      int defaulted_count, const xmlChar **attributes) {
@@ -53,35 +83,38 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
                     r->request->source, line, MAX_NAMES);
     if (prefix && strcmp((const char *)prefix, "xacro") == 0 && !r->document.first_xacro_line)
         r->document.first_xacro_line = line;
-    if (r->skipped_depth || (r->open && (prefix || !is_wanted(r->request, (const char *)name)))) {
+    if (r->skipped_depth || !keeps_children(r)) {
         r->skipped_depth++;
         return;
     }
-    xml_element *element = NEW(r->memory, xml_element, 1), *parent = r->open;
-    *element = (xml_element){.name = arena_string(r->memory, (const char *)name),
-                             .line = line,
-                             .attributes = copy_attributes(r->memory, attribute_count, attributes),
-                             .parent = parent};
-    if (!parent) {
-        r->document.root = element;
-    } else if (parent->parent) {
-        *(parent->last_child ? &parent->last_child->next : &parent->first_child) = element;
-        parent->last_child = element;
-    }
-    r->open = element;
+    open_element(r,
+                 prefix && r->open
+                     ? arena_printf(r->memory, "%s:%s", (const char *)prefix, (const char *)name)
+                     : arena_string(r->memory, (const char *)name),
+                 copy_attributes(r->memory, attribute_count, attributes));
 }
 
 static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri) {
     (void)name, (void)prefix, (void)uri;
     reader *r = context;
-    if (r->skipped_depth) {
+    if (r->skipped_depth)
         r->skipped_depth--;
+    else
+        close_element(r);
+}
+
+/* The only instructions are the notes that xml_tidy leaves in place of text. */
+static void on_note(void *context, const xmlChar *kind, const xmlChar *entity) {
+    reader *r = context;
+    if (!r->open || r->skipped_depth)
         return;
+    if (strcmp((const char *)kind, "numbers") == 0) {
+        r->open->holds_numbers = true;
+    } else if (keeps_children(r)) {
+        open_element(r, arena_string(r->memory, (const char *)entity),
+                     NEW(r->memory, const char *, 1));
+        close_element(r);
     }
-    const xml_element *closed = r->open;
-    r->open = closed->parent;
-    if (r->open == r->document.root)
-        r->request->on_child(closed, r->request->context);
 }
 
 #if LIBXML_VERSION >= 21200
@@ -109,7 +142,10 @@ xml_document xml_read(arena *memory, const char *bytes, size_t length, const xml
     pthread_once(&once, xmlInitParser);
 
     text tags = xml_tidy(memory, bytes, length, request->source, request->warnings);
-    if (!strchr(tags.chars, '<'))
+    const char *first = strchr(tags.chars, '<');
+    while (first && first[1] == '?')
+        first = strchr(first + 1, '<');
+    if (!first)
         raise_error(CROCKET_BAD_INPUT, "%s: %s", request->source,
                     length ? "not an XML file: it has no elements" : "the file is empty");
 
@@ -117,6 +153,7 @@ xml_document xml_read(arena *memory, const char *bytes, size_t length, const xml
     xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC,
                              .startElementNs = on_start,
                              .endElementNs = on_end,
+                             .processingInstruction = on_note,
                              .serror = on_error};
     r.parser = xmlCreatePushParserCtxt(&handler, &r, NULL, 0, NULL);
     if (!r.parser)
@@ -145,4 +182,17 @@ const char *xml_attribute(const xml_element *element, const char *name) {
         if (strcmp(pair[0], name) == 0)
             return pair[1];
     return NULL;
+}
+
+const xml_element *xml_child(const xml_element *element, const char *name) {
+    FOR_EACH_CHILD (child, element)
+        if (strcmp(child->name, name) == 0)
+            return child;
+    return NULL;
+}
+
+const char *xacro_name(const xml_element *element) {
+    static const char prefix[] = "xacro:";
+    return strncmp(element->name, prefix, strlen(prefix)) == 0 ? element->name + strlen(prefix)
+                                                               : NULL;
 }

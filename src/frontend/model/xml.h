@@ -6,14 +6,18 @@
 typedef struct xml_element {
     const char *name;
     int line;
+    bool holds_numbers;      /* as text between its tags */
     const char **attributes; /* name, value, name, value, ..., null */
     struct xml_element *parent, *first_child, *last_child, *next;
 } xml_element;
 
+/* An element's name has its prefix, as in "xacro:if". A reference to an entity is an element named
+ * as it is written, as in "&arm;". */
 typedef struct {
     const char *source; /* the file's name, for messages */
     const warning_sink *warnings;
-    const char *const *wanted; /* null-terminated; other elements are skipped with their contents */
+    const char *const
+        *wanted; /* null-terminated; other elements than xacro's lose their children */
     void (*on_child)(const xml_element *element, void *context); /* of the root, once it is whole */
     void *context;
 } xml_request;
@@ -27,6 +31,12 @@ xml_document xml_read(arena *memory, const char *bytes, size_t length, const xml
 
 /* Null if there is none. */
 const char *xml_attribute(const xml_element *element, const char *name);
+
+/* The first of that name, or null. */
+const xml_element *xml_child(const xml_element *element, const char *name);
+
+/* The name less its "xacro:", or null if it has none. */
+const char *xacro_name(const xml_element *element);
 
 #define FOR_EACH_CHILD(child, element)                                                             \
     for (const xml_element *(child) = (element)->first_child; (child); (child) = (child)->next)

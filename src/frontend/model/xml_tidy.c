@@ -12,6 +12,7 @@ typedef struct {
     const warning_sink *warnings;
     int line;
     text out;
+    bool has_doctype;
 } scanner;
 
 static bool starts_with(const char *chars, const char *prefix) {
@@ -48,6 +49,7 @@ static void drop_through(scanner *s, const char *opening, const char *closing, c
 static void drop_doctype(scanner *s) {
     int line = s->line;
     bool has_entities = false;
+    s->has_doctype = true;
     for (int open = 0;;) {
         advance(s, s->at + strcspn(s->at, "<>\"'"), false);
         char mark[2] = {*s->at};
@@ -75,6 +77,19 @@ static bool is_reference(const char *chars) {
         if (starts_with(chars, names[i]))
             return true;
     return false;
+}
+
+static void drop_text(scanner *s) {
+    size_t length = strcspn(s->at, "<&");
+    if (strcspn(s->at, "<&0123456789") < length)
+        text_add(&s->out, "<?numbers?>");
+    advance(s, s->at + length, false);
+    if (*s->at != '&')
+        return;
+    length = 1 + strcspn(s->at + 1, ";&<>? \t\r\n");
+    if (s->has_doctype && s->at[length] == ';' && !is_reference(s->at))
+        text_printf(&s->out, "<?entity %.*s;?>", (int)length, s->at);
+    s->at += length;
 }
 
 static void copy_quoted(scanner *s) {
@@ -129,7 +144,7 @@ static bool scan_next(scanner *s) {
     if (is_tag)
         copy_tag(s);
     else if (*s->at != '<')
-        advance(s, s->at + strcspn(s->at, "<"), false);
+        drop_text(s);
     else if (s->at[1] == '?')
         drop_through(s, "<?", "?>", "declaration");
     else if (starts_with(s->at, "<!--"))
@@ -149,7 +164,8 @@ static const char *decode(arena *memory, const char *bytes, size_t length, const
 text xml_tidy(arena *memory, const char *bytes, size_t length, const char *source,
               const warning_sink *warnings) {
     arena *scratch = arena_child(memory);
-    scanner s = {decode(scratch, bytes, length, source), source, warnings, 1, text_new(memory)};
+    scanner s = {decode(scratch, bytes, length, source), source, warnings, 1,
+                 .out = text_new(memory)};
     while (*s.at)
         scan_next(&s);
     arena_destroy(scratch);
@@ -159,7 +175,7 @@ text xml_tidy(arena *memory, const char *bytes, size_t length, const char *sourc
 xml_outline xml_find_tags(arena *memory, const char *bytes, size_t length, const char *source) {
     static const warning_sink silent;
     xml_outline file = {.chars = decode(memory, bytes, length, source)};
-    scanner s = {file.chars, source, &silent, 1, text_new(memory)};
+    scanner s = {file.chars, source, &silent, 1, .out = text_new(memory)};
     while (*s.at) {
         size_t start = (size_t)(s.at - file.chars);
         if (scan_next(&s))

@@ -1,6 +1,7 @@
 /* urdfdom's parser accepts much that is not XML, and real files rely on it: "--" in comments, a
  * bare "&", text before the declaration, a wrong encoding. This reduces such a file to its tags,
- * in UTF-8 and on their original lines. With the DTD gone, no entity can be expanded or fetched. */
+ * in UTF-8 and on their original lines. With the DTD gone, no entity can be expanded or fetched.
+ * Text leaves only notes: <?numbers?> if it has digits, and <?entity &name;?> for a reference. */
 #pragma once
 
 #include "util/text.h"

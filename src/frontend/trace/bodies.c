@@ -21,6 +21,24 @@ static crocket_inertia constant_inertia(crocket_trace *trace, moments body) {
     return out;
 }
 
+static void make_unknown(const crocket_trace *trace, crocket_inertia *inertia) {
+    crocket_array parts = CROCKET_ALL(*inertia);
+    for (size_t i = 0; i < parts.count; i++)
+        parts.at[i] = trace->unknown_inertia;
+}
+
+/* Regrouping hands a part of each body's inertia to all that carry it. */
+static void apply_doubts(crocket_trace *trace, crocket_body *bodies) {
+    const crocket_robot *robot = trace->robot;
+    for (int j = 0; j < robot->info.joint_count; j++)
+        refuse_doubt(trace, robot->links[robot->joints[j].info.link].frame_doubt);
+    for (const model_link *link = robot->links; link < robot->links + robot->info.link_count;
+         link++)
+        for (int j = link->info.body; link->inertia_doubt && j >= 0;
+             j = robot->joints[j].info.parent)
+            make_unknown(trace, &bodies[j].inertia);
+}
+
 /* multiplier * coordinates[index] + offset, where rates have no offset. */
 static crocket_scalar joint_values(crocket_trace *trace, crocket_array coordinates,
                                    bool are_positions, const char *call) {
@@ -74,6 +92,7 @@ crocket_body crocket_bodies(crocket_trace *trace, crocket_array q) {
                 crocket_transform_mul(body.offset, floating_pose(q.at + joint->info.q_index));
         ((crocket_body *)records.at)[j] = body;
     }
+    apply_doubts(trace, (crocket_body *)records.at);
     crocket_fields(crocket_joints(trace), records, CROCKET_ALL(body));
 
     return crocket_body_moved(body, joint_values(trace, q, true, __func__));
@@ -170,11 +189,16 @@ int crocket_find_frame(crocket_trace *trace, const char *name) {
 crocket_transform crocket_link_placement(crocket_trace *trace, int link) {
     bool exists =
         expect(trace, link >= 0 && link < trace->robot->info.link_count, __func__, "no such link");
+    refuse_doubt(trace, exists ? trace->robot->links[link].frame_doubt : NULL);
     return constant_transform(trace, exists ? trace->robot->links[link].placement : identity_pose);
 }
 
 crocket_inertia crocket_link_inertia(crocket_trace *trace, int link) {
     bool exists =
         expect(trace, link >= 0 && link < trace->robot->info.link_count, __func__, "no such link");
-    return constant_inertia(trace, exists ? trace->robot->links[link].inertia : (moments){0});
+    crocket_inertia inertia =
+        constant_inertia(trace, exists ? trace->robot->links[link].inertia : (moments){0});
+    if (exists && trace->robot->links[link].inertia_doubt)
+        make_unknown(trace, &inertia);
+    return inertia;
 }

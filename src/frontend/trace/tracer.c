@@ -37,12 +37,14 @@ const ir_outline *trace_record(arena *memory, const crocket_robot *robot, const 
     arena_defer(scratch, leave_trace, trace);
     current = trace;
 
+    prepare_unknown_inertia(trace);
     for (trace->part = parts; trace->part < parts + count && !trace->status; trace->part++) {
         trace->part->function(trace, trace->part->context);
         if (trace->graph->open_region || trace->graph->open_spatial)
             crocket_trace_fail(trace, CROCKET_BAD_USAGE, "a loop, map, scan or op was never ended");
     }
     check_outputs_are_set(trace);
+    refuse_unknown_inertia(trace);
     if (trace->status)
         raise_error(trace->status, "%s", trace->message);
     const ir_outline *outline = arrange_ports(memory, trace);

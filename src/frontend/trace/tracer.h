@@ -46,6 +46,8 @@ struct crocket_trace {
     uint32_t pair_domain, pair_count;       /* 0 until first used */
     int *descendants, *ancestors;           /* by pair */
     const struct link_pairs *checked_links; /* null until first used */
+    crocket_scalar unknown_inertia;         /* see reliance.c */
+    unsigned relied_on;                     /* a set of crocket_aspect */
     const part_call *call;                  /* or null */
     uint32_t call_count;
     VECTOR(bound_port) bound_ports;
@@ -88,6 +90,15 @@ bool expect_value(crocket_trace *trace, crocket_scalar x, unsigned types, uint32
 bool expect_values(crocket_trace *trace, crocket_array values, uint32_t domain, const char *call);
 bool expect_width(crocket_trace *trace, crocket_array values, size_t width, const char *call);
 bool expect_domain(crocket_trace *trace, crocket_domain domain, const char *call);
+
+/* ---- reliance.c ---- */
+
+/* Fails the trace with a doubt, unless that is null. */
+void refuse_doubt(crocket_trace *trace, const char *doubt);
+
+/* Before and after the functions run. */
+void prepare_unknown_inertia(crocket_trace *trace);
+void refuse_unknown_inertia(crocket_trace *trace);
 
 /* ---- bound_ports.c: their handles count on from CROCKET_MAX_PORTS ---- */
 

@@ -1,0 +1,68 @@
+/* Refusing the traces whose answers depend on something that the URDF leaves in doubt. */
+#include "frontend/trace/tracer.h"
+
+#include "util/text.h"
+
+void refuse_doubt(crocket_trace *trace, const char *doubt) {
+    if (doubt)
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "%s", doubt);
+}
+
+static void warn_of_unseen_links(crocket_trace *trace) {
+    const crocket_robot *robot = trace->robot;
+    enum { MOST_NAMED = 8 };
+    text names = text_new(trace->scratch);
+    int count = 0;
+    for (const model_link *link = robot->links; link < robot->links + robot->info.link_count;
+         link++)
+        if (link->has_visual && !link->has_shapes && count++ < MOST_NAMED)
+            text_printf(&names, "%s\"%.100s\"", count > 1 ? ", " : "", link->info.name);
+    if (count > MOST_NAMED)
+        text_printf(&names, " and %d more", count - MOST_NAMED);
+    if (count)
+        crocket_trace_warn(
+            trace,
+            arena_printf(trace->scratch,
+                         "nothing can hit the links that have a <visual> but no <collision>: %s",
+                         names.chars));
+}
+
+void crocket_rely_on(crocket_trace *trace, unsigned aspects) {
+    if (!expect(trace, !(aspects & ~(unsigned)ALL_ASPECTS), __func__, "no such aspect"))
+        return;
+    refuse_doubt(trace, crocket_robot_doubt(trace->robot, aspects));
+    if (aspects & ~trace->relied_on & CROCKET_SHAPES)
+        warn_of_unseen_links(trace);
+    trace->relied_on |= aspects;
+}
+
+/* One about a link that moves, if there is one, since more depends on those. */
+static const char *inertia_doubt(const crocket_robot *robot) {
+    const char *found = NULL;
+    for (const model_link *link = robot->links; link < robot->links + robot->info.link_count;
+         link++) {
+        if (link->inertia_doubt && link->info.body >= 0)
+            return link->inertia_doubt;
+        found = found ? found : link->inertia_doubt;
+    }
+    return found;
+}
+
+/* Kinematics takes the same bodies as dynamics and leaves their inertias unused. So a doubtful one
+ * is traced as a value that cannot fold, the result of a loop, and the trace is refused only if an
+ * output needs that value. */
+void prepare_unknown_inertia(crocket_trace *trace) {
+    if (!inertia_doubt(trace->robot))
+        return;
+    crocket_scalar unknown = crocket_real(trace, 1);
+    crocket_loop(crocket_u32(trace, UINT32_MAX), CROCKET_ALL(unknown));
+    unknown = crocket_sin(unknown);
+    crocket_loop_end(trace, CROCKET_ALL(unknown));
+    trace->unknown_inertia = unknown;
+}
+
+void refuse_unknown_inertia(crocket_trace *trace) {
+    if (trace->unknown_inertia.trace && !trace->status &&
+        ir_is_live(ir_outline_of(trace->scratch, trace->graph), trace->unknown_inertia.handle))
+        refuse_doubt(trace, inertia_doubt(trace->robot));
+}
