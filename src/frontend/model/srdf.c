@@ -151,13 +151,6 @@ srdf_entries read_srdf(arena *memory, const crocket_robot *robot, srdf_source so
     return r.entries;
 }
 
-static void add_attribute(text *out, const char *name, const char *value) {
-    text_printf(out, " %s=\"", name);
-    for (const char *c = value; *c; c++)
-        text_printf(out, strchr("<>&\"\t\r\n", *c) ? "&#%d;" : "%c", *c);
-    text_add(out, "\"");
-}
-
 crocket_status crocket_robot_srdf(const crocket_robot *robot, char **srdf) {
     job work;
     if (setjmp(*job_begin(&work)))
@@ -171,7 +164,7 @@ crocket_status crocket_robot_srdf(const crocket_robot *robot, char **srdf) {
 
     text out = text_new(work.scratch);
     text_add(&out, "<?xml version=\"1.0\"?>\n<robot");
-    add_attribute(&out, "name", robot->info.name);
+    add_xml_attribute(&out, "name", robot->info.name);
     text_add(&out, ">\n");
     for (int a = 0; a < robot->info.link_count; a++)
         for (int b = a + 1; robot->links[a].has_shapes && b < robot->info.link_count; b++) {
@@ -179,12 +172,12 @@ crocket_status crocket_robot_srdf(const crocket_robot *robot, char **srdf) {
             if (!robot->links[b].has_shapes || status == PAIR_CHECKED || status == PAIR_LOCKED)
                 continue;
             text_add(&out, "  <disable_collisions");
-            add_attribute(&out, "link1", robot->links[a].info.name);
-            add_attribute(&out, "link2", robot->links[b].info.name);
-            add_attribute(&out, "reason",
-                          status == PAIR_ALWAYS_TOUCHING ? "Always"
-                          : status == PAIR_DISABLED      ? "User"
-                                                         : "Adjacent");
+            add_xml_attribute(&out, "link1", robot->links[a].info.name);
+            add_xml_attribute(&out, "link2", robot->links[b].info.name);
+            add_xml_attribute(&out, "reason",
+                              status == PAIR_ALWAYS_TOUCHING ? "Always"
+                              : status == PAIR_DISABLED      ? "User"
+                                                             : "Adjacent");
             text_add(&out, "/>\n");
         }
     text_add(&out, "</robot>\n");

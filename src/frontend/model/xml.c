@@ -196,3 +196,10 @@ const char *xacro_name(const xml_element *element) {
     return strncmp(element->name, prefix, strlen(prefix)) == 0 ? element->name + strlen(prefix)
                                                                : NULL;
 }
+
+void add_xml_attribute(text *out, const char *name, const char *value) {
+    text_printf(out, " %s=\"", name);
+    for (const char *c = value; *c; c++)
+        text_printf(out, strchr("<>&\"\t\r\n", *c) ? "&#%d;" : "%c", *c);
+    text_add(out, "\"");
+}

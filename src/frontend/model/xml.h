@@ -1,7 +1,7 @@
 /* Reads robot description files: elements and attributes, as leniently as urdfdom's parser. */
 #pragma once
 
-#include "util/error.h"
+#include "util/text.h"
 
 typedef struct xml_element {
     const char *name;
@@ -37,6 +37,9 @@ const xml_element *xml_child(const xml_element *element, const char *name);
 
 /* The name less its "xacro:", or null if it has none. */
 const char *xacro_name(const xml_element *element);
+
+/* Adds a space and name="value", with the value escaped. */
+void add_xml_attribute(text *out, const char *name, const char *value);
 
 #define FOR_EACH_CHILD(child, element)                                                             \
     for (const xml_element *(child) = (element)->first_child; (child); (child) = (child)->next)
