@@ -91,6 +91,12 @@ crocket_status crocket_robot_parse(const char *urdf, size_t length,
                                    const crocket_robot_options *options, crocket_robot **robot);
 void crocket_robot_destroy(crocket_robot *robot);
 
+/* The robot with the options' base, mounts, tools and limits, as one URDF. The other options have
+ * no part in it. `urdf` is null, or the text to use in place of the file at `path`, which may then
+ * be null. Meshes get absolute paths. The caller frees the result with crocket_free. */
+crocket_status crocket_cell_urdf(const char *path, const char *urdf, size_t length,
+                                 const crocket_robot_options *options, char **cell);
+
 typedef struct crocket_robot_info {
     const char *name;
     int n_q, n_v;

@@ -5,6 +5,7 @@ the arrays of NumPy, PyTorch, JAX and CuPy.
     tau = robot.rnea(q, qd, qdd)
 """
 
+from crocket._cell import cell_urdf
 from crocket._library import decoded as _decoded
 from crocket._library import lib as _lib
 from crocket._ports import Port
@@ -54,6 +55,7 @@ __all__ = [
     "Tuning",
     "UnsupportedError",
     "algorithms",
+    "cell_urdf",
     "generate",
     "include_dir",
     "load_plugin",

@@ -1,15 +1,18 @@
 """A cell as plain numbers and texts, which pickle and need no file again."""
 
+import os
 from collections.abc import Iterator, Sequence
+from ctypes import byref, c_char_p, sizeof
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
+from typing_extensions import Unpack
 
 from crocket import _structs as c
 from crocket._constants import constant, constants, refuse_tracked
-from crocket._library import encoded
+from crocket._library import decoded, encoded, hold_warning, lib
 from crocket._srdf import path_and_text
 from crocket.cell import CellOptions, Mount, Pose, PoseLike, Tool
 
@@ -119,7 +122,7 @@ class Cell:
     @classmethod
     def read(cls, options: CellOptions) -> "Cell":
         for keyword in options.keys() - CellOptions.__annotations__.keys():
-            raise TypeError(f"Robot got an unexpected keyword argument {keyword!r}")
+            raise TypeError(f"unexpected keyword argument {keyword!r}")
         tools = _listed(options.get("tools", ()), Tool, "tools")
         return cls(
             _placement(options.get("base"), "the base's pose"),
@@ -149,3 +152,18 @@ class Cell:
         )
         options.mount_count, options.tool_count = len(self.parts), len(self.tools)
         options.limit_count = len(self.limits)
+
+
+def cell_urdf(urdf: str | os.PathLike[str], **cell: Unpack[CellOptions]) -> str:
+    """A robot with a base, mounts, tools and limits, as the text of one URDF.
+
+    `urdf` is a file or its text, and the keywords are those of `Robot`. Meshes get absolute paths.
+    """
+    path, text = path_and_text(urdf)
+    options, written = c.RobotOptions(sizeof(c.RobotOptions), warn=hold_warning), c_char_p()
+    Cell.read(cell).add_to(options)
+    lib.crocket_cell_urdf(encoded(path) or None, text, len(text), byref(options), byref(written))
+    try:
+        return decoded(written.value or b"")
+    finally:
+        lib.crocket_free(written)

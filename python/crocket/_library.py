@@ -26,6 +26,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "free": (c_int, _P),
     "robot_load": (None, c_char_p, _P, _P),
     "robot_parse": (None, c_char_p, c_size_t, _P, _P),
+    "cell_urdf": (None, c_char_p, c_char_p, c_size_t, _P, _P),
     "robot_destroy": (c_int, _P),
     "robot_describe": (POINTER(c.RobotInfo), _P),
     "robot_link": (POINTER(c.LinkInfo), _P, c_int),

@@ -5,7 +5,7 @@
 
 static const command *const commands[] = {&info_command, &eval_command,  &bench_command,
                                           &tune_command, &cache_command, &spheres_command,
-                                          &srdf_command, &dump_command};
+                                          &srdf_command, &urdf_command,  &dump_command};
 
 static const char *verb_of(const command *which) {
     return strchr(which->name, ' ') + 1;

@@ -58,18 +58,27 @@ static pose pose_of(const urdf_file *file, urdf_origin where, const crocket_plac
 typedef struct {
     urdf_origin id;
     int link;
-    const char *on, *joint_name;
+    const char *on;
     pose placement;
 } fixture;
 
-/* From memory if `bytes` is given. */
-static text contents_of(arena *memory, const char *path, const char *bytes, size_t length) {
+text contents_of(arena *memory, const char *path, const char *bytes, size_t length) {
     if (!bytes)
         return read_file(memory, path, CROCKET_MAX_FILE_BYTES);
     if (length > CROCKET_MAX_FILE_BYTES)
         raise_error(CROCKET_BAD_INPUT, "%s is larger than the limit of %d MB", path,
                     CROCKET_MAX_FILE_BYTES >> 20);
     return (text){.chars = (char *)bytes, .length = length};
+}
+
+static bool is_frame(const urdf_file *file, const char *name) {
+    return urdf_find_link(file, name) >= 0 || urdf_find_joint(file, name) >= 0;
+}
+
+const char *unused_name(const urdf_file *file, const char *name) {
+    while (is_frame(file, name))
+        name = arena_printf(file->memory, "%s_", name);
+    return name;
 }
 
 static const char *prefixed(const urdf_file *file, const crocket_mount *mount, const char *name) {
@@ -110,6 +119,7 @@ static void add_links_of(urdf_file *file, const urdf_file *own, const crocket_mo
 /* Gives the number of the part's root link. */
 static int add_part(urdf_file *file, const urdf_file *own, const crocket_mount *mount, int part) {
     int first_link = (int)file->links.count, first_joint = (int)file->joints.count;
+    PUSH(file->memory, file->mounts, own);
     add_links_of(file, own, mount, part);
     for (uint32_t j = 0; j < own->joints.count; j++) {
         urdf_joint joint = own->joints.at[j];
@@ -140,9 +150,7 @@ static fixture add_mount(urdf_file *file, const crocket_mount *mount, int part) 
         add_part(file, urdf_read(file->memory, urdf.chars, urdf.length, source, file->warnings),
                  mount, part);
     urdf_origin id = {"mount", .name = source};
-    return (fixture){id, root, mount->on,
-                     arena_printf(file->memory, "%s_mount", file->links.at[root].id.name),
-                     pose_of(file, id, &mount->placement)};
+    return (fixture){id, root, mount->on, pose_of(file, id, &mount->placement)};
 }
 
 static fixture add_tool(urdf_file *file, const crocket_tool *tool) {
@@ -150,17 +158,14 @@ static fixture add_tool(urdf_file *file, const crocket_tool *tool) {
     urdf_origin id = {"tool", .name = tool->name};
     if (!*tool->name)
         urdf_refuse(file, id, "it has no name");
-    if (urdf_find_link(file, tool->name) >= 0 || urdf_find_joint(file, tool->name) >= 0)
+    if (is_frame(file, tool->name))
         urdf_refuse(file, id, "the robot has a frame of this name already");
     urdf_add_link(file, (urdf_link){id, .parent_joint = -1});
-    return (fixture){id, (int)file->links.count - 1, tool->on,
-                     arena_printf(file->memory, "%s_mount", tool->name),
-                     pose_of(file, id, &tool->placement)};
+    return (fixture){id, (int)file->links.count - 1, tool->on, pose_of(file, id, &tool->placement)};
 }
 
 static bool is_world(const urdf_file *file, const char *frame) {
-    return !frame || (strcmp(frame, "world") == 0 && urdf_find_link(file, frame) < 0 &&
-                      urdf_find_joint(file, frame) < 0);
+    return !frame || (strcmp(frame, "world") == 0 && !is_frame(file, frame));
 }
 
 static int frame_for(const urdf_file *file, const fixture *item) {
@@ -177,17 +182,16 @@ static void fix(urdf_file *file, const fixture *item) {
         link->in_world = item->placement;
         return;
     }
-    urdf_joint joint = {{"joint", .name = item->joint_name},
-                        CROCKET_FIXED,
-                        .child_name = link->id.name,
-                        .parent = frame_for(file, item),
-                        .child = item->link,
-                        .origin = item->placement,
-                        .axis = {1, 0, 0},
-                        .leader = -1,
-                        .multiplier = 1};
-    while (urdf_find_joint(file, joint.id.name) >= 0)
-        joint.id.name = arena_printf(file->memory, "%s_", joint.id.name);
+    urdf_joint joint = {
+        {"joint", .name = unused_name(file, arena_printf(file->memory, "%s_mount", link->id.name))},
+        CROCKET_FIXED,
+        .child_name = link->id.name,
+        .parent = frame_for(file, item),
+        .child = item->link,
+        .origin = item->placement,
+        .axis = {1, 0, 0},
+        .leader = -1,
+        .multiplier = 1};
     link->parent_joint = (int)file->joints.count;
     PUSH(file->memory, file->links.at[joint.parent].child_joints, link->parent_joint);
     urdf_add_joint(file, joint);

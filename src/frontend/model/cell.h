@@ -3,6 +3,13 @@
 #pragma once
 
 #include "frontend/model/model.h"
+#include "util/text.h"
+
+/* `bytes` if they are given, and else the file's. Either has the limit of size. */
+text contents_of(arena *memory, const char *path, const char *bytes, size_t length);
+
+/* The name, with underscores after it until no link or joint has it. */
+const char *unused_name(const urdf_file *file, const char *name);
 
 /* Adds the options' base, mounts and tools to the robot's file. */
 void assemble_cell(urdf_file *file, const crocket_robot_options *options);

@@ -24,6 +24,14 @@ pose pose_from_rpy(const double rpy[3]) {
     return pose_mul(turn_about(2, rpy[2]), pose_mul(turn_about(1, rpy[1]), turn_about(0, rpy[0])));
 }
 
+/* The roll is taken from what is left after the yaw, so it stays exact at a pitch of 90 degrees. */
+void rpy_of_pose(pose x, double rpy[3]) {
+    rpy[2] = atan2(x.rotation[1][0] + 0.0, x.rotation[0][0] + 0.0);
+    pose rest = pose_mul(turn_about(2, -rpy[2]), x);
+    rpy[1] = atan2(-rest.rotation[2][0], rest.rotation[0][0]);
+    rpy[0] = atan2(-rest.rotation[1][2], rest.rotation[1][1]);
+}
+
 pose pose_from_quaternion(const double xyzw[4]) {
     const double *v = xyzw, w = xyzw[3];
     pose x = identity_pose;

@@ -17,6 +17,7 @@ extern const pose identity_pose;
 
 pose pose_from_rpy(const double rpy[3]);
 pose pose_from_quaternion(const double xyzw[4]); /* of unit length */
+void rpy_of_pose(pose x, double rpy[3]);
 pose pose_mul(pose outer, pose inner);
 pose pose_inverse(pose x);
 

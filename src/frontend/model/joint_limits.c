@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+const char *const limit_names[] = {"lower", "upper", "velocity", "effort"};
+
 /* A range no wider than this is two equal ends, and rounding. */
 static const double least_range = 1e-9;
 
@@ -85,12 +87,11 @@ static void narrow_speed(joint_limits *source, joint_limits own, drive by) {
 
 static void apply_limit(const urdf_file *file, crocket_limit given, const drive *drives,
                         joint_limits *limits, unsigned *kinds_given) {
-    static const char *const names[] = {"lower", "upper", "velocity", "effort"};
-    if ((unsigned)given.kind >= COUNT_OF(names))
+    if ((unsigned)given.kind >= LIMIT_KINDS)
         raise_error(CROCKET_BAD_USAGE, "a limit cannot be of kind %d", (int)given.kind);
     int j = named_joint(file, given.joint, "to limit");
     const urdf_joint *joint = &file->joints.at[j];
-    const char *name = names[given.kind];
+    const char *name = limit_names[given.kind];
     if (!has_one_freedom(joint->type))
         urdf_refuse(file, joint->id, "it is fixed, floating or planar, so it takes no limits");
     if (kinds_given[j] >> given.kind & 1)

@@ -7,6 +7,11 @@ typedef struct {
     double lower, upper, velocity, effort;
 } joint_limits;
 
+enum { LIMIT_KINDS = CROCKET_EFFORT_LIMIT + 1 };
+
+/* As the attributes of <limit>, by crocket_limit_kind. */
+extern const char *const limit_names[LIMIT_KINDS];
+
 /* Warns of followers whose limits cannot count, which is a doubt if they are swapped. */
 void check_followers(urdf_file *file);
 

@@ -1,6 +1,7 @@
 /* The options of a robot, spelt as the commands take them. */
 #include "frontend/model/model.h"
 
+#include "frontend/model/joint_limits.h"
 #include "util/number.h"
 #include "util/text.h"
 
@@ -43,7 +44,6 @@ static const char *start_option(text *out, const char *option, const char *subje
 
 /* Files go without their folders, so that a header is the same wherever it is made. */
 static void add_cell(text *out, const crocket_robot_options *options) {
-    static const char *const limit_names[] = {"lower", "upper", "velocity", "effort"};
     const char *separator = " --base ";
     if (options->base)
         add_placement(out, &separator, options->base);

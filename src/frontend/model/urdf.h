@@ -50,9 +50,12 @@ typedef struct {
 
 enum { ALL_ASPECTS = 2 * CROCKET_DAMPING - 1 };
 
-typedef struct {
+typedef struct urdf_file {
     arena *memory;
     const char *source, *name;
+    const char *bytes; /* that it was read from */
+    size_t length;
+    VECTOR(const struct urdf_file *) mounts; /* whose links and joints it has taken over */
     const warning_sink *warnings;
     VECTOR(urdf_link) links;
     VECTOR(urdf_joint) joints;

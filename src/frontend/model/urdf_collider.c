@@ -14,6 +14,7 @@ typedef struct {
     const owner *in;
     const xml_element *collision;
     crocket_collider_info collider;
+    bool is_sphere;
 } reading;
 
 static void read_sizes(const owner *in, const xml_element *shape, const char *attribute, int count,
@@ -41,6 +42,7 @@ static void read_shape(void *context) {
         urdf_refuse(in->file, at_line_of(in, r->collision),
                     "<collision> has no sphere, box, capsule, cylinder or mesh");
 
+    r->is_sphere = kind == CROCKET_SPHERE;
     pose origin = read_origin(in, r->collision);
     memcpy(c->position, origin.translation, sizeof c->position);
     for (int i = 0; i < 9; i++)
@@ -61,14 +63,19 @@ static void read_shape(void *context) {
 }
 
 crocket_collider_info read_collider(const owner *in, const xml_element *collision) {
-    reading r = {in,
-                 collision,
-                 {CROCKET_UNREADABLE, (int)in->file->links.count, collision->line,
-                  .scale = {1, 1, 1}, .file = in->file->source}};
+    urdf_file *file = in->file;
+    reading r = {in, collision,
+                 .collider = {CROCKET_UNREADABLE, in->link, collision->line, .scale = {1, 1, 1},
+                              .file = file->source}};
     crocket_status status = attempt(read_shape, &r);
-    if (status == CROCKET_BAD_INPUT)
-        r.collider.problem = arena_string(in->file->memory, error_message());
-    else
+    if (status != CROCKET_BAD_INPUT) {
         raise_unless_ok(status);
+        return r.collider;
+    }
+    r.collider.problem = arena_string(file->memory, error_message());
+    send_warning(file->warnings, "%s", r.collider.problem);
+    if (r.is_sphere) /* which those who skip the other shapes must not lose with them */
+        PUSH(file->memory, file->doubts,
+             (urdf_doubt){CROCKET_SHAPES, in->link, -1, r.collider.problem});
     return r.collider;
 }

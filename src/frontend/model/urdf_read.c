@@ -236,7 +236,8 @@ urdf_file *urdf_read(arena *memory, const char *bytes, size_t length, const char
                                          "macro",    "safety_controller",
                                          NULL};
     urdf_file *file = NEW(memory, urdf_file, 1);
-    *file = (urdf_file){.memory = memory, .source = source, .warnings = warnings};
+    *file = (urdf_file){
+        .memory = memory, .source = source, .bytes = bytes, .length = length, .warnings = warnings};
     reader r = {.robot = {file, .link = -1, .joint = -1}};
     xml_request request = {source, warnings, wanted, read_child, &r};
     xml_document document = xml_read(memory, bytes, length, &request);

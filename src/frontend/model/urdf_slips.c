@@ -41,7 +41,7 @@ static const rule rules[] = {
      INERTIAS,
      {"ixx", "ixy", "ixz", "iyy", "iyz", "izz"},
      .is_closed = true},
-    {"collision", "link", SHAPES, .repeats = true},
+    {"collision", "link", SHAPES, .repeats = true, .alias = "collider"},
     ORIGIN("collision", SHAPES),
     {"geometry", "collision", .aspects = SHAPES},
     {"sphere", "geometry", SHAPES, .attributes = {"radius"}},
@@ -168,7 +168,8 @@ static unsigned aspects_of_stray_attribute(const owner *in, const rule *holder, 
 static void check_attributes(owner *in, const xml_element *element, const rule *r) {
     for (const char **pair = element->attributes; *pair; pair += 2) {
         const char *name = pair[0], *value = pair[1];
-        if (reads(r, name) || is(name, "name") || is(name, "joint") || is(name, "link"))
+        if (reads(r, name) || is(name, "name") || is(name, "joint") || is(name, "link") ||
+            (is(r->name, "origin") && is_zeros(value)))
             continue;
         const char *intended = intended_attribute(element, r, name, value);
         if (intended)

@@ -28,8 +28,8 @@ static bool keeps_children(const reader *r) {
     const xml_element *open = r->open;
     if (!open || !open->parent)
         return true;
-    bool is_wanted = xacro_name(open);
-    for (const char *const *wanted = r->request->wanted; *wanted && !is_wanted; wanted++)
+    bool is_wanted = !r->request->wanted || xacro_name(open);
+    for (const char *const *wanted = r->request->wanted; !is_wanted && *wanted; wanted++)
         is_wanted = strcmp(*wanted, open->name) == 0;
     return is_wanted && r->depth < MAX_DEPTH;
 }

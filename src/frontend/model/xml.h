@@ -16,8 +16,9 @@ typedef struct xml_element {
 typedef struct {
     const char *source; /* the file's name, for messages */
     const warning_sink *warnings;
-    const char *const
-        *wanted; /* null-terminated; other elements than xacro's lose their children */
+    /* The elements that keep their children, besides xacro's. It ends with null; or is null, for
+     * all. */
+    const char *const *wanted;
     void (*on_child)(const xml_element *element, void *context); /* of the root, once it is whole */
     void *context;
 } xml_request;
