@@ -32,6 +32,8 @@ static void destroy_kernel(void *kernel) {
 
 crocket_kernel *create_kernel(const arguments *given, const crocket_robot *robot,
                               const char *algorithm, setting_list settings) {
+    if (listed_value(settings, "srdf") && listed_value(settings, "no-self-collision"))
+        print_warning("--no-self-collision leaves --srdf nothing to do", NULL);
     crocket_kernel *kernel;
     crocket_settings view = {settings.at, settings.count};
     raise_unless_ok(crocket_kernel_create(robot, algorithm, &view, &kernel));
