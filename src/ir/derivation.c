@@ -141,7 +141,14 @@ static ir_value steep_partial(ir_graph *g, ir_op op, unsigned operand, const ir_
     switch (op) {
     case IR_DIVIDE:
         return apply(g, IR_DIVIDE, operand ? negative(g, apply(g, IR_MUL, x, y)) : x, b);
-    case IR_ROOT: return unless_zero(g, y, apply(g, IR_DIVIDE, apply(g, IR_MUL, x, half), y));
+    case IR_ROOT: {
+        /* At 0 the slope is huge but finite, so that the length of a zero vector gets 0, not NaN.
+         */
+        ir_value tiny = ir_constant(g, ir_get(g, y)->type, 0x1p-64),
+                 is_zero = apply(g, IR_EQUAL, y, ir_constant(g, ir_get(g, y)->type, 0));
+        return apply(g, IR_DIVIDE, apply(g, IR_MUL, x, half),
+                     ir_apply(g, IR_CHOOSE, tiny, y, is_zero));
+    }
     case IR_RECIPROCAL: return negative(g, apply(g, IR_MUL, apply(g, IR_MUL, x, y), y));
     case IR_RECIPROCAL_ROOT:
         return negative(g, apply(g, IR_MUL, apply(g, IR_MUL, apply(g, IR_MUL, x, y), y),
@@ -153,6 +160,20 @@ static ir_value steep_partial(ir_graph *g, ir_op op, unsigned operand, const ir_
             apply(g, IR_DIVIDE, apply(g, IR_MUL, x, operand ? negative(g, a) : b), squared));
     }
     }
+}
+
+/* Of a minimum or a maximum. A tie never drops a derivative: two operands that vary share it, and
+ * one that meets a fixed bound keeps all of it. */
+static ir_value winners_share(const derivation *d, uint32_t n, unsigned operand, ir_value factor) {
+    ir_graph *g = d->to;
+    const ir_node *node = &d->from->nodes.at[n];
+    ir_value own = copied(d, node->args[operand]), other = node->args[1 - operand];
+    if (d->is_active[ir_number(other)]) {
+        ir_value half = apply(g, IR_MUL, factor, ir_constant(g, node->type, 0.5));
+        factor = ir_apply(g, IR_CHOOSE, half, factor, apply(g, IR_EQUAL, own, copied(d, other)));
+    }
+    return ir_apply(g, IR_CHOOSE, factor, ir_constant(g, node->type, 0),
+                    apply(g, IR_EQUAL, d->copies[n], own));
 }
 
 static ir_value add_unguarded(const derivation *d, uint32_t n, unsigned operand, ir_value factor,
@@ -177,9 +198,7 @@ static ir_value add_unguarded(const derivation *d, uint32_t n, unsigned operand,
             ir_apply(g, IR_CHOOSE, negative(g, factor), factor, apply(g, IR_LESS, args[0], zero));
         break;
     case IR_MINIMUM:
-    case IR_MAXIMUM:
-        term = ir_apply(g, IR_CHOOSE, factor, zero, apply(g, IR_EQUAL, y, args[0]) ^ operand);
-        break;
+    case IR_MAXIMUM: term = winners_share(d, n, operand, factor); break;
     case IR_CHOOSE: term = ir_apply(g, IR_CHOOSE, factor, zero, args[2] ^ operand); break;
     case IR_CAST: term = ir_cast(g, factor, ir_get(g, sum)->type); break;
     default: term = steep_partial(g, node->op, operand, args, y, factor);
