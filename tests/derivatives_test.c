@@ -98,7 +98,10 @@ static const char *const continuous[][2] = {
     {"collision_distance", "gradient=yes,attach=l3"},
     {"rollout", "steps=13,dt=input"},
     {"rollout", "steps=4,dt=0.01,integrator=rk4,pd=yes"},
-    {"rollout", "steps=3,dt=0.001,contact=yes,stiffness=50,friction=input"}};
+    {"rollout", "steps=3,dt=0.02,pd-per-step=yes"},
+    {"rollout", "steps=3,dt=0.001,contact=yes,stiffness=50,friction=input"},
+    {"rollout", "steps=2,dt=0.01,contact=yes,dissipation=input"},
+    {"rollout", "steps=2,dt=0.004,integrator=rk4,contact=yes,stiffness=500"}};
 enum { WITHOUT_LOOPS = 20 };
 
 START_TEST(every_continuous_algorithm_has_both_derivatives) {
@@ -204,6 +207,88 @@ START_TEST(a_branch_that_is_not_chosen_passes_no_nan) {
 }
 END_TEST
 
+static void trace_kinks(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_array x = crocket_input(t, "x", 2);
+    crocket_scalar a = x.at[0], b = x.at[1], zero = crocket_real(t, 0);
+    crocket_scalar y[] = {
+        crocket_max(a, zero), crocket_min(zero, a),
+        crocket_max(a, b),    crocket_add(crocket_max(a, b), crocket_min(a, b)),
+        crocket_abs(a),       crocket_sqrt(crocket_mul_add(a, a, crocket_mul(b, b))),
+        crocket_sqrt(a)};
+    crocket_output(t, "y", CROCKET_ALL(y));
+}
+
+/* At x = 0, in both modes. A problem of each kernel picks one element of the Jacobian. */
+START_TEST(no_kink_drops_a_derivative) {
+    static const double slopes[][2] = {{1, 0}, {1, 0}, {0.5, 0.5}, {1, 1},
+                                       {1, 0}, {0, 0}, {0x1p63, 0}};
+    enum { ROWS = COUNT_OF(slopes) };
+    bool is_reverse = _i % 2;
+    problems set =
+        random_problems(trace_kernel(load_robot("robots/ur5.urdf", NULL), "kinks", trace_kinks,
+                                     in_mode(is_reverse ? "reverse" : "forward", "")),
+                        2 * ROWS, 1);
+    size_t seeds = is_reverse ? ROWS : 2;
+    set.values[0] = NEW(test_memory, double, 4 * ROWS);
+    set.values[1] = NEW(test_memory, double, 2 * seeds * ROWS);
+    for (size_t p = 0; p < 2 * ROWS; p++)
+        set.values[1][p * seeds + (is_reverse ? p / 2 : p % 2)] = 1;
+    set = solved(set, CROCKET_CPU, _i / 2 ? CROCKET_F32 : CROCKET_F64);
+    for (size_t p = 0; p < 2 * ROWS; p++)
+        ck_assert_double_eq(set.values[3][is_reverse ? 2 * p + p % 2 : ROWS * p + p / 2],
+                            slopes[p / 2][p % 2]);
+}
+END_TEST
+
+/* At tiny angles, and at 2, where the exponential changes its formula. */
+START_TEST(difference_undoes_the_slopes_of_integrate) {
+    static const double angles[] = {0, 1e-20, 1e-9, 2};
+    const crocket_robot *robot = load_floating("robots/ur5.urdf");
+    problems there = prepared(make_kernel(robot, "integrate", in_mode("forward", "wrt=step"))),
+             back = prepared(make_kernel(robot, "difference", in_mode("forward", "wrt=q_to")));
+    for (size_t p = 0; p < BATCH; p++)
+        memcpy(there.values[1] + 12 * p + 3, (double[]){0, angles[p % 4], 0}, 3 * sizeof(double));
+    crocket_type precision = _i ? CROCKET_F32 : CROCKET_F64;
+    there = solved(there, CROCKET_CPU, precision);
+    back.values[0] = there.values[0];
+    back.values[1] = port_values(&there, "q_next");
+    back.values[2] = port_values(&there, "d_q_next");
+    back = solved(back, CROCKET_CPU, precision);
+    expect_within("d_step", port_values(&back, "d_step"), port_values(&there, "d_step"),
+                  (size_t)12 * BATCH, _i ? 1e-5 : 1e-12);
+}
+END_TEST
+
+/* A slide carries a sphere whose centre lies exactly on the top of each obstacle. */
+START_TEST(a_distance_has_its_slope_on_a_face) {
+    const crocket_robot *robot = parse_robot(
+        "<robot name='lift'><link name='a'/><link name='b'><collision><geometry><sphere "
+        "radius='.05'/></geometry></collision></link><joint name='j' type='prismatic'><parent "
+        "link='a'/><child link='b'/><axis xyz='0 0 1'/><limit lower='-1' "
+        "upper='1'/></joint></robot>",
+        NULL);
+    const crocket_obstacle shapes[] = {
+        {CROCKET_PLANE, .position = {0, 0, 0.25}},
+        {CROCKET_BOX, .half_extents = {0.5, 1, 0.25}},
+        {CROCKET_CYLINDER, .radius = 0.5, .half_extents = {0, 0, 0.25}},
+        {CROCKET_SPHERE, .radius = 0.25},
+        {CROCKET_CAPSULE, .radius = 0.125, .half_extents = {0, 0, 0.125}}};
+    crocket_scenes *scenes = random_scenes((size_t[]){1, 1, 1, 1, 1}, COUNT_OF(shapes), 1);
+    for (size_t s = 0; s < COUNT_OF(shapes); s++)
+        EXPECT_OK(crocket_scenes_set(scenes, s, &shapes[s], 1));
+    problems set = problems_in(make_kernel(robot, "collision_distance",
+                                           in_mode(_i ? "reverse" : "forward", "of=env_distance")),
+                               scenes, COUNT_OF(shapes), 1);
+    for (size_t p = 0; p < set.batch; p++) {
+        set.values[0][p] = 0.25;
+        port_values(&set, _i ? "grad_env_distance" : "d_q")[p] = 1;
+    }
+    expect_within("slope", answer(set, _i ? "grad_q" : "d_env_distance"), (double[]){1, 1, 1, 1, 1},
+                  set.batch, 1e-14);
+}
+END_TEST
+
 START_TEST(a_derivative_has_its_ports_in_order) {
     const crocket_kernel *kernel =
         make_kernel(load_robot("robots/ur5.urdf", NULL), "rnea+crba",
@@ -247,6 +332,9 @@ void add_derivatives_tests(TCase *to) {
     tcase_add_loop_test(to, loops_of_every_length_go_backward, 0, 2);
     tcase_add_loop_test(to, gradients_are_finite_where_angles_vanish, 0, 2);
     tcase_add_test(to, a_branch_that_is_not_chosen_passes_no_nan);
+    tcase_add_loop_test(to, no_kink_drops_a_derivative, 0, 4);
+    tcase_add_loop_test(to, difference_undoes_the_slopes_of_integrate, 0, 2);
+    tcase_add_loop_test(to, a_distance_has_its_slope_on_a_face, 0, 2);
     tcase_add_test(to, a_derivative_has_its_ports_in_order);
     tcase_add_loop_test(to, what_has_no_derivative_is_refused, 0, 5);
     tcase_add_test(to, reverse_mode_refuses_an_output_that_is_overwritten);

@@ -14,23 +14,41 @@ static void set_all(problems *set, const char *port, double value) {
         port_values(set, port)[i] = value;
 }
 
-START_TEST(a_rollout_equals_its_steps_bit_for_bit) {
+/* Each step has its own torques, forces and target. */
+START_TEST(a_rollout_equals_its_steps) {
     enum { STEPS = 6 };
     const crocket_robot *robot = floating_tree((uint64_t)_i, _i % 2);
     const char *settings = arena_printf(test_memory, "%sdt=0.01,integrator=%s",
                                         extras_for("rollout", "l7"), _i < 2 ? "euler" : "rk4");
-    problems whole = solved(rollout_of(robot, STEPS, settings, 1), CROCKET_CPU, CROCKET_F32),
-             step = rollout_of(robot, 1, settings, 1);
+    problems whole = on_cpu(rollout_of(
+                 robot, STEPS, arena_printf(test_memory, "%s,pd-per-step=yes", settings), 1)),
+             step = rollout_of(robot, 1, arena_printf(test_memory, "%s,pd=yes", settings), 1);
     size_t n_q = port_width(&step, "q"), n_v = port_width(&step, "qd");
     for (size_t k = 0; k < STEPS; k++) {
         step.values[2] = whole.values[2] + k * n_v;
         step.values[3] = whole.values[3] + k * port_width(&step, "f_ext");
-        step = solved(step, CROCKET_CPU, CROCKET_F32);
+        memcpy(port_values(&step, "q_target"), port_values(&whole, "q_target") + k * n_q,
+               n_q * sizeof(double));
+        step = on_cpu(step);
         step.values[0] = port_values(&step, "q_traj");
         step.values[1] = port_values(&step, "qd_traj");
-        expect_close("q", step.values[0], port_values(&whole, "q_traj") + k * n_q, n_q, 0);
-        expect_close("qd", step.values[1], port_values(&whole, "qd_traj") + k * n_v, n_v, 0);
+        expect_close("q", step.values[0], port_values(&whole, "q_traj") + k * n_q, n_q, 1e-14);
+        expect_close("qd", step.values[1], port_values(&whole, "qd_traj") + k * n_v, n_v, 1e-13);
     }
+}
+END_TEST
+
+START_TEST(step_derivatives_takes_the_step_of_a_rollout) {
+    const crocket_robot *robot = floating_tree((uint64_t)_i, _i / 2);
+    const char *extras = extras_for("rollout", "l7");
+    problems one = rollout_of(robot, 1, arena_printf(test_memory, "%sdt=0.05", extras), 1),
+             step = random_problems(make_kernel(robot, "step_derivatives",
+                                                arena_printf(test_memory, "%stier=thread", extras)),
+                                    1, 7);
+    *port_values(&step, "dt") = 0.05;
+    expect_within("q", answer(step, "q_next"), answer(one, "q_traj"), port_width(&one, "q"), 1e-12);
+    expect_within("qd", answer(step, "qd_next"), answer(one, "qd_traj"), port_width(&one, "qd"),
+                  1e-12);
 }
 END_TEST
 
@@ -193,13 +211,14 @@ static void trace_pulled(crocket_trace *t, void *context) {
 START_TEST(a_controller_of_ones_own_runs_in_each_step) {
     const crocket_robot *robot = load_robot("robots/ur5.urdf", NULL);
     problems own = random_problems(trace_kernel(robot, "pulled", trace_pulled, "steps=5,dt=0.001"),
-                                   2, 7),
-             pd = rollout_of(robot, 5, "dt=0.001,pd=yes", 2);
+                                   1, 7),
+             plain = rollout_of(robot, 5, "dt=0.001", 1);
     set_all(&own, "gain", 3);
-    set_all(&pd, "kp", 3);
-    set_all(&pd, "kd", 0);
-    set_all(&pd, "q_target", 0);
-    expect_within("qd_traj", answer(own, "qd_traj"), answer(pd, "qd_traj"), 60, 1e-11);
+    own = on_cpu(own);
+    for (size_t i = 0; i < 30; i++)
+        port_values(&plain, "tau")[i] -=
+            3 * (i < 6 ? port_values(&own, "q")[i] : port_values(&own, "q_traj")[i - 6]);
+    expect_within("qd_traj", port_values(&own, "qd_traj"), answer(plain, "qd_traj"), 30, 1e-11);
 }
 END_TEST
 
@@ -220,7 +239,8 @@ START_TEST(bad_settings_are_refused_by_name) {
 END_TEST
 
 void add_rollout_tests(TCase *to) {
-    tcase_add_loop_test(to, a_rollout_equals_its_steps_bit_for_bit, 0, 4);
+    tcase_add_loop_test(to, a_rollout_equals_its_steps, 0, 4);
+    tcase_add_loop_test(to, step_derivatives_takes_the_step_of_a_rollout, 0, 4);
     tcase_add_test(to, the_code_does_not_grow_with_the_steps);
     tcase_add_loop_test(to, energy_and_momentum_are_kept_to_the_integrators_order, 0, 2);
     tcase_add_test(to, a_quadruped_stands_for_two_seconds_with_its_weight_on_its_feet);

@@ -1,7 +1,7 @@
 /* The inverse mass matrix, and the derivatives of forward dynamics and of a step. Differentiating
  * rnea(q, qd, qdd) = tau gives M dqdd = dtau - dtau_dq dq - dtau_dqd dqd. Each right-hand side is
  * an item of a domain, so that lanes share them out, and a thread folds each one's own zeros. */
-#include "frontend/algorithms/dynamics.h"
+#include "frontend/algorithms/stepping.h"
 
 /* The work grows with the cube. */
 enum { MOST_COORDINATES = 96 };
@@ -121,11 +121,32 @@ void trace_minv(crocket_trace *trace, void *method) {
 
 enum { BY_Q, BY_QD, BY_TAU, BLOCKS };
 
-/* Sets the rows to the derivatives, and gives the accelerations. */
-static crocket_array differentiate(systems all, const moving_robot *robot, crocket_array tau) {
+/* An implicit damper's force has the part -h D w x v. This adds its derivative to that by qd. */
+static void add_turning_drag(const moving_robot *robot, crocket_scalar h, crocket_array by_qd) {
+    size_t n = robot->qd.count;
+    FOR_EACH_FLOATING_JOINT (joint, robot->model->trace) {
+        crocket_motion v = floating_motion_at(robot->qd, joint);
+        for (size_t k = 0; k < 6; k++) {
+            crocket_vec3 unit = crocket_vec3_zero_like(h);
+            unit.at[k % 3] = crocket_like(h, 1);
+            crocket_vec3 slope =
+                k < 3 ? crocket_cross(v.angular, unit) : crocket_cross(unit, v.linear);
+            for (size_t i = 0, first = (size_t)joint->v_index; i < 3; i++) {
+                crocket_scalar *entry = &by_qd.at[first + i + n * (first + k)];
+                *entry = crocket_mul_add(crocket_mul(h, robot->model->damping.at[first + i]),
+                                         slope.at[i], *entry);
+            }
+        }
+    }
+}
+
+/* Sets the rows to the derivatives, and gives the accelerations: in a step of h, which may be 0. */
+static crocket_array differentiate(systems all, const moving_robot *robot, crocket_array tau,
+                                   crocket_scalar h) {
     mass_factors factors = factorize(all.trace, mass_matrix(robot->model, robot->body));
     crocket_array qdd = accelerations_by(&factors, robot, tau);
     torque_derivatives d = inverse_dynamics_derivatives(robot, qdd);
+    add_turning_drag(robot, h, d.by_qd);
     FOR_EACH_BRANCH (own, all) {
         own->rows = rows_of(all, own, BY_TAU, (crocket_array[]){d.by_q, d.by_qd});
         solve_with(&factors, own->rows);
@@ -140,34 +161,52 @@ void trace_aba_derivatives(crocket_trace *trace, void *method) {
     require_inertia(robot.model);
     if (crocket_trace_failed(trace))
         return;
-    differentiate(all, &robot, tau);
+    differentiate(all, &robot, tau, crocket_real(trace, 0));
     output_blocks(all, "dqdd_dq", BY_Q, 1, all.n, false);
     output_blocks(all, "dqdd_dqd", BY_QD, 1, all.n, false);
     output_blocks(all, "dqdd_dtau", BY_TAU, 1, all.n, true);
 }
 
-/* With u = dt qd_next, a floating joint has dq_next = Ad(exp(-u)) dq + J(u) du. */
-static crocket_array step_rows(systems all, const branch *own, crocket_array qd_next,
-                               crocket_scalar dt) {
-    size_t n = all.n;
-    crocket_array rows = crocket_array_new(all.trace, 2 * n), of_qd = {rows.at + n, n};
-    crocket_array dq = rows_of(all, own, BY_Q, NULL), dqd = rows_of(all, own, BY_QD, NULL);
-    for (size_t r = 0; r < n; r++) {
-        of_qd.at[r] = crocket_mul_add(dt, own->rows.at[r], dqd.at[r]);
-        rows.at[r] = crocket_mul_add(dt, of_qd.at[r], dq.at[r]);
-    }
+/* Of a floating joint, the rates that a step starts with and those that it moves by. */
+typedef struct {
+    crocket_motion before, during;
+    crocket_scalar h;
+} floating_step;
+
+/* Takes the changes of q and qd before a step to those after it, given the change of qdd. With the
+ * rates (u, w) and E = exp(h w), the step is p += h R u, R = R E and v = E' u. */
+static void step_floating_changes(floating_step step, crocket_motion dqdd, crocket_motion *dq,
+                                  crocket_motion *dqd) {
+    dqdd.linear =
+        crocket_cross_add(dqd->angular, step.before.linear,
+                          crocket_cross_add(step.before.angular, dqd->linear, dqdd.linear));
+    *dqd = crocket_motion_scale_add(dqdd, step.h, *dqd);
+
+    crocket_vec3 angle = crocket_vec3_scale(step.during.angular, step.h);
+    crocket_quaternion turn = inverse_turn(turn_less_one(angle));
+    turn.w = crocket_add(turn.w, crocket_like(turn.w, 1));
+    crocket_mat3 back = crocket_quaternion_rotation(turn);
+    crocket_vec3 further = turn_derivative(angle, crocket_vec3_scale(dqd->angular, step.h)),
+                 faster = crocket_cross_add(dq->angular, step.during.linear, dqd->linear);
+    dq->linear = crocket_mat3_apply(back, crocket_vec3_scale_add(faster, step.h, dq->linear));
+    dq->angular = crocket_mat3_apply_add(back, dq->angular, further);
+    dqd->linear = crocket_cross_add(crocket_mat3_apply(back, step.during.linear), further,
+                                    crocket_mat3_apply(back, dqd->linear));
+}
+
+static crocket_array step_rows(systems all, const branch *own, crocket_array qd,
+                               crocket_array rates, crocket_scalar h) {
+    crocket_array dq = rows_of(all, own, BY_Q, NULL), dqd = rows_of(all, own, BY_QD, NULL),
+                  of_qd = scale_add(all.trace, own->rows, h, dqd),
+                  of_q = scale_add(all.trace, of_qd, h, dq);
     FOR_EACH_FLOATING_JOINT (joint, all.trace) {
-        crocket_motion u = crocket_motion_scale(floating_motion_at(qd_next, joint), dt);
-        quaternion_pose move = twist_exp(u);
-        crocket_motion carried = crocket_motion_transform_inverse_mul(
-            (crocket_transform){move.position, crocket_quaternion_rotation(move.rotation)},
-            floating_motion_at(dq, joint));
-        set_floating_motion(
-            rows, joint,
-            crocket_motion_scale_add(twist_exp_derivative(u, floating_motion_at(of_qd, joint)), dt,
-                                     carried));
+        floating_step step = {floating_motion_at(qd, joint), floating_motion_at(rates, joint), h};
+        crocket_motion pose = floating_motion_at(dq, joint), v = floating_motion_at(dqd, joint);
+        step_floating_changes(step, floating_motion_at(own->rows, joint), &pose, &v);
+        set_floating_motion(of_q, joint, pose);
+        set_floating_motion(of_qd, joint, v);
     }
-    return rows;
+    return joined(all.trace, of_q, of_qd);
 }
 
 void trace_step_derivatives(crocket_trace *trace, void *method) {
@@ -175,16 +214,19 @@ void trace_step_derivatives(crocket_trace *trace, void *method) {
     crocket_scalar dt;
     moving_robot robot = read_moving_robot(trace, method, "tau", &tau, &dt);
     systems all = new_systems(trace, BLOCKS);
-    require_inertia(robot.model);
+    robot_state start = initial_state(trace, robot.q, robot.qd);
+    crocket_array zeros = crocket_zeros(trace, all.n);
+    implicit_problem problem = implicit_problem_at(
+        &(step_forces){robot.model, NULL, robot.pushes, start, tau, zeros, zeros}, start, dt);
     if (crocket_trace_failed(trace))
         return;
-    crocket_array qd_next = differentiate(all, &robot, tau);
-    for (size_t c = 0; c < all.n; c++)
-        qd_next.at[c] = crocket_mul_add(dt, qd_next.at[c], robot.qd.at[c]);
+    crocket_array qdd = differentiate(all, &problem.robot, problem.tau, dt);
+    robot_state faster = accelerated(trace, start, in_resting_axes(trace, start.qd, qdd), dt),
+                next = moved(trace, faster, faster.qd, dt);
     FOR_EACH_BRANCH (own, all)
-        own->rows = step_rows(all, own, qd_next, dt);
-    crocket_output(trace, "q_next", integrated(trace, robot.q, qd_next, dt));
-    crocket_output(trace, "qd_next", qd_next);
+        own->rows = step_rows(all, own, start.qd, faster.qd, dt);
+    crocket_output(trace, "q_next", next.q);
+    crocket_output(trace, "qd_next", next.qd);
     output_blocks(all, "A", BY_Q, 2, 2 * all.n, false);
     output_blocks(all, "B", BY_TAU, 1, 2 * all.n, false);
 }

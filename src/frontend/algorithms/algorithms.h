@@ -35,6 +35,9 @@ crocket_array repeated(crocket_trace *trace, crocket_scalar value, size_t count)
 crocket_array copy_of(crocket_trace *trace, crocket_array values);
 crocket_array joined(crocket_trace *trace, crocket_array first, crocket_array second);
 
+/* k x + sum, as a new array. */
+crocket_array scale_add(crocket_trace *trace, crocket_array x, crocket_scalar k, crocket_array sum);
+
 /* ---- settings.c: numbers are folded in, or become inputs if the setting is "input" ---- */
 
 enum { LARGEST_SETTING = 1000000000 };
@@ -83,6 +86,8 @@ crocket_quaternion quaternion_product(crocket_quaternion a, crocket_quaternion b
 /* Moves a floating joint's pose by `move`, which is in its own frame. */
 void move_floating_pose(crocket_array q, const crocket_joint_info *joint, quaternion_pose move);
 
+crocket_array with_unit_quaternions(crocket_trace *trace, crocket_array q);
+
 /* Zeros, and identity quaternions. */
 crocket_array neutral_configuration(crocket_trace *trace);
 
@@ -93,13 +98,18 @@ crocket_array floating_poses_of(crocket_trace *trace, crocket_array q);
 crocket_array integrated(crocket_trace *trace, crocket_array q, crocket_array rates,
                          crocket_scalar time);
 
-/* ---- twists.c: the exponential of SE(3) ---- */
+/* ---- twists.c: the exponentials of SE(3) and SO(3) ---- */
 
 quaternion_pose twist_exp(crocket_motion twist);
 crocket_motion twist_log(quaternion_pose x);
 
-/* The y for which exp(twist + x) = exp(twist) exp(y), to first order in x. */
-crocket_motion twist_exp_derivative(crocket_motion twist, crocket_motion x);
+/* The quaternion of a rotation vector, less 1, which keeps the digits of a small turn. */
+crocket_quaternion turn_less_one(crocket_vec3 w);
+crocket_quaternion inverse_turn(crocket_quaternion less_one);
+crocket_vec3 change_by_turn(crocket_quaternion less_one, crocket_vec3 v); /* R v - v */
+
+/* The y for which exp(w + x) = exp(w) exp(y), to first order in x. */
+crocket_vec3 turn_derivative(crocket_vec3 w, crocket_vec3 x);
 
 /* ---- tree.c: between a body's frame and its parent's, and into a common frame ---- */
 

@@ -42,16 +42,29 @@ static crocket_quaternion normalized(crocket_quaternion q, crocket_scalar sign) 
                                 crocket_mul(q.y, scale), crocket_mul(q.z, scale)};
 }
 
+static void set_floating_pose(crocket_array q, const crocket_joint_info *joint, crocket_vec3 p,
+                              crocket_quaternion rotation) {
+    crocket_quaternion r = normalized(rotation, crocket_like(rotation.w, 1));
+    const crocket_scalar numbers[] = {p.at[0], p.at[1], p.at[2], r.x, r.y, r.z, r.w};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        q.at[(size_t)joint->q_index + i] = numbers[i];
+}
+
 void move_floating_pose(crocket_array q, const crocket_joint_info *joint, quaternion_pose move) {
     quaternion_pose from = floating_pose_at(q, joint);
     crocket_vec3 p = crocket_vec3_add(
         from.position,
         crocket_mat3_apply(crocket_quaternion_rotation(from.rotation), move.position));
-    crocket_quaternion r =
-        normalized(quaternion_product(from.rotation, move.rotation), crocket_like(p.at[0], 1));
-    const crocket_scalar numbers[] = {p.at[0], p.at[1], p.at[2], r.x, r.y, r.z, r.w};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        q.at[(size_t)joint->q_index + i] = numbers[i];
+    set_floating_pose(q, joint, p, quaternion_product(from.rotation, move.rotation));
+}
+
+crocket_array with_unit_quaternions(crocket_trace *trace, crocket_array q) {
+    q = copy_of(trace, q);
+    FOR_EACH_FLOATING_JOINT (joint, trace) {
+        quaternion_pose pose = floating_pose_at(q, joint);
+        set_floating_pose(q, joint, pose.position, pose.rotation);
+    }
+    return q;
 }
 
 crocket_array neutral_configuration(crocket_trace *trace) {

@@ -2,12 +2,15 @@
  * stiffens (Hunt and Crossley 1975), and Coulomb friction that is viscous below a slip speed. Every
  * corner of that law is rounded, so the forces have continuous derivatives. */
 #include "frontend/algorithms/collision.h"
-#include "frontend/algorithms/dynamics.h"
+#include "frontend/algorithms/stepping.h"
 
 #include <math.h>
 
 /* The depth in metres, and the part of the resting force, over which a ramp sets in. */
 static const double soft_depth = 5e-4, soft_release = 0.1;
+
+/* Below this, in m/s, a foot at rest would be too stiff for the digits of a float. */
+static const double least_slip_speed = 1e-4;
 
 struct contact_model {
     collision_model spheres;
@@ -52,39 +55,82 @@ const contact_model *read_contact_model(crocket_trace *trace) {
     contact->dissipation = read_real(trace, "dissipation", "dissipation", 1);
     contact->friction = read_real(trace, "friction", "friction", 0.8);
     contact->slip_speed = read_real(trace, "slip-speed", "slip_speed", 0.1);
+    crocket_scalar least = crocket_real(trace, least_slip_speed);
+    contact->slip_speed = /* unlike a maximum, this keeps a NaN */
+        crocket_select(crocket_less(contact->slip_speed, least), least, contact->slip_speed);
     return contact;
 }
 
+typedef struct {
+    crocket_scalar value, slope;
+} sloped;
+
 /* x^2 / (x + width) above zero. */
-static crocket_scalar ramp(crocket_scalar x, double width) {
+static sloped ramp(crocket_scalar x, double width) {
     x = crocket_max(x, crocket_like(x, 0));
-    return crocket_mul(crocket_mul(x, x),
-                       crocket_reciprocal(crocket_add(x, crocket_like(x, width))));
+    crocket_scalar part =
+        crocket_mul(x, crocket_reciprocal(crocket_add(x, crocket_like(x, width))));
+    return (sloped){crocket_mul(x, part), crocket_mul(part, crocket_sub(crocket_like(x, 2), part))};
 }
 
-/* All in the frame of the sphere's body, which moves at v. */
-static crocket_force add_sphere_force(const contact_model *law, obstacle o, ball sphere,
-                                      crocket_motion v, crocket_force sum) {
-    crocket_scalar depth = crocket_sub(sphere.radius, signed_distance(o, sphere.center)),
-                   one = crocket_like(depth, 1);
+/* With its slope in the speed of approach. */
+static sloped pressure_at(const contact_model *law, contact_query query, crocket_scalar depth,
+                          crocket_scalar approach) {
+    sloped spring = ramp(crocket_mul_add(query.lead, approach, depth), soft_depth),
+           factor = ramp(crocket_mul_add(law->dissipation, approach, crocket_like(depth, 1)),
+                         soft_release);
+    crocket_scalar stiffness = crocket_mul(law->stiffness, crocket_like(depth, 1 + soft_release)),
+                   by_depth =
+                       crocket_mul(query.spring_time, crocket_mul(spring.slope, factor.value)),
+                   by_speed = crocket_mul(spring.value, factor.slope);
+    return (sloped){crocket_mul(stiffness, crocket_mul(spring.value, factor.value)),
+                    crocket_mul(stiffness, crocket_mul_add(law->dissipation, by_speed, by_depth))};
+}
+
+/* What contacts do to a body, in its frame. */
+typedef struct {
+    crocket_force force;
+    crocket_articulated viscosity;
+} body_load;
+
+static body_load add_loads(body_load a, body_load sum) {
+    for (size_t i = 0; i < CROCKET_ALL(sum).count; i++)
+        CROCKET_ALL(sum).at[i] = crocket_add(CROCKET_ALL(a).at[i], CROCKET_ALL(sum).at[i]);
+    return sum;
+}
+
+static body_load transformed_load(crocket_transform x, body_load load) {
+    return (body_load){crocket_force_transform_mul(x, load.force),
+                       crocket_articulated_transform(x, load.viscosity)};
+}
+
+/* All in the frame of the sphere's body, which moves at v. Friction's viscosity is its force over
+ * the slip, not its slope: Newton's method then never overshoots rest. */
+static body_load sphere_load(const contact_model *law, contact_query query, obstacle o, ball sphere,
+                             crocket_motion v) {
+    crocket_trace *trace = law->spheres.trace;
+    crocket_scalar depth = crocket_sub(sphere.radius, signed_distance(o, sphere.center));
     crocket_vec3 normal = distance_gradient(o, sphere.center),
                  point = crocket_vec3_scale_add(normal, crocket_neg(sphere.radius), sphere.center);
     crocket_vec3 velocity = crocket_cross_add(v.angular, point, v.linear);
     crocket_scalar approach = crocket_neg(crocket_dot(velocity, normal));
     crocket_vec3 slip = crocket_vec3_scale_add(normal, approach, velocity);
 
-    crocket_scalar spring = crocket_mul(
-        crocket_mul(law->stiffness, crocket_like(one, 1 + soft_release)), ramp(depth, soft_depth));
-    crocket_scalar pressure =
-        crocket_mul(spring, ramp(crocket_mul_add(law->dissipation, approach, one), soft_release));
-    crocket_scalar least =
-        crocket_mul_add(law->slip_speed, law->slip_speed, crocket_like(one, 1e-30));
-    crocket_scalar drag = crocket_mul(crocket_mul(law->friction, pressure),
-                                      crocket_reciprocal_sqrt(crocket_dot_add(slip, slip, least)));
-    crocket_vec3 f =
-        crocket_vec3_scale_add(slip, crocket_neg(drag), crocket_vec3_scale(normal, pressure));
-    return (crocket_force){crocket_cross_add(point, f, sum.angular),
-                           crocket_vec3_add(sum.linear, f)};
+    sloped pressure = pressure_at(law, query, depth, approach);
+    crocket_scalar squared =
+                       crocket_dot_add(slip, slip, crocket_mul(law->slip_speed, law->slip_speed)),
+                   drag = crocket_mul(crocket_mul(law->friction, pressure.value),
+                                      crocket_reciprocal_sqrt(squared));
+    body_load load;
+    crocket_set_zero(trace, CROCKET_ALL(load));
+    load.force.linear =
+        crocket_vec3_scale_add(slip, crocket_neg(drag), crocket_vec3_scale(normal, pressure.value));
+    load.viscosity.linear.diagonal = (crocket_vec3){{drag, drag, drag}};
+    load.viscosity.linear = crocket_sym3_of(
+        crocket_outer_add(crocket_vec3_scale(normal, crocket_sub(pressure.slope, drag)), normal,
+                          crocket_sym3_full(load.viscosity.linear)));
+    return transformed_load((crocket_transform){point, crocket_transform_identity(trace).rotation},
+                            load);
 }
 
 typedef struct {
@@ -92,60 +138,87 @@ typedef struct {
     crocket_motion velocity; /* in its own frame */
 } body_state;
 
+/* The bound's radius, and as far as any point within it moves in the time `lead`. */
+static crocket_scalar reach_of(ball bound, crocket_motion v, crocket_scalar lead) {
+    crocket_vec3 middle = crocket_cross_add(v.angular, bound.center, v.linear);
+    crocket_scalar speed = crocket_mul_add(crocket_sqrt(crocket_dot(v.angular, v.angular)),
+                                           bound.radius, crocket_sqrt(crocket_dot(middle, middle)));
+    return crocket_mul_add(lead, speed, bound.radius);
+}
+
 /* A loop of one round or none. Carrying the obstacle keeps what depends on it inside. */
-static crocket_force add_cluster_force(const contact_model *contact, const cluster *own,
-                                       body_state body, obstacle o, crocket_force sum) {
-    crocket_scalar is_near =
-        may_reach(o, place_point(body.pose, own->bound.center), own->bound.radius, o.rounding);
+static body_load add_cluster_load(const contact_model *contact, contact_query query,
+                                  const cluster *own, body_state body, obstacle o, body_load sum) {
+    crocket_scalar is_near = may_reach(o, place_point(body.pose, own->bound.center),
+                                       reach_of(own->bound, body.velocity, query.lead), o.rounding);
     struct {
         crocket_transform to_local;
-        crocket_force sum;
+        body_load sum;
     } state = {o.to_local, sum};
     crocket_loop(crocket_cast(is_near, CROCKET_U32), CROCKET_ALL(state));
     o.to_local = crocket_transform_mul(state.to_local, body.pose);
     for (int b = own->first; b < own->first + own->count; b++)
-        state.sum =
-            add_sphere_force(contact, o, contact->spheres.balls[b], body.velocity, state.sum);
+        state.sum = add_loads(
+            sphere_load(contact, query, o, contact->spheres.balls[b], body.velocity), state.sum);
     crocket_loop_end(contact->spheres.trace, CROCKET_ALL(state));
     return state.sum;
 }
 
-static body_state body_states(const moving_robot *robot) {
+static body_state body_states(const moving_robot *robot, crocket_array rates) {
     crocket_trace *trace = robot->model->trace;
     body_state state = {.pose = poses_for(robot->model)(trace, robot->body)};
-    crocket_scalar rates = crocket_joint_rates(trace, robot->qd);
+    crocket_scalar by_joint = crocket_joint_rates(trace, rates);
     crocket_set_zero(trace, CROCKET_ALL(state.velocity));
     crocket_scan_down(crocket_joints(trace), CROCKET_ALL(state.velocity));
-    state.velocity = crocket_motion_scale_add(robot->body.axis, rates,
+    state.velocity = crocket_motion_scale_add(robot->body.axis, by_joint,
                                               motion_from_parent(robot->body, state.velocity));
     crocket_scan_end(trace, CROCKET_ALL(state.velocity));
     return state;
 }
 
-/* A scene that is not valid gives NaNs. */
-push_list contact_pushes(const contact_model *contact, const moving_robot *robot) {
+/* As fields over the joints. A scene that is not valid gives NaNs. */
+static body_load body_loads(const contact_model *contact, const moving_robot *robot,
+                            contact_query query) {
     const collision_model *spheres = &contact->spheres;
     crocket_trace *trace = spheres->trace;
-    push_list pushes = new_pushes(trace, spheres->cluster_count);
-    pushes.count = 0; /* the clusters of a body make one push */
-    body_state fields = body_states(robot);
+    body_load sum;
+    size_t joints = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->joint_count;
+    crocket_array records = crocket_zeros(trace, joints * CROCKET_ALL(sum).count);
+    body_state fields = body_states(robot, query.rates);
     crocket_scalar start =
         crocket_select(spheres->is_valid, crocket_real(trace, 0), crocket_real(trace, NAN));
 
-    for (const cluster *own = spheres->clusters, *end = own + spheres->cluster_count; own < end;
-         pushes.count++) {
-        int carrier = pushes.bodies[pushes.count] = own->body;
+    for (const cluster *own = spheres->clusters, *end = own + spheres->cluster_count; own < end;) {
+        int carrier = own->body;
         body_state body = fields;
         crocket_take_item(CROCKET_ALL(body), carrier);
-        crocket_force sum = {{{start, start, start}}, {{start, start, start}}};
+        sum = ((body_load *)records.at)[carrier];
+        sum.force = (crocket_force){{{start, start, start}}, {{start, start, start}}};
         obstacle o = load_obstacle(trace, spheres->scene,
                                    crocket_loop(spheres->scene.count, CROCKET_ALL(sum)));
         for (; own < end && own->body == carrier; own++)
-            sum = add_cluster_force(contact, own, body, o, sum);
+            sum = add_cluster_load(contact, query, own, body, o, sum);
         crocket_loop_end(trace, CROCKET_ALL(sum));
-        pushes.at[pushes.count] = (push){crocket_vec3_constant(trace, 0, 0, 0),
-                                         {crocket_mat3_apply(body.pose.rotation, sum.angular),
-                                          crocket_mat3_apply(body.pose.rotation, sum.linear)}};
+        ((body_load *)records.at)[carrier] = sum;
     }
-    return pushes;
+    crocket_fields(crocket_joints(trace), records, CROCKET_ALL(sum));
+    return sum;
+}
+
+/* Viscosities add up the tree as inertias do, and so give a matrix as those give M. */
+contact_response respond_to_contact(const contact_model *contact, const moving_robot *robot,
+                                    contact_query query) {
+    crocket_trace *trace = robot->model->trace;
+    crocket_body body = robot->body;
+    body_load own = body_loads(contact, robot, query), children;
+    crocket_scan_up(crocket_joints(trace), CROCKET_ALL(children));
+    body_load subtree = add_loads(own, children),
+              passed = transformed_load(body.offset, transformed_load(body.turn, subtree));
+    crocket_scan_end(trace, CROCKET_ALL(passed));
+    contact_response response;
+    response.efforts =
+        crocket_coordinate_forces(trace, crocket_spatial_dot(body.axis, subtree.force));
+    response.viscosity =
+        matrix_of_responses(trace, body, crocket_articulated_mul(subtree.viscosity, body.axis));
+    return response;
 }

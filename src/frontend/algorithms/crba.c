@@ -2,16 +2,7 @@
  * M[i, j] = S_j . Ic_i S_i for each joint i and each j at or above it. */
 #include "frontend/algorithms/dynamics.h"
 
-/* In body frames a joint is cheap, and each pair costs a transform. */
-static crocket_array in_body_frames(crocket_trace *trace, crocket_body body) {
-    crocket_inertia children;
-    crocket_scan_up(crocket_joints(trace), CROCKET_ALL(children));
-    crocket_inertia composite = crocket_spatial_inertia_add(body.inertia, children);
-    crocket_inertia passed = inertia_to_parent(body, composite);
-    crocket_scan_end(trace, CROCKET_ALL(passed));
-
-    /* Ic S goes from each joint through its ancestors. */
-    crocket_force force = crocket_spatial_inertia_mul(composite, body.axis);
+crocket_array matrix_of_responses(crocket_trace *trace, crocket_body body, crocket_force force) {
     crocket_take_descendant(CROCKET_ALL(force));
     crocket_take_ancestor(CROCKET_ALL(body));
     crocket_scan_down(crocket_ancestor_pairs(trace), CROCKET_ALL(force));
@@ -19,6 +10,16 @@ static crocket_array in_body_frames(crocket_trace *trace, crocket_body body) {
     force = force_to_parent(body, force);
     crocket_scan_end(trace, CROCKET_ALL(force));
     return crocket_coordinate_matrix(trace, entry, entry);
+}
+
+/* In body frames a joint is cheap, and each pair costs a transform. */
+static crocket_array in_body_frames(crocket_trace *trace, crocket_body body) {
+    crocket_inertia children;
+    crocket_scan_up(crocket_joints(trace), CROCKET_ALL(children));
+    crocket_inertia composite = crocket_spatial_inertia_add(body.inertia, children);
+    crocket_inertia passed = inertia_to_parent(body, composite);
+    crocket_scan_end(trace, CROCKET_ALL(passed));
+    return matrix_of_responses(trace, body, crocket_spatial_inertia_mul(composite, body.axis));
 }
 
 /* In one frame a joint costs more, and each pair is a dot product. */

@@ -53,14 +53,11 @@ typedef struct {
     push *at;
 } push_list;
 
-push_list new_pushes(crocket_trace *trace, int count);
-
 /* Declares `f_ext`, if the setting `force-frame` is given, with a first axis of `steps` unless that
  * is 0. */
 crocket_port declare_pushes(crocket_trace *trace, size_t steps);
 push_list load_pushes(crocket_trace *trace, crocket_port port, crocket_scalar step);
 push_list read_pushes(crocket_trace *trace);
-push_list joined_pushes(crocket_trace *trace, push_list some, push_list more);
 
 /* Gives false, or else as fields over the joints the push on each body that has this place among
  * its own. */
@@ -120,6 +117,10 @@ crocket_array inverse_dynamics(const moving_robot *robot, crocket_array qdd);
 /* ---- crba.c ---- */
 
 crocket_array mass_matrix(const dynamics_model *model, crocket_body body);
+
+/* The symmetric matrix that the field Ic S gives, as it goes from each joint through its ancestors.
+ */
+crocket_array matrix_of_responses(crocket_trace *trace, crocket_body body, crocket_force force);
 void add_to_diagonal(crocket_array matrix, crocket_array entries);
 
 /* ---- mass_factors.c ---- */
@@ -182,14 +183,6 @@ typedef struct {
 } torque_derivatives;
 
 torque_derivatives inverse_dynamics_derivatives(const moving_robot *robot, crocket_array qdd);
-
-/* ---- contact.c ---- */
-
-typedef struct contact_model contact_model;
-
-/* Declares the inputs of the scene and of the contact law. Null if contact is off. */
-const contact_model *read_contact_model(crocket_trace *trace);
-push_list contact_pushes(const contact_model *contact, const moving_robot *robot);
 
 /* ---- rollout.c ---- */
 

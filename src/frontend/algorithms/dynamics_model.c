@@ -24,6 +24,7 @@ static crocket_array read_by_coordinate(crocket_trace *trace, const char *key) {
 }
 
 static crocket_array damping_of_urdf(crocket_trace *trace) {
+    crocket_rely_on(trace, CROCKET_DAMPING);
     crocket_array sums = crocket_zeros(trace, (size_t)info_of(trace)->n_v);
     const crocket_joint_info *joint;
     for (int j = 0; (joint = crocket_robot_joint(crocket_trace_robot(trace), j)); j++) {

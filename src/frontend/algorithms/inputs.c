@@ -57,3 +57,11 @@ crocket_array joined(crocket_trace *trace, crocket_array first, crocket_array se
         both.at[i] = i < first.count ? first.at[i] : second.at[i - first.count];
     return both;
 }
+
+crocket_array scale_add(crocket_trace *trace, crocket_array x, crocket_scalar k,
+                        crocket_array sum) {
+    sum = copy_of(trace, sum);
+    for (size_t i = 0; i < x.count; i++)
+        sum.at[i] = crocket_mul_add(k, x.at[i], sum.at[i]);
+    return sum;
+}

@@ -3,7 +3,7 @@
 
 enum { PUSH_WIDTH = 6 };
 
-push_list new_pushes(crocket_trace *trace, int count) {
+static push_list new_pushes(crocket_trace *trace, int count) {
     return (push_list){count, crocket_trace_allocate(trace, (size_t)count, sizeof(int)),
                        crocket_trace_allocate(trace, (size_t)count, sizeof(push))};
 }
@@ -35,15 +35,6 @@ push_list load_pushes(crocket_trace *trace, crocket_port port, crocket_scalar st
 
 push_list read_pushes(crocket_trace *trace) {
     return load_pushes(trace, declare_pushes(trace, 0), crocket_u32(trace, 0));
-}
-
-push_list joined_pushes(crocket_trace *trace, push_list some, push_list more) {
-    push_list all = new_pushes(trace, some.count + more.count);
-    for (int i = 0; i < all.count; i++) {
-        all.bodies[i] = i < some.count ? some.bodies[i] : more.bodies[i - some.count];
-        all.at[i] = i < some.count ? some.at[i] : more.at[i - some.count];
-    }
-    return all;
 }
 
 bool push_layer(crocket_trace *trace, push_list pushes, int place, push *layer) {

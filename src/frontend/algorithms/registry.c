@@ -131,7 +131,8 @@ static const algorithm algorithms[] = {
                      &setting_table[INTEGRATOR], &setting_table[CONTACT], &setting_table[SCENE],
                      &setting_table[SKIP_SHAPES], &setting_table[CONTACT_LINK],
                      &setting_table[STIFFNESS], &setting_table[DISSIPATION],
-                     &setting_table[FRICTION], &setting_table[SLIP_SPEED], &setting_table[PD]},
+                     &setting_table[FRICTION], &setting_table[SLIP_SPEED], &setting_table[PD],
+                     &setting_table[PD_PER_STEP]},
         .formulations = FORWARD_WAYS(trace_rollout),
     },
     {

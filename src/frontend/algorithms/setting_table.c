@@ -80,4 +80,5 @@ const crocket_setting_info setting_table[SETTING_COUNT] = {
     [SLIP_SPEED] = {"slip-speed", "M/S|input", "below which that friction is viscous (default 0.1)",
                     false},
     [PD] = {"pd", NULL, "add a PD controller, with the inputs q_target, kp and kd", false},
+    [PD_PER_STEP] = {"pd-per-step", NULL, "the same, but q_target has a row for each step", false},
 };

@@ -57,6 +57,7 @@ enum {
     FRICTION,
     SLIP_SPEED,
     PD,
+    PD_PER_STEP,
     SETTING_COUNT,
 };
 

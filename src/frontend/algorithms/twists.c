@@ -67,18 +67,28 @@ crocket_motion twist_log(quaternion_pose x) {
                                      crocket_div(crocket_sub(c[2], c[3]), times(4, c[1])))};
 }
 
-/* The sum of (-ad)^k / (k + 1)!, which ad^5 = -2 angle^2 ad^3 - angle^4 ad cuts to five terms. */
-crocket_motion twist_exp_derivative(crocket_motion twist, crocket_motion x) {
-    stumpff whole = stumpff_of(crocket_dot(twist.angular, twist.angular));
-    const crocket_scalar *c = whole.at;
-    const crocket_scalar factors[] = {crocket_sub(times(0.5, c[1]), times(2, c[2])),
-                                      crocket_sub(times(2.5, c[3]), times(0.5, c[2])),
-                                      crocket_sub(c[4], times(0.5, c[3])),
-                                      crocket_sub(times(0.5, c[4]), times(1.5, c[5]))};
-    crocket_motion sum = x;
-    for (size_t k = 0; k < sizeof factors / sizeof *factors; k++) {
-        x = crocket_motion_cross_mul(twist, x);
-        sum = crocket_motion_scale_add(x, factors[k], sum);
-    }
-    return sum;
+crocket_quaternion turn_less_one(crocket_vec3 w) {
+    stumpff half = of_half_angle(w);
+    crocket_vec3 axis = crocket_vec3_scale(w, times(0.5, half.at[1]));
+    return (crocket_quaternion){
+        crocket_neg(crocket_mul(times(0.25, crocket_dot(w, w)), half.at[2])), axis.at[0],
+        axis.at[1], axis.at[2]};
+}
+
+crocket_quaternion inverse_turn(crocket_quaternion less_one) {
+    return (crocket_quaternion){less_one.w, crocket_neg(less_one.x), crocket_neg(less_one.y),
+                                crocket_neg(less_one.z)};
+}
+
+/* For the unit quaternion (s, u), it is s t + u x t with t = 2 u x v. */
+crocket_vec3 change_by_turn(crocket_quaternion less_one, crocket_vec3 v) {
+    crocket_vec3 u = {{less_one.x, less_one.y, less_one.z}},
+                 t = crocket_cross(crocket_vec3_add(u, u), v);
+    return crocket_cross_add(u, t, crocket_vec3_scale_add(t, less_one.w, t));
+}
+
+/* The right Jacobian of SO(3), x - c_2 w x x + c_3 w x (w x x). */
+crocket_vec3 turn_derivative(crocket_vec3 w, crocket_vec3 x) {
+    stumpff whole = stumpff_of(crocket_dot(w, w));
+    return swept(w, x, crocket_neg(whole.at[2]), whole.at[3]);
 }

@@ -1,0 +1,109 @@
+/* Backward Euler for contact: M qdd = tau - bias + f(qd + h qdd), solved by Newton's method. The
+ * contacts' viscosity C has the zeros of M, so a round costs about as much as forward dynamics. */
+#include "frontend/algorithms/stepping.h"
+
+#include <math.h>
+
+/* Most steps take two to four. Stiff impacts with friction can take dozens. */
+enum { MOST_ROUNDS = 128 };
+
+/* Squared errors are measured against the square of f, and a little of that of the other efforts,
+ * whose rounding no round can remove. */
+static const double good_error = 1e-4, worst_error = 1e-2, weight_of_others = 1e-4;
+
+static crocket_scalar dot(crocket_trace *trace, crocket_array a, crocket_array b) {
+    crocket_scalar sum = crocket_real(trace, 0);
+    for (size_t i = 0; i < a.count; i++)
+        sum = crocket_mul_add(a.at[i], b.at[i], sum);
+    return sum;
+}
+
+static crocket_array solution(crocket_trace *trace, const mass_factors *factors, crocket_array b) {
+    b = copy_of(trace, b);
+    solve_with(factors, b);
+    return b;
+}
+
+static crocket_array times_symmetric(crocket_trace *trace, crocket_array matrix, crocket_array x) {
+    crocket_array product = crocket_array_new(trace, x.count);
+    for (size_t r = 0; r < x.count; r++)
+        product.at[r] = dot(trace, (crocket_array){matrix.at + r * x.count, x.count}, x);
+    return product;
+}
+
+/* M qdd = others + f */
+typedef struct {
+    crocket_trace *trace;
+    crocket_array mass, others;
+    crocket_scalar h;
+} balance;
+
+typedef struct {
+    crocket_array all, qdd;
+    crocket_array last;            /* the last move of qdd */
+    crocket_scalar *pull;          /* last . residual, where that move began */
+    crocket_scalar *error, *scale; /* squares of efforts, by (M + h C)^-1 */
+} iterate;
+
+static iterate first_iterate(crocket_trace *trace, size_t n) {
+    crocket_array all = crocket_zeros(trace, 2 * n + 3);
+    crocket_scalar *rest = all.at + 2 * n;
+    return (iterate){all, {all.at, n}, {all.at + n, n}, rest, rest + 1, rest + 2};
+}
+
+static crocket_array residual_of(balance b, crocket_array qdd, crocket_array f) {
+    crocket_array inertial = times_symmetric(b.trace, b.mass, qdd);
+    return scale_add(b.trace, inertial, crocket_real(b.trace, -1),
+                     scale_add(b.trace, f, crocket_real(b.trace, 1), b.others));
+}
+
+/* A round takes Newton's step, unless the last one ran far into a contact that it could not see.
+ * It then goes back along that step, by Newton's method on the line, lest the rounds cycle. */
+static void improve(balance b, iterate x, contact_response f) {
+    crocket_trace *trace = b.trace;
+    crocket_array stiffened = scale_add(trace, f.viscosity, b.h, b.mass),
+                  residual = residual_of(b, x.qdd, f.efforts);
+    crocket_scalar pull = dot(trace, residual, x.last),
+                   curvature = dot(trace, x.last, times_symmetric(trace, stiffened, x.last)),
+                   went_too_far =
+                       crocket_less(pull, crocket_mul(crocket_real(trace, -0.5), *x.pull)),
+                   back = crocket_max(crocket_div(pull, curvature), crocket_real(trace, -0.9));
+    mass_factors factors = factorize(trace, stiffened);
+    crocket_array move = solution(trace, &factors, residual);
+    *x.error = crocket_abs(dot(trace, residual, move));
+    *x.scale = crocket_mul_add(crocket_real(trace, weight_of_others),
+                               crocket_abs(dot(trace, b.others, x.qdd)),
+                               dot(trace, f.efforts, solution(trace, &factors, f.efforts)));
+    *x.pull = crocket_select(went_too_far, crocket_mul_add(back, *x.pull, *x.pull), *x.error);
+    for (size_t c = 0; c < x.qdd.count; c++) {
+        crocket_scalar retreat = crocket_mul(back, x.last.at[c]);
+        x.qdd.at[c] = crocket_add(x.qdd.at[c], crocket_select(went_too_far, retreat, move.at[c]));
+        x.last.at[c] = crocket_select(went_too_far, crocket_add(x.last.at[c], retreat), move.at[c]);
+    }
+}
+
+static crocket_scalar is_within(iterate x, double error) {
+    return crocket_less_equal(*x.error, crocket_mul(crocket_like(*x.scale, error), *x.scale));
+}
+
+crocket_array accelerations_in_contact(const contact_model *contact, implicit_problem problem,
+                                       crocket_scalar h) {
+    const moving_robot *robot = &problem.robot;
+    crocket_trace *trace = robot->model->trace;
+    crocket_array zeros = crocket_zeros(trace, problem.tau.count);
+    balance b = {trace, mass_matrix(robot->model, robot->body), .h = h};
+    b.others =
+        scale_add(trace, inverse_dynamics(robot, zeros), crocket_real(trace, -1), problem.tau);
+    iterate x = first_iterate(trace, zeros.count);
+
+    crocket_loop(crocket_u32(trace, MOST_ROUNDS), x.all);
+    crocket_array rates = scale_add(trace, in_resting_axes(trace, robot->qd, x.qdd), h, robot->qd);
+    improve(b, x, respond_to_contact(contact, robot, (contact_query){rates, h, h}));
+    crocket_loop_end_if(
+        crocket_or(is_within(x, good_error), crocket_not(crocket_is_finite(*x.error))), x.all);
+
+    /* A product, so that the derivatives of a failed step are NaN as well. */
+    crocket_scalar mark =
+        crocket_select(is_within(x, worst_error), crocket_real(trace, 1), crocket_real(trace, NAN));
+    return scale_add(trace, x.qdd, mark, zeros);
+}
