@@ -121,6 +121,7 @@ static const struct {
     {"$arm", "<xacro:more/>", "s", "run xacro", NULL},
     {"$eye", "<xacro:more/>", MASS "s", "run xacro", NULL},
     {"$eye", "<xacro:more/>", "s", "run xacro", MACRO(SHAPE)},
+    {"$arm", "<x:more xmlns:x='http://www.ros.org/wiki/xacro'/>", "s", "run xacro", NULL},
     {"$eye", "<more/>", MASS, "run xacro", "<macro name='more'>" INERTIAL("1") "</macro>"},
     {"$eye", "<xacro:if value='1'>" SHAPE "</xacro:if>", "s", "<xacro:if>", NULL},
 
@@ -135,6 +136,7 @@ static const struct {
     {"velocity=", "acceleration='3' gear_velocity='4' current='5' velocity=", "", "", NULL},
     {"<geometry>", "<material name='m'/><drake:proximity_properties/><geometry name='g'>", "", "", NULL},
     {"rpy='0 0 0'", "ryp='0 0 0'", "", "", NULL},
+    {"$eye", "<collision><geometry><drake:ellipsoid a='1'/></geometry></collision>", "", "has no sphere", NULL},
     {"izz='1'", "izz='-9' comment='guess'", "", "", NULL},
     /* clang-format on */
 };
@@ -183,6 +185,12 @@ START_TEST(swapped_limits_of_a_follower_count_if_they_would_narrow) {
     const char *urdf = replaced(replaced(plain, "'fixed'", "'revolute'"), "$weld",
                                 "<mimic joint='swing'/><limit lower='.5' upper='-.5'/>");
     expect_stopped(urdf, "l", "\"weld\": its lower limit is above");
+}
+END_TEST
+
+START_TEST(a_locked_joint_needs_no_limits) {
+    crocket_robot_options options = {.size = sizeof options, .locks = &(crocket_lock){"swing", 0}, .lock_count = 1};
+    ck_assert_ptr_null(crocket_robot_doubt(parse_robot(replaced(plain, "lower='-1'", "lower='2'"), &options), CROCKET_LIMITS));
 }
 END_TEST
 
@@ -237,6 +245,7 @@ void add_slips_tests(TCase *to) {
     tcase_add_loop_test(to, a_slip_stops_what_depends_on_it, 0, COUNT_OF(slips));
     tcase_add_test(to, an_entity_stops_what_it_could_add_to);
     tcase_add_test(to, swapped_limits_of_a_follower_count_if_they_would_narrow);
+    tcase_add_test(to, a_locked_joint_needs_no_limits);
     tcase_add_test(to, what_still_works_gives_the_clean_answer);
     tcase_add_test(to, a_link_that_only_shows_is_named);
     tcase_add_test(to, a_flood_of_slips_is_cut_short);

@@ -100,15 +100,15 @@ def _listed(given: Sequence[Item], kind: type[Item], keyword: str) -> Sequence[I
 
 
 def _limits(options: CellOptions) -> Iterator[tuple[str, int, float]]:
-    for joint, ends in options.get("limits", {}).items():
+    for joint, ends in (options.get("limits") or {}).items():
         if not hasattr(ends, "__len__") or len(ends) != 2:
             raise ValueError(f"the limits of {joint!r} are (lower, upper), not {ends!r}")
         for kind, end in zip((c.LOWER_LIMIT, c.UPPER_LIMIT), ends, strict=True):
             if end is not None:
                 yield joint, kind, constant(end, "a limit")
-    for joint, value in options.get("velocity_limits", {}).items():
+    for joint, value in (options.get("velocity_limits") or {}).items():
         yield joint, c.VELOCITY_LIMIT, constant(value, "a limit")
-    for joint, value in options.get("effort_limits", {}).items():
+    for joint, value in (options.get("effort_limits") or {}).items():
         yield joint, c.EFFORT_LIMIT, constant(value, "a limit")
 
 
@@ -123,10 +123,10 @@ class Cell:
     def read(cls, options: CellOptions) -> "Cell":
         for keyword in options.keys() - CellOptions.__annotations__.keys():
             raise TypeError(f"unexpected keyword argument {keyword!r}")
-        tools = _listed(options.get("tools", ()), Tool, "tools")
+        tools = _listed(options.get("tools") or (), Tool, "tools")
         return cls(
             _placement(options.get("base"), "the base's pose"),
-            tuple(map(_Part.read, _listed(options.get("mounts", ()), Mount, "mounts"))),
+            tuple(map(_Part.read, _listed(options.get("mounts") or (), Mount, "mounts"))),
             tuple((tool.name, tool.on, _placement(tool.pose, "a tool's pose")) for tool in tools),
             tuple(_limits(options)),
         )

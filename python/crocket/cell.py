@@ -54,9 +54,9 @@ class Tool:
 class CellOptions(TypedDict, total=False):
     base: PoseLike | None
     """Of the root link in the world."""
-    mounts: Sequence[Mount]
-    tools: Sequence[Tool]
-    limits: Mapping[str, tuple[float | None, float | None]]
+    mounts: Sequence[Mount] | None
+    tools: Sequence[Tool] | None
+    limits: Mapping[str, tuple[float | None, float | None]] | None
     """Narrower (lower, upper) by joint. None leaves that end as it is."""
-    velocity_limits: Mapping[str, float]
-    effort_limits: Mapping[str, float]
+    velocity_limits: Mapping[str, float] | None
+    effort_limits: Mapping[str, float] | None

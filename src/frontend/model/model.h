@@ -7,7 +7,8 @@
 typedef struct {
     crocket_joint_type type; /* fixed for a root, unless it floats */
     pose origin;             /* in the parent link, or in the world */
-    double axis[3], lower, upper;
+    double axis[3];
+    double lower, upper; /* infinite if they are in doubt */
     int source; /* the link whose joint drives this one: itself, or its leader's */
     double multiplier, offset;
 } written_joint;

@@ -1,15 +1,14 @@
 /* The public calls on robots. */
 #include "frontend/model/cell.h"
 
-#include "util/file.h"
 #include "util/options.h"
 
-static crocket_robot *build(arena *scratch, const char *bytes, size_t length, const char *source,
+static crocket_robot *build(arena *scratch, text urdf, const char *source,
                             const crocket_robot_options *given) {
     crocket_robot_options options;
     READ_OPTIONS(options, given);
     warning_sink warnings = {options.warn, options.warn_context};
-    urdf_file *file = urdf_read(scratch, bytes, length, source, &warnings);
+    urdf_file *file = urdf_read(scratch, urdf.chars, urdf.length, source, &warnings);
     assemble_cell(file, &options);
     crocket_robot *robot = model_build(job_result_arena(), file, &options);
     add_part_srdfs(robot, file, &options);
@@ -24,8 +23,7 @@ crocket_status crocket_robot_load(const char *path, const crocket_robot_options 
     require_argument(robot, "robot");
     *robot = NULL;
     require_argument(path, "path");
-    text contents = read_file(work.scratch, path, CROCKET_MAX_FILE_BYTES);
-    *robot = build(work.scratch, contents.chars, contents.length, path, options);
+    *robot = build(work.scratch, contents_of(work.scratch, path, NULL, 0), path, options);
     return job_finish();
 }
 
@@ -37,10 +35,7 @@ crocket_status crocket_robot_parse(const char *urdf, size_t length,
     require_argument(robot, "robot");
     *robot = NULL;
     require_argument(urdf, "urdf");
-    if (length > CROCKET_MAX_FILE_BYTES)
-        raise_error(CROCKET_BAD_INPUT, "the URDF is larger than the limit of %d MB",
-                    CROCKET_MAX_FILE_BYTES >> 20);
-    *robot = build(work.scratch, urdf, length, "URDF", options);
+    *robot = build(work.scratch, contents_of(work.scratch, "URDF", urdf, length), "URDF", options);
     return job_finish();
 }
 

@@ -89,12 +89,8 @@ static pose written_motion(sampler *s, const written_joint *joint) {
 
 static void place_as_written(sampler *s) {
     const crocket_robot *robot = s->robot;
-    bool are_limits_sure = !crocket_robot_doubt(robot, CROCKET_LIMITS);
-    for (int l = 0; l < robot->info.link_count; l++) {
-        const written_joint *joint = &robot->links[l].written;
-        s->positions[l] = are_limits_sure ? random_within(joint->lower, joint->upper, &s->seed)
-                                          : random_within(-INFINITY, INFINITY, &s->seed);
-    }
+    for (int l = 0; l < robot->info.link_count; l++)
+        s->positions[l] = random_within(robot->links[l].written.lower, robot->links[l].written.upper, &s->seed);
     for (const int *l = robot->link_order; l < robot->link_order + robot->info.link_count; l++) {
         const model_link *link = &robot->links[*l];
         pose local = pose_mul(link->written.origin, written_motion(s, &link->written));

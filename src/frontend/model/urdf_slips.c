@@ -318,7 +318,7 @@ static unsigned aspects_of_misplaced(const owner *in, const xml_element *element
 }
 
 /* An element that has no rule in this place. `holder` is its parent's, or null for the robot. */
-static void check_stranger(owner *in, const xml_element *element, const rule *holder) {
+static void check_stranger(owner *in, const xml_element *element, const rule *holder, bool is_beside_shape) {
     const char *name = element->name, *parent = element->parent->name;
     unsigned around = holder ? aspects_of(in, holder) : ALL_ASPECTS;
     const rule *home = rule_for(name, NULL);
@@ -339,8 +339,8 @@ static void check_stranger(owner *in, const xml_element *element, const rule *ho
               name, r->name);
         return;
     }
-    if (is(parent, "geometry") && *element->attributes && !is(name, "material"))
-        doubt(in, element, SHAPES, "<%.100s> is no shape that crocket knows", name);
+    if (is_beside_shape && *element->attributes && !is(name, "material"))
+        doubt(in, element, SHAPES, "<%.100s> is a second shape, and none that crocket knows", name);
 }
 
 /* urdfdom reads 1.1's additions only from a file that declares them. */
@@ -388,6 +388,9 @@ static void check_element(slip_search *search, owner *in, const xml_element *ele
         check_attributes(in, element, own);
     }
     unsigned room = room_in(in, element);
+    bool has_shape = false;
+    FOR_EACH_CHILD (child, element)
+        has_shape |= is(own->name, "geometry") && rule_for(child->name, own->name);
     const xml_element *firsts[COUNT_OF(rules)] = {0};
     FOR_EACH_CHILD (child, element) {
         const rule *r = rule_for(child->name, own->name);
@@ -395,7 +398,7 @@ static void check_element(slip_search *search, owner *in, const xml_element *ele
             if (is_unexpanded(search, child))
                 check_unexpanded(search, in, child, room);
             else
-                check_stranger(in, child, own);
+                check_stranger(in, child, own, has_shape);
             continue;
         }
         const xml_element **first = &firsts[(is(own->name, "geometry") ? own : r) - rules];
@@ -415,5 +418,5 @@ void find_slips(slip_search *search, owner *in, const xml_element *element) {
     else if (is_unexpanded(search, element))
         check_unexpanded(search, in, element, ALL_ASPECTS);
     else
-        check_stranger(in, element, NULL);
+        check_stranger(in, element, NULL, false);
 }

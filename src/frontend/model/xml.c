@@ -74,13 +74,15 @@ static void close_element(reader *r) {
 static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
                      int namespace_count, const xmlChar **namespaces, int attribute_count,
                      int defaulted_count, const xmlChar **attributes) {
-    (void)uri, (void)namespace_count, (void)namespaces, (void)defaulted_count;
+    (void)namespace_count, (void)namespaces, (void)defaulted_count;
     reader *r = context;
     int line = xmlSAX2GetLineNumber(r->parser);
     if (xmlDictSize(r->parser->dict) > MAX_NAMES)
         raise_error(CROCKET_BAD_INPUT,
                     "%s:%d: the file passes the limit of %d kinds of element and attribute",
                     r->request->source, line, MAX_NAMES);
+    if (prefix && uri && strstr((const char *)uri, "ros.org/wiki/xacro"))
+        prefix = (const xmlChar *)"xacro";
     if (prefix && strcmp((const char *)prefix, "xacro") == 0 && !r->document.first_xacro_line)
         r->document.first_xacro_line = line;
     if (r->skipped_depth || !keeps_children(r)) {
