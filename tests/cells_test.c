@@ -115,8 +115,8 @@ START_TEST(each_option_changes_the_hash_and_the_recipe_rebuilds_it) {
                                           "--tool t:on=tool0",
                                           "--tool t:on=tool0,rpy=0,0,1",
                                           "--tool 'a:b c:on=world'",
-                                          TWIN "on=tool0",
-                                          TWIN "on=world,xyz=1,0,0,srdf=robots/ur5.srdf",
+                                          (TWIN "on=tool0"),
+                                          (TWIN "on=world,xyz=1,0,0,srdf=robots/ur5.srdf"),
                                           "--limit elbow_joint:lower=-1,upper=1",
                                           "--limit elbow_joint:velocity=1"};
     text seen = text_new(test_memory);

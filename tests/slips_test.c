@@ -37,11 +37,11 @@ static void trace_body_mass(crocket_trace *trace, void *context) {
 static crocket_status try_algorithm(const crocket_robot *robot, char letter) {
     static const struct {
         char letter;
+        unsigned aspects;
         const char *name;
         crocket_setting setting;
-        unsigned aspects;
-    } all[] = {{'p', "frame_jacobian", .setting = {"frame", "arm"}},
-               {'e', "frame_poses", .setting = {"frame", "eye"}},
+    } all[] = {{'p', .name = "frame_jacobian", .setting = {"frame", "arm"}},
+               {'e', .name = "frame_poses", .setting = {"frame", "eye"}},
                {'d', .name = "aba"},
                {'c', .name = "center_of_mass"},
                {'s', .aspects = CROCKET_SHAPES},
@@ -189,8 +189,10 @@ START_TEST(swapped_limits_of_a_follower_count_if_they_would_narrow) {
 END_TEST
 
 START_TEST(a_locked_joint_needs_no_limits) {
-    crocket_robot_options options = {.size = sizeof options, .locks = &(crocket_lock){"swing", 0}, .lock_count = 1};
-    ck_assert_ptr_null(crocket_robot_doubt(parse_robot(replaced(plain, "lower='-1'", "lower='2'"), &options), CROCKET_LIMITS));
+    crocket_robot_options options = {
+        .size = sizeof options, .locks = &(crocket_lock){"swing", 0}, .lock_count = 1};
+    ck_assert_ptr_null(crocket_robot_doubt(
+        parse_robot(replaced(plain, "lower='-1'", "lower='2'"), &options), CROCKET_LIMITS));
 }
 END_TEST
 

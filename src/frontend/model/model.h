@@ -9,7 +9,7 @@ typedef struct {
     pose origin;             /* in the parent link, or in the world */
     double axis[3];
     double lower, upper; /* infinite if they are in doubt */
-    int source; /* the link whose joint drives this one: itself, or its leader's */
+    int source;          /* the link whose joint drives this one: itself, or its leader's */
     double multiplier, offset;
 } written_joint;
 

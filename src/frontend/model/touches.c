@@ -90,7 +90,8 @@ static pose written_motion(sampler *s, const written_joint *joint) {
 static void place_as_written(sampler *s) {
     const crocket_robot *robot = s->robot;
     for (int l = 0; l < robot->info.link_count; l++)
-        s->positions[l] = random_within(robot->links[l].written.lower, robot->links[l].written.upper, &s->seed);
+        s->positions[l] =
+            random_within(robot->links[l].written.lower, robot->links[l].written.upper, &s->seed);
     for (const int *l = robot->link_order; l < robot->link_order + robot->info.link_count; l++) {
         const model_link *link = &robot->links[*l];
         pose local = pose_mul(link->written.origin, written_motion(s, &link->written));

@@ -80,8 +80,7 @@ _Noreturn void urdf_refuse(const urdf_file *file, urdf_origin where, const char 
 void urdf_warn(const urdf_file *file, urdf_origin where, const char *format, ...) PRINTF_LIKE(3);
 
 /* Warns, and keeps the doubt with that warning as its message. */
-void urdf_add_doubt(urdf_file *file, urdf_doubt doubt, urdf_origin where, const char *format, ...)
-    PRINTF_LIKE(4);
+void urdf_add_doubt(urdf_file *file, urdf_doubt doubt, urdf_origin where, const char *cause);
 
 void urdf_add_link(urdf_file *file, urdf_link link);
 void urdf_add_joint(urdf_file *file, urdf_joint joint);

@@ -22,7 +22,7 @@ void doubt(owner *in, const xml_element *element, unsigned aspects, const char *
     format_portably(cause, sizeof cause, format, arguments);
     va_end(arguments);
     urdf_add_doubt(in->file, (urdf_doubt){aspects, in->link, .joint = in->joint},
-                   at_line_of(in, element), "%s", cause);
+                   at_line_of(in, element), cause);
 }
 
 /* The bytes of the space that starts here: ASCII, no-break, or one of Unicode's typographic ones.

@@ -20,14 +20,17 @@ enum {
 typedef struct {
     const char *name, *parent;
     unsigned aspects;
-    const char *attributes[MOST_ATTRIBUTES + 1]; /* those with numbers that crocket reads */
     bool repeats;
-    bool is_closed;    /* vendors add no numbers to it, so a strange one stands for an absent one */
-    const char *alias; /* what other formats call it */
+    bool is_closed; /* vendors add no numbers to it, so a strange one stands for an absent one */
+    const char *attributes[MOST_ATTRIBUTES + 1]; /* those with numbers that crocket reads */
+    const char *alias;                           /* what other formats call it */
 } rule;
 
 #define ORIGIN(parent, aspects)                                                                    \
-    { "origin", parent, aspects, {"xyz", "rpy", "quat_xyzw"}, .is_closed = true, .alias = "pose" }
+    {                                                                                              \
+        "origin", parent, aspects, .attributes = {"xyz", "rpy", "quat_xyzw"}, .is_closed = true,   \
+                                   .alias = "pose"                                                 \
+    }
 
 static const rule rules[] = {
     {"link", "robot", ALL_ASPECTS, .repeats = true},
@@ -36,10 +39,7 @@ static const rule rules[] = {
     {"inertial", "link", .aspects = INERTIAS},
     ORIGIN("inertial", INERTIAS),
     {"mass", "inertial", INERTIAS, .attributes = {"value"}},
-    {"inertia",
-     "inertial",
-     INERTIAS,
-     {"ixx", "ixy", "ixz", "iyy", "iyz", "izz"},
+    {"inertia", "inertial", INERTIAS, .attributes = {"ixx", "ixy", "ixz", "iyy", "iyz", "izz"},
      .is_closed = true},
     {"collision", "link", SHAPES, .repeats = true, .alias = "collider"},
     ORIGIN("collision", SHAPES),
@@ -52,17 +52,11 @@ static const rule rules[] = {
     ORIGIN("joint", FRAMES),
     {"parent", "joint", .aspects = FRAMES},
     {"child", "joint", .aspects = FRAMES},
-    {"axis", "joint", FRAMES, {"xyz"}, .is_closed = true},
-    {"mimic", "joint", FRAMES, {"multiplier", "offset"}, .is_closed = true},
-    {"limit",
-     "joint",
-     LIMITS | RATINGS,
-     {"lower", "upper", "velocity", "effort"},
+    {"axis", "joint", FRAMES, .attributes = {"xyz"}, .is_closed = true},
+    {"mimic", "joint", FRAMES, .attributes = {"multiplier", "offset"}, .is_closed = true},
+    {"limit", "joint", LIMITS | RATINGS, .attributes = {"lower", "upper", "velocity", "effort"},
      .alias = "range"},
-    {"safety_controller",
-     "joint",
-     LIMITS,
-     {"soft_lower_limit", "soft_upper_limit"},
+    {"safety_controller", "joint", LIMITS, .attributes = {"soft_lower_limit", "soft_upper_limit"},
      .alias = "safety"},
     {"dynamics", "joint", DAMPING, .attributes = {"damping"}},
 };
@@ -318,7 +312,8 @@ static unsigned aspects_of_misplaced(const owner *in, const xml_element *element
 }
 
 /* An element that has no rule in this place. `holder` is its parent's, or null for the robot. */
-static void check_stranger(owner *in, const xml_element *element, const rule *holder, bool is_beside_shape) {
+static void check_stranger(owner *in, const xml_element *element, const rule *holder,
+                           bool is_beside_shape) {
     const char *name = element->name, *parent = element->parent->name;
     unsigned around = holder ? aspects_of(in, holder) : ALL_ASPECTS;
     const rule *home = rule_for(name, NULL);

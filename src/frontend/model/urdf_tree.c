@@ -2,13 +2,13 @@
 #include "frontend/model/urdf.h"
 
 #include "util/number.h"
+#include "util/text.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static void describe(char message[MAX_MESSAGE], const urdf_file *file, urdf_origin where,
-                     const char *format, va_list arguments) {
-    /* The widths leave room for the cause. */
+/* Starts a message, and gives the length so far. The widths leave room for the cause. */
+static size_t locate(char message[MAX_MESSAGE], const urdf_file *file, urdf_origin where) {
     int length =
         snprintf(message, MAX_MESSAGE, "%.800s:", where.source ? where.source : file->source);
     if (where.line)
@@ -16,8 +16,13 @@ static void describe(char message[MAX_MESSAGE], const urdf_file *file, urdf_orig
     if (where.kind)
         length += snprintf(message + length, MAX_MESSAGE - (size_t)length,
                            " %s \"%.200s\":", where.kind, where.name);
-    message[length++] = ' ';
-    format_portably(message + length, MAX_MESSAGE - (size_t)length, format, arguments);
+    return (size_t)length + (size_t)snprintf(message + length, MAX_MESSAGE - (size_t)length, " ");
+}
+
+static void describe(char message[MAX_MESSAGE], const urdf_file *file, urdf_origin where,
+                     const char *format, va_list arguments) {
+    size_t length = locate(message, file, where);
+    format_portably(message + length, MAX_MESSAGE - length, format, arguments);
 }
 
 void urdf_refuse(const urdf_file *file, urdf_origin where, const char *format, ...) {
@@ -38,14 +43,11 @@ void urdf_warn(const urdf_file *file, urdf_origin where, const char *format, ...
     send_warning(file->warnings, "%s", message);
 }
 
-void urdf_add_doubt(urdf_file *file, urdf_doubt doubt, urdf_origin where, const char *format, ...) {
-    char message[MAX_MESSAGE];
-    va_list arguments;
-    va_start(arguments, format);
-    describe(message, file, where, format, arguments);
-    va_end(arguments);
-    send_warning(file->warnings, "%s", message);
-    doubt.message = arena_string(file->memory, message);
+void urdf_add_doubt(urdf_file *file, urdf_doubt doubt, urdf_origin where, const char *cause) {
+    char place[MAX_MESSAGE];
+    locate(place, file, where);
+    doubt.message = arena_printf(file->memory, "%s%s", place, cause);
+    send_warning(file->warnings, "%s", doubt.message);
     PUSH(file->memory, file->doubts, doubt);
 }
 
