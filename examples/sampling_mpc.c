@@ -61,6 +61,7 @@ static crocket_scalar add_penalty(crocket_scalar excess, crocket_scalar cost) {
 
 static void trace_plan_cost(crocket_trace *trace, void *context) {
     (void)context;
+    crocket_rely_on(trace, CROCKET_LIMITS);
     struct {
         traced_state state;
         crocket_scalar cost;

@@ -104,15 +104,22 @@ static body_load transformed_load(crocket_transform x, body_load load) {
                        crocket_articulated_transform(x, load.viscosity)};
 }
 
-/* All in the frame of the sphere's body, which moves at v. Friction's viscosity is its force over
+typedef struct {
+    crocket_transform pose;
+    crocket_motion velocity; /* in its own frame */
+} body_state;
+
+/* All in the frame of the sphere's body. Friction's viscosity is its force over
  * the slip, not its slope: Newton's method then never overshoots rest. */
 static body_load sphere_load(const contact_model *law, contact_query query, obstacle o, ball sphere,
-                             crocket_motion v) {
+                             body_state body) {
     crocket_trace *trace = law->spheres.trace;
-    crocket_scalar depth = crocket_sub(sphere.radius, signed_distance(o, sphere.center));
-    crocket_vec3 normal = distance_gradient(o, sphere.center),
+    crocket_vec3 center = place_point(body.pose, sphere.center);
+    crocket_scalar depth = crocket_sub(sphere.radius, signed_distance(o, center));
+    crocket_vec3 normal = crocket_mat3_apply(crocket_transpose(body.pose.rotation),
+                                             direction_of(distance_gradient(o, center))),
                  point = crocket_vec3_scale_add(normal, crocket_neg(sphere.radius), sphere.center);
-    crocket_vec3 velocity = crocket_cross_add(v.angular, point, v.linear);
+    crocket_vec3 velocity = crocket_cross_add(body.velocity.angular, point, body.velocity.linear);
     crocket_scalar approach = crocket_neg(crocket_dot(velocity, normal));
     crocket_vec3 slip = crocket_vec3_scale_add(normal, approach, velocity);
 
@@ -133,11 +140,6 @@ static body_load sphere_load(const contact_model *law, contact_query query, obst
                             load);
 }
 
-typedef struct {
-    crocket_transform pose;
-    crocket_motion velocity; /* in its own frame */
-} body_state;
-
 /* The bound's radius, and as far as any point within it moves in the time `lead`. */
 static crocket_scalar reach_of(ball bound, crocket_motion v, crocket_scalar lead) {
     crocket_vec3 middle = crocket_cross_add(v.angular, bound.center, v.linear);
@@ -146,22 +148,21 @@ static crocket_scalar reach_of(ball bound, crocket_motion v, crocket_scalar lead
     return crocket_mul_add(lead, speed, bound.radius);
 }
 
-/* A loop of one round or none. Carrying the obstacle keeps what depends on it inside. */
+/* A loop over the cluster's spheres, with no rounds unless the obstacle is near. */
 static body_load add_cluster_load(const contact_model *contact, contact_query query,
                                   const cluster *own, body_state body, obstacle o, body_load sum) {
+    const collision_model *spheres = &contact->spheres;
+    crocket_trace *trace = spheres->trace;
     crocket_scalar is_near = may_reach(o, place_point(body.pose, own->bound.center),
                                        reach_of(own->bound, body.velocity, query.lead), o.rounding);
-    struct {
-        crocket_transform to_local;
-        body_load sum;
-    } state = {o.to_local, sum};
-    crocket_loop(crocket_cast(is_near, CROCKET_U32), CROCKET_ALL(state));
-    o.to_local = crocket_transform_mul(state.to_local, body.pose);
-    for (int b = own->first; b < own->first + own->count; b++)
-        state.sum = add_loads(
-            sphere_load(contact, query, o, contact->spheres.balls[b], body.velocity), state.sum);
-    crocket_loop_end(contact->spheres.trace, CROCKET_ALL(state));
-    return state.sum;
+    crocket_scalar count =
+        crocket_select(is_near, crocket_u32(trace, (uint32_t)own->count), crocket_u32(trace, 0));
+    crocket_scalar index = crocket_add(crocket_loop(count, CROCKET_ALL(sum)),
+                                       crocket_u32(trace, (uint32_t)own->first));
+    ball sphere = pick_ball(trace, spheres->balls, spheres->ball_count, index);
+    sum = add_loads(sphere_load(contact, query, o, sphere, body), sum);
+    crocket_loop_end(trace, CROCKET_ALL(sum));
+    return sum;
 }
 
 static body_state body_states(const moving_robot *robot, crocket_array rates) {

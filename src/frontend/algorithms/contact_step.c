@@ -59,7 +59,7 @@ static crocket_array residual_of(balance b, crocket_array qdd, crocket_array f) 
 
 /* A round takes Newton's step, unless the last one ran far into a contact that it could not see.
  * It then goes back along that step, by Newton's method on the line, lest the rounds cycle. */
-static void improve(balance b, iterate x, contact_response f) {
+static void improve(balance b, iterate x, contact_response f, crocket_scalar share) {
     crocket_trace *trace = b.trace;
     crocket_array stiffened = scale_add(trace, f.viscosity, b.h, b.mass),
                   residual = residual_of(b, x.qdd, f.efforts);
@@ -74,12 +74,23 @@ static void improve(balance b, iterate x, contact_response f) {
     *x.scale = crocket_mul_add(crocket_real(trace, weight_of_others),
                                crocket_abs(dot(trace, b.others, x.qdd)),
                                dot(trace, f.efforts, solution(trace, &factors, f.efforts)));
-    *x.pull = crocket_select(went_too_far, crocket_mul_add(back, *x.pull, *x.pull), *x.error);
+    *x.pull = crocket_select(went_too_far, crocket_mul_add(back, *x.pull, *x.pull),
+                             crocket_mul(share, *x.error));
     for (size_t c = 0; c < x.qdd.count; c++) {
-        crocket_scalar retreat = crocket_mul(back, x.last.at[c]);
-        x.qdd.at[c] = crocket_add(x.qdd.at[c], crocket_select(went_too_far, retreat, move.at[c]));
-        x.last.at[c] = crocket_select(went_too_far, crocket_add(x.last.at[c], retreat), move.at[c]);
+        crocket_scalar retreat = crocket_mul(back, x.last.at[c]),
+                       advance = crocket_mul(share, move.at[c]);
+        x.qdd.at[c] = crocket_add(x.qdd.at[c], crocket_select(went_too_far, retreat, advance));
+        x.last.at[c] = crocket_select(went_too_far, crocket_add(x.last.at[c], retreat), advance);
     }
+}
+
+/* High friction and the pressure that it changes can chase each other. Shorter steps settle that.
+ */
+static crocket_scalar share_of(crocket_trace *trace, crocket_scalar round) {
+    crocket_scalar shares[] = {crocket_real(trace, 1), crocket_real(trace, 1),
+                               crocket_real(trace, 0.3), crocket_real(trace, 0.1)};
+    return crocket_pick(CROCKET_ALL(shares),
+                        crocket_div(round, crocket_u32(trace, MOST_ROUNDS / 4)));
 }
 
 static crocket_scalar is_within(iterate x, double error) {
@@ -96,9 +107,10 @@ crocket_array accelerations_in_contact(const contact_model *contact, implicit_pr
         scale_add(trace, inverse_dynamics(robot, zeros), crocket_real(trace, -1), problem.tau);
     iterate x = first_iterate(trace, zeros.count);
 
-    crocket_loop(crocket_u32(trace, MOST_ROUNDS), x.all);
+    crocket_scalar round = crocket_loop(crocket_u32(trace, MOST_ROUNDS), x.all);
     crocket_array rates = scale_add(trace, in_resting_axes(trace, robot->qd, x.qdd), h, robot->qd);
-    improve(b, x, respond_to_contact(contact, robot, (contact_query){rates, h, h}));
+    improve(b, x, respond_to_contact(contact, robot, (contact_query){rates, h, h}),
+            share_of(trace, round));
     crocket_loop_end_if(
         crocket_or(is_within(x, good_error), crocket_not(crocket_is_finite(*x.error))), x.all);
 
