@@ -118,6 +118,32 @@ def answers(name: str) -> dict[str, Any]:
     }
 
 
+def euler_step(model: Any, q: Array, qd: Array, tau: Array, dt: float) -> tuple[Array, Array]:
+    """The base's linear velocity and position step in the world's axes."""
+    rates = qd + dt * pinocchio.aba(model, model.createData(), q, qd, tau)
+    after = pinocchio.integrate(model, q, dt * rates)
+    velocity = pinocchio.Quaternion(q[3:7]).matrix() @ (rates[:3] + dt * np.cross(qd[3:6], qd[:3]))
+    after[:3] = q[:3] + dt * velocity
+    rates[:3] = pinocchio.Quaternion(after[3:7]).matrix().T @ velocity
+    return after, rates
+
+
+def step_jacobian(model: Any, q: Array, qd: Array, tau: Array, dt: float) -> Array:
+    """By (q, qd, tau) along the tangent, from central differences of the sixth order."""
+    n, h, middle = model.nv, 0.002, euler_step(model, q, qd, tau, dt)[0]
+
+    def after(change: Array) -> Array:
+        moved = pinocchio.integrate(model, q, change[:n])
+        to, rates = euler_step(model, moved, qd + change[n : 2 * n], tau + change[2 * n :], dt)
+        return np.concatenate([pinocchio.difference(model, middle, to), rates])
+
+    def slope(e: Array) -> Array:
+        one, two, three = (after(k * h * e) - after(-k * h * e) for k in (1, 2, 3))
+        return np.asarray((45 * one - 9 * two + three) / (60 * h))
+
+    return np.column_stack([slope(e) for e in np.eye(3 * n)])
+
+
 def floating_values(model: Any, frame: int, random: np.random.Generator) -> dict[str, Array]:
     data, n, axes = model.createData(), model.nv, pinocchio.LOCAL_WORLD_ALIGNED
     given = random.uniform(-1, 1, model.nq).round(3)
@@ -129,17 +155,13 @@ def floating_values(model: Any, frame: int, random: np.random.Generator) -> dict
 
     by_q, by_qd, inverse = map(np.copy, pinocchio.computeABADerivatives(model, data, q, qd, tau))
     values |= {"dqdd_dq": by_q.T, "dqdd_dqd": by_qd.T, "dqdd_dtau": inverse, "Minv": inverse}
-    qd_next = qd + dt * pinocchio.aba(model, data, q, qd, tau)
-    carried, swept = pinocchio.dIntegrate(model, q, dt * qd_next)
-    lower = np.hstack([dt * by_q, np.eye(n) + dt * by_qd, dt * inverse])
-    both = np.vstack([dt * swept @ lower + np.hstack([carried, np.zeros((n, 2 * n))]), lower])
-    values |= {"A": both[:, : 2 * n].T, "B": both[:, 2 * n :].T, "qd_next": qd_next}
-    values["q_next"] = pinocchio.integrate(model, q, dt * qd_next)
+    both = step_jacobian(model, q, qd, tau, dt)
+    values |= {"A": both[:, : 2 * n].T, "B": both[:, 2 * n :].T}
+    values["q_next"], values["qd_next"] = euler_step(model, q, qd, tau, dt)
 
     path = [(q, qd)]
     for _ in range(3):
-        rates = path[-1][1] + dt * pinocchio.aba(model, data, *path[-1], tau)
-        path.append((pinocchio.integrate(model, path[-1][0], dt * rates), rates))
+        path.append(euler_step(model, *path[-1], tau, dt))
     values["q_traj"], values["qd_traj"] = map(np.array, zip(*path[1:], strict=True))
     for formulation in ("articulated", "factorized", "parallel", "limbs"):
         values[f"rollout_{formulation}.tau"] = np.tile(tau, 3)
