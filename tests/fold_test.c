@@ -136,14 +136,14 @@ START_TEST(spatial_ops_fold_merge_and_die) {
         dump_of(traced(trace_spatial_ops), false),
         "input m: real[6]\n"
         "output y: real[2]\n"
-        "#1 = motion_cross_mul(%1 %2 %3 _ _ _ %2 -%1 0 _ _ 0 0 0 0 0 0 0) -> (%4 %5 _ _ _ _)"
+        "#1 = motion_cross_mul(%1 %4 %2 _ _ _ %4 -%1 0 _ _ 0 0 0 0 0 0 0) -> (%3 %5 _ _ _ _)"
         " joint 1 depth 2 subtree 1 forward\n"
         "%1: real = load m 0\n"
-        "%2: real = load m 1\n"
-        "%3: real = load m 2\n"
-        "%4: real = mul %1 %3  #1\n"
-        "%5: real = mul %2 %3  #1\n"
-        "store y 0 %4\n"
+        "%2: real = load m 2\n"
+        "%3: real = mul %1 %2  #1\n"
+        "store y 0 %3\n"
+        "%4: real = load m 1\n"
+        "%5: real = mul %4 %2  #1\n"
         "store y 1 %5\n");
 }
 END_TEST
@@ -162,14 +162,14 @@ static void trace_path_sums(crocket_trace *t, void *context) {
 START_TEST(a_scan_keeps_only_what_depends_on_its_carry) {
     ck_assert_str_eq(dump_of(traced(trace_path_sums), true), "input x: real[2]\n"
                                                              "output y: real[1]\n"
-                                                             "%1: real = load x 0\n"
-                                                             "%2: real = load x 1\n"
-                                                             "%3: u32[2] = item\n"
-                                                             "%4: real[2] = pick [%1 %2] %3\n"
-                                                             "%6: real[2] = mul %4 %4\n"
+                                                             "%2: u32[2] = item\n"
+                                                             "%3: real = load x 0\n"
+                                                             "%4: real = load x 1\n"
+                                                             "%5: real[2] = pick [%3 %4] %2\n"
+                                                             "%6: real[2] = mul %5 %5\n"
                                                              "scan_down {\n"
-                                                             "  %5: real[2] = carry 0 %7\n"
-                                                             "  %7: real[2] = add %5 %6\n"
+                                                             "  %1: real[2] = carry 0 %7\n"
+                                                             "  %7: real[2] = add %1 %6\n"
                                                              "}\n"
                                                              "%8: real = take %7 1\n"
                                                              "store y 0 %8\n");

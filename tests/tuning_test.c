@@ -138,8 +138,10 @@ START_TEST(a_slow_compilation_starts_only_if_it_may_well_win) {
     uint32_t unrolled = 0;
     while (all.at[unrolled].info.tier != CROCKET_THREAD)
         unrolled++;
-    ck_assert_double_eq_tol(all.at[unrolled].estimate / all.at[0].estimate, 2, 0.5);
+    all.at[unrolled].estimate = 2 * all.at[0].estimate;
     ck_assert(!favourites_among(all)[unrolled]);
+    all.at[unrolled].estimate = all.at[0].estimate;
+    ck_assert(favourites_among(all)[unrolled]);
 }
 END_TEST
 

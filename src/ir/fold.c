@@ -12,9 +12,15 @@ static ir_value intern(ir_graph *graph, ir_op op, crocket_type type, ir_value a,
     return ir_intern(graph, node);
 }
 
-/* Commuting operands go in the order of their nodes. */
-static void order_operands(ir_value *a, ir_value *b) {
-    if (*a > *b) {
+static uint64_t rank_of(const ir_graph *graph, ir_value value) {
+    const ir_node *node = ir_get(graph, value);
+    return (uint64_t)node->height << 32 | node->fingerprint;
+}
+
+/* Of commuting operands, the longer chain goes last. Node numbers would not do: they depend on the
+ * order in which C evaluates arguments. Two nodes of one rank stay as they were given. */
+static void order_operands(const ir_graph *graph, ir_value *a, ir_value *b) {
+    if (ir_number(*a) == ir_number(*b) ? *a > *b : rank_of(graph, *a) > rank_of(graph, *b)) {
         ir_value first = *b;
         *b = *a;
         *a = first;
@@ -22,7 +28,7 @@ static void order_operands(ir_value *a, ir_value *b) {
 }
 
 static ir_value fold_add(ir_graph *graph, crocket_type type, ir_value a, ir_value b) {
-    order_operands(&a, &b);
+    order_operands(graph, &a, &b);
     if (ir_equals(graph, a, 0) || ir_equals(graph, b, 0)) /* x + 0 = x */
         return ir_equals(graph, a, 0) ? b : a;
     if (a == (b ^ 1)) /* x - x = 0 */
@@ -44,7 +50,7 @@ static ir_value fold_mul(ir_graph *graph, crocket_type type, ir_value a, ir_valu
     ir_value product = trivial_product(graph, a, b);
     if (product)
         return product;
-    order_operands(&a, &b); /* -a * b = -(a * b) */
+    order_operands(graph, &a, &b); /* -a * b = -(a * b) */
     return intern(graph, IR_MUL, type, ir_unsigned(a), ir_unsigned(b), IR_NONE) ^ ((a ^ b) & 1);
 }
 
@@ -54,7 +60,7 @@ static ir_value fold_mad(ir_graph *graph, crocket_type type, ir_value a, ir_valu
         return ir_apply(graph, IR_ADD, product, c, IR_NONE);
     if (ir_equals(graph, c, 0)) /* a * b + 0 = a * b */
         return ir_apply(graph, IR_MUL, a, b, IR_NONE);
-    order_operands(&a, &b);
+    order_operands(graph, &a, &b);
     ir_value sign = (a ^ b) & 1; /* -a * b + c = -(a * b - c) */
     return intern(graph, IR_MAD, type, ir_unsigned(a), ir_unsigned(b), c ^ sign) ^ sign;
 }
@@ -69,7 +75,7 @@ static ir_value fold_choose(ir_graph *graph, crocket_type type, ir_value yes, ir
 }
 
 static ir_value fold_logic(ir_graph *graph, ir_op op, crocket_type type, ir_value a, ir_value b) {
-    order_operands(&a, &b);
+    order_operands(graph, &a, &b);
     if (a == b) /* x & x = x | x = x, and x ^ x = 0 */
         return op == IR_XOR ? ir_constant(graph, type, 0) : a;
     ir_value known = ir_is_constant(graph, a) ? a : b, other = known == a ? b : a;
@@ -97,7 +103,9 @@ static ir_value fold_rules(ir_graph *graph, ir_op op, crocket_type type, const i
     case IR_MAGNITUDE:
     case IR_IS_FINITE: return intern(graph, op, type, ir_unsigned(a), b, c);
     case IR_MINIMUM: /* min(x, x) = x */
-    case IR_MAXIMUM: order_operands(&a, &b); return a == b ? a : intern(graph, op, type, a, b, c);
+    case IR_MAXIMUM:
+        order_operands(graph, &a, &b);
+        return a == b ? a : intern(graph, op, type, a, b, c);
     case IR_DIVIDE: /* x / 1 = x */
         return ir_equals(graph, b, 1) && !ir_is_negated(b) ? a : intern(graph, op, type, a, b, c);
     default: return intern(graph, op, type, a, b, c);

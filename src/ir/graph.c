@@ -25,6 +25,7 @@ ir_graph *ir_graph_like(arena *memory, const ir_graph *other) {
     const ir_domain *joints = &other->domains.at[IR_JOINT_DOMAIN];
     ir_graph *graph = ir_graph_new(memory, joints->count, joints->parents, other->joint_names);
     graph->warnings = other->warnings;
+    graph->is_copy = true;
     return graph;
 }
 
@@ -102,10 +103,35 @@ static uint32_t innermost_region(const ir_graph *graph, const ir_node *node) {
     return innermost;
 }
 
+/* The numbers of nodes, lists, domains and regions tell when they were made, so none counts. */
+static void describe_expression(const ir_graph *graph, ir_node *node) {
+    bool names_a_port = node->op == IR_LOAD || node->op == IR_ROWS;
+    const ir_region *region = &graph->regions.at[node->region];
+    uint32_t head[] = {node->op,
+                       node->type,
+                       node->domain ? ir_item_count(graph, node) : 0,
+                       names_a_port ? node->detail : 0,
+                       region->depth,
+                       node->op == IR_CARRY ? region->carries.count << 3 | region->kind : 0};
+    unsigned arity = ir_ops[node->op].arity;
+    uint64_t hash = hash_words(hash_words(0, head, COUNT_OF(head)), node->args + arity, 3 - arity);
+    node->height = 0;
+    for (uint32_t i = 0, count = ir_operand_count(graph, node); i < count; i++) {
+        ir_value value = ir_operand(graph, node, i);
+        const ir_node *operand = ir_get(graph, value);
+        hash = hash_word(hash, (uint64_t)operand->fingerprint << 1 | ir_is_negated(value));
+        node->height = operand->height < node->height ? node->height : operand->height + 1;
+    }
+    if (node->op == IR_RESULT) /* what sets it apart is how its carry advances */
+        hash = hash_word(hash, ir_get(graph, ir_get(graph, node->args[1])->args[1])->fingerprint);
+    node->fingerprint = (uint32_t)hash;
+}
+
 ir_value ir_append(ir_graph *graph, ir_node node) {
     if (graph->nodes.count == IR_MAX_NODES)
         raise_error(CROCKET_UNSUPPORTED, "the trace passes the limit of %d nodes", IR_MAX_NODES);
     node.region = innermost_region(graph, &node);
+    describe_expression(graph, &node);
     node.spatial = graph->open_spatial;
     node.tag = graph->tag;
     return ir_value_of(PUSH(graph->memory, graph->nodes, node));
@@ -116,13 +142,27 @@ static bool same_node(const ir_node *a, const ir_node *b) {
            a->detail == b->detail && memcmp(a->args, b->args, sizeof a->args) == 0;
 }
 
+/* Forward passes come first, from the root outward, and backward passes last. */
+static int place_of_tag(ir_tag tag) {
+    enum { MIDDLE = INT16_MAX + 1 };
+    return tag.pass == CROCKET_FORWARD    ? tag.joint
+           : tag.pass == CROCKET_BACKWARD ? 4 * MIDDLE - tag.joint
+                                          : MIDDLE + 1 + tag.joint;
+}
+
+/* A node that a trace asks for twice keeps the earlier tag, whichever request came first. */
 ir_value ir_intern(ir_graph *graph, ir_node node) {
     uint64_t head = (uint64_t)node.detail << 32 | (uint32_t)node.domain << 16 |
                     (uint32_t)node.type << 8 | node.op;
     uint64_t hash = hash_words(hash_word(0, head), node.args, 3);
-    for (hash_probe probe = hash_find(&graph->node_index, hash); hash_next(&probe);)
-        if (same_node(&graph->nodes.at[probe.id], &node))
-            return ir_value_of(probe.id);
+    for (hash_probe probe = hash_find(&graph->node_index, hash); hash_next(&probe);) {
+        ir_node *known = &graph->nodes.at[probe.id];
+        if (!same_node(known, &node))
+            continue;
+        if (!graph->is_copy && place_of_tag(graph->tag) < place_of_tag(known->tag))
+            known->tag = graph->tag;
+        return ir_value_of(probe.id);
+    }
     ir_value fresh = ir_append(graph, node);
     hash_insert(graph->memory, &graph->node_index, hash, ir_number(fresh));
     return fresh;

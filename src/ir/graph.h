@@ -32,6 +32,9 @@ typedef struct {
     uint32_t region;
     uint32_t spatial; /* the spatial op that first needed the node, or 0 */
     ir_tag tag;
+    /* Both follow from the expression alone, whatever the order in which its nodes were made. */
+    uint32_t height; /* the longest chain of operands below the node */
+    uint32_t fingerprint;
 } ir_node;
 
 typedef struct {
@@ -90,6 +93,7 @@ typedef struct {
     VECTOR(crocket_port_info) ports;
     VECTOR(const char *) warnings; /* from tracing */
     bool has_parts;                /* whether the trace called algorithms */
+    bool is_copy;                  /* made from another graph, and not by a trace function */
     const char *const *joint_names;
     hash_index node_index, list_index, spatial_index;
     /* What new nodes are marked with. */

@@ -89,9 +89,10 @@ uint64_t ir_hash(uint64_t hash, const ir_outline *outline) {
                            node->detail,
                            graph->regions.at[node->region].kind};
         hash = hash_words(hash_words(hash, head, COUNT_OF(head)), node->args, COUNT_OF(node->args));
+        if (node->op == IR_PICK)
+            hash = hash_words(hash, graph->lists.at[node->detail].at,
+                              graph->lists.at[node->detail].count);
     }
-    for (uint32_t l = 0; l < graph->lists.count; l++)
-        hash = hash_words(hash, graph->lists.at[l].at, graph->lists.at[l].count);
     for (const ir_domain *d = graph->domains.at; d < graph->domains.at + graph->domains.count; d++)
         hash = hash_bytes(hash, d->parents, d->count * sizeof *d->parents);
     for (const crocket_port_info *p = graph->ports.at; p < graph->ports.at + graph->ports.count;

@@ -8,7 +8,8 @@ const ir_list *ir_begin_spatial(ir_graph *graph, const char *name, const ir_valu
     uint64_t hash = hash_string(list, name);
     for (hash_probe probe = hash_find(&graph->spatial_index, hash); hash_next(&probe);) {
         const ir_spatial *known = &graph->spatials.at[probe.id];
-        if (known->operands == list && strcmp(known->name, name) == 0)
+        if (known->operands == list && known->tag.joint == graph->tag.joint &&
+            known->tag.pass == graph->tag.pass && strcmp(known->name, name) == 0)
             return &graph->lists.at[known->results];
     }
     ir_spatial op = {

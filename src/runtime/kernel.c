@@ -2,6 +2,7 @@
 #include "runtime/kernel.h"
 
 #include "frontend/trace/tracer.h"
+#include "ir/canonical.h"
 #include "runtime/launch_table.h"
 #include "runtime/outputs.h"
 #include "runtime/settings.h"
@@ -103,7 +104,8 @@ static const ir_outline *record_way(const crocket_kernel *kernel, const algorith
         parts[i] =
             (trace_part){list->at[i]->info.name, way->trace, way->context, way->is_for_lanes};
     }
-    return trace_record(kernel->memory, robot, parts, list->count, settings);
+    return ir_canonical(kernel->memory,
+                        trace_record(kernel->memory, robot, parts, list->count, settings));
 }
 
 static bool is_recorded(way_list ways, const char *name, const ir_outline *rolled) {

@@ -1,5 +1,6 @@
 #include "runtime/outputs.h"
 
+#include "ir/canonical.h"
 #include "ir/differentiate.h"
 #include "ir/unroll.h"
 #include "util/error.h"
@@ -77,7 +78,7 @@ static const ir_outline *differentiated(arena *memory, const ir_outline *recorde
 const ir_outline *with_chosen_outputs(arena *memory, const ir_outline *recorded,
                                       crocket_settings settings) {
     if (*derivative_suffix(settings))
-        recorded = differentiated(memory, recorded, settings);
+        recorded = ir_canonical(memory, differentiated(memory, recorded, settings));
     const ir_graph *graph = recorded->graph;
     uint64_t outputs = ports_of_kind(graph, CROCKET_OUTPUT, IR_ANYTHING),
              asked = ports_named(memory, graph, outputs, settings, "only", "output");

@@ -61,7 +61,7 @@ static void mark_core(measurer *m, uint32_t id) {
     }
     for (uint32_t place = outline->first[id + 1]; place-- > outline->first[id];) {
         uint32_t n = outline->members[place];
-        for (int i = 0; m->out->in_core[n] && i < 3; i++)
+        for (unsigned i = 0; m->out->in_core[n] && i < ir_ops[m->graph->nodes.at[n].op].arity; i++)
             if (ir_get(m->graph, m->graph->nodes.at[n].args[i])->region == id)
                 m->out->in_core[ir_number(m->graph->nodes.at[n].args[i])] = true;
     }
