@@ -50,15 +50,12 @@ static uint64_t ports_named(arena *memory, const ir_graph *graph, uint64_t allow
     return ports;
 }
 
-/* Unless it is named, an input that problems usually share counts as a constant. */
 static ir_selection differentiated_ports(arena *memory, const ir_graph *graph,
                                          crocket_settings settings) {
     ir_selection all = {ports_of_kind(graph, CROCKET_INPUT, IR_FLOATS),
                         ports_of_kind(graph, CROCKET_OUTPUT, IR_FLOATS)};
     ir_selection named = {ports_named(memory, graph, all.inputs, settings, "wrt", "real input"),
                           ports_named(memory, graph, all.outputs, settings, "of", "real output")};
-    for (uint32_t p = 0; p < graph->ports.count; p++)
-        all.inputs &= ~((uint64_t)graph->ports.at[p].is_often_shared << p);
     all = (ir_selection){named.inputs ? named.inputs : all.inputs,
                          named.outputs ? named.outputs : all.outputs};
     if (!all.inputs || !all.outputs)
