@@ -12,6 +12,10 @@ static _Thread_local char message[MAX_MESSAGE];
 jmp_buf *job_begin_without_scratch(job *work) {
     work->scratch = work->result = NULL;
     work->outer = current;
+    if (!current) { /* XLA's threads flush denormals, for one, which would change our bits */
+        fegetmode(&work->callers_mode);
+        fesetmode(FE_DFL_MODE);
+    }
     current = work;
     return &work->unwind;
 }
@@ -44,6 +48,8 @@ arena *job_result_arena(void) {
 
 crocket_status job_finish(void) {
     arena_destroy(current->scratch);
+    if (!current->outer)
+        fesetmode(&current->callers_mode);
     current = current->outer;
     return CROCKET_OK;
 }

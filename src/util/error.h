@@ -11,6 +11,7 @@
 #include "util/arena.h"
 
 #include <crocket/crocket.h>
+#include <fenv.h>
 #include <setjmp.h>
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
@@ -22,6 +23,7 @@ typedef struct job {
     arena *scratch; /* ends with the job */
     arena *result;
     struct job *outer;
+    femode_t callers_mode; /* of floating point; only the outermost job keeps it */
 } job;
 
 jmp_buf *job_begin(job *work);
