@@ -19,6 +19,7 @@ typedef enum crocket_status {
     CROCKET_NO_CUDA,       /* the driver, a GPU or NVRTC is missing */
     CROCKET_CUDA_FAILED,   /* CUDA reported an error, or a kernel gave a wrong answer */
     CROCKET_OUT_OF_MEMORY, /* on the host */
+    CROCKET_INTERRUPTED,   /* the caller's `is_interrupted` asked to stop */
 } crocket_status;
 
 /* Why the call that this thread has just made failed. A later call that can fail may change it. */

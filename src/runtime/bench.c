@@ -16,6 +16,7 @@ static void measure(const crocket_kernel *kernel, const gpu *device, const reque
     result->tuning = prepare_launch(kernel, device, asked, options);
     const tuned_launch *tuned = &result->tuning->tuned;
     cache store = cache_open(device->memory, (warning_sink){options->warn, options->warn_context});
+    store.is_interrupted = options->is_interrupted;
     cache_lock(device->memory, &store, device->identity, TURN_SECONDS);
 
     workbench *bench = workbench_new(device, &kernel->program, &asked->shape,

@@ -216,6 +216,11 @@ void cache_trim(cache *store) {
         }
 }
 
+void stop_if_interrupted(const cache *store) {
+    if (store->is_interrupted && store->is_interrupted(store->warnings.context))
+        raise_error(CROCKET_INTERRUPTED, "interrupted");
+}
+
 /* Closing alone would leave the lock to any child that was forked meanwhile. */
 static void unlock(void *file) {
     fcntl(*(int *)file, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
@@ -240,6 +245,7 @@ void cache_lock(arena *memory, const cache *store, uint64_t which, double second
                          path, seconds);
             return;
         }
+        stop_if_interrupted(store);
         nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
     }
 }

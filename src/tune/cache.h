@@ -21,6 +21,7 @@ typedef struct {
     bool has_compiler;
     const char *compiler;
     warning_sink warnings;
+    bool (*is_interrupted)(void *context); /* or null; it gets the context of the warnings */
     bool must_write; /* so that a failed write raises */
     bool has_written, has_warned;
 } cache;
@@ -58,3 +59,6 @@ typedef VECTOR(cache_file) cache_files;
 
 /* Our files alone, the most recently used first. Raises if the folder is there but unreadable. */
 cache_files list_cache(arena *memory, const char *folder);
+
+/* For loops that wait. Raises CROCKET_INTERRUPTED if the caller has asked to stop. */
+void stop_if_interrupted(const cache *store);

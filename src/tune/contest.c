@@ -22,7 +22,7 @@ enum {
 };
 
 static const timing_effort quick = {.graph_microseconds = 500, .fewest_launches = 2, .replays = 5};
-static const double finalist_margin = 1.1, progress_seconds = 0.1;
+static const double finalist_margin = 1.1, progress_seconds = 0.05;
 
 typedef struct {
     digest key;
@@ -196,6 +196,7 @@ static void await_compilers(contest *c) {
 static void run_search(contest *c) {
     search *s = &c->search;
     for (;; report_progress(c, false)) {
+        stop_if_interrupted(c->rules->store);
         bool is_out_of_time = c->is_cancelled || clock_seconds() - c->start > c->rules->seconds;
         if (is_out_of_time && s->best_plain >= 0)
             return;

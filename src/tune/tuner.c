@@ -139,6 +139,13 @@ static void check_afresh(void *context) {
     }
 }
 
+static bool passes_afresh(recalled *r) {
+    crocket_status status = attempt(check_afresh, r);
+    if (status == CROCKET_INTERRUPTED)
+        raise_error(status, "%s", error_message());
+    return status == CROCKET_OK;
+}
+
 /* Only the holder of the record's lock may mend it or complain of it. */
 static bool recall(tuner *t, digest key, bool holds_lock) {
     const char *path = cache_find(&t->store, CACHED_RECORD, key);
@@ -165,7 +172,7 @@ static bool recall(tuner *t, digest key, bool holds_lock) {
         is_intact &= r.binaries[i].bytes &&
                      strcmp(binary_checksum(source, r.binaries[i]).hex, judged->binary) == 0;
     }
-    if (!is_intact && (!holds_lock || attempt(check_afresh, &r) != CROCKET_OK))
+    if (!is_intact && (!holds_lock || !passes_afresh(&r)))
         return false;
     if (is_intact)
         cache_touch(path);
@@ -254,6 +261,7 @@ static void set_up(tuner *t, const kernel_program *program, const crocket_run_op
     t->mode = asked.mode;
     t->rules.seconds = asked.seconds;
     t->store = cache_open(t->scratch, (warning_sink){options->warn, options->warn_context});
+    t->store.is_interrupted = options->is_interrupted;
 }
 
 tuned_launch tune_launch(arena *memory, const gpu *device, const kernel_program *program,
