@@ -7,28 +7,12 @@ static const crocket_scenes *some_scenes(void) {
     return random_scenes(scene_sizes, COUNT_OF(scene_sizes), 1.3);
 }
 
-/* The last has too many pairs of links to unroll. */
+/* The third has too many pairs of links to unroll, and the fourth too many spheres. */
 static const crocket_robot *tree(int which) {
+    if (which == 3)
+        return beaded_tree();
     static const int joints[] = {6, 9, 16};
     return parse_robot(random_urdf((uint64_t)which + 21, joints[which], which != 1), NULL);
-}
-
-/* An SRDF that disables the pairs that come close in one configuration. */
-static const char *roomy_srdf(const crocket_robot *robot) {
-    text srdf = text_new(test_memory);
-    text_add(&srdf, "<robot>");
-    const double *centers = expected_centers(robot, 1, 0);
-    const crocket_collider_info *a, *b;
-    for (int i = 0; (a = crocket_robot_collider(robot, i)); i++)
-        for (int j = 0; (b = crocket_robot_collider(robot, j)) != a; j++) {
-            crocket_obstacle other = {CROCKET_SPHERE, .radius = b->radius};
-            memcpy(other.position, centers + 3 * j, sizeof other.position);
-            if (distance_to(&other, centers + 3 * i) < a->radius + 0.05)
-                text_printf(&srdf, "<disable_collisions link1='l%d' link2='l%d'/>", a->link,
-                            b->link);
-        }
-    text_add(&srdf, "<disable_collisions link1='l0' link2='l1'/></robot>");
-    return scratch_file("r.srdf", srdf.chars);
 }
 
 static const crocket_kernel *with_srdf(const crocket_robot *robot, const char *algorithm,
@@ -355,10 +339,10 @@ START_TEST(attached_spheres_hit_all_but_their_holders) {
         const char *settings;
         double sphere[4], env, self;
     } cases[] = {
-        {"attach=hand", {1, 0.15, 0, 0.2}, 0.8, 0.711187420808},
-        {"attach=hand", {1, 0, -0.9, 0.2}, -0.1, 0.844030650891},
+        {"attach=hand,holder=finger", {1, 0.15, 0, 0.2}, 0.8, 0.711187420808},
+        {"attach=hand,holder=finger", {1, 0, -0.9, 0.2}, -0.1, 0.844030650891},
         {"attach=hand", {0.2, 0, 0, 0.2}, 0.8, -0.1},
-        {"attach=hand,holder=base", {0.2, 0, 0, 0.2}, 0.8, 0.844030650891},
+        {"attach=hand,holder=base,holder=finger", {0.2, 0, 0, 0.2}, 0.8, 0.844030650891},
         {"attach=finger", {1, 0.15, 0, 0.2}, 0.8, -0.15},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -372,32 +356,93 @@ START_TEST(attached_spheres_hit_all_but_their_holders) {
 }
 END_TEST
 
-/* Two strings of 40 beads, on a link each, which cross as the second slides by. */
+START_TEST(a_check_can_leave_out_what_no_motion_changes) {
+    crocket_scenes *scenes = random_scenes((size_t[]){1}, 1, 1);
+    const crocket_obstacle under_base = {CROCKET_SPHERE, .position = {0, 0, -0.15}, .radius = 0.1};
+    EXPECT_OK(crocket_scenes_set(scenes, 0, &under_base, 1));
+    const char *srdf =
+        scratch_file("r.srdf", "<robot><disable_collisions link1='base' link2='hand'/></robot>");
+    static const struct {
+        const char *settings;
+        double env, self;
+    } cases[] = {{"", -0.05, 0.1},
+                 {"movable-only=yes", 0.811187420808, 0.1},
+                 {"moving=finger", 0.811187420808, 0.1},
+                 {"moving=hand", 0.811187420808, 0.844030650891}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        problems set = on_cpu(
+            at_rest(arena_printf(test_memory, "srdf=%s,%s", srdf, cases[i].settings), scenes));
+        expect_within("env", port_values(&set, "env_distance"), &cases[i].env, 1, 1e-11);
+        expect_within("self", port_values(&set, "self_distance"), &cases[i].self, 1, 1e-11);
+        ck_assert_double_eq(*port_values(&set, "free"), cases[i].env > 0);
+    }
+}
+END_TEST
+
+/* The finger's centre lies on a face, on an edge, on an axis, and at a centre. */
+START_TEST(gradients_at_kinks_push_outward_and_agree) {
+    static const crocket_obstacle things[] = {
+        {CROCKET_BOX, .position = {2.5, 0.3, 0}, .half_extents = {0.5, 1, 1}},
+        {CROCKET_BOX, .position = {2.5, 0.3, 1}, .half_extents = {0.5, 1, 1}},
+        {CROCKET_CYLINDER, .position = {2, 0.3, 0}, .radius = 0.2, .half_extents = {0, 0, 1}},
+        {CROCKET_SPHERE, .position = {2, 0.3, 0}, .radius = 0.2}};
+    static const double slopes[] = {-1, -0.5, 1, 0.25};
+    crocket_scenes *scenes = random_scenes((size_t[]){1}, 1, 1);
+    EXPECT_OK(crocket_scenes_set(scenes, 0, &things[_i], 1));
+    problems set = problems_in(make_kernel(gripper(), "collision_distance",
+                                           "gradient=yes,derivative=reverse,of=env_distance,wrt=q"),
+                               scenes, 1, 0);
+    set.values[0] = (double[]){0, 1};
+    *port_values(&set, "grad_env_distance") = 1;
+    set = on_cpu(set);
+    expect_within("--gradient", port_values(&set, "env_gradient") + 1, &slopes[_i], 1, 1e-12);
+    expect_within("derivative", port_values(&set, "grad_q") + 1, &slopes[_i], 1, 1e-12);
+}
+END_TEST
+
+START_TEST(a_robot_without_spheres_is_refused) {
+    static const char *const commands[] = {"collision_check", "collision_distance",
+                                           "collision_edges", "sphere_collision --boxes 1",
+                                           "ik_solve --frame l2 --collision-free"};
+    outcome refused =
+        shell(arena_printf(test_memory, "crocket dump %s %s",
+                           scratch_file("r.urdf", chain_urdf(2, "continuous")), commands[_i]));
+    ck_assert_int_eq(refused.status, 1);
+    EXPECT_CONTAINS(refused.err, "no spheres");
+}
+END_TEST
+
+/* Two strings of many beads, on a link each, which cross as the second slides by. */
 START_TEST(links_of_many_spheres_are_checked_whole) {
-    enum { BEADS = 40, BATCH = 400 };
+    enum { BATCH = 400 };
+    const int beads = _i ? 200 : 40;
+    const double pitch = 2.0 / beads, last = 1 - pitch;
     text urdf = text_new(test_memory);
     text_add(&urdf, "<robot name='r'><link name='m'/>");
-    for (int i = 0; i < 2 * BEADS; i++)
+    for (int i = 0; i < 2 * beads; i++)
         text_printf(&urdf,
                     "%s<collision><origin xyz='%g %g 0'/><geometry><sphere "
-                    "radius='.008'/></geometry></collision>%s",
+                    "radius='%g'/></geometry></collision>%s",
                     i == 0       ? "<link name='a'>"
-                    : i == BEADS ? "<link name='b'>"
+                    : i == beads ? "<link name='b'>"
                                  : "",
-                    i < BEADS ? 0.05 * i - 1 : 0, i < BEADS ? 0 : 0.05 * i - 3,
-                    i % BEADS == BEADS - 1 ? "</link>" : "");
+                    i < beads ? pitch * i - 1 : 0, i < beads ? 0 : pitch * i - 3, 0.16 * pitch,
+                    i % beads == beads - 1 ? "</link>" : "");
     text_add(&urdf, "<joint name='x' type='prismatic'><parent link='a'/><child link='m'/></joint>"
                     "<joint name='y' type='prismatic'><parent link='m'/><child link='b'/><axis "
                     "xyz='0 1 0'/></joint></robot>");
+    const char *srdf =
+        scratch_file("r.srdf", "<robot><disable_collisions link1='a' link2='m'/></robot>");
     const crocket_kernel *kernel =
-        make_kernel(parse_robot(urdf.chars, NULL), "collision_distance+collision_check", NULL);
+        make_kernel(parse_robot(urdf.chars, NULL), "collision_distance+collision_check",
+                    arena_printf(test_memory, "srdf=%s", srdf));
     problems got = on_cpu(problems_in(kernel, random_scenes((size_t[]){0}, 1, 1), BATCH, 1));
     size_t hits = 0;
     for (size_t i = 0; i < BATCH; i++) {
         double x = got.values[0][2 * i], y = -got.values[0][2 * i + 1];
-        double expected = hypot(x > 0.95 ? x - 0.95 : remainder(x, 0.05),
-                                y > 0.95 ? y - 0.95 : remainder(y, 0.05)) -
-                          0.016;
+        double expected = hypot(x > last ? x - last : remainder(x, pitch),
+                                y > last ? y - last : remainder(y, pitch)) -
+                          0.32 * pitch;
         expect_within("distance", port_values(&got, "self_distance") + i, &expected, 1, 1e-12);
         ck_assert_double_eq(port_values(&got, "free")[i], expected >= 0);
         hits += expected < 0;
@@ -409,7 +454,8 @@ END_TEST
 /* Links of two spheres on one rail. Each problem brings a pair just into touch, or just short of
  * it. The counts of pairs lie on both sides of each limit to unrolling. */
 START_TEST(every_pair_of_links_is_checked) {
-    const size_t n = (size_t[]){10, 11, 45, 46}[_i], batch = n * (n - 1);
+    const size_t n = (size_t[]){10, 11, 45, 46, 32, 33}[_i], batch = n * (n - 1);
+    const bool is_edge = _i >= 4; /* on which the pair moves apart */
     text urdf = text_new(test_memory);
     text_add(&urdf, "<robot name='r'><link name='rail'/>");
     for (size_t i = 0; i < n; i++)
@@ -421,7 +467,8 @@ START_TEST(every_pair_of_links_is_checked) {
                     i, i, i);
     text_add(&urdf, "</robot>");
     const crocket_kernel *kernel =
-        make_kernel(parse_robot(urdf.chars, NULL), "collision_check", "tier=thread");
+        make_kernel(parse_robot(urdf.chars, NULL), is_edge ? "collision_edges" : "collision_check",
+                    "tier=thread");
     problems set = problems_in(kernel, random_scenes((size_t[]){0}, 1, 1), batch, 1);
     double *q = set.values[0];
     for (size_t a = 0; a < n; a++)
@@ -431,6 +478,10 @@ START_TEST(every_pair_of_links_is_checked) {
             for (size_t i = 0; i < n; i++)
                 q[i] = (double)i;
             q[b] = q[a] + (a < b ? 0.199 : 0.201);
+            if (is_edge) {
+                double *to = memcpy(set.values[1] + (q - set.values[0]), q, n * sizeof *q);
+                to[b] += 0.05;
+            }
             q += n;
         }
     set = solved(set, is_on_real_gpu ? CROCKET_CUDA : CROCKET_CPU, CROCKET_F32);
@@ -444,17 +495,20 @@ END_TEST
 
 void add_collision_tests(TCase *to) {
     tcase_add_loop_test(to, floating_joints_carry_their_spheres, 0, 2);
-    tcase_add_loop_test(to, checks_agree_with_distances, 0, 6);
+    tcase_add_loop_test(to, checks_agree_with_distances, 0, 8);
     tcase_add_test(to, the_last_of_ten_thousand_obstacles_counts);
-    tcase_add_loop_test(to, every_pair_of_links_is_checked, 0, 4);
+    tcase_add_loop_test(to, every_pair_of_links_is_checked, 0, 6);
     if (is_on_real_gpu)
         return;
-    tcase_add_loop_test(to, distances_and_their_pairs_are_the_least, 0, 3);
+    tcase_add_loop_test(to, distances_and_their_pairs_are_the_least, 0, 4);
     tcase_add_loop_test(to, gradients_agree_with_finite_differences, 0, 2);
     tcase_add_test(to, a_batch_of_scenes_equals_each_problem_alone);
     tcase_add_loop_test(to, edges_stop_at_their_first_hit, 0, 2);
     tcase_add_loop_test(to, nothing_invalid_is_ever_free, 0, 2);
-    tcase_add_test(to, links_of_many_spheres_are_checked_whole);
+    tcase_add_loop_test(to, links_of_many_spheres_are_checked_whole, 0, 2);
+    tcase_add_test(to, a_check_can_leave_out_what_no_motion_changes);
+    tcase_add_loop_test(to, gradients_at_kinks_push_outward_and_agree, 0, 4);
+    tcase_add_loop_test(to, a_robot_without_spheres_is_refused, 0, 5);
     tcase_add_test(to, a_link_may_touch_only_its_groups);
     tcase_add_test(to, attached_spheres_hit_all_but_their_holders);
 }

@@ -134,15 +134,9 @@ START_TEST(a_whole_turn_makes_no_new_solution) {
 END_TEST
 
 START_TEST(what_can_never_be_solved_draws_a_warning) {
-    const char *solve =
-        "echo '{\"target\": [0, 1, 0, 0, 0.45, 0.25, 0.2]}' | crocket eval "
-        "robots/panda_spheres.urdf ik_solve --frame panda_hand_tcp --input - --iterations 24";
-    EXPECT_CONTAINS(shell(arena_printf(test_memory, "%s --collision-free", solve)).err,
-                    "touch, and the chain cannot part them");
-    EXPECT_CONTAINS(shell(arena_printf(test_memory, "%s --pos-tol 5e-7", solve)).err,
-                    "needs double");
-    EXPECT_CONTAINS(shell_ok(arena_printf(test_memory, "%s --srdf robots/panda.srdf", solve)),
-                    "\"status\": [\n    [0]");
+    EXPECT_CONTAINS(
+        shell("crocket dump robots/panda.urdf ik_solve --frame panda_hand_tcp --pos-tol 5e-7").err,
+        "needs double");
 }
 END_TEST
 
@@ -414,6 +408,9 @@ START_TEST(bad_settings_are_refused_by_name) {
                                            {"--solutions 17", "solutions"},
                                            {"--seeding best", "random or descent"},
                                            {"--margin", "goes with"},
+                                           {"--max-move 1", "goes with"},
+                                           {"--start --max-move 1,2", "max-move"},
+                                           {"--target-format euler", "quaternion, pose or matrix"},
                                            {"--position-only --pos-weight 0", "nothing to reach"}};
     outcome refused = shell(arena_printf(
         test_memory, "crocket dump robots/ur5.urdf ik_solve --frame tool0 %s", cases[_i][0]));
@@ -441,5 +438,5 @@ void add_ik_solve_tests(TCase *to) {
     tcase_add_test(to, an_answer_depends_on_its_seed_and_not_on_its_place);
     tcase_add_loop_test(to, a_setting_as_an_input_acts_as_its_number, 0, 6);
     tcase_add_test(to, solved_answers_are_free);
-    tcase_add_loop_test(to, bad_settings_are_refused_by_name, 0, 8);
+    tcase_add_loop_test(to, bad_settings_are_refused_by_name, 0, 11);
 }

@@ -97,7 +97,6 @@ START_TEST(a_nan_is_never_free_and_no_pairs_are) {
         ck_assert_msg(!(margin_with(tree(2), one, 1, element) >= 0), "element %zu", element);
     ck_assert(margin_with(tree(2), _i ? "boxes=0,formulation=parallel" : "boxes=0", -1, 0) ==
               INFINITY);
-    ck_assert(margin_with(parse_robot(chain_urdf(2, "revolute"), NULL), one, -1, 0) == INFINITY);
 }
 END_TEST
 

@@ -147,6 +147,8 @@ int main(void) {
     add_threads_tests(new_case(suite, "threads"));
     add_cache_tests(new_case(suite, "cache"));
     add_collision_tests(new_case(suite, "collision"));
+    add_edges_tests(new_case(suite, "edges"));
+    add_held_tests(new_case(suite, "held"));
     add_large_tests(new_case(suite, "large"));
     return run_suite(suite, false);
 }

@@ -1,6 +1,7 @@
 #include "helpers.h"
 
 #include <math.h>
+#include <string.h>
 
 double *expected_centers(const crocket_robot *robot, size_t batch, uint64_t seed) {
     const crocket_robot_info *info = crocket_robot_describe(robot);
@@ -40,7 +41,7 @@ crocket_obstacle *random_obstacles(size_t count, double reach, uint64_t seed) {
 }
 
 /* p + 2 u x (u x p + w p) / |q|^2, for the conjugate q = (w, u). */
-static void to_local(const crocket_obstacle *o, const double *point, double *p) {
+void to_local(const crocket_obstacle *o, const double *point, double *p) {
     const double *q = o->quaternion, u[3] = {-q[1], -q[2], -q[3]};
     double norm = q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3], inner[3];
     for (int i = 0; i < 3; i++)
@@ -95,4 +96,21 @@ problems problems_in(const crocket_kernel *kernel, const crocket_scenes *scenes,
     for (size_t i = 0; i < batch; i++)
         indices[i] = (double)(i % crocket_scenes_count(scenes));
     return set;
+}
+
+const char *roomy_srdf(const crocket_robot *robot) {
+    text srdf = text_new(test_memory);
+    text_add(&srdf, "<robot>");
+    const double *centers = expected_centers(robot, 1, 0);
+    const crocket_collider_info *a, *b;
+    for (int i = 0; (a = crocket_robot_collider(robot, i)); i++)
+        for (int j = 0; (b = crocket_robot_collider(robot, j)) != a; j++) {
+            crocket_obstacle other = {CROCKET_SPHERE, .radius = b->radius};
+            memcpy(other.position, centers + 3 * j, sizeof other.position);
+            if (distance_to(&other, centers + 3 * i) < a->radius + 0.05)
+                text_printf(&srdf, "<disable_collisions link1='l%d' link2='l%d'/>", a->link,
+                            b->link);
+        }
+    text_add(&srdf, "<disable_collisions link1='l0' link2='l1'/></robot>");
+    return scratch_file("r.srdf", srdf.chars);
 }

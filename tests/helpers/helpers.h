@@ -48,6 +48,9 @@ const char *last_link(const crocket_robot *robot);
 char *random_urdf(uint64_t seed, int joints, bool with_mimic);
 char *chain_urdf(int joints, const char *type);
 
+/* Such a tree with some fifty small spheres more on each link. */
+const crocket_robot *beaded_tree(void);
+
 /* Such a tree with a planar and a floating joint in it, on a floating base if the seed is odd. */
 const crocket_robot *floating_tree(uint64_t seed, bool with_mimic);
 const crocket_robot *load_floating(const char *path);
@@ -134,6 +137,10 @@ double *expected_centers(const crocket_robot *robot, size_t batch, uint64_t seed
 /* Every shape in turn, planes far below, within `reach` of the origin. */
 crocket_obstacle *random_obstacles(size_t count, double reach, uint64_t seed);
 double distance_to(const crocket_obstacle *obstacle, const double *point);
+void to_local(const crocket_obstacle *obstacle, const double *point, double *local);
+
+/* For a random tree: the path of an SRDF that disables the pairs that are close in one posture. */
+const char *roomy_srdf(const crocket_robot *robot);
 
 /* Scene s has sizes[s] random obstacles. */
 crocket_scenes *random_scenes(const size_t *sizes, size_t count, double reach);

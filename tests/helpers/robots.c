@@ -111,6 +111,24 @@ char *random_urdf(uint64_t seed, int joints, bool with_mimic) {
     return out.chars;
 }
 
+const crocket_robot *beaded_tree(void) {
+    text out = text_new(test_memory);
+    uint64_t seed = 5;
+    const char *rest = random_urdf(21, 6, true);
+    for (const char *end; (end = strstr(rest, "</link>")); rest = end + strlen("</link>")) {
+        text_printf(&out, "%.*s", (int)(end - rest), rest);
+        for (int count = (int)random_between(&seed, 20, 80); count; count--) {
+            text_add(&out, "<collision><origin xyz='");
+            for (int i = 0; i < 3; i++)
+                text_printf(&out, "%.3f ", random_between(&seed, -0.1, 0.1));
+            text_add(&out, "'/><geometry><sphere radius='.01'/></geometry></collision>");
+        }
+        text_add(&out, "</link>");
+    }
+    text_add(&out, rest);
+    return parse_robot(out.chars, NULL);
+}
+
 static char *retyped(const char *urdf, const char *joint, const char *type) {
     const char *old = strstr(urdf, arena_printf(test_memory, "name='%s' type='", joint)) +
                       strlen(joint) + strlen("name='' type='");

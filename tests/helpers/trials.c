@@ -113,6 +113,9 @@ void add_collision_trials(trial_list *trials, unsigned every) {
         {"collision_edges", "samples=37,fraction=yes"},
         {"collision_check", "margin=yes,touch=l3,attach=l3,attached=2"},
         {"collision_distance", "gradient=yes,closest=yes"},
+        {"collision_edges", "fraction=yes,no-self-collision=yes"},
+        {"collision_edges", "attach=l3,held=1"},
+        {"collision_distance", "attach=l3,attach=l6,held=1,gradient=yes"},
         {"collision_edges", "resolution=yes,fraction=yes,no-self-collision=yes"}};
     for (unsigned k = 0, turn = 0; k < COUNT_OF(kinds); k++)
         add_trials_in_scenes(trials, kinds[k][0], kinds[k][1], every, &turn);
@@ -153,7 +156,8 @@ void add_ik_trials(trial_list *trials, unsigned every) {
     static const char *const kinds[] = {
         "frame=l6,iterations-used=yes,iterations=12",
         "frame=l6,collision-free=yes,seeds=40,iterations=9,position-only=yes,no-self-collision=yes",
-        ("frame=l6,start=yes,solutions=2,refine=yes,seeding=descent,seeds=5,iterations=13,position-"
+        ("frame=l6,start=yes,max-move=2,solutions=2,refine=yes,seeding=descent,seeds=5,iterations="
+         "13,position-"
          "only=yes")};
     for (unsigned k = 0, turn = 0; k < COUNT_OF(kinds); k++)
         add_trials_in_scenes(trials, "ik_solve", kinds[k], every, &turn);

@@ -15,6 +15,7 @@ typedef struct {
 scene_view read_scene(crocket_trace *trace);
 scene_view no_scene(crocket_trace *trace);
 
+/* A box, a cylinder or a half-space, grown all round by `rounding`. */
 typedef struct {
     crocket_transform to_local; /* from the frame that points are given in */
     crocket_vec3 half_extents;
@@ -24,56 +25,163 @@ typedef struct {
 /* In the world. One with a NaN in it fills all space. */
 obstacle load_obstacle(crocket_trace *trace, scene_view scene, crocket_scalar index);
 
-/* These two leave out the rounding. The first is negative if the point is nearer than `reach`. The
- * second is false only if a ball, grown by `more`, is clear. */
+/* The same obstacle, for points that are given in a frame with this pose. */
+obstacle seen_from(obstacle o, crocket_transform pose);
+
+/* These three leave out the rounding. The first is negative if the point is nearer than `reach`.
+ * The second is false only if a ball, grown by `more`, is clear. The third goes from the obstacle's
+ * nearest point to a point in its own frame, and is zero inside. */
 crocket_scalar clearance_sign(obstacle o, crocket_vec3 point, crocket_scalar reach);
 crocket_scalar may_reach(obstacle o, crocket_vec3 center, crocket_scalar radius,
                          crocket_scalar more);
+crocket_vec3 gap_to(obstacle o, crocket_vec3 local);
 
 crocket_scalar signed_distance(obstacle o, crocket_vec3 point);
 crocket_vec3 distance_gradient(obstacle o, crocket_vec3 point);
 
+/* ---- vectors.c ---- */
+
 crocket_transform inverse_of(crocket_transform x);
+crocket_vec3 vec3_sub(crocket_vec3 a, crocket_vec3 b);
+crocket_scalar vec3_length(crocket_vec3 v);
+crocket_vec3 across_axis(crocket_vec3 v);  /* without its z */
+crocket_vec3 direction_of(crocket_vec3 v); /* zero for a zero vector */
 
-/* Zero for a zero vector. */
-crocket_vec3 direction_of(crocket_vec3 v);
+/* Longer by 1e-18, so that even a zero vector has a direction, and its length a gradient. */
+crocket_vec3 nudged_off_zero(crocket_vec3 v);
 
-/* ---- collision_model.c ---- */
+/* The velocity of a point, in the frame of the twist. */
+crocket_vec3 velocity_at(crocket_motion twist, crocket_vec3 point);
+
+/* Replaces `values` with `others` if the condition holds. */
+void replace_if(crocket_scalar condition, crocket_array values, crocket_array others);
+
+/* Sets `picked` to one of `count` records, each of as many scalars as it has. */
+void pick_record(crocket_trace *trace, const void *records, int count, crocket_scalar index,
+                 crocket_array picked);
+crocket_scalar pick_number(crocket_trace *trace, const int *numbers, int count,
+                           crocket_scalar index);
+
+/* A count of rounds, or 0 if they are not needed. */
+static inline crocket_scalar unless(crocket_scalar is_needless, crocket_scalar rounds) {
+    return crocket_select(is_needless, crocket_like(rounds, 0), rounds);
+}
+
+/* Opens a loop of one round or none. Only what depends on `state` stays inside it. */
+static inline void only_if(crocket_scalar condition, crocket_array state) {
+    crocket_loop(crocket_cast(condition, CROCKET_U32), state);
+}
+
+/* ---- convex.c: two boxes or cylinders ---- */
+
+/* In the frame of the second shape, and without either's rounding. */
+typedef struct {
+    crocket_transform first; /* the first shape's pose */
+    obstacle shapes[2];
+} shape_pair;
+
+/* Both are for points in one frame. Only the second may be a plane. */
+shape_pair pair_shapes(obstacle first, obstacle second);
+
+/* Every plane with this normal between the shapes' faces proves them `gap` apart. */
+typedef struct {
+    crocket_scalar gap;
+    crocket_vec3 normal; /* from the second shape toward the first */
+    crocket_vec3 point;  /* the first shape's nearest or deepest */
+} separation;
+
+/* The distance, if that is from 0 to `enough`; otherwise some gap on that side of the range. */
+separation separate(crocket_trace *trace, shape_pair pair, crocket_scalar enough);
+
+/* The distance, or where they overlap minus the depth. A cylinder's depth can be overstated. */
+separation signed_separation(crocket_trace *trace, shape_pair pair);
+
+/* The least gap along `normal` while the first shape's points go straight, by up to their
+ * velocities under `twist`, forward or back. */
+crocket_scalar swept_gap(shape_pair pair, crocket_vec3 normal, crocket_motion twist);
+
+/* ---- sphere_model.c ---- */
+
+/* Fails the trace if there are none. */
+void require_spheres(crocket_trace *trace, sphere_list spheres);
+
+/* ---- clusters.c ---- */
 
 typedef struct {
     crocket_vec3 center; /* in the frame of a body */
     crocket_scalar radius;
 } ball;
 
-enum { MASK_BITS = 32 };
+enum { MASK_BITS = 32, NOT_HELD = -1 };
 
-/* Up to MASK_BITS spheres of one link, or of those attached to a frame. */
+/* Up to MASK_BITS spheres that lie together on one link, or that one frame holds. Or else a held
+ * shape, whose one ball only bounds it. */
 typedef struct {
     int link, body;
-    int first, count; /* among the model's balls */
-    bool is_attached;
+    int first, count;      /* among the model's balls */
+    int grip;              /* which of the settings `attach` holds it, or NOT_HELD */
+    const obstacle *shape; /* for points in the body's frame; or null */
+    bool ignores_scene;
     ball bound;
     crocket_scalar may_touch; /* a set of groups of obstacles */
 } cluster;
 
+/* If one of the two is a shape, it is the larger. */
 typedef struct {
     int larger, smaller;
 } cluster_pair;
 
 typedef struct {
+    cluster_pair *at;
+    int count;
+} pair_list;
+
+/* The balls and the clusters are the robot's own by body, then held spheres, then held shapes. */
+typedef struct {
     crocket_trace *trace;
     scene_view scene;
-    int ball_count, cluster_count, pair_count;
+    int ball_count, own_ball_count, cluster_count;
     ball *balls;
-    int *numbers;      /* by ball: its collider, or for an attached one a number after those */
-    cluster *clusters; /* by body */
-    cluster_pair *pairs;
+    int *numbers; /* by ball: its collider, or for a held one a number after those */
+    cluster *clusters;
+    pair_list pairs, shape_pairs; /* of two sets of spheres, and all others */
     crocket_scalar scene_margin, self_margin;
     crocket_scalar is_valid; /* whether the scene and the further inputs are */
 } collision_model;
 
-/* Declares the inputs that follow the scene's. */
-collision_model read_collision_model(crocket_trace *trace, scene_view scene);
+#define FOR_EACH_CLUSTER(each, model)                                                              \
+    for (cluster * (each) = (model)->clusters;                                                     \
+         (each) < (model)->clusters + (model)->cluster_count; (each)++)
+
+/* The robot's own spheres, with room for `spare` balls more. */
+void add_own_spheres(collision_model *model, size_t spare);
+
+/* The new cluster's balls take the numbers from `first_number` on. */
+cluster *add_cluster(collision_model *model, int link, const ball *balls, int count,
+                     int first_number);
+
+/* Whether code for each ball would be too long, so that loops read them from tables. */
+bool has_many_balls(const collision_model *model);
+
+/* ---- held.c ---- */
+
+/* How many balls the settings `attach`, `attached` and `held` add. */
+size_t count_held(crocket_trace *trace);
+
+/* Declares the inputs `attached` and `held`. */
+void add_held(collision_model *model);
+
+/* Whether a cluster of the robot's own may touch a held one. */
+bool holds(crocket_trace *trace, const cluster *own, const cluster *held);
+
+/* ---- collision_model.c ---- */
+
+/* Declares the inputs that follow the scene's. A solver names the frames whose joints it moves; the
+ * pairs that it cannot move apart are left out. */
+collision_model read_collision_model(crocket_trace *trace, scene_view scene, frame_list moving);
+
+/* With the scene, and with the settings `moving` and `movable-only`. */
+collision_model read_checked_model(crocket_trace *trace);
 
 /* With no pairs and no further inputs. */
 collision_model spheres_in_scene(crocket_trace *trace, scene_view scene);
@@ -81,42 +189,38 @@ void read_margins(collision_model *model); /* if the setting `margin` is on */
 
 /* Whether no value is NaN, or so large that a pose would be nonsense, and no quaternion is zero. */
 crocket_scalar is_valid_configuration(crocket_trace *trace, crocket_array q);
+crocket_scalar are_moderate(crocket_trace *trace, crocket_array values);
 crocket_scalar is_rotation(crocket_trace *trace, crocket_quaternion q);
+crocket_scalar is_length(crocket_scalar x); /* finite, and not negative */
 crocket_scalar must_avoid(const cluster *spheres, obstacle o);
 
-/* In the world: by ball, and by cluster. */
-ball *placed_balls(const collision_model *model, const crocket_transform *poses);
-ball *placed_bounds(const collision_model *model, const crocket_transform *poses);
+/* ---- lookups.c: parts of a model by a traced index. `poses` is by body, from -1. ---- */
 
-ball pick_ball(crocket_trace *trace, const ball *balls, int count, crocket_scalar index);
-crocket_scalar pick_number(crocket_trace *trace, const int *numbers, int count,
-                           crocket_scalar index);
+ball *placed_bounds(const collision_model *model, const crocket_transform *poses); /* by cluster */
+
+ball ball_of(const collision_model *model, const cluster *owner, crocket_scalar place);
+ball ball_at(const collision_model *model, crocket_scalar index);
+ball placed_ball_at(const collision_model *model, const crocket_transform *poses,
+                    crocket_scalar index);
+
+/* One more than the body, so 0 for the world, and for NO_INDEX. */
+crocket_scalar body_of_ball(const collision_model *model, crocket_scalar index);
+
+/* Sets `picked` to a body's record, such as its pose. `body` is one more than the body. */
+void pick_for_body(const collision_model *model, const void *records_from_world,
+                   crocket_scalar body, crocket_array picked);
 
 typedef struct {
+    crocket_scalar index, first, count, body; /* the last as body_of_ball has it */
     ball bound;
-    crocket_scalar first, count;
 } picked_cluster;
 
-/* One of the two clusters of a pair. */
-picked_cluster pick_cluster(const collision_model *model, const ball *bounds, crocket_scalar pair,
-                            bool larger);
+/* One of the two clusters of one of `pairs`. */
+picked_cluster pick_cluster(const collision_model *model, crocket_scalar pair, bool larger);
 
 /* ---- collision_check.c ---- */
 
 /* Also true if an input is not valid. */
 crocket_scalar collides(const collision_model *model, crocket_array q);
-
-/* ---- self_distance.c ---- */
-
-typedef struct {
-    crocket_scalar distance, first, second; /* the last two are balls */
-} nearest_pair;
-
-/* The first, unless the other is nearer. */
-nearest_pair nearer_of(nearest_pair best, nearest_pair other);
-
-/* The nearest pair, if it is nearer than `limit`; otherwise that distance, and no balls. */
-nearest_pair nearest_in_self(const collision_model *model, const crocket_transform *poses,
-                             crocket_scalar limit);
 
 #define NO_INDEX UINT32_MAX

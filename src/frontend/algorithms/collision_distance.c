@@ -1,33 +1,32 @@
 /* The least signed distances to the scene and within the robot, the pairs that have them, and their
  * gradients in q. */
-#include "frontend/algorithms/collision.h"
+#include "frontend/algorithms/distances.h"
 
-#include <math.h>
+#include <string.h>
 
-enum { BALLS_PER_LOOP = 32 }; /* whose centres stay in registers */
+static void consider(contact_point *best, contact_point other) {
+    keep_nearer(CROCKET_ALL(*best), CROCKET_ALL(other));
+}
 
-/* The first of the pair is a ball, and the second an obstacle. The obstacles are a map, so that the
- * lanes of a warp or a block can share them. */
-static nearest_pair nearest_in_scene(const collision_model *model, const ball *balls) {
-    crocket_trace *trace = model->trace;
-    const nearest_pair none = {crocket_real(trace, INFINITY), crocket_u32(trace, NO_INDEX),
-                               crocket_u32(trace, NO_INDEX)};
-    nearest_pair best = none;
-    const cluster *owner = model->clusters;
-    for (int first = 0; first < model->ball_count; first += BALLS_PER_LOOP) {
-        nearest_pair own = none;
-        crocket_scalar index = crocket_map(model->scene.count);
-        obstacle o = load_obstacle(trace, model->scene, index);
-        for (int b = first; b < first + BALLS_PER_LOOP && b < model->ball_count; b++) {
-            owner += b == owner->first + owner->count;
-            crocket_scalar distance =
-                crocket_sub(signed_distance(o, balls[b].center), balls[b].radius);
-            distance = crocket_select(must_avoid(owner, o), distance, none.distance);
-            own = nearer_of(own, (nearest_pair){distance, crocket_u32(trace, (uint32_t)b), index});
-        }
-        crocket_scalar pair[] = {own.first, index},
-                       least = crocket_reduce_min(own.distance, CROCKET_ALL(pair));
-        best = nearer_of(best, (nearest_pair){least, pair[0], pair[1]});
+static contact_point nearest_in_scene(const collision_model *model,
+                                      const crocket_transform *poses) {
+    contact_point best = spheres_to_scene(model, poses);
+    FOR_EACH_CLUSTER(held, model)
+    if (held->shape && !held->ignores_scene)
+        consider(&best, shape_to_scene(model, poses, held));
+    return best;
+}
+
+static contact_point nearest_in_self(const collision_model *model, const crocket_transform *poses) {
+    contact_point best = spheres_to_spheres(model, poses);
+    FOR_EACH_CLUSTER(held, model)
+    if (held->shape)
+        consider(&best, spheres_to_shape(model, poses, held));
+    for (int p = 0; p < model->shape_pairs.count; p++) {
+        cluster_pair pair = model->shape_pairs.at[p];
+        if (model->clusters[pair.smaller].shape)
+            consider(&best, shape_to_shape(model, poses, &model->clusters[pair.larger],
+                                           &model->clusters[pair.smaller]));
     }
     return best;
 }
@@ -37,37 +36,30 @@ static nearest_pair nearest_in_scene(const collision_model *model, const ball *b
 static crocket_scalar is_carried(const collision_model *model, int joint,
                                  crocket_scalar ball_index) {
     const crocket_robot *robot = crocket_trace_robot(model->trace);
-    int end = joint + 1,
-        *bodies =
-            crocket_trace_allocate(model->trace, (size_t)model->ball_count + 1, sizeof *bodies);
+    int end = joint + 1;
     while (crocket_robot_joint(robot, end) && crocket_robot_joint(robot, end)->parent >= joint)
         end++;
-    for (const cluster *c = model->clusters; c < model->clusters + model->cluster_count; c++)
-        for (int b = c->first; b < c->first + c->count; b++)
-            bodies[b] = c->body;
-    bodies[model->ball_count] = -1; /* which NO_INDEX picks */
-    crocket_scalar body = pick_number(model->trace, bodies, model->ball_count + 1, ball_index);
-    return crocket_less(crocket_sub(body, crocket_u32(model->trace, (uint32_t)joint)),
+    return crocket_less(crocket_sub(body_of_ball(model, ball_index),
+                                    crocket_u32(model->trace, (uint32_t)joint + 1)),
                         crocket_u32(model->trace, (uint32_t)(end - joint)));
 }
 
 /* The gradient is the effort of a unit force along the normal: on one ball, and against the other.
  */
 static crocket_array gradient_of(const collision_model *model, crocket_body bodies,
-                                 const crocket_transform *poses, crocket_vec3 point,
-                                 crocket_vec3 normal, crocket_scalar pushed,
+                                 const crocket_transform *poses, contact_point at,
                                  crocket_scalar opposed) {
     crocket_trace *trace = model->trace;
     const crocket_robot *robot = crocket_trace_robot(trace);
     crocket_array gradient = crocket_zeros(trace, (size_t)crocket_robot_describe(robot)->n_v);
-    crocket_force force = {crocket_cross(point, normal), normal};
+    crocket_force force = {crocket_cross(at.point, at.normal), at.normal};
     const crocket_joint_info *joint;
     for (int j = 0; (joint = crocket_robot_joint(robot, j)); j++) {
         crocket_motion axis = bodies.axis;
         crocket_take_item(CROCKET_ALL(axis), j);
         crocket_scalar effort =
             crocket_spatial_dot(crocket_motion_transform_mul(poses[j], axis), force);
-        crocket_scalar moves_one = is_carried(model, j, pushed),
+        crocket_scalar moves_one = is_carried(model, j, at.pair.first),
                        moves_other = is_carried(model, j, opposed);
         effort = crocket_select(crocket_xor(moves_one, moves_other),
                                 crocket_select(moves_one, effort, crocket_neg(effort)),
@@ -78,34 +70,19 @@ static crocket_array gradient_of(const collision_model *model, crocket_body bodi
     return gradient;
 }
 
-static crocket_vec3 center_of(const collision_model *model, const ball *balls,
-                              crocket_scalar index) {
-    return model->ball_count ? pick_ball(model->trace, balls, model->ball_count, index).center
-                             : crocket_vec3_constant(model->trace, 0, 0, 0);
-}
-
-static void output_gradients(const collision_model *model, crocket_body bodies,
-                             const crocket_transform *poses, nearest_pair scene,
-                             nearest_pair self) {
-    crocket_trace *trace = model->trace;
-    const ball *balls = placed_balls(model, poses);
-    crocket_vec3 point = center_of(model, balls, scene.first);
-    crocket_vec3 normal =
-        distance_gradient(load_obstacle(trace, model->scene, scene.second), point);
-    crocket_output(trace, "env_gradient",
-                   gradient_of(model, bodies, poses, point, normal, scene.first,
-                               crocket_u32(trace, NO_INDEX)));
-    point = center_of(model, balls, self.first);
-    normal = direction_of(
-        crocket_vec3_add(point, crocket_vec3_neg(center_of(model, balls, self.second))));
-    crocket_output(trace, "self_gradient",
-                   gradient_of(model, bodies, poses, point, normal, self.first, self.second));
+/* The search for a shape's normal has no derivative, so its gradient has none either. */
+static void refuse_second_derivatives(crocket_trace *trace) {
+    bool is_asked = !is_given(trace, "of");
+    for (int i = 0; crocket_trace_setting(trace, "of", i); i++)
+        is_asked |= strstr(crocket_trace_setting(trace, "of", i), "_gradient") != NULL;
+    if (is_asked && is_given(trace, "derivative") && is_given(trace, "held"))
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
+                           "with \"held\", env_gradient and self_gradient have no derivative; "
+                           "name the distances in \"of\"");
 }
 
 static crocket_scalar number_of(const collision_model *model, crocket_scalar index) {
     crocket_scalar none = crocket_u32(model->trace, NO_INDEX);
-    if (!model->ball_count)
-        return none;
     return crocket_select(crocket_equal(index, none), none,
                           pick_number(model->trace, model->numbers, model->ball_count, index));
 }
@@ -129,20 +106,27 @@ static void output_distance(crocket_trace *trace, const char *name, nearest_pair
 void trace_collision_distance(crocket_trace *trace, void *context) {
     (void)context;
     crocket_array q = crocket_configuration_input(trace, "q");
-    collision_model model = read_collision_model(trace, read_scene(trace));
+    collision_model model = read_checked_model(trace);
+    if (crocket_trace_failed(trace))
+        return;
     crocket_body bodies = crocket_bodies(trace, q);
     const crocket_transform *poses = poses_on_demand(trace, bodies);
-    nearest_pair scene = nearest_in_scene(&model, placed_balls(&model, poses));
-    nearest_pair self = nearest_in_self(&model, poses, crocket_real(trace, INFINITY));
+    contact_point scene = nearest_in_scene(&model, poses), self = nearest_in_self(&model, poses);
 
     crocket_scalar is_valid = crocket_and(model.is_valid, is_valid_configuration(trace, q));
-    output_distance(trace, "env_distance", &scene, is_valid);
-    output_distance(trace, "self_distance", &self, is_valid);
-    if (crocket_trace_switch(trace, "gradient"))
-        output_gradients(&model, bodies, poses, scene, self);
+    output_distance(trace, "env_distance", &scene.pair, is_valid);
+    output_distance(trace, "self_distance", &self.pair, is_valid);
+    if (crocket_trace_switch(trace, "gradient")) {
+        refuse_second_derivatives(trace);
+        crocket_output(trace, "env_gradient",
+                       gradient_of(&model, bodies, poses, scene, crocket_u32(trace, NO_INDEX)));
+        crocket_output(trace, "self_gradient",
+                       gradient_of(&model, bodies, poses, self, self.pair.second));
+    }
     if (crocket_trace_switch(trace, "closest")) {
-        crocket_scalar a = number_of(&model, self.first), b = number_of(&model, self.second);
-        output_pair(trace, "env_pair", number_of(&model, scene.first), scene.second);
+        crocket_scalar a = number_of(&model, self.pair.first),
+                       b = number_of(&model, self.pair.second);
+        output_pair(trace, "env_pair", number_of(&model, scene.pair.first), scene.pair.second);
         output_pair(trace, "self_pair", crocket_min(a, b), crocket_max(a, b));
     }
 }

@@ -159,7 +159,7 @@ static body_load add_cluster_load(const contact_model *contact, contact_query qu
         crocket_select(is_near, crocket_u32(trace, (uint32_t)own->count), crocket_u32(trace, 0));
     crocket_scalar index = crocket_add(crocket_loop(count, CROCKET_ALL(sum)),
                                        crocket_u32(trace, (uint32_t)own->first));
-    ball sphere = pick_ball(trace, spheres->balls, spheres->ball_count, index);
+    ball sphere = ball_at(spheres, index);
     sum = add_loads(sphere_load(contact, query, o, sphere, body), sum);
     crocket_loop_end(trace, CROCKET_ALL(sum));
     return sum;

@@ -38,9 +38,6 @@ typedef quaternion_pose ik_target;
 
 crocket_vec3 from_origin(const ik_chain *chain, crocket_vec3 position);
 
-/* Declares the input `target`, and gives one for each frame. */
-const ik_target *read_targets(const ik_chain *chain);
-
 /* In the type of `q`, by joint, with the world's at -1. Joints that move no frame have none. */
 const crocket_transform *chain_poses(const ik_chain *chain, crocket_array q, crocket_type type);
 
@@ -61,6 +58,11 @@ enum { POSITION_WEIGHT = 50, ORIENTATION_WEIGHT = 10 };
 
 /* Of position and of orientation. */
 crocket_array read_weights(crocket_trace *trace);
+
+/* ---- ik_targets.c ---- */
+
+/* Declares the input `target`, and gives one for each frame. What is no pose gives NaNs. */
+const ik_target *read_targets(const ik_chain *chain);
 
 /* ---- least_squares.c ---- */
 

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MOST_FRAMES = 8, TARGET_WIDTH = 7, NEAR_ORIGIN = 1 /* metre */ };
+enum { MOST_FRAMES = 8, NEAR_ORIGIN = 1 /* metre */ };
 
 int body_of_frame(const ik_chain *chain, int frame) {
     return crocket_robot_link(crocket_trace_robot(chain->trace), chain->frames.links[frame])->body;
@@ -180,42 +180,6 @@ const crocket_transform *chain_poses(const ik_chain *chain, crocket_array q, cro
                                          joint_motion(identity, joint->type, position));
     }
     return poses;
-}
-
-/* For tuning: the poses of scattered configurations. They are constants, so they fold. */
-static crocket_samples typical_targets(const ik_chain *chain) {
-    crocket_trace *trace = chain->trace;
-    size_t count = 4 + 400 / (chain->count + 1), width = TARGET_WIDTH * (size_t)chain->frames.count;
-    double *rows = crocket_trace_allocate(trace, count * width, sizeof *rows), *next = rows;
-    crocket_array q = crocket_array_new(trace, chain->count);
-    for (size_t row = 0; row < count; row++) {
-        for (size_t i = 0; i < q.count; i++) {
-            const crocket_joint_info *joint = joint_at(chain, i);
-            double low = fmax(joint->lower, fmin(joint->upper, M_PI) - 2 * M_PI),
-                   high = fmin(joint->upper, low + 2 * M_PI);
-            q.at[i] = crocket_real(
-                trace,
-                low + (high - low) * fmod(1e3 * sqrt((double)(row * q.count + i) + M_PI), 1));
-        }
-        const crocket_transform *poses = chain_poses(chain, q, CROCKET_REAL);
-        for (int f = 0; f < chain->frames.count; f++) {
-            crocket_transform pose =
-                crocket_transform_mul(poses[body_of_frame(chain, f)],
-                                      crocket_link_placement(trace, chain->frames.links[f]));
-            ik_target target = {crocket_rotation_quaternion(pose.rotation),
-                                crocket_vec3_add(pose.translation, chain->origin)};
-            for (int i = 0; i < TARGET_WIDTH; i++)
-                crocket_is_known(CROCKET_ALL(target).at[i], next++);
-        }
-    }
-    return (crocket_samples){rows, count};
-}
-
-const ik_target *read_targets(const ik_chain *chain) {
-    crocket_shape shape = per_frame(chain, (crocket_shape){.rank = 1, .extent = {TARGET_WIDTH}});
-    return (const ik_target *)shaped_input(chain->trace, "target", CROCKET_REAL, shape,
-                                           typical_targets(chain))
-        .at;
 }
 
 static crocket_motion *jacobian_columns(const ik_chain *chain, const crocket_transform *poses,

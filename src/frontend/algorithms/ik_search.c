@@ -16,6 +16,9 @@ static const double start_pull = 0.5;
 /* A solution within this distance of the start need not wait for better ones. */
 static const double near_start = 0.5;
 
+/* One beyond this is a jump, and waits JUMP_STEPS for the runners that stayed near. */
+static const double far_from_start = 1;
+
 /* Below any cost: the merit of a configuration that reaches the goal in collision. */
 static const double blocked = -1;
 
@@ -24,6 +27,7 @@ enum {
     PULLED_STEPS = 8,
     INSPECTION_PERIOD = 8,
     RANKING_PERIOD = 12,
+    JUMP_STEPS = 3 * RANKING_PERIOD,
     REFINING_STEPS = 8,
     MOST_POLISHING_STEPS = 32,
     DESCENT_SWEEPS = 2,
@@ -57,13 +61,31 @@ static void choose_into(crocket_array to, crocket_scalar condition, crocket_arra
         to.at[i] = crocket_select(condition, yes.at[i], no.at[i]);
 }
 
-static crocket_array numbered_seed(const ik_problem *problem, crocket_scalar number) {
-    crocket_scalar golden_ratio = crocket_u32(problem->space.trace, 0x9E3779B9);
-    return seed_at(&problem->space, crocket_mul_add(problem->random_seed, golden_ratio, number),
-                   search_type(problem));
+/* With a start, the first runner begins there, and each later one further away. Restarts come from
+ * further and further away, so that the search widens. */
+static crocket_array seed_for(const ik_problem *problem, crocket_scalar index,
+                              crocket_scalar step) {
+    crocket_trace *trace = problem->space.trace;
+    crocket_type type = search_type(problem);
+    crocket_scalar number = crocket_mul_add(step, crocket_u32(trace, problem->seeds), index),
+                   golden_ratio = crocket_u32(trace, 0x9E3779B9);
+    crocket_array seed =
+        seed_at(&problem->space, crocket_mul_add(problem->random_seed, golden_ratio, number), type);
+    if (!problem->space.has_start)
+        return seed;
+    crocket_scalar one = crocket_constant(trace, type, 1),
+                   spread = crocket_mul(crocket_cast(index, type),
+                                        crocket_like(one, 1.0 / problem->seeds));
+    spread = crocket_min(one, crocket_mul_add(crocket_cast(step, type),
+                                              crocket_like(one, 0.5 / JUMP_STEPS), spread));
+    for (size_t i = 0; i < seed.count; i++) {
+        crocket_scalar start = crocket_cast(problem->space.favourite.at[i], type);
+        seed.at[i] = confined(&problem->space.ranges[i],
+                              crocket_mul_add(spread, crocket_sub(seed.at[i], start), start), type);
+    }
+    return seed;
 }
 
-/* With a start, the first runner is there, and each later one further away. */
 static runner line_up(const ik_problem *problem, crocket_scalar index) {
     crocket_trace *trace = problem->space.trace;
     crocket_type type = search_type(problem);
@@ -75,17 +97,9 @@ static runner line_up(const ik_problem *problem, crocket_scalar index) {
     crocket_scalar worst = crocket_constant(trace, type, INFINITY);
     *r.is = (progress){worst, crocket_u32(trace, 0), crocket_like(worst, usual_damping), worst};
 
-    crocket_array seed = numbered_seed(problem, index);
-    crocket_scalar spread =
-        crocket_mul(crocket_cast(index, type), crocket_like(worst, 1.0 / problem->seeds));
+    crocket_array seed = seed_for(problem, index, crocket_u32(trace, 0));
     for (size_t i = 0; i < n; i++) {
-        const coordinate_range *range = &problem->space.ranges[i];
-        crocket_scalar start = crocket_cast(problem->space.favourite.at[i], type);
-        r.q.at[i] =
-            problem->space.has_start
-                ? confined(range, crocket_mul_add(spread, crocket_sub(seed.at[i], start), start),
-                           type)
-                : seed.at[i];
+        r.q.at[i] = seed.at[i];
         r.best.at[i] = crocket_cast(r.q.at[i], CROCKET_REAL);
     }
     return r;
@@ -101,13 +115,16 @@ static crocket_scalar may_finish(const ik_problem *problem, crocket_scalar index
     crocket_scalar period = crocket_u32(trace, ranks_solutions(problem) ? RANKING_PERIOD
                                                                         : INSPECTION_PERIOD),
                    done = crocket_add(step, crocket_u32(trace, 1));
-    crocket_scalar is_due =
-        crocket_or(crocket_equal(crocket_mul(crocket_div(done, period), period), done),
-                   crocket_equal(done, problem->iterations));
+    crocket_scalar is_due = crocket_equal(crocket_mul(crocket_div(done, period), period), done),
+                   is_last = crocket_equal(done, problem->iterations);
     if (!problem->space.has_start)
-        return is_due;
-    return crocket_or(
+        return crocket_or(is_due, is_last);
+    is_due = crocket_and(
         is_due,
+        crocket_or(crocket_less(distance, crocket_like(distance, far_from_start * far_from_start)),
+                   crocket_less_equal(crocket_u32(trace, JUMP_STEPS), done)));
+    return crocket_or(
+        crocket_or(is_due, is_last),
         crocket_and(crocket_equal(index, crocket_u32(trace, 0)),
                     crocket_less(distance, crocket_like(distance, near_start * near_start))));
 }
@@ -152,16 +169,16 @@ static crocket_scalar is_taken(const ik_problem *problem, const ik_answer *taken
     crocket_scalar any = crocket_constant(problem->space.trace, CROCKET_BOOL, false);
     crocket_scalar least = crocket_cast(crocket_mul(problem->distinct, problem->distinct), type);
     for (const ik_answer *other = taken; other < taken + count; other++)
-        any = crocket_or(
-            any,
-            crocket_and(has_status(*other, CROCKET_IK_SOLVED),
-                        crocket_less(separation(&problem->space, q, other->q, type, true), least)));
+        any = crocket_or(any, crocket_and(has_status(*other, CROCKET_IK_SOLVED),
+                                          crocket_less(squared_distance(&problem->space, q,
+                                                                        other->q, type, true),
+                                                       least)));
     return any;
 }
 
 /* Moves a runner on from where it was just judged. In the last quarter of the budget it restarts no
  * more, but polishes its best: a step that makes that worse is taken again with more damping. */
-static void advance(const ik_problem *problem, runner r, misfit at, crocket_scalar number,
+static void advance(const ik_problem *problem, runner r, misfit at, crocket_scalar index,
                     crocket_scalar step, crocket_scalar is_rejected, crocket_scalar best_before) {
     crocket_trace *trace = problem->space.trace;
     crocket_type type = search_type(problem);
@@ -188,7 +205,8 @@ static void advance(const ik_problem *problem, runner r, misfit at, crocket_scal
         step_within(&problem->space, at, r.q, crocket_mul(r.is->damping, at.cost),
                     crocket_select(is_pulled, crocket_like(zero, start_pull), zero), type);
     choose_into(next, retreats, cast_all(trace, r.best, type), next);
-    choose_into(r.q, restarts, numbered_seed(problem, number), next);
+    choose_into(r.q, restarts, seed_for(problem, index, crocket_add(step, crocket_u32(trace, 1))),
+                next);
     crocket_scalar change =
         crocket_select(retreats, crocket_like(zero, 6), crocket_like(zero, 0.6));
     r.is->damping = crocket_select(polishes, crocket_mul(r.is->damping, change),
@@ -200,8 +218,7 @@ static void advance(const ik_problem *problem, runner r, misfit at, crocket_scal
 ik_answer search(const ik_problem *problem, const ik_answer *taken, size_t taken_count) {
     crocket_trace *trace = problem->space.trace;
     crocket_type type = search_type(problem);
-    crocket_scalar seeds = crocket_u32(trace, problem->seeds), one = crocket_u32(trace, 1),
-                   none = crocket_u32(trace, 0);
+    crocket_scalar seeds = crocket_u32(trace, problem->seeds), none = crocket_u32(trace, 0);
     crocket_scalar index = crocket_map(seeds);
     runner r = line_up(problem, index);
     crocket_scalar step = crocket_loop(problem->iterations, r.all);
@@ -218,7 +235,7 @@ ik_answer search(const ik_problem *problem, const ik_answer *taken, size_t taken
     }
     misfit at = misfit_at(&problem->goal, r.q, type, problem->refines);
     crocket_scalar distance =
-        separation(&problem->space, r.q, problem->space.favourite, type, false);
+        squared_distance(&problem->space, r.q, problem->space.favourite, type, false);
     crocket_scalar is_old = is_taken(problem, taken, taken_count, r.q);
     crocket_scalar is_candidate = crocket_and(crocket_and(at.is_reached, crocket_not(is_old)),
                                               may_finish(problem, index, step, distance));
@@ -241,8 +258,7 @@ ik_answer search(const ik_problem *problem, const ik_answer *taken, size_t taken
     r.is->best_merit = crocket_select(improves, merit, best_before);
     crocket_scalar is_rejected =
         problem->refines || problem->collisions ? crocket_or(is_old, is_candidate) : is_old;
-    advance(problem, r, at, crocket_mul_add(crocket_add(step, one), seeds, index), step,
-            is_rejected, best_before);
+    advance(problem, r, at, index, step, is_rejected, best_before);
 
     crocket_scalar rank = ranks_solutions(problem)
                               ? crocket_select(has_won, distance, r.is->best_merit)

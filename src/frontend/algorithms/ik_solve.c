@@ -2,13 +2,12 @@
 #include "frontend/algorithms/ik_solve.h"
 
 #include <math.h>
-#include <stdio.h>
 
 enum { MOST_SEEDS = 4096, MOST_ITERATIONS = 1 << 16, MOST_SOLUTIONS = 16 };
 
 static const collision_model *read_collisions(ik_goal *goal) {
     static const char *const dependent[] = {
-        "no-self-collision", "touch", "attach", "attached", "holder", "margin", NULL};
+        "no-self-collision", "touch", "attach", "attached", "held", "holder", "margin", NULL};
     crocket_trace *trace = goal->chain.trace;
     bool has_scene = is_given(trace, "scene") || crocket_trace_switch(trace, "collision-free");
     if (!has_scene && !is_given(trace, "srdf")) {
@@ -20,54 +19,11 @@ static const collision_model *read_collisions(ik_goal *goal) {
         return NULL;
     }
     collision_model *model = crocket_trace_allocate(trace, 1, sizeof *model);
-    *model = read_collision_model(trace, has_scene ? read_scene(trace) : no_scene(trace));
+    *model = read_collision_model(trace, has_scene ? read_scene(trace) : no_scene(trace),
+                                  goal->chain.frames);
     read_margins(model);
     goal->is_valid = crocket_and(goal->is_valid, model->is_valid);
     return model;
-}
-
-static bool moves_apart(const ik_chain *chain, int a, int b) {
-    while (a != b) {
-        int *lower = a > b ? &a : &b;
-        if (chain->places[*lower] >= 0)
-            return true;
-        *lower = crocket_robot_joint(crocket_trace_robot(chain->trace), *lower)->parent;
-    }
-    return false;
-}
-
-static bool are_known_to_touch(const ball *balls, const cluster *a, const cluster *b) {
-    double overlap = 0;
-    for (const ball *x = balls + a->first; x < balls + a->first + a->count && overlap <= 0; x++)
-        for (const ball *y = balls + b->first; y < balls + b->first + b->count && overlap <= 0;
-             y++) {
-            crocket_vec3 apart = crocket_vec3_add(x->center, crocket_vec3_neg(y->center));
-            crocket_is_known(crocket_sub(crocket_add(x->radius, y->radius),
-                                         crocket_sqrt(crocket_dot(apart, apart))),
-                             &overlap);
-        }
-    return overlap > 0;
-}
-
-/* Such as closed fingers, which no search could part. */
-static void warn_of_stuck_pairs(const ik_problem *problem) {
-    const collision_model *model = problem->collisions;
-    const crocket_robot *robot = crocket_trace_robot(model->trace);
-    const ball *balls = placed_balls(
-        model, poses_on_demand(model->trace, crocket_bodies(model->trace, problem->space.start)));
-    for (const cluster_pair *pair = model->pairs; pair < model->pairs + model->pair_count; pair++) {
-        const cluster *a = &model->clusters[pair->larger], *b = &model->clusters[pair->smaller];
-        if (moves_apart(&problem->goal.chain, a->body, b->body) || !are_known_to_touch(balls, a, b))
-            continue;
-        char message[640];
-        snprintf(
-            message, sizeof message,
-            "ik_solve: the links \"%.200s\" and \"%.200s\" touch, and the chain cannot part them, "
-            "so no answer will be free; disable the pair in an SRDF, or use \"start\" or a lock",
-            crocket_robot_link(robot, a->link)->name, crocket_robot_link(robot, b->link)->name);
-        crocket_trace_warn(model->trace, message);
-        return;
-    }
 }
 
 static ik_problem read_problem(crocket_trace *trace) {
@@ -77,8 +33,6 @@ static ik_problem read_problem(crocket_trace *trace) {
     ik_goal *goal = &problem.goal;
     problem.collisions = read_collisions(goal);
     problem.space = read_space(goal);
-    if (problem.collisions && !problem.space.has_start)
-        warn_of_stuck_pairs(&problem);
     read_weights_and_tolerances(goal);
     problem.solutions = crocket_trace_count(trace, "solutions", 1, MOST_SOLUTIONS, 1);
     problem.distinct = read_real(trace, "distinct", "distinct", 0.1);
@@ -88,8 +42,10 @@ static ik_problem read_problem(crocket_trace *trace) {
         crocket_trace_count(trace, "seeds", 1, MOST_SEEDS, problem.collisions ? 64 : 32);
     problem.iterations = read_count(trace, "iterations", "iterations", MOST_ITERATIONS,
                                     problem.collisions ? 512 : 256);
-    problem.iterations = crocket_select(goal->is_valid, problem.iterations, crocket_u32(trace, 0));
     problem.random_seed = read_count(trace, "random-seed", "random_seed", UINT32_MAX, 0);
+    read_ranges(&problem.space, goal);
+    problem.iterations = unless(crocket_not(crocket_and(goal->is_valid, problem.space.has_room)),
+                                problem.iterations);
     return problem;
 }
 
@@ -115,7 +71,7 @@ static crocket_array entry_of(const ik_problem *problem, ik_answer answer) {
     crocket_scalar after_q[AFTER_Q] = {[STATUS] = answer.status};
     after_q[DISTANCE] = crocket_select(
         has_status(answer, CROCKET_IK_SOLVED),
-        separation(&problem->space, answer.q, problem->space.favourite, CROCKET_REAL, false),
+        squared_distance(&problem->space, answer.q, problem->space.favourite, CROCKET_REAL, false),
         crocket_real(problem->space.trace, INFINITY));
     return joined(problem->space.trace, answer.q, CROCKET_ALL(after_q));
 }
@@ -182,7 +138,7 @@ static void output_answers(const ik_problem *problem, const ik_answer *answers) 
         crocket_array whole = with_chain(&goal->chain, problem->space.start, answers[k].q);
         for (uint32_t c = 0; c < n_q; c++)
             crocket_store(q, crocket_u32(trace, k * n_q + c),
-                          crocket_select(goal->is_valid, whole.at[c], problem->space.start.at[c]));
+                          crocket_select(goal->is_valid, whole.at[c], problem->space.given.at[c]));
         crocket_store(status, crocket_u32(trace, k),
                       crocket_select(goal->is_valid, answers[k].status,
                                      crocket_u32(trace, CROCKET_IK_INVALID)));

@@ -32,31 +32,40 @@ misfit misfit_at(const ik_goal *goal, crocket_array q, crocket_type type, bool i
 /* ---- ik_space.c: where the coordinates may go ---- */
 
 typedef struct {
-    crocket_scalar lower, upper; /* for one that wraps around, a turn apart */
-    crocket_scalar first, width; /* of the range of its seeds */
+    crocket_scalar lower, upper; /* its limits, and those of `max-move` */
+    crocket_scalar first, width; /* of the range of its seeds, which lies around the start */
     crocket_scalar gain;         /* the square of its usual step */
-    bool is_periodic, wraps;     /* the second if it also has no limits */
+    double ratio;                /* the largest multiplier of the chain's joints that it drives */
+    double period;               /* after which every joint that it drives repeats; or 0 */
+    bool is_limited;
+    bool wraps; /* it has more room than a period, and keeps to the period nearest the start */
+    crocket_scalar window; /* where that period begins */
 } coordinate_range;
 
 typedef struct {
     crocket_trace *trace;
-    crocket_array start;      /* a whole configuration: the input, or zeros within the limits */
+    crocket_array given;      /* a whole configuration: the input, or else `start` */
+    crocket_array start;      /* that input or zeros, held to the limits */
     crocket_array favourite;  /* on the chain: the start, or else the middle of the ranges */
     coordinate_range *ranges; /* by place */
+    crocket_scalar has_room;  /* whether `max-move` lets every coordinate reach its limits */
     bool has_start;
 } ik_space;
 
-/* Declares the input `q_start`, if the setting `start` is on. */
+/* The first declares the input `q_start`, if the setting `start` is on. The second completes the
+ * space, and may declare `max_move`. */
 ik_space read_space(ik_goal *goal);
+void read_ranges(ik_space *space, ik_goal *goal);
 
 crocket_scalar confined(const coordinate_range *range, crocket_scalar x, crocket_type type);
 
 /* The point of an evenly scattered sequence that has this u32 number. */
 crocket_array seed_at(const ik_space *space, crocket_scalar number, crocket_type type);
 
-/* Squared, in the type of `a`. Between postures, no whole turn counts, even within limits. */
-crocket_scalar separation(const ik_space *space, crocket_array a, crocket_array b,
-                          crocket_type type, bool of_postures);
+/* Squared, in the type of `a`, and measured at the chain's joints, so after any gears. Between
+ * postures, no whole turn counts. */
+crocket_scalar squared_distance(const ik_space *space, crocket_array a, crocket_array b,
+                                crocket_type type, bool of_postures);
 
 /* A damped step that keeps to the limits. `pull` is the part of the way to the start that it goes
  * with what freedom the goal leaves. */

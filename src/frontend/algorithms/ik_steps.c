@@ -100,6 +100,7 @@ void trace_ik_pose_cost(crocket_trace *trace, void *context) {
 
 void trace_ik_lm_step(crocket_trace *trace, void *context) {
     (void)context;
+    crocket_rely_on(trace, CROCKET_LIMITS);
     linearization at = linearize(trace, true);
     crocket_array step = scaled_step(trace, at.system, at.lam,
                                      repeated(trace, crocket_real(trace, 1), at.chain.count));

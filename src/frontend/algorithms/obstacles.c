@@ -58,12 +58,6 @@ scene_view no_scene(crocket_trace *trace) {
                         .is_valid = crocket_constant(trace, CROCKET_BOOL, true)};
 }
 
-crocket_transform inverse_of(crocket_transform x) {
-    x.rotation = crocket_transpose(x.rotation);
-    x.translation = crocket_vec3_neg(crocket_mat3_apply(x.rotation, x.translation));
-    return x;
-}
-
 obstacle load_obstacle(crocket_trace *trace, scene_view scene, crocket_scalar index) {
     struct {
         crocket_transform pose;
@@ -87,6 +81,11 @@ obstacle load_obstacle(crocket_trace *trace, scene_view scene, crocket_scalar in
     return o;
 }
 
+obstacle seen_from(obstacle o, crocket_transform pose) {
+    o.to_local = crocket_transform_mul(o.to_local, pose);
+    return o;
+}
+
 /* How far a point in the obstacle's frame lies beyond each pair of faces of its box. */
 static crocket_vec3 beyond_box(obstacle o, crocket_vec3 local) {
     crocket_vec3 beyond;
@@ -98,17 +97,12 @@ static crocket_vec3 beyond_box(obstacle o, crocket_vec3 local) {
     return beyond;
 }
 
-static crocket_vec3 across_axis(crocket_vec3 local) {
-    local.at[2] = crocket_like(local.at[2], 0);
-    return local;
-}
-
 /* For a cylinder: beyond its side, nothing, and beyond its ends. */
 static crocket_vec3 beyond_faces(obstacle o, crocket_vec3 local) {
     crocket_vec3 beyond = beyond_box(o, local);
     /* Unlike a square root, this has no branch, so that many can overlap. */
-    crocket_scalar squared =
-        crocket_dot_add(across_axis(local), across_axis(local), crocket_like(local.at[0], 1e-36));
+    crocket_vec3 across = nudged_off_zero(across_axis(local));
+    crocket_scalar squared = crocket_dot(across, across);
     crocket_scalar radial = crocket_mul(squared, crocket_reciprocal_sqrt(squared));
     beyond.at[0] =
         crocket_select(o.is_cylinder, crocket_sub(radial, o.half_extents.at[0]), beyond.at[0]);
@@ -161,6 +155,26 @@ crocket_scalar may_reach(obstacle o, crocket_vec3 center, crocket_scalar radius,
     return crocket_less(crocket_dot_add(gap, gap, own), crocket_mul(more, more));
 }
 
+/* A cylinder is a line with a radius a across it, which takes the part a / |g_xy| off the gap. */
+crocket_vec3 gap_to(obstacle o, crocket_vec3 local) {
+    crocket_scalar zero = crocket_like(o.rounding, 0),
+                   a = crocket_select(o.is_cylinder, o.half_extents.at[0], zero);
+    crocket_vec3 gap;
+    for (int i = 0; i < 3; i++) {
+        crocket_scalar high = o.half_extents.at[i], low = crocket_neg(high);
+        high = i < 2 ? crocket_select(o.is_cylinder, zero, high) : high;
+        low = i < 2 ? crocket_neg(high)
+                    : crocket_select(o.is_plane, crocket_like(zero, -INFINITY), low);
+        gap.at[i] = crocket_sub(local.at[i], crocket_min(crocket_max(local.at[i], low), high));
+    }
+    crocket_scalar squared =
+        crocket_dot_add(across_axis(gap), across_axis(gap), crocket_like(zero, 1e-36));
+    crocket_scalar kept = crocket_max(
+        crocket_mul_add(crocket_neg(a), crocket_reciprocal_sqrt(squared), crocket_like(zero, 1)),
+        zero);
+    return (crocket_vec3){{crocket_mul(gap.at[0], kept), crocket_mul(gap.at[1], kept), gap.at[2]}};
+}
+
 /* d = |max(e, 0)| + min(max(e_x, e_y, e_z), 0) - rounding */
 crocket_scalar signed_distance(obstacle o, crocket_vec3 point) {
     crocket_vec3 beyond = beyond_faces(o, place_point(o.to_local, point)),
@@ -171,24 +185,27 @@ crocket_scalar signed_distance(obstacle o, crocket_vec3 point) {
     return crocket_max(distance, crocket_like(distance, -INFINITY)); /* in place of a NaN */
 }
 
-crocket_vec3 direction_of(crocket_vec3 v) {
-    crocket_scalar length = crocket_sqrt(crocket_dot(v, v)), zero = crocket_like(length, 0);
-    return crocket_vec3_scale(v,
-                              crocket_select(crocket_less(zero, length),
-                                             crocket_div(crocket_like(length, 1), length), zero));
+/* How much of the maximum's derivative the first operand gets. */
+static crocket_scalar share_of_max(crocket_scalar a, crocket_scalar b) {
+    return crocket_select(crocket_equal(a, b), crocket_like(a, 0.5),
+                          crocket_cast(crocket_less(b, a), CROCKET_REAL));
 }
 
-/* Outside, the faces pull by how far the point is beyond them; inside, the nearest face alone. */
+/* Outside, the faces pull by how far the point is beyond them. Inside, the nearest face pulls
+ * alone, and faces that tie share the pull, as they do in the distance's derivative. */
 crocket_vec3 distance_gradient(obstacle o, crocket_vec3 point) {
     crocket_vec3 local = place_point(o.to_local, point), beyond = beyond_faces(o, local),
-                 pull = positive_part(beyond);
-    crocket_scalar nearest = greatest(beyond), zero = crocket_like(nearest, 0);
-    for (int i = 0; i < 3; i++) {
-        crocket_scalar is_nearest =
-            crocket_cast(crocket_equal(beyond.at[i], nearest), CROCKET_REAL);
-        pull.at[i] = crocket_select(crocket_less(zero, nearest), pull.at[i], is_nearest);
-    }
-    crocket_vec3 radial = crocket_vec3_scale(direction_of(across_axis(local)), pull.at[0]), normal;
+                 pull = direction_of(positive_part(beyond));
+    crocket_scalar zero = crocket_like(o.rounding, 0), one = crocket_like(zero, 1),
+                   of_x = share_of_max(beyond.at[0], beyond.at[1]),
+                   of_sides = share_of_max(crocket_max(beyond.at[0], beyond.at[1]), beyond.at[2]);
+    crocket_vec3 inside = {{crocket_mul(of_sides, of_x),
+                            crocket_mul(of_sides, crocket_sub(one, of_x)),
+                            crocket_sub(one, of_sides)}};
+    replace_if(crocket_less_equal(greatest(beyond), zero), CROCKET_ALL(pull), CROCKET_ALL(inside));
+    crocket_vec3 radial = crocket_vec3_scale(direction_of(nudged_off_zero(across_axis(local))),
+                                             pull.at[0]),
+                 normal;
     for (int i = 0; i < 3; i++) {
         crocket_scalar is_behind = crocket_less(local.at[i], zero);
         is_behind = i < 2 ? is_behind : crocket_and(is_behind, crocket_not(o.is_plane));
@@ -196,5 +213,5 @@ crocket_vec3 distance_gradient(obstacle o, crocket_vec3 point) {
         normal.at[i] =
             i < 2 ? crocket_select(o.is_cylinder, radial.at[i], normal.at[i]) : normal.at[i];
     }
-    return crocket_mat3_apply(crocket_transpose(o.to_local.rotation), direction_of(normal));
+    return crocket_mat3_apply(crocket_transpose(o.to_local.rotation), normal);
 }

@@ -1,6 +1,6 @@
 /* The least d^2 - r^2 over all spheres and boxes, where d is the distance from a sphere's centre to
  * a box: d = |max(|U'(c - p)| - h, 0)|. */
-#include "frontend/algorithms/algorithms.h"
+#include "frontend/algorithms/collision.h"
 
 #include <math.h>
 
@@ -30,6 +30,7 @@ static problem read_problem(crocket_trace *trace) {
     given.boxes = crocket_declare(trace, "boxes", CROCKET_INPUT, CROCKET_REAL, shape);
     crocket_suggest_sharing(given.boxes);
     given.spheres = robot_spheres(trace);
+    require_spheres(trace, given.spheres);
     return given;
 }
 

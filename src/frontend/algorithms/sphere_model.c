@@ -1,5 +1,5 @@
 /* The robot's collision spheres, for the algorithms that use them. */
-#include "frontend/algorithms/algorithms.h"
+#include "frontend/algorithms/collision.h"
 
 crocket_vec3 place_point(crocket_transform pose, crocket_vec3 point) {
     return crocket_mat3_apply_add(pose.rotation, point, pose.translation);
@@ -17,6 +17,7 @@ static void refuse_shape(crocket_trace *trace, const crocket_collider_info *shap
 }
 
 sphere_list robot_spheres(crocket_trace *trace) {
+    crocket_rely_on(trace, CROCKET_SHAPES);
     const crocket_robot *robot = crocket_trace_robot(trace);
     size_t most = (size_t)crocket_robot_describe(robot)->collider_count;
     sphere_list spheres = {.at = crocket_trace_allocate(trace, most, sizeof *spheres.at)};
@@ -39,6 +40,14 @@ sphere_list robot_spheres(crocket_trace *trace) {
             place_point(crocket_link_placement(trace, shape->link), in_link), shape->radius};
     }
     return spheres;
+}
+
+void require_spheres(crocket_trace *trace, sphere_list spheres) {
+    if (!spheres.count)
+        crocket_trace_fail(
+            trace, CROCKET_UNSUPPORTED,
+            "the robot has no spheres in any <collision> element, so it would always "
+            "be free; give its links collision shapes, and fit spheres to them");
 }
 
 sphere_list sorted_by_body(crocket_trace *trace, sphere_list spheres) {
