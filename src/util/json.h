@@ -5,7 +5,9 @@
 
 #include <cJSON.h>
 
-enum { MAX_JSON_BYTES = 256 << 20 };
+/* The first is for whoever reads the file, and parse_json checks the others. */
+enum { MAX_JSON_BYTES = 256 << 20, MAX_JSON_DEPTH = 1000, MAX_JSON_VALUES = 25000000 };
+_Static_assert(MAX_JSON_DEPTH <= CJSON_NESTING_LIMIT, "cJSON reads all that we allow");
 
 /* UTF-8 text. The value ends with the arena. */
 const cJSON *parse_json(arena *memory, text chars, const char *source);
