@@ -1,42 +1,78 @@
 #include "cli/command.h"
 
+#include "cli/idle_options.h"
 #include "util/file.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static bool is_switch(const char *key) {
+/* One --alg NAME[:key=value,...]. */
+typedef struct {
+    const char *algorithm;
+    setting_list own;
+} request;
+
+typedef VECTOR(request) request_list;
+
+static const crocket_setting_info *setting_named(const char *key) {
     const crocket_setting_info *info;
-    for (int i = 0; (info = crocket_known_setting(i)); i++)
-        if (strcmp(info->key, key) == 0)
-            return !info->value_name;
-    return false;
+    for (int i = 0; (info = crocket_known_setting(i)) && strcmp(info->key, key) != 0;)
+        i++;
+    return info;
 }
 
-/* NAME[:key=value,...] */
-static const crocket_kernel *kernel_from(const arguments *given, const crocket_robot *robot,
-                                         const char *request, bool *setting_is_used) {
-    size_t name_length = strcspn(request, ":");
-    const char *algorithm = arena_substring(given->memory, request, name_length);
-    setting_list own = {0};
-    char **pairs =
-        request[name_length] ? split_commas(given->memory, request + name_length + 1) : NULL;
+static request parse_request(arena *memory, const char *value) {
+    size_t name_length = strcspn(value, ":");
+    request parsed = {.algorithm = arena_substring(memory, value, name_length)};
+    char **pairs = value[name_length] ? split_commas(memory, value + name_length + 1) : NULL;
     for (; pairs && *pairs; pairs++) {
         char *equals = strchr(*pairs, '=');
-        if (!equals && !is_switch(*pairs))
+        if (!equals && (!setting_named(*pairs) || setting_named(*pairs)->value_name))
             raise_error(CROCKET_BAD_USAGE, "--alg %s: \"%s\" is not of the form option=value",
-                        algorithm, *pairs);
+                        parsed.algorithm, *pairs);
         if (equals)
             *equals = '\0';
-        PUSH(given->memory, own, (crocket_setting){*pairs, equals ? equals + 1 : ""});
+        PUSH(memory, parsed.own, (crocket_setting){*pairs, equals ? equals + 1 : ""});
     }
-    for (uint32_t i = 0; i < given->settings.count; i++)
-        setting_is_used[i] |= crocket_algorithm_takes(algorithm, given->settings.at[i]);
-    own = inherit_settings(given, algorithm, own);
-    if (listed_value(own, "scene"))
+    return parsed;
+}
+
+static request_list given_requests(const arguments *given) {
+    request_list requests = {0};
+    for (uint32_t i = 0; i < given->options.count; i++)
+        if (strcmp(given->options.at[i].key, "alg") == 0)
+            PUSH(given->memory, requests, parse_request(given->memory, given->options.at[i].value));
+    return requests;
+}
+
+static const crocket_kernel *kernel_from(const arguments *given, const crocket_robot *robot,
+                                         request asked) {
+    setting_list settings = inherit_settings(given, asked.algorithm, asked.own);
+    if (listed_value(settings, "scene"))
         print_warning("a header holds no obstacles: its functions take the scenes at run time",
                       NULL);
-    return create_kernel(given, robot, algorithm, own);
+    return create_kernel(given, robot, asked.algorithm, settings);
+}
+
+/* Without --alg, the library checks the same. */
+static void check_use(const arguments *given, request_list requests, crocket_setting shared) {
+    bool is_used = !requests.count ||
+                   (strcmp(shared.key, "frame") == 0 &&
+                    (option_value(given, "kinematics") || option_value(given, "end-effector")));
+    bool is_taken = is_used;
+    for (uint32_t r = 0; r < requests.count; r++) {
+        bool takes = crocket_algorithm_takes(requests.at[r].algorithm, shared);
+        is_taken |= takes;
+        is_used |= takes && !listed_value(requests.at[r].own, shared.key);
+    }
+    if (!is_taken)
+        raise_error(CROCKET_BAD_USAGE, "none of the algorithms takes --%s %s", shared.key,
+                    shared.value);
+    if (!is_used)
+        print_warning(arena_printf(given->memory,
+                                   "--%s has no effect: each algorithm has its own after the colon",
+                                   shared.key),
+                      NULL);
 }
 
 static void report_function(const crocket_kernel *kernel, crocket_tier tier,
@@ -60,15 +96,17 @@ static void refuse_idle_options(const arguments *given) {
     for (size_t i = 0; i < COUNT_OF(of_tuned) && !option_value(given, "tuned"); i++)
         if (option_value(given, of_tuned[i]))
             raise_error(CROCKET_BAD_USAGE, "--%s goes with --tuned", of_tuned[i]);
+    if (!option_value(given, "tuned"))
+        warn_if_given(given, "max-registers,staging,nvrtc-flags", "on a header without --tuned");
 }
 
-static const char *generate(const arguments *given, const crocket_robot *robot) {
+static const char *generate(const arguments *given, const crocket_robot *robot,
+                            request_list requests) {
     VECTOR(const crocket_kernel *) kernels = {0};
-    bool *setting_is_used = NEW(given->memory, bool, given->settings.count);
-    for (uint32_t i = 0; i < given->options.count; i++)
-        if (strcmp(given->options.at[i].key, "alg") == 0)
-            PUSH(given->memory, kernels,
-                 kernel_from(given, robot, given->options.at[i].value, setting_is_used));
+    for (uint32_t r = 0; r < requests.count; r++)
+        PUSH(given->memory, kernels, kernel_from(given, robot, requests.at[r]));
+    for (uint32_t i = 0; i < given->settings.count; i++)
+        check_use(given, requests, given->settings.at[i]);
 
     refuse_idle_options(given);
     crocket_run_options tuned = given_run_options(given, CROCKET_F32);
@@ -87,13 +125,6 @@ static const char *generate(const arguments *given, const crocket_robot *robot) 
                                       .tuned = option_value(given, "tuned") ? &tuned : NULL,
                                       .tuned_batch = given_batch(given, false),
                                       .tuned_layout = given_layout(given)};
-    bool has_kinematics = options.kinematics || options.end_effector;
-    for (uint32_t i = 0; kernels.count && i < given->settings.count; i++)
-        if (!setting_is_used[i] &&
-            !(has_kinematics && strcmp(given->settings.at[i].key, "frame") == 0))
-            print_warning(arena_printf(given->memory, "none of the algorithms takes --%s",
-                                       given->settings.at[i].key),
-                          NULL);
     char *header;
     raise_unless_ok(crocket_generate(robot, &options, &header));
     return adopt_text(given, header);
@@ -133,20 +164,44 @@ static void check_header(arena *memory, const char *path, const char *fresh) {
     }
 }
 
+static void spare_files_among(arena *memory, const char *path, setting_list list) {
+    for (uint32_t i = 0; i < list.count; i++) {
+        const crocket_setting *each = &list.at[i];
+        const crocket_setting_info *info = setting_named(each->key);
+        if (strcmp(each->key, "plugin") == 0 ||
+            (info && info->value_name && strcmp(info->value_name, "FILE") == 0))
+            refuse_to_replace_input(path, each->value,
+                                    arena_printf(memory, "the file of --%s", each->key));
+    }
+}
+
+static void refuse_to_lose(const arguments *given, request_list requests, const char *path) {
+    for (const char *const *file = robot_files(given); *file; file++)
+        refuse_to_replace_input(path, *file, "a file that describes the robot");
+    spare_files_among(given->memory, path, given->options);
+    spare_files_among(given->memory, path, given->settings);
+    for (uint32_t r = 0; r < requests.count; r++)
+        spare_files_among(given->memory, path, requests.at[r].own);
+    if (!option_value(given, "output"))
+        refuse_to_replace_foreign(given->memory, path, "// Generated by crocket ",
+                                  "name the header with -o");
+}
+
 static void run_gen(const arguments *given) {
     const crocket_robot *robot = load_robot(given);
+    request_list requests = given_requests(given);
     const char *path = option_value(given, "output");
-    if (path && strcmp(path, "-") == 0 &&
-        (option_value(given, "check") || option_value(given, "report")))
+    bool prints = path && strcmp(path, "-") == 0, checks = option_value(given, "check");
+    if (prints && (checks || option_value(given, "report")))
         raise_error(CROCKET_BAD_USAGE, "with --check or --report, the header must be a file");
-    const char *header = generate(given, robot);
     path = path ? path : default_path(given->memory, robot);
-    if (option_value(given, "check"))
+    if (!prints && !checks)
+        refuse_to_lose(given, requests, path);
+    const char *header = generate(given, robot, requests);
+    if (checks)
         check_header(given->memory, path, header);
-    else if (strcmp(path, "-") == 0)
+    else if (prints)
         fputs(header, stdout);
-    else if (is_same_file(path, given->operands[0]))
-        raise_error(CROCKET_BAD_USAGE, "%s: the header would overwrite the URDF", path);
     else
         write_file_atomically(given->memory, path, header, strlen(header));
 }

@@ -141,8 +141,8 @@ static void check_shared_settings(const crocket_header_options *options) {
             raise_error(CROCKET_BAD_USAGE, "no algorithm has the option %.200s=%.200s", setting.key,
                         setting.value);
         if (!is_used)
-            send_warning(
-                &(warning_sink){options->warn, options->warn_context},
+            raise_error(
+                CROCKET_BAD_USAGE,
                 "none of the default algorithms takes the option %.200s; name those that you want",
                 setting.key);
     }

@@ -10,6 +10,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -66,15 +67,14 @@ cache cache_open(arena *memory, warning_sink warnings) {
 
 /* ---- Listing ---- */
 
-/* KEY-COMPILER.ENDING */
+/* KEY-COMPILER.ENDING, exactly: the folder may hold other people's files too. */
 static bool parse_name(const char *name, cache_file *file) {
     file->is_temporary = is_temporary_name(name);
     if (file->is_temporary)
         return true;
     int kind = place_of_name(endings, COUNT_OF(endings), strrchr(name, '.'));
     if (kind < 0 || strspn(name, "0123456789abcdef") != KEY_LENGTH ||
-        (strncmp(name + KEY_LENGTH, "-nvrtc", 6) != 0 &&
-         strncmp(name + KEY_LENGTH, "-driver.", 8) != 0))
+        fnmatch("-@(driver|nvrtc+([0-9]).+([0-9])).+([a-z])", name + KEY_LENGTH, FNM_EXTMATCH) != 0)
         return false;
     file->kind = (entry_kind)kind;
     memcpy(file->key.hex, name, KEY_LENGTH);
@@ -172,6 +172,9 @@ static void write_entry(void *context) {
     if (cause)
         raise_error(CROCKET_BAD_INPUT, "%s: cannot make the folder: %s", t->folder,
                     strerror(cause));
+    struct stat old;
+    if (lstat(t->path, &old) == 0 && S_ISLNK(old.st_mode)) /* what it leads to is not ours */
+        unlink(t->path);
     write_file_atomically(t->memory, t->path, t->contents.chars, t->contents.length);
 }
 

@@ -164,7 +164,7 @@ void refuse_to_replace_foreign(arena *memory, const char *output, const char *ma
 }
 
 bool is_temporary_name(const char *name) {
-    return fnmatch(".crocket-[0-9]*-[0-9]*.tmp", name, 0) == 0;
+    return fnmatch(".crocket-+([0-9])-+([0-9]).tmp", name, FNM_EXTMATCH) == 0;
 }
 
 int make_folder(arena *memory, const char *path) {
