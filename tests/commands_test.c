@@ -36,7 +36,7 @@ static const struct {
     {EVAL("{\"q\": " REST "}", "frame_poses --frame shoulder_link"), 0,
      "[0, 0, 0.089159, 1, 0, 0, 0, 1, 0, 0, 0, 1]"},
     {EVAL("\\357\\273\\277{\"q\": [" REST "," REST "],\\r\\n\"qd\": [" REST "], \"qdd\": [" REST
-          "], \"note\": 1}",
+          "]}",
           "rnea --gravity 0,0,0 --dtype f32"),
      0, "[0, 0, 0, 0, 0, 0],\n    [0, 0, 0, 0, 0, 0]\n"},
     {EVAL("{\"q\": [[null,0,0,0,0,0]]}", "frame_poses --frame tool0"), 0, "[null, null, "},
@@ -75,8 +75,9 @@ static const struct {
     {"crocket-gen" UR5 "--batch 9", 2, "goes with --tuned"},
     {"crocket bench" UR5 "rnea --batch -1", 2, "whole number"},
 
-    {"crocket-gen" UR5 "-o - --alg frame_jacobian:frame=tool0,as=tool --frame base", 0,
-     "// algorithm: frame_jacobian:frame=tool0,as=tool\n"},
+    {"crocket-gen" UR5
+     "-o - --alg frame_jacobian:frame=tool0,as=tool --alg frame_poses --frame base",
+     0, "// algorithm: frame_jacobian:frame=tool0,as=tool\n"},
     {"crocket-gen" UR5 "-o - --alg crba --namespace arm", 0, "namespace crocket::robots::arm {"},
     {"crocket-gen" UR5 "-o - --alg crba --namespace lab::arm", 0, "namespace lab::arm {"},
     {"crocket-gen" UR5 "-o - --frame tool0 | grep '^// algorithm' | tr -d '\\n'", 0,
@@ -86,6 +87,10 @@ static const struct {
     {"crocket-gen" UR5 "-o - --alg rnea:as=int", 2, "cannot name a function"},
     {"crocket-gen" UR5 "-o - --alg rnea --alg rnea", 2, "two functions"},
     {"crocket-gen" UR5 "-o - --alg rnea:quick", 2, "option=value"},
+    {"crocket-gen" UR5 "-o - --alg crba --frame base", 2, "none of the algorithms takes --frame"},
+    {"crocket-gen" UR5 "-o - --steps 3", 2,
+     "none of the default algorithms takes the option steps"},
+    {"crocket-gen" UR5 "-o - --alg crba:threads=32,threads=64", 2, "given twice"},
     {"crocket-gen" UR5 "-o - --report", 2, "the header must be a file"},
     {"crocket-gen" UR5 "-o - --alg crba:tier=block,threads=96", 0, "int crba_block_threads = 96;"},
     {"crocket-gen" UR5 "-o - --alg crba:tier=warp,problems=4", 0, "int crba_warp_problems = 4;"},

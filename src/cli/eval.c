@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/idle_options.h"
 #include "cli/json.h"
 #include "util/number.h"
 
@@ -29,7 +30,10 @@ static void print_element(const crocket_port_info *port, const void *data, size_
     }
     double value = single ? ((const float *)data)[i] : ((const double *)data)[i];
     number_text digits = single ? spell_float((float)value) : spell_double(value);
-    fputs(!isfinite(value) ? "null" : value == 0 ? "0" : digits.text, stdout);
+    if (isinf(value)) /* JSON has no infinity, but readers take this for one */
+        fputs(value > 0 ? "1e999" : "-1e999", stdout);
+    else
+        fputs(isnan(value) ? "null" : value == 0 ? "0" : digits.text, stdout);
 }
 
 static void print_rows(const crocket_port_info *port, const void *data, size_t batch, bool single) {
@@ -58,20 +62,28 @@ static void add_scenes(const arguments *given, const crocket_kernel *kernel, inp
     inputs->present[table] = inputs->present[index] = true;
 }
 
-static void run_eval(const arguments *given) {
+static crocket_run_options options_of_eval(const arguments *given) {
     crocket_run_options options = given_run_options(given, CROCKET_F64);
-    if (!option_choice(given, "backend", (const char *[]){"cpu", "cuda", NULL}))
+    if (!option_choice(given, "backend", (const char *[]){"cpu", "cuda", NULL})) {
         options.backend = CROCKET_CPU;
+        warn_if_given(given, "device,tune,tune-seconds", "without --backend cuda");
+    } else if (!option_value(given, "tune")) {
+        warn_if_given(given, "tune-seconds", "without --tune");
+    }
     if (!option_value(given, "tune")) /* one run cannot repay it */
         options.tune = CROCKET_TUNE_NEVER;
+    return options;
+}
+
+static void run_eval(const arguments *given) {
+    crocket_run_options options = options_of_eval(given);
     bool single = options.precision == CROCKET_F32;
     const char *path = option_value(given, "input");
     if (!path)
         raise_error(CROCKET_BAD_USAGE, "--input FILE.json is missing");
     const crocket_kernel *kernel =
         create_kernel(given, load_robot(given), given->operands[1], given->settings);
-    input_file inputs = read_inputs(given->memory, path, kernel);
-
+    input_file inputs = read_inputs(given->memory, path, given->operands[1], kernel);
     add_scenes(given, kernel, &inputs);
 
     int port_count = crocket_kernel_describe(kernel)->port_count;
@@ -107,7 +119,6 @@ const command eval_command = {
         (const option[]){
             {"input", "FILE", "the inputs; - is standard input", false},
             {"backend", "NAME", "cpu (default; needs no CUDA) or cuda", false},
-
             {0},
         },
     .runs_kernels = true,

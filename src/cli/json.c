@@ -1,5 +1,6 @@
 #include "cli/json.h"
 
+#include "cli/input_keys.h"
 #include "util/encoding.h"
 #include "util/file.h"
 
@@ -39,59 +40,97 @@ static const cJSON *parse_file(arena *memory, const char *path) {
 
 typedef VECTOR(double) number_list;
 
-static void read_row(arena *memory, number_list *numbers, const cJSON *row, size_t index,
-                     const crocket_port_info *port, const char *path) {
+typedef struct {
+    arena *memory;
+    const char *path;
+    const crocket_port_info *port;
+    size_t row;
+    number_list numbers;
+} port_reader;
+
+static double read_number(const port_reader *r, const cJSON *item, size_t element) {
+    if (!cJSON_IsNumber(item) && !cJSON_IsNull(item))
+        raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu][%zu] is not a number", r->path, r->port->name,
+                    r->row, element);
+    double value = cJSON_IsNull(item) ? NAN : item->valuedouble;
+    if (r->port->type != CROCKET_U32)
+        return value;
+    if (!(value >= INT32_MIN && value <= UINT32_MAX && value == floor(value)))
+        raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu][%zu] is not a 32-bit integer", r->path,
+                    r->port->name, r->row, element);
+    return value < 0 ? value + 0x1p32 : value;
+}
+
+static const char *hint_on_width(const crocket_port_info *port) {
+    return strcmp(port->name, "target") == 0     ? "; --target-format chooses the form"
+           : strcmp(port->name, "q_target") == 0 ? "; --pd-per-step takes one for each step"
+                                                 : "";
+}
+
+/* For a port with three axes, a row that holds only the last two serves every place of the first.
+ */
+static void read_row(port_reader *r, const cJSON *row) {
+    const crocket_port_info *port = r->port;
     if (!cJSON_IsArray(row))
-        raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu] is not a row of numbers", path, port->name,
-                    index);
+        raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu] is not a row of numbers", r->path, port->name,
+                    r->row);
     size_t width = 0;
-    const cJSON *item;
-    cJSON_ArrayForEach (item, row) {
-        if (!cJSON_IsNumber(item) && !cJSON_IsNull(item))
-            raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu][%zu] is not a number", path, port->name,
-                        index, width);
-        double value = cJSON_IsNull(item) ? NAN : item->valuedouble;
-        if (port->type == CROCKET_U32 &&
-            !(value >= INT32_MIN && value <= UINT32_MAX && value == floor(value)))
-            raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu][%zu] is not a 32-bit integer", path,
-                        port->name, index, width);
-        PUSH(memory, *numbers, port->type == CROCKET_U32 && value < 0 ? value + 0x1p32 : value);
-        width++;
-    }
-    if (width != port->width)
-        raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu] has %zu numbers, but this robot needs %zu",
-                    path, port->name, index, width, port->width);
+    for (const cJSON *item = row->child; item; item = item->next)
+        PUSH(r->memory, r->numbers, read_number(r, item, width++));
+    if (width != port->width && !(port->rank == 3 && width == port->strides[0]))
+        raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu] has %zu numbers, but this robot needs %zu%s",
+                    r->path, port->name, r->row, width, port->width, hint_on_width(port));
+    for (size_t i = width; i < port->width; i++)
+        PUSH(r->memory, r->numbers, r->numbers.at[r->numbers.count - width]);
+    r->row++;
 }
 
 /* A plain list of numbers is one row. */
 static crocket_samples read_rows(arena *memory, const cJSON *rows, const crocket_port_info *port,
                                  const char *path) {
-    number_list numbers = {.at = NEW(memory, double, 0)};
-    size_t count = 0;
+    port_reader r = {memory, path, port, .numbers.at = NEW(memory, double, 0)};
     if (!cJSON_IsArray(rows) || (rows->child && !cJSON_IsArray(rows->child)))
-        read_row(memory, &numbers, rows, count++, port, path);
+        read_row(&r, rows);
     else
         for (const cJSON *row = rows->child; row; row = row->next)
-            read_row(memory, &numbers, row, count++, port, path);
-    return (crocket_samples){numbers.at, count};
+            read_row(&r, row);
+    return (crocket_samples){r.numbers.at, r.row};
 }
 
-input_file read_inputs(arena *memory, const char *path, const crocket_kernel *kernel) {
+static void check_keys(arena *memory, const cJSON *root, const char *path, const char *algorithm,
+                       const crocket_kernel *kernel) {
+    for (const cJSON *member = root->child; member; member = member->next) {
+        const char *key = member_named(root, member->string, path)->string;
+        int p = crocket_kernel_find_port(kernel, key);
+        if (p >= 0 && strcmp(key, "scenes") == 0)
+            raise_error(CROCKET_BAD_INPUT, "%s: \"scenes\" belongs in the file that --scene names",
+                        path);
+        if (p < 0 || crocket_kernel_port(kernel, p)->kind == CROCKET_OUTPUT)
+            judge_other_key(memory, path, key, algorithm, kernel);
+    }
+}
+
+input_file read_inputs(arena *memory, const char *path, const char *algorithm,
+                       const crocket_kernel *kernel) {
     int port_count = crocket_kernel_describe(kernel)->port_count;
     input_file file = {NEW(memory, crocket_samples, port_count), NEW(memory, bool, port_count), 1};
     arena *scratch = arena_child(memory);
     const cJSON *root = parse_file(scratch, path);
+    check_keys(scratch, root, path, algorithm, kernel);
     const char *batch_name = NULL;
     for (int p = 0; p < port_count; p++) {
         const crocket_port_info *port = crocket_kernel_port(kernel, p);
         const cJSON *rows = member_named(root, port->name, path);
-        if (!rows || port->kind == CROCKET_OUTPUT || port->kind == CROCKET_TABLE)
+        if (!rows || port->kind == CROCKET_OUTPUT)
             continue;
         file.present[p] = true;
         file.samples[p] = read_rows(memory, rows, port, path);
         size_t count = file.samples[p].count;
-        if (count == 1)
+        if (count == 1 || port->kind == CROCKET_TABLE)
             continue;
+        if (port->kind == CROCKET_SHARED)
+            raise_error(CROCKET_BAD_INPUT, "%s: %s has %zu rows, but all problems share one", path,
+                        port->name, count);
         if (batch_name && count != file.batch)
             raise_error(CROCKET_BAD_INPUT,
                         "%s: %s has %zu rows but %s has %zu; give as many, or one", path,

@@ -12,7 +12,8 @@ typedef struct {
     size_t batch;
 } input_file;
 
-input_file read_inputs(arena *memory, const char *path, const crocket_kernel *kernel);
+input_file read_inputs(arena *memory, const char *path, const char *algorithm,
+                       const crocket_kernel *kernel);
 
 /* An object that ends with the arena. */
 cJSON *json_object(arena *memory);

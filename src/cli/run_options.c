@@ -41,6 +41,8 @@ crocket_run_options given_run_options(const arguments *given, crocket_type typic
                     !(options.tune_seconds > 0)))
         raise_error(CROCKET_BAD_USAGE, "--tune-seconds takes a number above zero, not \"%s\"",
                     seconds);
+    if (seconds && options.tune == CROCKET_TUNE_NEVER)
+        print_warning("--tune-seconds has no effect with --tune never", NULL);
     return options;
 }
 
@@ -79,8 +81,9 @@ crocket_samples given_scenes(const arguments *given) {
 const crocket_samples *given_samples(const arguments *given, const crocket_kernel *kernel) {
     const char *path = option_value(given, "input");
     int port_count = crocket_kernel_describe(kernel)->port_count, p = 0;
-    crocket_samples *samples = path ? read_inputs(given->memory, path, kernel).samples
-                                    : NEW(given->memory, crocket_samples, port_count);
+    crocket_samples *samples =
+        path ? read_inputs(given->memory, path, given->operands[1], kernel).samples
+             : NEW(given->memory, crocket_samples, port_count);
     while (p < port_count && !samples[p].count)
         p++;
     if (path && p == port_count)

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/idle_options.h"
 #include "cli/json.h"
 #include "util/number.h"
 
@@ -102,6 +103,7 @@ static void run_tune(const arguments *given) {
     const char *name = crocket_kernel_describe(kernel)->name;
 
     if (architecture) {
+        warn_if_given(given, "device,tune-seconds,input", "with --architecture");
         raise_unless_ok(
             crocket_kernel_compile(kernel, &options, batch, buffers, architecture, &count));
         printf(option_value(given, "json") ? "{\"compiled\": %d}\n"
