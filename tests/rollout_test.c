@@ -179,6 +179,30 @@ START_TEST(a_batch_of_grounds_equals_each_alone) {
 }
 END_TEST
 
+/* Its feet are in the ground from the start, and RK4 has to halve its steps. */
+START_TEST(every_formulation_agrees_in_contact) {
+    static const char *const ways[] = {"factorized", "articulated", "parallel", "limbs"};
+    const crocket_robot *robot = load_floating("robots/quadruped_spheres.urdf");
+    const problems start = crouching(robot, 3, 3);
+    const double *first = NULL;
+    for (size_t p = 0; p < start.batch; p++)
+        start.values[0][19 * p + 2] = 0.33;
+    for (size_t w = 0; w < COUNT_OF(ways); w++) {
+        problems set = start;
+        set.kernel = make_kernel(
+            robot, "rollout",
+            arena_printf(
+                test_memory,
+                "tier=thread,steps=3,dt=0.001,contact=yes,pd=yes,integrator=%s,formulation=%s",
+                _i ? "rk4" : "euler", ways[w]));
+        const double *qd = answer(set, "qd_traj");
+        first = first ? first : qd;
+        expect_within(ways[w], qd, first, start.batch * 3 * 18, 1e-9);
+    }
+    ck_assert_double_gt(fabs(first[8]), 1); /* a knee gives way */
+}
+END_TEST
+
 /* A uniform ball that lands sliding ends up rolling at 5/7 of its speed. */
 START_TEST(friction_makes_a_sliding_ball_roll) {
     const crocket_robot *robot = parse_robot(
@@ -245,6 +269,7 @@ void add_rollout_tests(TCase *to) {
     tcase_add_loop_test(to, energy_and_momentum_are_kept_to_the_integrators_order, 0, 2);
     tcase_add_test(to, a_quadruped_stands_for_two_seconds_with_its_weight_on_its_feet);
     tcase_add_test(to, a_batch_of_grounds_equals_each_alone);
+    tcase_add_loop_test(to, every_formulation_agrees_in_contact, 0, 2);
     tcase_add_test(to, friction_makes_a_sliding_ball_roll);
     tcase_add_test(to, a_controller_of_ones_own_runs_in_each_step);
     tcase_add_loop_test(to, bad_settings_are_refused_by_name, 0, 7);

@@ -31,6 +31,7 @@ articulated_subtree eliminate_joint(free_joint *joint, articulated_subtree child
     crocket_force u = crocket_articulated_mul(inertia, body.axis);
     crocket_scalar inverse_d =
         crocket_reciprocal(crocket_spatial_dot_add(body.axis, u, joint->drive.armature));
+    joint->inverse_pivot = inverse_d;
     joint->gain = crocket_force_scale(u, inverse_d);
     joint->qdd =
         crocket_mul(crocket_sub(joint->drive.tau, crocket_spatial_dot(body.axis, bias)), inverse_d);
@@ -53,9 +54,14 @@ crocket_motion accelerate_joint(free_joint *joint, crocket_motion a) {
 
 /* ---- Over the whole tree ---- */
 
-static crocket_array articulate(crocket_trace *trace, free_joint joint) {
+/* `added` is null, or more inertia for the bodies. */
+static free_joint articulate_with(crocket_trace *trace, free_joint joint,
+                                  crocket_articulated *added) {
     articulated_subtree below;
     crocket_scan_up(crocket_joints(trace), CROCKET_ALL(below));
+    for (size_t i = 0; added && i < CROCKET_ALL(*added).count; i++)
+        CROCKET_ALL(below.inertia).at[i] =
+            crocket_add(CROCKET_ALL(below.inertia).at[i], CROCKET_ALL(*added).at[i]);
     below = eliminate_joint(&joint, below);
     crocket_scan_end(trace, CROCKET_ALL(below));
 
@@ -64,7 +70,31 @@ static crocket_array articulate(crocket_trace *trace, free_joint joint) {
     crocket_scan_down(crocket_joints(trace), CROCKET_ALL(a));
     a = accelerate_joint(&joint, a);
     crocket_scan_end(trace, CROCKET_ALL(a));
-    return crocket_coordinate_forces(trace, joint.qdd);
+    return joint;
+}
+
+static crocket_array articulate(crocket_trace *trace, free_joint joint) {
+    return crocket_coordinate_forces(trace, articulate_with(trace, joint, NULL).qdd);
+}
+
+static void refuse_mimic_joints(crocket_trace *trace) {
+    const crocket_robot_info *info = crocket_robot_describe(crocket_trace_robot(trace));
+    if (info->joint_count != info->coordinate_count)
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
+                           "mimic joints need the factorized formulation");
+}
+
+mass_solution solve_by_articulation(const dynamics_model *model, crocket_body body,
+                                    crocket_articulated added, crocket_array b) {
+    crocket_trace *trace = model->trace;
+    refuse_mimic_joints(trace);
+    moving_robot resting = {model, body, .qd = crocket_zeros(trace, b.count)};
+    free_joint joint = {.body = body, .drive = drives_of(&resting, b)};
+    crocket_set_zero(trace, CROCKET_ALL(joint.bias));
+    joint = articulate_with(trace, joint, &added);
+    mass_solution found = {.x = crocket_coordinate_forces(trace, joint.qdd)};
+    found.inverse_pivots = crocket_coordinate_forces(trace, joint.inverse_pivot);
+    return found;
 }
 
 crocket_scalar coasting(const moving_robot *robot) {
@@ -125,15 +155,12 @@ crocket_array accelerations_by(const mass_factors *factors, const moving_robot *
 
 crocket_array forward_dynamics(const moving_robot *robot, crocket_array tau) {
     const dynamics_model *model = robot->model;
-    const crocket_robot_info *info = crocket_robot_describe(crocket_trace_robot(model->trace));
     require_inertia(model);
     if (model->method == BY_FACTORS) {
         mass_factors factors = factorize(model->trace, mass_matrix(model, robot->body));
         return accelerations_by(&factors, robot, tau);
     }
-    if (info->joint_count != info->coordinate_count)
-        crocket_trace_fail(model->trace, CROCKET_UNSUPPORTED,
-                           "mimic joints need the factorized formulation");
+    refuse_mimic_joints(model->trace);
     if (model->method == BY_LIMBS)
         return accelerations_by_limbs(robot, tau);
     return (model->method == IN_PARALLEL ? in_parallel : in_body_frames)(robot, tau);

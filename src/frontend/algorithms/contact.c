@@ -99,11 +99,6 @@ static body_load add_loads(body_load a, body_load sum) {
     return sum;
 }
 
-static body_load transformed_load(crocket_transform x, body_load load) {
-    return (body_load){crocket_force_transform_mul(x, load.force),
-                       crocket_articulated_transform(x, load.viscosity)};
-}
-
 typedef struct {
     crocket_transform pose;
     crocket_motion velocity; /* in its own frame */
@@ -136,8 +131,10 @@ static body_load sphere_load(const contact_model *law, contact_query query, obst
     load.viscosity.linear = crocket_sym3_of(
         crocket_outer_add(crocket_vec3_scale(normal, crocket_sub(pressure.slope, drag)), normal,
                           crocket_sym3_full(load.viscosity.linear)));
-    return transformed_load((crocket_transform){point, crocket_transform_identity(trace).rotation},
-                            load);
+    crocket_transform shift = {point, crocket_transform_identity(trace).rotation};
+    load.force = crocket_force_transform_mul(shift, load.force);
+    load.viscosity = crocket_articulated_transform(shift, load.viscosity);
+    return load;
 }
 
 /* The bound's radius, and as far as any point within it moves in the time `lead`. */
@@ -165,18 +162,6 @@ static body_load add_cluster_load(const contact_model *contact, contact_query qu
     return sum;
 }
 
-static body_state body_states(const moving_robot *robot, crocket_array rates) {
-    crocket_trace *trace = robot->model->trace;
-    body_state state = {.pose = poses_for(robot->model)(trace, robot->body)};
-    crocket_scalar by_joint = crocket_joint_rates(trace, rates);
-    crocket_set_zero(trace, CROCKET_ALL(state.velocity));
-    crocket_scan_down(crocket_joints(trace), CROCKET_ALL(state.velocity));
-    state.velocity = crocket_motion_scale_add(robot->body.axis, by_joint,
-                                              motion_from_parent(robot->body, state.velocity));
-    crocket_scan_end(trace, CROCKET_ALL(state.velocity));
-    return state;
-}
-
 /* As fields over the joints. A scene that is not valid gives NaNs. */
 static body_load body_loads(const contact_model *contact, const moving_robot *robot,
                             contact_query query) {
@@ -185,7 +170,8 @@ static body_load body_loads(const contact_model *contact, const moving_robot *ro
     body_load sum;
     size_t joints = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->joint_count;
     crocket_array records = crocket_zeros(trace, joints * CROCKET_ALL(sum).count);
-    body_state fields = body_states(robot, query.rates);
+    body_state fields = {.pose = poses_for(robot->model)(trace, robot->body)};
+    fields.velocity = body_velocities(trace, robot->body, query.rates);
     crocket_scalar start =
         crocket_select(spheres->is_valid, crocket_real(trace, 0), crocket_real(trace, NAN));
 
@@ -206,20 +192,11 @@ static body_load body_loads(const contact_model *contact, const moving_robot *ro
     return sum;
 }
 
-/* Viscosities add up the tree as inertias do, and so give a matrix as those give M. */
 contact_response respond_to_contact(const contact_model *contact, const moving_robot *robot,
                                     contact_query query) {
     crocket_trace *trace = robot->model->trace;
-    crocket_body body = robot->body;
-    body_load own = body_loads(contact, robot, query), children;
-    crocket_scan_up(crocket_joints(trace), CROCKET_ALL(children));
-    body_load subtree = add_loads(own, children),
-              passed = transformed_load(body.offset, transformed_load(body.turn, subtree));
-    crocket_scan_end(trace, CROCKET_ALL(passed));
-    contact_response response;
-    response.efforts =
-        crocket_coordinate_forces(trace, crocket_spatial_dot(body.axis, subtree.force));
-    response.viscosity =
-        matrix_of_responses(trace, body, crocket_articulated_mul(subtree.viscosity, body.axis));
-    return response;
+    body_load own = body_loads(contact, robot, query);
+    return (contact_response){
+        crocket_coordinate_forces(trace, joint_efforts(trace, robot->body, own.force)),
+        own.viscosity};
 }

@@ -1,5 +1,5 @@
-/* Backward Euler for contact: M qdd = tau - bias + f(qd + h qdd), solved by Newton's method. The
- * contacts' viscosity C has the zeros of M, so a round costs about as much as forward dynamics. */
+/* Backward Euler for contact: M qdd = tau - bias + f(qd + h qdd), solved by Newton's method with
+ * the matrix M + h C, where C is the contacts' viscosity. */
 #include "frontend/algorithms/stepping.h"
 
 #include <math.h>
@@ -18,23 +18,11 @@ static crocket_scalar dot(crocket_trace *trace, crocket_array a, crocket_array b
     return sum;
 }
 
-static crocket_array solution(crocket_trace *trace, const mass_factors *factors, crocket_array b) {
-    b = copy_of(trace, b);
-    solve_with(factors, b);
-    return b;
-}
-
-static crocket_array times_symmetric(crocket_trace *trace, crocket_array matrix, crocket_array x) {
-    crocket_array product = crocket_array_new(trace, x.count);
-    for (size_t r = 0; r < x.count; r++)
-        product.at[r] = dot(trace, (crocket_array){matrix.at + r * x.count, x.count}, x);
-    return product;
-}
-
 /* M qdd = others + f */
 typedef struct {
     crocket_trace *trace;
-    crocket_array mass, others;
+    stiffened_mass mass;
+    crocket_array others;
     crocket_scalar h;
 } balance;
 
@@ -52,7 +40,7 @@ static iterate first_iterate(crocket_trace *trace, size_t n) {
 }
 
 static crocket_array residual_of(balance b, crocket_array qdd, crocket_array f) {
-    crocket_array inertial = times_symmetric(b.trace, b.mass, qdd);
+    crocket_array inertial = stiffened_product(&b.mass, qdd);
     return scale_add(b.trace, inertial, crocket_real(b.trace, -1),
                      scale_add(b.trace, f, crocket_real(b.trace, 1), b.others));
 }
@@ -61,19 +49,18 @@ static crocket_array residual_of(balance b, crocket_array qdd, crocket_array f) 
  * It then goes back along that step, by Newton's method on the line, lest the rounds cycle. */
 static void improve(balance b, iterate x, contact_response f, crocket_scalar share) {
     crocket_trace *trace = b.trace;
-    crocket_array stiffened = scale_add(trace, f.viscosity, b.h, b.mass),
-                  residual = residual_of(b, x.qdd, f.efforts);
+    stiffened_mass stiffened = stiffened_by(b.mass, f.viscosity, b.h);
+    crocket_array residual = residual_of(b, x.qdd, f.efforts);
     crocket_scalar pull = dot(trace, residual, x.last),
-                   curvature = dot(trace, x.last, times_symmetric(trace, stiffened, x.last)),
+                   curvature = dot(trace, x.last, stiffened_product(&stiffened, x.last)),
                    went_too_far =
                        crocket_less(pull, crocket_mul(crocket_real(trace, -0.5), *x.pull)),
                    back = crocket_max(crocket_div(pull, curvature), crocket_real(trace, -0.9));
-    mass_factors factors = factorize(trace, stiffened);
-    crocket_array move = solution(trace, &factors, residual);
+    crocket_array move = stiffened_solve(&stiffened, residual).x;
     *x.error = crocket_abs(dot(trace, residual, move));
     *x.scale = crocket_mul_add(crocket_real(trace, weight_of_others),
                                crocket_abs(dot(trace, b.others, x.qdd)),
-                               dot(trace, f.efforts, solution(trace, &factors, f.efforts)));
+                               dot(trace, f.efforts, stiffened_solve(&stiffened, f.efforts).x));
     *x.pull = crocket_select(went_too_far, crocket_mul_add(back, *x.pull, *x.pull),
                              crocket_mul(share, *x.error));
     for (size_t c = 0; c < x.qdd.count; c++) {
@@ -102,7 +89,7 @@ crocket_array accelerations_in_contact(const contact_model *contact, implicit_pr
     const moving_robot *robot = &problem.robot;
     crocket_trace *trace = robot->model->trace;
     crocket_array zeros = crocket_zeros(trace, problem.tau.count);
-    balance b = {trace, mass_matrix(robot->model, robot->body), .h = h};
+    balance b = {trace, plain_mass(robot), .h = h};
     b.others =
         scale_add(trace, inverse_dynamics(robot, zeros), crocket_real(trace, -1), problem.tau);
     iterate x = first_iterate(trace, zeros.count);

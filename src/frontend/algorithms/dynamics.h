@@ -112,6 +112,10 @@ placed_motion sum_motions(crocket_trace *trace, crocket_motion axis, crocket_sca
 placed_motion with_gravity(crocket_trace *trace, placed_motion motion);
 crocket_force force_for_motion(crocket_inertia inertia, crocket_motion v, crocket_motion a);
 
+/* Fields: in the bodies' own frames, and what each joint bears of its subtree's forces in those. */
+crocket_motion body_velocities(crocket_trace *trace, crocket_body body, crocket_array rates);
+crocket_scalar joint_efforts(crocket_trace *trace, crocket_body body, crocket_force own);
+
 crocket_array inverse_dynamics(const moving_robot *robot, crocket_array qdd);
 
 /* ---- crba.c ---- */
@@ -149,6 +153,7 @@ typedef struct {
     joint_drive drive;
     crocket_force bias, gain;
     crocket_scalar qdd; /* of a parent at rest, until the joint is accelerated */
+    crocket_scalar inverse_pivot;
 } free_joint;
 
 /* It answers an acceleration a with the force inertia a + bias. */
@@ -165,6 +170,15 @@ crocket_scalar coasting(const moving_robot *robot);
 /* Up the tree, and then down it with the acceleration that the joints above add. */
 articulated_subtree eliminate_joint(free_joint *joint, articulated_subtree children);
 crocket_motion accelerate_joint(free_joint *joint, crocket_motion a);
+
+/* By coordinate. The product of the pivots is the matrix's determinant. */
+typedef struct {
+    crocket_array x, inverse_pivots;
+} mass_solution;
+
+/* Solves M x = b, for bodies that have the inertias `added` besides their own. */
+mass_solution solve_by_articulation(const dynamics_model *model, crocket_body body,
+                                    crocket_articulated added, crocket_array b);
 
 crocket_array forward_dynamics(const moving_robot *robot, crocket_array tau);
 crocket_array accelerations_by(const mass_factors *factors, const moving_robot *robot,

@@ -73,19 +73,32 @@ newton_euler newton_euler_forward(crocket_trace *trace, crocket_body body, crock
     return pass;
 }
 
+crocket_motion body_velocities(crocket_trace *trace, crocket_body body, crocket_array rates) {
+    crocket_scalar by_joint = crocket_joint_rates(trace, rates);
+    crocket_motion v;
+    crocket_set_zero(trace, CROCKET_ALL(v));
+    crocket_scan_down(crocket_joints(trace), CROCKET_ALL(v));
+    v = crocket_motion_scale_add(body.axis, by_joint, motion_from_parent(body, v));
+    crocket_scan_end(trace, CROCKET_ALL(v));
+    return v;
+}
+
 /* Backward: each joint bears the force of its whole subtree, and tau = S . f. */
-static crocket_scalar efforts_in_body_frames(const moving_robot *robot, crocket_scalar qd,
-                                             crocket_scalar qdd) {
-    crocket_trace *trace = robot->model->trace;
-    crocket_body body = robot->body;
-    crocket_force own = less_own_pushes(trace, newton_euler_forward(trace, body, qd, qdd).force,
-                                        robot->pushes, body);
+crocket_scalar joint_efforts(crocket_trace *trace, crocket_body body, crocket_force own) {
     crocket_force children;
     crocket_scan_up(crocket_joints(trace), CROCKET_ALL(children));
     crocket_force total = crocket_force_add(own, children);
     crocket_force passed = force_to_parent(body, total);
     crocket_scan_end(trace, CROCKET_ALL(passed));
     return crocket_spatial_dot(body.axis, total);
+}
+
+static crocket_scalar efforts_in_body_frames(const moving_robot *robot, crocket_scalar qd,
+                                             crocket_scalar qdd) {
+    crocket_trace *trace = robot->model->trace;
+    crocket_force needed = newton_euler_forward(trace, robot->body, qd, qdd).force;
+    return joint_efforts(trace, robot->body,
+                         less_own_pushes(trace, needed, robot->pushes, robot->body));
 }
 
 /* f = I a + v x I v */

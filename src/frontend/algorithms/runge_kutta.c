@@ -19,12 +19,14 @@ static bool has_stiff_forces(const step_forces *forces) {
  * swings by at most 0.5 rad in a step. The method is stable up to e^2.7 and 2.8 rad. */
 static const double spring_weight = 4, greatest_ratio = 2;
 
-static crocket_scalar is_short_enough(crocket_trace *trace, const mass_factors *of_mass,
-                                      crocket_array stiffened) {
-    mass_factors other = factorize(trace, stiffened);
+static crocket_scalar is_short_enough(const stiffened_mass *mass, const stiffened_mass *stiffened) {
+    crocket_trace *trace = mass->model.trace;
+    crocket_array zeros = crocket_zeros(trace, mass->model.armature.count),
+                  before = stiffened_solve(mass, zeros).inverse_pivots,
+                  after = stiffened_solve(stiffened, zeros).inverse_pivots;
     crocket_scalar ratio = crocket_real(trace, 1);
-    for (int i = 0; i < other.count * other.count; i += other.count + 1)
-        ratio = crocket_mul(ratio, crocket_div(of_mass->entries.at[i], other.entries.at[i]));
+    for (size_t c = 0; c < zeros.count; c++)
+        ratio = crocket_mul(ratio, crocket_div(before.at[c], after.at[c]));
     return is_between(0, ratio, greatest_ratio);
 }
 
@@ -34,26 +36,23 @@ static crocket_array stage_accelerations(const step_forces *forces, robot_state 
     crocket_trace *trace = forces->model->trace;
     moving_robot robot = robot_at(forces, at);
     crocket_array tau = torques_at(forces, at);
-    if (!has_stiff_forces(forces))
-        return forward_dynamics(&robot, tau);
-
-    crocket_scalar one = crocket_real(trace, 1),
-                   spring_time = crocket_mul(h, crocket_real(trace, spring_weight));
-    crocket_array mass = mass_matrix(forces->model, robot.body),
-                  viscosity = crocket_zeros(trace, mass.count);
-    if (forces->contact) {
-        contact_response f = respond_to_contact(
-            forces->contact, &robot, (contact_query){at.qd, crocket_real(trace, 0), spring_time});
-        tau = scale_add(trace, f.efforts, one, tau);
-        viscosity = f.viscosity;
+    if (has_stiff_forces(forces)) {
+        crocket_scalar one = crocket_real(trace, 1),
+                       spring_time = crocket_mul(h, crocket_real(trace, spring_weight));
+        crocket_array dampers = scale_add(trace, forces->kd, one, forces->model->damping);
+        stiffened_mass mass = plain_mass(&robot), stiffened = mass;
+        stiffened.model.armature = scale_add(
+            trace, scale_add(trace, forces->kp, spring_time, dampers), h, mass.model.armature);
+        if (forces->contact) {
+            contact_response f =
+                respond_to_contact(forces->contact, &robot,
+                                   (contact_query){at.qd, crocket_real(trace, 0), spring_time});
+            tau = scale_add(trace, f.efforts, one, tau);
+            stiffened = stiffened_by(stiffened, f.viscosity, h);
+        }
+        *is_stable = is_short_enough(&mass, &stiffened);
     }
-    add_to_diagonal(viscosity,
-                    scale_add(trace, forces->kp, spring_time,
-                              scale_add(trace, forces->kd, one, forces->model->damping)));
-    crocket_array stiffened = scale_add(trace, viscosity, h, mass);
-    mass_factors factors = factorize(trace, mass);
-    *is_stable = is_short_enough(trace, &factors, stiffened);
-    return accelerations_by(&factors, &robot, tau);
+    return forward_dynamics(&robot, tau);
 }
 
 /* A floating joint has turned by u since the step began. That takes its acceleration into the axes

@@ -40,12 +40,29 @@ typedef struct {
 
 typedef struct {
     crocket_array efforts; /* by coordinate */
-    /* A positive semidefinite matrix: about how fast the efforts fall as the rates grow. */
-    crocket_array viscosity;
+    /* Fields over the joints: about how fast a body's force falls as its velocity grows. Each is
+     * positive semidefinite. */
+    crocket_articulated viscosity;
 } contact_response;
 
 contact_response respond_to_contact(const contact_model *contact, const moving_robot *robot,
                                     contact_query query);
+
+/* ---- stiffened_mass.c ---- */
+
+/* The mass matrix, with more inertia in the bodies. A joint's viscosity goes in the armature. */
+typedef struct {
+    dynamics_model model;
+    crocket_body body;
+    crocket_articulated added; /* fields over the joints */
+} stiffened_mass;
+
+stiffened_mass plain_mass(const moving_robot *robot);
+stiffened_mass stiffened_by(stiffened_mass m, crocket_articulated viscosity, crocket_scalar h);
+crocket_array stiffened_product(const stiffened_mass *m, crocket_array x);
+
+/* Once unrolled, the solutions with one matrix share its factors. */
+mass_solution stiffened_solve(const stiffened_mass *m, crocket_array b);
 
 /* ---- euler.c ---- */
 
