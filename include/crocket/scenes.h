@@ -1,4 +1,4 @@
-/* The obstacles of the collision algorithms; docs/collision.md explains them. */
+/* The obstacles of the collision algorithms; docs/scenes.md explains them. */
 #ifndef CROCKET_SCENES_H
 #define CROCKET_SCENES_H
 
@@ -36,7 +36,15 @@ crocket_status crocket_scenes_parse(const char *json, size_t length, size_t capa
                                     crocket_scenes **scenes);
 void crocket_scenes_destroy(crocket_scenes *scenes);
 
-/* Replaces a scene's obstacles, or on failure changes nothing. */
+/* Empty scenes of unequal room: scene s has it for capacities[s] obstacles. */
+crocket_status crocket_scenes_create_unequal(size_t scene_count, const size_t *capacities,
+                                             crocket_scenes **scenes);
+
+/* Writes JSON that crocket_scenes_load reads as the same obstacles and notes. The file is replaced
+ * atomically. It does not hold the capacities. */
+crocket_status crocket_scenes_save(const crocket_scenes *scenes, const char *path);
+
+/* Replaces a scene's obstacles, and so drops their notes. On failure it changes nothing. */
 crocket_status crocket_scenes_set(crocket_scenes *scenes, size_t scene,
                                   const crocket_obstacle *obstacles, size_t count);
 
@@ -46,10 +54,41 @@ size_t crocket_scenes_count(const crocket_scenes *scenes);
 const crocket_obstacle *crocket_scenes_obstacle(const crocket_scenes *scenes, size_t scene,
                                                 size_t index);
 
+/* In place of an obstacle's index, its whole scene; in place of both indices, the whole file. */
+#define CROCKET_WHOLE SIZE_MAX
+
+/* What a file says of an obstacle, a scene or itself that no algorithm reads. */
+typedef enum crocket_note {
+    CROCKET_NOTE_NAME, /* the key "name": any text */
+    CROCKET_NOTE_USER, /* the key "user": the JSON text of its value, as it was written */
+} crocket_note;
+
+/* That of obstacle `index` in `scene`, or null. It lasts until that scene or note is set. */
+const char *crocket_scenes_note(const crocket_scenes *scenes, size_t scene, size_t index,
+                                crocket_note note);
+
+/* Copies `value`. Null removes the note. */
+crocket_status crocket_scenes_set_note(crocket_scenes *scenes, size_t scene, size_t index,
+                                       crocket_note note, const char *value);
+
 /* The table for the port `scenes`, in host memory. Its number of rows never changes. */
 uint32_t crocket_scenes_rows(const crocket_scenes *scenes);
 crocket_status crocket_scenes_write(const crocket_scenes *scenes, crocket_type precision,
                                     void *table);
+
+/* A scene's part of the table is row 1 + scene, and these rows. */
+typedef struct crocket_scene_span {
+    size_t first_row;
+    size_t count, capacity; /* of its obstacles, which have a row each */
+} crocket_scene_span;
+
+/* Null past the end. */
+const crocket_scene_span *crocket_scenes_span(const crocket_scenes *scenes, size_t scene);
+
+/* Writes `row_count` rows of the table, from `first_row` on, to the start of `rows`. A copy of a
+ * large table so needs only what crocket_scenes_set has changed. */
+crocket_status crocket_scenes_write_rows(const crocket_scenes *scenes, crocket_type precision,
+                                         size_t first_row, size_t row_count, void *rows);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -1,18 +1,39 @@
-/* Scenes on the host, and their table. */
+/* Scenes on the host: their obstacles and notes. Both are replaced again and again, and so are not
+ * in the arena. */
 #include "frontend/model/scenes.h"
 
 #include "frontend/model/urdf.h"
-#include "ir/ops.h"
+#include "util/encoding.h"
+#include "util/json.h"
 
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
-_Static_assert((int)SCENE_WIDTH == (int)CROCKET_SCENE_WIDTH, "the public width is the format's");
+static void free_text(const char *chars) {
+    free((char *)chars);
+}
 
-static void release_obstacles(void *context) {
+static void release_obstacles(crocket_obstacle *obstacles, const char **users, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        free_text(obstacles[i].name);
+        free_text(users ? users[i] : NULL);
+    }
+    free(obstacles);
+    free(users);
+}
+
+static void release_notes(const char **notes) {
+    for (int note = 0; note < NOTE_COUNT; note++)
+        free_text(notes[note]);
+}
+
+static void release_scenes(void *context) {
     crocket_scenes *scenes = context;
-    for (size_t i = 0; i < scenes->count; i++)
-        arena_destroy(scenes->at[i].memory);
+    for (obstacle_list *own = scenes->at; own < scenes->at + scenes->count; own++) {
+        release_obstacles(own->obstacles, own->users, own->span.count);
+        release_notes(own->notes);
+    }
+    release_notes(scenes->notes);
 }
 
 crocket_scenes *scenes_new(arena *memory, size_t count, const size_t *capacities, size_t capacity) {
@@ -22,12 +43,17 @@ crocket_scenes *scenes_new(arena *memory, size_t count, const size_t *capacities
     if (rows > CROCKET_MAX_SCENE_ROWS)
         raise_error(CROCKET_BAD_INPUT, "the scenes and their room pass the limit of 2^24 rows");
     crocket_scenes *scenes = NEW(memory, crocket_scenes, 1);
-    *scenes = (crocket_scenes){memory, NEW(memory, obstacle_list, count), count, (size_t)rows};
-    arena_defer(memory, release_obstacles, scenes);
-    for (size_t i = 0; i < count; i++)
-        scenes->at[i].capacity = capacities ? capacities[i] : capacity;
+    *scenes = (crocket_scenes){memory, NEW(memory, obstacle_list, count), count, .rows = 1 + count};
+    arena_defer(memory, release_scenes, scenes);
+    for (size_t i = 0; i < count; i++) {
+        scenes->at[i].span =
+            (crocket_scene_span){scenes->rows, 0, capacities ? capacities[i] : capacity};
+        scenes->rows += scenes->at[i].span.capacity;
+    }
     return scenes;
 }
+
+/* ---- Obstacles ---- */
 
 static bool are_within(const double *values, int count, double least) {
     for (int i = 0; i < count; i++)
@@ -47,77 +73,46 @@ const char *obstacle_problem(const crocket_obstacle *o) {
     return o->groups >> CROCKET_OBSTACLE_GROUPS ? "its groups are not from 0 to 23" : NULL;
 }
 
-void scenes_set(crocket_scenes *scenes, size_t index, const crocket_obstacle *obstacles,
-                size_t count) {
+static obstacle_list *existing_scene(const crocket_scenes *scenes, size_t index) {
     if (index >= scenes->count)
         raise_error(CROCKET_BAD_USAGE, "there is no scene %zu among %zu", index, scenes->count);
-    obstacle_list *own = &scenes->at[index];
-    if (count > own->capacity)
+    return &scenes->at[index];
+}
+
+static void *allocated(void *memory) {
+    if (!memory)
+        raise_error(CROCKET_OUT_OF_MEMORY, "out of memory");
+    return memory;
+}
+
+/* With their names. Null if memory runs out. */
+static crocket_obstacle *copy_obstacles(const crocket_obstacle *obstacles, size_t count) {
+    crocket_obstacle *copies = malloc(count * sizeof *copies);
+    for (size_t i = 0; copies && i < count; i++) {
+        copies[i] = obstacles[i];
+        if (obstacles[i].name && !(copies[i].name = strdup(obstacles[i].name))) {
+            release_obstacles(copies, NULL, i);
+            return NULL;
+        }
+    }
+    return copies;
+}
+
+void scenes_set(crocket_scenes *scenes, size_t index, const crocket_obstacle *obstacles,
+                size_t count) {
+    obstacle_list *own = existing_scene(scenes, index);
+    if (count > own->span.capacity)
         raise_error(CROCKET_BAD_USAGE, "scene %zu has room for %zu obstacles, not %zu", index,
-                    own->capacity, count);
+                    own->span.capacity, count);
     for (size_t i = 0; i < count; i++)
         if (obstacle_problem(&obstacles[i]))
             raise_error(CROCKET_BAD_INPUT, "obstacle %zu: %s", i, obstacle_problem(&obstacles[i]));
 
-    arena *scratch = arena_child(job_scratch()), **spare = arena_on_approval(scratch),
-          *memory = *spare;
-    crocket_obstacle *copies = arena_copy(memory, obstacles, count, sizeof *copies);
-    for (size_t i = 0; i < count; i++)
-        copies[i].name = copies[i].name ? arena_string(memory, copies[i].name) : NULL;
-    *spare = own->memory;
-    *own = (obstacle_list){memory, copies, count, own->capacity};
-    arena_destroy(scratch);
-}
-
-/* The twin of Obstacle in scenes.cuh. */
-static void encode(const crocket_obstacle *o, double *row) {
-    double xyzw[4] = {o->quaternion[1], o->quaternion[2], o->quaternion[3], o->quaternion[0]};
-    pose turn = normalize(xyzw, 4) ? pose_from_quaternion(xyzw) : identity_pose;
-    memcpy(row + OBSTACLE_POSITION, o->position, sizeof o->position);
-    for (int i = 0; i < 9; i++)
-        row[OBSTACLE_ROTATION + i] = turn.rotation[i % 3][i / 3];
-    const double *half = o->half_extents, r = o->radius;
-    const double shapes[][5] = {
-        [CROCKET_SPHERE] = {0, 0, 0, r, KIND_BOX},
-        [CROCKET_BOX] = {half[0], half[1], half[2], 0, KIND_BOX},
-        [CROCKET_CAPSULE] = {0, 0, half[2], r, KIND_BOX},
-        [CROCKET_CYLINDER] = {r, r, half[2], 0, KIND_CYLINDER},
-        [CROCKET_PLANE] = {INFINITY, INFINITY, 0, 0, KIND_PLANE},
-    };
-    memcpy(row + OBSTACLE_HALF_EXTENTS, shapes[o->geometry], sizeof *shapes);
-    row[OBSTACLE_GROUPS] = o->groups;
-}
-
-static void write_row(void *table, crocket_type type, size_t index, const double *row) {
-    for (size_t i = 0; i < SCENE_WIDTH; i++)
-        ir_cell_store(table, index * SCENE_WIDTH + i, type, ir_cell_from_double(row[i], type));
-}
-
-crocket_status crocket_scenes_write(const crocket_scenes *scenes, crocket_type precision,
-                                    void *table) {
-    job work;
-    if (setjmp(*job_begin_without_scratch(&work)))
-        return job_fail();
-    require_argument(scenes, "scenes");
-    require_argument(table, "table");
-    precision = chosen_precision(precision);
-    write_row(table, precision, 0,
-              (double[SCENE_WIDTH]){
-                  [HEAD_FORMAT] = SCENE_FORMAT, [HEAD_SCENE_COUNT] = (double)scenes->count});
-    for (size_t s = 0, next = 1 + scenes->count; s < scenes->count; s++) {
-        const obstacle_list *own = &scenes->at[s];
-        write_row(table, precision, 1 + s,
-                  (double[SCENE_WIDTH]){[SCENE_FIRST_ROW] = (double)next,
-                                        [SCENE_OBSTACLE_COUNT] = (double)own->count,
-                                        [SCENE_CAPACITY] = (double)own->capacity});
-        for (size_t i = 0; i < own->capacity; i++) {
-            double row[SCENE_WIDTH] = {0};
-            if (i < own->count)
-                encode(&own->obstacles[i], row);
-            write_row(table, precision, next++, row);
-        }
-    }
-    return job_finish();
+    crocket_obstacle *copies = count ? allocated(copy_obstacles(obstacles, count)) : NULL;
+    release_obstacles(own->obstacles, own->users, own->span.count);
+    own->obstacles = copies;
+    own->users = NULL;
+    own->span.count = count;
 }
 
 crocket_status crocket_scenes_create(size_t scene_count, size_t capacity, crocket_scenes **scenes) {
@@ -127,6 +122,19 @@ crocket_status crocket_scenes_create(size_t scene_count, size_t capacity, crocke
     require_argument(scenes, "scenes");
     *scenes = NULL;
     *scenes = scenes_new(job_result_arena(), scene_count, NULL, capacity);
+    return job_finish();
+}
+
+crocket_status crocket_scenes_create_unequal(size_t scene_count, const size_t *capacities,
+                                             crocket_scenes **scenes) {
+    job work;
+    if (setjmp(*job_begin(&work)))
+        return job_fail();
+    require_argument(scenes, "scenes");
+    *scenes = NULL;
+    if (scene_count)
+        require_argument(capacities, "capacities");
+    *scenes = scenes_new(job_result_arena(), scene_count, capacities, 0);
     return job_finish();
 }
 
@@ -153,11 +161,60 @@ size_t crocket_scenes_count(const crocket_scenes *scenes) {
 
 const crocket_obstacle *crocket_scenes_obstacle(const crocket_scenes *scenes, size_t scene,
                                                 size_t index) {
-    return scene < scenes->count && index < scenes->at[scene].count
+    return scene < scenes->count && index < scenes->at[scene].span.count
                ? &scenes->at[scene].obstacles[index]
                : NULL;
 }
 
-uint32_t crocket_scenes_rows(const crocket_scenes *scenes) {
-    return (uint32_t)scenes->rows;
+/* ---- Notes ---- */
+
+/* Null if there is no such note, or no room for it yet. */
+static const char **note_place(crocket_scenes *scenes, size_t scene, size_t index,
+                               crocket_note note) {
+    if ((unsigned)note >= NOTE_COUNT)
+        return NULL;
+    if (scene >= scenes->count)
+        return scene == CROCKET_WHOLE && index == CROCKET_WHOLE ? &scenes->notes[note] : NULL;
+    obstacle_list *own = &scenes->at[scene];
+    if (index >= own->span.count)
+        return index == CROCKET_WHOLE ? &own->notes[note] : NULL;
+    if (note == CROCKET_NOTE_NAME)
+        return &own->obstacles[index].name;
+    return own->users ? &own->users[index] : NULL;
+}
+
+const char *crocket_scenes_note(const crocket_scenes *scenes, size_t scene, size_t index,
+                                crocket_note note) {
+    const char **place = note_place((crocket_scenes *)scenes, scene, index, note);
+    return place ? *place : NULL;
+}
+
+void scenes_set_note(crocket_scenes *scenes, size_t scene, size_t index, crocket_note note,
+                     const char *value) {
+    if (note == CROCKET_NOTE_USER && crocket_scenes_obstacle(scenes, scene, index)) {
+        obstacle_list *own = &scenes->at[scene];
+        if (!own->users)
+            own->users = allocated(calloc(own->span.count, sizeof *own->users));
+    }
+    const char **place = note_place(scenes, scene, index, note);
+    if (!place)
+        raise_error(CROCKET_BAD_USAGE, "there is no such scene, obstacle or kind of note");
+    const char *copy = value ? allocated(strdup(value)) : NULL;
+    free_text(*place);
+    *place = copy;
+}
+
+crocket_status crocket_scenes_set_note(crocket_scenes *scenes, size_t scene, size_t index,
+                                       crocket_note note, const char *value) {
+    job work;
+    if (setjmp(*job_begin(&work)))
+        return job_fail();
+    require_argument(scenes, "scenes");
+    text chars = {0};
+    if (value && note == CROCKET_NOTE_USER) {
+        chars = decode_to_utf8(work.scratch, value, strlen(value), NULL, "user");
+        parse_json(work.scratch, chars, "user");
+    }
+    scenes_set_note(scenes, scene, index, note, chars.chars ? chars.chars : value);
+    return job_finish();
 }

@@ -1,4 +1,4 @@
-/* Scenes from JSON. docs/collision.md has the format. */
+/* Scenes from JSON. docs/scenes.md has the format. */
 #include "frontend/model/scenes.h"
 
 #include "util/encoding.h"
@@ -6,11 +6,130 @@
 #include "util/json.h"
 
 #include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+const char *const note_keys[NOTE_COUNT] = {"name", "user"};
+
+const char *const obstacle_types[CROCKET_PLANE + 1] = {
+    [CROCKET_SPHERE] = "sphere",     [CROCKET_BOX] = "box",   [CROCKET_CAPSULE] = "capsule",
+    [CROCKET_CYLINDER] = "cylinder", [CROCKET_MESH] = "mesh", [CROCKET_PLANE] = "plane"};
+
+enum { ALL = (2 << CROCKET_PLANE) - 1, LONG = 1 << CROCKET_CAPSULE | 1 << CROCKET_CYLINDER };
+
+const obstacle_field obstacle_fields[OBSTACLE_FIELD_COUNT] = {
+    {"position", ALL, offsetof(crocket_obstacle, position), 3, false},
+    {"quaternion", ALL, offsetof(crocket_obstacle, quaternion), 4, true},
+    {"half_extents", 1 << CROCKET_BOX, offsetof(crocket_obstacle, half_extents), 3, false},
+    {"radius", 1 << CROCKET_SPHERE | LONG, offsetof(crocket_obstacle, radius), 1, false},
+    {"half_length", LONG, offsetof(crocket_obstacle, half_extents[2]), 1, false},
+};
 
 typedef struct {
     const cJSON *object;
     const char *place; /* for messages */
 } source;
+
+/* ---- Keys ---- */
+
+/* Any object may also have notes. `what` is the kind of object, with its article. */
+static void refuse_other_keys(source from, const char *what, const char *const *keys,
+                              size_t count) {
+    const cJSON *member;
+    cJSON_ArrayForEach (member, from.object) {
+        if (place_of_name(keys, count, member->string) >= 0 ||
+            place_of_name(note_keys, NOTE_COUNT, member->string) >= 0)
+            continue;
+        text known = text_new(job_scratch());
+        for (size_t i = 0; i < count; i++)
+            text_printf(&known, "%s, ", keys[i]);
+        raise_error(CROCKET_BAD_INPUT,
+                    "%s: \"%.200s\" is not a key of %s, which has %sname and user. Data of your "
+                    "own goes in \"user\"",
+                    from.place, member->string, what, known.chars);
+    }
+}
+
+/* Those of one type, or of any if that is negative. */
+static void refuse_foreign_fields(source from, int type) {
+    const char *keys[OBSTACLE_FIELD_COUNT + 2] = {"type"};
+    size_t count = 1;
+    for (int f = 0; f < OBSTACLE_FIELD_COUNT; f++)
+        if (type < 0 || obstacle_fields[f].geometries >> type & 1)
+            keys[count++] = obstacle_fields[f].key;
+    keys[count++] = "groups";
+    char what[16] = "an obstacle";
+    if (type >= 0)
+        snprintf(what, sizeof what, "a %s", obstacle_types[type]);
+    refuse_other_keys(from, what, keys, count);
+}
+
+/* ---- Notes ---- */
+
+/* cJSON would round a long integer, such as a time in nanoseconds, so notes are cut from the text.
+ * That is valid JSON, and has its keys in the order of the tree's. */
+typedef struct {
+    const char *next;
+    VECTOR(const char *) spellings; /* a note's `valueint` is its place here */
+} note_scanner;
+
+static const char *after_string(const char *quote) {
+    const char *c = quote + 1;
+    while (*c != '"')
+        c += *c == '\\' ? 2 : 1;
+    return c + 1;
+}
+
+static const char *after_key(const char *c) {
+    while (*c != ':')
+        c = *c == '"' ? after_string(c) : c + 1;
+    return c + 1;
+}
+
+/* Cuts out the value that follows a key, without the space around it. */
+static const char *cut_value(note_scanner *scanner) {
+    const char *start = scanner->next, *c;
+    while ((unsigned char)*start <= ' ')
+        start++;
+    int depth = 0;
+    for (c = start; depth || (*c != ',' && *c != '}' && (unsigned char)*c > ' ');) {
+        depth += (*c == '[' || *c == '{') - (*c == ']' || *c == '}');
+        c = *c == '"' ? after_string(c) : c + 1;
+    }
+    scanner->next = c;
+    return arena_substring(job_scratch(), start, (size_t)(c - start));
+}
+
+static void scan_notes(note_scanner *scanner, const cJSON *value) {
+    for (cJSON *item = value->child; item; item = item->next) {
+        if (item->string)
+            scanner->next = after_key(scanner->next);
+        if (place_of_name(note_keys, NOTE_COUNT, item->string) < 0) {
+            scan_notes(scanner, item);
+            continue;
+        }
+        const char *spelling = cut_value(scanner);
+        item->valueint = (int)PUSH(job_scratch(), scanner->spellings, spelling);
+    }
+}
+
+typedef struct {
+    crocket_scenes *scenes;
+    const char *const *spellings;
+} reader;
+
+/* A name that is not a string is kept as it is spelt. */
+static void read_notes(reader r, size_t scene, size_t index, source from) {
+    const cJSON *name = member_named(from.object, "name", from.place),
+                *user = member_named(from.object, "user", from.place);
+    if (name && !cJSON_IsNull(name))
+        scenes_set_note(r.scenes, scene, index, CROCKET_NOTE_NAME,
+                        cJSON_IsString(name) ? name->valuestring : r.spellings[name->valueint]);
+    if (user)
+        scenes_set_note(r.scenes, scene, index, CROCKET_NOTE_USER, r.spellings[user->valueint]);
+}
+
+/* ---- Obstacles ---- */
 
 /* False if it is absent. One number stands alone, and more in a list. */
 static bool read_numbers(source from, const char *key, int count, double *values) {
@@ -31,11 +150,6 @@ static bool read_numbers(source from, const char *key, int count, double *values
     return true;
 }
 
-static void require_numbers(source from, const char *key, int count, double *values) {
-    if (!read_numbers(from, key, count, values))
-        raise_error(CROCKET_BAD_INPUT, "%s: it has no \"%s\"", from.place, key);
-}
-
 static uint32_t read_groups(source from) {
     const cJSON *list = member_named(from.object, "groups", from.place), *item;
     bool fits = !list || cJSON_IsArray(list);
@@ -51,81 +165,104 @@ static uint32_t read_groups(source from) {
     return groups;
 }
 
-static crocket_obstacle read_obstacle(source from) {
-    static const char *const types[] = {
-        [CROCKET_SPHERE] = "sphere",     [CROCKET_BOX] = "box",   [CROCKET_CAPSULE] = "capsule",
-        [CROCKET_CYLINDER] = "cylinder", [CROCKET_MESH] = "mesh", [CROCKET_PLANE] = "plane"};
-    if (!cJSON_IsObject(from.object))
-        raise_error(CROCKET_BAD_INPUT, "%s: it is not an object", from.place);
-    int type = place_of_name(types, COUNT_OF(types),
-                             cJSON_GetStringValue(member_named(from.object, "type", from.place)));
+static int read_type(source from) {
+    const cJSON *member = member_named(from.object, "type", from.place);
+    int type =
+        place_of_name(obstacle_types, COUNT_OF(obstacle_types), cJSON_GetStringValue(member));
+    if (!member) /* it may be misspelt */
+        refuse_foreign_fields(from, -1);
     if (type < 0 || type == CROCKET_MESH)
         raise_error(CROCKET_BAD_INPUT,
                     "%s: \"type\" must be box, sphere, capsule, cylinder or plane", from.place);
-    crocket_obstacle o = {(crocket_geometry)type, read_groups(from),
-                          .name =
-                              cJSON_GetStringValue(member_named(from.object, "name", from.place))};
-    require_numbers(from, "position", 3, o.position);
-    const double *turn = o.quaternion;
-    if (read_numbers(from, "quaternion", 4, o.quaternion) &&
-        hypot(hypot(turn[0], turn[1]), hypot(turn[2], turn[3])) == 0)
-        raise_error(CROCKET_BAD_INPUT, "%s: its quaternion is zero", from.place);
-    if (type == CROCKET_BOX)
-        require_numbers(from, "half_extents", 3, o.half_extents);
-    else if (type != CROCKET_PLANE)
-        require_numbers(from, "radius", 1, &o.radius);
-    if (type == CROCKET_CAPSULE || type == CROCKET_CYLINDER)
-        require_numbers(from, "half_length", 1, &o.half_extents[2]);
+    return type;
+}
+
+static crocket_obstacle read_obstacle(source from) {
+    if (!cJSON_IsObject(from.object))
+        raise_error(CROCKET_BAD_INPUT, "%s: it is not an object", from.place);
+    int type = read_type(from);
+    refuse_foreign_fields(from, type);
+    crocket_obstacle o = {(crocket_geometry)type, .groups = read_groups(from)};
+    for (int f = 0; f < OBSTACLE_FIELD_COUNT; f++) {
+        const obstacle_field *field = &obstacle_fields[f];
+        if (!(field->geometries >> type & 1))
+            continue;
+        double *values = (double *)((char *)&o + field->offset);
+        bool is_given = read_numbers(from, field->key, field->count, values);
+        if (!is_given && !field->is_optional)
+            raise_error(CROCKET_BAD_INPUT, "%s: it has no \"%s\"", from.place, field->key);
+        if (is_given && field->is_optional && is_field_zero(&o, field))
+            raise_error(CROCKET_BAD_INPUT, "%s: its %s is zero", from.place, field->key);
+    }
     if (obstacle_problem(&o))
         raise_error(CROCKET_BAD_INPUT, "%s: %s", from.place, obstacle_problem(&o));
     return o;
 }
 
-static const cJSON *list_in(const cJSON *object, const char *key, const char *place) {
-    const cJSON *list = cJSON_IsObject(object) ? member_named(object, key, place) : NULL;
+/* ---- Scenes ---- */
+
+/* The list that is the object's one key, other than its notes. */
+static const cJSON *list_in(source from, const char *what, const char *key) {
+    const cJSON *list = NULL;
+    if (cJSON_IsObject(from.object)) {
+        refuse_other_keys(from, what, &key, 1);
+        list = member_named(from.object, key, from.place);
+    }
     if (!cJSON_IsArray(list))
         raise_error(
             CROCKET_BAD_INPUT,
             "%s: expected {\"obstacles\": [...]}, or {\"scenes\": [...]} with a list of those",
-            place);
+            from.place);
     return list;
 }
 
-static void read_scene(crocket_scenes *scenes, size_t index, source from) {
+static void read_obstacles(reader r, size_t scene, source from) {
     arena *scratch = arena_child(job_scratch());
-    VECTOR(crocket_obstacle) obstacles = {0};
+    VECTOR(source) items = {0};
     const cJSON *item;
-    cJSON_ArrayForEach (item, from.object)
-        PUSH(scratch, obstacles,
-             read_obstacle((source){
-                 item, arena_printf(scratch, "%s: obstacle %u", from.place, obstacles.count)}));
-    scenes_set(scenes, index, obstacles.at, obstacles.count);
+    cJSON_ArrayForEach (item, list_in(from, "a scene", "obstacles"))
+        PUSH(scratch, items,
+             (source){item, arena_printf(scratch, "%s: obstacle %u", from.place, items.count)});
+    crocket_obstacle *obstacles = NEW(scratch, crocket_obstacle, items.count);
+    for (uint32_t i = 0; i < items.count; i++)
+        obstacles[i] = read_obstacle(items.at[i]);
+    scenes_set(r.scenes, scene, obstacles, items.count);
+    for (uint32_t i = 0; i < items.count; i++)
+        read_notes(r, scene, i, items.at[i]);
     arena_destroy(scratch);
 }
 
 static crocket_scenes *read_scenes(const char *bytes, size_t length, const char *name,
                                    size_t capacity) {
     arena *scratch = job_scratch();
-    const cJSON *root =
-        parse_json(scratch, decode_to_utf8(scratch, bytes, length, NULL, name), name);
-    bool has_many = cJSON_IsObject(root) && member_named(root, "scenes", name);
-    if (has_many && member_named(root, "obstacles", name))
+    text chars = decode_to_utf8(scratch, bytes, length, NULL, name);
+    const source file = {parse_json(scratch, chars, name), name};
+    bool has_many = cJSON_IsObject(file.object) && member_named(file.object, "scenes", name);
+    if (has_many && member_named(file.object, "obstacles", name))
         raise_error(CROCKET_BAD_INPUT, "%s: it has both \"scenes\" and \"obstacles\"", name);
-    VECTOR(source) lists = {0};
+
+    VECTOR(source) each = {0};
     VECTOR(size_t) capacities = {0};
-    for (const cJSON *item = has_many ? list_in(root, "scenes", name)->child : root; item;
-         item = item->next) {
-        const char *place =
-            has_many ? arena_printf(scratch, "%s: scene %u", name, lists.count) : name;
-        const cJSON *list = list_in(item, "obstacles", place);
-        size_t count = (size_t)cJSON_GetArraySize(list);
-        PUSH(scratch, lists, (source){list, place});
+    for (const cJSON *item = has_many ? list_in(file, "a file of scenes", "scenes")->child
+                                      : file.object;
+         item; item = item->next) {
+        source scene = {item,
+                        has_many ? arena_printf(scratch, "%s: scene %u", name, each.count) : name};
+        size_t count = (size_t)cJSON_GetArraySize(list_in(scene, "a scene", "obstacles"));
+        PUSH(scratch, each, scene);
         PUSH(scratch, capacities, count > capacity ? count : capacity);
     }
-    crocket_scenes *scenes = scenes_new(job_result_arena(), lists.count, capacities.at, 0);
-    for (uint32_t i = 0; i < lists.count; i++)
-        read_scene(scenes, i, lists.at[i]);
-    return scenes;
+
+    note_scanner scanner = {.next = chars.chars};
+    scan_notes(&scanner, file.object);
+    reader r = {scenes_new(job_result_arena(), each.count, capacities.at, 0), scanner.spellings.at};
+    if (has_many)
+        read_notes(r, CROCKET_WHOLE, CROCKET_WHOLE, file);
+    for (uint32_t s = 0; s < each.count; s++) {
+        read_obstacles(r, s, each.at[s]);
+        read_notes(r, s, CROCKET_WHOLE, each.at[s]);
+    }
+    return r.scenes;
 }
 
 crocket_status crocket_scenes_load(const char *path, size_t capacity, crocket_scenes **scenes) {
