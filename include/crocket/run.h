@@ -84,7 +84,8 @@ typedef struct crocket_run_options {
 } crocket_run_options;
 
 /* Runs `batch` problems held in host memory, one buffer per port, and waits for the results.
- * It first waits for the stream, if one is given. */
+ * It first waits for the stream, if one is given. The results do not depend on the caller's
+ * floating-point mode, such as flushing denormals, and the call leaves that mode as it was. */
 crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_run_options *options,
                                   size_t batch, const crocket_buffer *buffers);
 

@@ -25,11 +25,24 @@ static runner run;
 #define IN(t, i) SLOT(t, at->in[i])
 #define PORT (&m->ports[at->port])
 
+/* Counts the instructions that are about to run. */
+static inline bool must_stop(ir_meter *meter, size_t instructions) {
+    enum { BETWEEN_LOOKS = 1 << 16 }; /* from 0.1 to a few ms */
+    if ((meter->instructions += instructions) < BETWEEN_LOOKS)
+        return false;
+    if (watch_says_stop(meter->watch))
+        return true;
+    meter->instructions = 0;
+    return false;
+}
+
 CROCKET_INLINE void run_loop(const ir_machine *m, size_t width, const ir_instruction *at,
                              ir_lane_set active) {
     const ir_machine slots = *m;
     /* A lane leaves when the round reaches its count. */
     for (u32 round = 0; (active &= lanes_other_than(width, IN(u32, 0), round)); round++) {
+        if (must_stop(m->meter, at->detail))
+            return;
         fill_u32(width, OUT(u32), round);
         const ir_instruction *test = run(m, at + 1, active);
         ir_lane_set holds = active & lanes_other_than(width, SLOT(u32, test->in[0]), 0);
@@ -157,5 +170,6 @@ static const ir_instruction *run(const ir_machine *m, const ir_instruction *at,
 }
 
 void ir_execute(const ir_machine *machine, ir_lane_set active) {
-    run(machine, machine->code->instructions.at, active);
+    if (!must_stop(machine->meter, machine->code->instructions.count))
+        run(machine, machine->code->instructions.at, active);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/bytecode.h"
+#include "util/watch.h"
 
 /* A group has one lane, or one of these numbers. */
 enum { IR_FEW_LANES = 16, IR_MANY_LANES = 64 };
@@ -26,6 +27,12 @@ typedef struct {
     uint32_t rows;
 } ir_bound_port;
 
+/* One thread's count of its work, by which it knows when to consult the watch. */
+typedef struct {
+    watch *watch;
+    size_t instructions; /* since it last did */
+} ir_meter;
+
 typedef struct {
     const ir_bytecode *code;
     const ir_bound_port *ports;
@@ -35,7 +42,9 @@ typedef struct {
     float *f32;
     double *f64;
     uint32_t *u32;
+    ir_meter *meter;
 } ir_machine;
 
-/* The slots of constants must have been filled. Lanes that are not active touch no port. */
+/* The slots of constants must have been filled. Lanes that are not active touch no port. If
+ * the watch says stop, the loops end early and the outputs mean nothing. */
 void ir_execute(const ir_machine *machine, ir_lane_set active);

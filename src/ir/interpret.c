@@ -9,6 +9,7 @@ enum { MOST_BYTES_OF_MANY_LANES = 1 << 20 };
 typedef struct {
     ir_machine blank;
     size_t batch;
+    watch *watch;
 } assignment;
 
 static ir_bound_port bind_port(const crocket_port_info *port, const crocket_buffer *buffer,
@@ -53,15 +54,18 @@ static void fill_constants(const ir_machine *m) {
     }
 }
 
-/* A workspace is the machine, and then its slots from the next cache line on. */
+/* A workspace is the machine, its meter, and then its slots from the next cache line on. */
 static size_t workspace_bytes(const ir_bytecode *code, size_t lanes) {
-    return sizeof(ir_machine) + IR_CACHE_LINE + bytes_per_lane(code) * lanes;
+    return sizeof(ir_machine) + sizeof(ir_meter) + IR_CACHE_LINE + bytes_per_lane(code) * lanes;
 }
 
 static void build_machine(void *context, void *workspace) {
     ir_machine *m = workspace;
-    *m = ((const assignment *)context)->blank;
-    char *room = (char *)(m + 1);
+    const assignment *a = context;
+    *m = a->blank;
+    m->meter = (ir_meter *)(m + 1);
+    m->meter->watch = a->watch;
+    char *room = (char *)(m->meter + 1);
     m->f64 = (double *)(room + -(uintptr_t)room % IR_CACHE_LINE);
     m->f32 = (float *)(m->f64 + m->code->slot_counts[CROCKET_F64] * m->lanes);
     m->u32 = (uint32_t *)(m->f32 + m->code->slot_counts[CROCKET_F32] * m->lanes);
@@ -75,20 +79,25 @@ static void run_group(void *context, void *own_machine, size_t group) {
     ir_execute(m, ir_first_lanes(left < m->lanes ? left : m->lanes));
 }
 
-void ir_run_bytecode(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
-                     const crocket_buffer *buffers) {
+void ir_run_while_watching(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
+                           const crocket_buffer *buffers, watch *w) {
     ir_bound_port ports[CROCKET_MAX_PORTS];
     for (uint32_t p = 0; p < code->port_count; p++)
         ports[p] = bind_port(&code->ports[p], &buffers[p], code->precision);
     bool is_divisible = batch > IR_FEW_LANES;
     size_t threads = is_divisible ? threads_worth(*code->seconds_per_problem * (double)batch) : 1,
            lanes = lanes_for(code, batch, threads);
-    assignment a = {{code, ports, vectors, .lanes = lanes}, batch};
+    assignment a = {{code, ports, vectors, .lanes = lanes}, batch, w};
     const task_list groups = {(batch + lanes - 1) / lanes, workspace_bytes(code, lanes),
                               build_machine, run_group, &a};
-    double seconds_per_group = share_among_cores(memory, &groups, threads);
+    double seconds_per_group = share_while_watching(memory, &groups, threads, w);
     if (is_divisible)
         *code->seconds_per_problem = seconds_per_group / (double)lanes;
+}
+
+void ir_run_bytecode(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
+                     const crocket_buffer *buffers) {
+    ir_run_while_watching(memory, code, vectors, batch, buffers, NULL);
 }
 
 void ir_interpret(arena *memory, const ir_outline *outline, crocket_type precision, size_t batch,

@@ -25,7 +25,12 @@ static void run_on_cpu(arena *scratch, const host_run *run) {
     const ir_bytecode *code =
         ir_cached_bytecode(scratch, kernel->bytecodes, outline, run->options.precision,
                            run->asked.ports, run->asked.port_count);
-    ir_run_bytecode(scratch, code, ir_best_vectors(), run->asked.shape.batch, run->buffers);
+    watch w;
+    watch_start(&w, run->options.is_interrupted, run->options.warn_context);
+    ir_run_while_watching(scratch, code, ir_best_vectors(), run->asked.shape.batch, run->buffers,
+                          &w);
+    if (w.has_stopped)
+        raise_error(CROCKET_INTERRUPTED, "%s was interrupted", kernel->info.name);
 }
 
 /* Copies the output's own elements alone: another output may lie between them. */

@@ -13,6 +13,7 @@ static const double least_seconds_per_thread = 75e-6;
 
 typedef struct {
     const task_list *tasks;
+    watch *watch;
     atomic_size_t next;
     void *own_workspace; /* the caller's, as are the next two */
     size_t own_tasks;
@@ -36,16 +37,24 @@ size_t threads_worth(double seconds) {
     return worthwhile < (double)cores ? (size_t)worthwhile : cores;
 }
 
+static bool has_stopped(const progress *p) {
+    return p->watch && p->watch->has_stopped;
+}
+
 static size_t take_tasks(progress *p, void *workspace) {
     const task_list *tasks = p->tasks;
     size_t taken = 0;
-    for (size_t task; (task = p->next++) < tasks->count; taken++)
+    for (size_t task; !has_stopped(p) && (task = p->next++) < tasks->count; taken++)
         tasks->run(tasks->context, workspace, task);
     return taken;
 }
 
 static void lead(void *context) {
     progress *p = context;
+    if (p->next >= p->tasks->count) { /* it only waits for the others */
+        watch_says_stop(p->watch);
+        return;
+    }
     double start = clock_seconds();
     p->own_tasks += take_tasks(p, p->own_workspace);
     p->own_seconds += clock_seconds() - start;
@@ -69,10 +78,10 @@ static void run_first_task(progress *p) {
     p->next = p->own_tasks = 1;
 }
 
-double share_among_cores(arena *scratch, const task_list *tasks, size_t threads) {
+double share_while_watching(arena *scratch, const task_list *tasks, size_t threads, watch *w) {
     if (!tasks->count)
         return 0;
-    progress p = {tasks, .own_workspace = NEW(scratch, char, tasks->workspace_bytes)};
+    progress p = {tasks, w, .own_workspace = NEW(scratch, char, tasks->workspace_bytes)};
     tasks->equip(tasks->context, p.own_workspace);
     if (threads == 1) {
         run_first_task(&p);
@@ -84,4 +93,8 @@ double share_among_cores(arena *scratch, const task_list *tasks, size_t threads)
     else if (left)
         lead(&p);
     return p.own_tasks ? p.own_seconds / (double)p.own_tasks : 0;
+}
+
+double share_among_cores(arena *scratch, const task_list *tasks, size_t threads) {
+    return share_while_watching(scratch, tasks, threads, NULL);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/arena.h"
+#include "util/watch.h"
 
 /* The cores that this process may use, or fewer if $CROCKET_THREADS says so. */
 size_t usable_cores(void);
@@ -21,3 +22,7 @@ typedef struct {
 /* Runs tasks 0 to count - 1 on up to so many threads. If that is one, more join once the first task
  * proves slow enough. Gives the mean seconds of the caller's own tasks. */
 double share_among_cores(arena *scratch, const task_list *tasks, size_t threads);
+
+/* The same, but no task starts once the watch has stopped. The tasks consult it themselves, and so
+ * does the caller while it waits for the last. */
+double share_while_watching(arena *scratch, const task_list *tasks, size_t threads, watch *w);

@@ -125,14 +125,30 @@ static void post(job *j) {
     pthread_cond_signal(&crew.posted);
 }
 
-static void withdraw(job *j) {
+/* With the lock held, until a helper leaves or a while has passed. */
+static void wait_briefly(void) {
+    enum { SECOND = 1000000000, WHILE = SECOND / 50 };
+    struct timespec end;
+    clock_gettime(CLOCK_REALTIME, &end);
+    end.tv_sec += (end.tv_nsec + WHILE) / SECOND;
+    end.tv_nsec = (end.tv_nsec + WHILE) % SECOND;
+    pthread_cond_timedwait(&crew.left, &crew.lock, &end);
+}
+
+static void withdraw(job *j, crew_work *lead) {
     for (double start = clock_seconds();
          j->helping && clock_seconds() - start < seconds_of_spinning;)
         continue;
     pthread_mutex_lock(&crew.lock);
     j->vacancies = 0;
-    while (j->helping)
-        pthread_cond_wait(&crew.left, &crew.lock);
+    while (j->helping) {
+        wait_briefly();
+        if (j->helping) {
+            pthread_mutex_unlock(&crew.lock);
+            lead(j->context);
+            pthread_mutex_lock(&crew.lock);
+        }
+    }
     job **link = &crew.newest;
     while (*link != j)
         link = &(*link)->older;
@@ -146,5 +162,5 @@ void work_with_crew(size_t helpers, crew_work *lead, crew_work *help, void *cont
              .vacancies = helpers < MOST_HELPERS ? helpers : MOST_HELPERS};
     post(&j);
     lead(context);
-    withdraw(&j);
+    withdraw(&j, lead);
 }
