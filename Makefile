@@ -110,7 +110,7 @@ ifdef FOR_PYTHON
 override LDFLAGS += -s -Wl,-rpath,'$$ORIGIN:$$ORIGIN/../../nvidia/cu13/lib:$$ORIGIN/../../nvidia/cuda_nvrtc/lib'
 endif
 
-$(BUILD)/libcrocket-xla.so: $(call objects,python/xla/handler.c)
+$(BUILD)/libcrocket-xla.so: $(call objects,$(wildcard python/xla/*.c))
 $(BUILD)/libcrocket-shortcut.so: $(call objects,$(wildcard python/shortcut/*.c))
 $(BUILD)/libcrocket-xla.so $(BUILD)/libcrocket-shortcut.so: $(BUILD)/libcrocket.so
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared $(filter %.o,$^) -L$(BUILD) -lcrocket -o $@

@@ -9,6 +9,30 @@ import numpy as np
 from crocket._launch import Signature, token
 from crocket._numpy import LikeNumPy
 from crocket._ports import Shape
+from crocket._scene_store import EDITED
+
+
+class ReadOnly(cupy.ndarray):  # type: ignore[misc]
+    """CuPy has no flag for this. Views inherit the refusal, and copies do not."""
+
+    _memory: Any = None
+
+    def __array_finalize__(self, source: Any) -> None:
+        self._memory = getattr(source, "_memory", None)
+
+
+def _refusing(name: str) -> Any:
+    def change(array: Any, *arguments: Any, **keywords: Any) -> Any:
+        if array._memory is array.data.mem:
+            raise ValueError(EDITED)
+        return getattr(cupy.ndarray, name)(array, *arguments, **keywords)
+
+    return change
+
+
+_CHANGES = "__setitem__ __iadd__ __isub__ __imul__ __itruediv__ __ipow__ fill put set sort"
+for _name in _CHANGES.split():
+    setattr(ReadOnly, _name, _refusing(_name))
 
 
 class CuPy(LikeNumPy):
@@ -32,10 +56,21 @@ class CuPy(LikeNumPy):
         with lead.device:
             return cupy.array(values, blocking=True)
 
-    def overwrite(self, array: Any, values: np.ndarray[Any, Any]) -> Any:
-        with array.device:
-            array[...] = cupy.array(values, blocking=True)
-        return array
+    def is_on_device(self, array: Any) -> bool:
+        return True
+
+    def overwrite(self, table: Any, first: int, rows: np.ndarray[Any, Any]) -> None:
+        with table.device:
+            table[first : first + len(rows)] = cupy.array(rows, blocking=True)
+            cupy.cuda.get_current_stream().synchronize()
+
+    def read_only(self, table: Any) -> Any:
+        view = table.view(type=ReadOnly)
+        view._memory = table.data.mem
+        return view
+
+    def synchronize(self, device: int) -> None:
+        cupy.cuda.Device(device).synchronize()
 
     def signature(self, values: Sequence[Any]) -> Signature:
         return tuple(

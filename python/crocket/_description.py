@@ -2,8 +2,9 @@
 
 import os
 import weakref
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Container, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,9 @@ from typing_extensions import Self, Unpack
 from crocket import _keywords
 from crocket import _structs as c
 from crocket._frameworks import is_compiling
-from crocket._library import decoded, lib, listed, warn
+from crocket._implied import with_implied
+from crocket._kernel_cache import KernelCache, as_input
+from crocket._library import decoded, lib, listed
 from crocket._model import Model, ModelOptions, digest, model_of
 from crocket._settings import known_settings, settings_of, unknown_keyword
 from crocket._shortcuts import Shortcuts
@@ -22,9 +25,6 @@ from crocket._srdf import Srdf, read_srdf
 from crocket.cell import CellOptions
 from crocket.kernel import Kernel, kernel_for
 from crocket.results import Vector
-
-# With so many kernels of one algorithm, some number is probably changing from call to call.
-MANY_KERNELS = 32
 
 _all_robots: "weakref.WeakSet[Description]" = weakref.WeakSet()
 
@@ -106,9 +106,10 @@ class Description:
         if options.get("srdf") is None and self._srdf and _checks_itself(algorithm, options):
             options["srdf"] = self._srdf
         settings = settings_of(algorithm, options)
-        if (algorithm, settings) not in self._kernels:
-            self._kernels[algorithm, settings] = kernel_for(self._model, algorithm, settings)
-        return self._kernels[algorithm, settings]
+        if (kernel := self._kernels.get((algorithm, settings))) is None:
+            kernel = kernel_for(self._model, algorithm, settings)
+            self._kernels.add((algorithm, settings), kernel, options)
+        return kernel
 
     def __repr__(self) -> str:
         return f"<crocket.Robot {self.name!r}, n_q={self.n_q}, n_v={self.n_v}>"
@@ -122,10 +123,10 @@ class Description:
     def _adopt(self, model: Model, srdf: str | os.PathLike[str] | Srdf | None) -> None:
         self._model = model
         self._srdf = None if srdf is None else read_srdf(srdf)
+        self._srdf_file = os.path.abspath(self._srdf.path) if self._srdf else None
         self._key = digest(model.key, self._srdf)
-        self._kernels: dict[object, Kernel] = {}
+        self._kernels = KernelCache()
         self._shortcuts: defaultdict[str, Shortcuts] = defaultdict(Shortcuts)
-        self._counts: Counter[str] = Counter()
         _all_robots.add(self)
         info = model.info
         self.name, self.n_q, self.n_v, self.mass = decoded(info.name), info.n_q, info.n_v, info.mass
@@ -143,6 +144,7 @@ class Description:
                 neutral[joint.q_index + 6] = 1
             else:
                 lower[joint.q_index], upper[joint.q_index] = joint.lower, joint.upper
+        self._floating = {place for place, joint in enumerate(joints) if joint.freedom >= 0}
         self.lower, self.upper = _fixed(lower), _fixed(upper)
         self.neutral = _fixed(np.clip(neutral, lower, upper))
         self.velocity_limits = _fixed([joint.velocity for joint in joints])
@@ -159,28 +161,46 @@ class Description:
         for shortcut in shortcuts.newest_first:
             if (result := shortcut(inputs, keywords)) is not None:
                 return result
-        kernel, named = self._resolve(algorithm, keywords)
+        kernel, named = self._resolve_call(algorithm, inputs, keywords)
         result = kernel._run(inputs, named)
         shortcuts.note_miss(kernel, inputs, keywords, named)
         return result
 
+    def _resolve_call(
+        self, algorithm: str, inputs: Sequence[Any], keywords: Mapping[str, Any]
+    ) -> tuple[Kernel, Any]:
+        """The kernel for a method's call, and the inputs among its keywords. A number that keeps
+        changing becomes one of those."""
+        keywords = with_implied(algorithm, inputs, keywords)
+        key, named = _keywords.sort(algorithm, keywords, (), ())
+        if (kernel := self._kernels.get(key)) is not None:
+            return kernel, named
+        if changing := self._kernels.changing(algorithm, keywords):
+            with suppress(TypeError):  # it has no such port; folding will say what is wrong
+                kernel, named = self._resolve(algorithm, keywords, as_inputs=changing)
+                for name in changing:
+                    port = kernel._operands[kernel._places[name]]
+                    named[name] = as_input(port, named[name], self._floating)
+                if all(named[name] is not None for name in changing):
+                    return kernel, named
+        return self._resolve(algorithm, keywords)
+
     def _resolve(
-        self, algorithm: str, keywords: Mapping[str, Any], as_options: Container[str] = ()
+        self,
+        algorithm: str,
+        keywords: Mapping[str, Any],
+        as_options: Container[str] = (),
+        as_inputs: Container[str] = (),
     ) -> tuple[Kernel, Any]:
         """The kernel that a method's keywords ask for, and the inputs among them."""
-        key, inputs = _keywords.sort(algorithm, keywords, as_options)
+        key, inputs = _keywords.sort(algorithm, keywords, as_options, as_inputs)
         if (kernel := self._kernels.get(key)) is None:
-            kernel = self.kernel(algorithm, **_keywords.options_of(algorithm, keywords, inputs))
+            options = _keywords.options_of(algorithm, keywords, inputs)
+            kernel = self.kernel(algorithm, **options)
             ports = [port.name for port in kernel.inputs]
             for name in inputs.keys() - ports:
                 raise unknown_keyword(algorithm, name, [*known_settings(algorithm), *ports])
-            self._kernels[key] = kernel
-            self._counts[algorithm] += 1
-            if self._counts[algorithm] == MANY_KERNELS:
-                warn(
-                    f"{algorithm} has been compiled with {MANY_KERNELS} sets of options; "
-                    "give a number that changes as an array, so that one kernel serves"
-                )
+            self._kernels.add(key, kernel, options)
         return kernel, inputs
 
 

@@ -2,20 +2,37 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Sequence
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from crocket.errors import UnsupportedError
 
 if TYPE_CHECKING:
     import numpy as np
 
+    from crocket._scene_store import Home
     from crocket.kernel import Kernel
 
-# A library's module, its class of arrays, and our module for it. None is imported on our account.
-_LIBRARIES = (("torch", "Tensor", "_torch"), ("jax", "Array", "_jax"), ("cupy", "ndarray", "_cupy"))
+
+class Library(NamedTuple):
+    name: str
+    module: str
+    array_class: str
+    oldest: tuple[int, int]
+    """The oldest version whose arrays work. An older one may still be imported."""
+
+
+# None is imported on our account.
+LIBRARIES = (
+    Library("PyTorch", "torch", "Tensor", (2, 4)),
+    Library("JAX", "jax", "Array", (0, 6)),
+    Library("CuPy", "cupy", "ndarray", (13, 0)),
+)
 
 
 class Framework(ABC):
@@ -55,13 +72,19 @@ class Framework(ABC):
         """A copy that later calls can use, on any stream."""
         return self.convert(values, lead)
 
-    @abstractmethod
-    def overwrite(self, array: Any, values: np.ndarray[Any, Any]) -> Any:
-        """In place, where arrays can change."""
+    def wrapping(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
+        """Like `lasting`, but it may refer to `values`, which then do not change."""
+        return self.lasting(values, lead)
 
-    def is_staging(self) -> bool:
-        """Whether the values that a call uses become constants of a compiled program."""
+    def is_on_device(self, array: Any) -> bool:
+        """Whether we launch on it ourselves, in a queue that runs later."""
         return False
+
+    def table_for_call(self, home: Home) -> Any:
+        return home.table()
+
+    def table_to_show(self, home: Home) -> Any:
+        return home.lend()
 
     def place(self, array: Any) -> Hashable:
         """Its dtype and device, quickly."""
@@ -70,7 +93,10 @@ class Framework(ABC):
 
 def is_compiling() -> bool:
     """Whether torch.compile is reading this code instead of running it."""
-    return "torch" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
+    try:
+        return "torch" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
+    except AttributeError:  # it is old, or another thread is still importing it
+        return False
 
 
 _by_type: dict[type, Framework | None] = {}
@@ -82,10 +108,20 @@ def _loaded(module: str) -> Framework:
     return framework
 
 
+def _refuse_old(library: Library) -> None:
+    version = str(sys.modules[library.module].__version__)
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < library.oldest:
+        raise UnsupportedError(
+            f"crocket needs {library.name} {library.oldest[0]}.{library.oldest[1]} or later for "
+            f"its arrays, and this is {version}; upgrade it, or pass NumPy arrays"
+        )
+
+
 def _framework_of(value: object) -> Framework | None:
-    for library, array_class, module in _LIBRARIES:
-        if isinstance(value, getattr(sys.modules.get(library), array_class, ())):
-            return _loaded(module)
+    for library in LIBRARIES:
+        if isinstance(value, getattr(sys.modules.get(library.module), library.array_class, ())):
+            _refuse_old(library)
+            return _loaded(f"_{library.module}")
     return None
 
 

@@ -1,9 +1,9 @@
 """JAX's arrays. A primitive gives the rules for jvp, transposition and vmap, and is lowered to a
 call of the handler in python/xla/."""
 
-import ctypes
+import weakref
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 from math import prod
 from typing import Any
 
@@ -15,7 +15,10 @@ from jax.interpreters import ad, batching, mlir
 
 from crocket import _structs as c
 from crocket._frameworks import Framework
-from crocket._library import NATIVE, decoded, warn
+from crocket._jax_handler import RUN_TARGET, handler, wait_for_programs
+from crocket._jax_scenes import read_table
+from crocket._library import decoded, is_interrupted, warn
+from crocket._lifetimes import free_retired
 from crocket._operands import (
     batch_shape,
     conformed,
@@ -23,17 +26,9 @@ from crocket._operands import (
     with_mapped_axis_first,
 )
 from crocket._ports import Port, Shape
+from crocket._scene_store import Home
 from crocket.errors import UnsupportedError
 from crocket.kernel import Kernel
-
-TARGET = "crocket_run"
-
-_handler = ctypes.CDLL(str(NATIVE / "libcrocket-xla.so"))
-_handler.crocket_xla_register.argtypes = ctypes.c_char_p, ctypes.c_void_p, c.WarningHandler
-_handler.crocket_xla_register.restype = ctypes.c_bool
-jax.ffi.register_ffi_target(TARGET, jax.ffi.pycapsule(_handler.crocket_xla_on_cpu), "cpu")
-jax.ffi.register_ffi_target(TARGET, jax.ffi.pycapsule(_handler.crocket_xla_on_cuda), "CUDA")
-
 
 _warn_at_once = c.WarningHandler(lambda message, _: warn(decoded(message)))
 
@@ -61,8 +56,10 @@ class Jax(Framework):
         with jax.ensure_compile_time_eval():
             return jnp.array(values)
 
-    def overwrite(self, array: Any, values: np.ndarray[Any, Any]) -> Any:
-        return self.lasting(values, array)
+    def table_for_call(self, home: Home) -> Any:
+        return read_table(home)
+
+    table_to_show = table_for_call
 
     def spread(self, array: Any, shape: Shape) -> Any:
         return jnp.broadcast_to(array, shape)
@@ -70,15 +67,12 @@ class Jax(Framework):
     def default_precision(self) -> str:
         return str(jax.dtypes.canonicalize_dtype(float))
 
-    def is_staging(self) -> bool:
-        return isinstance(jnp.zeros(()), jax.core.Tracer)
-
 
 framework = Jax()
 
 # Each operand has the whole batch or none of it. With `tangent_of`, the kernel is a forward
 # derivative, and the primitive is linear in the operands that the derivative added.
-_run = Primitive(TARGET)
+_run = Primitive(RUN_TARGET)
 _run.multiple_results = True
 TangentOf = tuple[Kernel, tuple[int, ...], tuple[int, ...]] | None
 
@@ -87,6 +81,11 @@ def _varying_axes(array: Any) -> frozenset[Any]:
     """Those of shard_map. JAX has renamed them."""
     aval = jax.typeof(array)
     return frozenset(aval.manual_axis_type.varying if hasattr(aval, "mat") else aval.vma)
+
+
+def _made_varying(array: Any, axes: tuple[Any, ...]) -> Any:
+    lax: Any = jax.lax
+    return lax.pcast(array, axes, to="varying") if hasattr(lax, "pcast") else lax.pvary(array, axes)
 
 
 def _bind(kernel: Kernel, operands: Sequence[Any], tangent_of: TangentOf = None) -> Sequence[Any]:
@@ -100,14 +99,30 @@ def _bind(kernel: Kernel, operands: Sequence[Any], tangent_of: TangentOf = None)
             shape = port.shape if is_shared else batch + port.shape
             array = array.reshape(shape) if is_shared else jnp.broadcast_to(array, shape)
         if missing := varying - _varying_axes(array):
-            array = jax.lax.pcast(array, tuple(sorted(missing, key=str)), to="varying")
+            array = _made_varying(array, tuple(sorted(missing, key=str)))
         fitted.append(array)
     return _run.bind(*fitted, kernel=kernel, tangent_of=tangent_of)  # type: ignore[no-any-return]
 
 
-@cache
+class _Borrowed:
+    """A kernel as the program for its eager calls sees it, which JAX's caches hold for long."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self._kernel = weakref.ref(kernel)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._kernel(), name)
+
+
+_eager_programs: "weakref.WeakKeyDictionary[Kernel, Any]" = weakref.WeakKeyDictionary()
+
+
 def _compiled(kernel: Kernel) -> Any:
-    return jax.jit(partial(_run.bind, kernel=kernel, tangent_of=None))
+    if (program := _eager_programs.get(kernel)) is None:
+        free_retired()
+        program = jax.jit(partial(_run.bind, kernel=_Borrowed(kernel), tangent_of=None))
+        _eager_programs[kernel] = program
+    return program
 
 
 @_run.def_impl
@@ -127,7 +142,9 @@ def _abstract_outputs(*operands: Any, kernel: Kernel, tangent_of: TangentOf) -> 
     """They are sharded, and vary among devices, as the first operand with the batch does."""
     batch, pairs = batch_shape(kernel, operands), zip(kernel._operands, operands, strict=True)
     model = next((a for port, a in pairs if leading_shape(port, a) == batch), operands[0])
-    sharding = model.sharding.update(spec=jax.P(*model.sharding.spec[: len(batch)]))
+    sharding = model.sharding.update(
+        spec=jax.sharding.PartitionSpec(*model.sharding.spec[: len(batch)])
+    )
     return [
         model.update(shape=batch + port.shape, dtype=dtype, weak_type=False, sharding=sharding)
         for port, dtype in zip(kernel.outputs, _dtypes(kernel, operands), strict=True)
@@ -140,10 +157,22 @@ def _layout(port: Port, shape: Shape) -> Shape:
     return (*axes[:-2], axes[-1], axes[-2]) if port.is_transposed else axes
 
 
-def _foreign_call(*operands: Any, kernel: Kernel, tangent_of: TangentOf) -> list[Any]:
-    kernel._keep()
-    if not _handler.crocket_xla_register(kernel._key.encode(), kernel._handle, _warn_at_once):
+def _unregister(key: bytes, handle: Any) -> None:
+    wait_for_programs()
+    handler.crocket_xla_unregister(key, handle)
+
+
+def _register(kernel: Kernel) -> None:
+    if isinstance(kernel, Kernel):  # and not borrowed
+        kernel._lifetime.keep()
+    key, handle = kernel._key.encode(), kernel._handle
+    kernel._lifetime.waits["jax"] = partial(_unregister, key, handle)
+    if not handler.crocket_xla_register(key, handle, _warn_at_once, is_interrupted):
         raise MemoryError
+
+
+def _foreign_call(*operands: Any, kernel: Kernel, tangent_of: TangentOf) -> list[Any]:
+    _register(kernel)
     batch, dtypes = batch_shape(kernel, operands), _dtypes(kernel, operands)
     results = [
         jax.ShapeDtypeStruct(batch + port.shape, np.int32 if dtype == np.bool_ else dtype)
@@ -151,7 +180,7 @@ def _foreign_call(*operands: Any, kernel: Kernel, tangent_of: TangentOf) -> list
     ]
     inputs = zip(kernel._operands, operands, strict=True)
     call = jax.ffi.ffi_call(
-        TARGET,
+        RUN_TARGET,
         results,
         input_layouts=[_layout(port, array.shape) for port, array in inputs],
         output_layouts=[_layout(p, r.shape) for p, r in zip(kernel.outputs, results, strict=True)],

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from crocket import _structs as c
+from crocket._implied import with_implied
 from crocket._keywords import asks_for_port
 from crocket.kernel import Kernel
 from crocket.robot import Robot
@@ -34,6 +35,7 @@ def resolved(
     robot: Robot, algorithm: str, keywords: Mapping[str, Any], *folded: str
 ) -> tuple[Kernel, Mapping[str, Any]]:
     """The kernel and the inputs, from the keywords of a method or the options of a command."""
+    keywords = with_implied(algorithm, (), keywords)
     ports = [name for name, value in keywords.items() if asks_for_port(name, value)]
     return robot._resolve(algorithm, keywords, (*ports, *folded))
 

@@ -13,7 +13,9 @@ from crocket._settings import known_settings
 _PLAIN = frozenset((str, bool, int, float, type(None)))
 
 # Inputs even as Python numbers. Every keyword that is no option is one too.
-_ALWAYS_INPUTS = frozenset(("scene", "margin", "resolution", "random_seed", "attached", "boxes"))
+_ALWAYS_INPUTS = frozenset(
+    ("scene", "margin", "resolution", "random_seed", "attached", "held", "boxes")
+)
 
 # The switches that an input turns on, if the algorithm has them.
 _SWITCHES = {
@@ -23,7 +25,7 @@ _SWITCHES = {
 }
 
 # The options that are the length of an input's last axis but one.
-_LENGTHS = {"boxes": "boxes", "attached": "attached", "tau": "steps"}
+_LENGTHS = {"boxes": "boxes", "attached": "attached", "held": "held", "tau": "steps"}
 
 # The options that an input needs, and cannot imply.
 NEEDS = {
@@ -31,6 +33,7 @@ NEEDS = {
     "inertias": "inertia_link",
     "may_touch": "touch",
     "attached": "attach",
+    "held": "attach",
     "scene_index": "scene",
 }
 
@@ -38,6 +41,8 @@ NEEDS = {
 def _frozen(value: Any) -> object:
     if isinstance(value, list | tuple):
         return tuple(map(_frozen, value))
+    if _is_array(value) or not isinstance(value, Hashable):
+        return None  # no kernel has it, and making one says why
     return value if isinstance(value, np.generic | os.PathLike) else (type(value), value)
 
 
@@ -45,8 +50,15 @@ def _is_array(value: object) -> bool:
     return hasattr(value, "shape") and not isinstance(value, np.generic)
 
 
+def shape_of(value: Any) -> tuple[int, ...]:
+    """Of lists, by their first items: converting them checks the rest."""
+    if isinstance(value, list | tuple):
+        return (len(value), *shape_of(value[0])) if value else (0,)
+    return tuple(getattr(value, "shape", ()))
+
+
 def length_of(algorithm: str, name: str, value: Any) -> int:
-    shape = value.shape if _is_array(value) else np.shape(value)
+    shape = value.shape if _is_array(value) else shape_of(value)
     if len(shape) < 2:
         raise ValueError(
             f"{algorithm}: {name} has the shape {tuple(shape)}, and needs an axis of "
@@ -62,20 +74,24 @@ def asks_for_port(name: str, value: object) -> bool:
 
 
 def sort(
-    algorithm: str, keywords: Mapping[str, Any], as_options: Container[str]
-) -> tuple[object, dict[str, Any]]:
+    algorithm: str,
+    keywords: Mapping[str, Any],
+    as_options: Container[str],
+    as_inputs: Container[str],
+) -> tuple[Hashable, dict[str, Any]]:
     """What decides the kernel, as a key, and the inputs."""
     known = known_settings(algorithm)
     key: list[object] = [algorithm]
     inputs = {}
     for name, value in keywords.items():
         is_option = name in known and (name not in _ALWAYS_INPUTS or name in as_options)
+        is_option = is_option and name not in as_inputs
         if value is None:
             continue
         if is_option and type(value) in _PLAIN:
             key.append((name, value, type(value)))
         elif is_option and not _is_array(value):
-            key.append((name, _frozen(value) if isinstance(value, Hashable | list) else None))
+            key.append((name, _frozen(value)))
         else:
             inputs[name] = value
             is_sized = name in _LENGTHS and _LENGTHS[name] in known

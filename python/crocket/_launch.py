@@ -11,14 +11,19 @@ from typing import TYPE_CHECKING, Any
 
 from crocket._frameworks import Framework
 from crocket._library import check, held_warnings, lib
+from crocket._lifetimes import free_retired
 from crocket._makers import followed_by, makers_for
 from crocket._operands import batch_shape, conformed, leading_shape, precision_of
 from crocket._plan import Plan
 from crocket._ports import Port, Shape
+from crocket._scene_store import lock, steady
 from crocket._strides import buffer_strides
+from crocket.errors import UnsupportedError
 from crocket.scene import Scene
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from crocket.kernel import Kernel
 
 MOST_PLANS = 256
@@ -55,6 +60,31 @@ class EagerFramework(Framework):
 
     @abstractmethod
     def address(self, array: Any, /) -> int: ...
+
+    @abstractmethod
+    def overwrite(self, table: Any, first: int, rows: np.ndarray[Any, Any]) -> None:
+        """Changes rows in place, and waits until they have changed."""
+
+    @abstractmethod
+    def read_only(self, table: Any) -> Any:
+        """A view that refuses changes; or else the table, whose `edit_count` then tells of them."""
+
+    def alias(self, table: Any) -> Any:
+        """Another array on the same memory."""
+        return table.view()
+
+    def edit_count(self, table: Any) -> int | None:
+        return None
+
+    def synchronize(self, device: int) -> None:
+        """Waits for all of its streams."""
+
+    def wait_for_device(self, table: Any) -> None:
+        """Before a live table changes."""
+        if self.is_on_device(table) and (device := self.ordinal(table)) is not None:
+            if self.is_capturing(device):
+                raise UnsupportedError("Scene.set cannot be captured; call it between replays")
+            self.synchronize(device)
 
     def ordinal(self, array: Any) -> int | None:
         """Of its GPU."""
@@ -127,11 +157,21 @@ class EagerFramework(Framework):
 
     def execute(self, kernel: Kernel, plan: Plan, operands: Sequence[Any]) -> Sequence[Any]:
         outputs = self.allocate(plan.outputs, device := plan.device)
+        if kernel._has_scene and device is None:
+            operands, place = list(operands), kernel._places["scene"]
+            operands[place] = steady(self, operands[place])
         buffers = plan.buffers(map(self.address, (*operands, *outputs)))
         options = plan.options_on(0 if device is None else self.stream(device))
         if plan.needs_preparing:
             self._prepare(kernel, plan, options, buffers)
-        if (status := _launch(kernel._handle, options, plan.count, buffers)) or held_warnings:
+        if device is not None and not kernel._lifetime.is_kept and self.is_capturing(device):
+            kernel._lifetime.keep()
+        if kernel._has_scene and device is not None:
+            with lock:
+                status = _launch(kernel._handle, options, plan.count, buffers)
+        else:
+            status = _launch(kernel._handle, options, plan.count, buffers)
+        if status or held_warnings:
             check(status)
         return outputs
 
@@ -142,10 +182,13 @@ class EagerFramework(Framework):
     def _prepare(self, kernel: Kernel, plan: Plan, options: bytes, buffers: bytes) -> None:
         """A bare launch would make do with what was prepared for another batch size. That is
         right only in a capture, which cannot wait for a tuning."""
-        kernel._keep()
+        device = plan.device or 0
+        kernel._lifetime.keep_if_early()
+        kernel._lifetime.waits[device] = partial(self.synchronize, device)
         if plan.kind not in kernel._prepared:
-            if self.is_capturing(plan.device or 0):
+            if self.is_capturing(device):
                 return
+            free_retired()
             lib.crocket_kernel_prepare(kernel._handle, options, plan.count, buffers, None)
             kernel._prepared.add(plan.kind)
         plan.needs_preparing = False

@@ -45,24 +45,29 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "kernel_prepare": (None, _P, _P, c_size_t, _P, _P),
     "tuning_describe": (POINTER(c.TuningInfo), _P),
     "tuning_candidate": (POINTER(c.Candidate), _P, c_int),
-    "scenes_create": (None, c_size_t, c_size_t, _P),
+    "scenes_create_unequal": (None, c_size_t, _P, _P),
+    "scenes_save": (None, _P, c_char_p),
     "scenes_load": (None, c_char_p, c_size_t, _P),
     "scenes_destroy": (c_int, _P),
     "scenes_set": (None, _P, c_size_t, _P, c_size_t),
     "scenes_count": (c_size_t, _P),
     "scenes_obstacle": (POINTER(c.Obstacle), _P, c_size_t, c_size_t),
     "scenes_rows": (c_uint32, _P),
-    "scenes_write": (None, _P, c_int, _P),
+    "scenes_note": (c_char_p, _P, c_size_t, c_size_t, c_int),
+    "scenes_set_note": (None, _P, c_size_t, c_size_t, c_int, c_char_p),
+    "scenes_span": (POINTER(c.SceneSpan), _P, c_size_t),
+    "scenes_write_rows": (None, _P, c_int, c_size_t, c_size_t, _P),
     "generate": (None, _P, _P, _P),
 }
 
-_ERRORS: dict[int, type[Exception]] = {
+_ERRORS: dict[int, type[BaseException]] = {
     1: errors.BadInputError,
     2: errors.BadUsageError,
     3: errors.UnsupportedError,
     4: errors.NoCudaError,
     5: errors.CudaError,
     6: MemoryError,
+    7: KeyboardInterrupt,
 }
 
 # In this package's terms, for messages that are in those of C.
@@ -92,6 +97,8 @@ def warn(message: str) -> None:
 
 def check(status: int, *_: object) -> None:
     message = decoded(lib.crocket_last_error()) if status else ""
+    if _ERRORS.get(status) is KeyboardInterrupt:
+        _in_python.crocket_raise_interruption(None)  # whatever the signal's handler raised
     for held in held_warnings.pop(threading.get_ident(), ()):
         warn(held)
     if status:
@@ -121,7 +128,7 @@ def listed(function: Callable[..., Any], *arguments: object) -> Iterator[Any]:
 def function_maker(name: str) -> Callable[[object], Callable[..., Any]]:
     """From python/shortcut/. It makes a Python function, in C, that is bound to its argument."""
     prototype = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.py_object)
-    return prototype((name, ctypes.PyDLL(str(NATIVE / "libcrocket-shortcut.so"))))
+    return prototype((name, _in_python))
 
 
 def _load() -> ctypes.CDLL:
@@ -137,3 +144,5 @@ def _load() -> ctypes.CDLL:
 
 
 lib = _load()
+_in_python = ctypes.PyDLL(str(NATIVE / "libcrocket-shortcut.so"))
+is_interrupted = ctypes.cast(_in_python.crocket_python_is_interrupted, c_void_p)

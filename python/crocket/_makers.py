@@ -41,7 +41,11 @@ def makers_for(
 
 
 def _from_scene(place: int, home: Hashable, which: int) -> Maker:
-    return lambda values: (values[place] or NO_OBSTACLES)._copies[home][2][which]
+    def make(values: Sequence[Any]) -> Any:
+        own = (NO_OBSTACLES if values[place] is None else values[place])._homes[home]
+        return own.table() if which == 0 else own.rows if which == 1 else own.first_index
+
+    return make
 
 
 def _constant(framework: Framework, number: int, like: Any) -> Maker:

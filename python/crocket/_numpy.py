@@ -62,9 +62,15 @@ class NumPy(LikeNumPy):
     def convert(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
         return values.copy()
 
-    def overwrite(self, array: Any, values: np.ndarray[Any, Any]) -> Any:
-        array[...] = values
-        return array
+    def wrapping(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
+        return values
+
+    def overwrite(self, table: Any, first: int, rows: np.ndarray[Any, Any]) -> None:
+        table[first : first + len(rows)] = rows
+
+    def read_only(self, table: Any) -> Any:
+        """Through a memoryview, so that its flag cannot be set again."""
+        return np.asarray(memoryview(table).toreadonly())
 
     def signature(self, values: Sequence[Any]) -> Signature:
         return tuple(

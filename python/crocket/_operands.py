@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from crocket._constants import holds_tracked
 from crocket._frameworks import Framework
 from crocket._ports import Port, Shape
 from crocket.errors import UnsupportedError
@@ -49,6 +50,10 @@ def precision_of(framework: Framework, kernel: Kernel, values: Sequence[Any]) ->
 
 
 def _from_numbers(value: object, dtype: str, where: str) -> np.ndarray[Any, Any]:
+    if holds_tracked(value):
+        raise TypeError(
+            f"{where} is a list of arrays, whose gradients would be lost; stack them into one"
+        )
     try:
         numbers = np.asarray(value)
     except (ValueError, TypeError, RuntimeError) as problem:
@@ -102,7 +107,9 @@ def conformed(framework: Framework, kernel: Kernel, values: Sequence[Any], lead:
         scene._check_index(values[kernel._places["scene_index"]])
         is_alike = framework.owns(lead) and framework.dtype(lead) == precision
         like = lead if is_alike else framework.convert(np.zeros((), precision), lead)
-        supplied = dict(zip(places, scene._arrays(framework, like), strict=False))
+        home = scene._home(framework, like)
+        arrays = framework.table_for_call(home), home.rows, home.first_index
+        supplied = dict(zip(places, arrays, strict=False))
         values = [supplied.get(place, value) for place, value in enumerate(values)]
     operands: list[Any] = []
     for port, value in zip(kernel._operands, values, strict=True):

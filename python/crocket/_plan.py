@@ -11,7 +11,7 @@ from math import prod
 from typing import TYPE_CHECKING, Any
 
 from crocket import _structs as c
-from crocket._library import hold_warning
+from crocket._library import hold_warning, is_interrupted
 from crocket._ports import Shape
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ def _lasting_ordinal(device: int) -> c_int:
 
 def run_options(device: int | None, precision: str) -> c.RunOptions:
     options = c.RunOptions(sizeof(c.RunOptions), c.CPU, warn=hold_warning)
+    options.is_interrupted = is_interrupted
     options.precision = c.F64 if precision == "float64" else c.F32
     if device is not None:
         options.backend, options.device = c.CUDA, pointer(_lasting_ordinal(device))

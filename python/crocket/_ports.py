@@ -27,6 +27,7 @@ _ITEM_AXES = {
     },
     "force-frame": {"f_ext": 1},
     "inertia-link": {"inertias": 1},
+    "attach": {"attached": 2, "held": 2},
     "touch": {"may_touch": 0},
 }
 _ALWAYS_STACKED = ("poses", "f_ext", "inertias", "may_touch")  # in C, also for one item
@@ -90,7 +91,9 @@ def port_of(info: c.PortInfo, algorithm: str, settings: Settings) -> Port:
         base = base.removeprefix(f"{prefix}_")
     for key, value in settings:
         if base in _ITEM_AXES.get(key, ()) and (not isinstance(value, tuple) or len(value) == 1):
-            port = _with_item_axis(port, base, _ITEM_AXES[key][base], isinstance(value, tuple))
+            is_matrix = base == "target" and ("target-format", "matrix") in settings
+            after = _ITEM_AXES[key][base] + is_matrix
+            port = _with_item_axis(port, base, after, isinstance(value, tuple))
     if base == "free" and port.kind == "output" and any(part in _CHECKS for part in parts):
         port = replace(port, dtype="bool")
     return port

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from crocket import _structs as c
+from crocket._constants import refuse_tracked
 from crocket._library import decoded, encoded, lib, listed
 from crocket._srdf import Srdf, read_srdf
 
@@ -61,6 +62,7 @@ def settings_of(algorithm: str | None, options: Mapping[str, Any]) -> Settings:
         if keyword not in known:
             raise unknown_keyword(algorithm or "crocket", keyword, known)
         key = decoded(known[keyword].key)
+        refuse_tracked(value, f"the option {keyword}")
         if known[keyword].repeats and isinstance(value, list | tuple):
             if not value:
                 raise ValueError(f"the option {keyword} is an empty sequence")

@@ -4,6 +4,7 @@ halves the time of a call, and changes nothing else."""
 from __future__ import annotations
 
 import struct
+import weakref
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from functools import partial
@@ -11,8 +12,9 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crocket._frameworks import choose
-from crocket._launch import EagerFramework, token
+from crocket._launch import EagerFramework
 from crocket._library import check, function_maker
+from crocket._scene_store import lock, steady
 from crocket._structs import RunOptions
 from crocket.scene import Scene
 
@@ -39,6 +41,8 @@ class Slot(NamedTuple):
     function: Callable[..., Any]
     offset: int = 0
     """Of the pointer in the launch that it supplies; 0 for none."""
+    table: Callable[[Any], Any] | None = None
+    """For the argument that is the scene: gives the array to read, and to hold meanwhile."""
 
 
 class Recipe(NamedTuple):
@@ -54,14 +58,18 @@ class Recipe(NamedTuple):
     """Each allocates an array."""
     address: Callable[[Any], int]
     result: Callable[[tuple[Any, ...]], Any]
+    locking: tuple[Callable[[], object], ...]
+    """Empty, or what to call before the launch and after it."""
+    owner: object = None
     check: Callable[[int], None] = check
     declined: None = None
 
 
 class Shortcuts:
-    """Those of one method or one Kernel, whose owner keeps their kernels alive."""
+    """Those of one method, or of one Kernel, which they need not keep alive."""
 
-    def __init__(self) -> None:
+    def __init__(self, holds_kernels: bool = True) -> None:
+        self._holds_kernels = holds_kernels
         self.newest_first: tuple[Shortcut, ...] = ()
         self._misses = -2  # so the second call already tries
 
@@ -75,6 +83,7 @@ class Shortcuts:
         """After a call that took the long way. `named` are the inputs among its keywords."""
         self._misses += 1
         if self._misses % PERIOD == 0 and (recipe := _recipe(kernel, inputs, keywords, named)):
+            recipe = recipe._replace(owner=kernel if self._holds_kernels else None)
             self.newest_first = (_from_recipe(recipe), *self.newest_first)[:MOST_SHORTCUTS]
 
 
@@ -98,18 +107,28 @@ def _recipe(
     }
     sources = kernel._in_order(range(len(inputs)), {name: name for name in named})
     lasting = []
-    for source, value, operand in zip(sources, values, plan.operands(values), strict=True):
-        if operand is value:
+    table = kernel._places["scene"] if kernel._has_scene else None
+    for place, (source, value, operand) in enumerate(
+        zip(sources, values, plan.operands(values), strict=True)
+    ):
+        if place == table and value is not None:
+            supplier = _table_supplier(framework, value, operand)
+            arguments[source] = arguments[source]._replace(offset=next(places), table=supplier)
+        elif operand is value:
             arguments[source] = arguments[source]._replace(offset=next(places))
         else:
             lasting.append(Slot(partial(framework.address, operand), next(places)))
+    probes = [*framework.probes(plan.device)]
     if plan.device is not None:
+        if not kernel._lifetime.is_kept:  # a capture then takes the long way, which keeps it
+            probes.append(partial(framework.is_capturing, plan.device))
         stream = partial(framework.stream, plan.device)
         lasting.append(Slot(stream, len(head) + RunOptions.stream.offset))
 
+    is_shared_with_set = kernel._has_scene and plan.device is not None
     return Recipe(
         launch=head + options + plan.buffers([0] * len(offsets)),
-        conditions=tuple(Condition(probe, probe()) for probe in framework.probes(plan.device)),
+        conditions=tuple(Condition(probe, probe()) for probe in probes),
         arguments=tuple(arguments.values()),
         names=tuple(keywords),
         lasting=tuple(lasting),
@@ -118,13 +137,23 @@ def _recipe(
         ),
         address=framework.address,
         result=partial(tuple.__new__, kernel._result) if kernel._gives_tuple else itemgetter(0),
+        locking=(lock.acquire, lock.release) if is_shared_with_set else (),
     )
+
+
+def _table_supplier(
+    framework: EagerFramework, scene: Any, table: Any
+) -> Callable[[Any], Any] | None:
+    if isinstance(scene, Scene):
+        home = weakref.proxy(scene._home(framework, table))
+        return lambda _: home.table()
+    return None if framework.is_on_device(table) else partial(steady, framework)
 
 
 def _is_same_as(model: object) -> Test:
     """It holds no Scene, and no list that the caller might change."""
     if isinstance(model, Scene):
-        key = token(model)
-        return lambda value: token(value) == key
+        same = weakref.ref(model)
+        return lambda value: value is not None and value is same()
     kind, kept = type(model), deepcopy(model)
     return lambda value: type(value) is kind and value == kept

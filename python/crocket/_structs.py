@@ -25,6 +25,8 @@ MAX_FILE_BYTES = 64 << 20
 MAX_RANK = 4
 SCENE_WIDTH = 20
 OBSTACLE_GROUPS = 24
+NOTE_NAME, NOTE_USER = range(2)
+WHOLE = c_size_t(-1).value
 
 WarningHandler = CFUNCTYPE(None, c_char_p, c_void_p)
 
@@ -192,6 +194,10 @@ class Obstacle(Structure):
         ("half_extents", c_double * 3),
         ("name", c_char_p),
     )
+
+
+class SceneSpan(Structure):
+    _fields_ = (("first_row", c_size_t), ("count", c_size_t), ("capacity", c_size_t))
 
 
 class Buffer(Structure):

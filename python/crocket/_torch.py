@@ -1,7 +1,8 @@
 """PyTorch's tensors. A call that nothing records launches at once; the others go through the
 operator crocket::run, with its derivatives and its rule for vmap."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from crocket._launch import EagerFramework, Signature, token
 from crocket._operands import batch_shape, conformed, precision_of, with_mapped_axis_first
 from crocket._plan import Plan
 from crocket._ports import Shape
+from crocket._scene_store import Home, home_of_live_table, lock
 from crocket._strides import dense_strides
 from crocket.errors import UnsupportedError
 from crocket.kernel import Kernel, kernel_with_key
@@ -28,6 +30,7 @@ _reinterpret = _guards._reinterpret_tensor
 _current_device: Any = getattr(_internals, "_cuda_getDevice", None)
 _has_transforms = _internals._are_functorch_transforms_active
 _mode_count = _internals._len_torch_dispatch_stack
+_has_storage: Callable[[Tensor], bool] = _internals._has_storage
 _is_jit_tracing = _internals._is_tracing
 _dual_level: Callable[[], int] = partial(getattr, forward_ad, "_current_level")
 
@@ -39,11 +42,14 @@ class Torch(EagerFramework):
 
     def run(self, kernel: Kernel, values: Sequence[Any], lead: Tensor) -> Sequence[Tensor]:
         if _is_intercepted(values, lead):
-            kernel._keep()
-            return _apply_transformable(kernel, *conformed(self, kernel, values, lead))
+            checked = conformed(self, kernel, values, lead)
+            if not _is_making_program(values):
+                return _apply_transformable(kernel, *_with_scene_as_it_is(kernel, checked))
+            kernel._lifetime.keep()
+            return _apply_transformable(kernel, *checked)
         plan, operands = self.planned(kernel, values, lead)  # autograd sees any conversion
         if _is_recorded(kernel, values):
-            return _apply_eager((kernel, plan), *operands)
+            return _apply_eager((kernel, plan), *_with_scene_as_it_is(kernel, operands))
         return self.execute(kernel, plan, operands)
 
     def is_plain(self, kernel: Kernel, values: Sequence[Any], lead: Tensor) -> bool:
@@ -85,21 +91,51 @@ class Torch(EagerFramework):
         return array.to(getattr(torch, dtype))
 
     def lasting(self, values: np.ndarray[Any, Any], lead: Tensor) -> Tensor:
-        """An ordinary tensor, under whatever mode or transform it is first needed."""
-        with (
-            torch.inference_mode(False),
-            torch.utils._python_dispatch._disable_current_modes(),
-            torch._C._DisableFuncTorch(),
-        ):
-            return torch.from_numpy(values).to(lead.device, copy=True)
+        with _ordinary_tensors():
+            if lead.is_cpu:  # PyTorch's own copy has threads, which hang in a forked child
+                return torch.from_numpy(values.copy())
+            return torch.from_numpy(values).to(lead.device)
 
-    def overwrite(self, array: Tensor, values: np.ndarray[Any, Any]) -> Tensor:
-        return array.copy_(torch.from_numpy(values))
+    def wrapping(self, values: np.ndarray[Any, Any], lead: Tensor) -> Tensor:
+        with _ordinary_tensors():
+            return torch.from_numpy(values)
+
+    def is_on_device(self, array: Tensor) -> bool:
+        return not array.is_cpu
+
+    def table_for_call(self, home: Home) -> Any:
+        return home.live().table if _is_making_program(()) else home.table()
+
+    def overwrite(self, table: Tensor, first: int, rows: np.ndarray[Any, Any]) -> None:
+        with _ordinary_tensors():
+            part = table.detach()[first : first + len(rows)]
+            if table.is_cpu:
+                part.numpy()[...] = rows
+                torch.autograd.graph.increment_version(table)
+            else:
+                part.copy_(torch.from_numpy(rows))
+
+    def alias(self, table: Tensor) -> Tensor:
+        with _ordinary_tensors():
+            return table.detach()
+
+    def read_only(self, table: Tensor) -> Tensor:
+        return table
+
+    def edit_count(self, table: Tensor) -> int:
+        return table._version
+
+    def wait_for_device(self, table: Tensor) -> None:
+        if not table.is_meta:
+            super().wait_for_device(table)
+
+    def synchronize(self, device: int) -> None:
+        torch.cuda.synchronize(device)
 
     def signature(self, values: Sequence[Any]) -> Signature:
         return tuple(
             [
-                (v.shape, v.stride(), v.dtype, v.device, v.is_neg())
+                (v.shape, v.stride(), v.dtype, v.device, _is_addressable(v))
                 if isinstance(v, Tensor)
                 else token(v)
                 for v in values
@@ -107,11 +143,12 @@ class Torch(EagerFramework):
         )
 
     def strides(self, array: Tensor) -> Shape | None:
-        return None if array.is_neg() else array.stride()
+        return array.stride() if _is_addressable(array) else None
 
     def dense(self, array: Tensor, shape: Shape, is_transposed: bool) -> Tensor:
         strides = self.blueprint(shape, is_transposed, self.dtype(array), array)[1]
-        return array.new_empty_strided(shape, strides).copy_(array)
+        copy = torch.empty_strided(shape, strides, dtype=array.dtype, device=array.device)
+        return copy.copy_(array)
 
     def blueprint(self, shape: Shape, is_transposed: bool, dtype: str, lead: Tensor) -> Any:
         strides = dense_strides(shape)
@@ -150,11 +187,44 @@ class Torch(EagerFramework):
 framework = Torch()
 
 
-def _is_intercepted(values: Sequence[Any], lead: Tensor) -> bool:
+@contextmanager
+def _ordinary_tensors() -> Iterator[None]:
+    """Under whatever mode or transform a lasting one is first needed."""
+    with (
+        torch.inference_mode(False),
+        torch.utils._python_dispatch._disable_current_modes(),
+        torch._C._DisableFuncTorch(),
+    ):
+        yield
+
+
+def _with_scene_as_it_is(kernel: Kernel, operands: Sequence[Tensor]) -> Sequence[Tensor]:
+    """For a derivative that is taken later, when a live table may have changed."""
+    if not kernel._has_scene or not kernel._has_real_output:
+        return operands
+    table = operands[place := kernel._places["scene"]]
+    if _has_storage(table) and home_of_live_table(table.data_ptr()) is None:
+        return operands
+    with lock:
+        return [*operands[:place], table.clone(), *operands[place + 1 :]]
+
+
+def _is_addressable(tensor: Tensor) -> bool:
+    """A negated view is not; nor are autograd's zeros and what a finished transform has left, which
+    have no memory of their own."""
+    return _has_storage(tensor) and not tensor.is_neg() and not tensor._is_zerotensor()
+
+
+def _is_making_program(values: Sequence[Any]) -> bool:
+    """Whether something may be recording the call, to run it again later."""
     for value in values:
         if type(value) not in _PLAIN_TYPES and value is not None and isinstance(value, Tensor):
             return True
-    return bool(_has_transforms() or _mode_count() or _is_jit_tracing() or lead.is_meta)
+    return bool(_mode_count() or _is_jit_tracing())
+
+
+def _is_intercepted(values: Sequence[Any], lead: Tensor) -> bool:
+    return _is_making_program(values) or _has_transforms() or lead.is_meta
 
 
 def _is_recorded(kernel: Kernel, values: Sequence[Any]) -> bool:
@@ -169,7 +239,14 @@ def _is_recorded(kernel: Kernel, values: Sequence[Any]) -> bool:
 
 @torch.library.custom_op("crocket::run", mutates_args=())
 def _operator(key: str, operands: list[Tensor]) -> list[Tensor]:
-    return list(EagerFramework.run(framework, kernel_with_key(key), operands, operands[0]))
+    kernel = kernel_with_key(key)
+    # PyTorch would give zeros. Within _Transformable, which has the rule, the mode is off.
+    if _dual_level() >= 0 and _internals._is_fwd_grad_enabled() and kernel._has_real_output:
+        raise UnsupportedError(
+            f"{kernel.name} has no derivative in forward mode in a program that is already "
+            "compiled or exported; use reverse mode, or compile the function that calls jvp"
+        )
+    return list(EagerFramework.run(framework, kernel, operands, operands[0]))
 
 
 @_operator.register_fake
@@ -197,6 +274,10 @@ def _refuse_old_vmap(tensors: Sequence[Tensor | None]) -> None:
         )
 
 
+def _strided(tensor: Tensor) -> Tensor:
+    return tensor if tensor.layout is torch.strided else tensor.to_dense()
+
+
 def _gradients(context: Any, grads: Sequence[Any], wanted: Sequence[bool]) -> list[Tensor | None]:
     kernel, operands = context.kernel, context.saved_tensors
     of = [place for place, grad in enumerate(grads) if grad is not None]
@@ -204,7 +285,7 @@ def _gradients(context: Any, grads: Sequence[Any], wanted: Sequence[bool]) -> li
     _refuse_old_vmap(grads)
     gradients: list[Tensor | None] = [None] * len(operands)
     if of:
-        given = [*operands, *(grads[place] for place in of)]
+        given = [*operands, *(_strided(grads[place]) for place in of)]
         found = framework.run(kernel._derivative("reverse", of, wrt), given, operands[0])
         for place, gradient in zip(wrt, found, strict=True):
             gradients[place] = gradient.sum_to_size(operands[place].shape)

@@ -10,6 +10,7 @@ import torch
 
 from crocket._description import robot_with_key
 from crocket._frameworks import choose
+from crocket._implied import held_as_rows
 from crocket._torch import framework
 from crocket.kernel import kernel_with_key
 from crocket.scene import Scene, scene_with_key
@@ -19,7 +20,7 @@ from crocket.scene import Scene, scene_with_key
 def _attribute_for_table(key: str, dtype: torch.dtype, device: torch.device) -> str:
     scene, name = scene_with_key(key), re.sub(r"\W", "_", f"_table_{dtype}_{device}")
     like = torch.empty((), dtype=dtype, device=device)
-    setattr(scene, name, scene._arrays(framework, like)[0])
+    setattr(scene, name, scene._home(framework, like).live().table)
     return name
 
 
@@ -36,6 +37,8 @@ def _for_graph(inputs: Sequence[Any], named: Mapping[str, Any]) -> dict[str, Any
             tensors = [t for t in (*inputs, *named.values()) if isinstance(t, torch.Tensor)]
             like = [tensor for tensor in tensors if tensor.is_floating_point()][0]  # noqa: RUF015
             value = table_of(value, like)
+        elif name == "held":
+            value = held_as_rows(value, named.get("attach"))
         plain[name] = str(value) if isinstance(value, os.PathLike) else value
     return plain
 
@@ -57,7 +60,7 @@ def _opaque_call(key: str, algorithm: str, inputs: Sequence[Any], named: dict[st
             named = {**named, name: lead.new_full((), named[name], dtype=torch.int64)}
     inputs, named = _constant(inputs), {name: _constant(value) for name, value in named.items()}
     if algorithm:
-        kernel, named = robot_with_key(key)._resolve(algorithm, named)
+        kernel, named = robot_with_key(key)._resolve_call(algorithm, inputs, named)
     return (kernel if algorithm else kernel_with_key(key))._run(inputs, named)
 
 

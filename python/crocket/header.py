@@ -2,6 +2,8 @@
 
 import os
 import secrets
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from ctypes import byref, c_void_p, pointer, sizeof, string_at
 from pathlib import Path
 from typing import Any, Literal
@@ -11,7 +13,10 @@ from crocket._jobs import LAYOUTS, Algorithms, as_robot, chosen, each_job, preci
 from crocket._library import encoded, hold_warning, lib
 from crocket._plan import run_options
 from crocket._settings import known_settings, settings_in_c, settings_of
+from crocket.errors import BadUsageError
+from crocket.plugins import loaded_plugins
 from crocket.robot import Robot
+from crocket.scene import Scene
 
 
 def generate(
@@ -36,7 +41,7 @@ def generate(
         algorithms: as for `tune`, and the option `name` renames a function. An input among the
             options only gives the function that port, but a number as `random_seed` is folded in.
             Without any, the header has the default algorithms.
-        path: a file to write it to as well, atomically.
+        path: a file to write it to as well, atomically. It cannot be one of the inputs.
         namespace: inside crocket::robots, unless it has a "::"; by default the robot's name.
         kinematics, end_effector: add the float functions with quaternion poses.
         tuned: emit each tier as it ran fastest on GPU 0, for this `batch`, `dtype` and `layout`.
@@ -44,8 +49,10 @@ def generate(
         options: go to every algorithm that takes them.
     """
     robot, shared = as_robot(robot), settings_of(None, options)
-    kernels = []
-    for name, own in each_job(algorithms):
+    kernels, jobs = [], list(each_job(algorithms))
+    if path is not None:
+        _refuse_to_replace(path, robot, [options, *(own for _, own in jobs)])
+    for name, own in jobs:
         taken = {key: value for key, value in options.items() if key in known_settings(name)}
         kernel, _ = resolved(robot, name, {**taken, **own}, "random_seed")
         kernels.append(kernel)
@@ -70,6 +77,20 @@ def generate(
     if path is not None:
         _write_atomically(Path(path).resolve(), text)
     return text.decode()
+
+
+def _refuse_to_replace(
+    path: str | os.PathLike[str], robot: Robot, options: Iterable[Mapping[str, Any]]
+) -> None:
+    named = [each.get(key) for each in options for key in ("srdf", "scene")]
+    named = [value._file if isinstance(value, Scene) else value for value in named]
+    for source in (*robot._model.files, robot._srdf_file, *named, *loaded_plugins):
+        with suppress(OSError):  # either does not exist
+            if isinstance(source, str | os.PathLike) and os.path.samefile(source, path):
+                raise BadUsageError(
+                    f"{os.fspath(path)} is an input of this header, and would be lost; "
+                    "give another path"
+                )
 
 
 def _write_atomically(path: Path, text: bytes) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from crocket._frameworks import choose, is_compiling
 from crocket._library import decoded, encoded, lib, listed, warn
+from crocket._lifetimes import Lifetime
 from crocket._model import Model, digest
 from crocket._ports import Port, port_of, with_row_counts, with_scene_names
 from crocket._settings import Settings, settings_in_c, unknown_keyword
@@ -18,7 +19,6 @@ from crocket.results import tuple_type
 _NOT_INHERITED = {"as", "only", "formulation", "tier", "threads", "problems", "staging"}
 
 _by_key: "weakref.WeakValueDictionary[str, Kernel]" = weakref.WeakValueDictionary()
-_kept: set["Kernel"] = set()
 
 
 class Kernel:
@@ -35,7 +35,7 @@ class Kernel:
         handle = c_void_p()
         with settings_in_c(settings) as in_c:
             lib.crocket_kernel_create(model.handle, encoded(algorithm), byref(in_c), byref(handle))
-        weakref.finalize(self, _destroy, handle, model).atexit = False
+        self._lifetime = Lifetime(self, handle, model)
         info = lib.crocket_kernel_describe(handle).contents
         self.name, self.operations = decoded(info.name), info.operations
 
@@ -59,7 +59,7 @@ class Kernel:
         self._result = tuple_type(tuple(port.name for port in self.outputs))
         self._derivatives: dict[object, Kernel] = {}
         self._plans: dict[object, Any] = {}
-        self._shortcuts = Shortcuts()
+        self._shortcuts = Shortcuts(holds_kernels=False)
         self._prepared: set[object] = set()
         for warning in listed(lib.crocket_kernel_warning, handle):
             warn(decoded(warning))
@@ -110,10 +110,6 @@ class Kernel:
             values[self._places[name]] = value
         return values
 
-    def _keep(self) -> None:
-        """For good, since queued work, a CUDA graph or a compiled program may still run it."""
-        _kept.add(self)
-
     def _derivative(self, mode: str, of: Sequence[int], wrt: Sequence[int]) -> "Kernel":
         """By places among the outputs and the operands. Its further operands and its outputs are
         in the same order."""
@@ -133,10 +129,6 @@ class Kernel:
             inherited = [setting for setting in settings if setting[0] not in _NOT_INHERITED]
             self._derivatives[wanted] = kernel_for(model, algorithm, (*inherited, *more))
         return self._derivatives[wanted]
-
-
-def _destroy(handle: c_void_p, _model_that_must_outlive_it: Model) -> None:
-    lib.crocket_kernel_destroy(handle)
 
 
 def kernel_for(model: Model, algorithm: str, settings: Settings) -> Kernel:

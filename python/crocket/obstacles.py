@@ -1,17 +1,20 @@
 """The obstacles of a scene."""
 
+import json
 from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from crocket import _structs as c
+from crocket._constants import constant, constants, refuse_tracked
 from crocket._library import decoded, encoded
 from crocket.results import Vector
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Obstacle:
-    """A shape at a pose in the world."""
+    """A shape at a pose in the world. Its numbers are constants: it refuses an array whose gradient
+    is being recorded. Two are equal if their values are, whether in tuples, lists or arrays."""
 
     _: KW_ONLY
     position: Vector = (0.0, 0.0, 0.0)
@@ -20,19 +23,30 @@ class Obstacle:
     groups: Collection[int] = ()
     """Numbers from 0 to 23, for the input `may_touch`."""
     name: str | None = None
+    user: Any = None
+    """Anything that JSON can hold. It is kept and saved with the obstacle."""
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        users = [json.loads(user_as_json(obstacle)) for obstacle in (self, other)]
+        return _identity(self) == _identity(other) and bool(users[0] == users[1])
+
+    def __hash__(self) -> int:
+        return hash(_identity(self))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Box(Obstacle):
     half_extents: Vector
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sphere(Obstacle):
     radius: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Capsule(Obstacle):
     """Along its z axis."""
 
@@ -40,7 +54,7 @@ class Capsule(Obstacle):
     half_length: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cylinder(Obstacle):
     """Along its z axis."""
 
@@ -48,7 +62,7 @@ class Cylinder(Obstacle):
     half_length: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plane(Obstacle):
     """Solid below its z = 0."""
 
@@ -56,39 +70,74 @@ class Plane(Obstacle):
 _CLASSES = {c.BOX: Box, c.SPHERE: Sphere, c.CAPSULE: Capsule, c.CYLINDER: Cylinder, c.PLANE: Plane}
 
 
-def _numbers(name: str, values: Any, count: int) -> tuple[float, ...]:
-    if not hasattr(values, "__len__") or len(values) != count:
-        raise ValueError(f"an obstacle's {name} is {count} numbers, not {values!r}")
-    return tuple(map(float, values))
+def _geometry(obstacle: Obstacle) -> int:
+    for geometry, kind in _CLASSES.items():
+        if isinstance(obstacle, kind):
+            return geometry
+    raise TypeError(f"{obstacle!r} is not a Box, Sphere, Capsule, Cylinder or Plane")
+
+
+def _numbers(obstacle: Obstacle) -> dict[str, Any]:
+    """By their names in C."""
+    extents = getattr(obstacle, "half_extents", None)
+    length = constant(getattr(obstacle, "half_length", 0), "an obstacle's half_length")
+    return {
+        "position": constants(obstacle.position, 3, "an obstacle's position"),
+        "quaternion": constants(obstacle.quaternion, 4, "an obstacle's quaternion"),
+        "radius": constant(getattr(obstacle, "radius", 0), "an obstacle's radius"),
+        "half_extents": (0.0, 0.0, length)
+        if extents is None and not isinstance(obstacle, Box)
+        else constants(extents, 3, "an obstacle's half_extents"),
+    }
+
+
+def _identity(obstacle: Obstacle) -> tuple[object, ...]:
+    return *_numbers(obstacle).values(), frozenset(map(int, obstacle.groups)), obstacle.name
+
+
+def _as_list(value: Any) -> Any:
+    refuse_tracked(value, "an obstacle's user")
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"an obstacle's user is saved as JSON, which cannot hold {value!r}")
+    return value.tolist()
+
+
+def user_as_json(obstacle: Obstacle) -> bytes:
+    return json.dumps(obstacle.user, allow_nan=False, ensure_ascii=False, default=_as_list).encode()
 
 
 def obstacle_in_c(obstacle: Obstacle) -> c.Obstacle:
-    geometries = [geometry for geometry, kind in _CLASSES.items() if isinstance(obstacle, kind)]
-    if not geometries:
-        raise TypeError(f"{obstacle!r} is not a Box, Sphere, Capsule, Cylinder or Plane")
+    geometry, numbers = _geometry(obstacle), _numbers(obstacle)
     if not all(group in range(c.OBSTACLE_GROUPS) for group in obstacle.groups):
         raise ValueError(f"groups are from 0 to {c.OBSTACLE_GROUPS - 1}, not {obstacle.groups!r}")
-    if not any(quaternion := _numbers("quaternion", obstacle.quaternion, 4)):
+    if not any(numbers["quaternion"]):
         raise ValueError("an obstacle's quaternion is zero")
-    extents = getattr(obstacle, "half_extents", (0, 0, getattr(obstacle, "half_length", 0)))
     return c.Obstacle(
-        geometry=geometries[0],
+        geometry=geometry,
         groups=sum({1 << int(group) for group in obstacle.groups}),
-        position=_numbers("position", obstacle.position, 3),
-        quaternion=quaternion,
-        radius=float(getattr(obstacle, "radius", 0)),
-        half_extents=_numbers("half_extents", extents, 3),
         name=None if obstacle.name is None else encoded(obstacle.name),
+        **numbers,
     )
 
 
-def obstacle_from_c(given: c.Obstacle) -> Obstacle:
+def held_row(obstacle: Obstacle) -> list[float]:
+    """As the input `held` has it: the geometry, three sizes, the position and the quaternion."""
+    geometry, numbers = _geometry(obstacle), _numbers(obstacle)
+    if geometry == c.PLANE or len(obstacle.groups):
+        raise ValueError(f"what is held is no Plane, and is in no groups: {obstacle!r}")
+    half = numbers["half_extents"]
+    size = half if geometry == c.BOX else (numbers["radius"], 0.0, half[2])
+    return [float(geometry), *size, *numbers["position"], *numbers["quaternion"]]
+
+
+def obstacle_from_c(given: c.Obstacle, user: bytes | None = None) -> Obstacle:
     kind: Any = _CLASSES[given.geometry]
     fields = {
         "position": tuple(given.position),
         "quaternion": tuple(given.quaternion) if any(given.quaternion) else Obstacle.quaternion,
         "groups": tuple(group for group in range(c.OBSTACLE_GROUPS) if given.groups >> group & 1),
         "name": None if given.name is None else decoded(given.name),
+        "user": None if user is None else json.loads(user, strict=False),
         "half_extents": tuple(given.half_extents),
         "radius": given.radius,
         "half_length": given.half_extents[2],

@@ -3,12 +3,14 @@ the commands, with `_` for `-`.
 
 Where either is allowed, Python numbers are folded into the kernel, which is compiled for those
 values, and an array is an input, which can differ by problem and by call and has a derivative.
+Numbers that keep changing become an input too.
 """
 
 import os
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
+from crocket.obstacles import Obstacle
 from crocket.results import Array, Values
 from crocket.scene import Scene
 
@@ -75,6 +77,9 @@ class RolloutOptions(DynamicsOptions, SceneOptions, total=False):
     friction: Values
     slip_speed: Values
     q_target: Values
+    """(..., n_q), or (..., steps, n_q) for a target in each step."""
+    pd_per_step: bool
+    """Which of those it is, for a batch that is as long as the rollout."""
     kp: Values
     kd: Values
 
@@ -85,33 +90,54 @@ class CollisionOptions(SceneOptions, total=False):
     touch: Names
     may_touch: Values
     """For each of those links, the groups of obstacles that it may touch, as bits."""
-    attach: str
+    attach: Names
     attached: Values
-    """(..., spheres, 4): the centres and radii of spheres that this frame carries."""
+    """(..., spheres, 4): the centres and radii of spheres that each such frame carries."""
+    held: Values | Obstacle
+    """(..., shapes, 11), or obstacles in that frame: what it holds, which is checked exactly."""
     holder: Names
 
 
-class CheckOptions(CollisionOptions, total=False):
+class PairOptions(TypedDict, total=False):
+    movable_only: bool
+    """Leave out the links that are fixed to the world, against the scene."""
+    moving: Names
+    """Keep only the pairs that the joints which move these frames can move apart."""
+
+
+class DistanceOptions(CollisionOptions, PairOptions, total=False):
+    pass
+
+
+class MarginOptions(CollisionOptions, total=False):
     margin: Values
     """(..., 2): the distances to keep from the scene, and within the robot."""
 
 
+class CheckOptions(MarginOptions, PairOptions, total=False):
+    pass
+
+
 class EdgeOptions(CheckOptions, total=False):
     samples: int
-    """Either this or `resolution` is needed."""
+    """With this or `resolution`, only samples are checked, and not the whole edge."""
     resolution: Values
     fraction: bool
 
 
 class IkStepOptions(Options, total=False):
+    target_format: Literal["quaternion", "pose", "matrix"]
+    """By default, what the target's shape says."""
     pos_weight: Values
     ori_weight: Values
 
 
-class IkOptions(IkStepOptions, CheckOptions, total=False):
+class IkOptions(IkStepOptions, MarginOptions, total=False):
     collision_free: bool
     """A scene implies it. False sets the robot's SRDF aside."""
     q_start: Values
+    max_move: Values
+    """The furthest that each coordinate may end from `q_start`: one number, or (n_v,)."""
     pos_tol: Values
     ori_tol: Values
     axis_weights: Values

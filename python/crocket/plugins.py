@@ -8,7 +8,7 @@ from crocket._library import LIBRARY, NATIVE, check, decoded, lib, listed
 from crocket._settings import known_settings
 from crocket.errors import BadInputError
 
-_loaded: set[Path] = set()
+loaded_plugins: set[Path] = set()
 
 
 def include_dir() -> Path:
@@ -18,7 +18,7 @@ def include_dir() -> Path:
 
 def load_plugin(path: str | os.PathLike[str]) -> None:
     """Registers a shared library's algorithms, once. `Robot.kernel` then runs them."""
-    if (path := Path(path).resolve()) in _loaded:
+    if (path := Path(path).resolve()) in loaded_plugins:
         return
     ctypes.CDLL(str(LIBRARY), ctypes.RTLD_GLOBAL)  # a plugin need not link to it
     try:
@@ -28,7 +28,7 @@ def load_plugin(path: str | os.PathLike[str]) -> None:
     status = start()
     known_settings.cache_clear()
     check(status)
-    _loaded.add(path)
+    loaded_plugins.add(path)
 
 
 def algorithms() -> dict[str, str]:

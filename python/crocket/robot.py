@@ -32,7 +32,7 @@ class Robot(Description):
         """The world pose (12,) of a frame, or (frames, 12) of several; by default of every link.
 
         A pose is the position and then the rotation's columns, which `split_pose` takes apart.
-        With `rotation="quaternion"` it is qw qx qy qz x y z, as a target of `ik_solve` is.
+        With `rotation="quaternion"` it is qw qx qy qz x y z. Either is a target for IK.
         """
         return self._call("frame_poses", (q,), {"frame": frame, **options})
 
@@ -110,7 +110,7 @@ class Robot(Description):
         self, q: ArrayT, qd: Values, tau: Values, dt: Values, **options: Unpack[o.RolloutOptions]
     ) -> r.Trajectory[ArrayT]:
         """The states (steps, n_q) and (steps, n_v) after each row of tau (steps, n_v) has acted
-        for dt. `f_ext` has the axis of steps too."""
+        for dt. `f_ext` has the axis of steps too, and `q_target` may."""
         steps = length_of("rollout", "tau", tau)
         return self._call("rollout", (q, qd, tau), {"steps": steps, "dt": dt, **options})
 
@@ -133,7 +133,7 @@ class Robot(Description):
         *,
         gradient: bool = False,
         closest: bool = False,
-        **options: Unpack[o.CollisionOptions],
+        **options: Unpack[o.DistanceOptions],
     ) -> r.Distances[ArrayT]:
         """The least signed distances to the `scene`, and within the robot."""
         outputs = {"gradient": gradient, "closest": closest}
@@ -144,17 +144,19 @@ class Robot(Description):
         return self._call("collision_check", (q,), options)
 
     def collision_edges(self, q_from: Array, q_to: Values, **options: Unpack[o.EdgeOptions]) -> Any:
-        """Booleans: whether each straight line is free, at a number of `samples` or at a
-        `resolution`. With `fraction=True`, the named tuple (free, free_fraction)."""
+        """Booleans: whether each straight line is free at every point; or only at a number of
+        `samples`, or at a `resolution`. With `fraction=True`, the named tuple
+        (free, free_fraction)."""
         return self._call("collision_edges", (q_from, q_to), options)
 
-    # ---- Inverse kinematics. A target is qw qx qy qz x y z. ----
+    # ---- Inverse kinematics. A target is (7,), (12,) or (4, 4). ----
 
     def ik_solve(
         self, target: ArrayT, *, frame: Names, **options: Unpack[o.IkOptions]
     ) -> r.IkSolution[ArrayT]:
-        """A configuration within the limits that brings the frame to the target (7,), which is
-        qw qx qy qz x y z. Check `status`: 0 is solved.
+        """A configuration within the limits that brings the frame to the target. That is
+        qw qx qy qz x y z (7,), a pose (12,) as `frame_poses` gives it, or a matrix (4, 4).
+        Check `status`: 0 is solved.
 
         It avoids collisions if it has a `scene`, or the robot has an SRDF, or with
         `collision_free=True`; and otherwise checks none, not even of the robot with itself.

@@ -11,6 +11,7 @@ import numpy as np
 from crocket import _structs as c
 from crocket._jobs import Algorithms, as_robot, chosen, each_job, precision_named, resolved
 from crocket._library import decoded, lib, listed
+from crocket._lifetimes import free_retired
 from crocket._operands import check_shape, leading_shape
 from crocket._plan import run_options
 from crocket._ports import Port
@@ -127,7 +128,9 @@ def _tune(kernel: Kernel, given: Mapping[str, Any], batch: int, options: c.RunOp
             )
             samples[place] = c.Samples(arrays[-1].ctypes.data, array.size // max(port.width, 1))
     options.samples, tuning = samples, c_void_p()
-    kernel._keep()
+    kernel._lifetime.keep_if_early()
+    kernel._lifetime.waits["tuned"] = lambda: None  # so that it is not unloaded during a capture
+    free_retired()
     lib.crocket_kernel_prepare(kernel._handle, byref(options), batch, buffers, byref(tuning))
 
     info = lib.crocket_tuning_describe(tuning).contents

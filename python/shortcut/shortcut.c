@@ -7,9 +7,22 @@
 #include <string.h>
 
 /* The fields of a Recipe, a Condition and a Slot. */
-enum { LAUNCH, CONDITIONS, ARGUMENTS, NAMES, LASTING, OUTPUTS, ADDRESS, RESULT, CHECK, DECLINED };
+enum {
+    LAUNCH,
+    CONDITIONS,
+    ARGUMENTS,
+    NAMES,
+    LASTING,
+    OUTPUTS,
+    ADDRESS,
+    RESULT,
+    LOCKING,
+    OWNER,
+    CHECK,
+    DECLINED
+};
 enum { PROBE, WANTED };
-enum { FUNCTION, OFFSET };
+enum { FUNCTION, OFFSET, TABLE };
 
 typedef struct {
     const crocket_kernel *kernel;
@@ -56,8 +69,16 @@ static answer conditions_hold(PyObject *conditions) {
     return holds;
 }
 
+/* The argument that is the scene. Its table is asked for only once the shortcut is known to apply.
+ */
+typedef struct {
+    PyObject *slot, *value;
+    PyObject *table; /* a reference of our own */
+} scene_argument;
+
 /* The arguments are those by position, and then those that have names. */
-static answer take_arguments(PyObject *recipe, PyObject *inputs, PyObject *keywords, launch *l) {
+static answer take_arguments(PyObject *recipe, PyObject *inputs, PyObject *keywords, launch *l,
+                             scene_argument *scene) {
     PyObject *arguments = item(recipe, ARGUMENTS), *names = item(recipe, NAMES);
     ssize_t count = PyTuple_Size(arguments), by_position = count - PyTuple_Size(names);
     answer fits =
@@ -67,10 +88,19 @@ static answer take_arguments(PyObject *recipe, PyObject *inputs, PyObject *keywo
                                           : PyDict_GetItem(keywords, item(names, i - by_position));
         PyObject *slot = item(arguments, i);
         fits = value ? truth_of(call(item(slot, FUNCTION), value)) : NO;
-        if (fits == YES && PyLong_AsSsize_t(item(slot, OFFSET)))
+        if (item(slot, TABLE) != item(recipe, DECLINED)) /* which is None */
+            *scene = (scene_argument){slot, value, NULL};
+        else if (fits == YES && PyLong_AsSsize_t(item(slot, OFFSET)))
             fits = fill(l, slot, call(item(recipe, ADDRESS), value));
     }
     return fits;
+}
+
+static answer take_table(PyObject *recipe, scene_argument *scene, launch *l) {
+    if (!scene->slot)
+        return YES;
+    scene->table = call(item(scene->slot, TABLE), scene->value);
+    return scene->table ? fill(l, scene->slot, call(item(recipe, ADDRESS), scene->table)) : FAILED;
 }
 
 static answer take_lasting(PyObject *slots, launch *l) {
@@ -92,9 +122,15 @@ static answer allocate(PyObject *recipe, PyObject *outputs, launch *l) {
 }
 
 static answer start(PyObject *recipe, const launch *l) {
+    PyObject *locking = item(recipe, LOCKING);
+    bool locks = PyTuple_Size(locking);
+    if (locks && truth_of(PyObject_CallNoArgs(item(locking, 0))) == FAILED)
+        return FAILED;
     PyThreadState *thread = PyEval_SaveThread();
     crocket_status status = crocket_kernel_launch(l->kernel, &l->options, l->batch, l->buffers);
     PyEval_RestoreThread(thread);
+    if (locks && truth_of(PyObject_CallNoArgs(item(locking, 1))) == FAILED)
+        return FAILED;
     if (status == CROCKET_OK)
         return YES;
     Py_DecRef(PyObject_CallFunction(item(recipe, CHECK), "i", status)); /* which raises */
@@ -107,7 +143,8 @@ static PyObject *repeat(PyObject *recipe, PyObject *const *given, ssize_t count)
     PyObject *model = item(recipe, LAUNCH);
     memcpy(&l, PyBytes_AsString(model), (size_t)PyBytes_Size(model));
 
-    answer applies = count == 2 ? take_arguments(recipe, given[0], given[1], &l) : NO;
+    scene_argument scene = {0};
+    answer applies = count == 2 ? take_arguments(recipe, given[0], given[1], &l, &scene) : NO;
     if (applies == YES)
         applies = conditions_hold(item(recipe, CONDITIONS));
     if (applies != YES) {
@@ -117,9 +154,11 @@ static PyObject *repeat(PyObject *recipe, PyObject *const *given, ssize_t count)
     }
 
     PyObject *outputs = PyTuple_New(PyTuple_Size(item(recipe, OUTPUTS))), *result = NULL;
-    if (outputs && take_lasting(item(recipe, LASTING), &l) == YES &&
-        allocate(recipe, outputs, &l) == YES && start(recipe, &l) == YES)
+    if (outputs && take_table(recipe, &scene, &l) == YES &&
+        take_lasting(item(recipe, LASTING), &l) == YES && allocate(recipe, outputs, &l) == YES &&
+        start(recipe, &l) == YES)
         result = call(item(recipe, RESULT), outputs);
+    Py_DecRef(scene.table);
     Py_DecRef(outputs);
     return result;
 }

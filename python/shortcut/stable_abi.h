@@ -47,6 +47,12 @@ void Py_IncRef(PyObject *object);
 void Py_DecRef(PyObject *object);
 PyObject *PyErr_Occurred(void);
 void PyErr_Clear(void);
+int PyErr_CheckSignals(void);
+void PyErr_Fetch(PyObject **type, PyObject **value, PyObject **traceback);
+void PyErr_Restore(PyObject *type, PyObject *value, PyObject *traceback);
+int Py_AddPendingCall(int (*function)(void *), void *argument);
+unsigned PyGILState_Ensure(void); /* an enum in Python.h, as is the next one's argument */
+void PyGILState_Release(unsigned state);
 PyThreadState *PyEval_SaveThread(void);
 void PyEval_RestoreThread(PyThreadState *thread);
 

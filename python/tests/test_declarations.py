@@ -27,7 +27,7 @@ def test_structs_and_constants_are_the_headers():
     claims = []
     for name, value in vars(_structs).items():
         if name.isupper() and isinstance(value, int):
-            claims.append(f"CROCKET_{name} == {value}")
+            claims.append(f"CROCKET_{name} == {value}U")
         elif hasattr(value, "_fields_"):
             struct = "crocket" + re.sub("[A-Z]", lambda letter: "_" + letter[0].lower(), name)
             for field, kind in value._fields_:
@@ -43,6 +43,7 @@ def test_structs_and_constants_are_the_headers():
         errors.NoCudaError: "NO_CUDA",
         errors.CudaError: "CUDA_FAILED",
         MemoryError: "OUT_OF_MEMORY",
+        KeyboardInterrupt: "INTERRUPTED",
     }
     claims += [f"CROCKET_{statuses[kind]} == {code}" for code, kind in _library._ERRORS.items()]
     assert len(claims) > 250

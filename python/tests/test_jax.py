@@ -1,5 +1,6 @@
 """jit, vmap, derivatives and shard_map."""
 
+import gc
 from functools import partial
 
 import numpy as np
@@ -10,6 +11,7 @@ from common import DIFFERENTIABLE, OBSTACLES, ROBOTS, TOOL, assert_close, draw, 
 
 jax = pytest.importorskip("jax")
 check_grads = pytest.importorskip("jax.test_util").check_grads
+P = jax.sharding.PartitionSpec
 FRAMEWORK = "jax"
 
 
@@ -63,7 +65,7 @@ def test_shard_map_runs_and_differentiates(home, arm):
         distance = arm.collision_distance(q, scene=scene).env_distance
         return arm.rnea_derivatives(q, qd, q).dtau_dq[:, 1, 2] + distance
 
-    specs = {"in_specs": (jax.P("batch"), jax.P()), "out_specs": jax.P("batch")}
+    specs = {"in_specs": (P("batch"), P()), "out_specs": P("batch")}
     sharded, given = jax.jit(jax.shard_map(cost, mesh=mesh, **specs)), (draw(8, 6), draw(6))
     assert_close(np.asarray(sharded(*given)), cost(*given))
     assert "all-gather" not in sharded.lower(*given).compile().as_text()
@@ -71,10 +73,10 @@ def test_shard_map_runs_and_differentiates(home, arm):
 
 
 def test_sharded_arrays_give_the_right_values_under_jit(arm):
-    q = draw(8, 6)
+    q, using_mesh = draw(8, 6), getattr(jax, "set_mesh", None) or jax.sharding.use_mesh
     for kind in (jax.sharding.AxisType.Auto, jax.sharding.AxisType.Explicit):
-        with jax.set_mesh(jax.make_mesh((4,), ("batch",), (kind,), devices=jax.devices("cpu"))):
-            spread = jax.device_put(q, jax.P("batch"))
+        with using_mesh(jax.make_mesh((4,), ("batch",), (kind,), devices=jax.devices("cpu"))):
+            spread = jax.device_put(q, P("batch"))
             assert_close(np.asarray(jax.jit(arm.crba)(spread)), arm.crba(q))
 
 
@@ -87,13 +89,79 @@ def test_a_table_as_an_argument_follows_its_scene(home, arm):
         assert_close(home.get(found), arm.collision_distance(q, scene=scene).env_distance)
 
 
-def test_changing_a_scene_that_was_compiled_in_warns(home, arm):
-    q, scene = home.put(draw(4, 6)), crocket.Scene(OBSTACLES)
-    jax.vmap(partial(arm.collision_check, scene=scene))(q)
-    scene.set(OBSTACLES)
-    jax.jit(lambda: arm.collision_check(q, scene=scene))()
-    with pytest.warns(crocket.CrocketWarning, match="keep the obstacles"):
-        scene.set([])
+def test_compiled_functions_follow_their_scene_and_are_not_traced_again(home, arm):
+    q, scene, traces = draw(4, 6), crocket.Scene(OBSTACLES), []
+
+    def distance(at):
+        traces.append(1)
+        return arm.collision_distance(at, scene=scene).env_distance
+
+    def by_table(at):
+        return arm.collision_distance(at, scene=scene.table(at)).env_distance
+
+    functions = [
+        jax.jit(distance),
+        jax.jit(by_table),
+        jax.vmap(jax.jit(lambda at: distance(at))),
+        jax.jit(partial(jax.lax.map, distance)),
+        jax.jit(distance).lower(home.put(q)).compile(),
+    ]
+    slopes = jax.jit(jax.grad(lambda at: distance(at).sum()))
+    for first in range(4):
+        scene.set(OBSTACLES[first:])
+        wanted = arm.collision_distance(q, scene=scene, gradient=True)
+        for function in functions:
+            assert_close(home.get(function(home.put(q))), wanted.env_distance)
+        assert_close(home.get(slopes(home.put(q))), wanted.env_gradient)
+        assert bool(traces) == (first == 0)
+        traces.clear()
+
+
+def test_a_call_that_is_still_queued_sees_the_scene_of_its_time(home, arm):
+    q, scene = draw(4, 6), crocket.Scene(OBSTACLES)
+    stall = jax.jit(lambda m: home.put(q) + 0 * jax.numpy.linalg.matrix_power(m, 64).sum())
+    distance = jax.jit(lambda at: arm.collision_distance(at, scene=scene).env_distance)
+    found, wanted, matrix = [], [], home.put(np.eye(400))
+    for first in range(5):
+        scene.set(OBSTACLES[first : first + 1])
+        found.append(distance(stall(matrix)))
+        wanted.append(arm.collision_distance(q, scene=scene).env_distance)
+    assert_close(np.array([home.get(each) for each in found]), wanted)
+
+
+def test_a_program_keeps_the_scene_and_the_kernel_that_it_was_made_with(home):
+    q, robot = draw(6), crocket.Robot(ROBOTS / "ur5_spheres.urdf", gravity=(0, 0, 1))
+
+    def distance(at, count, robot=robot):
+        scene = crocket.Scene(OBSTACLES[:count])
+        return robot.collision_distance(at, scene=scene, no_self_collision=True).env_distance
+
+    wanted = distance(q, 1), distance(q, 2)
+    first = jax.jit(partial(distance, count=1)).lower(home.put(q)).compile()
+    jax.clear_caches()
+    gc.collect()
+    second = jax.jit(partial(distance, count=2))(home.put(q))
+    del distance, robot
+    gc.collect()
+    assert_close(np.array([home.get(first(home.put(q))), home.get(second)]), wanted)
+
+
+def test_a_scene_can_change_in_a_callback_but_not_while_tracing(home, arm):
+    q, scene = home.put(draw(6)), crocket.Scene(OBSTACLES)
+
+    @partial(jax.jit, static_argnums=1)
+    def check(at, change):
+        distance = arm.collision_distance(at, scene=scene).env_distance
+        change(distance)
+        return distance
+
+    with pytest.raises(crocket.UnsupportedError, match=r"Scene\.set cannot be compiled"):
+        check(q, lambda _: scene.set([]))
+    later = partial(jax.debug.callback, lambda _: scene.set([]))
+    assert np.isfinite(home.get(check(q, later)))
+    jax.effects_barrier()
+    assert np.isinf(home.get(check(q, later)))
+    jax.effects_barrier()
 
 
 def test_missing_derivatives_are_errors(home, arm):

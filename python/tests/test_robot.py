@@ -55,13 +55,6 @@ def test_warnings_point_at_the_caller():
     assert caught[0].filename == __file__
 
 
-def test_a_number_that_keeps_changing_draws_a_warning():
-    robot, q = crocket.Robot(UR5), draw(6)
-    with pytest.warns(crocket.CrocketWarning, match="give a number that changes as an array"):
-        for step in range(32):
-            robot.crba(q, armature=0.01 * step)
-
-
 def test_ik_avoids_self_collision_if_the_robot_has_an_srdf(arm):
     target = arm.frame_poses(3 * draw(100, 6), frame=TOOL, rotation="quaternion")
     for options, is_free in [({}, True), ({"collision_free": False}, False)]:

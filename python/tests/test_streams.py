@@ -1,9 +1,12 @@
 """Order on a stream, and CUDA graphs."""
 
+import gc
+import weakref
+
 import pytest
 
 import crocket
-from common import OBSTACLES, assert_close, cupy_home, draw, states, torch_home
+from common import OBSTACLES, ROBOTS, assert_close, cupy_home, draw, states, torch_home
 
 pytestmark = pytest.mark.gpu
 
@@ -42,12 +45,18 @@ def test_torch_calls_queue_on_the_current_stream(in_torch, arm):
     check_order(in_torch, arm, lambda: torch.cuda._sleep(CYCLES), lambda: not stream.query())
 
 
-def test_cupy_calls_queue_on_the_current_stream(in_cupy, arm):
+def cupy_stall():
     import cupy
 
     source = f'extern "C" __global__ void stall() {{ auto t = clock64(); while (clock64() - t < {CYCLES}); }}'  # noqa: E501
-    stall, stream = cupy.RawKernel(source, "stall"), cupy.cuda.get_current_stream()
-    check_order(in_cupy, arm, lambda: stall((1,), (1,), ()), lambda: not stream.done)
+    cupy.RawKernel(source, "stall")((1,), (1,), ())
+
+
+def test_cupy_calls_queue_on_the_current_stream(in_cupy, arm):
+    import cupy
+
+    stream = cupy.cuda.get_current_stream()
+    check_order(in_cupy, arm, cupy_stall, lambda: not stream.done)
 
 
 def work(robot, q, scene):
@@ -100,6 +109,57 @@ def test_a_capture_needs_a_warm_call_or_a_tuning(in_torch, arm):
         found = arm.crba(q, armature=0.125)
     graph.replay()
     assert_close(in_torch.get(found), arm.crba(draw(9, 6), armature=0.125))
+
+
+def check_change_waits(home, robot, stall, elsewhere):
+    """A check is held up on one stream while the scene changes on another."""
+    q, scene = home.put(draw(9, 6)), crocket.Scene(OBSTACLES)
+    wanted = robot.collision_distance(draw(9, 6), scene=scene).env_distance
+    for _ in range(3):
+        home.get(work(robot, q, scene)[1])
+    stall()
+    before = work(robot, q, scene)[1]
+    with elsewhere:
+        scene.set([])
+    after = work(robot, q, scene)[1]
+    assert_close(home.get(before), wanted)
+    assert (home.get(after) == float("inf")).all()
+
+
+def test_a_change_waits_for_torchs_other_streams(in_torch, arm):
+    import torch
+
+    elsewhere = torch.cuda.stream(torch.cuda.Stream())
+    check_change_waits(in_torch, arm, lambda: torch.cuda._sleep(CYCLES), elsewhere)
+
+
+def test_a_change_waits_for_cupys_other_streams(in_cupy, arm):
+    import cupy
+
+    check_change_waits(in_cupy, arm, cupy_stall, cupy.cuda.Stream(non_blocking=True))
+
+
+def test_a_graph_keeps_its_kernel_and_refuses_a_change(in_torch, arm, monkeypatch):
+    import torch
+
+    monkeypatch.setattr(crocket._lifetimes, "KEPT_WITHOUT_ASKING", 0)
+    robot = crocket.Robot(ROBOTS / "ur5_spheres.urdf", gravity=(3, 0, 0))
+    q, scene, graph = in_torch.put(draw(9, 6)), crocket.Scene(OBSTACLES), torch.cuda.CUDAGraph()
+    work(arm, q, scene)
+    for _ in range(3):
+        robot.crba(q)
+    with torch.cuda.graph(graph):
+        found = robot.crba(q)
+        with pytest.raises(crocket.UnsupportedError, match="cannot be captured"):
+            scene.set([])
+    kernel = weakref.ref(robot.kernel("crba"))
+    del robot
+    gc.collect()
+    crocket._lifetimes.free_retired()
+    assert kernel() is not None
+    graph.replay()
+    assert_close(in_torch.get(found), arm.crba(draw(9, 6)))
+    assert scene.obstacles() == OBSTACLES
 
 
 def test_compiled_graphs_run_forward_and_backward(in_torch, arm):

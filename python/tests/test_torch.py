@@ -59,14 +59,50 @@ def test_missing_derivatives_are_errors(home, arm):
         solution.q.sum().backward()
 
 
-def test_a_scene_that_changes_before_backward_is_noticed(home, arm):
+def test_a_scene_that_was_first_used_for_inference_can_be_differentiated(home, arm):
     (q,), scene = leaves(home, draw(6)), crocket.Scene(OBSTACLES)
     with torch.inference_mode():
-        arm.collision_distance(q, scene=scene)
-    distance = arm.collision_distance(q, scene=scene).env_distance
+        wanted = arm.collision_distance(q, scene=scene, gradient=True).env_gradient
+    distance, pull_back = torch.func.vjp(lambda at: arm.collision_distance(at, scene=scene)[0], q)
+    arm.collision_distance(q, scene=scene).env_distance.backward()
     scene.set([])
-    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
-        distance.backward()
+    for found in (q.grad, *pull_back(torch.ones_like(distance))):
+        assert_close(home.get(found), home.get(wanted))
+    with torch.no_grad():
+        assert_close(home.get(pull_back(torch.ones_like(distance))[0]), home.get(wanted))
+
+
+def test_gradients_without_memory_of_their_own_are_read(home, arm):
+    q, (x,) = home.put(draw(3, 6)), leaves(home, draw(3, 6, seed=1))
+    for _ in range(3):  # the derivative of sgn is a tensor of zeros that has no storage
+        for function in (torch.sgn, lambda tau: 0 * tau + torch.sgn(tau).detach()):
+            (found,) = torch.autograd.grad((function(arm.rnea(x, q, q)) * x).sum(), x)
+            assert torch.equal(found, torch.sgn(arm.rnea(x, q, q)))
+    _, slope = torch.func.jvp(lambda at: arm.rnea(at, torch.sgn(at), q), (q,), (q,))
+    assert torch.equal(slope, torch.func.jvp(lambda at: arm.rnea(at, q.sgn(), q), (q,), (q,))[1])
+
+    rows = torch.tensor([1], device=q.device)
+    picked = torch.nn.functional.embedding(rows, arm.rnea(x, q, q), sparse=True)
+    gradients = (torch.autograd.grad(y.sum(), x)[0] for y in (picked, arm.rnea(x, q, q)[1]))
+    assert_close(*map(home.get, gradients))
+
+
+def test_compiled_code_drops_no_tangent(home, arm):
+    torch.compiler.reset()
+    q = home.put(draw(6))
+
+    class Mass(torch.nn.Module):
+        def forward(self, q):
+            return arm.crba(q)
+
+    exported = torch.export.export(Mass(), (q,)).module()
+    with pytest.raises(crocket.UnsupportedError, match="forward mode"):
+        torch.func.jvp(exported, (q,), (q,))
+    with (
+        pytest.raises(crocket.UnsupportedError, match="forward mode"),
+        torch.autograd.forward_ad.dual_level(),
+    ):
+        exported(torch.autograd.forward_ad.make_dual(q, q))
 
 
 def test_a_table_may_move(home, arm):
@@ -195,6 +231,8 @@ def test_an_exported_program_runs_and_differentiates(home, arm):
     assert_close(home.get(exported(q)), home.get(cost(q)))
     gradients = (torch.autograd.grad(function(q).sum(), q)[0] for function in (exported, cost))
     assert_close(*map(home.get, gradients))
+    cost.scene.set(OBSTACLES[3:4])
+    assert_close(home.get(exported(q)), home.get(cost(q)))
 
 
 def test_meta_tensors_give_shapes():

@@ -22,14 +22,21 @@ print(small.is_from_cache)
 """
 
 
+def with_tuning(tmp_path):
+    return os.environ | {"CROCKET_CACHE_DIR": str(tmp_path / "cache"), "CROCKET_TUNE": ""}
+
+
+def with_stand_in(tmp_path):
+    fake = ROOT / os.environ.get("CROCKET_BUILD", "build") / "fake"
+    if not (fake / "libcuda.so.1").exists():
+        pytest.skip("the stand-in for CUDA is not built")
+    paths = {"LD_LIBRARY_PATH": str(fake), "CROCKET_NVRTC": str(fake / "libnvrtc.so")}
+    return with_tuning(tmp_path) | paths
+
+
 @pytest.mark.parametrize("is_real", [False, pytest.param(True, marks=pytest.mark.gpu)])
 def test_a_tuning_is_kept_for_the_next_process(tmp_path, is_real):
-    environment = os.environ | {"CROCKET_CACHE_DIR": str(tmp_path / "cache"), "CROCKET_TUNE": ""}
-    if not is_real:
-        fake = ROOT / os.environ.get("CROCKET_BUILD", "build") / "fake"
-        if not (fake / "libcuda.so.1").exists():
-            pytest.skip("the stand-in for CUDA is not built")
-        environment |= {"LD_LIBRARY_PATH": str(fake), "CROCKET_NVRTC": str(fake / "libnvrtc.so")}
+    environment = with_tuning(tmp_path) if is_real else with_stand_in(tmp_path)
     assert [python(SCRIPT, env=environment).strip() for _ in range(2)] == ["False", "True"]
 
 

@@ -1,16 +1,10 @@
-/* What XLA calls to run a kernel. A program names the kernel by a key that is the same in every
- * process. The operands are the inputs, each table followed by its length, and all are dense. */
-#include "ffi.h"
-
-#include <crocket/crocket.h>
+/* What XLA calls to run a kernel. The operands are the inputs, each table followed by its length,
+ * and all are dense. */
+#include "handler.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define EXPORTED __attribute__((visibility("default")))
-
-enum { KEY_LENGTH = 32 };
 
 /* What a launch must share with another for one preparation to serve. A stream tells its device. */
 typedef struct launch_kind {
@@ -21,27 +15,30 @@ typedef struct launch_kind {
     int size; /* the batch's power of two */
 } launch_kind;
 
+/* Entries are only ever added, so nothing takes a lock. */
 typedef struct entry {
     struct entry *older;
     char key[KEY_LENGTH];
-    const crocket_kernel *kernel;
+    _Atomic(const crocket_kernel *) kernel; /* null once it is gone */
     crocket_warning_handler *warn;
+    bool (*is_interrupted)(void *context);
     _Atomic(launch_kind *) prepared;
 } entry;
 
 static _Atomic(entry *) newest;
 
-static entry *find_entry(const char *key) {
-    entry *found = newest;
-    while (found && memcmp(found->key, key, KEY_LENGTH) != 0)
-        found = found->older;
-    return found;
+/* The newest with the key, of this kernel or, for null, of any that is not gone. */
+static entry *find_entry(const char *key, const crocket_kernel *kernel) {
+    for (entry *e = key ? newest : NULL; e; e = e->older)
+        if (e->kernel && (!kernel || e->kernel == kernel) && memcmp(e->key, key, KEY_LENGTH) == 0)
+            return e;
+    return NULL;
 }
 
-/* The kernel must last as long as the process. False if memory ran out. */
+/* False if memory ran out. */
 EXPORTED bool crocket_xla_register(const char *key, const crocket_kernel *kernel,
-                                   crocket_warning_handler *warn) {
-    if (find_entry(key))
+                                   crocket_warning_handler *warn, bool (*is_interrupted)(void *)) {
+    if (find_entry(key, kernel))
         return true;
     entry *added = calloc(1, sizeof *added);
     if (!added)
@@ -49,22 +46,16 @@ EXPORTED bool crocket_xla_register(const char *key, const crocket_kernel *kernel
     memcpy(added->key, key, KEY_LENGTH);
     added->kernel = kernel;
     added->warn = warn;
+    added->is_interrupted = is_interrupted;
     while (!atomic_compare_exchange_weak(&newest, &added->older, added))
         continue;
     return true;
 }
 
-static xla_error *failure(const xla_call *call, int code, const char *message) {
-    xla_error_request request = {sizeof request, NULL, message, code};
-    return call->api->create_error(&request);
-}
-
-static entry *entry_of(const xla_call *call) {
-    const xla_attributes *given = &call->attributes;
-    if (given->count != 1 || given->types[0] != XLA_STRING_ATTRIBUTE)
-        return NULL;
-    const xla_string *key = given->values[0];
-    return key->length == KEY_LENGTH ? find_entry(key->chars) : NULL;
+/* No program that is running may use the kernel. */
+EXPORTED void crocket_xla_unregister(const char *key, const crocket_kernel *kernel) {
+    for (entry *found; (found = find_entry(key, kernel));)
+        found->kernel = NULL;
 }
 
 /* A port may have one axis more or fewer in Python, but only of length one. */
@@ -124,29 +115,21 @@ static crocket_status prepare_once(entry *known, const crocket_run_options *opti
 }
 
 static xla_error *handle(const xla_call *call, crocket_backend backend) {
-    if (call->extensions && call->extensions->type == XLA_METADATA_EXTENSION) {
-        xla_metadata *metadata = ((xla_metadata_extension *)call->extensions)->metadata;
-        metadata->version =
-            (xla_version){sizeof(xla_version), NULL, XLA_MAJOR_VERSION, XLA_MINOR_VERSION};
-        metadata->traits = 0; /* not for command buffers: the first launch compiles */
+    if (has_given_metadata(call))
         return NULL;
-    }
-    entry *known = entry_of(call);
+    entry *known = find_entry(key_of(call), NULL);
     if (!known)
         return failure(call, XLA_NOT_FOUND,
                        "crocket: this program was compiled with a kernel that this process does "
                        "not have; load the robot, and make the same call once");
 
-    crocket_run_options options = {sizeof options, backend, CROCKET_F32, .warn = known->warn};
+    crocket_run_options options = {sizeof options, backend, CROCKET_F32, .warn = known->warn,
+                                   .is_interrupted = known->is_interrupted};
     crocket_buffer buffers[CROCKET_MAX_PORTS];
     size_t batch = bind_buffers(call, known->kernel, buffers, &options.precision);
-    if (backend == CROCKET_CUDA) {
-        xla_stream_request request = {sizeof request, NULL, call->context, NULL};
-        xla_error *error = call->api->get_stream(&request);
-        if (error)
-            return error;
-        options.stream = request.stream;
-    }
+    xla_error *error = backend == CROCKET_CUDA ? get_stream(call, &options.stream) : NULL;
+    if (error)
+        return error;
     if ((batch && backend == CROCKET_CUDA && prepare_once(known, &options, batch, buffers)) ||
         crocket_kernel_launch(known->kernel, &options, batch, buffers))
         return failure(call, XLA_INTERNAL, crocket_last_error());
