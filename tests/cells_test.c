@@ -201,6 +201,19 @@ START_TEST(the_written_cell_finds_its_meshes_and_keeps_its_limits) {
 }
 END_TEST
 
+START_TEST(the_world_stays_when_a_link_of_its_name_is_placed) {
+    crocket_robot_options options = {
+        .size = sizeof options,
+        .base = &(crocket_placement){.position = {0, 0, 1}},
+        .tools = &(crocket_tool){"mark", "world", .placement.position = {2, 0, 0}},
+        .tool_count = 1};
+    const crocket_robot *robot = parse_robot("<robot><link name='world'/></robot>", &options);
+    const double *poses =
+        answer(random_problems(make_kernel(robot, "frame_poses", NULL), 1, 0), "poses");
+    ck_assert(poses[2] == 1 && poses[12] == 2 && poses[14] == 0);
+}
+END_TEST
+
 START_TEST(a_mount_brings_its_doubts_along) {
     static const char *const parts[][2] = {
         {"<robot><link name='p'/><link name='q'><colision/></link><joint name='w' "
@@ -221,5 +234,6 @@ void add_cells_tests(TCase *to) {
     tcase_add_test(to, each_option_changes_the_hash_and_the_recipe_rebuilds_it);
     tcase_add_loop_test(to, a_bad_cell_is_refused, 0, COUNT_OF(refused));
     tcase_add_test(to, the_written_cell_finds_its_meshes_and_keeps_its_limits);
+    tcase_add_test(to, the_world_stays_when_a_link_of_its_name_is_placed);
     tcase_add_loop_test(to, a_mount_brings_its_doubts_along, 0, 2);
 }

@@ -36,7 +36,8 @@ typedef struct crocket_placement {
 /* Another URDF whose root link is fixed to the robot or to the world. */
 typedef struct crocket_mount {
     const char *path; /* of the URDF */
-    const char *on;   /* a frame of the robot, of a mount or of a tool; null for the world */
+    const char
+        *on; /* a frame of the robot, of a mount or of a tool; "world" or null for the world */
     crocket_placement placement; /* of its root link in that frame */
     const char *prefix;          /* for the names of its links and joints, or null */
     const char *srdf_path;       /* its own SRDF, whose names have no prefix, or null */

@@ -164,8 +164,9 @@ static fixture add_tool(urdf_file *file, const crocket_tool *tool) {
     return (fixture){id, (int)file->links.count - 1, tool->on, pose_of(file, id, &tool->placement)};
 }
 
-static bool is_world(const urdf_file *file, const char *frame) {
-    return !frame || (strcmp(frame, "world") == 0 && !is_frame(file, frame));
+/* Even if a link has that name, as many a root does: the base's pose would move it. */
+static bool is_world(const char *frame) {
+    return !frame || strcmp(frame, "world") == 0;
 }
 
 static int frame_for(const urdf_file *file, const fixture *item) {
@@ -178,7 +179,7 @@ static int frame_for(const urdf_file *file, const fixture *item) {
 
 static void fix(urdf_file *file, const fixture *item) {
     urdf_link *link = &file->links.at[item->link];
-    if (is_world(file, item->on)) {
+    if (is_world(item->on)) {
         link->in_world = item->placement;
         return;
     }
