@@ -20,6 +20,8 @@ typedef struct {
     xml_document document;
     xml_element *open;
     int depth, skipped_depth;
+    /* The root's. They wait for the end, since libxml2 would leak if on_note raised. */
+    VECTOR(const xml_element *) entities;
     const char *problem; /* the first error */
     int problem_line;
 } reader;
@@ -63,12 +65,11 @@ static void open_element(reader *r, const char *name, const char **attributes) {
     r->depth++;
 }
 
-static void close_element(reader *r) {
+static const xml_element *close_element(reader *r) {
     const xml_element *closed = r->open;
     r->open = closed->parent;
     r->depth--;
-    if (r->open == r->document.root)
-        r->request->on_child(closed, r->request->context);
+    return closed;
 }
 
 static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
@@ -99,10 +100,13 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
 static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri) {
     (void)name, (void)prefix, (void)uri;
     reader *r = context;
-    if (r->skipped_depth)
+    if (r->skipped_depth) {
         r->skipped_depth--;
-    else
-        close_element(r);
+        return;
+    }
+    const xml_element *closed = close_element(r);
+    if (r->open == r->document.root)
+        r->request->on_child(closed, r->request->context);
 }
 
 /* The only instructions are the notes that xml_tidy leaves in place of text. */
@@ -115,7 +119,9 @@ static void on_note(void *context, const xmlChar *kind, const xmlChar *entity) {
     } else if (keeps_children(r)) {
         open_element(r, arena_string(r->memory, (const char *)entity),
                      NEW(r->memory, const char *, 1));
-        close_element(r);
+        const xml_element *closed = close_element(r);
+        if (r->open == r->document.root)
+            PUSH(r->memory, r->entities, closed);
     }
 }
 
@@ -176,6 +182,8 @@ xml_document xml_read(arena *memory, const char *bytes, size_t length, const xml
     if (r.problem || !r.document.root)
         raise_error(CROCKET_BAD_INPUT, "%s:%d: malformed XML: %s", request->source, r.problem_line,
                     r.problem ? r.problem : "no root element");
+    for (uint32_t i = 0; i < r.entities.count; i++)
+        request->on_child(r.entities.at[i], request->context);
     return r.document;
 }
 
