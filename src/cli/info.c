@@ -50,11 +50,10 @@ static algorithm_report report_on(const arguments *given, const crocket_robot *r
         report.frame = deepest_link(robot);
         PUSH(given->memory, settings, (crocket_setting){required, report.frame});
     }
-    static const crocket_setting sizes[] = {
-        {"boxes", "1"}, {"samples", "2"}, {"steps", "1"}, {"dt", "input"}};
+    static const crocket_setting sizes[] = {{"boxes", "1"}, {"steps", "1"}, {"dt", "input"}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
         if (crocket_algorithm_takes(algorithm->name, sizes[i]) &&
-            !listed_value(settings, sizes[i].key) && !listed_value(settings, "resolution"))
+            !listed_value(settings, sizes[i].key))
             PUSH(given->memory, settings, sizes[i]);
     if (!listed_value(settings, "tier"))
         PUSH(given->memory, settings, (crocket_setting){"tier", "thread"});
@@ -217,6 +216,8 @@ static void print_as_json(arena *memory, const crocket_robot *robot, algorithm_r
 
 static void run_info(const arguments *given) {
     const crocket_robot *robot = load_robot(given);
+    if (listed_value(given->settings, "scene"))
+        given_scenes(given); /* no count depends on the obstacles, but a bad file is an error */
     algorithm_reports reports = {0};
     for (const crocket_algorithm_info *algorithm;
          (algorithm = crocket_algorithm((int)reports.count));)
