@@ -124,6 +124,7 @@ void add_collision_trials(trial_list *trials, unsigned every) {
 void add_control_trials(trial_list *trials, unsigned every) {
     static const char *const kinds[][2] = {
         {"rollout", "steps=3,dt=0.0001,contact=yes,friction=input,pd=yes,integrator=rk4"},
+        {"rollout", "steps=3,dt=0.005,contact=yes,friction=input,pd-per-step=yes"},
         {"rollout", "steps=5,dt=0.01,derivative=reverse"},
         {"collision_distance", "derivative=reverse"},
         {"aba", "derivative=forward"}};

@@ -62,6 +62,11 @@ void pick_record(crocket_trace *trace, const void *records, int count, crocket_s
 crocket_scalar pick_number(crocket_trace *trace, const int *numbers, int count,
                            crocket_scalar index);
 
+/* Of u32: the quotient, rounded up. */
+static inline crocket_scalar divided_up(crocket_scalar a, crocket_scalar b) {
+    return crocket_div(crocket_add(a, crocket_sub(b, crocket_like(b, 1))), b);
+}
+
 /* A count of rounds, or 0 if they are not needed. */
 static inline crocket_scalar unless(crocket_scalar is_needless, crocket_scalar rounds) {
     return crocket_select(is_needless, crocket_like(rounds, 0), rounds);
@@ -222,5 +227,7 @@ picked_cluster pick_cluster(const collision_model *model, crocket_scalar pair, b
 
 /* Also true if an input is not valid. */
 crocket_scalar collides(const collision_model *model, crocket_array q);
+
+void output_free(crocket_trace *trace, crocket_scalar is_free);
 
 #define NO_INDEX UINT32_MAX

@@ -2,28 +2,6 @@
  * distances decide the rest, and the first hit ends the work. */
 #include "frontend/algorithms/hits.h"
 
-posture at_rest(const collision_model *model, crocket_array q) {
-    crocket_trace *trace = model->trace;
-    return (posture){model, poses_on_demand(trace, crocket_bodies(trace, q)), zero_twists(trace),
-                     .half = crocket_real(trace, 0)};
-}
-
-posture on_edge(const collision_model *model, const edge *line, const motion_bounds *bounds,
-                crocket_scalar t, crocket_scalar half) {
-    crocket_array q = configuration_at(line, t);
-    crocket_body bodies = crocket_bodies(model->trace, q);
-    return (posture){model, poses_on_demand(model->trace, bodies),
-                     body_twists(line, bodies, q, half), bounds, half};
-}
-
-/* a h^2 / 2 */
-crocket_scalar drift_of(const posture *at, int body, int frame) {
-    if (!at->bounds)
-        return crocket_like(at->half, 0);
-    return crocket_mul(acceleration_bound(at->bounds, body, frame),
-                       crocket_mul(crocket_mul(at->half, at->half), crocket_like(at->half, 0.5)));
-}
-
 crocket_scalar collides(const collision_model *model, crocket_array q) {
     posture at = at_rest(model, q);
     verdict found = no_hit(model->trace);

@@ -38,10 +38,6 @@ typedef struct {
     crocket_scalar begin, width;
 } row;
 
-static crocket_scalar divided_up(crocket_scalar a, crocket_scalar b) {
-    return crocket_div(crocket_add(a, crocket_sub(b, crocket_like(b, 1))), b);
-}
-
 static crocket_scalar start_of(row pieces, crocket_scalar piece) {
     return crocket_min(crocket_mul_add(piece, pieces.width, pieces.begin),
                        crocket_like(piece, TICKS));
@@ -86,7 +82,11 @@ static finding check_row(const proof *p, row pieces) {
     bool has_pairs = model->pairs.count || model->shape_pairs.count;
     crocket_scalar parts = crocket_add(scene_parts(model->scene), crocket_u32(trace, has_pairs));
 
-    crocket_scalar index = crocket_map(crocket_mul(count, parts)), part = crocket_div(index, count),
+    /* The minimum changes nothing, but tells the tuner how many lanes can be of use. */
+    crocket_scalar index = crocket_map(
+                       crocket_min(crocket_mul(count, parts),
+                                   crocket_u32(trace, MOST_PIECES * (SCENE_PARTS + 1)))),
+                   part = crocket_div(index, count),
                    piece = crocket_sub(index, crocket_mul(part, count));
     crocket_scalar low = start_of(pieces, piece), high = start_of(pieces, crocket_add(piece, one));
     posture at = on_edge(model, p->line, p->bounds, part_of_edge(crocket_add(low, high), 0.5),

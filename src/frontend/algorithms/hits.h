@@ -34,7 +34,7 @@ const motion_bounds *bound_motion(const collision_model *model, const edge *line
 crocket_scalar acceleration_bound(const motion_bounds *bounds, int body, int frame);
 crocket_scalar speed_bound(const motion_bounds *bounds, int body);
 
-/* ---- Postures ---- */
+/* ---- postures.c ---- */
 
 /* The robot at rest, or in the middle of a piece of an edge that goes on for `half` either way.
  * Each point then stays within its drift of a line along its velocity. */
@@ -46,12 +46,16 @@ typedef struct {
     crocket_scalar half;
 } posture;
 
-/* These are in collision_check.c. */
+typedef struct {
+    crocket_transform pose;
+    crocket_motion twist;
+} body_state;
+
 posture at_rest(const collision_model *model, crocket_array q);
 posture on_edge(const collision_model *model, const edge *line, const motion_bounds *bounds,
                 crocket_scalar t, crocket_scalar half);
+body_state pick_state(const posture *at, crocket_scalar body); /* as pick_for_body */
 crocket_scalar drift_of(const posture *at, int body, int frame);
-void output_free(crocket_trace *trace, crocket_scalar is_free);
 
 /* `hit`: the posture itself collides. `doubt`: the rest of its piece is not proved free. */
 typedef struct {
@@ -67,6 +71,9 @@ static inline verdict no_hit(crocket_trace *trace) {
     return (verdict){no, no};
 }
 
+/* Runs a check in a branch, which a hit skips. */
+verdict unless_hit(const posture *at, verdict (*check)(const posture *, verdict), verdict so_far);
+
 /* Each adds to `so_far`, and does no work if that is a hit already. */
 verdict hits_scene(const posture *at, scene_view scene, verdict so_far); /* scene_check.c */
 verdict hits_itself(const posture *at, verdict so_far);                  /* self_check.c */
@@ -80,7 +87,10 @@ typedef struct {
     crocket_scalar drift, margin;
 } encounter;
 
-/* Only if `is_near`. With a constant there, a few spheres are unrolled. */
+/* A range of the model's balls, which is unrolled if it is known. */
+verdict spheres_hit(const posture *at, crocket_scalar first, crocket_scalar count, encounter with);
+
+/* Only if `is_near`. */
 verdict hits_obstacle(const posture *at, const cluster *own, encounter with,
                       crocket_scalar is_near);
 

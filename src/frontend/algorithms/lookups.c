@@ -2,6 +2,10 @@
  * in their bodies' frames, where they are constant tables that all threads share. */
 #include "frontend/algorithms/collision.h"
 
+/* A table of poses lies in each thread's memory, and filling it costs more than a few selections.
+ */
+enum { MOST_SELECTED_BODIES = 12 };
+
 ball *placed_bounds(const collision_model *model, const crocket_transform *poses) {
     ball *placed =
         crocket_trace_allocate(model->trace, (size_t)model->cluster_count, sizeof *placed);
@@ -52,7 +56,16 @@ void pick_for_body(const collision_model *model, const void *records_from_world,
     int count = 0;
     FOR_EACH_CLUSTER(c, model)
     count = c->body + 2 > count ? c->body + 2 : count;
-    pick_record(model->trace, records_from_world, count, body, picked);
+    if (count > MOST_SELECTED_BODIES) {
+        pick_record(model->trace, records_from_world, count, body, picked);
+        return;
+    }
+    crocket_scalar *records = (crocket_scalar *)records_from_world;
+    for (size_t i = 0; i < picked.count; i++)
+        picked.at[i] = records[i];
+    for (int b = 1; b < count; b++)
+        replace_if(crocket_equal(body, crocket_u32(model->trace, (uint32_t)b)), picked,
+                   (crocket_array){records + (size_t)b * picked.count, picked.count});
 }
 
 ball placed_ball_at(const collision_model *model, const crocket_transform *poses,

@@ -2,6 +2,8 @@
  * own spheres are constants. */
 #include "frontend/algorithms/hits.h"
 
+enum { STRIDE = 2 }; /* balls in each round of a loop, whose instructions can then overlap */
+
 static clearance ball_clearance(const posture *at, ball own, encounter with) {
     obstacle o = with.other;
     crocket_scalar reach = reach_of(own, crocket_add(o.rounding, with.margin));
@@ -14,21 +16,29 @@ static clearance ball_clearance(const posture *at, ball own, encounter with) {
     return clearance_of(at, gap_to(o, local), velocity_at(twist, local), reach, with.drift);
 }
 
-static verdict spheres_hit(const posture *at, const cluster *own, encounter with,
-                           crocket_scalar is_near) {
+verdict spheres_hit(const posture *at, crocket_scalar first, crocket_scalar count, encounter with) {
     const collision_model *model = at->model;
     crocket_trace *trace = model->trace;
     clearance least = {crocket_real(trace, 0), crocket_real(trace, 0)};
-    if (crocket_is_zero(crocket_not(is_near)) && !has_many_balls(model)) {
-        for (int b = own->first; b < own->first + own->count; b++)
+    double begin, size;
+    if (crocket_is_known(first, &begin) && crocket_is_known(count, &size)) {
+        for (int b = (int)begin; b < (int)(begin + size); b++)
             least = lesser(least, ball_clearance(at, model->balls[b], with));
-        return verdict_of(least);
+    } else {
+        crocket_scalar steps = divided_up(count, crocket_u32(trace, STRIDE)),
+                       last = crocket_sub(crocket_add(first, count), crocket_u32(trace, 1));
+        crocket_scalar index = crocket_mul_add(crocket_loop(steps, CROCKET_ALL(least)),
+                                               crocket_u32(trace, STRIDE), first);
+        for (uint32_t i = 0; i < STRIDE; i++) {
+            ball own = ball_at(model, crocket_min(crocket_add(index, crocket_u32(trace, i)), last));
+            least = lesser(least, ball_clearance(at, own, with));
+        }
+        crocket_loop_end(trace, CROCKET_ALL(least));
     }
-    crocket_scalar place = crocket_loop(
-        unless(crocket_not(is_near), crocket_u32(trace, (uint32_t)own->count)), CROCKET_ALL(least));
-    least = lesser(least, ball_clearance(at, ball_of(model, own, place), with));
-    crocket_loop_end(trace, CROCKET_ALL(least));
-    return verdict_of(least);
+    verdict found = verdict_of(least);
+    if (at->bounds) /* at rest, clearance_sign sees to an obstacle that fills all space */
+        found.hit = crocket_or(found.hit, crocket_not(crocket_is_finite(with.other.rounding)));
+    return found;
 }
 
 /* Each test is turned so that a NaN fails it. */
@@ -58,8 +68,10 @@ static verdict shape_hits(const posture *at, const cluster *own, encounter with,
 
 verdict hits_obstacle(const posture *at, const cluster *own, encounter with,
                       crocket_scalar is_near) {
-    verdict found = (own->shape ? shape_hits : spheres_hit)(at, own, with, is_near);
-    if (at->bounds) /* clearance_sign sees to this at rest */
-        found.hit = crocket_or(found.hit, crocket_not(crocket_is_finite(with.other.rounding)));
-    return found;
+    crocket_trace *trace = at->model->trace;
+    if (own->shape)
+        return shape_hits(at, own, with, is_near);
+    return spheres_hit(at, crocket_u32(trace, (uint32_t)own->first),
+                       unless(crocket_not(is_near), crocket_u32(trace, (uint32_t)own->count)),
+                       with);
 }

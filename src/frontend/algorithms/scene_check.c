@@ -36,13 +36,56 @@ static crocket_array find_near(const posture *at, scene_view scene, cluster_list
     return masks;
 }
 
+/* One loop for all the sets of spheres. */
+static verdict hits_by_tables(const posture *at, scene_view scene, cluster_list clusters,
+                              crocket_scalar first, crocket_array masks, verdict found) {
+    crocket_trace *trace = at->model->trace;
+    struct {
+        crocket_scalar mask, first, count, body, drift;
+    } *records = crocket_trace_allocate(trace, masks.count, sizeof *records), own;
+    int count = 0;
+    for (int c = clusters.count - 1; c >= 0; c--) {
+        const cluster *spheres = clusters.at[c];
+        if (spheres->shape)
+            continue;
+        records[count].mask = masks.at[c];
+        records[count].first = crocket_u32(trace, (uint32_t)spheres->first);
+        records[count].count = crocket_u32(trace, (uint32_t)spheres->count);
+        records[count].body = crocket_u32(trace, (uint32_t)(spheres->body + 1));
+        records[count++].drift = drift_of(at, spheres->body, -1);
+    }
+    if (!count)
+        return found;
+    pick_record(trace, records, count,
+                crocket_loop(crocket_u32(trace, (uint32_t)count), CROCKET_ALL(found)),
+                CROCKET_ALL(own));
+    struct {
+        crocket_scalar body;
+        verdict found;
+    } state = {own.body, found};
+    only_if(crocket_cast(own.mask, CROCKET_BOOL), CROCKET_ALL(state));
+    body_state body = pick_state(at, state.body);
+    bit_loop loop = {own.mask, state.found};
+    obstacle o = load_obstacle(trace, scene, crocket_add(first, start_bits(&loop)));
+    encounter with = {seen_from(o, body.pose), body.twist, own.drift, at->model->scene_margin};
+    state.found = end_bits(trace, loop, spheres_hit(at, own.first, own.count, with));
+    crocket_loop_end(trace, CROCKET_ALL(state));
+    crocket_loop_end_if(state.found.hit, CROCKET_ALL(state.found));
+    return state.found;
+}
+
 static verdict hits_chunk(const posture *at, scene_view scene, cluster_list clusters,
                           crocket_scalar chunk, verdict found) {
     crocket_trace *trace = at->model->trace;
     crocket_scalar first = crocket_mul(chunk, crocket_u32(trace, MASK_BITS));
     crocket_array masks = find_near(at, scene, clusters, first);
+    bool uses_tables = at->bounds || has_many_balls(at->model);
+    if (uses_tables)
+        found = hits_by_tables(at, scene, clusters, first, masks, found);
     for (int c = clusters.count - 1; c >= 0; c--) { /* outer links hit more often */
         const cluster *own = clusters.at[c];
+        if (uses_tables && !own->shape)
+            continue;
         bit_loop loop = {masks.at[c], found};
         obstacle o = load_obstacle(trace, scene, crocket_add(first, start_bits(&loop)));
         encounter with = {seen_from(o, at->poses[own->body]), at->twists[own->body],
@@ -58,8 +101,7 @@ static verdict hits_chunk(const posture *at, scene_view scene, cluster_list clus
 static verdict hits_chunks(const posture *at, scene_view scene, cluster_list clusters,
                            verdict so_far) {
     crocket_trace *trace = at->model->trace;
-    crocket_scalar chunks = crocket_div(crocket_add(scene.count, crocket_u32(trace, MASK_BITS - 1)),
-                                        crocket_u32(trace, MASK_BITS));
+    crocket_scalar chunks = divided_up(scene.count, crocket_u32(trace, MASK_BITS));
     chunks = unless(so_far.hit, chunks);
     if (at->bounds) {
         crocket_scalar chunk = crocket_loop(chunks, CROCKET_ALL(so_far));

@@ -6,6 +6,7 @@ enum {
     MOST_UNROLLED_PAIRS = 48,
     MOST_UNROLLED_BOUNDS = 1024, /* pairs too; each takes about 9 instructions at rest */
     FEW_BALL_PAIRS = 48,
+    STRIDE = 4, /* balls in each round of a loop, whose loads can then overlap */
 };
 
 static crocket_scalar is_within(crocket_vec3 a, crocket_vec3 b, crocket_scalar reach) {
@@ -68,12 +69,7 @@ typedef struct {
     crocket_vec3 travel;
 } moving_ball;
 
-/* One body's pose and twist, in the frame of another and as that sees them. */
-typedef struct {
-    crocket_transform pose;
-    crocket_motion twist;
-} body_state;
-
+/* A body's pose and twist in the frame of another, and as that sees them. */
 static body_state relative_to(body_state frame, body_state body) {
     crocket_transform pose = crocket_transform_mul(inverse_of(frame.pose), body.pose);
     return (body_state){
@@ -139,61 +135,65 @@ static crocket_scalar pick_drift(const posture *at, crocket_scalar pair) {
     return crocket_pick(drifts, pick_number(trace, places, model->pairs.count, pair));
 }
 
-static body_state pick_state(const posture *at, crocket_scalar body) {
-    body_state picked = {.twist = at->twists[-1]};
-    pick_for_body(at->model, at->poses - 1, body, CROCKET_ALL(picked.pose));
-    if (at->bounds)
-        pick_for_body(at->model, at->twists - 1, body, CROCKET_ALL(picked.twist));
-    return picked;
+/* The set of a cluster's first `count` balls that reach another, which is in their body's frame. */
+static crocket_scalar balls_near(const posture *at, crocket_scalar first, crocket_scalar count,
+                                 moving_ball other, crocket_scalar drift) {
+    crocket_trace *trace = at->model->trace;
+    crocket_scalar near = crocket_u32(trace, 0), stride = crocket_u32(trace, STRIDE);
+    crocket_scalar begin =
+        crocket_mul(crocket_loop(divided_up(count, stride), CROCKET_ALL(near)), stride);
+    for (uint32_t i = 0; i < STRIDE; i++) {
+        crocket_scalar place = crocket_add(begin, crocket_u32(trace, i));
+        clearance left =
+            ball_clearance(at, other, ball_at(at->model, crocket_add(first, place)), drift);
+        near = crocket_select(crocket_and(may_touch(left), crocket_less(place, count)),
+                              crocket_or(near, crocket_shift_left(crocket_u32(trace, 1), place)),
+                              near);
+    }
+    crocket_loop_end(trace, CROCKET_ALL(near));
+    return near;
 }
 
-/* The smaller cluster's balls that reach the larger's bound are tried against all of its balls. */
+/* Only the balls of each cluster that reach the other's bound are tried against each other. */
 static verdict hits_picked(const posture *at, crocket_scalar pair) {
     const collision_model *model = at->model;
     crocket_trace *trace = model->trace;
     picked_cluster large = pick_cluster(model, pair, true),
                    small = pick_cluster(model, pair, false);
-    body_state relative = relative_to(pick_state(at, large.body), pick_state(at, small.body));
-    crocket_scalar drift = at->bounds ? pick_drift(at, pair) : crocket_real(trace, 0);
+    body_state of_large = pick_state(at, large.body), of_small = pick_state(at, small.body),
+               small_in_large = relative_to(of_large, of_small);
+    crocket_scalar drift = at->bounds ? pick_drift(at, pair) : crocket_real(trace, 0),
+                   none = crocket_u32(trace, 0);
+    crocket_scalar near_large = balls_near(
+        at, small.first, small.count, carried(relative_to(of_small, of_large), large.bound), drift);
+    crocket_scalar near_small =
+        balls_near(at, large.first, unless(crocket_equal(near_large, none), large.count),
+                   carried(small_in_large, small.bound), drift);
 
-    crocket_scalar near = crocket_u32(trace, 0),
-                   place = crocket_loop(small.count, CROCKET_ALL(near));
-    moving_ball own = carried(relative, ball_at(model, crocket_add(small.first, place)));
-    near = crocket_select(may_touch(ball_clearance(at, own, large.bound, drift)),
-                          crocket_or(near, crocket_shift_left(crocket_u32(trace, 1), place)), near);
-    crocket_loop_end(trace, CROCKET_ALL(near));
-
-    bit_loop loop = {near, no_hit(trace)};
-    own = carried(relative, ball_at(model, crocket_add(small.first, start_bits(&loop))));
-    clearance least = {crocket_real(trace, 0), crocket_real(trace, 0)};
-    place = crocket_loop(large.count, CROCKET_ALL(least));
-    least = lesser(least,
-                   ball_clearance(at, own, ball_at(model, crocket_add(large.first, place)), drift));
-    crocket_loop_end(trace, CROCKET_ALL(least));
-    return end_bits(trace, loop, verdict_of(least));
+    bit_loop outer = {unless(crocket_equal(near_small, none), near_large), no_hit(trace)},
+             inner = {near_small, no_hit(trace)};
+    moving_ball own =
+        carried(small_in_large, ball_at(model, crocket_add(small.first, start_bits(&outer))));
+    ball other = ball_at(model, crocket_add(large.first, start_bits(&inner)));
+    return end_bits(trace, outer,
+                    end_bits(trace, inner, verdict_of(ball_clearance(at, own, other, drift))));
 }
 
-/* Each word is a set of MASK_BITS pairs. Carrying the bounds keeps their tests in the branch. */
-static crocket_array unrolled_near_pairs(const posture *at, crocket_scalar is_wanted) {
+/* Each word is a set of MASK_BITS pairs. */
+static crocket_array unrolled_near_pairs(const posture *at) {
     const collision_model *model = at->model;
     crocket_trace *trace = model->trace;
-    moving_ball *bounds = moving_bounds(at);
-    size_t count = (size_t)(model->pairs.count + MASK_BITS - 1) / MASK_BITS;
-    crocket_array state = repeated(trace, crocket_u32(trace, 0), count);
-    for (int c = 0; c < model->cluster_count; c++)
-        state = joined(trace, state, CROCKET_ALL(bounds[c].now.center));
-    only_if(is_wanted, state);
-    for (int c = 0; c < model->cluster_count; c++)
-        bounds[c].now.center = ((const crocket_vec3 *)(state.at + count))[c];
+    const moving_ball *bounds = moving_bounds(at);
+    crocket_array words = repeated(trace, crocket_u32(trace, 0),
+                                   (size_t)(model->pairs.count + MASK_BITS - 1) / MASK_BITS);
     for (int p = 0; p < model->pairs.count; p++) {
         cluster_pair pair = model->pairs.at[p];
-        crocket_scalar *word = &state.at[p / MASK_BITS];
+        crocket_scalar *word = &words.at[p / MASK_BITS];
         *word = crocket_select(
             bounds_may_touch(at, bounds[pair.smaller], bounds[pair.larger], pair_drift(at, pair)),
             crocket_or(*word, crocket_u32(trace, 1U << p % MASK_BITS)), *word);
     }
-    crocket_loop_end(trace, state);
-    return (crocket_array){state.at, count};
+    return words;
 }
 
 /* One such word, from tables. */
@@ -220,10 +220,9 @@ static verdict hits_near_pairs(const posture *at, verdict so_far) {
     crocket_trace *trace = at->model->trace;
     int count = at->model->pairs.count;
     bool is_unrolled = count <= MOST_UNROLLED_BOUNDS / (at->bounds ? 2 : 1);
-    crocket_array words =
-        is_unrolled ? unrolled_near_pairs(at, crocket_not(so_far.hit)) : (crocket_array){0};
+    crocket_array words = is_unrolled ? unrolled_near_pairs(at) : (crocket_array){0};
     crocket_scalar rounds = crocket_u32(trace, (uint32_t)(count + MASK_BITS - 1) / MASK_BITS);
-    crocket_scalar word = crocket_loop(unless(so_far.hit, rounds), CROCKET_ALL(so_far)),
+    crocket_scalar word = crocket_loop(rounds, CROCKET_ALL(so_far)),
                    first = crocket_mul(word, crocket_u32(trace, MASK_BITS));
     bit_loop loop = {is_unrolled ? crocket_pick(words, word) : rolled_near_pairs(at, first),
                      so_far};
@@ -255,7 +254,7 @@ static verdict hits_shape(const posture *at, cluster_pair pair, verdict so_far) 
 verdict hits_itself(const posture *at, verdict so_far) {
     const collision_model *model = at->model;
     if (model->pairs.count > (at->bounds || has_many_balls(model) ? 0 : MOST_UNROLLED_PAIRS))
-        so_far = hits_near_pairs(at, so_far);
+        so_far = unless_hit(at, hits_near_pairs, so_far);
     else
         for (int p = 0; p < model->pairs.count; p++)
             so_far = hits_cluster(at, model->pairs.at[p], so_far);
