@@ -32,7 +32,8 @@ LIFT = f"""<robot name="lift">
   <link name="column">{spheres(0.1, -0.4, [0.1 * i for i in range(18)])}</link>
   <link name="carriage">{spheres(0.06, -0.2, [-0.05])}</link>
   <joint name="lift" type="prismatic">
-    <parent link="column"/><child link="carriage"/><axis xyz="0 0 1"/><limit lower="0.2" upper="1.6"/>
+    <parent link="column"/><child link="carriage"/>
+    <axis xyz="0 0 1"/><limit lower="0.2" upper="1.6"/>
   </joint>
 </robot>"""
 
