@@ -300,12 +300,26 @@ START_TEST(a_shape_that_is_not_valid_is_never_free) {
 }
 END_TEST
 
+START_TEST(false_derivatives_are_refused) {
+    static const char *const cases[][2] = {
+        {"collision_distance --attach tool0 --held 1 --gradient", "env_gradient has no derivative"},
+        {"collision_distance --attach tool0 --held 1 --gradient --of self_gradient",
+         "self_gradient has no"},
+        {"collision_edges --fraction", "free_fraction has no derivative"}};
+    outcome refused = shell(arena_printf(
+        test_memory, "crocket dump robots/ur5_spheres.urdf %s --derivative reverse", cases[_i][0]));
+    ck_assert_int_eq(refused.status, 1);
+    EXPECT_CONTAINS(refused.err, cases[_i][1]);
+}
+END_TEST
+
 void add_held_tests(TCase *to) {
     tcase_add_test(to, checks_of_shapes_agree_with_their_distances);
     if (is_on_real_gpu)
         return;
     tcase_add_loop_test(to, only_its_holders_may_touch_an_object, 0, 20);
     tcase_add_test(to, two_frames_objects_are_checked_against_each_other);
+    tcase_add_loop_test(to, false_derivatives_are_refused, 0, 3);
     tcase_add_test(to, distances_of_shapes_are_exact);
     tcase_add_test(to, gradients_of_shapes_agree_with_finite_differences);
     tcase_add_test(to, a_shape_that_is_not_valid_is_never_free);

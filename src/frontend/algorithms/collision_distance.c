@@ -2,8 +2,6 @@
  * gradients in q. */
 #include "frontend/algorithms/distances.h"
 
-#include <string.h>
-
 static void consider(contact_point *best, contact_point other) {
     keep_nearer(CROCKET_ALL(*best), CROCKET_ALL(other));
 }
@@ -70,17 +68,6 @@ static crocket_array gradient_of(const collision_model *model, crocket_body bodi
     return gradient;
 }
 
-/* The search for a shape's normal has no derivative, so its gradient has none either. */
-static void refuse_second_derivatives(crocket_trace *trace) {
-    bool is_asked = !is_given(trace, "of");
-    for (int i = 0; crocket_trace_setting(trace, "of", i); i++)
-        is_asked |= strstr(crocket_trace_setting(trace, "of", i), "_gradient") != NULL;
-    if (is_asked && is_given(trace, "derivative") && is_given(trace, "held"))
-        crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
-                           "with \"held\", env_gradient and self_gradient have no derivative; "
-                           "name the distances in \"of\"");
-}
-
 static crocket_scalar number_of(const collision_model *model, crocket_scalar index) {
     crocket_scalar none = crocket_u32(model->trace, NO_INDEX);
     return crocket_select(crocket_equal(index, none), none,
@@ -117,7 +104,10 @@ void trace_collision_distance(crocket_trace *trace, void *context) {
     output_distance(trace, "env_distance", &scene.pair, is_valid);
     output_distance(trace, "self_distance", &self.pair, is_valid);
     if (crocket_trace_switch(trace, "gradient")) {
-        refuse_second_derivatives(trace);
+        if (is_given(trace, "held")) {
+            refuse_derivative(trace, "env_gradient", "a search finds a held shape's normal");
+            refuse_derivative(trace, "self_gradient", "a search finds a held shape's normal");
+        }
         crocket_output(trace, "env_gradient",
                        gradient_of(&model, bodies, poses, scene, crocket_u32(trace, NO_INDEX)));
         crocket_output(trace, "self_gradient",

@@ -221,7 +221,9 @@ void trace_collision_edges(crocket_trace *trace, void *context) {
     edge line = edge_between(trace, from, to);
     edge_answer answer = by_resolution || by_count ? sample(&model, &line) : prove(&model, &line);
     output_free(trace, answer.is_free);
-    if (crocket_trace_switch(trace, "fraction"))
-        crocket_shaped_output(trace, "free_fraction", (crocket_shape){0},
-                              CROCKET_ALL(answer.free_fraction));
+    if (!crocket_trace_switch(trace, "fraction"))
+        return;
+    refuse_derivative(trace, "free_fraction", "it moves in steps");
+    crocket_shaped_output(trace, "free_fraction", (crocket_shape){0},
+                          CROCKET_ALL(answer.free_fraction));
 }

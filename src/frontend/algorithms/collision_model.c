@@ -2,6 +2,7 @@
 #include "frontend/algorithms/collision.h"
 
 #include <float.h>
+#include <string.h>
 
 enum { MOST_PAIRS = 1 << 16 };
 
@@ -156,6 +157,15 @@ collision_model read_checked_model(crocket_trace *trace) {
     if (crocket_trace_switch(trace, "movable-only"))
         leave_out_fixed_links(&model);
     return model;
+}
+
+void refuse_derivative(crocket_trace *trace, const char *output, const char *reason) {
+    bool is_asked = !is_given(trace, "of");
+    for (int i = 0; crocket_trace_setting(trace, "of", i); i++)
+        is_asked |= strcmp(crocket_trace_setting(trace, "of", i), output) == 0;
+    if (is_asked && is_given(trace, "derivative"))
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "%s has no derivative, since %s", output,
+                           reason);
 }
 
 void read_margins(collision_model *model) {
