@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* Most steps take two to four. Stiff impacts with friction can take dozens. */
+/* A step in the air takes two. Stiff impacts with friction can take dozens. */
 enum { MOST_ROUNDS = 128 };
 
 /* Squared errors are measured against the square of f, and a little of that of the other efforts,
