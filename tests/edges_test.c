@@ -74,7 +74,7 @@ START_TEST(an_edge_is_free_just_if_all_its_points_are) {
     problems samples =
         problems_in(make_kernel(robot, "collision_distance", settings), scenes, SAMPLES, 0);
     hold_shapes(&edges), hold_shapes(&samples);
-    double least[BATCH], where[BATCH], *margins = port_values(&edges, "margin");
+    double least[BATCH], where[BATCH] = {0}, *margins = port_values(&edges, "margin");
     for (size_t e = 0; e < BATCH; e++)
         least[e] = least_along(robot, &edges, e, samples,
                                is_self ? "self_distance" : "env_distance", &where[e]);

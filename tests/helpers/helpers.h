@@ -137,7 +137,7 @@ double *expected_centers(const crocket_robot *robot, size_t batch, uint64_t seed
 /* Every shape in turn, planes far below, within `reach` of the origin. */
 crocket_obstacle *random_obstacles(size_t count, double reach, uint64_t seed);
 double distance_to(const crocket_obstacle *obstacle, const double *point);
-void to_local(const crocket_obstacle *obstacle, const double *point, double *local);
+void to_local(const crocket_obstacle *obstacle, const double *point, double *p);
 
 /* For a random tree: the path of an SRDF that disables the pairs that are close in one posture. */
 const char *roomy_srdf(const crocket_robot *robot);
