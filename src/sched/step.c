@@ -54,16 +54,22 @@ uint32_t instruction_count(const ir_node *node) {
     }
 }
 
-double expected_rounds(const ir_graph *graph, uint32_t region) {
+/* A map whose count is capped by a constant is expected to reach it. */
+static double rounds_of(const ir_graph *graph, const ir_region *loop) {
     enum { USUAL_ROUNDS = 16 };
+    ir_value count = loop->count;
+    const ir_node *node = ir_get(graph, count);
+    if (loop->kind != IR_LOOP && node->op == IR_MINIMUM && !ir_is_negated(count))
+        count = node->args[ir_is_constant(graph, node->args[1])];
+    return ir_is_constant(graph, count) ? fmax(1, ir_constant_cell(graph, count, CROCKET_F64).u32)
+                                        : USUAL_ROUNDS;
+}
+
+double expected_rounds(const ir_graph *graph, uint32_t region) {
     double rounds = 1;
-    for (; region; region = graph->regions.at[region].parent) {
-        ir_value count = graph->regions.at[region].count;
-        if (count)
-            rounds *= ir_is_constant(graph, count)
-                          ? fmax(1, ir_constant_cell(graph, count, CROCKET_F64).u32)
-                          : USUAL_ROUNDS;
-    }
+    for (; region; region = graph->regions.at[region].parent)
+        if (graph->regions.at[region].count)
+            rounds *= rounds_of(graph, &graph->regions.at[region]);
     return fmin(rounds, UINT32_MAX);
 }
 

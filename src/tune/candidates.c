@@ -212,6 +212,15 @@ static void add_split_tier(lister *l, const traced_formulation *way) {
     }
 }
 
+/* Lanes that share out a map each hold a whole thread's values. */
+static values lane_caps(const lister *l, const tier_plan *plan) {
+    values caps = VALUES(0, 64, ROOMY_REGISTERS);
+    if (plan->is_spread &&
+        l->words * plan->formulation->order->peak_live + SPARE_REGISTERS > ROOMY_REGISTERS)
+        caps.at[caps.count++] = THREE_WARP_REGISTERS;
+    return caps;
+}
+
 static void add_lane_tier(lister *l, crocket_tier tier) {
     bool is_warp = tier == CROCKET_WARP;
     values sizes =
@@ -224,8 +233,7 @@ static void add_lane_tier(lister *l, crocket_tier tier) {
                                         staging_names[STAGE_NONE], *threads, .problems = *problems};
             plan = is_warp && plan ? plan : usable_plan(l, &choice);
             if (plan)
-                add_with_caps(l, plan, choice, is_warp && threads != sizes.at,
-                              VALUES(0, 64, ROOMY_REGISTERS));
+                add_with_caps(l, plan, choice, is_warp && threads != sizes.at, lane_caps(l, plan));
         }
     }
 }
