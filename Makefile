@@ -2,6 +2,8 @@
 # make demo           generate a Panda header and run it, on a GPU if there is one
 # make test           the tests, under ASan, UBSan and TSan; they need no GPU
 # make gpu-test       the tests that need a GPU
+# make nvrtc-test     compile every tier with the oldest and the newest NVRTC, from PyPI
+# make compilers-test a build by Clang must write the same headers as one by CC
 # make python         the Python package's library and commands, in place; pip runs this
 # make wheel          a wheel that carries its libraries, in build/wheel/
 # make python-test    install that wheel, and test it with NumPy, PyTorch and JAX
@@ -18,6 +20,7 @@ CFLAGS ?= -O2 -g
 CXXFLAGS ?= -O2
 NVCC ?= $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
 OBJCOPY ?= objcopy
+CLANG ?= clang-14
 CLANG_FORMAT ?= clang-format-14
 CLANG_TIDY ?= clang-tidy-14
 JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
@@ -38,7 +41,7 @@ HELPER_SOURCES := $(wildcard tests/helpers/*.c)
 EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/support/*.cuh) \
 	src/frontend/model/scene_format.h src/frontend/spheres/page.html)
 
-.PHONY: all python wheel python-test install uninstall dist demo run-demo test gpu-test install-test run-tests lint format clean
+.PHONY: all python wheel python-test install uninstall dist demo run-demo test gpu-test nvrtc-test compilers-test install-test run-tests lint format clean
 .DELETE_ON_ERROR:
 
 VERSION := $(shell sed -n 's/^.define CROCKET_VERSION "\(.*\)"/\1/p' include/crocket/crocket.h)
@@ -69,7 +72,7 @@ $(BUILD)/libcrocket.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
 $(BUILD)/crocket-compile: $(call objects,$(addprefix src/,backend/compile_main.c backend/nvrtc.c \
-		backend/cuda_api.c runtime/library.c) $(filter-out %/json.c,$(wildcard src/util/*.c)))
+		backend/nvrtc_api.c backend/cuda_api.c runtime/library.c) $(filter-out %/json.c,$(wildcard src/util/*.c)))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -ldl -pthread -o $@
 
 # These export the library, so that a plugin registers with the copy that they use.
@@ -85,7 +88,7 @@ $(BUILD)/bench-startup: $(call objects,bench/startup.c $(LIBRARY_SOURCES))
 
 export BUILD PREFIX LIBDIR DESTDIR VERSION SONAME
 TARBALL := $(BUILD)/crocket-$(VERSION).tar.gz
-DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md pyproject.toml \
+DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore LICENSE Makefile README.md CHANGELOG.md pyproject.toml \
 	bench docs examples include packaging python robots scripts src tests
 
 install: all
@@ -172,7 +175,8 @@ $(BUILD)/obj/tests/main.o: $(wildcard tests/*_test.c)
 $(BUILD)/obj/tests/main.o $(BUILD)/tidy/tests/main.c: C_OPTIONS += -D'TEST_FILES(X)=$(foreach name,$(CASES),X($(name)))'
 
 $(BUILD)/tests: $(call objects,$(sort $(wildcard tests/*_test.c)) tests/main.c)
-$(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c) $(addprefix tests/,launch_test.c threads_test.c cache_test.c collision_test.c))
+$(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c) $(addprefix tests/,launch_test.c threads_test.c cache_test.c \
+	collision_test.c edges_test.c held_test.c))
 $(BUILD)/tests $(BUILD)/gpu-tests: $(call objects,$(HELPER_SOURCES) $(LIBRARY_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(call libraries,check) $(LIBRARY_LIBS) -o $@
 
@@ -193,6 +197,16 @@ test:
 	@for name in cores threads; do \
 		CK_RUN_CASE=$$name TSAN_OPTIONS=die_after_fork=0 $(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/threads CFLAGS='-g -fsanitize=thread' run-tests SUITE=tests || exit; \
 	done
+
+nvrtc-test: $(VENV)/has/packaging/requirements.txt
+	@scripts/require-packages build examples tests
+	@$(MAKE) --no-print-directory $(JOBS) all $(BUILD)/tests
+	$(IN_VENV) $(TEST_ENVIRONMENT) tests/nvrtc_versions.sh $(BUILD)
+
+compilers-test: $(BUILD)/crocket-gen
+	@scripts/require-packages clang
+	@$(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/clang CC=$(CLANG) CFLAGS='-O1 -Werror' $(BUILD)/clang/crocket-gen
+	tests/same_headers.sh $< $(BUILD)/clang/crocket-gen
 
 gpu-test:
 	@scripts/require-packages build examples tests

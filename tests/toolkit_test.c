@@ -2,6 +2,7 @@
 #include "suites.h"
 
 #include "backend/nvrtc.h"
+#include "backend/nvrtc_api.h"
 #include "runtime/kernel.h"
 
 #include <stdlib.h>
@@ -11,14 +12,23 @@
 #define NVCC_STRICTLY                                                                              \
     "\"$NVCC\" -std=c++17 -arch=sm_80 -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -I$T "
 
-static cubin compiled(const char *source, const char *flags) {
+static cubin compiled_for(int architecture, const char *source, const char *flags) {
     job work;
     if (setjmp(*job_begin(&work)))
         ck_abort_msg("%s", error_message());
-    cubin binary = compile_cubin(test_memory, source, 90, flags);
+    cubin binary = compile_cubin(test_memory, source, architecture, flags);
     job_finish();
     ck_assert(binary.length > 4 && memcmp(binary.bytes, "\177ELF", 4) == 0);
     return binary;
+}
+
+/* For sm_90, and the newest and the oldest GPU that NVRTC knows, in turn. */
+static cubin compiled(const char *source) {
+    static int turn;
+    const nvrtc_api *nvrtc = find_nvrtc(90);
+    const int choices[] = {90, nvrtc->architectures[nvrtc->architecture_count - 1],
+                           nvrtc->architectures[0]};
+    return compiled_for(choices[turn++ % COUNT_OF(choices)], source, NULL);
 }
 
 /* The algorithms of a small tree with mimic joints, or else the sample traces in stages. */
@@ -37,7 +47,7 @@ static const char *program_with_header(int which) {
 }
 
 START_TEST(headers_compile_cleanly_under_nvrtc) {
-    ck_assert_str_eq(compiled(program_with_header(_i), NULL).log, "");
+    ck_assert_str_eq(compiled(program_with_header(_i)).log, "");
 }
 END_TEST
 
@@ -56,7 +66,7 @@ START_TEST(kernels_compile_cleanly_in_every_variant) {
         variant.bundle = can_bundle(plan->formulation->order) ? 4 >> turn % 4 : 1;
         variant.packed = variant.bundle == 0 || turn == 2 ? UINT64_MAX : 0;
         variant.bundle += !variant.bundle;
-        ck_assert_str_eq(compiled(kernel_source(test_memory, &variant).chars, NULL).log, "");
+        ck_assert_str_eq(compiled(kernel_source(test_memory, &variant).chars).log, "");
     }
 }
 END_TEST
@@ -77,8 +87,7 @@ START_TEST(every_tier_compiles_cleanly) {
         add_header_trials(&trials, parse_robot(chain_urdf(3, "revolute"), NULL), "problems=2");
     for (const trial *t = trials.at; t < trials.at + trials.count; t += _i ? 2 : 1) {
         const char *log =
-            compiled(arena_printf(test_memory, "%s%s", t->header ? t->header : "", t->source), NULL)
-                .log;
+            compiled(arena_printf(test_memory, "%s%s", t->header ? t->header : "", t->source)).log;
         ck_assert_msg(!*log, "%s: %.1500s", t->label, log);
     }
 }
@@ -90,8 +99,53 @@ START_TEST(a_humanoids_rnea_does_not_spill) {
     kernel_variant variant = {kernel->program.plans[CROCKET_THREAD], CROCKET_F32, .threads = 64,
                               .bundle = 1, .max_registers = 128};
     const char *source = kernel_source(test_memory, &variant).chars;
-    EXPECT_CONTAINS(compiled(source, "--ptxas-options=-v").log,
+    EXPECT_CONTAINS(compiled_for(90, source, "--ptxas-options=-v").log,
                     " 0 bytes stack frame, 0 bytes spill stores");
+}
+END_TEST
+
+static const char *empty_kernel(const char *name, const char *bounds) {
+    return arena_printf(test_memory, "__global__ void __launch_bounds__(%.*s) %s() {}\n",
+                        (int)strcspn(bounds, ")"), bounds, name);
+}
+
+/* ptxas warns of a bound that it ignores. */
+START_TEST(launch_bounds_hold_on_every_gpu) {
+    static const unsigned sizes[] = {8, 32, 64, 96, 256, 384, 1024},
+                          caps[] = {16, 40, 64, 128, 255};
+    const crocket_kernel *kernel =
+        make_kernel(parse_robot(chain_urdf(1, "continuous"), NULL), "crba", NULL);
+    const nvrtc_api *nvrtc = find_nvrtc(90);
+    for (int a = 0; a < nvrtc->architecture_count; a++) {
+        kernel_variant variant = {kernel->program.plans[CROCKET_THREAD], CROCKET_F32, .bundle = 1,
+                                  .architecture = nvrtc->architectures[a]};
+        text all = text_new(test_memory);
+        for (size_t i = 0; i < COUNT_OF(sizes) * COUNT_OF(caps); i++) {
+            variant.threads = sizes[i % COUNT_OF(sizes)];
+            variant.max_registers = caps[i / COUNT_OF(sizes)];
+            const char *head =
+                strstr(kernel_source(test_memory, &variant).chars, "__launch_bounds__(");
+            text_add(&all,
+                     empty_kernel(arena_printf(test_memory, "k%zu", i), strchr(head, '(') + 1));
+        }
+        const char *log = compiled_for(variant.architecture, all.chars, NULL).log;
+        ck_assert_msg(!*log, "sm_%d: %.1000s", variant.architecture, log);
+    }
+}
+END_TEST
+
+START_TEST(a_register_cap_holds_for_small_blocks) {
+    const crocket_kernel *kernel =
+        make_kernel(load_robot("robots/ur5.urdf", NULL), "rnea_derivatives", NULL);
+    kernel_variant variant = {kernel->program.plans[CROCKET_THREAD],
+                              CROCKET_F32,
+                              .threads = 32,
+                              .bundle = 1,
+                              .max_registers = 64,
+                              .architecture = _i ? 75 : 89};
+    const char *source = kernel_source(test_memory, &variant).chars;
+    EXPECT_CONTAINS(compiled_for(variant.architecture, source, "--ptxas-options=-v").log,
+                    "Used 64 registers");
 }
 END_TEST
 
@@ -104,7 +158,7 @@ START_TEST(the_cuda_examples_compile) {
 END_TEST
 
 START_TEST(our_declarations_are_nvidias) {
-    ck_assert_str_eq(shell_ok("\"$NVCC\" -cudart none -Iinclude -Isrc "
+    ck_assert_str_eq(shell_ok("\"$NVCC\" -cudart none -D_GNU_SOURCE -Iinclude -Isrc "
                               "tests/programs/cuda_declarations.c -o $T/check && $T/check"),
                      "");
 }
@@ -113,7 +167,7 @@ END_TEST
 /* In another process, so that other tests can still load the stand-in. */
 static const char *lacking_nvrtc(void) {
     if (fork() == 0)
-        _exit(nvrtc_version() == 0);
+        _exit(!find_nvrtc(90));
     int status;
     return wait(&status) > 0 && status == 0 ? NULL : "NVRTC is missing";
 }
@@ -125,6 +179,8 @@ void add_toolkit_tests(TCase *to) {
     add_or_skip(to, kernels_compile_cleanly_in_every_variant, 2, no_nvrtc);
     add_or_skip(to, every_tier_compiles_cleanly, 6, no_nvrtc);
     add_or_skip(to, a_humanoids_rnea_does_not_spill, 1, no_nvrtc);
+    add_or_skip(to, launch_bounds_hold_on_every_gpu, 1, no_nvrtc);
+    add_or_skip(to, a_register_cap_holds_for_small_blocks, 2, no_nvrtc);
     add_or_skip(to, headers_compile_cleanly_under_nvcc, 2, no_nvcc);
     add_or_skip(to, the_cuda_examples_compile, 1, no_nvcc);
     add_or_skip(to, our_declarations_are_nvidias, 1, no_nvcc);

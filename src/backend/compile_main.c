@@ -1,6 +1,6 @@
 /* crocket-compile: the process that compilers.c starts for each source. */
 #include "backend/compilers.h"
-#include "backend/cuda_api.h"
+#include "backend/nvrtc_api.h"
 #include "util/file.h"
 #include "util/number.h"
 
@@ -33,7 +33,7 @@ int main(int argc, char **argv) {
         job_fail();
         return 1;
     }
-    open_nvrtc();
+    open_nvrtc((int)architecture);
     text source = read_file(work.scratch, "-", LARGEST_SOURCE);
     fputs(READY_MARK, answer);
     fflush(answer);

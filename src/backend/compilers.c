@@ -1,6 +1,6 @@
 #include "backend/compilers.h"
 
-#include "backend/cuda_api.h"
+#include "backend/nvrtc_api.h"
 #include "util/clock.h"
 #include "util/cores.h"
 #include "util/file.h"
@@ -86,9 +86,8 @@ static void stop_all(void *pool) {
 }
 
 compilers *compilers_open(arena *memory, int architecture, const char *flags) {
-
     compilers *pool = NEW(memory, compilers, 1);
-    *pool = (compilers){memory, architecture, flags ? flags : "", nvrtc_path(),
+    *pool = (compilers){memory, architecture, flags ? flags : "", open_nvrtc(architecture)->path,
                         .program = find_program(memory)};
     size_t cores = pool->program ? usable_cores() : 1;
     pool->worker_count = cores < MOST_WORKERS ? cores : MOST_WORKERS;

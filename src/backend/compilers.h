@@ -15,7 +15,7 @@ enum { ANSWER_DESCRIPTOR = 3 };
 
 typedef struct compilers compilers;
 
-/* Whatever still runs when the arena ends is stopped. Raises if NVRTC is missing. */
+/* Whatever still runs when the arena ends is stopped. Raises if no NVRTC serves. */
 compilers *compilers_open(arena *memory, int architecture, const char *flags);
 
 void compilers_stop(compilers *pool);

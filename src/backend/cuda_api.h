@@ -1,6 +1,5 @@
-/* The parts of CUDA's driver and of NVRTC that crocket uses. Both are opened at run time, so one
- * build works with or without them. tests/programs/cuda_declarations.c checks this file against
- * their headers. */
+/* The part of CUDA's driver that crocket uses. It is opened at run time, so one build works with or
+ * without it. tests/programs/cuda_declarations.c checks this file against NVIDIA's header. */
 #pragma once
 
 #include "util/error.h"
@@ -14,7 +13,6 @@ typedef struct CUstream_st *cuda_stream;
 typedef struct CUevent_st *cuda_event;
 typedef struct CUgraph_st *cuda_graph;
 typedef struct CUgraphExec_st *cuda_graph_exec;
-typedef struct _nvrtcProgram *nvrtc_program; /* NOLINT(bugprone-reserved-identifier) */
 typedef unsigned long long cuda_pointer;
 
 /* X(our name, NVIDIA's name, value) */
@@ -82,17 +80,6 @@ typedef unsigned long long cuda_pointer;
     X(cuEventRecord, , cuda_event, cuda_stream)                                                    \
     X(cuEventElapsedTime, , float *, cuda_event, cuda_event)
 
-#define NVRTC_FUNCTIONS(X)                                                                         \
-    X(nvrtcCreateProgram, , nvrtc_program *, const char *, const char *, int, const char *const *, \
-      const char *const *)                                                                         \
-    X(nvrtcVersion, , int *, int *)                                                                \
-    X(nvrtcDestroyProgram, , nvrtc_program *)                                                      \
-    X(nvrtcCompileProgram, , nvrtc_program, int, const char *const *)                              \
-    X(nvrtcGetProgramLogSize, , nvrtc_program, size_t *)                                           \
-    X(nvrtcGetProgramLog, , nvrtc_program, char *)                                                 \
-    X(nvrtcGetCUBINSize, , nvrtc_program, size_t *)                                                \
-    X(nvrtcGetCUBIN, , nvrtc_program, char *)
-
 #define CUDA_ENUMERATE(name, theirs, value) name = (value),
 #define CUDA_DECLARE(name, suffix, ...) unsigned (*(name))(__VA_ARGS__);
 
@@ -102,25 +89,16 @@ typedef struct {
     DRIVER_FUNCTIONS(CUDA_DECLARE)
 } driver_api;
 
-typedef struct {
-    NVRTC_FUNCTIONS(CUDA_DECLARE)
-    const char *(*nvrtcGetErrorString)(unsigned);
-} nvrtc_api;
-
-/* These raise CROCKET_NO_CUDA, saying what is missing. */
+/* Raises CROCKET_NO_CUDA, saying what is missing. */
 const driver_api *open_driver(void);
-const nvrtc_api *open_nvrtc(void);
-const char *nvrtc_path(void);
 
-/* These do not raise. The version is 10 * major + minor, and 0 if NVRTC is missing. */
+/* These do not raise. A driver cannot load what a later major version of NVRTC compiles. */
 int count_devices(void);
-int nvrtc_version(void);
+bool driver_predates_13(void);
 
 /* True also for a driver that we cannot use: the caller may hold device memory all the same. */
 bool may_have_gpu(void);
 
-/* These raise CROCKET_CUDA_FAILED with the name of the call and of the error. */
+/* Raises CROCKET_CUDA_FAILED with the name of the call and of the error. */
 #define DRIVER(call, ...) check_driver(open_driver()->call(__VA_ARGS__), #call)
-#define NVRTC(call, ...) check_nvrtc(open_nvrtc()->call(__VA_ARGS__), #call)
 void check_driver(unsigned status, const char *call);
-void check_nvrtc(unsigned status, const char *call);

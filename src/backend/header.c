@@ -78,7 +78,7 @@ static void write_constants(text *out, const header_plan *plan) {
     text_add(out,
              "\n// Device code cannot index these arrays at run time; it calls the functions.\n"
              "#ifdef __CUDACC_RTC__\n"
-             "inline constexpr double unlimited = __builtin_bit_cast(double, 0x7FFULL << 52);\n"
+             "inline constexpr double unlimited = 1.0 / 0.0;\n"
              "#else\n"
              "inline constexpr double unlimited = HUGE_VAL;\n"
              "#endif\n");

@@ -2,6 +2,7 @@
 
 #include "backend/bodies.h"
 #include "backend/expression.h"
+#include "backend/residency.h"
 #include "backend/support.h"
 
 bool can_bundle(const thread_schedule *schedule) {
@@ -76,14 +77,25 @@ unsigned problems_per_block(const kernel_variant *variant) {
     return variant->threads / variant->plan->threads * variant->plan->problems * variant->bundle;
 }
 
-static void write_head(text *out, const kernel_variant *variant) {
-    /* With a register cap, the bound is how many blocks' registers fit a multiprocessor. */
-    text_printf(out, "extern \"C\" __global__ void __launch_bounds__(%u", variant->threads);
-    if (variant->max_registers) {
-        unsigned warps = (variant->threads + WARP_SIZE - 1) / WARP_SIZE;
-        unsigned blocks = RESIDENT_REGISTERS / (variant->max_registers * warps * WARP_SIZE);
-        text_printf(out, ", %u", blocks > RESIDENT_BLOCKS ? RESIDENT_BLOCKS : blocks ? blocks : 1);
+/* A register cap is spelt as how many blocks' registers must fit a multiprocessor. ptxas ignores a
+ * bound of more blocks or warps than the GPU holds, so small blocks are declared larger instead. */
+static void write_bounds(text *out, const kernel_variant *variant) {
+    if (!variant->max_registers) {
+        text_printf(out, "%u", variant->threads);
+        return;
     }
+    residency most = residency_of(variant->architecture);
+    unsigned resident = RESIDENT_REGISTERS / (variant->max_registers * WARP_SIZE);
+    resident = resident < most.warps ? resident : most.warps;
+    unsigned threads = variant->threads, warps = (threads + WARP_SIZE - 1) / WARP_SIZE;
+    while (resident / warps > most.blocks)
+        threads = ++warps * WARP_SIZE;
+    text_printf(out, "%u, %u", threads, resident < warps ? 1 : resident / warps);
+}
+
+static void write_head(text *out, const kernel_variant *variant) {
+    text_add(out, "extern \"C\" __global__ void __launch_bounds__(");
+    write_bounds(out, variant);
     text_add(out, ")\n" KERNEL_SYMBOL "(unsigned batch");
     for (uint32_t p = 0; p < graph_of(variant->plan)->ports.count; p++)
         text_printf(out, ", detail::Buffer buffer%u", p);

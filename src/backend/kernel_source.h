@@ -18,6 +18,7 @@ typedef struct {
     const compact_row *const *compact; /* by port, for those staged without repeats; or null */
     unsigned max_registers;            /* 0 leaves it to the compiler */
     const char *nvrtc_flags;           /* separated by spaces, or null */
+    int architecture;                  /* as residency_of takes it */
 } kernel_variant;
 
 _Static_assert(CROCKET_MAX_PORTS <= 64, "a set of ports fits a word");

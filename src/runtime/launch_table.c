@@ -70,6 +70,7 @@ static crocket_tuning *add_launch(const crocket_kernel *kernel, const gpu *devic
     entry->older = kernel->launches->newest;
     entry->memory = memory;
     entry->device = device->handle;
+    entry->architecture = device->architecture;
     entry->shape = asked->shape;
     entry->range = range_of(asked->shape.batch);
     *unclaimed = NULL;
@@ -80,7 +81,7 @@ static crocket_tuning *add_launch(const crocket_kernel *kernel, const gpu *devic
 static bool serves(const crocket_tuning *entry, const launch_shape *shape,
                    const crocket_run_options *effort) {
     return entry && (!effort || (entry->range == range_of(shape->batch) &&
-                                 is_enough(&entry->tuned.record, effort)));
+                                 is_enough(&entry->tuned.record, entry->architecture, effort)));
 }
 
 static crocket_tuning *find_or_add(const crocket_kernel *kernel, const gpu *device,

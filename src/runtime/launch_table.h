@@ -10,7 +10,7 @@
 struct crocket_tuning {
     crocket_tuning *older;
     arena *memory;
-    int device;
+    int device, architecture;
     launch_shape shape;
     unsigned range;
     atomic_bool is_prepared; /* by name, so that it serves the other ranges too */

@@ -32,9 +32,6 @@ uint32_t outermost_map(const ir_graph *graph, uint32_t region);
 
 enum { WARP_SIZE = 32, MAX_WARPS = 32 /* in a block */ };
 
-/* What a multiprocessor holds at once. */
-enum { RESIDENT_BLOCKS = 32, RESIDENT_WARPS = 64, RESIDENT_REGISTERS = 1 << 16 };
-
 /* What a schedule asks of the GPU, in instructions. */
 typedef struct {
     double path;     /* the critical path: those that one problem must wait for in turn */

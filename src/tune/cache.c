@@ -1,6 +1,6 @@
 #include "tune/cache.h"
 
-#include "backend/cuda_api.h"
+#include "backend/nvrtc_api.h"
 #include "util/clock.h"
 #include "util/compare.h"
 #include "util/file.h"
@@ -59,10 +59,15 @@ const char *cache_folder(arena *memory) {
 }
 
 cache cache_open(arena *memory, warning_sink warnings) {
-    int version = nvrtc_version();
-    const char *compiler =
-        version ? arena_printf(memory, "nvrtc%d.%d", version / 10, version % 10) : "driver";
-    return (cache){memory, cache_folder(memory), version != 0, compiler, .warnings = warnings};
+    return (cache){memory, cache_folder(memory), false, "driver", .warnings = warnings};
+}
+
+void cache_choose_compiler(cache *store, int architecture) {
+    const nvrtc_api *nvrtc = find_nvrtc(architecture);
+    store->has_compiler = nvrtc;
+    if (nvrtc)
+        store->compiler =
+            arena_printf(store->memory, "nvrtc%d.%d", nvrtc->version / 100, nvrtc->version % 100);
 }
 
 /* ---- Listing ---- */

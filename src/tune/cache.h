@@ -22,7 +22,7 @@ typedef struct {
     const char *compiler;
     warning_sink warnings;
     bool (*is_interrupted)(void *context); /* or null; it gets the context of the warnings */
-    bool must_write; /* so that a failed write raises */
+    bool must_write;                       /* so that a failed write raises */
     bool has_written, has_warned;
 } cache;
 
@@ -30,6 +30,9 @@ const char *cache_folder(arena *memory);
 #define NO_CACHE_FOLDER "there is no home folder; set CROCKET_CACHE_DIR"
 
 cache cache_open(arena *memory, warning_sink warnings);
+
+/* Keeps to the entries of the NVRTC that compiles for this architecture, if there is one. */
+void cache_choose_compiler(cache *store, int architecture);
 
 /* If anything was written, removes the entries used longest ago until the rest fit the limit. */
 void cache_trim(cache *store);

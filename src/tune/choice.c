@@ -103,6 +103,7 @@ kernel_variant variant_of_choice(const kernel_program *program, const launch_sha
                   (staging >= STAGE_WHOLE ? ports->outputs : 0),
         .compact = staging == STAGE_COMPACT ? ports->compact : NULL,
         .max_registers = (unsigned)choice->max_registers,
+        .architecture = shape->architecture,
         .nvrtc_flags = program->wishes.nvrtc_flags,
     };
     for (uint32_t p = 0; p < graph_of(plan)->ports.count; p++) {

@@ -1,6 +1,7 @@
 #include "tune/contest.h"
 
 #include "backend/compilers.h"
+#include "backend/nvrtc_api.h"
 #include "tune/binaries.h"
 #include "tune/workbench.h"
 #include "util/clock.h"
@@ -173,7 +174,7 @@ static void start(contest *c, uint32_t index) {
     e->binary = load_binary(c->rules->store, e->key);
     if (e->binary.bytes || !c->rules->store->has_compiler) {
         judge(c, index,
-              e->binary.bytes ? NULL : "its entry in the cache is damaged, and NVRTC is missing");
+              e->binary.bytes ? NULL : "its entry in the cache is damaged, and no NVRTC serves");
     } else {
         if (!c->compilers)
             open_compilers(c);
@@ -211,9 +212,8 @@ static void run_search(contest *c) {
     }
 }
 
-static void require_nvrtc(void *unused) {
-    (void)unused;
-    open_nvrtc();
+static void require_nvrtc(void *architecture) {
+    open_nvrtc(*(const int *)architecture);
 }
 
 static candidate_list keep_cached(arena *memory, const contest_rules *rules, candidate_list all) {
@@ -229,7 +229,7 @@ static candidate_list keep_cached(arena *memory, const contest_rules *rules, can
         kept.at[kept.count++] = all.at[i];
         has_plain |= !is_bundled(&all.at[i].info);
     }
-    if (!has_plain && attempt(require_nvrtc, NULL) != CROCKET_OK)
+    if (!has_plain && attempt(require_nvrtc, &(int){rules->architecture}) != CROCKET_OK)
         raise_error(CROCKET_NO_CUDA,
                     "the cache has no %s for this robot, precision and layout on sm_%d, and %s",
                     rules->program->name, rules->architecture, error_message());

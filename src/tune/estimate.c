@@ -1,6 +1,8 @@
 /* Times in cycles, fitted to timings on an H200; docs/tiers.md explains each term. */
 #include "tune/cost_model.h"
 
+#include "backend/residency.h"
+
 #include <math.h>
 
 /* Instructions that a multiprocessor's own cache holds, and the one that several share. */
@@ -66,8 +68,9 @@ static double resident_blocks(const kernel_variant *variant, const launch_shape 
                            : fmin(words * plan->formulation->order->peak_live + SPARE_REGISTERS,
                                   variant->max_registers ? variant->max_registers : USUAL_CAP);
     double by_memory = shape->shared_bytes / (double)(shared_bytes(variant) + RESERVED_BYTES);
-    double most_warps = fmin(RESIDENT_WARPS, RESIDENT_REGISTERS / (registers * WARP_SIZE));
-    return fmax(1, floor(fmin(fmin(RESIDENT_BLOCKS, by_memory), most_warps / warps)));
+    residency most = residency_of(shape->architecture);
+    double most_warps = fmin(most.warps, RESIDENT_REGISTERS / (registers * WARP_SIZE));
+    return fmax(1, floor(fmin(fmin(most.blocks, by_memory), most_warps / warps)));
 }
 
 /* A thread's values in local memory, beyond those that the multiprocessor's cache holds. */

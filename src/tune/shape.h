@@ -16,7 +16,9 @@ typedef struct {
     crocket_type precision;
     size_t batch;
     uint8_t layouts[CROCKET_MAX_PORTS];
-    unsigned multiprocessors, shared_bytes; /* of the device; the second is per block */
+    /* Of the device. */
+    int architecture;
+    unsigned multiprocessors, shared_bytes; /* the second is per block */
 } launch_shape;
 
 port_layout layout_of(const crocket_port_info *port, const crocket_buffer *buffer);

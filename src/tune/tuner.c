@@ -1,5 +1,6 @@
 #include "tune/tuner.h"
 
+#include "backend/nvrtc_api.h"
 #include "tune/binaries.h"
 #include "tune/contest.h"
 #include "util/clock.h"
@@ -49,16 +50,17 @@ static effort effort_of(const crocket_run_options *options) {
                        : (effort){CROCKET_TUNE_NEVER, USUAL_SECONDS};
 }
 
-bool is_enough(const tuning_record *record, const crocket_run_options *options) {
+bool is_enough(const tuning_record *record, int architecture, const crocket_run_options *options) {
     effort asked = effort_of(options);
     bool is_timed = record->candidates->info.verdict == CROCKET_TIMED;
     bool might_improve =
-        record->redo_above > 0 && asked.seconds > record->redo_above && nvrtc_version();
+        record->redo_above > 0 && asked.seconds > record->redo_above && find_nvrtc(architecture);
     return asked.mode == CROCKET_TUNE_NEVER ||
            (asked.mode == CROCKET_TUNE_ONCE && is_timed && !might_improve);
 }
 
 static launch_shape on_device(launch_shape shape, const gpu *device) {
+    shape.architecture = device->architecture;
     shape.multiprocessors = (unsigned)device->multiprocessors;
     shape.shared_bytes = (unsigned)device->shared_bytes;
     return shape;
@@ -155,7 +157,7 @@ static bool recall(tuner *t, digest key, bool holds_lock) {
     const char *problem = parse_record(t->memory, cache_read(t->scratch, path), key, record);
     if (problem && holds_lock)
         send_warning(&t->store.warnings, "%s is %s, and is not used", path, problem);
-    t->is_redoing = !problem && !is_enough(record, t->rules.options);
+    t->is_redoing = !problem && !is_enough(record, t->rules.architecture, t->rules.options);
     if (problem || t->is_redoing)
         return false;
 
@@ -261,6 +263,7 @@ static void set_up(tuner *t, const kernel_program *program, const crocket_run_op
     t->mode = asked.mode;
     t->rules.seconds = asked.seconds;
     t->store = cache_open(t->scratch, (warning_sink){options->warn, options->warn_context});
+    cache_choose_compiler(&t->store, t->rules.architecture);
     t->store.is_interrupted = options->is_interrupted;
 }
 
@@ -288,6 +291,7 @@ tuned_launch tune_launch(arena *memory, const gpu *device, const kernel_program 
 
 size_t tuned_batch(const gpu *device, const kernel_program *program, launch_shape shape) {
     cache store = cache_open(device->memory, (warning_sink){0});
+    cache_choose_compiler(&store, device->architecture);
     shape = on_device(shape, device);
     digest key = record_key(device, program, &shape, true);
     const char *path = cache_find(&store, CACHED_RECORD, key);
@@ -300,10 +304,11 @@ size_t tuned_batch(const gpu *device, const kernel_program *program, launch_shap
 int compile_ahead(arena *memory, const kernel_program *program, launch_shape shape,
                   const crocket_run_options *options, int architecture) {
     /* A small GPU, and the shared memory that any of its generation has. */
+    shape.architecture = architecture;
     shape.multiprocessors = 16;
     shape.shared_bytes = architecture >= 80 ? 99 << 10 : 48 << 10;
     tuner t = {memory, memory, .rules = {NULL, architecture, .shape = shape}};
-    open_nvrtc();
+    open_nvrtc(architecture);
     set_up(&t, program, options);
     t.rules.seconds = INFINITY;
     t.store.must_write = true;

@@ -17,7 +17,7 @@ tuned_launch tune_launch(arena *memory, const gpu *device, const kernel_program 
                          launch_shape shape, const crocket_run_options *options);
 
 /* Whether the options are content with this result, or ask for more effort than went into it. */
-bool is_enough(const tuning_record *record, const crocket_run_options *options);
+bool is_enough(const tuning_record *record, int architecture, const crocket_run_options *options);
 
 /* The size at which the cache has timed the shape's range of batch sizes, or 0. */
 size_t tuned_batch(const gpu *device, const kernel_program *program, launch_shape shape);

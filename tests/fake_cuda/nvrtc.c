@@ -16,6 +16,12 @@
 
 enum { COMPILATION_FAILED = 6, LARGEST_LIBRARY = 16 << 20 };
 
+/* A test may build it with others. */
+#ifndef ARCHITECTURES
+#define ARCHITECTURES 70, 75, 80, 86, 87, 89, 90
+#endif
+static const int architectures[] = {ARCHITECTURES};
+
 typedef struct {
     char *source, *binary;
     uint64_t length;
@@ -100,6 +106,16 @@ unsigned nvrtcVersion(int *major, int *minor) {
     const char *given = getenv("FAKE_NVRTC_MINOR");
     *major = 12;
     *minor = given ? *given - '0' : 0;
+    return 0;
+}
+
+unsigned nvrtcGetNumSupportedArchs(int *count) {
+    *count = (int)(sizeof architectures / sizeof *architectures);
+    return 0;
+}
+
+unsigned nvrtcGetSupportedArchs(int *list) {
+    memcpy(list, architectures, sizeof architectures);
     return 0;
 }
 

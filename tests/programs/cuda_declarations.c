@@ -1,5 +1,5 @@
-/* Compiles only if src/backend/cuda_api.h agrees with NVIDIA's headers. */
-#include "backend/cuda_api.h"
+/* Compiles only if src/backend/cuda_api.h and nvrtc_api.h agree with NVIDIA's headers. */
+#include "backend/nvrtc_api.h"
 
 #include <cuda.h>
 #include <nvrtc.h>
@@ -9,12 +9,17 @@
 #define SAME_VALUE(name, theirs, value) _Static_assert((int)(name) == (int)(theirs), #theirs);
 CUDA_CONSTANTS(SAME_VALUE)
 
-/* cuda.h renames a function to its current version by a macro. Ours must be that version, unless
- * it is cuEventElapsedTime, whose second version drivers before 12.8 lack. */
+/* Where cuda.h renames a function to its current version by a macro, ours must be that version,
+ * unless it is cuEventElapsedTime, whose second version drivers before 12.8 lack. */
+static bool is_outdated(const char *name, const char *ours, const char *current) {
+    return strcmp(current, name) != 0 && strcmp(current, ours) != 0 &&
+           strcmp(name, "cuEventElapsedTime") != 0;
+}
+
 #define SPELT(name) #name
 #define CHECK(name, suffix, ...)                                                                   \
-    _Static_assert(_Generic(&(name), unsigned (*)(__VA_ARGS__) : 1, default : 0), #name);          \
-    if (strcmp(SPELT(name), #name #suffix) != 0 && strcmp(#name, "cuEventElapsedTime") != 0)       \
+    _Static_assert(_Generic(&(name##suffix), unsigned (*)(__VA_ARGS__) : 1, default : 0), #name);  \
+    if (is_outdated(#name, #name #suffix, SPELT(name)))                                            \
         return puts(#name " is now " SPELT(name));
 
 int main(void) {

@@ -102,9 +102,8 @@ CROCKET_INLINE unsigned saturate(V a) {
     return a >= V(4294967295.0) ? 4294967295U : a > V(0) ? unsigned(a) : 0U;
 }
 
-#ifdef __CUDACC_RTC__
-inline constexpr double infinity = __builtin_bit_cast(double, 0x7FFULL << 52);
-inline constexpr double not_a_number = __builtin_bit_cast(double, 0xFFFULL << 51);
+#ifdef __CUDACC_RTC__ // which has no <cmath>, but folds these
+inline constexpr double infinity = 1.0 / 0.0, not_a_number = -(0.0 / 0.0);
 #else
 inline constexpr double infinity = HUGE_VAL, not_a_number = NAN;
 #endif
