@@ -19,6 +19,7 @@ expect() {
 with_pkg_config() {
     local prefix=$1 libraries=$2 examples=$1/share/crocket/examples flags
     local ur5=$prefix/share/crocket/robots/ur5.urdf
+    test -s "$prefix/share/crocket/CHANGELOG.md"
     export PKG_CONFIG_PATH=$libraries/pkgconfig LD_LIBRARY_PATH=$libraries
     eval "flags=($(pkg-config --cflags --libs crocket))" # as a Makefile's shell would read them
     cc -std=c11 -Wall -Wextra -Werror "$examples/gravity_torques.c" "${flags[@]}" -o shared
