@@ -322,7 +322,9 @@ START_TEST(the_command_shows_a_bar_and_a_table_and_the_header_takes_the_winner) 
 
     const char *generate =
         "crocket-gen robots/ur5.urdf --alg rnea --tier block --max-registers 64 -o -";
-    EXPECT_CONTAINS(shell_ok(generate), "rnea_block_threads = 64;");
+    outcome untuned = shell(generate);
+    EXPECT_CONTAINS(untuned.out, "rnea_block_threads = 64;");
+    EXPECT_CONTAINS(untuned.err, "--max-registers has no effect on a header without --tuned");
     const char *header = shell_ok(arena_printf(test_memory, "%s --tuned --tune again", generate));
     EXPECT_CONTAINS(header, "rnea_block_threads = 128;");
     EXPECT_CONTAINS(
