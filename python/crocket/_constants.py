@@ -19,7 +19,7 @@ def _is_tracked(value: object) -> bool:
 
 def holds_tracked(value: object) -> bool:
     """Looks through lists and tuples."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         kinds = set(map(type, value))
         return not kinds <= {float, int} and any(map(holds_tracked, value))
     return type(value) not in (float, int) and _is_tracked(value)

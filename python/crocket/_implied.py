@@ -36,22 +36,22 @@ def _has_target_per_step(given: Mapping[str, Any]) -> bool:
 
 
 def _holds_obstacles(value: object) -> bool:
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return any(_holds_obstacles(item) for item in value)
     return isinstance(value, Obstacle)
 
 
 def _rows_of(held: Any) -> list[list[float]]:
-    return [held_row(shape) for shape in (held if isinstance(held, list | tuple) else [held])]
+    return [held_row(shape) for shape in (held if isinstance(held, (list, tuple)) else [held])]
 
 
 def held_as_rows(held: Any, attach: object) -> Any:
     """Obstacles become the numbers of the port. A frame that has fewer repeats its last."""
     if not _holds_obstacles(held):
         return held
-    if not isinstance(attach, list | tuple):
+    if not isinstance(attach, (list, tuple)):
         return _rows_of(held)
-    by_frame = [_rows_of(own) for own in (held if isinstance(held, list | tuple) else [held])]
+    by_frame = [_rows_of(own) for own in (held if isinstance(held, (list, tuple)) else [held])]
     if len(by_frame) != len(attach) or not all(by_frame):
         raise ValueError(
             f"held needs an obstacle, or a list of them, for each of the {len(attach)} in attach"

@@ -237,7 +237,9 @@ def _is_recorded(kernel: Kernel, values: Sequence[Any]) -> bool:
     return _dual_level() >= 0
 
 
-@torch.library.custom_op("crocket::run", mutates_args=())
+@torch.library.custom_op(
+    "crocket::run", mutates_args=(), schema="(str key, Tensor[] operands) -> Tensor[]"
+)
 def _operator(key: str, operands: list[Tensor]) -> list[Tensor]:
     kernel = kernel_with_key(key)
     # PyTorch would give zeros. Within _Transformable, which has the rule, the mode is off.

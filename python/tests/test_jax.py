@@ -75,9 +75,13 @@ def test_shard_map_runs_and_differentiates(home, arm):
 def test_sharded_arrays_give_the_right_values_under_jit(arm):
     q, using_mesh = draw(8, 6), getattr(jax, "set_mesh", None) or jax.sharding.use_mesh
     for kind in (jax.sharding.AxisType.Auto, jax.sharding.AxisType.Explicit):
-        with using_mesh(jax.make_mesh((4,), ("batch",), (kind,), devices=jax.devices("cpu"))):
+        mesh = jax.make_mesh((4,), ("batch",), axis_types=(kind,), devices=jax.devices("cpu"))
+        with using_mesh(mesh):
             spread = jax.device_put(q, P("batch"))
             assert_close(np.asarray(jax.jit(arm.crba)(spread)), arm.crba(q))
+            distance = partial(arm.collision_distance, scene=crocket.Scene(OBSTACLES))
+            for function in (distance, jax.jit(distance)):
+                assert_close(np.asarray(function(spread)[0]), distance(q)[0])
 
 
 def test_a_table_as_an_argument_follows_its_scene(home, arm):

@@ -96,12 +96,10 @@ def test_compiled_code_drops_no_tangent(home, arm):
             return arm.crba(q)
 
     exported = torch.export.export(Mass(), (q,)).module()
-    with pytest.raises(crocket.UnsupportedError, match="forward mode"):
+    errors = crocket.UnsupportedError, RuntimeError  # older versions refuse it themselves
+    with pytest.raises(errors, match=r"forward mode|setup_context"):
         torch.func.jvp(exported, (q,), (q,))
-    with (
-        pytest.raises(crocket.UnsupportedError, match="forward mode"),
-        torch.autograd.forward_ad.dual_level(),
-    ):
+    with pytest.raises(errors, match="forward mode"), torch.autograd.forward_ad.dual_level():
         exported(torch.autograd.forward_ad.make_dual(q, q))
 
 
