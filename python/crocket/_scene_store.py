@@ -16,6 +16,7 @@ import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
 from ctypes import c_void_p
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -181,8 +182,9 @@ class LiveTable(Follower):
         self.pending.clear()
 
 
-_by_address: weakref.WeakValueDictionary[int, Home] = weakref.WeakValueDictionary()
-home_of_live_table: Callable[[int], Home | None] = _by_address.get
+# By the address of their live table. A WeakValueDictionary would take as long as a launch.
+_by_address: dict[int, weakref.ref[Home]] = {}
+is_live: Callable[[int], bool] = _by_address.__contains__
 
 
 class Home:
@@ -211,6 +213,11 @@ class Home:
                 store.ready[self._key] = table
             return table
 
+    def supplier(self) -> Callable[[object], Any]:
+        """`table` for a shortcut: quicker, and it does not keep the scene alive."""
+        known, key, lent, home = self.store.ready.get, self._key, self.store.lent, weakref.proxy(self)
+        return lambda _: home.table() if lent or (table := known(key)) is None else table
+
     def live(self) -> LiveTable:
         with lock:
             self.store.refuse_edits()
@@ -221,7 +228,7 @@ class Home:
                 self.store.followers.append(live)
                 self._live = live
                 if address := framework.address(table):
-                    _by_address[address] = self
+                    _by_address[address] = weakref.ref(self, partial(_by_address.pop, address))
             self._live.catch_up(self.store)
             return self._live
 
@@ -235,11 +242,13 @@ class Home:
 
     def in_place_of_live(self, table: Any) -> Any:
         """Once the user has changed it, it is theirs."""
+        if not self.store.lent:
+            return self.table()
         with lock:
             return table if self._live and self._live.is_edited() else self.table()
 
 
 def steady(framework: EagerFramework, table: Any) -> Any:
     """What a launch on the CPU reads for a table that it was given, which may be a live one."""
-    home = home_of_live_table(framework.address(table))
-    return table if home is None else home.in_place_of_live(table)
+    found = _by_address.get(framework.address(table))
+    return home.in_place_of_live(table) if found and (home := found()) else table

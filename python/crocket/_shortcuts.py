@@ -145,8 +145,7 @@ def _table_supplier(
     framework: EagerFramework, scene: Any, table: Any
 ) -> Callable[[Any], Any] | None:
     if isinstance(scene, Scene):
-        home = weakref.proxy(scene._home(framework, table))
-        return lambda _: home.table()
+        return scene._home(framework, table).supplier()
     return None if framework.is_on_device(table) else partial(steady, framework)
 
 

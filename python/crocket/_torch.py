@@ -15,7 +15,7 @@ from crocket._launch import EagerFramework, Signature, token
 from crocket._operands import batch_shape, conformed, precision_of, with_mapped_axis_first
 from crocket._plan import Plan
 from crocket._ports import Shape
-from crocket._scene_store import Home, home_of_live_table, lock
+from crocket._scene_store import Home, is_live, lock
 from crocket._strides import dense_strides
 from crocket.errors import UnsupportedError
 from crocket.kernel import Kernel, kernel_with_key
@@ -203,7 +203,7 @@ def _with_scene_as_it_is(kernel: Kernel, operands: Sequence[Tensor]) -> Sequence
     if not kernel._has_scene or not kernel._has_real_output:
         return operands
     table = operands[place := kernel._places["scene"]]
-    if _has_storage(table) and home_of_live_table(table.data_ptr()) is None:
+    if _has_storage(table) and not is_live(table.data_ptr()):
         return operands
     with lock:
         return [*operands[:place], table.clone(), *operands[place + 1 :]]
