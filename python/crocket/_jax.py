@@ -12,6 +12,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
+from jax.sharding import NamedSharding, PartitionSpec
 
 from crocket import _structs as c
 from crocket._frameworks import Framework
@@ -142,9 +143,8 @@ def _abstract_outputs(*operands: Any, kernel: Kernel, tangent_of: TangentOf) -> 
     """They are sharded, and vary among devices, as the first operand with the batch does."""
     batch, pairs = batch_shape(kernel, operands), zip(kernel._operands, operands, strict=True)
     model = next((a for port, a in pairs if leading_shape(port, a) == batch), operands[0])
-    sharding = model.sharding.update(
-        spec=jax.sharding.PartitionSpec(*model.sharding.spec[: len(batch)])
-    )
+    spec = PartitionSpec(*model.sharding.spec[: len(batch)])
+    sharding = NamedSharding(model.sharding.mesh, spec)
     return [
         model.update(shape=batch + port.shape, dtype=dtype, weak_type=False, sharding=sharding)
         for port, dtype in zip(kernel.outputs, _dtypes(kernel, operands), strict=True)

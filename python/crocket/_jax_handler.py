@@ -1,6 +1,8 @@
 """The library that XLA's programs call, from python/xla/."""
 
+import atexit
 import ctypes
+import sys
 import traceback
 from contextlib import suppress
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_void_p
@@ -9,7 +11,7 @@ import jax
 from jax.extend.backend import backends
 
 from crocket import _structs as c
-from crocket._library import NATIVE
+from crocket._library import NATIVE, abandon_other_threads
 
 RUN_TARGET, SCENE_TARGET = "crocket_run", "crocket_scene"
 
@@ -29,6 +31,13 @@ for _target, _prefix in ((RUN_TARGET, "crocket_xla"), (SCENE_TARGET, "crocket_xl
     for _platform in ("cpu", "CUDA"):
         _function = getattr(handler, f"{_prefix}_on_{_platform.lower()}")
         jax.ffi.register_ffi_target(_target, jax.ffi.pycapsule(_function), _platform)
+
+
+@atexit.register
+def _stop_after_ctrl_c() -> None:
+    """Or else XLA would finish its programs before the process could end."""
+    if isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
+        abandon_other_threads()
 
 
 def _is_called_by_a_program() -> bool:

@@ -84,6 +84,10 @@ def _table_type(*, home: Home) -> Any:
 
 
 def _lower(context: Any, *, home: Home) -> Any:
+    if context.module_context.lowering_parameters.for_export:
+        raise UnsupportedError(
+            "an exported function cannot follow a Scene; pass scene.table(q) to it as an argument"
+        )
     context.module_context.add_keepalive(home)
     table = _table_type(home=home)
     call = jax.ffi.ffi_call(SCENE_TARGET, jax.ShapeDtypeStruct(table.shape, table.dtype))

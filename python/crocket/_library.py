@@ -145,4 +145,5 @@ def _load() -> ctypes.CDLL:
 
 lib = _load()
 _in_python = ctypes.PyDLL(str(NATIVE / "libcrocket-shortcut.so"))
+abandon_other_threads = _in_python.crocket_abandon_other_threads
 is_interrupted = ctypes.cast(_in_python.crocket_python_is_interrupted, c_void_p)

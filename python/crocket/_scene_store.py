@@ -215,7 +215,12 @@ class Home:
 
     def supplier(self) -> Callable[[object], Any]:
         """`table` for a shortcut: quicker, and it does not keep the scene alive."""
-        known, key, lent, home = self.store.ready.get, self._key, self.store.lent, weakref.proxy(self)
+        known, key, lent, home = (
+            self.store.ready.get,
+            self._key,
+            self.store.lent,
+            weakref.proxy(self),
+        )
         return lambda _: home.table() if lent or (table := known(key)) is None else table
 
     def live(self) -> LiveTable:

@@ -122,6 +122,11 @@ class Kernel:
                 if not port.is_batched:
                     raise UnsupportedError(f"{algorithm} has no derivative by {port.name}")
             outputs = tuple(self.outputs[place].name for place in of)
+            if "free_fraction" in outputs:  # it moves in steps, so its derivative is always zero
+                raise UnsupportedError(
+                    f"{algorithm} has no derivative of free_fraction; detach its inputs, or "
+                    "differentiate collision_distance along the edge"
+                )
             inputs = tuple(self._operands[place].name for place in wrt)
             prefix, kept = ("d", outputs) if mode == "forward" else ("grad", inputs)
             only = tuple(f"{prefix}_{name}" for name in kept)

@@ -2,6 +2,7 @@
  * exception from one cannot pass through the library, so it waits here until the call has ended. */
 #include "stable_abi.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,11 +20,18 @@ EXPORTED int crocket_raise_interruption(void *unused) {
     return -1;
 }
 
+static atomic_bool is_ending;
+
+/* From now on, long calls on the other threads stop too. */
+EXPORTED void crocket_abandon_other_threads(void) {
+    is_ending = true;
+}
+
 /* For crocket_run_options. Other threads get no signals, so they need not queue for the GIL. */
 EXPORTED bool crocket_python_is_interrupted(void *unused) {
     (void)unused;
     if (syscall(SYS_gettid) != getpid())
-        return false;
+        return is_ending;
     unsigned before = PyGILState_Ensure();
     if (!waiting_type && PyErr_CheckSignals() != 0) {
         PyErr_Fetch(&waiting_type, &waiting_value, &waiting_traceback);

@@ -2,6 +2,7 @@
 
 import gc
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from common import DIFFERENTIABLE, OBSTACLES, ROBOTS, TOOL, assert_close, draw, 
 
 jax = pytest.importorskip("jax")
 check_grads = pytest.importorskip("jax.test_util").check_grads
+shard_map = getattr(jax, "shard_map", None) or import_module("jax.experimental.shard_map").shard_map
+export = pytest.importorskip("jax.export")
 P = jax.sharding.PartitionSpec
 FRAMEWORK = "jax"
 
@@ -66,7 +69,7 @@ def test_shard_map_runs_and_differentiates(home, arm):
         return arm.rnea_derivatives(q, qd, q).dtau_dq[:, 1, 2] + distance
 
     specs = {"in_specs": (P("batch"), P()), "out_specs": P("batch")}
-    sharded, given = jax.jit(jax.shard_map(cost, mesh=mesh, **specs)), (draw(8, 6), draw(6))
+    sharded, given = jax.jit(shard_map(cost, mesh=mesh, **specs)), (draw(8, 6), draw(6))
     assert_close(np.asarray(sharded(*given)), cost(*given))
     assert "all-gather" not in sharded.lower(*given).compile().as_text()
     check_grads(sharded, given, order=1)
@@ -148,6 +151,20 @@ def test_a_program_keeps_the_scene_and_the_kernel_that_it_was_made_with(home):
     del distance, robot
     gc.collect()
     assert_close(np.array([home.get(first(home.put(q))), home.get(second)]), wanted)
+
+
+def test_an_export_takes_a_table_but_no_scene(arm):
+    q, scene = draw(6), crocket.Scene(OBSTACLES)
+    allowed = [export.DisabledSafetyCheck.custom_call("crocket_run")]
+
+    def exported(function):
+        return export.export(jax.jit(function), disabled_checks=allowed)
+
+    by_table = exported(lambda at, table: arm.collision_distance(at, scene=table)[0])
+    found = by_table(q, scene.table(q)).call(q, scene.table(q))
+    assert_close(np.asarray(found), arm.collision_distance(q, scene=scene)[0])
+    with pytest.raises(crocket.UnsupportedError, match="cannot follow a Scene"):
+        exported(lambda at: arm.collision_check(at, scene=scene))(q)
 
 
 def test_a_scene_can_change_in_a_callback_but_not_while_tracing(home, arm):

@@ -3,6 +3,9 @@
 import gc
 import os
 import shutil
+import signal
+import subprocess
+import sys
 import weakref
 from itertools import count
 
@@ -114,8 +117,24 @@ def solve(iterations):
 solve(few), solve(few)
 """
     script = INTERRUPTED.format(urdf=str(UR5), setup=setup, call="solve(many)")
-    script += "import sys; sys.stdout.flush(); os._exit(0)" * (library == "jax.numpy")
     assert python(script, env=os.environ | {"JAX_PLATFORMS": "cpu"}).splitlines() == STOPPED
+
+
+def test_ctrl_c_ends_a_process_whose_batch_is_on_xlas_threads():
+    pytest.importorskip("jax")
+    script = f"""
+import crocket, jax, os, signal, threading
+robot, far = crocket.Robot({str(UR5)!r}), jax.numpy.full((200000, 7), 1.0)
+solve = jax.jit(lambda x: robot.ik_solve(9 * jax.numpy.sin(x), frame="tool0", iterations=60000).q)
+solve = solve.lower(far).compile()
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+solve(far).block_until_ready()
+"""
+    environment = os.environ | {"JAX_PLATFORMS": "cpu"}
+    line = [sys.executable, "-c", script]
+    done = subprocess.run(line, env=environment, text=True, capture_output=True, timeout=60)
+    assert done.returncode == -signal.SIGINT, done.stderr
 
 
 def test_ctrl_c_stops_a_tuning_and_keeps_no_result(tmp_path):
