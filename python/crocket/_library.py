@@ -72,7 +72,6 @@ _ERRORS: dict[int, type[BaseException]] = {
 
 # In this package's terms, for messages that are in those of C.
 _ADVICE = {
-    "NVRTC is missing": "Or pip install nvidia-cuda-nvrtc; for CUDA 12, nvidia-cuda-nvrtc-cu12",
     "--skip-shapes": "From Python, that is skip_shapes=True",
     "has no derivative": "Detach its inputs, or stop their gradients",
     "is being captured": "From Python, make the same call once before the capture",

@@ -13,7 +13,6 @@ from common import DIFFERENTIABLE, OBSTACLES, ROBOTS, TOOL, assert_close, draw, 
 jax = pytest.importorskip("jax")
 check_grads = pytest.importorskip("jax.test_util").check_grads
 shard_map = getattr(jax, "shard_map", None) or import_module("jax.experimental.shard_map").shard_map
-export = pytest.importorskip("jax.export")
 P = jax.sharding.PartitionSpec
 FRAMEWORK = "jax"
 
@@ -155,6 +154,7 @@ def test_a_program_keeps_the_scene_and_the_kernel_that_it_was_made_with(home):
 
 def test_an_export_takes_a_table_but_no_scene(arm):
     q, scene = draw(6), crocket.Scene(OBSTACLES)
+    export = pytest.importorskip("jax.export")
     allowed = [export.DisabledSafetyCheck.custom_call("crocket_run")]
 
     def exported(function):
@@ -226,6 +226,7 @@ def test_debugging_modes_work(home, arm):
         jax.jit(arm.crba)(invalid)
 
 
+@pytest.mark.slow
 def test_programs_are_alike_in_every_process_and_take_float32():
     script = f"""
 import crocket, jax, numpy as np

@@ -199,6 +199,7 @@ class Cost(torch.nn.Module):
         )
 
 
+@pytest.mark.slow
 def test_compiled_code_follows_the_batch_and_the_scene(home, arm):
     torch.compiler.reset()
     cost = Cost(arm, crocket.Scene(OBSTACLES))
@@ -252,6 +253,7 @@ def run_sharded(processes, *options):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_two_processes_share_a_batch(tmp_path):
     printed = run_sharded(2, "--device", "cpu", "--targets", "101", "--save", tmp_path / "all.pt")
     assert "2 ranks solved 101 of 101" in printed
