@@ -10,19 +10,21 @@
       <mass value="4.5"/>
       <inertia ixx="0.0255" ixy="0" ixz="0" iyy="0.0147" iyz="0" izz="0.0255"/>
     </inertial>
-    <collision><origin xyz="-0.011 -0.0054 -0.0091"/><geometry><sphere radius="0.079"/></geometry></collision>
-    <collision><origin xyz="0.0314 0.0751 -0.0312"/><geometry><sphere radius="0.0586"/></geometry></collision>
-    <collision><origin xyz="0.035 -0.0735 0.0155"/><geometry><sphere radius="0.0545"/></geometry></collision>
-    <collision><origin xyz="-0.034 -0.0751 -0.0338"/><geometry><sphere radius="0.056"/></geometry></collision>
-    <collision><origin xyz="0.0325 -0.07 -0.0322"/><geometry><sphere radius="0.0575"/></geometry></collision>
-    <collision><origin xyz="-0.0311 0.0712 0.011"/><geometry><sphere radius="0.0589"/></geometry></collision>
-    <collision><origin xyz="0.0332 0.0756 0.0123"/><geometry><sphere radius="0.0568"/></geometry></collision>
-    <collision><origin xyz="-0.0332 -0.0745 0.0134"/><geometry><sphere radius="0.0566"/></geometry></collision>
-    <collision><origin xyz="-0.0341 0.0737 -0.0354"/><geometry><sphere radius="0.0546"/></geometry></collision>
-    <collision><origin xyz="0.0104 0.0042 -0.0099"/><geometry><sphere radius="0.0796"/></geometry></collision>
-    <collision><origin xyz="-0.0452 -0.0069 -0.0476"/><geometry><sphere radius="0.0424"/></geometry></collision>
-    <collision><origin xyz="0.0429 0.0002 -0.0445"/><geometry><sphere radius="0.0455"/></geometry></collision>
-    <collision><origin xyz="0.0597 -0.011 0.0433"/><geometry><sphere radius="0.0267"/></geometry></collision>
+    <collision><origin xyz="0.03405 0.07779 -0.03405"/><geometry><sphere radius="0.0546"/></geometry></collision>
+    <collision><origin xyz="0.03249 -0.07746 -0.03246"/><geometry><sphere radius="0.05676"/></geometry></collision>
+    <collision><origin xyz="-0.03229 0.07871 0.0137"/><geometry><sphere radius="0.05504"/></geometry></collision>
+    <collision><origin xyz="0.01006 0.034 -0.00993"/><geometry><sphere radius="0.07884"/></geometry></collision>
+    <collision><origin xyz="-0.0313 -0.08398 0.01898"/><geometry><sphere radius="0.04991"/></geometry></collision>
+    <collision><origin xyz="0.04077 -0.01048 0.02076"/><geometry><sphere radius="0.04792"/></geometry></collision>
+    <collision><origin xyz="0.03369 -0.07684 0.0137"/><geometry><sphere radius="0.05532"/></geometry></collision>
+    <collision><origin xyz="0.03298 -0.01084 -0.03297"/><geometry><sphere radius="0.05626"/></geometry></collision>
+    <collision><origin xyz="-0.039 0.03997 -0.039"/><geometry><sphere radius="0.0468"/></geometry></collision>
+    <collision><origin xyz="-0.03338 -0.01716 -0.0334"/><geometry><sphere radius="0.0547"/></geometry></collision>
+    <collision><origin xyz="-0.03941 0.02679 0.01941"/><geometry><sphere radius="0.0472"/></geometry></collision>
+    <collision><origin xyz="-0.03236 -0.0776 -0.03261"/><geometry><sphere radius="0.05626"/></geometry></collision>
+    <collision><origin xyz="-0.03079 -0.03234 0.01078"/><geometry><sphere radius="0.05665"/></geometry></collision>
+    <collision><origin xyz="-0.03049 0.08461 -0.03961"/><geometry><sphere radius="0.04981"/></geometry></collision>
+    <collision><origin xyz="0.03266 0.07816 0.01317"/><geometry><sphere radius="0.05549"/></geometry></collision>
   </link>
 
   <joint name="left_hip_yaw" type="revolute">
@@ -66,9 +68,9 @@
       <mass value="3.1"/>
       <inertia ixx="0.0324" ixy="0" ixz="0" iyy="0.0324" iyz="0" izz="0.00517"/>
     </inertial>
-    <collision><origin xyz="-0.0004 0.0002 -0.0616"/><geometry><sphere radius="0.0795"/></geometry></collision>
-    <collision><origin xyz="-0.0003 -0.0004 -0.2373"/><geometry><sphere radius="0.0795"/></geometry></collision>
-    <collision><origin xyz="-0.0002 -0.0002 -0.1343"/><geometry><sphere radius="0.0743"/></geometry></collision>
+    <collision><origin xyz="9e-05 -6e-05 -0.1466"/><geometry><sphere radius="0.07223"/></geometry></collision>
+    <collision><origin xyz="3e-05 0 -0.24003"/><geometry><sphere radius="0.07783"/></geometry></collision>
+    <collision><origin xyz="2e-05 2e-05 -0.06001"/><geometry><sphere radius="0.07786"/></geometry></collision>
   </link>
   <joint name="left_knee" type="revolute">
     <parent link="left_thigh"/>
@@ -83,9 +85,9 @@
       <mass value="1.9"/>
       <inertia ixx="0.018" ixy="0" ixz="0" iyy="0.018" iyz="0" izz="0.00155"/>
     </inertial>
-    <collision><origin xyz="-0.0009 0.0012 -0.2454"/><geometry><sphere radius="0.0669"/></geometry></collision>
-    <collision><origin xyz="0.0005 0.0005 -0.1618"/><geometry><sphere radius="0.0686"/></geometry></collision>
-    <collision><origin xyz="0 0.0008 -0.0619"/><geometry><sphere radius="0.0692"/></geometry></collision>
+    <collision><origin xyz="-6e-05 1e-05 -0.14455"/><geometry><sphere radius="0.0659"/></geometry></collision>
+    <collision><origin xyz="-3e-05 1e-05 -0.24068"/><geometry><sphere radius="0.06683"/></geometry></collision>
+    <collision><origin xyz="2e-05 3e-05 -0.05501"/><geometry><sphere radius="0.06372"/></geometry></collision>
   </link>
   <joint name="left_ankle_pitch" type="revolute">
     <parent link="left_shin"/>
@@ -114,12 +116,12 @@
       <mass value="0.65"/>
       <inertia ixx="0.000433" ixy="0" ixz="0" iyy="0.00248" iyz="0" izz="0.00274"/>
     </inertial>
-    <collision><origin xyz="-0.035 -0.0218 -0.0413"/><geometry><sphere radius="0.0432"/></geometry></collision>
-    <collision><origin xyz="0.0273 0.0212 -0.0419"/><geometry><sphere radius="0.0431"/></geometry></collision>
-    <collision><origin xyz="0.0394 -0.0214 -0.0383"/><geometry><sphere radius="0.0433"/></geometry></collision>
-    <collision><origin xyz="0.1033 -0.0217 -0.0409"/><geometry><sphere radius="0.0419"/></geometry></collision>
-    <collision><origin xyz="0.096 0.0215 -0.0405"/><geometry><sphere radius="0.0435"/></geometry></collision>
-    <collision><origin xyz="-0.04 0.0213 -0.039"/><geometry><sphere radius="0.0437"/></geometry></collision>
+    <collision><origin xyz="0.0327 -0.02007 -0.04003"/><geometry><sphere radius="0.04425"/></geometry></collision>
+    <collision><origin xyz="-0.03895 0.01853 -0.04001"/><geometry><sphere radius="0.04386"/></geometry></collision>
+    <collision><origin xyz="0.09566 0.02003 -0.04001"/><geometry><sphere radius="0.04449"/></geometry></collision>
+    <collision><origin xyz="-0.03541 -0.02003 -0.03995"/><geometry><sphere radius="0.0447"/></geometry></collision>
+    <collision><origin xyz="0.02711 0.02004 -0.03995"/><geometry><sphere radius="0.04443"/></geometry></collision>
+    <collision><origin xyz="0.09867 -0.0187 -0.03998"/><geometry><sphere radius="0.04378"/></geometry></collision>
   </link>
 
   <joint name="right_hip_yaw" type="revolute">
@@ -163,9 +165,9 @@
       <mass value="3.1"/>
       <inertia ixx="0.0324" ixy="0" ixz="0" iyy="0.0324" iyz="0" izz="0.00517"/>
     </inertial>
-    <collision><origin xyz="-0.0004 0.0002 -0.0616"/><geometry><sphere radius="0.0795"/></geometry></collision>
-    <collision><origin xyz="-0.0003 -0.0004 -0.2373"/><geometry><sphere radius="0.0795"/></geometry></collision>
-    <collision><origin xyz="-0.0002 -0.0002 -0.1343"/><geometry><sphere radius="0.0743"/></geometry></collision>
+    <collision><origin xyz="9e-05 -6e-05 -0.1466"/><geometry><sphere radius="0.07223"/></geometry></collision>
+    <collision><origin xyz="3e-05 0 -0.24003"/><geometry><sphere radius="0.07783"/></geometry></collision>
+    <collision><origin xyz="2e-05 2e-05 -0.06001"/><geometry><sphere radius="0.07786"/></geometry></collision>
   </link>
   <joint name="right_knee" type="revolute">
     <parent link="right_thigh"/>
@@ -180,9 +182,9 @@
       <mass value="1.9"/>
       <inertia ixx="0.018" ixy="0" ixz="0" iyy="0.018" iyz="0" izz="0.00155"/>
     </inertial>
-    <collision><origin xyz="-0.0009 0.0012 -0.2454"/><geometry><sphere radius="0.0669"/></geometry></collision>
-    <collision><origin xyz="0.0005 0.0005 -0.1618"/><geometry><sphere radius="0.0686"/></geometry></collision>
-    <collision><origin xyz="0 0.0008 -0.0619"/><geometry><sphere radius="0.0692"/></geometry></collision>
+    <collision><origin xyz="-6e-05 1e-05 -0.14455"/><geometry><sphere radius="0.0659"/></geometry></collision>
+    <collision><origin xyz="-3e-05 1e-05 -0.24068"/><geometry><sphere radius="0.06683"/></geometry></collision>
+    <collision><origin xyz="2e-05 3e-05 -0.05501"/><geometry><sphere radius="0.06372"/></geometry></collision>
   </link>
   <joint name="right_ankle_pitch" type="revolute">
     <parent link="right_shin"/>
@@ -211,12 +213,12 @@
       <mass value="0.65"/>
       <inertia ixx="0.000433" ixy="0" ixz="0" iyy="0.00248" iyz="0" izz="0.00274"/>
     </inertial>
-    <collision><origin xyz="-0.035 -0.0218 -0.0413"/><geometry><sphere radius="0.0432"/></geometry></collision>
-    <collision><origin xyz="0.0273 0.0212 -0.0419"/><geometry><sphere radius="0.0431"/></geometry></collision>
-    <collision><origin xyz="0.0394 -0.0214 -0.0383"/><geometry><sphere radius="0.0433"/></geometry></collision>
-    <collision><origin xyz="0.1033 -0.0217 -0.0409"/><geometry><sphere radius="0.0419"/></geometry></collision>
-    <collision><origin xyz="0.096 0.0215 -0.0405"/><geometry><sphere radius="0.0435"/></geometry></collision>
-    <collision><origin xyz="-0.04 0.0213 -0.039"/><geometry><sphere radius="0.0437"/></geometry></collision>
+    <collision><origin xyz="0.0327 -0.02007 -0.04003"/><geometry><sphere radius="0.04425"/></geometry></collision>
+    <collision><origin xyz="-0.03895 0.01853 -0.04001"/><geometry><sphere radius="0.04386"/></geometry></collision>
+    <collision><origin xyz="0.09566 0.02003 -0.04001"/><geometry><sphere radius="0.04449"/></geometry></collision>
+    <collision><origin xyz="-0.03541 -0.02003 -0.03995"/><geometry><sphere radius="0.0447"/></geometry></collision>
+    <collision><origin xyz="0.02711 0.02004 -0.03995"/><geometry><sphere radius="0.04443"/></geometry></collision>
+    <collision><origin xyz="0.09867 -0.0187 -0.03998"/><geometry><sphere radius="0.04378"/></geometry></collision>
   </link>
 
   <joint name="waist_yaw" type="revolute">
@@ -246,32 +248,44 @@
       <mass value="9.5"/>
       <inertia ixx="0.144" ixy="0" ixz="0" iyy="0.106" iyz="0" izz="0.078"/>
     </inertial>
-    <collision><origin xyz="-0.0421 -0.0769 0.2108"/><geometry><sphere radius="0.0579"/></geometry></collision>
-    <collision><origin xyz="-0.0311 0.0083 0.064"/><geometry><sphere radius="0.0689"/></geometry></collision>
-    <collision><origin xyz="0.0415 -0.0667 0.2225"/><geometry><sphere radius="0.0683"/></geometry></collision>
-    <collision><origin xyz="0.0507 -0.0756 0.1446"/><geometry><sphere radius="0.0593"/></geometry></collision>
-    <collision><origin xyz="-0.0312 -0.0665 0.1339"/><geometry><sphere radius="0.0685"/></geometry></collision>
-    <collision><origin xyz="-0.027 0.003 0.2819"/><geometry><sphere radius="0.073"/></geometry></collision>
-    <collision><origin xyz="-0.0433 0.0775 0.2161"/><geometry><sphere radius="0.0567"/></geometry></collision>
-    <collision><origin xyz="0.0354 -0.0039 0.0693"/><geometry><sphere radius="0.0743"/></geometry></collision>
-    <collision><origin xyz="0.046 0.0014 0.2905"/><geometry><sphere radius="0.064"/></geometry></collision>
-    <collision><origin xyz="0.0448 0.0699 0.1243"/><geometry><sphere radius="0.065"/></geometry></collision>
-    <collision><origin xyz="0.0413 0.0662 0.2118"/><geometry><sphere radius="0.0687"/></geometry></collision>
-    <collision><origin xyz="0.0443 -0.07 0.0602"/><geometry><sphere radius="0.065"/></geometry></collision>
-    <collision><origin xyz="-0.0325 0.0676 0.1387"/><geometry><sphere radius="0.0674"/></geometry></collision>
-    <collision><origin xyz="-0.0348 -0.0684 0.0601"/><geometry><sphere radius="0.0651"/></geometry></collision>
-    <collision><origin xyz="0.0452 0.0703 0.2889"/><geometry><sphere radius="0.0647"/></geometry></collision>
-    <collision><origin xyz="-0.0359 0.071 0.2904"/><geometry><sphere radius="0.064"/></geometry></collision>
-    <collision><origin xyz="0.049 0.0738 0.0559"/><geometry><sphere radius="0.0609"/></geometry></collision>
-    <collision><origin xyz="0.0494 -0.0749 0.2953"/><geometry><sphere radius="0.0596"/></geometry></collision>
-    <collision><origin xyz="-0.0346 0.0696 0.0611"/><geometry><sphere radius="0.0654"/></geometry></collision>
-    <collision><origin xyz="-0.0332 -0.0683 0.2878"/><geometry><sphere radius="0.0667"/></geometry></collision>
-    <collision><origin xyz="0.0048 -0.0092 0.1801"/><geometry><sphere radius="0.1048"/></geometry></collision>
-    <collision><origin xyz="0.0536 0.0891 0.1682"/><geometry><sphere radius="0.0459"/></geometry></collision>
-    <collision><origin xyz="0.0212 -0.0786 0.2982"/><geometry><sphere radius="0.0542"/></geometry></collision>
-    <collision><origin xyz="0.0529 -0.0772 0.0973"/><geometry><sphere radius="0.0571"/></geometry></collision>
-    <collision><origin xyz="-0.004 0.0784 0.289"/><geometry><sphere radius="0.0566"/></geometry></collision>
-    <collision><origin xyz="-0.0736 -0.1077 0.3284"/><geometry><sphere radius="0.0093"/></geometry></collision>
+    <collision><origin xyz="0.03674 0.02235 0.28175"/><geometry><sphere radius="0.07242"/></geometry></collision>
+    <collision><origin xyz="0.05373 -0.07872 0.10219"/><geometry><sphere radius="0.05432"/></geometry></collision>
+    <collision><origin xyz="0.05955 -0.03209 0.30454"/><geometry><sphere radius="0.0483"/></geometry></collision>
+    <collision><origin xyz="-0.04273 0.07768 0.05284"/><geometry><sphere radius="0.05655"/></geometry></collision>
+    <collision><origin xyz="0.00499 -0.02189 0.1728"/><geometry><sphere radius="0.10485"/></geometry></collision>
+    <collision><origin xyz="0.00926 -0.08134 0.04866"/><geometry><sphere radius="0.05115"/></geometry></collision>
+    <collision><origin xyz="0.04967 -0.07467 0.16353"/><geometry><sphere radius="0.05914"/></geometry></collision>
+    <collision><origin xyz="0.04865 0.06417 0.22526"/><geometry><sphere radius="0.06068"/></geometry></collision>
+    <collision><origin xyz="0.00812 -0.06941 0.28943"/><geometry><sphere radius="0.06486"/></geometry></collision>
+    <collision><origin xyz="-0.03555 -0.06125 0.223"/><geometry><sphere radius="0.06402"/></geometry></collision>
+    <collision><origin xyz="0.05577 0.08076 0.05442"/><geometry><sphere radius="0.05387"/></geometry></collision>
+    <collision><origin xyz="-0.02094 0.04705 0.22456"/><geometry><sphere radius="0.07745"/></geometry></collision>
+    <collision><origin xyz="0.04256 0.06758 0.17976"/><geometry><sphere radius="0.06707"/></geometry></collision>
+    <collision><origin xyz="-0.02683 -0.03511 0.28181"/><geometry><sphere radius="0.07185"/></geometry></collision>
+    <collision><origin xyz="0.00794 0.07916 0.05084"/><geometry><sphere radius="0.05141"/></geometry></collision>
+    <collision><origin xyz="-0.02248 0.02741 0.07252"/><geometry><sphere radius="0.07663"/></geometry></collision>
+    <collision><origin xyz="0.04315 -0.05912 0.24947"/><geometry><sphere radius="0.06664"/></geometry></collision>
+    <collision><origin xyz="0.0294 -0.02418 0.07561"/><geometry><sphere radius="0.08041"/></geometry></collision>
+    <collision><origin xyz="-0.03367 0.06868 0.11615"/><geometry><sphere radius="0.06583"/></geometry></collision>
+    <collision><origin xyz="0.06247 0.07844 0.30746"/><geometry><sphere radius="0.04576"/></geometry></collision>
+    <collision><origin xyz="-0.03262 -0.0676 0.11436"/><geometry><sphere radius="0.06697"/></geometry></collision>
+    <collision><origin xyz="0.06796 -0.09297 0.28147"/><geometry><sphere radius="0.03264"/></geometry></collision>
+    <collision><origin xyz="0.01066 0.07204 0.29204"/><geometry><sphere radius="0.06122"/></geometry></collision>
+    <collision><origin xyz="-0.04781 -0.08281 0.29593"/><geometry><sphere radius="0.05138"/></geometry></collision>
+    <collision><origin xyz="0.0581 -0.0755 0.04691"/><geometry><sphere radius="0.05154"/></geometry></collision>
+    <collision><origin xyz="-0.04564 -0.08065 0.05126"/><geometry><sphere radius="0.05354"/></geometry></collision>
+    <collision><origin xyz="-0.04939 0.02018 0.30439"/><geometry><sphere radius="0.04888"/></geometry></collision>
+    <collision><origin xyz="0.04327 0.06827 0.11946"/><geometry><sphere radius="0.0665"/></geometry></collision>
+    <collision><origin xyz="-0.04625 0.08125 0.29696"/><geometry><sphere radius="0.0524"/></geometry></collision>
+    <collision><origin xyz="-0.05071 -0.08572 0.17873"/><geometry><sphere radius="0.04871"/></geometry></collision>
+    <collision><origin xyz="-0.04417 0.07917 0.18038"/><geometry><sphere radius="0.05526"/></geometry></collision>
+    <collision><origin xyz="-0.0462 -0.02157 0.0488"/><geometry><sphere radius="0.05185"/></geometry></collision>
+    <collision><origin xyz="0.05557 0.01995 0.04943"/><geometry><sphere radius="0.05319"/></geometry></collision>
+    <collision><origin xyz="0.06148 -0.08558 0.31501"/><geometry><sphere radius="0.03774"/></geometry></collision>
+    <collision><origin xyz="0.07 0.08615 0.26639"/><geometry><sphere radius="0.03839"/></geometry></collision>
+    <collision><origin xyz="0.07302 -0.08572 0.21731"/><geometry><sphere radius="0.03616"/></geometry></collision>
+    <collision><origin xyz="-0.05377 0.07987 0.24036"/><geometry><sphere radius="0.04531"/></geometry></collision>
+    <collision><origin xyz="-0.05565 -0.08131 0.24372"/><geometry><sphere radius="0.04191"/></geometry></collision>
   </link>
   <joint name="neck" type="continuous">
     <parent link="torso"/>
@@ -336,8 +350,9 @@
       <mass value="0.8"/>
       <inertia ixx="0.00174" ixy="0" ixz="0" iyy="0.00174" iyz="0" izz="0.00048"/>
     </inertial>
-    <collision><origin xyz="0 0.0001 0.0096"/><geometry><sphere radius="0.0599"/></geometry></collision>
-    <collision><origin xyz="-0.0006 -0.0003 -0.0875"/><geometry><sphere radius="0.0593"/></geometry></collision>
+    <collision><origin xyz="-1e-05 0 -0.09172"/><geometry><sphere radius="0.0557"/></geometry></collision>
+    <collision><origin xyz="0.00329 0.00419 0.02388"/><geometry><sphere radius="0.05098"/></geometry></collision>
+    <collision><origin xyz="0.004 0.00285 -0.02444"/><geometry><sphere radius="0.04806"/></geometry></collision>
   </link>
   <joint name="left_elbow" type="revolute">
     <parent link="left_upper_arm"/>
@@ -352,9 +367,9 @@
       <mass value="0.7"/>
       <inertia ixx="0.00272" ixy="0" ixz="0" iyy="0.00272" iyz="0" izz="0.000292"/>
     </inertial>
-    <collision><origin xyz="0.0002 0.0002 -0.0605"/><geometry><sphere radius="0.0547"/></geometry></collision>
-    <collision><origin xyz="0.0002 0.0002 -0.1592"/><geometry><sphere radius="0.0547"/></geometry></collision>
-    <collision><origin xyz="0.0003 -0.0014 -0.1128"/><geometry><sphere radius="0.0346"/></geometry></collision>
+    <collision><origin xyz="-2e-05 -1e-05 -0.08536"/><geometry><sphere radius="0.04763"/></geometry></collision>
+    <collision><origin xyz="-1e-05 3e-05 -0.15922"/><geometry><sphere radius="0.05478"/></geometry></collision>
+    <collision><origin xyz="-5e-05 -4e-05 -0.04492"/><geometry><sphere radius="0.04245"/></geometry></collision>
   </link>
   <joint name="left_wrist" type="revolute">
     <parent link="left_forearm"/>
@@ -369,10 +384,10 @@
       <mass value="0.35"/>
       <inertia ixx="0.000446" ixy="0" ixz="0" iyy="0.000607" iyz="0" izz="0.000213"/>
     </inertial>
-    <collision><origin xyz="-0.0176 0.0002 -0.0713"/><geometry><sphere radius="0.0398"/></geometry></collision>
-    <collision><origin xyz="0.0195 0.0001 -0.0718"/><geometry><sphere radius="0.0399"/></geometry></collision>
-    <collision><origin xyz="0.0003 0.0007 -0.021"/><geometry><sphere radius="0.0393"/></geometry></collision>
-    <collision><origin xyz="-0.0289 0.0007 -0.0221"/><geometry><sphere radius="0.026"/></geometry></collision>
+    <collision><origin xyz="0.0183 0 -0.03508"/><geometry><sphere radius="0.03754"/></geometry></collision>
+    <collision><origin xyz="0.01356 0 -0.08435"/><geometry><sphere radius="0.03471"/></geometry></collision>
+    <collision><origin xyz="-0.01774 1e-05 -0.03214"/><geometry><sphere radius="0.03709"/></geometry></collision>
+    <collision><origin xyz="-0.01962 0 -0.0815"/><geometry><sphere radius="0.03355"/></geometry></collision>
   </link>
 
   <joint name="right_shoulder_pitch" type="revolute">
@@ -420,8 +435,9 @@
       <mass value="0.8"/>
       <inertia ixx="0.00174" ixy="0" ixz="0" iyy="0.00174" iyz="0" izz="0.00048"/>
     </inertial>
-    <collision><origin xyz="0 0.0001 0.0096"/><geometry><sphere radius="0.0599"/></geometry></collision>
-    <collision><origin xyz="-0.0006 -0.0003 -0.0875"/><geometry><sphere radius="0.0593"/></geometry></collision>
+    <collision><origin xyz="3e-05 3e-05 -0.0864"/><geometry><sphere radius="0.05995"/></geometry></collision>
+    <collision><origin xyz="0.00012 -0.00147 -0.01483"/><geometry><sphere radius="0.04616"/></geometry></collision>
+    <collision><origin xyz="-1e-05 -4e-05 0.02947"/><geometry><sphere radius="0.0434"/></geometry></collision>
   </link>
   <joint name="right_elbow" type="revolute">
     <parent link="right_upper_arm"/>
@@ -436,9 +452,9 @@
       <mass value="0.7"/>
       <inertia ixx="0.00272" ixy="0" ixz="0" iyy="0.00272" iyz="0" izz="0.000292"/>
     </inertial>
-    <collision><origin xyz="0.0002 0.0002 -0.0605"/><geometry><sphere radius="0.0547"/></geometry></collision>
-    <collision><origin xyz="0.0002 0.0002 -0.1592"/><geometry><sphere radius="0.0547"/></geometry></collision>
-    <collision><origin xyz="0.0003 -0.0014 -0.1128"/><geometry><sphere radius="0.0346"/></geometry></collision>
+    <collision><origin xyz="-2e-05 -1e-05 -0.08536"/><geometry><sphere radius="0.04763"/></geometry></collision>
+    <collision><origin xyz="-1e-05 3e-05 -0.15922"/><geometry><sphere radius="0.05478"/></geometry></collision>
+    <collision><origin xyz="-5e-05 -4e-05 -0.04492"/><geometry><sphere radius="0.04245"/></geometry></collision>
   </link>
   <joint name="right_wrist" type="revolute">
     <parent link="right_forearm"/>
@@ -453,9 +469,9 @@
       <mass value="0.35"/>
       <inertia ixx="0.000446" ixy="0" ixz="0" iyy="0.000607" iyz="0" izz="0.000213"/>
     </inertial>
-    <collision><origin xyz="-0.0176 0.0002 -0.0713"/><geometry><sphere radius="0.0398"/></geometry></collision>
-    <collision><origin xyz="0.0195 0.0001 -0.0718"/><geometry><sphere radius="0.0399"/></geometry></collision>
-    <collision><origin xyz="0.0003 0.0007 -0.021"/><geometry><sphere radius="0.0393"/></geometry></collision>
-    <collision><origin xyz="-0.0289 0.0007 -0.0221"/><geometry><sphere radius="0.026"/></geometry></collision>
+    <collision><origin xyz="0.0183 0 -0.03508"/><geometry><sphere radius="0.03754"/></geometry></collision>
+    <collision><origin xyz="0.01356 0 -0.08435"/><geometry><sphere radius="0.03471"/></geometry></collision>
+    <collision><origin xyz="-0.01774 1e-05 -0.03214"/><geometry><sphere radius="0.03709"/></geometry></collision>
+    <collision><origin xyz="-0.01962 0 -0.0815"/><geometry><sphere radius="0.03355"/></geometry></collision>
   </link>
 </robot>

@@ -17,6 +17,9 @@ enum {
     CROCKET_MAX_AREA_IN_BULGES = 100000, /* the surface of all shapes, over max_bulge squared */
 };
 
+/* Near the start of the SRDF, by which a program can tell it from a user's own. */
+#define CROCKET_SPHERES_MARK "Written by crocket spheres"
+
 typedef struct crocket_spheres crocket_spheres;
 
 typedef struct crocket_link_bulge {
@@ -26,16 +29,18 @@ typedef struct crocket_link_bulge {
 
 typedef struct crocket_spheres_options {
     size_t size;
-    size_t max_spheres; /* for the robot, with those it has; default: as many as it takes */
-    double max_bulge;   /* how far a sphere may reach outside its link's shapes; default 0.015 */
+    size_t max_spheres; /* for the robot, with those it has; the bulge grows to meet it */
+    double max_bulge;   /* how far a sphere may reach outside its link's shapes; default: by size */
     const crocket_link_bulge *link_bulges; /* other limits for some links, such as fingers */
     size_t link_bulge_count;
-    double coverage; /* the fraction of each link's surface to aim for; default 0.99 */
+    double coverage;                  /* has no effect: the spheres enclose every shape whole */
     const char *const *package_paths; /* folders that are searched first for package:// */
     size_t package_path_count;
     bool html; /* also make a page that shows the result */
     crocket_warning_handler *warn;
     void *warn_context;
+    double keep; /* the share of the truly free poses that should stay free; default 0.99 */
+    bool srdf;   /* also make an SRDF from the true shapes */
 } crocket_spheres_options;
 
 /* Reads a URDF file and its meshes, and writes no file. Meshes need the assimp library; without it
@@ -49,21 +54,27 @@ typedef struct crocket_spheres_info {
     const char *html; /* or null */
     int link_count;   /* of those that have collision shapes */
     int sphere_count;
+    const char *srdf;  /* or null */
+    double poses_kept; /* the share of random free poses that the spheres and that SRDF call free;
+                          NaN if none was free */
 } crocket_spheres_info;
 
 typedef struct crocket_spheres_link_info {
     const char *name;
-    int fitted, kept; /* spheres that are new, and that the link had */
-    double area;      /* of the surface that needed covering */
-    double uncovered; /* the fraction of that which is in no sphere */
-    double gap;       /* the furthest that a sample of it is from the spheres */
-    double bulge;     /* no sphere reaches further than this outside the shapes */
+    int fitted, kept;      /* spheres that are new, and that the link had */
+    double area;           /* of the shapes that were replaced */
+    double uncovered, gap; /* always 0: no point of a shape is outside the spheres */
+    double bulge;          /* no sphere reaches further than this outside the shapes */
 } crocket_spheres_link_info;
 
 const crocket_spheres_info *crocket_spheres_describe(const crocket_spheres *spheres);
 
 /* Null for an index out of range. */
 const crocket_spheres_link_info *crocket_spheres_link(const crocket_spheres *spheres, int index);
+
+/* The path of a file that was read for a mesh, which no output should replace. Null for an index
+ * out of range. */
+const char *crocket_spheres_input(const crocket_spheres *spheres, int index);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

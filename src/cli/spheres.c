@@ -3,6 +3,7 @@
 #include "util/file.h"
 #include "util/number.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -43,43 +44,53 @@ static crocket_spheres_options given_options(const arguments *given) {
         .package_paths = folders.at,
         .package_path_count = folders.count,
         .html = option_value(given, "html") != NULL,
-        .warn = print_warning};
+        .warn = print_warning,
+        .keep = parse_positive("keep", option_value(given, "keep")),
+        .srdf = option_value(given, "srdf-output") != NULL};
 }
 
-/* Also for two spellings of a file that does not exist yet. */
-static bool is_same_place(arena *memory, const char *path, const char *other) {
-    const char *name = basename(path), *other_name = basename(other);
-    return is_same_file(path, other) ||
-           (strcmp(name, other_name) == 0 &&
-            is_same_file(arena_printf(memory, "%.*s.", (int)(name - path), path),
-                         arena_printf(memory, "%.*s.", (int)(other_name - other), other)));
-}
+/* The options that name them, in the order of `texts` in run_spheres. */
+static const char *const outputs[] = {"html", "srdf-output", "output"};
 
-static void check_outputs(const arguments *given, const char *urdf, const char *html) {
-    const char *input = given->operands[0], *outputs[] = {urdf, html};
+static void check_outputs(const arguments *given) {
     for (size_t i = 0; i < COUNT_OF(outputs); i++) {
-        if (outputs[i] && strcmp(outputs[i], "-") == 0)
+        const char *path = option_value(given, outputs[i]);
+        if (!path)
+            continue;
+        if (strcmp(path, "-") == 0)
             raise_error(CROCKET_BAD_USAGE, "standard output carries the report, so name a file");
-        if (outputs[i] && is_same_file(outputs[i], strcmp(input, "-") == 0 ? "/dev/stdin" : input))
-            raise_error(CROCKET_BAD_USAGE, "%s: the output would overwrite the URDF", outputs[i]);
+        refuse_to_replace_input(path, given->operands[0], "the URDF");
+        for (size_t j = i + 1; j < COUNT_OF(outputs); j++) {
+            const char *other = option_value(given, outputs[j]);
+            if (other && are_one_place(given->memory, path, other))
+                raise_error(CROCKET_BAD_USAGE, "--%s and --%s name the same file", outputs[j],
+                            outputs[i]);
+        }
     }
-    if (urdf && html && is_same_place(given->memory, urdf, html))
-        raise_error(CROCKET_BAD_USAGE, "--output and --html name the same file");
+    const char *advice = "remove it, or name another file";
+    if (option_value(given, "srdf-output"))
+        refuse_to_replace_foreign(given->memory, option_value(given, "srdf-output"),
+                                  CROCKET_SPHERES_MARK, advice);
+    if (option_value(given, "html"))
+        refuse_to_replace_foreign(given->memory, option_value(given, "html"),
+                                  "<title>Collision spheres</title>", advice);
 }
 
 static void print_table(const crocket_spheres *spheres) {
-    printf("%7s %5s %10s %7s %9s  %s\n", "fitted", "kept", "uncovered", "gap mm", "bulge mm",
-           "link");
+    printf("%7s %5s %9s  %s\n", "fitted", "kept", "bulge mm", "link");
     const crocket_spheres_link_info *link;
     for (int i = 0; (link = crocket_spheres_link(spheres, i)); i++)
-        printf("%7d %5d %9.2f%% %7.1f %9.1f  %s\n", link->fitted, link->kept, 100 * link->uncovered,
-               1000 * link->gap, 1000 * link->bulge, link->name);
-    printf("spheres in all: %d\n", crocket_spheres_describe(spheres)->sphere_count);
+        printf("%7d %5d %9.1f  %s\n", link->fitted, link->kept, 1000 * link->bulge, link->name);
+    const crocket_spheres_info *info = crocket_spheres_describe(spheres);
+    printf("spheres in all: %d\n", info->sphere_count);
+    if (!isnan(info->poses_kept))
+        printf("free poses kept: %.1f%%\n", 100 * info->poses_kept);
 }
 
 static void print_report(arena *memory, const crocket_spheres *spheres) {
     cJSON *report = json_object(memory);
     cJSON_AddNumberToObject(report, "spheres", crocket_spheres_describe(spheres)->sphere_count);
+    cJSON_AddNumberToObject(report, "poses_kept", crocket_spheres_describe(spheres)->poses_kept);
     cJSON *list = cJSON_AddArrayToObject(report, "links");
     const crocket_spheres_link_info *link;
     for (int i = 0; (link = crocket_spheres_link(spheres, i)); i++) {
@@ -101,18 +112,21 @@ static void destroy_spheres(void *spheres) {
 }
 
 static void run_spheres(const arguments *given) {
-    const char *urdf = option_value(given, "output"), *html = option_value(given, "html");
-    check_outputs(given, urdf, html);
+    check_outputs(given);
     crocket_spheres_options options = given_options(given);
     crocket_spheres *spheres;
     raise_unless_ok(crocket_spheres_fit(given->operands[0], &options, &spheres));
     arena_defer(given->memory, destroy_spheres, spheres);
 
     const crocket_spheres_info *info = crocket_spheres_describe(spheres);
-    if (html)
-        write_file_atomically(given->memory, html, info->html, strlen(info->html));
-    if (urdf)
-        write_file_atomically(given->memory, urdf, info->urdf, strlen(info->urdf));
+    const char *texts[] = {info->html, info->srdf, info->urdf}, *input;
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        for (int k = 0; (input = crocket_spheres_input(spheres, k)); k++)
+            refuse_to_replace_input(option_value(given, outputs[i]), input, "a mesh");
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        if (option_value(given, outputs[i]))
+            write_file_atomically(given->memory, option_value(given, outputs[i]), texts[i],
+                                  strlen(texts[i]));
     if (option_value(given, "json"))
         print_report(given->memory, spheres);
     else
@@ -121,18 +135,20 @@ static void run_spheres(const arguments *given) {
 
 const command spheres_command = {
     .name = "crocket spheres",
-    .usage = "ROBOT.urdf [-o FILE] [options]",
-    .summary = "Fit spheres to a robot's collision geometry, and report how well they fit.",
+    .usage = "ROBOT.urdf [-o FILE] [--srdf-output FILE] [options]",
+    .summary = "Enclose a robot's collision shapes in spheres, and report how well they fit.",
     .details = "The new URDF has spheres in place of boxes, cylinders, capsules and meshes:\n\n"
-               "  crocket spheres robots/ur5.urdf -o ur5_spheres.urdf --html ur5.html\n",
+               "  crocket spheres robots/ur5.urdf -o ur5_spheres.urdf --srdf-output ur5.srdf\n",
     .operand_names = {"ROBOT.urdf"},
     .options =
         (const option[]){
             {"output", "FILE", "the URDF to write; without it, only the report is made", false},
-            {"max-bulge", "M", "how far a sphere may stick out, in metres (default 0.015)", false},
+            {"srdf-output", "FILE", "also write the pairs of links that need no check", false},
+            {"keep", "FRACTION", "of the free poses, to aim for (default 0.99)", false},
+            {"max-bulge", "M", "how far a sphere may stick out, in metres (usually 0.015)", false},
             {"link-bulge", "LINK=M", "another limit for one link, such as a finger", true},
-            {"max-spheres", "N", "for the whole robot; too few leave surface uncovered", false},
-            {"coverage", "FRACTION", "of each link's surface, to aim for (default 0.99)", false},
+            {"max-spheres", "N", "for the whole robot; the bulge grows to meet it", false},
+            {"coverage", "FRACTION", "has no effect: every shape is enclosed whole", false},
             {"package-path", "FOLDER", "where to look first for package:// meshes", true},
             {"html", "FILE", "also write a page that shows the geometry and its spheres", false},
             {"json", NULL, "print JSON", false},

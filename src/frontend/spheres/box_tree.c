@@ -51,13 +51,6 @@ static void split_in_half(entry *order, int64_t count) {
     }
 }
 
-static void stretch(point *low, point *high, const point *p) {
-    for (int i = 0; i < 3; i++) {
-        low->at[i] = lesser(low->at[i], p->at[i]);
-        high->at[i] = greater(high->at[i], p->at[i]);
-    }
-}
-
 static point corner_sum(const builder *b, uint32_t place) {
     const point *corners = corners_of(b, place);
     point sum = corners[0];
@@ -67,21 +60,17 @@ static point corner_sum(const builder *b, uint32_t place) {
 }
 
 static uint32_t add_node(builder *b, uint32_t first, uint32_t count) {
-    point low = {{INFINITY, INFINITY, INFINITY}}, high = {{-INFINITY, -INFINITY, -INFINITY}};
-    box_node node = {low, high, first, count, 0};
+    box_node node = {empty_box.low, empty_box.high, first, count, 0}, middles = empty_box;
     for (uint32_t i = first; i < first + count; i++) {
         for (int c = 0; c < b->corners; c++)
-            stretch(&node.low, &node.high, &corners_of(b, i)[c]);
-        point middle = corner_sum(b, i);
-        stretch(&low, &high, &middle);
+            box_include(&node, corners_of(b, i)[c], 0);
+        box_include(&middles, corner_sum(b, i), 0);
     }
     uint32_t id = PUSH(b->memory, b->nodes, node);
     if (count <= b->leaf_items)
         return id;
 
-    point spread = point_minus(high, low);
-    int axis = spread.at[1] > spread.at[0];
-    axis = spread.at[2] > spread.at[axis] ? 2 : axis;
+    int axis = main_axis(box_half(&middles));
     for (uint32_t i = first; i < first + count; i++)
         b->order[i].key = corner_sum(b, i).at[axis];
     split_in_half(b->order + first, count);

@@ -1,4 +1,4 @@
-/* A balanced tree of bounding boxes over an array, to find triangles and samples near a place. */
+/* A balanced tree of bounding boxes over an array, to find triangles and balls near a place. */
 #pragma once
 
 #include "frontend/spheres/point.h"
@@ -22,3 +22,28 @@ static inline double box_squared_distance(const box_node *box, const point *p) {
     }
     return sum;
 }
+
+static inline point box_center(const box_node *box) {
+    return point_along(box->low, 0.5, point_minus(box->high, box->low));
+}
+
+static inline point box_half(const box_node *box) {
+    return point_scaled(0.5, point_minus(box->high, box->low));
+}
+
+/* How far a box with these half extents reaches from its centre in a direction. */
+static inline double box_reach(point half, point direction) {
+    return half.at[0] * fabs(direction.at[0]) + half.at[1] * fabs(direction.at[1]) +
+           half.at[2] * fabs(direction.at[2]);
+}
+
+/* Grows the box until it holds the ball. */
+static inline void box_include(box_node *box, point center, double radius) {
+    for (int i = 0; i < 3; i++) {
+        box->low.at[i] = lesser(box->low.at[i], center.at[i] - radius);
+        box->high.at[i] = greater(box->high.at[i], center.at[i] + radius);
+    }
+}
+
+static const box_node empty_box = {.low = {{INFINITY, INFINITY, INFINITY}},
+                                   .high = {{-INFINITY, -INFINITY, -INFINITY}}};

@@ -1,335 +1,375 @@
-/* A ball's radius is always its centre's depth in the solid plus the bulge, so the limit holds by
- * construction and only centres are searched for:
- *
- * 1. Add balls greedily, starting each on the medial axis, until the surface is covered.
- * 2. Take the least useful away, and move the others to close the holes, for as long as that works.
- *    Samples that stay bare gain weight, which gets the balls out of local optima.
- * 3. Mend what finer samples show, and shrink each ball to what it alone must hold.
- * 4. Check on fresh samples, since many small balls can fit the samples better than the surface. */
+/* A ball's radius is always the largest that is allowed at its centre, so only centres are searched
+ * for. Each ball in turn moves to where it best holds its cell, as in Lloyd's algorithm. Where that
+ * leaves a corner of a cell outside, a new ball goes there. */
 #include "frontend/spheres/fit.h"
 
-#include "util/hash.h"
+#include "frontend/spheres/cell.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* Of the samples. Each later set is fine, and has the next seed. */
-enum { COARSE_SEED = 1, FINE_SEED = 2 };
-
-/* A sample that only the ball being moved can hold. */
-typedef struct {
-    point at;
-    double weight;
-    uint32_t sample;
-} target;
+enum { TANGENTS = 8 };
 
 typedef struct {
-    cover cover;
-    const solid *solid;
-    fit_goal goal;
-    double grid;    /* steps per metre; centres and radii are rounded before they are judged */
-    float *urgency; /* by sample, added to a weight of 1 */
-    ball *medial;   /* by sample; a radius of 0 until it is needed */
-    VECTOR(target) targets;
-    uint64_t random;
-} search;
+    double bulge;               /* that binds its radius */
+    double reach;               /* of its cell, as last measured */
+    point farthest;             /* likewise */
+    tangent tangents[TANGENTS]; /* from places that it tried: a model of the allowance */
+    uint32_t tangent_count;     /* ever, so the oldest is overwritten */
+    bool is_stale;              /* its cell has changed since it was measured */
+    bool is_called;             /* to move, because it or a neighbour falls short */
+} member;
 
-static search begin_search(arena *memory, const solid *s, fit_goal goal, uint64_t seed) {
-    double count = seed == COARSE_SEED ? coarse_samples(s, goal) : fine_samples(s, goal);
-    sample_list samples = sample_surface(memory, s, count, seed);
-    search made = {
-        cover_begin(memory, samples, goal.bulge / 2), s, goal, 1, NEW(memory, float, samples.count),
-        .medial = NEW(memory, ball, samples.count)};
-    while (made.grid * goal.bulge < 100)
-        made.grid *= 10;
-    return made;
+struct cover {
+    arena *memory;
+    allowance allowance;
+    double grid;   /* steps per metre; numbers are rounded before they are judged */
+    uint32_t kept; /* the first balls, which are the solid's own */
+    ball_list balls;
+    VECTOR(member) members; /* by ball */
+    cell_workspace *workspace;
+    double work; /* of all cells so far */
+    cell cell;   /* of the ball that was measured last */
+};
+
+/* In metres. Every point of the solid is so far inside a new ball, whatever rounding does. */
+static const double safety = 1e-6;
+
+static double shortfall(const cover *c, uint32_t i) {
+    return c->members.at[i].reach + safety - c->balls.at[i].radius;
 }
 
-static uint32_t random_below(search *s, uint32_t count) {
-    return (uint32_t)random_between(&s->random, 0, count) % count;
-}
-
-static double depth_at(const search *s, point p) {
-    return -solid_distance(s->solid, p, distance_tolerance(s->goal));
-}
-
-/* Far outside, the radius is negative. */
-static ball ball_at(const search *s, point center) {
+static tangent allowed_on_grid(const cover *c, point center) {
     for (int i = 0; i < 3; i++)
-        center.at[i] = round(center.at[i] * s->grid) / s->grid + 0.0;
-    return (ball){center, floor((depth_at(s, center) + s->goal.bulge) * s->grid) / s->grid};
+        center.at[i] = round(center.at[i] * c->grid) / c->grid + 0.0;
+    tangent t = allowed_at(&c->allowance, center);
+    t.radius = floor(t.radius * c->grid) / c->grid;
+    return t;
 }
 
-/* About the largest ball that holds the sample, with its centre on the sample's normal. */
-static ball medial_ball(search *s, uint32_t index) {
-    if (s->medial[index].radius > 0)
-        return s->medial[index];
-    const sample *from = &s->cover.samples.at[index];
-    point normal = {{from->normal[0], from->normal[1], from->normal[2]}};
-    double slack = s->goal.bulge / 8, low = 0, high = 2 * slack;
-    if (depth_at(s, point_along(from->at, -slack, normal)) >
-        depth_at(s, point_along(from->at, slack, normal)))
-        normal = point_minus(zero_point, normal);
-    while (depth_at(s, point_along(from->at, high, normal)) > high - slack) {
-        low = high;
-        high *= 4;
-    }
-    while (high - low > slack) {
-        double middle = (low + high) / 2;
-        bool touches = depth_at(s, point_along(from->at, middle, normal)) > middle - slack;
-        *(touches ? &low : &high) = middle;
-    }
-    return s->medial[index] = ball_at(s, point_along(from->at, low, normal));
+static void remember(member *m, tangent t) {
+    m->tangents[m->tangent_count++ % TANGENTS] = t;
+}
+
+static void place(cover *c, uint32_t i, tangent t) {
+    c->balls.at[i] = (ball){t.center, t.radius};
+    c->members.at[i].bulge = t.bulge;
+    c->members.at[i].is_stale = true;
+}
+
+static void measure(cover *c, uint32_t i, double window) {
+    member *m = &c->members.at[i];
+    find_cell(c->workspace, c->allowance.solid, c->balls, i, window, &c->cell);
+    m->reach = c->cell.reach;
+    m->farthest = c->cell.farthest;
+    m->is_stale = false;
+    c->work += c->cell.work;
 }
 
 /* ---- Moving one ball ---- */
 
-static double held_weight(const search *s, ball b) {
-    double sum = 0, square = b.radius > 0 ? b.radius * b.radius : -1;
-    for (const target *t = s->targets.at, *end = t + s->targets.count; t < end; t++)
-        sum += squared_distance(&t->at, &b.center) <= square ? t->weight : 0;
-    return sum;
-}
-
-/* The ball must be counted out. */
-static ball improved(search *s, ball b) {
-    enum { TRIES = 24 };
-    cover *c = &s->cover;
-    cover_find(c, b.center, b.radius + 2 * s->goal.bulge);
-    s->targets.count = 0;
-    for (uint32_t f = 0; f < c->found.count; f++) {
-        uint32_t i = c->found.at[f];
-        if (!c->states[i].holders)
-            PUSH(c->memory, s->targets,
-                 (target){c->samples.at[i].at, c->samples.at[i].area * (1 + s->urgency[i]), i});
+/* The power of the cell's farthest corner, which is at most 0 if the ball holds them all. */
+static double worst_power(const cell *part, point center, double radius, point *corner) {
+    double most = -1;
+    int worst = 0;
+    for (int i = 0; i < part->corner_count; i++) {
+        double square = squared_distance(&part->corners[i], &center);
+        worst = square > most ? i : worst;
+        most = greater(most, square);
     }
-    if (!s->targets.count)
-        return b;
-    double best = held_weight(s, b);
-    for (int try = 0; try < TRIES; try++) {
-        /* Depth has a sharp ridge on the medial axis, which random steps would fall off. */
-        double u = random_between(&s->random, 0, 1), v = random_between(&s->random, 0, 1);
-        point way = point_on_sphere(u, v);
-        if (try % 2) {
-            /* Neighbours share a medial ball, which is costly to find. */
-            uint32_t towards = s->targets.at[random_below(s, s->targets.count)].sample;
-            way = point_minus(medial_ball(s, towards & ~7U).center, b.center);
-            if (!normalize(way.at, 3))
-                continue;
+    *corner = part->corners[worst];
+    return most - radius * fabs(radius);
+}
+
+static double radius_by(const tangent *t, point center) {
+    return t->radius + point_dot(t->slope, point_minus(center, t->center));
+}
+
+/* Subgradient descent on that power, with the least of the tangents as the radius. */
+static point proposal(const cell *part, const member *m, ball b, double step) {
+    enum { STEPS = 40 };
+    const tangent *valid[TANGENTS];
+    uint32_t count = 0;
+    for (uint32_t k = 0; k < TANGENTS && k < m->tangent_count; k++)
+        if (radius_by(&m->tangents[k], b.center) > b.radius - m->bulge / 20)
+            valid[count++] = &m->tangents[k];
+    point at = b.center, best = at, corner;
+    double least = INFINITY;
+    for (int i = 0; i < STEPS && count; i++) {
+        const tangent *binding = valid[0];
+        double radius = radius_by(binding, at);
+        for (uint32_t k = 1; k < count; k++) {
+            double own = radius_by(valid[k], at);
+            binding = own < radius ? valid[k] : binding;
+            radius = lesser(radius, own);
         }
-        double step = s->goal.bulge * exp2(random_between(&s->random, -4, 0.5));
-        for (int repeat = 0; repeat < 4; repeat++) {
-            ball moved = ball_at(s, point_along(b.center, step, way));
-            double weight = held_weight(s, moved);
-            if (weight < best || weight == 0)
-                break;
-            b = moved;
-            best = weight;
+        double power = worst_power(part, at, radius, &corner);
+        point way = binding->slope;
+        if (radius > m->bulge / 2) {
+            best = power < least ? at : best;
+            least = lesser(least, power);
+            way = point_along(point_minus(corner, at), radius, way);
         }
-    }
-    return b;
-}
-
-static void move_all(search *s) {
-    cover *c = &s->cover;
-    for (uint32_t i = 0; i < c->balls.count; i++) {
-        cover_count(c, c->balls.at[i], -1);
-        c->balls.at[i] = improved(s, c->balls.at[i]);
-        cover_count(c, c->balls.at[i], 1);
-    }
-}
-
-/* ---- Adding and removing ---- */
-
-/* With room for the error of sampling. */
-static bool has_enough_area(const search *s) {
-    return s->cover.bare_area <= (0.6 * (1 - s->goal.coverage) + 1e-9) * s->cover.area;
-}
-
-static bool is_covered(const search *s) {
-    return has_enough_area(s) && !s->cover.strays;
-}
-
-static void add_until_covered(search *s) {
-    enum { STARTS = 12 };
-    cover *c = &s->cover;
-    uint32_t count = c->samples.count, *open = NEW(c->memory, uint32_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        open[i] = i;
-    while (count && !is_covered(s)) {
-        ball best = {0};
-        double most = 0;
-        for (int starts = 0; count && starts < STARTS;) {
-            uint32_t place = random_below(s, count), i = open[place];
-            bool is_wanted = !(has_enough_area(s) ? c->states[i].neighbours : c->states[i].holders);
-            double gain = is_wanted ? cover_area_in(c, medial_ball(s, i), 0) : 0;
-            if (gain == 0)
-                open[place] = open[--count];
-            if (gain > most) {
-                most = gain;
-                best = medial_ball(s, i);
-            }
-            starts += gain > 0;
-        }
-        if (most > 0)
-            cover_add(c, has_enough_area(s) ? best : improved(s, best));
-    }
-}
-
-typedef struct {
-    double worth;
-    uint32_t index;
-    ball ball;
-} ranked;
-
-static int by_falling_worth(const void *left, const void *right) {
-    const ranked *a = left, *b = right;
-    if (a->worth != b->worth)
-        return a->worth < b->worth ? 1 : -1;
-    return (a->index > b->index) - (a->index < b->index);
-}
-
-/* Removes up to `most` balls that alone hold the least area, and gives them with that area. */
-static uint32_t remove_least(cover *c, uint32_t most, ranked *removed) {
-    arena *scratch = arena_child(c->memory);
-    uint32_t count = c->balls.count, taken = 0;
-    ranked *order = NEW(scratch, ranked, count);
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = (ranked){cover_area_in(c, c->balls.at[i], 1), i, c->balls.at[i]};
-    qsort(order, count, sizeof *order, by_falling_worth);
-    c->balls.count = 0;
-    for (uint32_t i = count; i-- > 0;) {
-        /* A ball is worth more once its neighbour has gone. */
-        if (taken < most && cover_area_in(c, order[i].ball, 1) <= order[i].worth) {
-            cover_count(c, order[i].ball, -1);
-            if (removed)
-                removed[taken] = order[i];
-            taken++;
-        } else {
-            c->balls.at[c->balls.count++] = order[i].ball;
-        }
-    }
-    arena_destroy(scratch);
-    return taken;
-}
-
-static bool close_holes(search *s) {
-    enum { SWEEPS = 10 };
-    cover *c = &s->cover;
-    for (int sweep = 0; sweep < SWEEPS && !is_covered(s); sweep++) {
-        for (uint32_t i = 0; i < c->samples.count; i++) {
-            const sample_state *state = &c->states[i];
-            s->urgency[i] = 0.8F * s->urgency[i] + (state->holders      ? 0.0F
-                                                    : state->neighbours ? 0.5F
-                                                                        : 4);
-        }
-        move_all(s);
-    }
-    return is_covered(s);
-}
-
-static ball_list copy_balls(arena *memory, ball_list balls) {
-    return (ball_list){arena_copy(memory, balls.at, balls.count, sizeof(ball)), balls.count,
-                       balls.count};
-}
-
-/* Gives the fewest balls that were seen to cover. */
-static ball_list thinned(search *s) {
-    enum { MAX_ROUNDS = 24, MAX_FAILURES = 3 };
-    cover *c = &s->cover;
-    ball_list best = copy_balls(c->memory, c->balls);
-    uint32_t batch = best.count / 8 + 1;
-    for (int round = 0, failures = 0; round < MAX_ROUNDS && best.count > 1; round++) {
-        remove_least(c, batch < best.count ? batch : 1, NULL);
-        if (close_holes(s)) {
-            best = copy_balls(c->memory, c->balls);
-            continue;
-        }
-        if (batch == 1 || ++failures == MAX_FAILURES)
-            break;
-        batch /= 2;
-        cover_replace_all(c, best);
+        at = point_along(at, step, point_unit(way));
+        step *= 0.9;
     }
     return best;
 }
 
-static void shrink_all(search *s) {
-    cover *c = &s->cover;
-    for (uint32_t i = 0; i < c->balls.count; i++) {
-        ball *b = &c->balls.at[i];
-        cover_count(c, *b, -1);
-        double needed = 0;
-        for (uint32_t f = 0; f < c->found.count; f++) {
-            const sample_state *state = &c->states[c->found.at[f]];
-            double distance = sqrt(squared_distance(&c->samples.at[c->found.at[f]].at, &b->center));
-            if (!state->holders && distance <= b->radius)
-                needed = greater(needed, distance);
-            else if (!state->neighbours)
-                needed = greater(needed, distance - c->gap);
-        }
-        double between_samples = s->goal.bulge / 10;
-        b->radius = lesser(b->radius, ceil((needed + between_samples) * s->grid) / s->grid);
-        cover_count(c, *b, 1);
-    }
-}
-
-static bool needed_mending(arena *memory, const solid *body, fit_goal goal, uint64_t seed,
-                           ball_list *balls) {
-    arena *scratch = arena_child(memory);
-    search s = begin_search(scratch, body, goal, seed);
-    cover_replace_all(&s.cover, *balls);
-    bool falls_short = s.cover.bare_area > (0.9 * (1 - goal.coverage) + 1e-9) * s.cover.area;
-    if (falls_short) {
-        add_until_covered(&s);
-        *balls = copy_balls(memory, s.cover.balls);
-    }
-    arena_destroy(scratch);
-    return falls_short;
-}
-
-ball_list fit_balls(arena *memory, const solid *body, fit_goal goal) {
-    enum { MAX_CHECKS = 3 };
-    arena *scratch = arena_child(memory);
-    search coarse = begin_search(scratch, body, goal, COARSE_SEED);
-    add_until_covered(&coarse);
-    search fine = begin_search(scratch, body, goal, FINE_SEED);
-    cover_replace_all(&fine.cover, thinned(&coarse));
-    close_holes(&fine);
-    add_until_covered(&fine);
-    shrink_all(&fine);
-    ball_list balls = copy_balls(memory, fine.cover.balls);
-    arena_destroy(scratch);
-    for (int check = 1; check <= MAX_CHECKS; check++)
-        if (!needed_mending(memory, body, goal, FINE_SEED + check, &balls))
+/* Its cell must have been measured last. */
+static bool try_to_move(cover *c, uint32_t i) {
+    enum { TRIES = 4 };
+    member *m = &c->members.at[i];
+    ball b = c->balls.at[i];
+    point corner;
+    double least = worst_power(&c->cell, b.center, b.radius, &corner);
+    double step = greater(0.25 * m->bulge, 0.15 * shortfall(c, i));
+    double worthwhile = 0.01 * m->bulge * b.radius;
+    for (int try = 0; try < TRIES; try++) {
+        point center = proposal(&c->cell, m, b, step);
+        if (point_length(point_minus(center, b.center)) < 1 / c->grid)
             break;
-    return balls;
+        tangent t = allowed_on_grid(c, center);
+        remember(m, t);
+        if (t.radius > t.bulge / 4 &&
+            worst_power(&c->cell, t.center, t.radius, &corner) < least - worthwhile) {
+            place(c, i, t);
+            return true;
+        }
+        step *= 0.7;
+    }
+    return false;
 }
 
-double *rank_balls(arena *memory, const solid *body, fit_goal goal, ball_list balls) {
-    arena *scratch = arena_child(memory);
-    search s = begin_search(scratch, body, goal, COARSE_SEED);
-    cover_replace_all(&s.cover, balls);
-    ranked *removed = NEW(scratch, ranked, balls.count);
-    for (uint32_t done = 0; done < balls.count;)
-        done += remove_least(&s.cover, s.cover.balls.count / 16 + 1, removed + done);
-    double *loss = NEW(memory, double, balls.count), lost = 0;
-    for (uint32_t i = 0; i < balls.count; i++) {
-        lost += removed[i].worth;
-        balls.at[balls.count - 1 - i] = removed[i].ball;
-        loss[balls.count - 1 - i] = lost / body->area;
+/* Tells the neighbours of the cell that was measured last. Far ones share none of the solid. */
+static void tell_neighbours(cover *c, uint32_t i, bool has_changed, bool needs_help) {
+    const ball *own = &c->balls.at[i];
+    double reach = greater(own->radius, c->members.at[i].reach);
+    for (int n = 0; n < c->cell.neighbour_count; n++) {
+        const ball *other = &c->balls.at[c->cell.neighbours[n]];
+        member *m = &c->members.at[c->cell.neighbours[n]];
+        if (point_length(point_minus(own->center, other->center)) >
+            reach + greater(other->radius, m->reach))
+            continue;
+        m->is_stale |= has_changed;
+        m->is_called |= needs_help;
+    }
+}
+
+/* Gives the sum of the shortfalls that it met, each in its ball's bulge. */
+static double sweep(cover *c, bool may_move) {
+    double sum = 0;
+    for (uint32_t i = 0; i < c->balls.count; i++) {
+        member *m = &c->members.at[i];
+        bool can_move = may_move && i >= c->kept;
+        if (m->is_stale || (can_move && m->is_called)) {
+            measure(c, i, can_move ? 1.5 * m->bulge + greater(0, shortfall(c, i)) : 0);
+            bool is_short = shortfall(c, i) > 0;
+            sum += greater(0, shortfall(c, i)) / m->bulge;
+            bool has_moved =
+                can_move && (is_short || m->is_called) && m->reach >= 0 && try_to_move(c, i);
+            m->is_called = !may_move && m->is_called;
+            tell_neighbours(c, i, has_moved, is_short);
+        } else {
+            sum += greater(0, shortfall(c, i)) / m->bulge;
+        }
+    }
+    return sum;
+}
+
+/* Moves balls for as long as that promises to close the holes. True if no ball then falls short. A
+ * trial that is given up leaves balls stale. */
+static bool settle(cover *c, int sweeps, bool is_trial) {
+    enum { FORECAST = 8 }; /* sweeps at the last one's rate */
+    double before = INFINITY;
+    for (int i = 0; i < sweeps; i++) {
+        double now = sweep(c, true);
+        if (now == 0 && sweep(c, false) == 0)
+            return true;
+        if (i > 1 && now > 0.9 * before)
+            break;
+        if (is_trial && i > 0 && now * pow(now / before, FORECAST) > 0.3)
+            return false;
+        before = now;
+    }
+    return sweep(c, false) == 0;
+}
+
+/* ---- Adding and removing ---- */
+
+static void call_around(cover *c, ball b) {
+    for (uint32_t i = 0; i < c->balls.count; i++) {
+        member *m = &c->members.at[i];
+        double reach = b.radius + greater(c->balls.at[i].radius, m->reach);
+        if (squared_distance(&b.center, &c->balls.at[i].center) < reach * reach)
+            m->is_stale = m->is_called = true;
+    }
+}
+
+static bool holds_well(tangent t, point p) {
+    return t.radius - point_length(point_minus(t.center, p)) > t.bulge / 3;
+}
+
+/* The new ball holds the point, and is as far towards `inner` as that allows. */
+static void add_ball(cover *c, point p, point inner) {
+    enum { HALVINGS = 6 };
+    tangent best = allowed_on_grid(c, p);
+    double share = 0.5;
+    for (int i = 0; i < HALVINGS; i++) {
+        tangent t = allowed_on_grid(c, point_along(best.center, share, point_minus(inner, p)));
+        best = holds_well(t, p) ? t : best;
+        share /= 2;
+    }
+    uint32_t i = PUSH(c->memory, c->balls, (ball){0});
+    PUSH(c->memory, c->members, (member){0});
+    remember(&c->members.at[i], best);
+    place(c, i, best);
+    call_around(c, c->balls.at[i]);
+}
+
+static void remove_ball(cover *c, uint32_t i) {
+    c->balls.at[i] = c->balls.at[--c->balls.count];
+    c->members.at[i] = c->members.at[--c->members.count];
+}
+
+/* Without them the other cells have the same parts of the solid. */
+static void remove_idle(cover *c) {
+    for (uint32_t i = c->balls.count; i-- > c->kept;)
+        if (c->members.at[i].reach < 0 && !c->members.at[i].is_stale)
+            remove_ball(c, i);
+}
+
+typedef struct {
+    double need;
+    uint32_t index;
+} hole;
+
+static int by_falling_need(const void *left, const void *right) {
+    const hole *a = left, *b = right;
+    if (a->need != b->need)
+        return a->need < b->need ? 1 : -1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+/* The worst holes get a ball each, but only one in a neighbourhood: moves may close the others. */
+static void fill_holes(cover *c) {
+    arena *scratch = arena_child(c->memory);
+    hole *holes = NEW(scratch, hole, c->balls.count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < c->balls.count; i++)
+        if (shortfall(c, i) > 0)
+            holes[count++] = (hole){shortfall(c, i) / c->members.at[i].bulge, i};
+    qsort(holes, count, sizeof *holes, by_falling_need);
+    for (uint32_t h = 0; h < count; h++) {
+        uint32_t i = holes[h].index;
+        if (!c->members.at[i].is_stale && (h <= count * 0.3 || holes[h].need > 1))
+            add_ball(c, c->members.at[i].farthest, c->balls.at[i].center);
     }
     arena_destroy(scratch);
-    return loss;
 }
 
-void spread_balls(arena *memory, const solid *body, fit_goal goal, ball_list balls) {
-    enum { SWEEPS = 8 };
-    arena *scratch = arena_child(memory);
-    search s = begin_search(scratch, body, goal, COARSE_SEED);
-    for (uint32_t i = 0; i < balls.count; i++)
-        cover_add(&s.cover, ball_at(&s, balls.at[i].center));
-    for (int sweep = 0; sweep < SWEEPS; sweep++)
-        move_all(&s);
-    for (uint32_t i = 0; i < balls.count; i++)
-        balls.at[i] = s.cover.balls.at[i];
+/* The proof itself, which trusts nothing that was measured before. */
+static bool encloses(cover *c) {
+    for (uint32_t i = 0; i < c->balls.count; i++)
+        c->members.at[i].is_stale = true;
+    return sweep(c, false) == 0;
+}
+
+bool cover_complete(cover *c, uint32_t most) {
+    enum { SWEEPS = 4, ROUNDS_WITH_MOVES = 200 };
+    const solid *body = c->allowance.solid;
+    for (uint32_t i = 0; c->balls.count == c->kept && i < body->shapes.count; i++)
+        if (!is_sphere(&body->shapes.at[i]))
+            add_ball(c, body->shapes.at[i].mesh.triangles.at[0].corners[0],
+                     box_center(body->shapes.at[i].mesh.tree));
+    /* Without moves it must end, since each new ball takes a bite of some least size. */
+    for (int round = 0; c->balls.count - c->kept <= most; round++) {
+        bool is_done = settle(c, round < ROUNDS_WITH_MOVES ? SWEEPS : 0, false) && encloses(c);
+        if (is_done || round < ROUNDS_WITH_MOVES)
+            remove_idle(c);
+        if (is_done)
+            return true;
+        fill_holes(c);
+    }
+    return false;
+}
+
+static cover copy_of(arena *memory, const cover *c) {
+    cover copy = *c;
+    copy.balls.at = arena_copy(memory, c->balls.at, c->balls.count, sizeof(ball));
+    copy.members.at = arena_copy(memory, c->members.at, c->members.count, sizeof(member));
+    return copy;
+}
+
+/* No ball may have been added since the copy was made. */
+static void go_back_to(cover *c, const cover *copy) {
+    c->balls.count = c->members.count = copy->balls.count;
+    memcpy(c->balls.at, copy->balls.at, c->balls.count * sizeof(ball));
+    memcpy(c->members.at, copy->members.at, c->members.count * sizeof(member));
+}
+
+static void try_without(cover *c, uint32_t i) {
+    enum { SWEEPS = 12 };
+    arena *scratch = arena_child(c->memory);
+    cover before = copy_of(scratch, c);
+    ball gone = c->balls.at[i];
+    remove_ball(c, i);
+    call_around(c, gone);
+    if (!settle(c, SWEEPS, true))
+        go_back_to(c, &before);
     arena_destroy(scratch);
+}
+
+bool cover_thin(cover *c) {
+    const double least_work = 3e6;
+    uint32_t before = c->balls.count - c->kept;
+    double most_work = c->work + greater(least_work, c->work);
+    for (uint32_t i = c->balls.count; i-- > c->kept && c->balls.count > 1 && c->work < most_work;)
+        try_without(c, i);
+    return cover_complete(c, 2 * before + 16);
+}
+
+void cover_tighten(cover *c, tight_spot spot) {
+    PUSH(c->memory, c->allowance.spots, spot);
+    for (uint32_t i = c->kept; i < c->balls.count; i++) {
+        ball b = c->balls.at[i];
+        if (point_length(point_minus(b.center, spot.center)) > b.radius + spot.radius)
+            continue;
+        tangent t = allowed_on_grid(c, b.center);
+        if (t.radius >= b.radius)
+            continue;
+        remember(&c->members.at[i], t);
+        place(c, i, t);
+        call_around(c, b);
+        if (t.radius < t.bulge / 4)
+            remove_ball(c, i--);
+    }
+}
+
+cover *cover_new(arena *parent, const solid *body, double bulge) {
+    arena *memory = arena_child(parent);
+    cover *c = NEW(memory, cover, 1);
+    *c = (cover){memory,
+                 {.solid = body, .bulge = bulge},
+                 .grid = bulge < 1e-3 ? 1e7 : 1e5,
+                 .workspace = cell_workspace_new(memory)};
+    for (uint32_t i = 0; i < body->shapes.count; i++) {
+        const shape *s = &body->shapes.at[i];
+        if (!is_sphere(s))
+            continue;
+        PUSH(memory, c->balls, ball_of(s));
+        PUSH(memory, c->members, (member){.bulge = bulge, .is_stale = true});
+    }
+    c->kept = c->balls.count;
+    return c;
+}
+
+ball_list cover_balls(arena *memory, const cover *c) {
+    ball_list balls = {0};
+    for (uint32_t i = c->kept; i < c->balls.count; i++) {
+        ball b = c->balls.at[i];
+        b.radius = lesser(b.radius, ceil((c->members.at[i].reach + safety) * c->grid) / c->grid);
+        PUSH(memory, balls, b);
+    }
+    return balls;
 }

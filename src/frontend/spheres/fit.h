@@ -1,43 +1,23 @@
-/* Few balls that cover the surface of one solid. */
+/* Few balls that enclose one solid. */
 #pragma once
 
-#include "frontend/spheres/cover.h"
+#include "frontend/spheres/allowance.h"
 
-typedef struct {
-    double bulge;    /* no ball reaches further outside the solid */
-    double coverage; /* the fraction of the surface to aim for */
-} fit_goal;
+typedef struct cover cover;
 
-/* ---- fit.c ---- */
+/* It lives in an arena of its own, so covers can work in different threads. It has the solid's own
+ * spheres, which stay as they are, and no others yet. */
+cover *cover_new(arena *memory, const solid *body, double bulge);
 
-ball_list fit_balls(arena *memory, const solid *body, fit_goal goal);
+/* Moves and adds balls until they enclose the solid. False if it gives up at more than `most` new
+ * ones. */
+bool cover_complete(cover *c, uint32_t most);
 
-/* Puts the balls in order of use. Element i is the share of the surface lost by keeping only i. */
-double *rank_balls(arena *memory, const solid *body, fit_goal goal, ball_list balls);
+/* Takes away the balls that the others can do without. False as for cover_complete. */
+bool cover_thin(cover *c);
 
-/* Moves the balls to cover as much as so few can. */
-void spread_balls(arena *memory, const solid *body, fit_goal goal, ball_list balls);
+/* Shrinks the balls that pass the spot, so that the cover must be completed again. */
+void cover_tighten(cover *c, tight_spot spot);
 
-/* ---- measure.c ---- */
-
-typedef struct {
-    double area, uncovered, gap, bulge;
-    VECTOR(point) misses; /* some of the samples that are not covered */
-} fit_quality;
-
-/* On samples that the fit has not seen. */
-fit_quality measure_fit(arena *memory, const solid *s, fit_goal goal, ball_list fitted);
-
-/* Finer distances to a mesh would cost much, since a ball's centre is near many triangles. */
-static inline double distance_tolerance(fit_goal goal) {
-    return goal.bulge / 50;
-}
-
-/* How many samples the search works on, and how many finish and measure it. */
-static inline double coarse_samples(const solid *s, fit_goal goal) {
-    return greater(1000, 8 * s->area / (goal.bulge * goal.bulge));
-}
-
-static inline double fine_samples(const solid *s, fit_goal goal) {
-    return 6 * coarse_samples(s, goal);
-}
+/* Of a complete cover: the new balls, each just large enough, in numbers with few digits. */
+ball_list cover_balls(arena *memory, const cover *c);

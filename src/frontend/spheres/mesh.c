@@ -2,87 +2,180 @@
 
 #include "util/hash.h"
 
-point triangle_normal(const triangle *t) {
-    return point_cross(point_minus(t->corners[1], t->corners[0]),
-                       point_minus(t->corners[2], t->corners[0]));
+#include <string.h>
+
+/* ---- Repair ---- */
+
+typedef struct {
+    uint32_t ends[3]; /* ascending; an edge repeats its last */
+    uint32_t uses;
+} simplex;
+
+typedef struct {
+    VECTOR(simplex) list;
+    hash_index index;
+} simplex_set;
+
+/* Which corners are one point, and so which triangles and edges are one. */
+typedef struct {
+    arena *memory;
+    point_list vertices;
+    hash_index vertex_index;
+    simplex_set faces, edges;
+} topology;
+
+static uint32_t vertex_id(topology *t, point p) {
+    p = point_along(p, 1, zero_point); /* adding 0 turns -0 into 0 */
+    uint64_t hash = hash_doubles(0, p.at, 3);
+    for (hash_probe probe = hash_find(&t->vertex_index, hash); hash_next(&probe);)
+        if (squared_distance(&t->vertices.at[probe.id], &p) == 0)
+            return probe.id;
+    hash_insert(t->memory, &t->vertex_index, hash, t->vertices.count);
+    return PUSH(t->memory, t->vertices, p);
 }
 
-static uint64_t hash_point(point p) {
-    return hash_doubles(0, point_along(p, 1, zero_point).at, 3); /* adding 0 turns -0 into 0 */
+/* Gives how often it has now been used. */
+static uint32_t use_simplex(arena *memory, simplex_set *set, uint32_t a, uint32_t b, uint32_t c) {
+    simplex key = {{a, b, c}, 1};
+    uint64_t hash = hash_words(0, key.ends, 3);
+    for (hash_probe probe = hash_find(&set->index, hash); hash_next(&probe);)
+        if (memcmp(set->list.at[probe.id].ends, key.ends, sizeof key.ends) == 0)
+            return ++set->list.at[probe.id].uses;
+    hash_insert(memory, &set->index, hash, PUSH(memory, set->list, key));
+    return 1;
+}
+
+/* False if it repeats an earlier one. */
+static bool add_face(topology *t, const triangle *face) {
+    uint32_t ids[3];
+    for (int c = 0; c < 3; c++) {
+        uint32_t id = vertex_id(t, face->corners[c]);
+        int place = c;
+        for (; place > 0 && ids[place - 1] > id; place--)
+            ids[place] = ids[place - 1];
+        ids[place] = id;
+    }
+    if (use_simplex(t->memory, &t->faces, ids[0], ids[1], ids[2]) > 1)
+        return false;
+    for (int c = 0; c < 3; c++)
+        if (ids[c / 2] != ids[1 + (c > 0)])
+            use_simplex(t->memory, &t->edges, ids[c / 2], ids[1 + (c > 0)], ids[1 + (c > 0)]);
+    return true;
+}
+
+static bool is_on_rim(const simplex *edge) {
+    return edge->uses % 2;
+}
+
+bool has_holes(arena *memory, triangle_list triangles) {
+    topology t = {.memory = arena_child(memory)};
+    for (uint32_t i = 0; i < triangles.count; i++)
+        add_face(&t, &triangles.at[i]);
+    bool is_open = false;
+    for (uint32_t e = 0; e < t.edges.list.count; e++)
+        is_open |= is_on_rim(&t.edges.list.at[e]);
+    arena_destroy(t.memory);
+    return is_open;
+}
+
+/* The edges that join up around one hole, as a tree of union and find over their vertices. */
+typedef struct {
+    uint32_t parent, edge_count;
+    point sum; /* of the edges' middles */
+} rim;
+
+static rim *rim_of(rim *rims, uint32_t vertex) {
+    while (rims[vertex].parent != vertex)
+        vertex = rims[vertex].parent = rims[rims[vertex].parent].parent;
+    return &rims[vertex];
+}
+
+/* A fan from the middle of each rim gives every edge an even number of faces. The surface then has
+ * an inside, whichever way its faces are turned. */
+static void add_lids(arena *memory, const topology *t, triangle_list *triangles) {
+    rim *rims = NEW(t->memory, rim, t->vertices.count);
+    const simplex *edges = t->edges.list.at;
+    const point *at = t->vertices.at;
+    for (uint32_t v = 0; v < t->vertices.count; v++)
+        rims[v].parent = v;
+    for (uint32_t e = 0; e < t->edges.list.count; e++)
+        if (is_on_rim(&edges[e])) {
+            uint32_t root = rim_of(rims, edges[e].ends[0])->parent;
+            rim_of(rims, edges[e].ends[1])->parent = root;
+        }
+    for (uint32_t e = 0; e < t->edges.list.count; e++)
+        if (is_on_rim(&edges[e])) {
+            rim *r = rim_of(rims, edges[e].ends[0]);
+            for (int end = 0; end < 2; end++)
+                r->sum = point_along(r->sum, 0.5, at[edges[e].ends[end]]);
+            r->edge_count++;
+        }
+    for (uint32_t e = 0; e < t->edges.list.count; e++)
+        if (is_on_rim(&edges[e])) {
+            const rim *r = rim_of(rims, edges[e].ends[0]);
+            PUSH(memory, *triangles,
+                 (triangle){{at[edges[e].ends[0]], at[edges[e].ends[1]],
+                             point_scaled(1.0 / r->edge_count, r->sum)}});
+        }
 }
 
 mesh mesh_build(arena *memory, triangle_list triangles) {
     enum { LEAF_TRIANGLES = 4 };
-    arena *scratch = arena_child(memory);
-    uint64_t *keys = NEW(scratch, uint64_t, triangles.count), unmatched_edges = 0;
-    hash_index seen = {0};
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < triangles.count; i++) {
-        triangle t = triangles.at[i];
-        uint64_t corners[3], key = 0;
-        for (int c = 0; c < 3; c++)
-            key += corners[c] = hash_point(t.corners[c]);
-        bool repeats = false;
-        for (hash_probe probe = hash_find(&seen, key); !repeats && hash_next(&probe);)
-            repeats = keys[probe.id] == key;
-        if (repeats)
-            continue;
-        for (int c = 0; c < 3; c++) {
-            uint64_t from = corners[c], to = corners[(c + 1) % 3];
-            unmatched_edges +=
-                hash_word(hash_word(0, from), to) - hash_word(hash_word(0, to), from);
+    topology t = {.memory = arena_child(memory)};
+    mesh m = {.triangles = triangles};
+    m.triangles.count = 0;
+    for (uint32_t i = 0; i < triangles.count; i++)
+        if (add_face(&t, &triangles.at[i])) {
+            m.area += point_length(triangle_normal(&triangles.at[i])) / 2;
+            m.triangles.at[m.triangles.count++] = triangles.at[i];
         }
-        if (point_length(triangle_normal(&t)) == 0)
-            continue;
-        hash_insert(scratch, &seen, key, kept);
-        keys[kept] = key;
-        triangles.at[kept++] = t;
-    }
-    arena_destroy(scratch);
-    triangles.count = kept;
-    return (mesh){triangles,
-                  box_tree_build(memory, triangles.at, kept, sizeof(triangle), 3, LEAF_TRIANGLES),
-                  !unmatched_edges};
+    add_lids(memory, &t, &m.triangles);
+    arena_destroy(t.memory);
+    m.tree = box_tree_build(memory, m.triangles.at, m.triangles.count, sizeof(triangle), 3,
+                            LEAF_TRIANGLES);
+    return m;
 }
 
 /* ---- Distance ---- */
 
-static double triangle_distance(const triangle *t, point p, double limit) {
+typedef struct {
+    const mesh *mesh;
+    point from, nearest;
+    double square;
+} nearest_search;
+
+static void try_triangle(nearest_search *s, const triangle *t) {
     point normal = triangle_normal(t);
-    double height = point_dot(normal, point_minus(p, t->corners[0]));
-    double to_plane = height * height / point_dot(normal, normal), to_edge = INFINITY;
-    if (to_plane >= limit * limit)
-        return limit;
-    for (int c = 0; c < 3; c++) {
-        point edge = point_minus(t->corners[(c + 1) % 3], t->corners[c]);
-        point offset = point_minus(p, t->corners[c]);
-        if (point_dot(point_cross(edge, offset), normal) >= 0)
-            continue;
-        double along = greater(0, lesser(1, point_dot(offset, edge) / point_dot(edge, edge)));
-        point rest = point_along(offset, -along, edge);
-        to_edge = lesser(to_edge, point_dot(rest, rest));
+    double height = point_dot(normal, point_minus(s->from, t->corners[0]));
+    if (height * height > s->square * point_dot(normal, normal))
+        return;
+    point p = triangle_nearest(t, s->from);
+    double square = squared_distance(&p, &s->from);
+    if (square < s->square) {
+        s->square = square;
+        s->nearest = p;
     }
-    return lesser(limit, sqrt(isinf(to_edge) ? to_plane : to_edge));
 }
 
-static double distance_below(const mesh *m, const box_node *node, const point *p, double best,
-                             double tolerance) {
+static void nearest_below(nearest_search *s, const box_node *node) {
     if (!node->second_child) {
         for (uint32_t i = node->first; i < node->first + node->count; i++)
-            best = triangle_distance(&m->triangles.at[i], *p, best);
-        return best;
+            try_triangle(s, &s->mesh->triangles.at[i]);
+        return;
     }
-    const box_node *children[2] = {node + 1, m->tree + node->second_child};
-    double squares[2] = {box_squared_distance(children[0], p),
-                         box_squared_distance(children[1], p)};
+    const box_node *children[2] = {node + 1, s->mesh->tree + node->second_child};
+    double squares[2] = {box_squared_distance(children[0], &s->from),
+                         box_squared_distance(children[1], &s->from)};
     for (int i = 0, c = squares[1] < squares[0]; i < 2; i++, c = !c)
-        if (best > tolerance && squares[c] < (best - tolerance) * (best - tolerance))
-            best = distance_below(m, children[c], p, best, tolerance);
-    return best;
+        if (squares[c] < s->square * (MESH_ACCURACY * MESH_ACCURACY))
+            nearest_below(s, children[c]);
 }
 
-double mesh_distance(const mesh *m, point p, double limit, double tolerance) {
-    return distance_below(m, m->tree, &p, limit, tolerance);
+point mesh_nearest(const mesh *m, point p) {
+    nearest_search s = {m, p, m->triangles.at[0].corners[0], 0};
+    s.square = squared_distance(&p, &s.nearest);
+    nearest_below(&s, m->tree);
+    return s.nearest;
 }
 
 /* ---- Inside and outside ---- */
@@ -99,18 +192,7 @@ static bool meets_box(const ray *r, const box_node *box) {
         enters = greater(enters, lesser(a, b));
         leaves = lesser(leaves, greater(a, b));
     }
-    return enters <= leaves;
-}
-
-/* 1 through the back, -1 through the front, and 0 for a miss. */
-static int crossing(const ray *r, const triangle *t) {
-    point a = point_minus(t->corners[0], r->from), b = point_minus(t->corners[1], r->from);
-    point c = point_minus(t->corners[2], r->from), ab = point_cross(a, b);
-    double volume = point_dot(ab, c);
-    bool hits = volume * point_dot(ab, r->direction) > 0 &&
-                volume * point_dot(point_cross(b, c), r->direction) > 0 &&
-                volume * point_dot(point_cross(c, a), r->direction) > 0;
-    return !hits ? 0 : volume > 0 ? 1 : -1;
+    return enters <= leaves + 1e-9;
 }
 
 static int crossings_below(const mesh *m, const box_node *node, const ray *r) {
@@ -121,26 +203,26 @@ static int crossings_below(const mesh *m, const box_node *node, const ray *r) {
                crossings_below(m, m->tree + node->second_child, r);
     int sum = 0;
     for (uint32_t i = node->first; i < node->first + node->count; i++)
-        sum += crossing(r, &m->triangles.at[i]);
+        sum += triangle_meets_ray(&m->triangles.at[i], r->from, r->direction);
     return sum;
 }
 
-/* Rays vote. In a closed mesh the signed count also sees the inside of parts that overlap; in any
- * other only its parity means anything. The rays come in opposite pairs and a clear majority is
- * needed, so that a flat sheet has no inside. */
+/* Only a ray that meets nothing shows that a point is outside. An even count does not, since parts
+ * may overlap. Two odd counts show that it is inside. */
 bool mesh_contains(const mesh *m, point p) {
     static const point directions[] = {
         {{0.97, 0.13, 0.21}},  {{-0.17, 0.98, 0.11}},  {{-0.19, -0.14, 0.96}}, {{0.41, 0.63, 0.67}},
         {{-0.71, 0.43, 0.53}}, {{-0.47, -0.73, 0.51}}, {{0.69, -0.49, 0.57}}};
     if (box_squared_distance(m->tree, &p) > 0)
         return false;
-    int rays = m->is_closed ? 3 : 2 * COUNT_OF(directions), needed = m->is_closed ? 2 : 10;
-    for (int i = 0; needed > 0 && needed <= rays - i; i++) {
-        ray r = {p, point_along(zero_point, i % 2 ? -1 : 1, directions[i / 2]), {{0}}};
+    for (size_t i = 0, odd = 0; i < 2 * COUNT_OF(directions) && odd < 2; i++) {
+        ray r = {p, point_scaled(i % 2 ? -1 : 1, directions[i / 2]), {{0}}};
         for (int axis = 0; axis < 3; axis++)
             r.inverse.at[axis] = 1 / r.direction.at[axis];
-        int sum = crossings_below(m, m->tree, &r);
-        needed -= m->is_closed ? sum != 0 : sum % 2 != 0;
+        int crossings = crossings_below(m, m->tree, &r);
+        if (!crossings)
+            return false;
+        odd += crossings % 2;
     }
-    return needed == 0;
+    return true;
 }

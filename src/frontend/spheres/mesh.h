@@ -2,25 +2,25 @@
 #pragma once
 
 #include "frontend/spheres/box_tree.h"
-
-typedef struct {
-    point corners[3];
-} triangle;
-
-typedef VECTOR(triangle) triangle_list;
+#include "frontend/spheres/triangle.h"
 
 typedef struct {
     triangle_list triangles;
     const box_node *tree;
-    bool is_closed; /* each edge is crossed as often one way as the other */
+    double area; /* without the lids */
 } mesh;
 
-/* Takes the list over, and drops the triangles that repeat or have no area. */
+/* Takes the list over. It drops triangles that repeat, and puts a lid on each hole. */
 mesh mesh_build(arena *memory, triangle_list triangles);
 
-/* As long as twice the area. */
-point triangle_normal(const triangle *t);
+/* Whether it would need a lid. */
+bool has_holes(arena *memory, triangle_list triangles);
 
-/* To the nearest triangle, or `limit` if that is less. It may be too large by `tolerance`. */
-double mesh_distance(const mesh *m, point p, double limit, double tolerance);
+/* The true distance is at least this share of the one that mesh_nearest finds. To be exact would
+ * cost much, since a ball's centre is about equally near to many triangles. */
+#define MESH_ACCURACY 0.996
+
+point mesh_nearest(const mesh *m, point p);
+
+/* True for every point inside, and for a hollow from which none of 14 directions leads out. */
 bool mesh_contains(const mesh *m, point p);

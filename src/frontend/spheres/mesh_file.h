@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/spheres/mesh.h"
+#include "util/text.h"
 
 /* ---- mesh_path.c ---- */
 
@@ -11,13 +12,36 @@ typedef struct {
     size_t package_path_count;
 } mesh_search;
 
+bool is_regular_file(const char *path);
+
 /* The path of a file that exists. docs/spheres.md gives the rules. */
 const char *find_mesh(arena *memory, const mesh_search *search, const char *name);
 
 /* ---- mesh_import.c ---- */
 
-/* Null if assimp can be used, and otherwise why not. */
-const char *assimp_problem(void);
+typedef struct {
+    arena *memory; /* for the paths and the remark */
+    mesh_search search;
+    size_t triangle_room;        /* what is left of CROCKET_MAX_TRIANGLES */
+    VECTOR(const char *) inputs; /* the path of every file that was read */
+    const char *remark;          /* what the user should know of the last mesh, or null */
+} mesh_reader;
 
-/* In metres, if the format has units. `room` is what is left of CROCKET_MAX_TRIANGLES. */
-triangle_list import_mesh(arena *memory, const char *path, size_t room);
+/* In metres, and scaled. There are no triangles only if the file is an empty STL. */
+triangle_list read_mesh(arena *memory, mesh_reader *reader, const char *name,
+                        const double scale[3]);
+
+/* ---- mesh_bytes.c ---- */
+
+/* Whether the path ends in a dot and one of these words, which are separated by spaces. */
+bool has_extension(const char *path, const char *extensions);
+
+typedef struct {
+    text bytes;
+    bool is_empty;
+    size_t least_triangles;  /* that the file says it has */
+    bool has_spare_vertices; /* at its end, which no face uses */
+} tidy_file;
+
+/* The file as assimp reads it best. Raises if it was cut short. */
+tidy_file tidy_mesh_file(arena *memory, const char *path, text bytes);

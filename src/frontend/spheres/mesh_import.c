@@ -1,117 +1,124 @@
-/* Mesh files, read by assimp, which is loaded when the first one is needed. */
+/* From the scene that assimp reads to triangles in metres. */
 #include "frontend/spheres/mesh_file.h"
 
-#include "frontend/spheres/assimp_api.h"
+#include "frontend/spheres/assimp.h"
 #include "util/file.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-static struct {
-#define DECLARE(name, result, ...) result (*(name))(__VA_ARGS__);
-    ASSIMP_FUNCTIONS(DECLARE)
-#undef DECLARE
-} assimp;
+typedef struct {
+    arena *memory;
+    const char *path;
+    size_t room;
+    triangle_list triangles;
+} collector;
 
-static char problem[MAX_MESSAGE];
-
-static const char *bind_assimp(void) {
-    const char *chosen = secure_getenv("CROCKET_ASSIMP");
-    bool is_chosen = chosen && *chosen;
-    void *library = dlopen(is_chosen ? chosen : "libassimp.so.6", RTLD_NOW);
-    if (!library && !is_chosen)
-        library = dlopen("libassimp.so.5", RTLD_NOW);
-    if (!library)
-        return dlerror();
-#define BIND(name, ...)                                                                            \
-    if (!(*(void **)&assimp.name = dlsym(library, #name)))                                         \
-        return "it lacks " #name;
-    ASSIMP_FUNCTIONS(BIND)
-#undef BIND
-    /* Some distributions' builds report version 0. */
-    unsigned major = assimp.aiGetVersionMajor();
-    if (major && major != 5 && major != 6)
-        return "it is another version";
-    return assimp.aiGetCompileFlags() & ASSIMP_BUILT_WITH_DOUBLES ? "it is built with doubles"
-                                                                  : NULL;
+/* The same struct as a pose, though it may scale and shear. */
+static pose affine_of(const struct aiMatrix4x4 *m) {
+    return (pose){{{m->a1, m->a2, m->a3}, {m->b1, m->b2, m->b3}, {m->c1, m->c2, m->c3}},
+                  {m->a4, m->b4, m->c4}};
 }
 
-static void load_assimp(void) {
-    const char *cause = bind_assimp();
-    if (cause)
-        snprintf(problem, sizeof problem,
-                 "meshes need assimp 5 or 6 (%s); install it (libassimp-dev on Debian and Ubuntu), "
-                 "or set CROCKET_ASSIMP to the library's path",
-                 cause);
-}
-
-const char *assimp_problem(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_assimp);
-    return *problem ? problem : NULL;
-}
-
-static const char *format_of(const char *path) {
-    static const char *const formats[] = {"stl", "obj", "dae"};
-    const char *dot = strrchr(path, '.');
-    for (size_t i = 0; dot && i < COUNT_OF(formats); i++)
-        if (strcasecmp(dot + 1, formats[i]) == 0)
-            return formats[i];
-    raise_error(CROCKET_BAD_INPUT, "%s: a mesh must be an .stl, .obj or .dae file", path);
-}
-
-static const assimp_scene *read_scene(arena *memory, const char *path) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* assimp's last error is global */
-    const char *format = format_of(path);
-    if (assimp_problem())
-        raise_error(CROCKET_UNSUPPORTED, "%s", assimp_problem());
-    text bytes = read_file(memory, path, CROCKET_MAX_MESH_BYTES);
-    if (!bytes.length)
-        raise_error(CROCKET_BAD_INPUT, "%s: the file is empty", path);
-
-    void *properties = assimp.aiCreatePropertyStore();
-    arena_defer(memory, assimp.aiReleasePropertyStore, properties);
-    /* ROS applies a DAE file's unit, but not its up axis. */
-    assimp.aiSetImportPropertyInteger(properties, "IMPORT_COLLADA_IGNORE_UP_DIRECTION", 1);
-    /* A file without triangles would otherwise get some that show its nodes. */
-    assimp.aiSetImportPropertyInteger(properties, "IMPORT_NO_SKELETON_MESHES", 1);
-
-    char cause[MAX_MESSAGE];
-    pthread_mutex_lock(&lock);
-    assimp_scene *scene = assimp.aiImportFileFromMemoryWithProperties(
-        bytes.chars, (unsigned)bytes.length,
-        ASSIMP_VALIDATE | ASSIMP_TRIANGULATE | ASSIMP_PRE_TRANSFORM_VERTICES, format, properties);
-    snprintf(cause, sizeof cause, "%s", scene ? "" : assimp.aiGetErrorString());
-    pthread_mutex_unlock(&lock);
-    if (!scene)
-        raise_error(CROCKET_BAD_INPUT, "%s: cannot read the mesh: %s", path, cause);
-    arena_defer(memory, assimp.aiReleaseImport, scene);
-    return scene;
-}
-
-triangle_list import_mesh(arena *memory, const char *path, size_t room) {
-    arena *scratch = arena_child(memory);
-    const assimp_scene *scene = read_scene(scratch, path);
-    triangle_list triangles = {0};
-    for (unsigned m = 0; m < scene->mesh_count; m++) {
-        const assimp_mesh *part = scene->meshes[m];
-        for (const assimp_face *face = part->faces; face < part->faces + part->face_count; face++) {
-            if (face->index_count != 3)
-                continue;
-            if (triangles.count == room)
-                raise_error(CROCKET_BAD_INPUT, "%s: the robot passes the limit of %d triangles",
-                            path, CROCKET_MAX_TRIANGLES);
-            triangle t;
-            for (int i = 0; i < 9; i++)
-                t.corners[i / 3].at[i % 3] = part->vertices[face->indices[i / 3]][i % 3];
-            PUSH(memory, triangles, t);
+static void collect_faces(collector *c, const struct aiMesh *part, const pose *x) {
+    for (unsigned f = 0; f < part->mNumFaces; f++) {
+        if (part->mFaces[f].mNumIndices != 3)
+            continue;
+        if (c->triangles.count == c->room)
+            raise_error(CROCKET_BAD_INPUT, "%s: the robot passes the limit of %d triangles",
+                        c->path, CROCKET_MAX_TRIANGLES);
+        triangle t;
+        for (int i = 0; i < 3; i++) {
+            const struct aiVector3D *v = &part->mVertices[part->mFaces[f].mIndices[i]];
+            t.corners[i] = point_moved(x, (point){{v->x, v->y, v->z}});
         }
+        PUSH(c->memory, c->triangles, t);
     }
+}
+
+static void collect_node(collector *c, const struct aiScene *scene, const struct aiNode *node,
+                         pose x) {
+    for (unsigned m = 0; m < node->mNumMeshes; m++)
+        collect_faces(c, scene->mMeshes[node->mMeshes[m]], &x);
+    for (unsigned n = 0; n < node->mNumChildren; n++)
+        collect_node(c, scene, node->mChildren[n],
+                     pose_mul(x, affine_of(&node->mChildren[n]->mTransformation)));
+}
+
+/* In the root's transform, assimp puts a DAE file's unit, and for these formats a turn from z up to
+ * y up. A URDF means the file's own axes. */
+static pose root_transform(const struct aiScene *scene, const char *path, double *unit) {
+    pose x = affine_of(&scene->mRootNode->mTransformation);
+    bool is_collada = has_extension(path, "dae zae");
+    *unit = is_collada ? point_length(point_rotated(&x, (point){{1, 0, 0}})) : 1;
+    return is_collada || has_extension(path, "3ds prj ase ask dxf") ? identity_pose : x;
+}
+
+static double scale_all(triangle_list triangles, const double scale[3], double unit) {
+    box_node bounds = empty_box;
+    for (uint32_t t = 0; t < triangles.count; t++)
+        for (int c = 0; c < 3; c++) {
+            for (int i = 0; i < 3; i++)
+                triangles.at[t].corners[c].at[i] *= scale[i] * unit;
+            box_include(&bounds, triangles.at[t].corners[c], 0);
+        }
+    return 2 * point_length(box_half(&bounds));
+}
+
+/* RViz applies a DAE file's unit, but MoveIt and Pinocchio do not, and robots are written for
+ * either. So it applies, unless it would shrink a part of a likely size to a speck. */
+static void scale_with_unit(mesh_reader *reader, const char *path, triangle_list triangles,
+                            const double scale[3], double unit) {
+    const double speck = 0.01, largest_part = 2;
+    double size = scale_all(triangles, scale, 1);
+    if (fabs(unit - 1) < 1e-6)
+        return;
+    if (size * unit < speck && size < largest_part && unit < 1) {
+        reader->remark = arena_printf(reader->memory,
+                                      "%s: its unit of %g m would make it %.2g mm across, so the "
+                                      "unit is ignored, as in MoveIt",
+                                      path, unit, 1000 * size * unit);
+        return;
+    }
+    reader->remark = arena_printf(
+        reader->memory, "%s: its unit of %g m is applied, as in RViz; MoveIt would ignore it", path,
+        unit);
+    scale_all(triangles, (const double[]){1, 1, 1}, unit);
+}
+
+static void check_whole(arena *memory, const char *path, const tidy_file *file,
+                        triangle_list triangles) {
+    if (triangles.count < file->least_triangles)
+        raise_error(CROCKET_BAD_INPUT,
+                    "%s: the mesh is damaged: only %u of its %zu faces can be read", path,
+                    triangles.count, file->least_triangles);
     if (!triangles.count)
         raise_error(CROCKET_BAD_INPUT, "%s: the mesh has no triangles", path);
+    if (file->has_spare_vertices && has_holes(memory, triangles))
+        raise_error(
+            CROCKET_BAD_INPUT,
+            "%s: the file seems to be cut short: the mesh is open, and no face uses its last "
+            "vertex",
+            path);
+}
+
+triangle_list read_mesh(arena *memory, mesh_reader *reader, const char *name,
+                        const double scale[3]) {
+    arena *scratch = arena_child(memory);
+    const char *path = arena_string(reader->memory, find_mesh(scratch, &reader->search, name));
+    PUSH(reader->memory, reader->inputs, path);
+    tidy_file file =
+        tidy_mesh_file(scratch, path, read_file(scratch, path, CROCKET_MAX_MESH_BYTES));
+    collector c = {memory, path, .room = reader->triangle_room};
+    if (file.is_empty) {
+        reader->remark = arena_printf(reader->memory, "%s is empty, so it gets no spheres", path);
+    } else {
+        const struct aiScene *scene = import_scene(scratch, reader, path, file.bytes);
+        double unit;
+        collect_node(&c, scene, scene->mRootNode, root_transform(scene, path, &unit));
+        check_whole(scratch, path, &file, c.triangles);
+        scale_with_unit(reader, path, c.triangles, scale, unit);
+        reader->triangle_room -= c.triangles.count;
+    }
     arena_destroy(scratch);
-    return triangles;
+    return c.triangles;
 }

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool is_file(const char *path) {
+bool is_regular_file(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
@@ -26,19 +26,20 @@ static bool is_package(arena *memory, const char *folder, const char *package) {
     bool is_named = real && strcmp(strrchr(real, '/') + 1, package) == 0;
     free(real);
     const char *manifest = arena_printf(memory, "%s/package.xml", folder);
-    return is_named ||
-           (is_file(manifest) && strstr(read_file(memory, manifest, CROCKET_MAX_FILE_BYTES).chars,
-                                        arena_printf(memory, "<name>%s</name>", package)));
+    return is_named || (is_regular_file(manifest) &&
+                        strstr(read_file(memory, manifest, CROCKET_MAX_FILE_BYTES).chars,
+                               arena_printf(memory, "<name>%s</name>", package)));
 }
 
 /* `name` is PACKAGE/PATH. The folder may hold the package or be it. */
 static const char *find_in(arena *memory, const char *folder, const char *name) {
     const char *path = arena_printf(memory, "%s/%s", folder, name);
-    if (is_file(path))
+    if (is_regular_file(path))
         return path;
     size_t length = strcspn(name, "/");
     path = arena_printf(memory, "%s%s", folder, name + length);
-    return is_file(path) && is_package(memory, folder, arena_substring(memory, name, length))
+    return is_regular_file(path) &&
+                   is_package(memory, folder, arena_substring(memory, name, length))
                ? path
                : NULL;
 }
@@ -98,7 +99,7 @@ const char *find_mesh(arena *memory, const mesh_search *search, const char *name
     path = path ? path : name;
     if (*path != '/')
         path = arena_printf(memory, "%s%s", folder_of(memory, search->urdf_path), path);
-    if (!is_file(path))
+    if (!is_regular_file(path))
         raise_error(CROCKET_BAD_INPUT, "%s: there is no such mesh file", path);
     return path;
 }

@@ -50,7 +50,7 @@ static void add_shape(text *out, const shape *s) {
     text_add(out, ",\"half\":[");
     add_point(out, s->info->half_extents);
     text_add(out, "],\"corners\":[");
-    for (uint32_t t = 0; t < s->mesh.triangles.count; t++)
+    for (uint32_t t = 0; s->info->geometry == CROCKET_MESH && t < s->mesh.triangles.count; t++)
         for (int c = 0; c < 3; c++)
             add_point(out, s->mesh.triangles.at[t].corners[c].at);
     text_add(out, "]}");
@@ -60,9 +60,7 @@ static void add_link(text *out, const char *name, pose placement, const fitted_l
     separate(out);
     text_add(out, "\n{\"name\":");
     add_string(out, name);
-    text_printf(out, ",\"kept\":%d,\"uncovered\":%.5g,\"gap\":%.5g,\"bulge\":%.5g,", link->kept,
-                link->quality.uncovered, lesser(link->quality.gap, URDF_MAX_MAGNITUDE),
-                link->quality.bulge);
+    text_printf(out, ",\"kept\":%d,\"bulge\":%.5g,", link->kept, largest_bulge(link));
     add_pose(out, placement);
     text_add(out, ",\"shapes\":[");
     for (uint32_t i = 0; i < link->solid.shapes.count; i++)
@@ -72,42 +70,35 @@ static void add_link(text *out, const char *name, pose placement, const fitted_l
         add_point(out, link->balls.at[i].center.at);
         text_printf(out, ",%.5g", link->balls.at[i].radius);
     }
-    text_add(out, "],\"misses\":[");
-    for (uint32_t i = 0; i < link->quality.misses.count; i++)
-        add_point(out, link->quality.misses.at[i].at);
     text_add(out, "]}");
 }
 
-/* With each coordinate as near to zero as its limits allow. Body -1 is the world. */
-static const pose *resting_bodies(arena *memory, const crocket_robot *robot) {
-    pose *bodies = NEW(memory, pose, robot->info.joint_count + 1) + 1;
-    bodies[-1] = identity_pose;
-    for (int j = 0; j < robot->info.joint_count; j++) {
-        const crocket_joint_info *joint = &robot->joints[j].info;
-        const crocket_joint_info *source = &robot->joints[joint->source].info;
-        double q = greater(source->lower, lesser(source->upper, 0));
-        double position = fabs(q) <= URDF_MAX_MAGNITUDE ? joint->multiplier * q + joint->offset : 0;
-        bodies[j] = pose_mul(pose_mul(bodies[joint->parent], robot->joints[j].placement),
-                             pose_along_z(joint->type == CROCKET_PRISMATIC, position));
+/* With each coordinate as near to zero as its limits allow. */
+static const pose *resting_links(arena *memory, const crocket_robot *robot) {
+    double q[CROCKET_MAX_COORDINATES];
+    for (int c = 0; c < robot->info.coordinate_count; c++) {
+        const crocket_joint_info *joint = crocket_robot_coordinate(robot, c);
+        q[c] = clamped(0, joint->lower, joint->upper);
+        q[c] = fabs(q[c]) <= URDF_MAX_MAGNITUDE ? q[c] : 0;
     }
-    return bodies;
+    pose *links = NEW(memory, pose, robot->info.link_count);
+    place_links(robot, q, links);
+    return links;
 }
 
-text write_page(arena *memory, const crocket_robot *robot, const fitted_link *links) {
+text write_page(arena *memory, const fitted_robot *f) {
+    const crocket_robot *robot = f->robot;
     static const char marker[] = "@ROBOT@";
     const char *start = (const char *)page, *place = strstr(start, marker);
-    const pose *bodies = resting_bodies(memory, robot);
+    const pose *placements = resting_links(memory, robot);
     text out = text_new(memory);
     text_append(&out, start, (size_t)(place - start));
     text_add(&out, "{\"name\":");
     add_string(&out, robot->info.name);
     text_add(&out, ",\"links\":[");
-    for (int l = 0; l < robot->info.link_count; l++) {
-        const model_link *link = &robot->links[l];
-        if (links[l].solid.shapes.count)
-            add_link(&out, link->info.name, pose_mul(bodies[link->info.body], link->placement),
-                     &links[l]);
-    }
+    for (int l = 0; l < robot->info.link_count; l++)
+        if (f->links[l].solid.shapes.count)
+            add_link(&out, robot->links[l].info.name, placements[l], &f->links[l]);
     text_add(&out, "]}");
     text_add(&out, place + strlen(marker));
     return out;

@@ -3,83 +3,106 @@
 /* In metres. Far beyond this, a float cannot place a sphere to a millimetre. */
 enum { MAX_REACH = 1000 };
 
-static void require_in_reach(point p) {
-    if (!(point_length(p) <= MAX_REACH))
+static void require_in_reach(point p, double padding) {
+    if (!(point_length(p) + padding <= MAX_REACH))
         raise_error(CROCKET_BAD_INPUT,
                     "the shape is not finite, or reaches past the limit of %d m; is it in "
                     "millimetres?",
                     MAX_REACH);
 }
 
-static mesh read_mesh(arena *memory, const shape *s, const mesh_search *search, size_t *room) {
-    arena *scratch = arena_child(memory);
-    triangle_list triangles = import_mesh(memory, find_mesh(scratch, search, s->info->mesh), *room);
-    arena_destroy(scratch);
-    *room -= triangles.count;
-    for (uint32_t t = 0; t < triangles.count; t++)
-        for (int c = 0; c < 3; c++) {
-            point *corner = &triangles.at[t].corners[c];
-            for (int i = 0; i < 3; i++)
-                corner->at[i] *= s->info->scale[i];
-            *corner = point_moved(&s->placement, *corner);
-            require_in_reach(*corner);
-        }
-    return mesh_build(memory, triangles);
-}
-
-shape shape_read(arena *memory, const crocket_collider_info *info, const mesh_search *search,
-                 size_t *triangle_room) {
+shape shape_read(arena *memory, const crocket_collider_info *info, mesh_reader *reader) {
     shape s = {.info = info};
-    point reach;
     for (int i = 0; i < 3; i++) {
         s.placement.translation[i] = info->position[i];
         for (int j = 0; j < 3; j++)
             s.placement.rotation[i][j] = info->rotation[3 * j + i];
-        reach.at[i] = fabs(info->position[i]) + info->half_extents[i] + info->radius;
     }
-    require_in_reach(reach);
     s.inverse = pose_inverse(s.placement);
-    if (info->geometry == CROCKET_MESH)
-        s.mesh = read_mesh(memory, &s, search, triangle_room);
-    s.area = shape_area(&s);
+    s.padding = is_sphere(&s) ? info->radius : 0;
+    triangle_list triangles = info->geometry == CROCKET_MESH
+                                  ? read_mesh(memory, reader, info->mesh, info->scale)
+                                  : facets_around(memory, info, &s.excess);
+    for (uint32_t t = 0; t < triangles.count; t++)
+        for (int c = 0; c < 3; c++) {
+            point *corner = &triangles.at[t].corners[c];
+            *corner = point_moved(&s.placement, *corner);
+            require_in_reach(*corner, s.padding);
+        }
+    if (triangles.count)
+        s.mesh = mesh_build(memory, triangles);
     return s;
 }
 
-/* From how far a point is beyond each pair of faces. */
-static double slab_distance(double x, double y, double z) {
-    point outside = {{greater(x, 0), greater(y, 0), greater(z, 0)}};
-    return point_length(outside) + lesser(0, greater(x, greater(y, z)));
+void solid_add(arena *memory, solid *s, shape added) {
+    if (!s->shapes.count)
+        s->bounds = empty_box;
+    box_include(&s->bounds, added.mesh.tree->low, added.padding);
+    box_include(&s->bounds, added.mesh.tree->high, added.padding);
+    s->area += added.mesh.area;
+    s->excess = greater(s->excess, added.excess);
+    s->needs_spheres |= !is_sphere(&added);
+    PUSH(memory, s->shapes, added);
 }
 
-static double primitive_distance(const shape *s, point in_link) {
-    point p = point_moved(&s->inverse, in_link);
-    const double *half = s->info->half_extents;
-    double x = p.at[0], y = p.at[1], past_end = fabs(p.at[2]) - half[2];
-    switch (s->info->geometry) {
-    case CROCKET_BOX: return slab_distance(fabs(x) - half[0], fabs(y) - half[1], past_end);
-    case CROCKET_CYLINDER:
-        return slab_distance(sqrt(x * x + y * y) - s->info->radius, -INFINITY, past_end);
-    default: return point_length((point){{x, y, greater(past_end, 0)}}) - s->info->radius;
+/* From how far a point is beyond each pair of faces, and those faces' outward normals. */
+static sounding slab_depth(const double *beyond, const point *normals, int count) {
+    point outside = zero_point;
+    int nearest = 0;
+    for (int i = 0; i < count; i++) {
+        outside = point_along(outside, greater(0, beyond[i]), normals[i]);
+        nearest = beyond[i] > beyond[nearest] ? i : nearest;
     }
+    if (beyond[nearest] <= 0)
+        return (sounding){-beyond[nearest], point_scaled(-1, normals[nearest])};
+    return (sounding){-point_length(outside), point_scaled(-1, point_unit(outside))};
+}
+
+/* In the primitive's own frame. */
+static sounding primitive_depth(const crocket_collider_info *info, point p) {
+    point normals[3] = {0};
+    double beyond[3];
+    for (int i = 0; i < 3; i++) {
+        normals[i].at[i] = copysign(1, p.at[i]);
+        beyond[i] = fabs(p.at[i]) - info->half_extents[i];
+    }
+    if (info->geometry == CROCKET_BOX)
+        return slab_depth(beyond, normals, 3);
+    bool has_flat_ends = info->geometry == CROCKET_CYLINDER;
+    point radial = p;
+    radial.at[2] = has_flat_ends ? 0 : copysign(greater(0, beyond[2]), p.at[2]);
+    beyond[1] = point_length(radial) - info->radius;
+    normals[1] = beyond[1] > -info->radius ? point_unit(radial) : normals[0];
+    return slab_depth(beyond + 1, normals + 1, has_flat_ends ? 2 : 1);
+}
+
+static sounding shape_depth(const shape *s, point p) {
+    if (s->info->geometry != CROCKET_MESH) {
+        sounding own = primitive_depth(s->info, point_moved(&s->inverse, p));
+        return (sounding){own.depth, point_rotated(&s->placement, own.inwards)};
+    }
+    point away = point_minus(p, mesh_nearest(&s->mesh, p));
+    if (mesh_contains(&s->mesh, p))
+        return (sounding){MESH_ACCURACY * point_length(away), point_unit(away)};
+    return (sounding){-point_length(away), point_scaled(-1, point_unit(away))};
+}
+
+sounding solid_depth(const solid *s, point p) {
+    sounding deepest = {.depth = -INFINITY};
+    for (uint32_t i = 0; i < s->shapes.count; i++) {
+        const shape *part = &s->shapes.at[i];
+        double outside = sqrt(box_squared_distance(part->mesh.tree, &p)) - part->padding;
+        if (outside > 0 && -outside <= deepest.depth)
+            continue;
+        sounding own = shape_depth(part, p);
+        if (own.depth > deepest.depth)
+            deepest = own;
+    }
+    return deepest;
 }
 
 bool shape_contains(const shape *s, point p) {
-    const double skin = 1e-9; /* so that two faces that coincide do not hide each other */
-    if (s->info->geometry != CROCKET_MESH)
-        return primitive_distance(s, p) < -skin;
-    return mesh_contains(&s->mesh, p) && mesh_distance(&s->mesh, p, skin, 0) == skin;
-}
-
-double solid_distance(const solid *s, point p, double tolerance) {
-    double least = INFINITY;
-    for (uint32_t i = 0; i < s->shapes.count; i++) {
-        const shape *part = &s->shapes.at[i];
-        if (part->info->geometry != CROCKET_MESH)
-            least = lesser(least, primitive_distance(part, p));
-        else if (mesh_contains(&part->mesh, p))
-            least = lesser(least, tolerance - mesh_distance(&part->mesh, p, INFINITY, tolerance));
-        else if (least > 0)
-            least = mesh_distance(&part->mesh, p, least, tolerance);
-    }
-    return least;
+    if (s->info->geometry == CROCKET_MESH)
+        return mesh_contains(&s->mesh, p);
+    return primitive_depth(s->info, point_moved(&s->inverse, p)).depth >= -s->excess;
 }

@@ -2,42 +2,56 @@
 #pragma once
 
 #include "frontend/spheres/mesh_file.h"
-#include "util/error.h"
 
+/* Every shape lies within `padding` of its mesh's solid. A sphere's mesh is its centre, and any
+ * other shape has no padding. */
 typedef struct {
     const crocket_collider_info *info;
     pose placement, inverse;
-    mesh mesh;   /* already scaled and placed */
-    double area; /* to be covered, so 0 for a sphere */
+    mesh mesh; /* already scaled and placed; without triangles if the file is empty */
+    double padding;
+    double excess; /* how far the facets around a round shape reach outside it */
 } shape;
 
 typedef struct {
     VECTOR(shape) shapes;
-    double area;
+    box_node bounds;
+    double area;   /* of the shapes that need spheres, which are all but spheres */
+    double excess; /* the largest of the shapes' */
+    bool needs_spheres;
 } solid;
+
+static inline bool is_sphere(const shape *s) {
+    return s->info->geometry == CROCKET_SPHERE;
+}
+
+static inline ball ball_of(const shape *sphere) {
+    return (ball){point_moved(&sphere->placement, zero_point), sphere->padding};
+}
 
 /* ---- solid.c ---- */
 
-/* Takes a mesh's triangles out of `triangle_room`. */
-shape shape_read(arena *memory, const crocket_collider_info *info, const mesh_search *search,
-                 size_t *triangle_room);
+shape shape_read(arena *memory, const crocket_collider_info *info, mesh_reader *reader);
+void solid_add(arena *memory, solid *s, shape added);
 
-/* Negative inside. It errs upwards, by `tolerance` for meshes and by more where shapes overlap, so
- * a ball of radius b - distance never reaches further than b outside the solid. */
-double solid_distance(const solid *s, point p, double tolerance);
+/* How deep a point is in a solid, and the unit direction in which that grows fastest. */
+typedef struct {
+    double depth;
+    point inwards;
+} sounding;
+
+/* The depth is negative outside. It errs low, most where shapes overlap, so a ball of radius
+ * depth + b never reaches further than b outside the solid. */
+sounding solid_depth(const solid *s, point p);
+
+static inline double bulge_of(const solid *s, ball b) {
+    return b.radius - solid_depth(s, b.center).depth;
+}
+
+/* True for every point inside the shape's facets. */
 bool shape_contains(const shape *s, point p);
 
-/* ---- surface.c ---- */
+/* ---- facets.c ---- */
 
-typedef struct {
-    point at;
-    float normal[3]; /* of a mesh, to either side */
-    float area;      /* that it stands for */
-} sample;
-
-typedef VECTOR(sample) sample_list;
-
-double shape_area(const shape *s);
-
-/* About `count` points, spread evenly, less those that are inside another shape. */
-sample_list sample_surface(arena *memory, const solid *s, double count, uint64_t seed);
+/* A polyhedron around a primitive, in the primitive's own frame. */
+triangle_list facets_around(arena *memory, const crocket_collider_info *info, double *excess);
