@@ -125,13 +125,19 @@ START_TEST(derived_pairs_are_reported_and_offered_as_an_srdf) {
     EXPECT_CONTAINS(shell_ok("crocket srdf $T/r.urdf | tee $T/r.srdf"),
                     "link1=\"a&#34;\" link2=\"c\" reason=\"Always\"");
     ck_assert_str_eq(shell_ok(SELF_DISTANCE "--srdf $T/r.srdf"), derived.out);
-    EXPECT_CONTAINS(shell_ok(SELF_DISTANCE "--no-self-collision"), "[null]");
+    EXPECT_CONTAINS(shell_ok(SELF_DISTANCE "--no-self-collision"), "[1e999]");
 }
 END_TEST
 
 START_TEST(links_that_usually_touch_are_named) {
-    EXPECT_CONTAINS(shell("crocket dump robots/ur5_spheres.urdf collision_check").err,
-                    "\"base\" and \"upper_arm_link\" usually touch");
+    scratch_file("r.urdf",
+                 "<robot name='r'>" LINK("a", "0")
+                     LINK("b", "0") "<joint name='j' type='prismatic'><parent link='a'/><child "
+                                    "link='b'/><limit upper='1.1'/></joint></robot>");
+    scratch_file("r.srdf", "<robot/>");
+    outcome dumped = shell("crocket dump $T/r.urdf collision_check --srdf $T/r.srdf");
+    EXPECT_CONTAINS(dumped.err, "\"a\" and \"b\" usually touch");
+    ck_assert_ptr_null(strstr(dumped.err, "is it the SRDF?"));
     shell_ok("for r in ur5 panda humanoid; do crocket dump robots/${r}_spheres.urdf "
              "collision_check --srdf robots/$r.srdf || exit; done");
 }

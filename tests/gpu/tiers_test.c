@@ -43,6 +43,7 @@ static cubin compiled_trial(arena *memory, const trial *t, int architecture) {
     setenv("CROCKET_CACHE_DIR", arena_printf(memory, "%s/test-binaries", build ? build : "build"),
            1);
     cache store = cache_open(memory, (warning_sink){0});
+    cache_choose_compiler(&store, architecture);
     text source = text_new(memory);
     text_printf(&source, "%s%s", t->header ? t->header : "", t->source);
     digest key = binary_key(source, architecture, NULL);

@@ -23,6 +23,7 @@ typedef struct {
     srdf_source source;
     srdf_entries entries;
     VECTOR(stranger) strangers;
+    bool is_like_urdf;
 } reader;
 
 /* As srdfdom does. */
@@ -93,6 +94,7 @@ static void read_entry(const xml_element *element, void *context) {
     reader *r = context;
     int kind = place_of_name(entry_names, SRDF_ENTRY_KINDS, element->name);
     if (kind < 0) {
+        r->is_like_urdf |= strcmp(element->name, "link") == 0;
         refuse_lost_entries(r, element);
         return;
     }
@@ -146,7 +148,7 @@ srdf_entries read_srdf(arena *memory, const crocket_robot *robot, srdf_source so
     if (r.strangers.count)
         send_warning(warnings, "%s:%d: the robot has no link \"%.200s\"; %u such names are ignored",
                      path, r.strangers.at->line, r.strangers.at->name, r.strangers.count);
-    else if (!r.entries.count)
+    else if (!r.entries.count && r.is_like_urdf)
         send_warning(warnings, "%s: it disables no collisions; is it the SRDF?", path);
     return r.entries;
 }
