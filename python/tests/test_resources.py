@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import crocket
-from common import ROBOTS, TOOL, assert_close, draw, load, python
+from common import GPU_HOMES, HOMES, ROBOTS, TOOL, assert_close, draw, load, python
 from crocket import _kernel_cache, _lifetimes
 from test_tuning import with_stand_in
 
@@ -144,20 +144,22 @@ def test_ctrl_c_stops_a_tuning_and_keeps_no_result(tmp_path):
     assert not list(tmp_path.rglob("*.json"))
 
 
-def test_flushing_denormals_changes_no_bit(home):
+@pytest.mark.parametrize("name", sorted(HOMES.keys() - GPU_HOMES))
+def test_flushing_denormals_changes_no_bit(name):
     """XLA's threads always flush them."""
     robot = crocket.Robot(UR5, gravity=(0, 0, 0))
     q, qdd = draw(3000, 6).astype("f4"), (1e-39 * draw(3000, 6)).astype("f4")
-    wanted, given = robot.rnea(q, 0, qdd), [home.put(a) for a in (q, 0 * q, qdd)]
-    set_flush = pytest.importorskip("torch").set_flush_denormal
-    set_flush(True)
-    try:
-        found = robot.rnea(*given)
-        assert np.float32(1e-30) * np.float32(1e-10) == 0
-    finally:
-        set_flush(False)
+    wanted, set_flush = robot.rnea(q, 0, qdd), pytest.importorskip("torch").set_flush_denormal
+    with HOMES[name]() as home:
+        given = [home.put(a) for a in (q, 0 * q, qdd)]
+        set_flush(True)
+        try:
+            found = home.get(robot.rnea(*given))
+            assert np.float32(1e-30) * np.float32(1e-10) == 0
+        finally:
+            set_flush(False)
     assert wanted.any()
-    np.testing.assert_array_equal(home.get(found), wanted)
+    np.testing.assert_array_equal(found, wanted)
 
 
 def test_a_header_replaces_none_of_its_inputs(tmp_path, monkeypatch):
