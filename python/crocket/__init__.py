@@ -26,6 +26,7 @@ from crocket.plugins import algorithms, include_dir, load_plugin
 from crocket.results import IkStatus, split_pose
 from crocket.robot import Robot
 from crocket.scene import Scene
+from crocket.spheres import SphereFit, fit_spheres
 from crocket.tuning import Candidate, Tuning, tune
 
 __version__ = _decoded(_lib.crocket_version())
@@ -51,11 +52,13 @@ __all__ = [
     "Robot",
     "Scene",
     "Sphere",
+    "SphereFit",
     "Tool",
     "Tuning",
     "UnsupportedError",
     "algorithms",
     "cell_urdf",
+    "fit_spheres",
     "generate",
     "include_dir",
     "load_plugin",
