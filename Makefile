@@ -7,6 +7,7 @@
 # make python         the Python package's library and commands, in place; pip runs this
 # make wheel          a wheel that carries its libraries, in build/wheel/
 # make python-test    install that wheel, and test it with NumPy, PyTorch and JAX
+# make oldest-test    a part of those tests, with the oldest NumPy, PyTorch and JAX
 # make install        into PREFIX (/usr/local), under DESTDIR; make uninstall undoes it
 # make dist           a tarball of the sources, in build/
 # make install-test   install from that and from a clone, and run the examples
@@ -41,7 +42,7 @@ HELPER_SOURCES := $(wildcard tests/helpers/*.c)
 EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/support/*.cuh) \
 	src/frontend/model/scene_format.h src/frontend/spheres/page.html)
 
-.PHONY: all python wheel python-test install uninstall dist demo run-demo test gpu-test nvrtc-test compilers-test install-test run-tests lint format clean
+.PHONY: all python wheel python-test oldest-test install uninstall dist demo run-demo test gpu-test nvrtc-test compilers-test install-test run-tests lint format clean
 .DELETE_ON_ERROR:
 
 VERSION := $(shell sed -n 's/^.define CROCKET_VERSION "\(.*\)"/\1/p' include/crocket/crocket.h)
@@ -143,6 +144,16 @@ python-test: wheel $(VENV)/has/python/tests/requirements.txt
 	$(IN_VENV) tests/wheel.sh $(BUILD)/wheel/*.whl
 	$(IN_VENV) uv pip install --quiet --python $(VENV)/bin/python --reinstall-package crocket $(BUILD)/wheel/*.whl
 	$(IN_VENV) $(TEST_ENVIRONMENT) pytest --quiet -rs $(if $(filter 0,$(HAS_GPU)),-m 'not gpu')
+
+# The oldest NumPy has no wheels for Python 3.12.
+OLDEST := $(BUILD)/oldest-venv
+oldest-test: wheel
+	@$(MAKE) --no-print-directory $(FAKE_CUDA)
+	$(IN_VENV) uv venv --quiet --allow-existing --no-project --python '>=3.10,<3.12' $(OLDEST)
+	$(IN_VENV) uv pip install --quiet --python $(OLDEST)/bin/python -r python/tests/oldest-requirements.txt \
+		--reinstall-package crocket $(BUILD)/wheel/*.whl
+	$(TEST_ENVIRONMENT) $(OLDEST)/bin/pytest --quiet -rs -m 'not gpu and not slow' \
+		$(addprefix python/tests/test_,jax.py torch.py scenes.py scene_state.py declarations.py)
 
 # ---- Examples ----
 
