@@ -124,11 +124,10 @@ START_TEST(checks_agree_with_distances) {
         scenes, batch, 8);
     for (size_t i = 0; _i % 2 && i < 2 * batch; i++)
         checks.values[crocket_kernel_find_port(checks.kernel, "margin")][i] = margins[i % 2];
-    crocket_backend backend = is_on_real_gpu ? CROCKET_CUDA : CROCKET_CPU;
-    checks = solved(checks, backend, CROCKET_F32);
-    problems exact =
-        solved(problems_in(with_srdf(robot, "collision_distance", options), scenes, batch, 8),
-               backend, CROCKET_F64);
+    checks = on_any_device(checks, CROCKET_F32);
+    problems exact = on_any_device(
+        problems_in(with_srdf(robot, "collision_distance", options), scenes, batch, 8),
+        CROCKET_F64);
     const double *env = port_values(&exact, "env_distance"),
                  *self = port_values(&exact, "self_distance"),
                  *is_free = port_values(&checks, "free");
@@ -171,10 +170,10 @@ START_TEST(the_last_of_ten_thousand_obstacles_counts) {
     EXPECT_OK(crocket_scenes_set(scenes, 0, far, COUNT));
     far[COUNT - 1] = (crocket_obstacle){CROCKET_SPHERE, .radius = 2};
     EXPECT_OK(crocket_scenes_set(scenes, 1, far, COUNT));
-    problems got = solved(
+    problems got = on_any_device(
         problems_in(make_kernel(tree(0), "collision_check", "no-self-collision=yes,tier=thread"),
                     scenes, 2, 1),
-        is_on_real_gpu ? CROCKET_CUDA : CROCKET_CPU, CROCKET_F32);
+        CROCKET_F32);
     ck_assert(port_values(&got, "free")[0] == 1 && port_values(&got, "free")[1] == 0);
 }
 END_TEST
@@ -484,7 +483,7 @@ START_TEST(every_pair_of_links_is_checked) {
             }
             q += n;
         }
-    set = solved(set, is_on_real_gpu ? CROCKET_CUDA : CROCKET_CPU, CROCKET_F32);
+    set = on_any_device(set, CROCKET_F32);
     const double *is_free = port_values(&set, "free");
     for (size_t a = 0; a < n; a++)
         for (size_t b = 0; b < n; b++)

@@ -3,11 +3,7 @@
 
 #include "frontend/algorithms/hits.h"
 
-static problems in_float(problems set) {
-    return solved(set, is_on_real_gpu ? CROCKET_CUDA : CROCKET_CPU, CROCKET_F32);
-}
-
-/* The contract's line: plain for joints, and for a floating one by the shorter arc. */
+/* A point of the line: plain for joints, and for a floating one by the shorter arc. */
 static void point_on_edge(const crocket_robot *robot, const double *from, const double *to,
                           double t, double *q) {
     for (int i = 0; i < crocket_robot_describe(robot)->n_q; i++)
@@ -83,7 +79,7 @@ START_TEST(an_edge_is_free_just_if_all_its_points_are) {
     for (int grazes = 0; grazes < 2; grazes++) {
         for (size_t e = 0; e < BATCH; e++)
             margins[2 * e] = margins[2 * e + 1] = fmax(0, least[e] + (grazes ? 3e-6 : -1e-4));
-        problems got = in_float(edges);
+        problems got = on_any_device(edges, CROCKET_F32);
         for (size_t e = 0; e < BATCH; e++) {
             bool is_free = !grazes && least[e] > 0;
             ck_assert_msg(port_values(&got, "free")[e] == is_free, "edge %zu, at %g", e, least[e]);

@@ -224,7 +224,7 @@ START_TEST(checks_of_shapes_agree_with_their_distances) {
     for (int grazes = 0; grazes < 2; grazes++) {
         for (size_t i = 0; i < count; i++)
             port_values(&set, "margin")[2 * i] = fmax(0, distances[i] + (grazes ? 1e-6 : -1e-4));
-        problems got = solved(set, is_on_real_gpu ? CROCKET_CUDA : CROCKET_CPU, CROCKET_F32);
+        problems got = on_any_device(set, CROCKET_F32);
         for (size_t i = 0; i < count; i++)
             ck_assert_msg(port_values(&got, "free")[i] == (!grazes && distances[i] > 0) ||
                               fabs(distances[i]) < 1e-4,

@@ -111,6 +111,9 @@ problems from_buffers(arena *memory, const problems *set, crocket_type precision
 
 problems solved(problems set, crocket_backend backend, crocket_type precision);
 
+/* On a real GPU if the tests have one, untuned, and otherwise on the CPU. */
+problems on_any_device(problems set, crocket_type precision);
+
 size_t port_width(const problems *set, const char *name);
 
 /* All outputs or one, in double on the CPU. */

@@ -74,12 +74,22 @@ problems from_buffers(arena *memory, const problems *set, crocket_type precision
     return result;
 }
 
-problems solved(problems set, crocket_backend backend, crocket_type precision) {
-    crocket_buffer *buffers = to_buffers(test_memory, &set, precision, CROCKET_ROWS);
-    crocket_run_options options = {
-        .size = sizeof options, .backend = backend, .precision = precision};
+static problems run_with(problems set, crocket_run_options options) {
+    crocket_buffer *buffers = to_buffers(test_memory, &set, options.precision, CROCKET_ROWS);
+    options.size = sizeof options;
     EXPECT_OK(crocket_kernel_run(set.kernel, &options, set.batch, buffers));
-    return from_buffers(test_memory, &set, precision, buffers);
+    return from_buffers(test_memory, &set, options.precision, buffers);
+}
+
+problems solved(problems set, crocket_backend backend, crocket_type precision) {
+    return run_with(set, (crocket_run_options){.backend = backend, .precision = precision});
+}
+
+problems on_any_device(problems set, crocket_type precision) {
+    return run_with(set,
+                    (crocket_run_options){.backend = is_on_real_gpu ? CROCKET_CUDA : CROCKET_CPU,
+                                          .precision = precision,
+                                          .tune = CROCKET_TUNE_NEVER});
 }
 
 size_t port_width(const problems *set, const char *name) {
