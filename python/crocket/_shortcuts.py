@@ -82,6 +82,9 @@ class Shortcuts:
     ) -> None:
         """After a call that took the long way. `named` are the inputs among its keywords."""
         self._misses += 1
+        if not kernel._was_called:  # a shortcut would hold a kernel that may never run again
+            kernel._was_called = True
+            return
         if self._misses % PERIOD == 0 and (recipe := _recipe(kernel, inputs, keywords, named)):
             recipe = recipe._replace(owner=kernel if self._holds_kernels else None)
             self.newest_first = (_from_recipe(recipe), *self.newest_first)[:MOST_SHORTCUTS]

@@ -60,6 +60,7 @@ class Kernel:
         self._derivatives: dict[object, Kernel] = {}
         self._plans: dict[object, Any] = {}
         self._shortcuts = Shortcuts(holds_kernels=False)
+        self._was_called = False
         self._prepared: set[object] = set()
         for warning in listed(lib.crocket_kernel_warning, handle):
             warn(decoded(warning))

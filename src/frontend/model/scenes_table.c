@@ -84,7 +84,12 @@ crocket_status crocket_scenes_write_rows(const crocket_scenes *scenes, crocket_t
 
 crocket_status crocket_scenes_write(const crocket_scenes *scenes, crocket_type precision,
                                     void *table) {
-    return crocket_scenes_write_rows(scenes, precision, 0, scenes ? scenes->rows : 0, table);
+    job work;
+    if (setjmp(*job_begin_without_scratch(&work)))
+        return job_fail();
+    require_argument(scenes, "scenes");
+    raise_unless_ok(crocket_scenes_write_rows(scenes, precision, 0, scenes->rows, table));
+    return job_finish();
 }
 
 uint32_t crocket_scenes_rows(const crocket_scenes *scenes) {
