@@ -22,9 +22,9 @@
 /* Two cubes slide along x, and would meet unless one follows the other. */
 #define SLIDERS(rest)                                                                              \
     LINK("root", "")                                                                               \
-    LINK("a", CUBE("0 0 0")) LINK("b", CUBE("0.03 0 0"))                                           \
-        JOINT("prismatic", "root", "a", LIMIT("0", "1"))                                           \
-            JOINT("prismatic", "root", "b", LIMIT("0", "1") rest)
+    LINK("a", CUBE("0 0 0"))                                                                       \
+    LINK("b", CUBE("0.03 0 0")) JOINT("prismatic", "root", "a", LIMIT("0", "1"))                   \
+        JOINT("prismatic", "root", "b", LIMIT("0", "1") rest)
 
 static const char *robot_file(const char *elements) {
     return scratch_file("r.urdf",
@@ -53,8 +53,12 @@ static const char *const verdicts[][2] = {
      NULL},
     {SIBLINGS(CUBE("0 0 0"), CUBE("0 0 0.01"), "continuous", ABOUT_Z), "Always"},
     {SIBLINGS(CUBE("0 0 0"), PEBBLE, "continuous", ABOUT_Z), "Always"},
-    /* In nine poses of ten. */
+    {SIBLINGS(CUBE("0 0 0"), CUBE("0 0 0.0200000001"), "continuous", ABOUT_Z), "Always"},
+    /* In nine poses of ten, and up to 2.2 mm apart in the others. */
     {SIBLINGS(CUBE("0 0 0"), CUBE("0 0 0"), "prismatic", LIMIT("0", "0.0222")), NULL},
+    /* In five of six, or in two of three, and never as much as 0.5 mm apart. */
+    {SIBLINGS(CUBE("0 0 0"), CUBE("0 0 0"), "prismatic", LIMIT("0.018", "0.0204")), "Always"},
+    {SIBLINGS(CUBE("0 0 0"), CUBE("0 0 0"), "prismatic", LIMIT("0.0192", "0.0204")), NULL},
     {SIBLINGS(CUBE("0 0 0"), CUBE("0 0 0"), "floating", ""), NULL},
     /* A corner passes a face 0.05 mm away, or grazes it, which samples would not find. */
     {ORBIT(CUBE("0 0.1205 0"), "continuous", ""), "Never"},
@@ -73,7 +77,7 @@ static const char *const verdicts[][2] = {
 
 START_TEST(the_srdf_drops_only_what_is_safe) {
     const crocket_spheres *spheres = fit_spheres(
-        robot_file(verdicts[_i][0]), (crocket_spheres_options){.srdf = true, .keep = 0.5});
+        robot_file(verdicts[_i][0]), (crocket_spheres_options){.srdf = true, .max_spheres = 20});
     ck_assert_pstr_eq(reason_for(crocket_spheres_describe(spheres)->srdf, "a", "b"),
                       verdicts[_i][1]);
 }

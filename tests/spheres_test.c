@@ -138,6 +138,23 @@ START_TEST(a_budget_is_shared_among_the_links) {
 }
 END_TEST
 
+static bool is_always_interrupted(void *calls) {
+    return ++*(int *)calls > 0;
+}
+
+/* The whole fit would take many seconds. */
+START_TEST(a_fit_can_be_interrupted) {
+    int calls = 0;
+    crocket_spheres *spheres;
+    crocket_spheres_options options = {sizeof options, .max_bulge = 0.005, .warn_context = &calls,
+                                       .is_interrupted = is_always_interrupted};
+    ck_assert_int_eq(crocket_spheres_fit("robots/ur5.urdf", &options, &spheres),
+                     CROCKET_INTERRUPTED);
+    ck_assert_int_eq(calls, 1);
+    ck_assert_ptr_null(spheres);
+}
+END_TEST
+
 /* ---- The files ---- */
 
 START_TEST(only_the_other_shapes_change) {
@@ -271,6 +288,7 @@ void add_spheres_tests(TCase *to) {
     tcase_add_test(to, a_link_can_have_its_own_bulge);
     tcase_add_loop_test(to, a_budget_costs_bulge_and_never_coverage, 0, 2);
     tcase_add_test(to, a_budget_is_shared_among_the_links);
+    tcase_add_test(to, a_fit_can_be_interrupted);
     tcase_add_loop_test(to, only_the_other_shapes_change, 0, 2);
     tcase_add_test(to, the_output_repeats_on_any_number_of_cores);
     tcase_add_test(to, names_stay_text_in_the_page);

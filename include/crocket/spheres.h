@@ -12,6 +12,7 @@ extern "C" {
 enum {
     CROCKET_MAX_SHAPES = 16384,
     CROCKET_MAX_LINK_SHAPES = 256, /* unless all are spheres */
+    CROCKET_MAX_SHAPED_LINKS = 1024,
     CROCKET_MAX_MESH_BYTES = 128 << 20,
     CROCKET_MAX_TRIANGLES = 2000000,     /* of all meshes */
     CROCKET_MAX_AREA_IN_BULGES = 100000, /* the surface of all shapes, over max_bulge squared */
@@ -41,6 +42,9 @@ typedef struct crocket_spheres_options {
     void *warn_context;
     double keep; /* the share of the truly free poses that should stay free; default 0.99 */
     bool srdf;   /* also make an SRDF from the true shapes */
+    /* Gets `warn_context`, some 20 times a second. If it returns true, the call fails with
+     * CROCKET_INTERRUPTED. */
+    bool (*is_interrupted)(void *context);
 } crocket_spheres_options;
 
 /* Reads a URDF file and its meshes, and writes no file. Meshes need the assimp library; without it

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from crocket import _structs as c
-from crocket._library import check, decoded, encoded, hold_warning, lib, listed
+from crocket._library import check, decoded, encoded, hold_warning, is_interrupted, lib, listed
 from crocket.errors import BadInputError, BadUsageError
 from crocket.header import _write_atomically
 from crocket.robot import Robot
@@ -49,6 +49,7 @@ class _SpheresOptions(Structure):
         ("warn_context", c_void_p),
         ("keep", c_double),
         ("srdf", c_bool),
+        ("is_interrupted", c_void_p),
     )
 
 
@@ -186,6 +187,7 @@ def fit_spheres(
         warn=hold_warning,
         keep=_positive("keep", keep),
         srdf=True,
+        is_interrupted=is_interrupted,
     )
     handle = c_void_p()
     try:

@@ -90,11 +90,16 @@ static bool separates(const walk *w, const triangle *a, const triangle *b, point
            (!w->e->sway_count || lead_along(w->e, a, b, n, true) > w->margin);
 }
 
+static bool is_spent(const encounter *e) {
+    return e->most_work > 0 && e->work > e->most_work;
+}
+
 /* The sway without which the triangle would approach least. */
 static int find_culprit(encounter *e, const triangle *b, point n) {
     int culprit = -1;
     double most = -INFINITY;
-    for (int i = 0; i < e->sway_count; i++) {
+    e->work += e->sway_count * e->sway_count;
+    for (int i = 0; i < e->sway_count && !is_spent(e); i++) {
         double range = e->sways[i].range;
         e->sways[i].range = 0;
         double lead = lead_along(e, b, b, n, true) + 1e-9 * range; /* the wider of two equals */
@@ -102,7 +107,6 @@ static int find_culprit(encounter *e, const triangle *b, point n) {
         culprit = lead > most ? i : culprit;
         most = greater(most, lead);
     }
-    e->work += e->sway_count * e->sway_count;
     return culprit;
 }
 
@@ -152,7 +156,7 @@ static bool nodes_stay_apart(const walk *w, const box_node *a, const box_node *b
     double lead = boxes_lead(w, a, b, &way);
     if (lead > 0)
         return true;
-    if (w->e->most_work > 0 && w->e->work > w->e->most_work) {
+    if (is_spent(w->e)) {
         w->e->culprit = -1;
         return false;
     }

@@ -26,7 +26,7 @@ static void complete_link(void *context) {
         t->errand->thins ? cover_thin(c) : cover_complete(c, t->errand->most);
 }
 
-/* Nothing but a lack of memory raises in it. */
+/* Nothing but an interruption or a lack of memory raises in it. */
 static void run_task(void *context, void *workspace, size_t link) {
     (void)workspace;
     errand *e = context;
@@ -41,13 +41,14 @@ static void equip_nothing(void *context, void *workspace) {
 static bool *run_errand(arena *memory, errand *e) {
     size_t links = (size_t)e->fit->robot->info.link_count;
     e->is_complete = NEW(memory, bool, links);
-    share_among_cores(memory,
-                      &(task_list){.count = links,
-                                   .workspace_bytes = 1,
-                                   .equip = equip_nothing,
-                                   .run = run_task,
-                                   .context = e},
-                      usable_cores());
+    share_while_watching(memory,
+                         &(task_list){.count = links,
+                                      .workspace_bytes = 1,
+                                      .equip = equip_nothing,
+                                      .run = run_task,
+                                      .context = e},
+                         usable_cores(), e->fit->watcher);
+    stop_if_asked(e->fit->watcher);
     if (e->lacks_memory)
         raise_error(CROCKET_OUT_OF_MEMORY, "out of memory");
     return e->is_complete;

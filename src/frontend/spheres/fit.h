@@ -2,12 +2,18 @@
 #pragma once
 
 #include "frontend/spheres/allowance.h"
+#include "util/watch.h"
+
+static inline void stop_if_asked(watch *watcher) {
+    if (watch_says_stop(watcher))
+        raise_error(CROCKET_INTERRUPTED, "fitting spheres was interrupted");
+}
 
 typedef struct cover cover;
 
 /* It lives in an arena of its own, so covers can work in different threads. It has the solid's own
  * spheres, which stay as they are, and no others yet. */
-cover *cover_new(arena *memory, const solid *body, double bulge);
+cover *cover_new(arena *memory, const solid *body, double bulge, watch *watcher);
 
 /* Moves and adds balls until they enclose the solid. False if it gives up at more than `most` new
  * ones. */

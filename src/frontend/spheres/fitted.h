@@ -31,6 +31,7 @@ typedef struct {
     arena *memory;
     const crocket_robot *robot;
     fitted_link *links;
+    watch *watcher;
     VECTOR(shape_pair) pairs; /* of the links that have shapes */
 } fitted_robot;
 
@@ -91,7 +92,9 @@ typedef struct {
     double
         kept; /* the share of the free poses that the spheres call free, or NaN if none is free */
     VECTOR(const shape_pair *)
-    stuck; /* whose spheres touch in nearly all poses, unlike their shapes */
+    stuck;                   /* whose spheres touch in nearly all poses, unlike their shapes */
+    const shape_pair *worst; /* whose spheres lose most of the free poses, or null */
+    double worst_loss;
 } verdict;
 
 /* On poses that the fit has not seen. */

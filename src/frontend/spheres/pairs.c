@@ -4,8 +4,11 @@
 #include "frontend/model/link_pairs.h"
 #include "frontend/model/xml.h"
 
-/* A pair nearly always touches if it does in 95% of the poses, as in MoveIt. */
-enum { POSES = 2000, MOST_MISSES = POSES / 20, FIRST_POSES = 200, SEED = 1 };
+enum { POSES = 2000, FIRST_POSES = 200, SEED = 1 };
+
+/* In metres. Faces that are flush touch, whichever way rounding goes. Rough meshes of parts that
+ * rub on each other open and close by less than `grazing`. */
+static const double flush = 1e-6, grazing = 0.0005;
 
 void place_links(const crocket_robot *robot, const double *q, pose *links) {
     pose world_and_bodies[1 + CROCKET_MAX_MOVING_JOINTS], *bodies = world_and_bodies + 1;
@@ -70,6 +73,16 @@ static double share_within(classifier *c, const shape_pair *pair, double margin)
     return (double)count / FEW;
 }
 
+/* It says no early if the first poses miss far too often. */
+static bool meets_in_share(classifier *c, const shape_pair *pair, double margin, double share) {
+    for (int i = 0, misses = 0; i < POSES; i++) {
+        misses += !meets_in(c, pair, i, margin);
+        if (misses > (1 - share) * lesser(POSES, 2 * i + FIRST_POSES))
+            return false;
+    }
+    return true;
+}
+
 /* A proof is worth most where spheres would touch, so those pairs get the most work. */
 static bool is_proved_apart(classifier *c, const shape_pair *pair) {
     const double most_work = 2e7, near = 0.02;
@@ -82,6 +95,7 @@ static bool is_proved_apart(classifier *c, const shape_pair *pair) {
     return is_proved;
 }
 
+/* "Nearly always" is 95% of the poses, as in MoveIt. */
 static pair_kind kind_of(classifier *c, const shape_pair *pair) {
     const crocket_robot *robot = c->fit->robot;
     int body = robot->links[pair->links[0]].info.body,
@@ -91,16 +105,15 @@ static pair_kind kind_of(classifier *c, const shape_pair *pair) {
     if (links_are_adjacent(robot, pair->links[0], pair->links[1]))
         return PAIR_NEIGHBOURS;
     if (body == other)
-        return meets_in(c, pair, 0, 0) ? PAIR_ALWAYS_TOUCHES : PAIR_NEVER_TOUCHES;
-    int hits = 0, misses = 0;
-    for (int i = 0; i < (hits ? POSES : FIRST_POSES); i++) {
-        *(meets_in(c, pair, i, 0) ? &hits : &misses) += 1;
-        if (hits && (misses > MOST_MISSES || misses > 10 + i / 4))
-            return PAIR_MAY_TOUCH;
-    }
-    return hits                       ? PAIR_ALWAYS_TOUCHES
-           : is_proved_apart(c, pair) ? PAIR_NEVER_TOUCHES
-                                      : PAIR_MAY_TOUCH;
+        return meets_in(c, pair, 0, flush) ? PAIR_ALWAYS_TOUCHES : PAIR_NEVER_TOUCHES;
+    int first_hit = 0;
+    while (first_hit < FIRST_POSES && !meets_in(c, pair, first_hit, flush))
+        first_hit++;
+    if (first_hit == FIRST_POSES)
+        return is_proved_apart(c, pair) ? PAIR_NEVER_TOUCHES : PAIR_MAY_TOUCH;
+    return meets_in_share(c, pair, grazing, 0.95) && meets_in_share(c, pair, flush, 0.75)
+               ? PAIR_ALWAYS_TOUCHES
+               : PAIR_MAY_TOUCH;
 }
 
 void classify_pairs(fitted_robot *f) {
@@ -115,6 +128,7 @@ void classify_pairs(fitted_robot *f) {
         for (int b = a + 1; f->links[a].solid.shapes.count && b < f->robot->info.link_count; b++) {
             if (!f->links[b].solid.shapes.count)
                 continue;
+            stop_if_asked(f->watcher);
             shape_pair pair = {.links = {a, b}};
             pair.kind = kind_of(c, &pair);
             pair.is_snug = (pair.kind == PAIR_MAY_TOUCH || pair.kind == PAIR_NEVER_TOUCHES) &&

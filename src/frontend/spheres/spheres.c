@@ -82,13 +82,18 @@ static void read_shape(void *context) {
 }
 
 static void read_shapes(fitting *f) {
+    int shaped_links = 0;
     for (int i = 0; (f->collider = crocket_robot_collider(f->fit.robot, i)); i++) {
         const solid *body = &f->fit.links[f->collider->link].solid;
         urdf_origin where = f->file->links.at[f->collider->link].id;
         where.line = f->collider->line;
         if (f->collider->problem)
             raise_error(CROCKET_BAD_INPUT, "%s", f->collider->problem);
+        stop_if_asked(f->fit.watcher);
         f->meshes.remark = NULL;
+        if (!body->shapes.count && ++shaped_links > CROCKET_MAX_SHAPED_LINKS)
+            urdf_refuse(f->file, where, "the robot passes the limit of %d links with shapes",
+                        CROCKET_MAX_SHAPED_LINKS);
         crocket_status status = attempt(read_shape, f);
         if (status != CROCKET_OK)
             raise_error(status, "%s:%d: link \"%.200s\": %s", f->file->source, where.line,
@@ -159,6 +164,13 @@ static verdict fit_all(fitting *f, const crocket_spheres_options *options) {
     verdict v = judge_fit(&f->fit);
     for (uint32_t i = 0; i < v.stuck.count; i++)
         report_stuck(f, v.stuck.at[i], options->srdf);
+    if (v.kept < 0.85 * options->keep && v.worst_loss < 1)
+        send_warning(
+            f->file->warnings,
+            "%s: the spheres keep only %.0f%% of the free poses; those of the links \"%.200s\" "
+            "and \"%.200s\" lose the most, %.0f%%. A larger --max-spheres may help",
+            f->file->source, 100 * v.kept, f->file->links.at[v.worst->links[0]].id.name,
+            f->file->links.at[v.worst->links[1]].id.name, 100 * v.worst_loss);
     return v;
 }
 
@@ -177,8 +189,10 @@ static crocket_spheres *fit_robot(arena *scratch, const char *path,
         raise_error(CROCKET_BAD_INPUT, "%s", doubt);
     if (!robot->info.collider_count)
         raise_error(CROCKET_BAD_INPUT, "%s: no link has a <collision> to fit spheres to", path);
-    f.fit =
-        (fitted_robot){scratch, robot, .links = NEW(scratch, fitted_link, robot->info.link_count)};
+    watch watcher;
+    watch_start(&watcher, options->is_interrupted, options->warn_context);
+    f.fit = (fitted_robot){scratch, robot, NEW(scratch, fitted_link, robot->info.link_count),
+                           .watcher = &watcher};
     set_bulges(&f, options);
     read_shapes(&f);
     if (options->coverage > 0 && options->coverage < 1)

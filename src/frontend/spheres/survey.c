@@ -128,6 +128,7 @@ static bool can_move(const fitted_robot *f, const shape_pair *pair) {
 /* Adds the pairs whose spheres are within `slack` times their bulges in a new pose. */
 static void draw_pose(surveyor *s, double slack) {
     const fitted_link *links = s->fit->links;
+    stop_if_asked(s->fit->watcher);
     place_at_random(s->fit->robot, &s->seed, s->links);
     for (int l = 0; l < s->fit->robot->info.link_count; l++)
         if (s->trees[l].count)
@@ -142,7 +143,7 @@ static void draw_pose(surveyor *s, double slack) {
         if (squared_distance(&s->bounds[a].center, &s->bounds[b].center) > reach * reach)
             continue;
         near_miss miss = {pair, pair_at(s->fit, pair, s->links, 0).second_in_first,
-                          s->found.free_poses};
+                          .pose = s->found.free_poses};
         s->work += 10;
         if (balls_meet(s->trees, &miss, slack * (links[a].bulge + links[b].bulge)))
             PUSH(s->memory, s->found.misses, miss);
@@ -195,6 +196,7 @@ survey survey_near_misses(arena *memory, const fitted_robot *f, pair_kind kind, 
         if (s.found.misses.count > MOST_MISSES || s.work > most_work)
             break;
         is_seldom_free |= drawn == TRIAL && s.found.free_poses < SELDOM;
+        is_seldom_free |= s.work > most_work / 2 && s.found.free_poses < poses / 20;
         uint32_t first = s.found.misses.count;
         draw_pose(&s, slack);
         if (is_seldom_free || kind == PAIR_NEVER_TOUCHES)
@@ -209,7 +211,7 @@ survey survey_near_misses(arena *memory, const fitted_robot *f, pair_kind kind, 
 static bool is_stuck(surveyor *s, const shape_pair *pair, const pose *poses, int count) {
     for (int i = 0, misses = 0; i < count; i++) {
         const pose *links = poses + i * s->fit->robot->info.link_count;
-        near_miss miss = {pair, pair_at(s->fit, pair, links, 0).second_in_first, 0};
+        near_miss miss = {pair, pair_at(s->fit, pair, links, 0).second_in_first, .pose = 0};
         if (!balls_meet(s->trees, &miss, 0) && ++misses > count / 32)
             return false;
     }
@@ -237,14 +239,23 @@ verdict judge_fit(const fitted_robot *f) {
     for (uint32_t p = 0; p < f->pairs.count; p++)
         if (f->pairs.at[p].kind == PAIR_MAY_TOUCH)
             PUSH(s.memory, s.pairs, &f->pairs.at[p]);
-    double kept = 0, lost = 0;
+    double *losses = NEW(s.memory, double, f->pairs.count), kept = 0, free_poses = 0;
     for (int i = 0; i < POSES && s.work < most_work; i++) {
         s.found.misses.count = 0;
         draw_pose(&s, 0);
+        if (next_hit(&s, 0, 0) < s.found.misses.count)
+            continue;
+        free_poses++;
         kept += !s.found.misses.count;
-        lost += s.found.misses.count && next_hit(&s, 0, 0) == s.found.misses.count;
+        for (uint32_t m = 0; m < s.found.misses.count; m++)
+            losses[s.found.misses.at[m].pair - f->pairs.at]++;
     }
-    verdict v = {.kept = kept + lost > 0 ? kept / (kept + lost) : NAN};
+    verdict v = {.kept = free_poses > 0 ? kept / free_poses : NAN};
+    for (uint32_t p = 0; p < f->pairs.count; p++)
+        if (losses[p] > 0 && losses[p] / free_poses > v.worst_loss) {
+            v.worst = &f->pairs.at[p];
+            v.worst_loss = losses[p] / free_poses;
+        }
     find_stuck_pairs(&s, &v);
     arena_destroy(s.memory);
     return v;

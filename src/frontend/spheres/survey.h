@@ -30,6 +30,7 @@ typedef struct {
     const shape_pair *pair;
     pose second_in_first;
     uint32_t pose; /* its number among the free ones */
+    bool is_clear; /* its spheres did not touch when they were last tried */
 } near_miss;
 
 /* Adds each pair of spheres that touch. */

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { SIDES = 6 };
+enum { SIDES = 6, TURNS = 5, EVERY_MISS = -1 };
 
 typedef struct {
     double blame;        /* in poses */
@@ -40,17 +40,22 @@ static void blame_overlap(inquiry *q, const overlap *o, double share) {
     }
 }
 
-static void assign_blame(inquiry *q, const survey *poses) {
+/* Most near misses stay clear, so they take turns unless the turn is EVERY_MISS. */
+static void assign_blame(inquiry *q, survey *poses, int turn) {
     const ball_tree *trees = plant_ball_trees(q->memory, q->fit);
     overlap_list found = {0};
-    for (uint32_t m = 0; m < poses->misses.count;) {
-        found.count = 0;
-        for (uint32_t pose_number = poses->misses.at[m].pose;
-             m < poses->misses.count && poses->misses.at[m].pose == pose_number; m++)
-            find_overlaps(q->memory, trees, &poses->misses.at[m], &found);
+    for (uint32_t m = 0; m < poses->misses.count; m++) {
+        near_miss *miss = &poses->misses.at[m];
+        uint32_t before = found.count;
+        if (!miss->is_clear || turn == EVERY_MISS || (int)(miss->pose % TURNS) == turn)
+            find_overlaps(q->memory, trees, miss, &found);
+        miss->is_clear = found.count == before;
+        if (m + 1 < poses->misses.count && miss[1].pose == miss->pose)
+            continue;
         for (uint32_t i = 0; i < found.count; i++)
             blame_overlap(q, &found.at[i], 1.0 / found.count);
         q->lost += (found.count > 0) / (double)poses->free_poses;
+        found.count = 0;
     }
 }
 
@@ -81,7 +86,7 @@ static int by_falling_gain(const void *left, const void *right) {
     return (a->order > b->order) - (a->order < b->order);
 }
 
-static inquiry inquire(arena *memory, fitted_robot *f, const survey *poses) {
+static inquiry inquire(arena *memory, fitted_robot *f, survey *poses, int turn) {
     int links = f->robot->info.link_count;
     inquiry q = {memory, f, NEW(memory, side *, links), .bulges = NEW(memory, double *, links)};
     for (int l = 0; l < links; l++) {
@@ -91,7 +96,7 @@ static inquiry inquire(arena *memory, fitted_robot *f, const survey *poses) {
         for (uint32_t i = 0; i < link->balls.count; i++)
             q.bulges[l][i] = greater(0, bulge_of(&link->solid, link->balls.at[i]));
     }
-    assign_blame(&q, poses);
+    assign_blame(&q, poses, turn);
     for (int l = 0; l < links; l++)
         list_remedies(&q, l, poses->free_poses);
     if (q.remedies.count)
@@ -143,33 +148,46 @@ static double tolerated_loss(const fitted_robot *f, const survey *near, double k
     return greater(0.95 * (1 - keep) - unseen, unseen / 2);
 }
 
-static void tighten_for(fitted_robot *f, pair_kind kind, uint32_t poses, double keep,
-                        size_t budget) {
+typedef struct {
+    double keep;
+    size_t budget;
+    size_t plenty; /* with so many spheres it goes on only while the loss is heavy */
+} aim;
+
+static void tighten_for(fitted_robot *f, pair_kind kind, uint32_t poses, aim goal) {
     enum { MAX_ROUNDS = 60 };
+    const double heavy_loss = 0.15;
     arena *scratch = arena_child(f->memory);
     survey near = survey_near_misses(scratch, f, kind, poses);
-    bool goes_on = near.misses.count > 0;
-    for (int round = 0; round < MAX_ROUNDS && goes_on; round++) {
-        inquiry q = inquire(arena_child(scratch), f, &near);
+    bool has_room = near.misses.count > 0, seems_done = false;
+    for (int round = 0; round < MAX_ROUNDS && has_room; round++) {
+        stop_if_asked(f->watcher);
+        inquiry q =
+            inquire(arena_child(scratch), f, &near, seems_done ? EVERY_MISS : round % TURNS);
         bool *has_changed = NEW(q.memory, bool, f->robot->info.link_count);
-        double tolerated = kind == PAIR_NEVER_TOUCHES ? 1 - keep : tolerated_loss(f, &near, keep);
-        goes_on = q.lost > tolerated && apply_remedies(&q, q.lost - 0.8 * tolerated, has_changed) &&
-                  cover_again(q.memory, f, has_changed, budget);
+        double tolerated =
+            kind == PAIR_NEVER_TOUCHES ? 1 - goal.keep : tolerated_loss(f, &near, goal.keep);
+        if (count_spheres(f) >= goal.plenty)
+            tolerated = greater(tolerated, heavy_loss);
+        bool acts = q.lost > tolerated && apply_remedies(&q, q.lost - 0.8 * tolerated, has_changed);
+        if (!acts && seems_done)
+            break;
+        seems_done = !acts;
+        has_room = !acts || cover_again(q.memory, f, has_changed, goal.budget);
         arena_destroy(q.memory);
     }
     arena_destroy(scratch);
-}
-
-static size_t budget_after(const fitted_robot *f, size_t budget, double most_added) {
-    double count = (double)count_spheres(f);
-    return budget ? budget : (size_t)clamped(count + most_added, count, CROCKET_MAX_SPHERES);
 }
 
 /* The pairs that never touch matter only without the SRDF, so they come second. */
 void tighten(fitted_robot *f, double keep, size_t budget) {
     enum { MOST_POSES = 40000, LEAST_POSES = 1000, MOST_ADDED = 1000, MOST_ADDED_LATER = 500 };
     double poses = clamped(400 / greater(1 - keep, 1e-9), LEAST_POSES, MOST_POSES);
-    tighten_for(f, PAIR_MAY_TOUCH, (uint32_t)poses, keep, budget_after(f, budget, MOST_ADDED));
-    tighten_for(f, PAIR_NEVER_TOUCHES, LEAST_POSES, keep,
-                budget_after(f, budget, MOST_ADDED_LATER));
+    size_t limit = budget ? budget : (size_t)greater((double)count_spheres(f), CROCKET_MAX_SPHERES);
+    tighten_for(f, PAIR_MAY_TOUCH, (uint32_t)poses,
+                (aim){keep, limit, budget ? budget : count_spheres(f) + MOST_ADDED});
+    size_t later = budget
+                       ? budget
+                       : (size_t)lesser((double)limit, (double)count_spheres(f) + MOST_ADDED_LATER);
+    tighten_for(f, PAIR_NEVER_TOUCHES, LEAST_POSES, (aim){keep, later, later});
 }
