@@ -101,7 +101,8 @@ static const char *cut_value(note_scanner *scanner) {
 }
 
 static void scan_notes(note_scanner *scanner, const cJSON *value) {
-    for (cJSON *item = value->child; item; item = item->next) {
+    cJSON *item;
+    cJSON_ArrayForEach (item, value) {
         if (item->string)
             scanner->next = after_key(scanner->next);
         if (place_of_name(note_keys, NOTE_COUNT, item->string) < 0) {
@@ -254,6 +255,7 @@ static crocket_scenes *read_scenes(const char *bytes, size_t length, const char 
     }
 
     note_scanner scanner = {.next = chars.chars};
+    PUSH(scratch, scanner.spellings, ""); /* for the `valueint` 0 of all that is no note */
     scan_notes(&scanner, file.object);
     reader r = {scenes_new(job_result_arena(), each.count, capacities.at, 0), scanner.spellings.at};
     if (has_many)
