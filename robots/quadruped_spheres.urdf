@@ -10,41 +10,41 @@
       <mass value="6.5"/>
       <inertia ixx="0.0204" ixy="0" ixz="0" iyy="0.0932" iyz="0" izz="0.101"/>
     </inertial>
-    <collision><origin xyz="0.06063 0.03814 -0.02291"/><geometry><sphere radius="0.05638"/></geometry></collision>
-    <collision><origin xyz="-0.08923 0.04802 -0.02929"/><geometry><sphere radius="0.04873"/></geometry></collision>
-    <collision><origin xyz="0.0315 -0.02313 0.0071"/><geometry><sphere radius="0.07103"/></geometry></collision>
-    <collision><origin xyz="-0.02263 -0.02033 -0.00431"/><geometry><sphere radius="0.07334"/></geometry></collision>
-    <collision><origin xyz="-0.03645 -0.05217 0.03631"/><geometry><sphere radius="0.0423"/></geometry></collision>
-    <collision><origin xyz="0.11014 0.03422 0.00923"/><geometry><sphere radius="0.07008"/></geometry></collision>
-    <collision><origin xyz="0.00881 0.04282 0.027"/><geometry><sphere radius="0.05175"/></geometry></collision>
-    <collision><origin xyz="0.10825 0.00029 0.00325"/><geometry><sphere radius="0.07559"/></geometry></collision>
-    <collision><origin xyz="-0.11085 0.03254 0.00755"/><geometry><sphere radius="0.07222"/></geometry></collision>
-    <collision><origin xyz="0.02401 0.03543 -0.01976"/><geometry><sphere radius="0.05989"/></geometry></collision>
-    <collision><origin xyz="-0.09511 -0.04444 -0.02082"/><geometry><sphere radius="0.05897"/></geometry></collision>
-    <collision><origin xyz="0.06013 -0.05405 -0.03866"/><geometry><sphere radius="0.04014"/></geometry></collision>
-    <collision><origin xyz="0.10062 0.04378 -0.03163"/><geometry><sphere radius="0.04756"/></geometry></collision>
-    <collision><origin xyz="-0.13063 -0.04817 0.02564"/><geometry><sphere radius="0.05264"/></geometry></collision>
-    <collision><origin xyz="-0.04176 0.05062 -0.03547"/><geometry><sphere radius="0.04167"/></geometry></collision>
-    <collision><origin xyz="-0.03883 -0.05569 -0.04005"/><geometry><sphere radius="0.03831"/></geometry></collision>
-    <collision><origin xyz="-0.06293 0.03912 0.02236"/><geometry><sphere radius="0.05687"/></geometry></collision>
-    <collision><origin xyz="0.05711 0.05449 0.03872"/><geometry><sphere radius="0.04004"/></geometry></collision>
-    <collision><origin xyz="0.05222 -0.04922 0.03219"/><geometry><sphere radius="0.0442"/></geometry></collision>
-    <collision><origin xyz="0.11591 -0.03905 -0.014"/><geometry><sphere radius="0.06552"/></geometry></collision>
-    <collision><origin xyz="0.0911 -0.03875 0.02497"/><geometry><sphere radius="0.05416"/></geometry></collision>
-    <collision><origin xyz="0.13578 0.00156 -0.03078"/><geometry><sphere radius="0.04347"/></geometry></collision>
-    <collision><origin xyz="-0.10521 -0.00766 -0.00021"/><geometry><sphere radius="0.07975"/></geometry></collision>
-    <collision><origin xyz="-0.0174 0.03465 -0.01537"/><geometry><sphere radius="0.0643"/></geometry></collision>
-    <collision><origin xyz="-0.13604 0.04531 -0.03105"/><geometry><sphere radius="0.04861"/></geometry></collision>
-    <collision><origin xyz="-0.14335 -0.05322 -0.02783"/><geometry><sphere radius="0.04163"/></geometry></collision>
-    <collision><origin xyz="0.00929 -0.0597 0.03495"/><geometry><sphere radius="0.03538"/></geometry></collision>
-    <collision><origin xyz="0.0106 -0.05084 -0.03151"/><geometry><sphere radius="0.0446"/></geometry></collision>
-    <collision><origin xyz="-0.08068 -0.04996 0.03341"/><geometry><sphere radius="0.04321"/></geometry></collision>
-    <collision><origin xyz="0.13384 -0.04799 0.03299"/><geometry><sphere radius="0.04684"/></geometry></collision>
-    <collision><origin xyz="0.14055 0.05002 -0.03189"/><geometry><sphere radius="0.04314"/></geometry></collision>
-    <collision><origin xyz="0.14482 0.05171 0.03887"/><geometry><sphere radius="0.03656"/></geometry></collision>
-    <collision><origin xyz="-0.1369 0.05691 0.03153"/><geometry><sphere radius="0.04166"/></geometry></collision>
-    <collision><origin xyz="-0.01941 0.05922 0.04342"/><geometry><sphere radius="0.03373"/></geometry></collision>
-    <collision><origin xyz="0.13626 -0.05626 -0.03126"/><geometry><sphere radius="0.04118"/></geometry></collision>
+    <collision><origin xyz="0.05618 0.04295 -0.033"/><geometry><sphere radius="0.04542"/></geometry></collision>
+    <collision><origin xyz="-0.08287 0.03863 -0.02194"/><geometry><sphere radius="0.05718"/></geometry></collision>
+    <collision><origin xyz="0.02631 -0.02906 0.01306"/><geometry><sphere radius="0.06638"/></geometry></collision>
+    <collision><origin xyz="-0.02128 -0.01683 0.00076"/><geometry><sphere radius="0.07762"/></geometry></collision>
+    <collision><origin xyz="-0.06636 -0.05239 0.03657"/><geometry><sphere radius="0.04304"/></geometry></collision>
+    <collision><origin xyz="0.12581 0.03846 0.02284"/><geometry><sphere radius="0.05617"/></geometry></collision>
+    <collision><origin xyz="0.00041 0.04552 0.03571"/><geometry><sphere radius="0.04233"/></geometry></collision>
+    <collision><origin xyz="0.11186 -0.00518 0.00687"/><geometry><sphere radius="0.07065"/></geometry></collision>
+    <collision><origin xyz="-0.12922 0.04987 0.02488"/><geometry><sphere radius="0.05421"/></geometry></collision>
+    <collision><origin xyz="0.02785 0.03386 -0.01807"/><geometry><sphere radius="0.06104"/></geometry></collision>
+    <collision><origin xyz="-0.09601 -0.03674 -0.01175"/><geometry><sphere radius="0.06595"/></geometry></collision>
+    <collision><origin xyz="0.03954 -0.04613 -0.0306"/><geometry><sphere radius="0.04824"/></geometry></collision>
+    <collision><origin xyz="0.11336 0.0357 -0.01198"/><geometry><sphere radius="0.06709"/></geometry></collision>
+    <collision><origin xyz="-0.12644 -0.04676 0.02176"/><geometry><sphere radius="0.05776"/></geometry></collision>
+    <collision><origin xyz="-0.04601 0.03294 -0.01645"/><geometry><sphere radius="0.06274"/></geometry></collision>
+    <collision><origin xyz="-0.04972 -0.05455 -0.03892"/><geometry><sphere radius="0.03812"/></geometry></collision>
+    <collision><origin xyz="-0.0333 0.0396 0.02347"/><geometry><sphere radius="0.05498"/></geometry></collision>
+    <collision><origin xyz="0.08079 0.04244 0.02441"/><geometry><sphere radius="0.05459"/></geometry></collision>
+    <collision><origin xyz="0.05584 -0.0576 0.04235"/><geometry><sphere radius="0.03733"/></geometry></collision>
+    <collision><origin xyz="0.13533 -0.04707 -0.03259"/><geometry><sphere radius="0.04686"/></geometry></collision>
+    <collision><origin xyz="0.11305 -0.03722 0.0122"/><geometry><sphere radius="0.06763"/></geometry></collision>
+    <collision><origin xyz="0.13584 0.00406 -0.03083"/><geometry><sphere radius="0.04336"/></geometry></collision>
+    <collision><origin xyz="-0.10504 0.00112 2e-05"/><geometry><sphere radius="0.07934"/></geometry></collision>
+    <collision><origin xyz="-0.01081 0.05168 -0.03828"/><geometry><sphere radius="0.04038"/></geometry></collision>
+    <collision><origin xyz="-0.12995 0.04719 -0.02498"/><geometry><sphere radius="0.05368"/></geometry></collision>
+    <collision><origin xyz="-0.13438 -0.04492 -0.02939"/><geometry><sphere radius="0.05043"/></geometry></collision>
+    <collision><origin xyz="-0.00685 -0.05518 -0.04293"/><geometry><sphere radius="0.03547"/></geometry></collision>
+    <collision><origin xyz="-0.00956 -0.06246 0.04336"/><geometry><sphere radius="0.03618"/></geometry></collision>
+    <collision><origin xyz="0.08757 -0.03788 -0.01836"/><geometry><sphere radius="0.06082"/></geometry></collision>
+    <collision><origin xyz="-0.07775 0.05503 0.0389"/><geometry><sphere radius="0.03877"/></geometry></collision>
+    <collision><origin xyz="0.03385 0.05343 0.04104"/><geometry><sphere radius="0.03747"/></geometry></collision>
+    <collision><origin xyz="0.14542 0.05387 -0.03814"/><geometry><sphere radius="0.03435"/></geometry></collision>
+    <collision><origin xyz="0.13563 -0.05562 0.03062"/><geometry><sphere radius="0.0444"/></geometry></collision>
+    <collision><origin xyz="0.14537 0.05598 0.04138"/><geometry><sphere radius="0.03349"/></geometry></collision>
+    <collision><origin xyz="0.07486 0.05437 -0.04456"/><geometry><sphere radius="0.03153"/></geometry></collision>
   </link>
 
   <joint name="fl_abduction" type="revolute">
@@ -75,11 +75,12 @@
       <mass value="1.05"/>
       <inertia ixx="0.00437" ixy="0" ixz="0" iyy="0.00455" iyz="0" izz="0.000455"/>
     </inertial>
-    <collision><origin xyz="0.00018 1e-05 -0.10003"/><geometry><sphere radius="0.02753"/></geometry></collision>
-    <collision><origin xyz="-0.00013 1e-05 -0.13285"/><geometry><sphere radius="0.02711"/></geometry></collision>
-    <collision><origin xyz="0.00049 -5e-05 -0.01947"/><geometry><sphere radius="0.03674"/></geometry></collision>
-    <collision><origin xyz="2e-05 -1e-05 -0.17956"/><geometry><sphere radius="0.03729"/></geometry></collision>
-    <collision><origin xyz="-0.00044 0.00454 -0.06494"/><geometry><sphere radius="0.03135"/></geometry></collision>
+    <collision><origin xyz="0.00013 0.00624 -0.10819"/><geometry><sphere radius="0.03101"/></geometry></collision>
+    <collision><origin xyz="-0.00029 0.00501 -0.14617"/><geometry><sphere radius="0.03225"/></geometry></collision>
+    <collision><origin xyz="0.00021 -1e-05 -0.01953"/><geometry><sphere radius="0.03664"/></geometry></collision>
+    <collision><origin xyz="0.00042 -5e-05 -0.17994"/><geometry><sphere radius="0.02609"/></geometry></collision>
+    <collision><origin xyz="-0.00027 0.0046 -0.06943"/><geometry><sphere radius="0.0326"/></geometry></collision>
+    <collision><origin xyz="-0.00165 0.00526 -0.19934"/><geometry><sphere radius="0.02835"/></geometry></collision>
   </link>
   <joint name="fl_knee" type="revolute">
     <parent link="fl_thigh"/>
@@ -94,11 +95,11 @@
       <mass value="0.17"/>
       <inertia ixx="0.000691" ixy="0" ixz="0" iyy="0.000691" iyz="0" izz="1.13e-05"/>
     </inertial>
-    <collision><origin xyz="0.00084 0.00483 -0.10277"/><geometry><sphere radius="0.03079"/></geometry></collision>
-    <collision><origin xyz="-0.00105 0.00804 -0.1472"/><geometry><sphere radius="0.02743"/></geometry></collision>
-    <collision><origin xyz="-0.00083 0.00555 -0.05704"/><geometry><sphere radius="0.02825"/></geometry></collision>
-    <collision><origin xyz="-0.00035 0.00447 -0.18539"/><geometry><sphere radius="0.02878"/></geometry></collision>
-    <collision><origin xyz="0.00052 0.00566 -0.02618"/><geometry><sphere radius="0.02339"/></geometry></collision>
+    <collision><origin xyz="0.00076 0.00478 -0.09866"/><geometry><sphere radius="0.02988"/></geometry></collision>
+    <collision><origin xyz="-0.00031 0.00458 -0.14854"/><geometry><sphere radius="0.03016"/></geometry></collision>
+    <collision><origin xyz="0.00012 0.00557 -0.05145"/><geometry><sphere radius="0.0288"/></geometry></collision>
+    <collision><origin xyz="0.00027 0.00458 -0.19219"/><geometry><sphere radius="0.02743"/></geometry></collision>
+    <collision><origin xyz="0.00055 0.00569 -0.02616"/><geometry><sphere radius="0.02167"/></geometry></collision>
   </link>
   <joint name="fl_ankle" type="fixed">
     <parent link="fl_calf"/>
@@ -144,12 +145,13 @@
       <mass value="1.05"/>
       <inertia ixx="0.00437" ixy="0" ixz="0" iyy="0.00455" iyz="0" izz="0.000455"/>
     </inertial>
-    <collision><origin xyz="0.00022 -0.00783 -0.08034"/><geometry><sphere radius="0.02853"/></geometry></collision>
-    <collision><origin xyz="0.00062 -0.00464 -0.13092"/><geometry><sphere radius="0.03147"/></geometry></collision>
-    <collision><origin xyz="0 0 -0.02037"/><geometry><sphere radius="0.03722"/></geometry></collision>
-    <collision><origin xyz="-0.00017 3e-05 -0.17952"/><geometry><sphere radius="0.0374"/></geometry></collision>
-    <collision><origin xyz="-0.00027 -0.00792 -0.06154"/><geometry><sphere radius="0.02917"/></geometry></collision>
-    <collision><origin xyz="-0.00329 -0.00465 -0.1026"/><geometry><sphere radius="0.03083"/></geometry></collision>
+    <collision><origin xyz="0.00028 -0.0077 -0.08974"/><geometry><sphere radius="0.02913"/></geometry></collision>
+    <collision><origin xyz="-0.00064 -0.00469 -0.122"/><geometry><sphere radius="0.03219"/></geometry></collision>
+    <collision><origin xyz="0.00024 0 -0.02982"/><geometry><sphere radius="0.03627"/></geometry></collision>
+    <collision><origin xyz="-0.00048 -0.00519 -0.191"/><geometry><sphere radius="0.03158"/></geometry></collision>
+    <collision><origin xyz="-0.00014 -0.00769 -0.06784"/><geometry><sphere radius="0.0289"/></geometry></collision>
+    <collision><origin xyz="0.00163 -0.00464 -0.15769"/><geometry><sphere radius="0.03069"/></geometry></collision>
+    <collision><origin xyz="-3e-05 0 -0.00249"/><geometry><sphere radius="0.02555"/></geometry></collision>
   </link>
   <joint name="fr_knee" type="revolute">
     <parent link="fr_thigh"/>
@@ -164,12 +166,11 @@
       <mass value="0.17"/>
       <inertia ixx="0.000691" ixy="0" ixz="0" iyy="0.000691" iyz="0" izz="1.13e-05"/>
     </inertial>
-    <collision><origin xyz="0.00035 -0.0082 -0.09591"/><geometry><sphere radius="0.02548"/></geometry></collision>
-    <collision><origin xyz="0.00096 -0.00793 -0.15127"/><geometry><sphere radius="0.02731"/></geometry></collision>
-    <collision><origin xyz="-0.00038 -0.00769 -0.06338"/><geometry><sphere radius="0.02685"/></geometry></collision>
-    <collision><origin xyz="-0.00032 -0.00867 -0.18651"/><geometry><sphere radius="0.02775"/></geometry></collision>
-    <collision><origin xyz="-1e-05 -0.00814 -0.02818"/><geometry><sphere radius="0.02636"/></geometry></collision>
-    <collision><origin xyz="-0.00019 -0.00818 -0.12021"/><geometry><sphere radius="0.02528"/></geometry></collision>
+    <collision><origin xyz="-0.00021 -0.00512 -0.09601"/><geometry><sphere radius="0.03041"/></geometry></collision>
+    <collision><origin xyz="-0.00036 -0.00453 -0.14592"/><geometry><sphere radius="0.03043"/></geometry></collision>
+    <collision><origin xyz="0.00081 -0.00443 -0.04457"/><geometry><sphere radius="0.03106"/></geometry></collision>
+    <collision><origin xyz="0.00089 -0.00467 -0.19219"/><geometry><sphere radius="0.02838"/></geometry></collision>
+    <collision><origin xyz="0.00056 -0.00443 -0.02325"/><geometry><sphere radius="0.01968"/></geometry></collision>
   </link>
   <joint name="fr_ankle" type="fixed">
     <parent link="fr_calf"/>
@@ -215,11 +216,12 @@
       <mass value="1.05"/>
       <inertia ixx="0.00437" ixy="0" ixz="0" iyy="0.00455" iyz="0" izz="0.000455"/>
     </inertial>
-    <collision><origin xyz="0.00022 0.0002 -0.10005"/><geometry><sphere radius="0.02727"/></geometry></collision>
-    <collision><origin xyz="-0.00015 0 -0.13213"/><geometry><sphere radius="0.0273"/></geometry></collision>
+    <collision><origin xyz="0.00025 0.00533 -0.10574"/><geometry><sphere radius="0.03163"/></geometry></collision>
+    <collision><origin xyz="-0.00016 0.00464 -0.14611"/><geometry><sphere radius="0.03233"/></geometry></collision>
     <collision><origin xyz="0.00049 -5e-05 -0.01947"/><geometry><sphere radius="0.03674"/></geometry></collision>
-    <collision><origin xyz="7e-05 0 -0.17935"/><geometry><sphere radius="0.03748"/></geometry></collision>
-    <collision><origin xyz="-0.00044 0.0046 -0.0649"/><geometry><sphere radius="0.03152"/></geometry></collision>
+    <collision><origin xyz="-0.00014 -2e-05 -0.17412"/><geometry><sphere radius="0.02411"/></geometry></collision>
+    <collision><origin xyz="-0.00031 0.00459 -0.06685"/><geometry><sphere radius="0.03187"/></geometry></collision>
+    <collision><origin xyz="0.00016 0.005 -0.19359"/><geometry><sphere radius="0.0298"/></geometry></collision>
   </link>
   <joint name="rl_knee" type="revolute">
     <parent link="rl_thigh"/>
@@ -234,10 +236,10 @@
       <mass value="0.17"/>
       <inertia ixx="0.000691" ixy="0" ixz="0" iyy="0.000691" iyz="0" izz="1.13e-05"/>
     </inertial>
-    <collision><origin xyz="-0.00076 0.00507 -0.09209"/><geometry><sphere radius="0.03028"/></geometry></collision>
-    <collision><origin xyz="-0.0008 0.00446 -0.18043"/><geometry><sphere radius="0.02991"/></geometry></collision>
-    <collision><origin xyz="-0.00029 0.00449 -0.04115"/><geometry><sphere radius="0.03093"/></geometry></collision>
-    <collision><origin xyz="-0.00078 0.00739 -0.13695"/><geometry><sphere radius="0.02783"/></geometry></collision>
+    <collision><origin xyz="-0.00062 0.00504 -0.09033"/><geometry><sphere radius="0.0295"/></geometry></collision>
+    <collision><origin xyz="0.00038 0.00465 -0.18162"/><geometry><sphere radius="0.02873"/></geometry></collision>
+    <collision><origin xyz="0.00126 0.00484 -0.04189"/><geometry><sphere radius="0.03183"/></geometry></collision>
+    <collision><origin xyz="0.00038 0.0028 -0.13866"/><geometry><sphere radius="0.03037"/></geometry></collision>
   </link>
   <joint name="rl_ankle" type="fixed">
     <parent link="rl_calf"/>
@@ -283,11 +285,11 @@
       <mass value="1.05"/>
       <inertia ixx="0.00437" ixy="0" ixz="0" iyy="0.00455" iyz="0" izz="0.000455"/>
     </inertial>
-    <collision><origin xyz="0.00043 -0.00458 -0.07814"/><geometry><sphere radius="0.03179"/></geometry></collision>
-    <collision><origin xyz="-3e-05 1e-05 -0.12759"/><geometry><sphere radius="0.03651"/></geometry></collision>
-    <collision><origin xyz="0.00074 -1e-05 -0.01818"/><geometry><sphere radius="0.03583"/></geometry></collision>
+    <collision><origin xyz="0.00072 -0.00459 -0.07882"/><geometry><sphere radius="0.03164"/></geometry></collision>
+    <collision><origin xyz="-3e-05 1e-05 -0.12759"/><geometry><sphere radius="0.03638"/></geometry></collision>
+    <collision><origin xyz="0.00027 6e-05 -0.02046"/><geometry><sphere radius="0.03744"/></geometry></collision>
     <collision><origin xyz="3e-05 0 -0.18279"/><geometry><sphere radius="0.035"/></geometry></collision>
-    <collision><origin xyz="-0.00118 -0.0046 -0.05735"/><geometry><sphere radius="0.02841"/></geometry></collision>
+    <collision><origin xyz="-0.00292 -0.0045 -0.06022"/><geometry><sphere radius="0.02948"/></geometry></collision>
   </link>
   <joint name="rr_knee" type="revolute">
     <parent link="rr_thigh"/>
@@ -302,12 +304,11 @@
       <mass value="0.17"/>
       <inertia ixx="0.000691" ixy="0" ixz="0" iyy="0.000691" iyz="0" izz="1.13e-05"/>
     </inertial>
-    <collision><origin xyz="0.00074 -0.00811 -0.09868"/><geometry><sphere radius="0.02606"/></geometry></collision>
-    <collision><origin xyz="0.00092 -0.0079 -0.15132"/><geometry><sphere radius="0.02693"/></geometry></collision>
-    <collision><origin xyz="0.00016 -0.00767 -0.0642"/><geometry><sphere radius="0.02689"/></geometry></collision>
-    <collision><origin xyz="-0.00041 -0.00861 -0.18563"/><geometry><sphere radius="0.0283"/></geometry></collision>
-    <collision><origin xyz="0.00011 -0.00812 -0.02882"/><geometry><sphere radius="0.0264"/></geometry></collision>
-    <collision><origin xyz="0.00066 -0.00797 -0.12654"/><geometry><sphere radius="0.02458"/></geometry></collision>
+    <collision><origin xyz="0.0007 -0.00502 -0.09607"/><geometry><sphere radius="0.03031"/></geometry></collision>
+    <collision><origin xyz="-0.00081 -0.00458 -0.1458"/><geometry><sphere radius="0.03033"/></geometry></collision>
+    <collision><origin xyz="-0.00037 -0.00444 -0.04465"/><geometry><sphere radius="0.03109"/></geometry></collision>
+    <collision><origin xyz="0.00081 -0.00467 -0.19211"/><geometry><sphere radius="0.02849"/></geometry></collision>
+    <collision><origin xyz="-0.00074 -0.00388 -0.02337"/><geometry><sphere radius="0.01986"/></geometry></collision>
   </link>
   <joint name="rr_ankle" type="fixed">
     <parent link="rr_calf"/>

@@ -8,33 +8,32 @@
 -->
 <robot name="ur5">
   <link name="base">
-    <collision><origin xyz="0.04248 0.04381 0.00192"/><geometry><sphere radius="0.02642"/></geometry></collision>
-    <collision><origin xyz="-0.00101 -0.05206 0.00399"/><geometry><sphere radius="0.02865"/></geometry></collision>
-    <collision><origin xyz="-0.0583 -0.00119 0.00305"/><geometry><sphere radius="0.02614"/></geometry></collision>
-    <collision><origin xyz="0.01736 0.05214 0.00261"/><geometry><sphere radius="0.02674"/></geometry></collision>
-    <collision><origin xyz="0.02363 -0.02436 0.0078"/><geometry><sphere radius="0.03195"/></geometry></collision>
-    <collision><origin xyz="-0.03363 0.04065 0.00308"/><geometry><sphere radius="0.02768"/></geometry></collision>
-    <collision><origin xyz="0.05572 -0.00339 0.00332"/><geometry><sphere radius="0.02731"/></geometry></collision>
-    <collision><origin xyz="-0.00367 0.00058 0.01204"/><geometry><sphere radius="0.03648"/></geometry></collision>
-    <collision><origin xyz="-0.02927 -0.04392 0.00332"/><geometry><sphere radius="0.02783"/></geometry></collision>
-    <collision><origin xyz="-0.04213 0.03224 0.00353"/><geometry><sphere radius="0.02805"/></geometry></collision>
-    <collision><origin xyz="0.05771 0.01441 0.0025"/><geometry><sphere radius="0.02596"/></geometry></collision>
-    <collision><origin xyz="-0.01727 -0.05023 0.00346"/><geometry><sphere radius="0.02812"/></geometry></collision>
-    <collision><origin xyz="0.01449 0.0397 0.00386"/><geometry><sphere radius="0.02706"/></geometry></collision>
-    <collision><origin xyz="-0.04149 -0.01684 0.00567"/><geometry><sphere radius="0.0295"/></geometry></collision>
-    <collision><origin xyz="0.04763 -0.03896 0.00157"/><geometry><sphere radius="0.02614"/></geometry></collision>
-    <collision><origin xyz="-0.01182 0.04533 0.00354"/><geometry><sphere radius="0.02726"/></geometry></collision>
-    <collision><origin xyz="0.04324 0.02149 0.00548"/><geometry><sphere radius="0.03012"/></geometry></collision>
-    <collision><origin xyz="-0.04822 -0.03986 0.00213"/><geometry><sphere radius="0.02614"/></geometry></collision>
-    <collision><origin xyz="-0.05061 0.01133 0.00299"/><geometry><sphere radius="0.02694"/></geometry></collision>
-    <collision><origin xyz="0.01766 -0.06006 0.0019"/><geometry><sphere radius="0.02592"/></geometry></collision>
-    <collision><origin xyz="0.05553 -0.02116 0.002"/><geometry><sphere radius="0.02658"/></geometry></collision>
-    <collision><origin xyz="-0.02253 0.05454 0.00284"/><geometry><sphere radius="0.02742"/></geometry></collision>
-    <collision><origin xyz="0.03492 -0.05236 0.0023"/><geometry><sphere radius="0.02588"/></geometry></collision>
-    <collision><origin xyz="0.00139 0.05809 0.00323"/><geometry><sphere radius="0.02757"/></geometry></collision>
-    <collision><origin xyz="-0.05532 -0.01993 0.00442"/><geometry><sphere radius="0.0253"/></geometry></collision>
-    <collision><origin xyz="-0.05735 0.02027 0.00246"/><geometry><sphere radius="0.02673"/></geometry></collision>
-    <collision><origin xyz="0.02824 0.05504 0.00758"/><geometry><sphere radius="0.02056"/></geometry></collision>
+    <collision><origin xyz="0.03983 0.0379 0.00335"/><geometry><sphere radius="0.02747"/></geometry></collision>
+    <collision><origin xyz="0.00968 -0.03583 0.00479"/><geometry><sphere radius="0.02802"/></geometry></collision>
+    <collision><origin xyz="-0.05244 -0.00178 0.00382"/><geometry><sphere radius="0.02751"/></geometry></collision>
+    <collision><origin xyz="0.02727 0.05217 0.00242"/><geometry><sphere radius="0.0266"/></geometry></collision>
+    <collision><origin xyz="0.02294 -0.05158 0.00256"/><geometry><sphere radius="0.02619"/></geometry></collision>
+    <collision><origin xyz="-0.03837 0.04264 0.00182"/><geometry><sphere radius="0.0266"/></geometry></collision>
+    <collision><origin xyz="0.06055 -0.01315 0.00164"/><geometry><sphere radius="0.02599"/></geometry></collision>
+    <collision><origin xyz="-0.00965 0.0039 0.0121"/><geometry><sphere radius="0.03648"/></geometry></collision>
+    <collision><origin xyz="-0.03285 -0.05119 0.0016"/><geometry><sphere radius="0.02614"/></geometry></collision>
+    <collision><origin xyz="-0.0453 0.02988 0.00302"/><geometry><sphere radius="0.0277"/></geometry></collision>
+    <collision><origin xyz="0.05406 0.02491 0.00263"/><geometry><sphere radius="0.02646"/></geometry></collision>
+    <collision><origin xyz="-0.01638 -0.05175 0.00277"/><geometry><sphere radius="0.02733"/></geometry></collision>
+    <collision><origin xyz="0.01007 0.0478 0.00492"/><geometry><sphere radius="0.02934"/></geometry></collision>
+    <collision><origin xyz="-0.0568 -0.02044 0.00191"/><geometry><sphere radius="0.02598"/></geometry></collision>
+    <collision><origin xyz="0.03603 -0.04574 0.0028"/><geometry><sphere radius="0.0265"/></geometry></collision>
+    <collision><origin xyz="-0.02316 0.05053 0.00312"/><geometry><sphere radius="0.02791"/></geometry></collision>
+    <collision><origin xyz="0.02639 -0.00117 0.01054"/><geometry><sphere radius="0.03472"/></geometry></collision>
+    <collision><origin xyz="-0.06021 0.01644 0.00194"/><geometry><sphere radius="0.02635"/></geometry></collision>
+    <collision><origin xyz="-0.00568 -0.06134 0.00166"/><geometry><sphere radius="0.02551"/></geometry></collision>
+    <collision><origin xyz="0.05604 0.00627 0.00284"/><geometry><sphere radius="0.02722"/></geometry></collision>
+    <collision><origin xyz="0.05122 -0.03242 0.0024"/><geometry><sphere radius="0.0267"/></geometry></collision>
+    <collision><origin xyz="-0.0045 0.06553 0.00155"/><geometry><sphere radius="0.02598"/></geometry></collision>
+    <collision><origin xyz="-0.03193 -0.02762 0.00679"/><geometry><sphere radius="0.03016"/></geometry></collision>
+    <collision><origin xyz="-0.04858 -0.03859 0.00207"/><geometry><sphere radius="0.0264"/></geometry></collision>
+    <collision><origin xyz="-0.05925 -0.00218 0.00233"/><geometry><sphere radius="0.02637"/></geometry></collision>
+    <collision><origin xyz="0.00858 -0.05845 0.0027"/><geometry><sphere radius="0.02633"/></geometry></collision>
   </link>
 
   <joint name="shoulder_pan_joint" type="revolute">
@@ -68,24 +67,25 @@
       <inertia ixx="0.0151" ixy="0" ixz="0" iyy="0.212" iyz="0" izz="0.212"/>
     </inertial>
     <collision><origin xyz="-0.42498 0 0.14203"/><geometry><sphere radius="0.08207"/></geometry></collision>
-    <collision><origin xyz="0.01926 -0.03371 0.08108"/><geometry><sphere radius="0.02631"/></geometry></collision>
-    <collision><origin xyz="-0.14468 0 0.13498"/><geometry><sphere radius="0.06555"/></geometry></collision>
+    <collision><origin xyz="0.0257 -0.02962 0.07914"/><geometry><sphere radius="0.02327"/></geometry></collision>
+    <collision><origin xyz="-0.14171 0 0.13502"/><geometry><sphere radius="0.06606"/></geometry></collision>
     <collision><origin xyz="-0.425 -4e-05 0.12796"/><geometry><sphere radius="0.08208"/></geometry></collision>
     <collision><origin xyz="-0.31914 -2e-05 0.135"/><geometry><sphere radius="0.06049"/></geometry></collision>
-    <collision><origin xyz="-0.07757 6e-05 0.13482"/><geometry><sphere radius="0.04683"/></geometry></collision>
-    <collision><origin xyz="0.01592 0.03586 0.08239"/><geometry><sphere radius="0.02537"/></geometry></collision>
-    <collision><origin xyz="-0.02275 -0.02723 0.08069"/><geometry><sphere radius="0.02895"/></geometry></collision>
-    <collision><origin xyz="9e-05 -0.00012 0.14429"/><geometry><sphere radius="0.08059"/></geometry></collision>
-    <collision><origin xyz="0.03344 0.02542 0.07672"/><geometry><sphere radius="0.02313"/></geometry></collision>
-    <collision><origin xyz="-0.03341 0.01029 0.08566"/><geometry><sphere radius="0.0316"/></geometry></collision>
-    <collision><origin xyz="0.04087 0.0027 0.08276"/><geometry><sphere radius="0.02542"/></geometry></collision>
-    <collision><origin xyz="-0.00297 -0.03626 0.08553"/><geometry><sphere radius="0.03"/></geometry></collision>
-    <collision><origin xyz="-0.23584 2e-05 0.13499"/><geometry><sphere radius="0.06272"/></geometry></collision>
-    <collision><origin xyz="0.03571 -0.01715 0.07963"/><geometry><sphere radius="0.02348"/></geometry></collision>
-    <collision><origin xyz="-0.02203 0.02928 0.08216"/><geometry><sphere radius="0.02864"/></geometry></collision>
-    <collision><origin xyz="-0.03327 -0.01008 0.07842"/><geometry><sphere radius="0.02775"/></geometry></collision>
-    <collision><origin xyz="-0.00272 0.03784 0.07807"/><geometry><sphere radius="0.02495"/></geometry></collision>
-    <collision><origin xyz="0.03312 -0.02326 0.07665"/><geometry><sphere radius="0.02229"/></geometry></collision>
+    <collision><origin xyz="-0.07632 0.00109 0.133"/><geometry><sphere radius="0.04785"/></geometry></collision>
+    <collision><origin xyz="-0.00435 0.03755 0.0784"/><geometry><sphere radius="0.02624"/></geometry></collision>
+    <collision><origin xyz="-0.0246 -0.02572 0.07952"/><geometry><sphere radius="0.0282"/></geometry></collision>
+    <collision><origin xyz="0.00034 -4e-05 0.14429"/><geometry><sphere radius="0.0806"/></geometry></collision>
+    <collision><origin xyz="0.03571 0.02034 0.07906"/><geometry><sphere radius="0.0234"/></geometry></collision>
+    <collision><origin xyz="-0.03283 0.01027 0.08164"/><geometry><sphere radius="0.02864"/></geometry></collision>
+    <collision><origin xyz="0.04073 0.0001 0.0792"/><geometry><sphere radius="0.02277"/></geometry></collision>
+    <collision><origin xyz="-0.00977 -0.0351 0.08104"/><geometry><sphere radius="0.02652"/></geometry></collision>
+    <collision><origin xyz="-0.23586 -1e-05 0.135"/><geometry><sphere radius="0.06445"/></geometry></collision>
+    <collision><origin xyz="0.03604 -0.01724 0.07911"/><geometry><sphere radius="0.02264"/></geometry></collision>
+    <collision><origin xyz="-0.02338 0.02673 0.08154"/><geometry><sphere radius="0.02869"/></geometry></collision>
+    <collision><origin xyz="-0.03353 -0.00788 0.07944"/><geometry><sphere radius="0.02829"/></geometry></collision>
+    <collision><origin xyz="0.0185 0.03473 0.08488"/><geometry><sphere radius="0.02785"/></geometry></collision>
+    <collision><origin xyz="0.00908 -0.03762 0.08072"/><geometry><sphere radius="0.0261"/></geometry></collision>
+    <collision><origin xyz="-0.0172 0.00169 0.15926"/><geometry><sphere radius="0.06552"/></geometry></collision>
   </link>
 
   <joint name="elbow_joint" type="revolute">

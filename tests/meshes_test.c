@@ -352,12 +352,12 @@ START_TEST(a_file_that_is_cut_short_is_never_half_read) {
     enum { TAIL = 4, STRIDE = 3 };
     FAIL_ON_RAISE;
     write_formats();
-    const char *cut = (size_t)_i < COUNT_OF(formats) ? formats[_i] : "brick.bin";
+    const char *cut = formats[_i];
     const char *path = scratch_file(cut, NULL);
     for (size_t length = read_file(test_memory, path, 1 << 20).length - TAIL; length > STRIDE;
          length -= STRIDE) {
         ck_assert_int_eq(truncate(path, (off_t)length), 0);
-        reading r = {.name = (size_t)_i < COUNT_OF(formats) ? cut : "brick.gltf"};
+        reading r = {.name = cut};
         bool is_bare_title = strcmp(cut, "binary.stl") == 0 && length == 80;
         ck_assert_msg(attempt(read_triangles, &r) == CROCKET_BAD_INPUT || is_bare_title ||
                           is_the_brick(r.triangles),
@@ -380,6 +380,11 @@ static const spheres_run mesh_runs[] = {
     {MESH("m.obj"), "cd / && crocket spheres $T/r.urdf", 0, "all: 1"},
     {MESH("m.stl"), "echo nonsense >m.stl; " FIT, 1, "m.stl: cannot read the mesh"},
     {MESH("r.urdf"), FIT, 1, "r.urdf: cannot read the mesh"},
+    {MESH("m.obj"), "printf 'f 1/1 2/2 3' >>m.obj; " FIT, 1, "cut short"},
+    {MESH("brick.gltf"), FIT "--max-bulge 0.05 -o brick.bin", 2, "would overwrite a mesh"},
+    /* assimp leaks memory as it refuses this one. */
+    {MESH("brick.gltf"), "truncate -s 360 brick.bin; ASAN_OPTIONS=detect_leaks=0 " FIT, 1,
+     "cannot read the mesh"},
     {MESH("m.dae"), "touch m.dae; " FIT, 1, "empty"},
     {MESH("m.stl") PEBBLE, "touch m.stl; " FIT "2>&1", 0, "m.stl is empty"},
     {MESH("m.stl") PEBBLE, "head -c 80 /dev/zero >m.stl; " FIT, 0, "all: 1"},
@@ -392,6 +397,8 @@ static const spheres_run mesh_runs[] = {
 };
 
 START_TEST(meshes_are_found_or_refused) {
+    FAIL_ON_RAISE;
+    write_gltf();
     write_obj("m.obj", brick_quads(100, 0));
     expect_spheres_run(&mesh_runs[_i]);
 }
@@ -409,6 +416,6 @@ void add_meshes_tests(TCase *to) {
     const char *no_assimp = lacking_assimp();
     add_or_skip(to, meshes_are_enclosed_within_the_bulge, COUNT_OF(solids), no_assimp);
     add_or_skip(to, files_are_read_as_programs_save_them, 1, no_assimp);
-    add_or_skip(to, a_file_that_is_cut_short_is_never_half_read, COUNT_OF(formats) + 1, no_assimp);
+    add_or_skip(to, a_file_that_is_cut_short_is_never_half_read, COUNT_OF(formats), no_assimp);
     add_or_skip(to, meshes_are_found_or_refused, COUNT_OF(mesh_runs), no_assimp);
 }

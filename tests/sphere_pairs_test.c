@@ -23,8 +23,9 @@
 #define SLIDERS(rest)                                                                              \
     LINK("root", "")                                                                               \
     LINK("a", CUBE("0 0 0"))                                                                       \
-    LINK("b", CUBE("0.03 0 0")) JOINT("prismatic", "root", "a", LIMIT("0", "1"))                   \
-        JOINT("prismatic", "root", "b", LIMIT("0", "1") rest)
+    LINK("b", CUBE("0.03 0 0"))                                                                    \
+    JOINT("prismatic", "root", "a", LIMIT("0", "1"))                                               \
+    JOINT("prismatic", "root", "b", rest LIMIT("0", "1"))
 
 static const char *robot_file(const char *elements) {
     return scratch_file("r.urdf",
@@ -170,7 +171,7 @@ START_TEST(fingers_that_pass_each_other_stay_free) {
 END_TEST
 
 /* A cube turns 0.05 mm above another, and in a few poses hits a stop on it. */
-#define SNUG(stop) SIBLINGS(CUBE("0 0 0") stop, CUBE("0 0 0.02005"), "continuous", ABOUT_Z)
+#define SNUG(stop) SIBLINGS(stop CUBE("0 0 0"), CUBE("0 0 0.02005"), "continuous", ABOUT_Z)
 #define STOP CUBE("0.0235 0 0.01")
 
 static const struct {

@@ -138,6 +138,30 @@ START_TEST(a_budget_is_shared_among_the_links) {
 }
 END_TEST
 
+START_TEST(a_large_table_leaves_the_fingers_tight) {
+    const char *path = scratch_file(
+        "r.urdf",
+        "<robot><link name='a'>" COLLISION(
+            "<box size='1 0.9 0.01'/>") "</link><link name='b'>" COLLISION("<box size='0.06 0.015 "
+                                                                           "0.015'/>") "</"
+                                                                                       "link><"
+                                                                                       "joint "
+                                                                                       "name='j' "
+                                                                                       "type='"
+                                                                                       "fixed'><"
+                                                                                       "parent "
+                                                                                       "link='a'/>"
+                                                                                       "<child "
+                                                                                       "link='b'/"
+                                                                                       "></joint></"
+                                                                                       "robot>");
+    const crocket_spheres *spheres = fit_spheres(path, (crocket_spheres_options){0});
+    ck_assert_double_gt(crocket_spheres_link(spheres, 0)->bulge, 0.015);
+    ck_assert_double_le(crocket_spheres_link(spheres, 1)->bulge, 0.004);
+    ck_assert_int_le(crocket_spheres_describe(spheres)->sphere_count, 1100);
+}
+END_TEST
+
 static bool is_always_interrupted(void *calls) {
     return ++*(int *)calls > 0;
 }
@@ -288,6 +312,7 @@ void add_spheres_tests(TCase *to) {
     tcase_add_test(to, a_link_can_have_its_own_bulge);
     tcase_add_loop_test(to, a_budget_costs_bulge_and_never_coverage, 0, 2);
     tcase_add_test(to, a_budget_is_shared_among_the_links);
+    tcase_add_test(to, a_large_table_leaves_the_fingers_tight);
     tcase_add_test(to, a_fit_can_be_interrupted);
     tcase_add_loop_test(to, only_the_other_shapes_change, 0, 2);
     tcase_add_test(to, the_output_repeats_on_any_number_of_cores);

@@ -3,11 +3,11 @@
 
 /* In metres. A robot that would take many spheres gets more than the usual bulge. */
 static const double small_bulge = 0.004, usual_bulge = 0.015;
-enum { MANY_SPHERES = 1000 };
+enum { MANY_SPHERES = 1000, SPHERES_PER_LINK = 10 };
 
 /* Small parts, such as fingers, go where there is little room. */
-static double default_bulge(const solid *s) {
-    return clamped(0.06 * sqrt(s->area), small_bulge, usual_bulge);
+static double default_bulge(const solid *s, double most) {
+    return clamped(0.06 * sqrt(s->area), small_bulge, most);
 }
 
 /* No ball holds more of a straight line than its width, which spares a long search for a needle. */
@@ -62,51 +62,76 @@ static size_t least_spheres(const fitted_robot *f) {
     return least;
 }
 
-/* Each attempt allows more bulge, by as much as the last one's count suggests. */
+/* A bulge that was asked for gives way only once the default ones have had their turn. */
+static double stretch_at(double scale) {
+    return greater(1, scale / (MOST_DEFAULT_BULGE / usual_bulge));
+}
+
+/* False if none has changed. To meet a budget, the default bulges grow alike. */
+static bool set_bulges(fitted_robot *f, const double *asked, double scale, bool has_budget) {
+    bool has_changed = false;
+    for (int l = 0; l < f->robot->info.link_count; l++) {
+        fitted_link *link = &f->links[l];
+        double own = asked[l] > 0 ? stretch_at(scale) * asked[l]
+                     : has_budget ? scale * default_bulge(&link->solid, usual_bulge)
+                                  : default_bulge(&link->solid,
+                                                  lesser(scale * usual_bulge, MOST_DEFAULT_BULGE));
+        has_changed |= own != link->bulge;
+        link->bulge = own;
+    }
+    return has_changed;
+}
+
+/* Each attempt allows more bulge, by as much as the last one's count suggests. Infinite
+ * if there is no budget and the largest default is not enough. */
+static double search_scale(fitted_robot *f, const double *asked, size_t many, size_t limit,
+                           bool has_budget) {
+    const double most_default = MOST_DEFAULT_BULGE / usual_bulge;
+    arena *covers = NULL;
+    size_t count = SIZE_MAX;
+    for (double scale = 1;;) {
+        size_t aim = scale < most_default && many < limit ? many : limit;
+        if (set_bulges(f, asked, scale, has_budget) || !covers ||
+            (scale == most_default && many < limit)) {
+            arena_destroy(covers);
+            covers = arena_child(f->memory);
+            count = fit_with_bulges(f, covers, aim);
+        }
+        if (count <= aim)
+            return scale;
+        if (scale >= most_default && !has_budget)
+            return INFINITY;
+        double next = scale * (count < SIZE_MAX ? greater(1.15, (double)count / (double)aim) : 1.5);
+        scale = scale < most_default ? lesser(next, most_default) : next;
+    }
+}
+
 void fit_each_link(fitted_robot *f, size_t budget, const char *source,
                    const warning_sink *warnings) {
-    int links = f->robot->info.link_count;
-    size_t least = least_spheres(f);
+    double *asked = NEW(f->memory, double, f->robot->info.link_count);
+    size_t least = least_spheres(f), many = least + MANY_SPHERES;
     if (budget && least > budget)
         raise_error(CROCKET_BAD_INPUT,
                     "%s: a budget of %zu spheres is too small: those that it has, and one for each "
                     "link with other shapes, make %zu",
                     source, budget, least);
-    double *asked = NEW(f->memory, double, links);
     bool has_default = false, has_asked = false;
-    for (int l = 0; l < links; l++) {
+    for (int l = 0; l < f->robot->info.link_count; l++) {
         asked[l] = f->links[l].bulge;
         has_default |= f->links[l].solid.needs_spheres && asked[l] == 0;
         has_asked |= f->links[l].solid.needs_spheres && asked[l] > 0;
+        many += f->links[l].solid.needs_spheres ? SPHERES_PER_LINK : 0;
     }
     size_t limit = budget ? budget : least > CROCKET_MAX_SPHERES ? least : CROCKET_MAX_SPHERES;
-    const double most_scale = MOST_DEFAULT_BULGE / usual_bulge;
-    for (double scale = 1;;) {
-        bool is_last_default = !has_default || scale >= most_scale;
-        double beyond = has_default ? greater(1, scale / most_scale) : scale;
-        for (int l = 0; l < links; l++)
-            f->links[l].bulge =
-                asked[l] > 0 ? asked[l] * beyond : scale * default_bulge(&f->links[l].solid);
-        size_t aim = is_last_default || limit < least + MANY_SPHERES ? limit : least + MANY_SPHERES;
-        arena *covers = arena_child(f->memory);
-        size_t count = fit_with_bulges(f, covers, aim);
-        if (count <= aim) {
-            if (has_asked && beyond > 1)
-                send_warning(
-                    warnings,
-                    "%s: to enclose the robot in %zu spheres, they may bulge %.2g times as "
-                    "far as was asked",
-                    source, budget, beyond);
-            return;
-        }
-        arena_destroy(covers);
-        if (is_last_default && !budget)
-            raise_error(
-                CROCKET_BAD_INPUT,
-                "%s: enclosing the robot takes more than the limit of %d spheres; allow more "
-                "bulge, or scale a shape that is in millimetres",
-                source, CROCKET_MAX_SPHERES);
-        scale *= count < SIZE_MAX ? greater(1.1, (double)count / (double)aim) : 1.5;
-        scale = is_last_default ? scale : lesser(scale, most_scale);
-    }
+    double scale = search_scale(f, asked, has_default ? many : limit, limit, budget > 0);
+    if (isinf(scale))
+        raise_error(CROCKET_BAD_INPUT,
+                    "%s: enclosing the robot takes more than the limit of %d spheres; allow more "
+                    "bulge, or scale a shape that is in millimetres",
+                    source, CROCKET_MAX_SPHERES);
+    if (has_asked && stretch_at(scale) > 1)
+        send_warning(warnings,
+                     "%s: to enclose the robot in %zu spheres, they may bulge %.2g times as far as "
+                     "was asked",
+                     source, budget, stretch_at(scale));
 }

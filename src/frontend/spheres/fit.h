@@ -13,7 +13,7 @@ typedef struct cover cover;
 
 /* It lives in an arena of its own, so covers can work in different threads. It has the solid's own
  * spheres, which stay as they are, and no others yet. */
-cover *cover_new(arena *memory, const solid *body, double bulge, watch *watcher);
+cover *cover_new(arena *parent, const solid *body, double bulge, watch *watcher);
 
 /* Moves and adds balls until they enclose the solid. False if it gives up at more than `most` new
  * ones. */

@@ -27,7 +27,7 @@ typedef struct {
 static uint32_t vertex_id(topology *t, point p) {
     p = point_along(p, 1, zero_point); /* adding 0 turns -0 into 0 */
     uint64_t hash = hash_doubles(0, p.at, 3);
-    for (hash_probe probe = hash_find(&t->vertex_index, hash); hash_next(&probe);)
+    for (hash_probe probe = hash_find(&t->vertex_index, hash); t->vertices.at && hash_next(&probe);)
         if (squared_distance(&t->vertices.at[probe.id], &p) == 0)
             return probe.id;
     hash_insert(t->memory, &t->vertex_index, hash, t->vertices.count);

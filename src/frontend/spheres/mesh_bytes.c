@@ -152,6 +152,12 @@ static tidy_file tidy_stl(arena *memory, const char *path, text bytes) {
 
 /* ---- OBJ, which does not say how long it is ---- */
 
+/* Corners are written alike, as in 1/2/3, so the last must have a slash if the first has. */
+static bool is_unfinished_face(const char *line) {
+    const char *last_corner = strrchr(line, ' ');
+    return count_words(line) < 4 || (last_corner && strchr(line, '/') && !strchr(last_corner, '/'));
+}
+
 static tidy_file tidy_obj(arena *memory, const char *path, text bytes) {
     tidy_file file = {.bytes = plain_lines(memory, path, bytes.chars, bytes.length)};
     long vertices = 0, highest = 0;
@@ -168,8 +174,8 @@ static tidy_file tidy_obj(arena *memory, const char *path, text bytes) {
             word += strcspn(word, " \t\n");
         }
     }
-    if (*last == 'f' && count_words(last) < 4)
-        cut_short(path, "its last face has fewer than three corners");
+    if (starts_with(last, "f") && is_unfinished_face(last))
+        cut_short(path, "its last face is unfinished");
     if (*last == 'v' && highest)
         cut_short(path, "it ends with vertices that no face follows");
     file.has_spare_vertices = highest < vertices;
