@@ -375,6 +375,8 @@ static const spheres_run mesh_runs[] = {
     {IN_PACKAGE, MOVE_TO("opt/share/arm") "AMENT_PREFIX_PATH=$T/opt " FIT, 0, "all: 1"},
     {IN_PACKAGE, MOVE_TO("arm") "mkdir -p b/c && mv r.urdf b/c && cd b/c && " FIT, 0, "all: 1"},
     {IN_PACKAGE, MOVE_TO(".") "echo '<name>arm</name>' >package.xml && " FIT, 0, "all: 1"},
+    {IN_PACKAGE, MOVE_TO(".") "echo '<name>arm</name>' >package.xml && " FIT "-o package.xml", 2,
+     "would overwrite"},
     {MESH("package:///arm/meshes/m.obj"), MOVE_TO("arm") FIT "--package-path arm", 0, "all: 1"},
     {MESH("file://HERE/m.obj"), "sed -i \"s|HERE|$T|\" r.urdf && " FIT, 0, "all: 1"},
     {MESH("m.obj"), "cd / && crocket spheres $T/r.urdf", 0, "all: 1"},

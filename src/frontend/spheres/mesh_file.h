@@ -17,6 +17,9 @@ bool is_regular_file(const char *path);
 /* The path of a file that exists. docs/spheres.md gives the rules. */
 const char *find_mesh(arena *memory, const mesh_search *search, const char *name);
 
+/* The package.xml by which find_mesh may have found `path` for that name, or null. */
+const char *manifest_of(arena *memory, const char *name, const char *path);
+
 /* ---- mesh_import.c ---- */
 
 typedef struct {

@@ -106,6 +106,9 @@ triangle_list read_mesh(arena *memory, mesh_reader *reader, const char *name,
     arena *scratch = arena_child(memory);
     const char *path = arena_string(reader->memory, find_mesh(scratch, &reader->search, name));
     PUSH(reader->memory, reader->inputs, path);
+    const char *manifest = manifest_of(reader->memory, name, path);
+    if (manifest)
+        PUSH(reader->memory, reader->inputs, manifest);
     tidy_file file =
         tidy_mesh_file(scratch, path, read_file(scratch, path, CROCKET_MAX_MESH_BYTES));
     collector c = {memory, path, .room = reader->triangle_room};

@@ -103,3 +103,13 @@ const char *find_mesh(arena *memory, const mesh_search *search, const char *name
         raise_error(CROCKET_BAD_INPUT, "%s: there is no such mesh file", path);
     return path;
 }
+
+const char *manifest_of(arena *memory, const char *name, const char *path) {
+    const char *in_package = after_prefix(name, "package://");
+    const char *within = in_package ? strchr(in_package + strspn(in_package, "/"), '/') : NULL;
+    if (!within)
+        return NULL;
+    const char *manifest =
+        arena_printf(memory, "%.*s/package.xml", (int)(strlen(path) - strlen(within)), path);
+    return is_regular_file(manifest) ? manifest : NULL;
+}
