@@ -245,11 +245,12 @@ END_TEST
 START_TEST(nothing_invalid_is_ever_free) {
     const crocket_kernel *kernel =
         make_kernel(tree(0), "collision_distance+collision_check+collision_edges",
-                    "no-self-collision=yes,resolution=yes,margin=yes,attach=l2");
+                    arena_printf(test_memory, "no-self-collision=yes,margin=yes,attach=l2,%s",
+                                 _i < 2 ? "resolution=yes" : "attached=1,held=1"));
     crocket_scenes *scenes = random_scenes((size_t[]){1}, 1, 1);
     EXPECT_OK(crocket_scenes_set(
-        scenes, 0, &(crocket_obstacle){_i ? CROCKET_CYLINDER : CROCKET_BOX, .position = {9, 9, 9}},
-        1));
+        scenes, 0,
+        &(crocket_obstacle){_i % 2 ? CROCKET_CYLINDER : CROCKET_BOX, .position = {9, 9, 9}}, 1));
     enum { OBSTACLE = 2 * CROCKET_SCENE_WIDTH, DISTANCE = 1, CHECK = 2, EDGE = 4, ALL = 7 };
     static const struct {
         const char *port;
@@ -280,6 +281,8 @@ START_TEST(nothing_invalid_is_ever_free) {
     };
     for (size_t h = 0; h < COUNT_OF(harms); h++)
         for (size_t e = harms[h].first; e < harms[h].first + harms[h].count; e++) {
+            if (crocket_kernel_find_port(kernel, harms[h].port) < 0)
+                break; /* a proved edge has no resolution */
             problems set = problems_in(kernel, scenes, 1, 1);
             port_values(&set, harms[h].port)[e] = harms[h].value;
             set = solved(set, CROCKET_CPU, CROCKET_F32);
@@ -503,7 +506,7 @@ void add_collision_tests(TCase *to) {
     tcase_add_loop_test(to, gradients_agree_with_finite_differences, 0, 2);
     tcase_add_test(to, a_batch_of_scenes_equals_each_problem_alone);
     tcase_add_loop_test(to, edges_stop_at_their_first_hit, 0, 2);
-    tcase_add_loop_test(to, nothing_invalid_is_ever_free, 0, 2);
+    tcase_add_loop_test(to, nothing_invalid_is_ever_free, 0, 4);
     tcase_add_loop_test(to, links_of_many_spheres_are_checked_whole, 0, 2);
     tcase_add_test(to, a_check_can_leave_out_what_no_motion_changes);
     tcase_add_loop_test(to, gradients_at_kinks_push_outward_and_agree, 0, 4);

@@ -9,17 +9,17 @@ static void consider(contact_point *best, contact_point other) {
 static contact_point nearest_in_scene(const collision_model *model,
                                       const crocket_transform *poses) {
     contact_point best = spheres_to_scene(model, poses);
-    FOR_EACH_CLUSTER(held, model)
-    if (held->shape && !held->ignores_scene)
-        consider(&best, shape_to_scene(model, poses, held));
+    FOR_EACH_CLUSTER (held, model)
+        if (held->shape && !held->ignores_scene)
+            consider(&best, shape_to_scene(model, poses, held));
     return best;
 }
 
 static contact_point nearest_in_self(const collision_model *model, const crocket_transform *poses) {
     contact_point best = spheres_to_spheres(model, poses);
-    FOR_EACH_CLUSTER(held, model)
-    if (held->shape)
-        consider(&best, spheres_to_shape(model, poses, held));
+    FOR_EACH_CLUSTER (held, model)
+        if (held->shape)
+            consider(&best, spheres_to_shape(model, poses, held));
     for (int p = 0; p < model->shape_pairs.count; p++) {
         cluster_pair pair = model->shape_pairs.at[p];
         if (model->clusters[pair.smaller].shape)

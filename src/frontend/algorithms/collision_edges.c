@@ -124,7 +124,7 @@ static row next_row(const proof *p, row pieces, finding found) {
 static crocket_scalar furthest_travel(const collision_model *model, const motion_bounds *bounds,
                                       crocket_scalar *is_valid) {
     crocket_scalar furthest = crocket_real(model->trace, 0), sum = furthest;
-    FOR_EACH_CLUSTER(c, model) {
+    FOR_EACH_CLUSTER (c, model) {
         furthest = crocket_max(furthest, speed_bound(bounds, c->body));
         sum = crocket_add(sum, speed_bound(bounds, c->body)); /* unlike a maximum, keeps a NaN */
     }

@@ -50,7 +50,7 @@ static void grant_touches(collision_model *model, crocket_array groups) {
     for (size_t i = 0; i < groups.count; i++) {
         const char *name = crocket_trace_setting(model->trace, "touch", (int)i);
         int link = crocket_find_frame(model->trace, name), found = 0;
-        FOR_EACH_CLUSTER(c, model) {
+        FOR_EACH_CLUSTER (c, model) {
             c->may_touch = c->link == link ? crocket_or(c->may_touch, groups.at[i]) : c->may_touch;
             found += c->link == link;
         }
@@ -124,8 +124,8 @@ static void find_pairs(collision_model *model, frame_list moving) {
 }
 
 static void leave_out_fixed_links(collision_model *model) {
-    FOR_EACH_CLUSTER(c, model)
-    c->ignores_scene = c->body < 0;
+    FOR_EACH_CLUSTER (c, model)
+        c->ignores_scene = c->body < 0;
 }
 
 collision_model spheres_in_scene(crocket_trace *trace, scene_view scene) {

@@ -9,9 +9,9 @@ enum { MOST_SELECTED_BODIES = 12 };
 ball *placed_bounds(const collision_model *model, const crocket_transform *poses) {
     ball *placed =
         crocket_trace_allocate(model->trace, (size_t)model->cluster_count, sizeof *placed);
-    FOR_EACH_CLUSTER(c, model)
-    placed[c - model->clusters] =
-        (ball){place_point(poses[c->body], c->bound.center), c->bound.radius};
+    FOR_EACH_CLUSTER (c, model)
+        placed[c - model->clusters] =
+            (ball){place_point(poses[c->body], c->bound.center), c->bound.radius};
     return placed;
 }
 
@@ -45,17 +45,17 @@ ball ball_at(const collision_model *model, crocket_scalar index) {
 crocket_scalar body_of_ball(const collision_model *model, crocket_scalar index) {
     int *bodies =
         crocket_trace_allocate(model->trace, (size_t)model->ball_count + 1, sizeof *bodies);
-    FOR_EACH_CLUSTER(c, model)
-    for (int b = c->first; b < c->first + c->count; b++)
-        bodies[b] = c->body + 1;
+    FOR_EACH_CLUSTER (c, model)
+        for (int b = c->first; b < c->first + c->count; b++)
+            bodies[b] = c->body + 1;
     return pick_number(model->trace, bodies, model->ball_count + 1, index);
 }
 
 void pick_for_body(const collision_model *model, const void *records_from_world,
                    crocket_scalar body, crocket_array picked) {
     int count = 0;
-    FOR_EACH_CLUSTER(c, model)
-    count = c->body + 2 > count ? c->body + 2 : count;
+    FOR_EACH_CLUSTER (c, model)
+        count = c->body + 2 > count ? c->body + 2 : count;
     if (count > MOST_SELECTED_BODIES) {
         pick_record(model->trace, records_from_world, count, body, picked);
         return;

@@ -33,7 +33,7 @@ static point_bounds *bound_bodies(const collision_model *model, size_t count) {
     point_bounds *bodies = crocket_trace_allocate(trace, count + 1, sizeof *bodies);
     crocket_set_zero(trace, crocket_array_view(bodies, (count + 1) * sizeof *bodies));
     bodies++;
-    FOR_EACH_CLUSTER(c, model) {
+    FOR_EACH_CLUSTER (c, model) {
         include_point(&bodies[c->body], c->bound.center, c->shape ? c->bound.radius : zero);
         for (int b = c->first; b < c->first + c->count; b++)
             include_point(&bodies[c->body], model->balls[b].center, zero);

@@ -118,9 +118,9 @@ verdict hits_scene(const posture *at, scene_view scene, verdict so_far) {
     const collision_model *model = at->model;
     cluster_list all = {
         crocket_trace_allocate(model->trace, (size_t)model->cluster_count, sizeof(cluster *)), 0};
-    FOR_EACH_CLUSTER(c, model)
-    if (!c->ignores_scene)
-        all.at[all.count++] = c;
+    FOR_EACH_CLUSTER (c, model)
+        if (!c->ignores_scene)
+            all.at[all.count++] = c;
     int passes = (all.count + CLUSTERS_PER_PASS - 1) / CLUSTERS_PER_PASS;
     for (int pass = 0; pass < passes && !crocket_is_zero(scene.count); pass++) {
         int begin = pass * all.count / passes, end = (pass + 1) * all.count / passes;
