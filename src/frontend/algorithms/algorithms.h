@@ -35,6 +35,9 @@ crocket_array repeated(crocket_trace *trace, crocket_scalar value, size_t count)
 crocket_array copy_of(crocket_trace *trace, crocket_array values);
 crocket_array joined(crocket_trace *trace, crocket_array first, crocket_array second);
 
+/* Replaces `values` with `others` if the condition holds. */
+void replace_if(crocket_scalar condition, crocket_array values, crocket_array others);
+
 /* k x + sum, as a new array. */
 crocket_array scale_add(crocket_trace *trace, crocket_array x, crocket_scalar k, crocket_array sum);
 
@@ -51,6 +54,7 @@ typedef struct {
 
 bool is_given(const crocket_trace *trace, const char *key);
 bool is_set_to(const crocket_trace *trace, const char *key, const char *value);
+bool is_one_number(const crocket_trace *trace, const char *key); /* and not a list, or "input" */
 size_t times_given(const crocket_trace *trace, const char *key);
 
 /* Of keys that end with null; null if none is given. */

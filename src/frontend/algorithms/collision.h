@@ -53,9 +53,6 @@ crocket_vec3 nudged_off_zero(crocket_vec3 v);
 /* The velocity of a point, in the frame of the twist. */
 crocket_vec3 velocity_at(crocket_motion twist, crocket_vec3 point);
 
-/* Replaces `values` with `others` if the condition holds. */
-void replace_if(crocket_scalar condition, crocket_array values, crocket_array others);
-
 /* Sets `picked` to one of `count` records, each of as many scalars as it has. */
 void pick_record(crocket_trace *trace, const void *records, int count, crocket_scalar index,
                  crocket_array picked);

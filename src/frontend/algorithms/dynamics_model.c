@@ -12,10 +12,9 @@ static const crocket_robot_info *info_of(crocket_trace *trace) {
 /* One number serves every coordinate but those of floating joints. */
 static crocket_array read_by_coordinate(crocket_trace *trace, const char *key) {
     size_t n = (size_t)info_of(trace)->n_v;
-    const char *given = crocket_trace_setting(trace, key, 0);
-    if (!given)
+    if (!is_given(trace, key))
         return crocket_zeros(trace, n);
-    if (strpbrk(given, ", \t") || is_set_to(trace, key, "input"))
+    if (!is_one_number(trace, key))
         return read_reals(trace, (real_setting){key, key, {.rank = 1, .extent = {n}}, 0.1});
     crocket_array values = repeated(trace, read_real(trace, key, key, 0), n);
     FOR_EACH_FLOATING_JOINT (joint, trace)

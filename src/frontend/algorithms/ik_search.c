@@ -55,12 +55,6 @@ crocket_scalar has_status(ik_answer answer, crocket_ik_status status) {
     return crocket_equal(answer.status, crocket_like(answer.status, status));
 }
 
-static void choose_into(crocket_array to, crocket_scalar condition, crocket_array yes,
-                        crocket_array no) {
-    for (size_t i = 0; i < to.count; i++)
-        to.at[i] = crocket_select(condition, yes.at[i], no.at[i]);
-}
-
 /* With a start, the first runner begins there, and each later one further away. Restarts come from
  * further and further away, so that the search widens. */
 static crocket_array seed_for(const ik_problem *problem, crocket_scalar index,
@@ -139,13 +133,13 @@ static crocket_scalar refine(const ik_problem *problem, crocket_scalar is_wanted
         state);
     crocket_array now = {state.at, q.count};
     misfit at = misfit_at(&problem->goal, now, CROCKET_REAL, false);
-    choose_into(now, at.is_reached, now,
-                step_within(&problem->space, at, now,
-                            crocket_mul(at.cost, crocket_real(trace, usual_damping)),
-                            crocket_real(trace, 0), CROCKET_REAL));
+    replace_if(crocket_not(at.is_reached), now,
+               step_within(&problem->space, at, now,
+                           crocket_mul(at.cost, crocket_real(trace, usual_damping)),
+                           crocket_real(trace, 0), CROCKET_REAL));
     state.at[q.count] = at.is_reached;
     crocket_loop_end_if(at.is_reached, state);
-    choose_into(q, state.at[q.count], now, q);
+    replace_if(state.at[q.count], q, now);
     return state.at[q.count];
 }
 
@@ -204,9 +198,10 @@ static void advance(const ik_problem *problem, runner r, misfit at, crocket_scal
     crocket_array next =
         step_within(&problem->space, at, r.q, crocket_mul(r.is->damping, at.cost),
                     crocket_select(is_pulled, crocket_like(zero, start_pull), zero), type);
-    choose_into(next, retreats, cast_all(trace, r.best, type), next);
-    choose_into(r.q, restarts, seed_for(problem, index, crocket_add(step, crocket_u32(trace, 1))),
-                next);
+    replace_if(retreats, next, cast_all(trace, r.best, type));
+    replace_if(restarts, next, seed_for(problem, index, crocket_add(step, crocket_u32(trace, 1))));
+    for (size_t i = 0; i < next.count; i++)
+        r.q.at[i] = next.at[i];
     crocket_scalar change =
         crocket_select(retreats, crocket_like(zero, 6), crocket_like(zero, 0.6));
     r.is->damping = crocket_select(polishes, crocket_mul(r.is->damping, change),
@@ -254,7 +249,7 @@ ik_answer search(const ik_problem *problem, const ik_answer *taken, size_t taken
                    best_before = r.is->best_merit;
     crocket_scalar improves =
         crocket_or(has_won, crocket_and(crocket_less(merit, best_before), crocket_not(is_old)));
-    choose_into(r.best, improves, answer, r.best);
+    replace_if(improves, r.best, answer);
     r.is->best_merit = crocket_select(improves, merit, best_before);
     crocket_scalar is_rejected =
         problem->refines || problem->collisions ? crocket_or(is_old, is_candidate) : is_old;

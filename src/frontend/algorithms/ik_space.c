@@ -3,7 +3,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 /* A limit, rounded inward if the precision is float. */
 static crocket_scalar inner_limit(crocket_trace *trace, double limit, float inward) {
@@ -103,13 +102,12 @@ static void spread_seeds(coordinate_range *range, const ik_goal *goal, size_t pl
 /* By coordinate, or none. */
 static crocket_array read_max_move(const ik_space *space, ik_goal *goal) {
     crocket_trace *trace = space->trace;
-    const char *value = crocket_trace_setting(trace, "max-move", 0);
-    if (!value)
+    if (!is_given(trace, "max-move"))
         return (crocket_array){0};
     if (!space->has_start)
         crocket_trace_fail(trace, CROCKET_BAD_USAGE, "ik_solve: \"max-move\" goes with \"start\"");
     size_t count = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->n_v;
-    if (!is_set_to(trace, "max-move", "input") && !strpbrk(value, ", "))
+    if (is_one_number(trace, "max-move"))
         return repeated(trace, read_real(trace, "max-move", "max_move", 1), count);
     crocket_array moves = read_reals(
         trace, (real_setting){"max-move", "max_move", {.rank = 1, .extent = {count}}, 1});

@@ -51,6 +51,11 @@ crocket_array copy_of(crocket_trace *trace, crocket_array values) {
     return copy;
 }
 
+void replace_if(crocket_scalar condition, crocket_array values, crocket_array others) {
+    for (size_t i = 0; i < values.count; i++)
+        values.at[i] = crocket_select(condition, others.at[i], values.at[i]);
+}
+
 crocket_array joined(crocket_trace *trace, crocket_array first, crocket_array second) {
     crocket_array both = crocket_array_new(trace, first.count + second.count);
     for (size_t i = 0; i < both.count; i++)

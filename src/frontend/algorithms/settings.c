@@ -11,6 +11,11 @@ bool is_set_to(const crocket_trace *trace, const char *key, const char *value) {
     return is_given(trace, key) && strcmp(crocket_trace_setting(trace, key, 0), value) == 0;
 }
 
+bool is_one_number(const crocket_trace *trace, const char *key) {
+    return is_given(trace, key) && !is_set_to(trace, key, "input") &&
+           !strpbrk(crocket_trace_setting(trace, key, 0), ", \t");
+}
+
 size_t times_given(const crocket_trace *trace, const char *key) {
     int count = 0;
     while (crocket_trace_setting(trace, key, count))

@@ -60,9 +60,7 @@ crocket_scalar lacks_index(crocket_trace *trace, crocket_domain domain, const in
 
 crocket_transform select_transform(crocket_scalar condition, crocket_transform yes,
                                    crocket_transform no) {
-    crocket_array entries = CROCKET_ALL(no);
-    for (size_t i = 0; i < entries.count; i++)
-        entries.at[i] = crocket_select(condition, CROCKET_ALL(yes).at[i], entries.at[i]);
+    replace_if(condition, CROCKET_ALL(no), CROCKET_ALL(yes));
     return no;
 }
 

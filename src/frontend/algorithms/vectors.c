@@ -38,11 +38,6 @@ crocket_vec3 velocity_at(crocket_motion twist, crocket_vec3 point) {
     return crocket_cross_add(twist.angular, point, twist.linear);
 }
 
-void replace_if(crocket_scalar condition, crocket_array values, crocket_array others) {
-    for (size_t i = 0; i < values.count; i++)
-        values.at[i] = crocket_select(condition, others.at[i], values.at[i]);
-}
-
 void pick_record(crocket_trace *trace, const void *records, int count, crocket_scalar index,
                  crocket_array picked) {
     const crocket_scalar *scalars = records;
