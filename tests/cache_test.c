@@ -237,7 +237,7 @@ END_TEST
 START_TEST(stored_records_of_every_format_open_whole) {
     static const char *const saves[] = {
         "true", "sed -i 's/$/\\r/; 1s/^/\\xEF\\xBB\\xBF/; s/\\t/  /g' $T/cache/*"};
-    shell_ok(arena_printf(test_memory, "cp -r tests/stored_cache $T/cache && %s", saves[_i]));
+    shell_ok(arena_printf(test_memory, "cp -r tests/stored/cache $T/cache && %s", saves[_i]));
     EXPECT_CONTAINS(
         shell_ok("crocket cache list"),
         "\"ur5\" rnea:reproducible,tier=warp,problems=1, f32, rows, batches of 1 to 32\n"

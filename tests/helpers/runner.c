@@ -11,7 +11,7 @@
 
 arena *test_memory;
 static int skipped, case_count;
-static const char *case_names[64];
+static const char *case_names[128];
 
 static void set_up(void) {
     test_memory = arena_create();
