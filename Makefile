@@ -36,11 +36,11 @@ C_OPTIONS = -std=c11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wstrict-prototypes -f
 LIBRARY_LIBS = $(call libraries,libxml-2.0 libcjson) -lm -ldl -pthread
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-LIBRARY_SOURCES := $(sort $(filter-out src/cli/% %_main.c,$(wildcard src/*/*.c src/*/*/*.c)))
+LIBRARY_SOURCES := $(sort $(filter-out src/cli/% %_main.c,$(shell find src -name '*.c')))
 CLI_SOURCES := $(sort $(filter-out %_main.c,$(wildcard src/cli/*.c)) $(wildcard src/util/*.c))
 HELPER_SOURCES := $(wildcard tests/helpers/*.c)
-EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/support/*.cuh) \
-	src/frontend/model/scene_format.h src/frontend/spheres/page.html)
+EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/cuda/support/*.cuh) \
+	src/frontend/world/scene_format.h src/spheres/page.html)
 
 .PHONY: all python wheel python-test oldest-test install uninstall dist demo run-demo test gpu-test nvrtc-test compilers-test install-test run-tests lint format clean
 .DELETE_ON_ERROR:
@@ -72,8 +72,8 @@ $(BUILD)/$(SONAME): $(call objects,$(LIBRARY_SOURCES))
 $(BUILD)/libcrocket.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
-$(BUILD)/crocket-compile: $(call objects,$(addprefix src/,backend/compile_main.c backend/nvrtc.c \
-		backend/nvrtc_api.c backend/cuda_api.c runtime/library.c) $(filter-out %/json.c,$(wildcard src/util/*.c)))
+$(BUILD)/crocket-compile: $(call objects,$(addprefix src/,backend/driver/compile_main.c backend/driver/nvrtc.c \
+		backend/driver/nvrtc_api.c backend/driver/cuda_api.c runtime/library.c) $(filter-out %/json.c,$(wildcard src/util/*.c)))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -ldl -pthread -o $@
 
 # These export the library, so that a plugin registers with the copy that they use.
@@ -179,15 +179,18 @@ run-demo: all $(BUILD)/examples/$(DEMO)
 
 # ---- Tests: they link the library's objects, so that they can reach inside ----
 
-# Each tests/NAME_test.c is a case. The runner starts with the last, so the slow ones go there.
+# Each tests/FOLDER/NAME_test.c is a case. The runner starts with the last, so the slow ones go there.
+TEST_SOURCES := $(sort $(filter-out tests/gpu/%,$(wildcard tests/*/*_test.c)))
 SLOW_CASES := schedule spheres tuning cache header toolkit tiers
-CASES := $(filter-out $(SLOW_CASES),$(patsubst tests/%_test.c,%,$(sort $(wildcard tests/*_test.c)))) $(SLOW_CASES)
-$(BUILD)/obj/tests/main.o: $(wildcard tests/*_test.c)
+CASES := $(filter-out $(SLOW_CASES),$(patsubst %_test.c,%,$(notdir $(TEST_SOURCES)))) $(SLOW_CASES)
+$(BUILD)/obj/tests/main.o: $(TEST_SOURCES)
 $(BUILD)/obj/tests/main.o $(BUILD)/tidy/tests/main.c: C_OPTIONS += -D'TEST_FILES(X)=$(foreach name,$(CASES),X($(name)))'
 
-$(BUILD)/tests: $(call objects,$(sort $(wildcard tests/*_test.c)) tests/main.c)
-$(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c) $(addprefix tests/,launch_test.c threads_test.c cache_test.c \
-	collision_test.c edges_test.c held_test.c))
+# These run on a real GPU too.
+GPU_CASES := launch threads cache collision edges held
+
+$(BUILD)/tests: $(call objects,$(TEST_SOURCES) tests/main.c)
+$(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c) $(foreach name,$(GPU_CASES),$(filter %/$(name)_test.c,$(TEST_SOURCES))))
 $(BUILD)/tests $(BUILD)/gpu-tests: $(call objects,$(HELPER_SOURCES) $(LIBRARY_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(call libraries,check) $(LIBRARY_LIBS) -o $@
 

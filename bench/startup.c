@@ -2,7 +2,7 @@
  * that of a bare cuLaunchKernel. Run it twice, with a cold cache and then with a warm one.
  *
  *     bench-startup ROBOT.urdf ALGORITHM BATCH */
-#include "backend/gpu.h"
+#include "backend/driver/gpu.h"
 #include "runtime/launch_table.h"
 #include "util/clock.h"
 #include "util/compare.h"

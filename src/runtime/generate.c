@@ -1,7 +1,7 @@
 /* Deciding what goes into a header. */
 #include "runtime/kernel.h"
 
-#include "backend/header.h"
+#include "backend/cuda/header.h"
 #include "runtime/settings.h"
 #include "runtime/tuned_plans.h"
 #include "util/identifier.h"

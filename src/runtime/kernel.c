@@ -2,7 +2,7 @@
 #include "runtime/kernel.h"
 
 #include "frontend/trace/tracer.h"
-#include "ir/canonical.h"
+#include "ir/passes/canonical.h"
 #include "runtime/launch_table.h"
 #include "runtime/outputs.h"
 #include "runtime/settings.h"

@@ -1,8 +1,8 @@
 /* What a crocket_kernel is. */
 #pragma once
 
+#include "backend/cpu/bytecode_cache.h"
 #include "frontend/model/model.h"
-#include "ir/bytecode_cache.h"
 #include "tune/cost_model.h"
 
 typedef struct launch_table launch_table;

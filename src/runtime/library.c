@@ -1,5 +1,5 @@
 /* The public calls that concern no handle. */
-#include "backend/cuda_api.h"
+#include "backend/driver/cuda_api.h"
 
 #include <stdlib.h>
 

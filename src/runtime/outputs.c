@@ -1,8 +1,8 @@
 #include "runtime/outputs.h"
 
-#include "ir/canonical.h"
-#include "ir/differentiate.h"
-#include "ir/unroll.h"
+#include "ir/diff/differentiate.h"
+#include "ir/passes/canonical.h"
+#include "ir/passes/unroll.h"
 #include "util/error.h"
 #include "util/setting.h"
 #include "util/text.h"

@@ -1,5 +1,5 @@
 /* Algorithms of the registry, traced as parts of another. */
-#include "frontend/algorithms/dynamics.h"
+#include "frontend/algorithms/dynamics/dynamics.h"
 #include "frontend/trace/tracer.h"
 #include "runtime/settings.h"
 #include "util/setting.h"

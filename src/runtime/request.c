@@ -1,6 +1,6 @@
 #include "runtime/request.h"
 
-#include "backend/cuda_api.h"
+#include "backend/driver/cuda_api.h"
 #include "util/options.h"
 
 crocket_run_options read_run_options(const crocket_run_options *given) {

@@ -1,7 +1,7 @@
 /* Running a kernel on buffers in host memory. */
 #include "runtime/launch_table.h"
 
-#include "ir/interpret.h"
+#include "backend/cpu/interpret.h"
 
 typedef struct {
     const crocket_kernel *kernel;

@@ -1,8 +1,8 @@
 /* One tier's way to run a trace, whatever kind of schedule that takes. */
 #pragma once
 
-#include "sched/lanes.h"
-#include "sched/split.h"
+#include "sched/lanes/lanes.h"
+#include "sched/split/split.h"
 
 enum { TIER_COUNT = CROCKET_BLOCK + 1 };
 extern const char *const tier_names[TIER_COUNT];

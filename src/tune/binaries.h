@@ -1,7 +1,7 @@
 /* Compiled kernels in the cache. A file is the cubin, followed by a line with its checksum. */
 #pragma once
 
-#include "backend/nvrtc.h"
+#include "backend/driver/nvrtc.h"
 #include "tune/cache.h"
 
 /* Of all that the compiler is given. The cache adds the compiler's version. */

@@ -1,6 +1,6 @@
 #include "tune/cache.h"
 
-#include "backend/nvrtc_api.h"
+#include "backend/driver/nvrtc_api.h"
 #include "util/clock.h"
 #include "util/compare.h"
 #include "util/file.h"

@@ -1,7 +1,7 @@
 #include "tune/contest.h"
 
-#include "backend/compilers.h"
-#include "backend/nvrtc_api.h"
+#include "backend/driver/compilers.h"
+#include "backend/driver/nvrtc_api.h"
 #include "tune/binaries.h"
 #include "tune/workbench.h"
 #include "util/clock.h"

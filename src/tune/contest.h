@@ -1,8 +1,8 @@
 /* Compiling, checking and timing candidates until the search or its time is over. */
 #pragma once
 
-#include "backend/gpu.h"
-#include "backend/nvrtc.h"
+#include "backend/driver/gpu.h"
+#include "backend/driver/nvrtc.h"
 #include "tune/record.h"
 #include "tune/search.h"
 

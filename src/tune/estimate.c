@@ -1,7 +1,7 @@
 /* Times in cycles, fitted to timings on an H200; docs/tiers.md explains each term. */
 #include "tune/cost_model.h"
 
-#include "backend/residency.h"
+#include "backend/cuda/residency.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "tune/problem_pool.h"
 
+#include "backend/cpu/interpret.h"
 #include "frontend/model/model.h"
-#include "ir/interpret.h"
 #include <string.h>
 
 enum { RANDOM_TABLE_ROWS = 8 };

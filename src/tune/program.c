@@ -1,6 +1,6 @@
 #include "tune/program.h"
 
-#include "ir/unroll.h"
+#include "ir/passes/unroll.h"
 #include "tune/cost_model.h"
 
 /* One function runs faster while ptxas copes with it; past that, short stages compile sooner. */

@@ -1,7 +1,7 @@
 /* What a launch must have in common with another to share its kernel. */
 #pragma once
 
-#include "backend/kernel_source.h"
+#include "backend/cuda/kernel_source.h"
 
 typedef enum {
     LAYOUT_ROWS,    /* dense */

@@ -1,6 +1,6 @@
 #include "tune/tuner.h"
 
-#include "backend/nvrtc_api.h"
+#include "backend/driver/nvrtc_api.h"
 #include "tune/binaries.h"
 #include "tune/contest.h"
 #include "util/clock.h"

@@ -1,7 +1,7 @@
 /* From a program and a kind of launch to loaded kernels: by the cache, or else by a contest. */
 #pragma once
 
-#include "backend/gpu_kernel.h"
+#include "backend/driver/gpu_kernel.h"
 #include "tune/program.h"
 #include "tune/record.h"
 #include "tune/shape.h"

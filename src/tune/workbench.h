@@ -3,7 +3,7 @@
  * batch of any size. */
 #pragma once
 
-#include "backend/gpu_kernel.h"
+#include "backend/driver/gpu_kernel.h"
 #include "tune/program.h"
 #include "tune/shape.h"
 

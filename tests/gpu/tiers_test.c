@@ -1,7 +1,7 @@
 /* Every tier and group size on a GPU: the trials that ../tiers_test.c runs on the shim. */
 #include "gpu_tests.h"
 
-#include "backend/gpu_kernel.h"
+#include "backend/driver/gpu_kernel.h"
 #include "tune/binaries.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "helpers.h"
 
-#include "backend/expression.h"
+#include "backend/cuda/expression.h"
 
 const char *header_of(const crocket_robot *robot, const crocket_kernel **kernels) {
     crocket_header_options options = {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../fake_cuda/driver.h"
-#include "backend/gpu.h"
+#include "backend/driver/gpu.h"
 #include "tune/candidates.h"
 #include "util/hash.h"
 #include "util/text.h"

@@ -1,6 +1,6 @@
 #include "helpers.h"
 
-#include "frontend/algorithms/dynamics.h"
+#include "frontend/algorithms/dynamics/dynamics.h"
 #include "frontend/algorithms/registry.h"
 
 #include <stdio.h>

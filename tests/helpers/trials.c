@@ -1,8 +1,8 @@
 #include "helpers.h"
 
-#include "backend/expression.h"
+#include "backend/cpu/interpret.h"
+#include "backend/cuda/expression.h"
 #include "frontend/algorithms/registry.h"
-#include "ir/interpret.h"
 #include "runtime/kernel.h"
 
 #include <string.h>

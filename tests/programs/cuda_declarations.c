@@ -1,5 +1,5 @@
-/* Compiles only if src/backend/cuda_api.h and nvrtc_api.h agree with NVIDIA's headers. */
-#include "backend/nvrtc_api.h"
+/* Compiles only if src/backend/driver/cuda_api.h and nvrtc_api.h agree with NVIDIA's headers. */
+#include "backend/driver/nvrtc_api.h"
 
 #include <cuda.h>
 #include <nvrtc.h>

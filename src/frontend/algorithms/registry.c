@@ -1,6 +1,6 @@
 #include "frontend/algorithms/registry.h"
 
-#include "frontend/algorithms/dynamics.h"
+#include "frontend/algorithms/dynamics/dynamics.h"
 #include "frontend/algorithms/setting_table.h"
 #include "util/arena.h"
 

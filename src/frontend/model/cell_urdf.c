@@ -3,7 +3,7 @@
 
 #include "frontend/model/joint_limits.h"
 #include "frontend/model/xml.h"
-#include "frontend/spheres/mesh_file.h"
+#include "spheres/mesh_file.h"
 #include "util/number.h"
 #include "util/options.h"
 

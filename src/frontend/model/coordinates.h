@@ -1,7 +1,7 @@
 /* Which joints of a file have coordinates, in what order, and what drives the others. */
 #pragma once
 
-#include "frontend/model/urdf.h"
+#include "frontend/model/urdf/urdf.h"
 
 /* position = multiplier * (position of `source`) + offset, or just the offset if fixed or locked.
  */

@@ -1,7 +1,7 @@
 /* The robot as algorithms see it: fixed joints merged away, and every joint's axis along z. */
 #pragma once
 
-#include "frontend/model/urdf.h"
+#include "frontend/model/urdf/urdf.h"
 
 /* A link's joint as the file has it: before any lock, and before its limits are narrowed. */
 typedef struct {

@@ -1,0 +1,109 @@
+/* Divides a batch into groups of lanes, and gives each thread a machine to run them on. */
+#include "backend/cpu/interpret.h"
+
+#include "util/cores.h"
+
+/* Larger slots would not stay in a core's own cache. */
+enum { MOST_BYTES_OF_MANY_LANES = 1 << 20 };
+
+typedef struct {
+    ir_machine blank;
+    size_t batch;
+    watch *watch;
+} assignment;
+
+static ir_bound_port bind_port(const crocket_port_info *port, const crocket_buffer *buffer,
+                               crocket_type precision) {
+    size_t size = ir_port_size(port, precision);
+    uint32_t rows = port->kind == CROCKET_TABLE ? *buffer->rows : 1;
+    size_t limit = port->width * rows;
+    if (limit > UINT32_MAX) /* the whole rows that an index can reach */
+        limit = UINT32_MAX / port->width * port->width;
+    return (ir_bound_port){buffer->data,
+                           ir_is_shared(port) ? 0 : buffer->problem_stride * size,
+                           buffer->element_stride * size,
+                           port->width,
+                           limit,
+                           rows};
+}
+
+static size_t bytes_per_lane(const ir_bytecode *code) {
+    size_t bytes = 0;
+    for (crocket_type type = CROCKET_F32; type <= CROCKET_U32; type++)
+        bytes += code->slot_counts[type] * ir_type_size(type);
+    return bytes;
+}
+
+static size_t lanes_for(const ir_bytecode *code, size_t batch, size_t threads) {
+    if (batch == 1)
+        return 1;
+    bool has_room = bytes_per_lane(code) * IR_MANY_LANES <= MOST_BYTES_OF_MANY_LANES;
+    return batch > 2 * IR_FEW_LANES * threads && has_room ? IR_MANY_LANES : IR_FEW_LANES;
+}
+
+static void fill_constants(const ir_machine *m) {
+    for (uint32_t c = 0; c < m->code->constants.count; c++) {
+        const ir_preset constant = m->code->constants.at[c];
+        const size_t first = constant.slot * m->lanes, end = first + m->lanes;
+        for (size_t i = first; i < end; i++)
+            switch (constant.type) {
+            case CROCKET_F32: m->f32[i] = constant.cell.f32; break;
+            case CROCKET_F64: m->f64[i] = constant.cell.f64; break;
+            default: m->u32[i] = constant.cell.u32;
+            }
+    }
+}
+
+/* A workspace is the machine, its meter, and then its slots from the next cache line on. */
+static size_t workspace_bytes(const ir_bytecode *code, size_t lanes) {
+    return sizeof(ir_machine) + sizeof(ir_meter) + IR_CACHE_LINE + bytes_per_lane(code) * lanes;
+}
+
+static void build_machine(void *context, void *workspace) {
+    ir_machine *m = workspace;
+    const assignment *a = context;
+    *m = a->blank;
+    m->meter = (ir_meter *)(m + 1);
+    m->meter->watch = a->watch;
+    char *room = (char *)(m->meter + 1);
+    m->f64 = (double *)(room + -(uintptr_t)room % IR_CACHE_LINE);
+    m->f32 = (float *)(m->f64 + m->code->slot_counts[CROCKET_F64] * m->lanes);
+    m->u32 = (uint32_t *)(m->f32 + m->code->slot_counts[CROCKET_F32] * m->lanes);
+    fill_constants(m);
+}
+
+static void run_group(void *context, void *own_machine, size_t group) {
+    ir_machine *m = own_machine;
+    m->first_problem = group * m->lanes;
+    size_t left = ((const assignment *)context)->batch - m->first_problem;
+    ir_execute(m, ir_first_lanes(left < m->lanes ? left : m->lanes));
+}
+
+void ir_run_while_watching(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
+                           const crocket_buffer *buffers, watch *w) {
+    ir_bound_port ports[CROCKET_MAX_PORTS];
+    for (uint32_t p = 0; p < code->port_count; p++)
+        ports[p] = bind_port(&code->ports[p], &buffers[p], code->precision);
+    bool is_divisible = batch > IR_FEW_LANES;
+    size_t threads = is_divisible ? threads_worth(*code->seconds_per_problem * (double)batch) : 1,
+           lanes = lanes_for(code, batch, threads);
+    assignment a = {{code, ports, vectors, .lanes = lanes}, batch, w};
+    const task_list groups = {(batch + lanes - 1) / lanes, workspace_bytes(code, lanes),
+                              build_machine, run_group, &a};
+    double seconds_per_group = share_while_watching(memory, &groups, threads, w);
+    if (is_divisible)
+        *code->seconds_per_problem = seconds_per_group / (double)lanes;
+}
+
+void ir_run_bytecode(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
+                     const crocket_buffer *buffers) {
+    ir_run_while_watching(memory, code, vectors, batch, buffers, NULL);
+}
+
+void ir_interpret(arena *memory, const ir_outline *outline, crocket_type precision, size_t batch,
+                  const crocket_buffer *buffers) {
+    arena *scratch = arena_child(memory);
+    ir_run_bytecode(scratch, ir_decode(scratch, outline, precision), ir_best_vectors(), batch,
+                    buffers);
+    arena_destroy(scratch);
+}

@@ -1,0 +1,16 @@
+/* Runs a graph, rolled or unrolled, on the CPU. It defines what emitted code must compute. */
+#pragma once
+
+#include "backend/cpu/execute.h"
+
+/* There is a buffer per port. */
+void ir_run_bytecode(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
+                     const crocket_buffer *buffers);
+
+/* The same, until the watch stops it. */
+void ir_run_while_watching(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
+                           const crocket_buffer *buffers, watch *w);
+
+/* Decodes and runs, for a graph that runs once. `precision` is CROCKET_F32 or CROCKET_F64. */
+void ir_interpret(arena *memory, const ir_outline *outline, crocket_type precision, size_t batch,
+                  const crocket_buffer *buffers);

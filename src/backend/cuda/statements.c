@@ -1,0 +1,236 @@
+#include "backend/cuda/statements.h"
+
+static void write_name(const expression_writer *base, uint32_t node) {
+    const statement_writer *w = (const statement_writer *)base;
+    uint32_t slot = w->slots ? w->slots[node] : 0;
+    if (slot)
+        text_printf(base->out, "saved.%ss[%u]", ir_type_names[base->graph->nodes.at[node].type],
+                    slot - 1);
+    else
+        text_printf(base->out, "v%u", w->variables[node]);
+}
+
+void start_line(const statement_writer *w, const char *chars) {
+    text_printf(w->base.out, "%*s%s", 4 * w->depth, "", chars);
+}
+
+void write_line(const statement_writer *w, const char *format, ...) {
+    start_line(w, "");
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(w->base.out, format, arguments);
+    va_end(arguments);
+    text_add(w->base.out, "\n");
+}
+
+void write_then(const statement_writer *w, ir_value value, const char *chars) {
+    write_value(&w->base, value);
+    text_add(w->base.out, chars);
+}
+
+void write_definition(statement_writer *w, ir_value value, const char *qualifier) {
+    uint32_t node = ir_number(value);
+    if (!w->slots || !w->slots[node]) {
+        w->variables[node] = w->variable_count++;
+        text_printf(w->base.out, "%s%s ", qualifier,
+                    cpp_type_names[ir_get(w->base.graph, value)->type]);
+    }
+    write_then(w, value, " = ");
+}
+
+/* The list of a pick, unless it is there. */
+static void write_array(statement_writer *w, const ir_node *pick) {
+    const ir_list *list = &w->base.graph->lists.at[pick->detail];
+    list_array *array = &w->arrays[pick->detail];
+    if (array->scope == w->scope)
+        return;
+    *array = (list_array){w->variable_count++, w->scope, w->depth};
+    bool is_static = list->all_constant && pick->type != CROCKET_BOOL;
+    start_line(w, is_static ? "static constexpr " : "const ");
+    text_printf(w->base.out, "%s v%u[] = {", cpp_type_names[pick->type], array->variable);
+    for (uint32_t i = 0; i < list->count; i++)
+        write_then(w, list->at[i], i + 1 < list->count ? ", " : "};\n");
+}
+
+/* An array written inside a loop would be filled again in every round. */
+static void hoist_arrays(statement_writer *w, uint32_t region, uint32_t depth) {
+    const ir_graph *graph = w->base.graph;
+    FOR_EACH_MEMBER (member, w->outline, region) {
+        const ir_node *node = &graph->nodes.at[*member];
+        if (node->op == IR_END)
+            hoist_arrays(w, node->detail, depth);
+        if (node->op != IR_PICK || w->arrays[node->detail].scope == w->scope)
+            continue;
+        const ir_list *list = &graph->lists.at[node->detail];
+        bool is_outside = !list->all_constant;
+        for (uint32_t i = 0; i < list->count && is_outside; i++)
+            is_outside = graph->regions.at[ir_get(graph, list->at[i])->region].depth < depth;
+        if (is_outside)
+            write_array(w, node);
+    }
+}
+
+static void write_pick(statement_writer *w, ir_value value) {
+    const ir_node *node = ir_get(w->base.graph, value);
+    const ir_list *list = &w->base.graph->lists.at[node->detail];
+    const list_array *array = &w->arrays[node->detail];
+    write_definition(w, value, "const ");
+    text_printf(w->base.out, "v%u[minimum(", array->variable);
+    write_value(&w->base, node->args[0]);
+    text_printf(w->base.out, ", %uU)]", list->count - 1);
+}
+
+static void write_statement(statement_writer *w, ir_value value) {
+    const ir_node *node = ir_get(w->base.graph, value);
+    if (node->op == IR_PICK)
+        write_array(w, node);
+    start_line(w, "");
+    if (node->op != IR_STORE && node->op != IR_PICK)
+        write_definition(w, value, "const ");
+    if (node->op == IR_PICK)
+        write_pick(w, value);
+    else if (node->op == IR_RESULT)
+        write_value(&w->base, node->args[1]);
+    else
+        write_expression(&w->base, node);
+    text_add(w->base.out, ";\n");
+}
+
+void write_loop_entry(statement_writer *w, uint32_t region) {
+    const ir_region *loop = &w->base.graph->regions.at[region];
+    if (w->hoists_lists)
+        hoist_arrays(w, region, loop->depth);
+    for (uint32_t c = 0; c < loop->carries.count; c++) {
+        if (!ir_is_live(w->outline, loop->carries.at[c]))
+            continue;
+        start_line(w, "");
+        write_definition(w, loop->carries.at[c], "");
+        write_then(w, ir_get(w->base.graph, loop->carries.at[c])->args[0], ";\n");
+    }
+}
+
+static void open_loop(statement_writer *w, uint32_t region) {
+    const ir_region *loop = &w->base.graph->regions.at[region];
+    write_loop_entry(w, region);
+    start_line(w, "for (");
+    write_definition(w, loop->index, "");
+    text_add(w->base.out, "0; less(");
+    write_then(w, loop->index, ", ");
+    write_then(w, loop->count, "); ");
+    write_then(w, loop->index, "++) {\n");
+    w->depth++;
+}
+
+static bool never_stops(const ir_graph *graph, const ir_region *loop, ir_value condition) {
+    return loop->kind == IR_LOOP && condition == ir_unsigned(condition) &&
+           ir_is_constant(graph, condition);
+}
+
+/* Every new value is read before any carry changes. */
+uint32_t write_next_carries(statement_writer *w, const ir_region *loop, ir_value condition) {
+    text *out = w->base.out;
+    uint32_t holds = w->variable_count, first_next = holds + 1;
+    w->variable_count += 1 + loop->carries.count;
+    if (!never_stops(w->base.graph, loop, condition)) {
+        start_line(w, "");
+        text_printf(out, "[[maybe_unused]] const bool v%u = ", holds);
+        write_then(w, condition, ";\n");
+    }
+    for (int assigning = 0; assigning < 2; assigning++)
+        for (uint32_t c = 0; c < loop->carries.count; c++) {
+            ir_value carry = loop->carries.at[c];
+            if (!ir_is_live(w->outline, carry))
+                continue;
+            start_line(w, "");
+            if (assigning) {
+                if (loop->kind != IR_LOOP)
+                    text_printf(out, "if (v%u) ", holds);
+                write_value(&w->base, carry);
+                text_printf(out, " = v%u;\n", first_next + c);
+            } else {
+                const ir_node *node = ir_get(w->base.graph, carry);
+                text_printf(out, "const %s v%u = ", cpp_type_names[node->type], first_next + c);
+                write_then(w, node->args[1], ";\n");
+            }
+        }
+    return holds;
+}
+
+void write_loop_exit(statement_writer *w) {
+    w->depth--;
+    for (uint32_t l = 0; l < w->base.graph->lists.count; l++)
+        if (w->arrays[l].depth > w->depth)
+            w->arrays[l] = (list_array){0};
+    start_line(w, "}\n");
+}
+
+static void close_loop(statement_writer *w, const ir_region *loop, ir_value condition) {
+    uint32_t holds = write_next_carries(w, loop, condition);
+    if (!never_stops(w->base.graph, loop, condition) && loop->kind != IR_LEAST)
+        write_line(w, "if (v%u) break;", holds);
+    write_loop_exit(w);
+}
+
+void write_step(statement_writer *w, const thread_step *step) {
+    const ir_graph *graph = w->base.graph;
+    if (step->tag.joint >= 0 &&
+        (step->tag.joint != w->tag.joint || step->tag.pass != w->tag.pass)) {
+        w->tag = step->tag;
+        start_line(w, w->tag.pass == CROCKET_FORWARD ? "// down to " : "// up from ");
+        text_add_literal(w->base.out, graph->joint_names[w->tag.joint]);
+        text_add(w->base.out, "\n");
+    }
+    const ir_node *node = &graph->nodes.at[step->node];
+    if (step->kind == STEP_OPEN)
+        open_loop(w, node->detail);
+    else if (step->kind == STEP_CLOSE)
+        close_loop(w, &graph->regions.at[node->detail], node->args[1]);
+    else
+        write_statement(w, ir_value_of(step->node));
+}
+
+statement_writer statement_writer_new(arena *scratch, text *out, const ir_outline *outline) {
+    return (statement_writer){.base = {out, outline->graph, write_name},
+                              .outline = outline,
+                              .variables = NEW(scratch, uint32_t, outline->graph->nodes.count),
+                              .arrays = NEW(scratch, list_array, outline->graph->lists.count),
+                              .scope = 1,
+                              .depth = 1,
+                              .tag.joint = -1};
+}
+
+void write_body_head(text *out, const ir_graph *graph, const char *start) {
+    text_add(out, "template <typename T");
+    for (uint32_t p = 0; p < graph->ports.count; p++)
+        text_printf(out, ", class Port%u", p);
+    text_printf(out, ">\n%s", start);
+    for (uint32_t p = 0; p < graph->ports.count; p++)
+        text_printf(out, "%s\n        [[maybe_unused]] Port%u %s_port", p ? "," : "", p,
+                    graph->ports.at[p].name);
+    text_add(out, ") {\n");
+}
+
+void write_cooperative_head(text *out, const ir_graph *graph, const char *name) {
+    write_body_head(
+        out, graph,
+        arena_printf(out->memory,
+                     "CROCKET_DEVICE void %s([[maybe_unused]] T *smem, unsigned thread,", name));
+}
+
+void write_cell_read(const statement_writer *w, crocket_type type, const char *cell,
+                     uint32_t next) {
+    if (type == CROCKET_REAL)
+        text_printf(w->base.out, "smem[%s]", cell);
+    else
+        text_printf(w->base.out, "get<%s>(&smem[%s], %u)", cpp_type_names[type], cell, next);
+}
+
+void write_cell_store(const statement_writer *w, ir_value value, const char *cell, uint32_t next) {
+    bool is_real = ir_get(w->base.graph, value)->type == CROCKET_REAL;
+    start_line(w, "");
+    if (is_real)
+        text_printf(w->base.out, "smem[%s] = ", cell);
+    else
+        text_printf(w->base.out, "put(&smem[%s], %u, ", cell, next);
+    write_then(w, value, is_real ? ";\n" : ");\n");
+}

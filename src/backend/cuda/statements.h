@@ -1,0 +1,49 @@
+/* Sequential steps as C++ statements: the part of a body that every tier shares. */
+#pragma once
+
+#include "backend/cuda/expression.h"
+#include "sched/step.h"
+
+/* The array from which picks from one list read. It lasts until its block of the code closes. */
+typedef struct {
+    uint32_t variable, scope;
+    int depth;
+} list_array;
+
+typedef struct {
+    expression_writer base;
+    const ir_outline *outline;
+    const uint32_t *slots;               /* of a thread schedule with stages, or null */
+    uint32_t *variables, variable_count; /* by node, numbered as they appear */
+    list_array *arrays;                  /* by list */
+    uint32_t scope;                      /* counts, from 1, the times that all arrays were lost */
+    bool hoists_lists; /* whether all that a loop reads from outside is there when it opens */
+    int depth;
+    ir_tag tag;
+} statement_writer;
+
+statement_writer statement_writer_new(arena *scratch, text *out, const ir_outline *outline);
+
+void start_line(const statement_writer *w, const char *chars);
+void write_line(const statement_writer *w, const char *format, ...) PRINTF_LIKE(2);
+void write_then(const statement_writer *w, ir_value value, const char *chars);
+
+/* The left side of a definition. From here on the value goes by this new variable. */
+void write_definition(statement_writer *w, ir_value value, const char *qualifier);
+void write_step(statement_writer *w, const thread_step *step);
+
+/* The parts of a loop: what comes before its head; the end of a round, which gives the number of
+ * the variable that holds the condition; and the closing brace. */
+void write_loop_entry(statement_writer *w, uint32_t region);
+uint32_t write_next_carries(statement_writer *w, const ir_region *loop, ir_value condition);
+void write_loop_exit(statement_writer *w);
+
+/* The template line, then `start`, then a policy for each port, up to the opening brace. */
+void write_body_head(text *out, const ir_graph *graph, const char *start);
+
+/* The head of `name<T>(smem, thread, policy, ...)`, where `thread` is the index in the block. */
+void write_cooperative_head(text *out, const ir_graph *graph, const char *name);
+
+/* An expression and a statement for `smem[cell]`. A value's second cell lies `next` further on. */
+void write_cell_read(const statement_writer *w, crocket_type type, const char *cell, uint32_t next);
+void write_cell_store(const statement_writer *w, ir_value value, const char *cell, uint32_t next);

@@ -1,0 +1,53 @@
+/* Where the robot's bodies are for a check, and on an edge how they move. */
+#include "frontend/algorithms/collision/hits.h"
+
+posture at_rest(const collision_model *model, crocket_array q) {
+    crocket_trace *trace = model->trace;
+    return (posture){model, poses_on_demand(trace, crocket_bodies(trace, q)), zero_twists(trace),
+                     .half = crocket_real(trace, 0)};
+}
+
+posture on_edge(const collision_model *model, const edge *line, const motion_bounds *bounds,
+                crocket_scalar t, crocket_scalar half) {
+    crocket_array q = configuration_at(line, t);
+    crocket_body bodies = crocket_bodies(model->trace, q);
+    return (posture){model, poses_on_demand(model->trace, bodies),
+                     body_twists(line, bodies, q, half), bounds, half};
+}
+
+body_state pick_state(const posture *at, crocket_scalar body) {
+    body_state picked = {.twist = at->twists[-1]};
+    pick_for_body(at->model, at->poses - 1, body, CROCKET_ALL(picked.pose));
+    if (at->bounds)
+        pick_for_body(at->model, at->twists - 1, body, CROCKET_ALL(picked.twist));
+    return picked;
+}
+
+/* The branch carries the poses and twists, so that their tables are filled only inside it. */
+verdict unless_hit(const posture *at, verdict (*check)(const posture *, verdict), verdict so_far) {
+    crocket_trace *trace = at->model->trace;
+    size_t count = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->joint_count + 1;
+    crocket_array poses = crocket_array_view((void *)(at->poses - 1), count * sizeof *at->poses),
+                  twists = crocket_array_view((void *)(at->twists - 1), count * sizeof *at->twists);
+    crocket_array given = joined(trace, joined(trace, poses, twists), CROCKET_ALL(so_far)),
+                  state = copy_of(trace, given);
+    only_if(crocket_not(so_far.hit), state);
+    double known;
+    for (size_t i = 0; i < poses.count + twists.count; i++)
+        given.at[i] = crocket_is_known(given.at[i], &known) ? given.at[i] : state.at[i];
+    posture inside = *at;
+    inside.poses = (const crocket_transform *)given.at + 1;
+    inside.twists = (const crocket_motion *)(given.at + poses.count) + 1;
+    verdict *found = (verdict *)(state.at + poses.count + twists.count);
+    *found = check(&inside, *found);
+    crocket_loop_end(trace, state);
+    return *found;
+}
+
+/* a h^2 / 2 */
+crocket_scalar drift_of(const posture *at, int body, int frame) {
+    if (!at->bounds)
+        return crocket_like(at->half, 0);
+    return crocket_mul(acceleration_bound(at->bounds, body, frame),
+                       crocket_mul(crocket_mul(at->half, at->half), crocket_like(at->half, 0.5)));
+}

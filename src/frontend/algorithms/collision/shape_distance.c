@@ -1,0 +1,98 @@
+/* The distance from a held box or cylinder to the scene, or to another that is held. */
+#include "frontend/algorithms/collision/distances.h"
+
+/* The same number to 2^-46, or at most 2^18. It passes through integers, so it has no derivative.
+ */
+static crocket_scalar detached(crocket_scalar x) {
+    crocket_scalar left = crocket_mul(crocket_abs(x), crocket_like(x, 0x1p14)),
+                   sum = crocket_like(x, 0);
+    for (int word = 0; word < 2; word++) {
+        crocket_scalar whole = crocket_cast(crocket_cast(left, CROCKET_U32), CROCKET_REAL);
+        sum = crocket_mul_add(whole, crocket_like(x, word ? 0x1p-46 : 0x1p-14), sum);
+        left = crocket_mul(crocket_sub(left, whole), crocket_like(x, 0x1p32));
+    }
+    return crocket_select(crocket_less(x, crocket_like(x, 0)), crocket_neg(sum), sum);
+}
+
+static crocket_vec3 detached_vector(crocket_vec3 v) {
+    return (crocket_vec3){{detached(v.at[0]), detached(v.at[1]), detached(v.at[2])}};
+}
+
+/* A point of a shape's core, as one that moves and grows with the shape. */
+static crocket_vec3 carried_by(obstacle shape, crocket_vec3 point) {
+    crocket_vec3 local = place_point(shape.to_local, point);
+    for (int i = 0; i < 3; i++) {
+        crocket_scalar size = shape.half_extents.at[i], own = detached(local.at[i]),
+                       zero = crocket_like(size, 0), part = crocket_div(own, size);
+        part = crocket_select(crocket_less(zero, size), detached(part), zero);
+        local.at[i] = crocket_select(crocket_is_finite(size), crocket_mul(part, size), own);
+    }
+    return place_point(inverse_of(shape.to_local), local);
+}
+
+/* A separation in the world. */
+static separation separation_of(crocket_trace *trace, obstacle first, obstacle second) {
+    shape_pair pair = pair_shapes(first, second);
+    separation found = signed_separation(trace, pair);
+    crocket_transform to_world = inverse_of(pair.shapes[1].to_local);
+    return (separation){found.gap, crocket_mat3_apply(to_world.rotation, found.normal),
+                        place_point(to_world, found.point)};
+}
+
+/* To first order the nearest points keep their places on their shapes, and the normal its
+ * direction. So the gap has the derivative of n . (a - b), and the search for them needs none. */
+static contact_point contact_of(separation found, obstacle first, obstacle second,
+                                nearest_pair pair) {
+    crocket_scalar gap = detached(found.gap);
+    crocket_vec3 normal = detached_vector(found.normal), point = detached_vector(found.point);
+    crocket_scalar along = crocket_dot(
+        normal,
+        vec3_sub(carried_by(first, point),
+                 carried_by(second, crocket_vec3_scale_add(normal, crocket_neg(gap), point))));
+    gap = crocket_add(gap, crocket_sub(along, detached(along)));
+    gap = crocket_sub(gap, crocket_add(first.rounding, second.rounding));
+    crocket_scalar infinity = crocket_like(gap, INFINITY);
+    pair.distance = crocket_select(
+        crocket_is_finite(pair.distance), gap,
+        crocket_select(crocket_less(pair.distance, infinity), crocket_neg(infinity), infinity));
+    return (contact_point){pair, point, normal};
+}
+
+static crocket_scalar distance_of(separation found, obstacle first, obstacle second) {
+    crocket_scalar distance = crocket_sub(found.gap, crocket_add(first.rounding, second.rounding));
+    return crocket_max(distance, crocket_like(distance, -INFINITY)); /* in place of a NaN */
+}
+
+static obstacle in_world(const crocket_transform *poses, const cluster *held) {
+    return seen_from(*held->shape, inverse_of(poses[held->body]));
+}
+
+contact_point shape_to_scene(const collision_model *model, const crocket_transform *poses,
+                             const cluster *held) {
+    crocket_trace *trace = model->trace;
+    obstacle shape = in_world(poses, held);
+    crocket_scalar index = crocket_map(model->scene.count);
+    obstacle o = load_obstacle(trace, model->scene, index);
+    struct {
+        separation found;
+        crocket_scalar index;
+    } nearest = {separation_of(trace, shape, o), index};
+    crocket_scalar distance =
+        crocket_reduce_min(crocket_select(must_avoid(held, o), distance_of(nearest.found, shape, o),
+                                          crocket_real(trace, INFINITY)),
+                           CROCKET_ALL(nearest));
+    return contact_of(
+        nearest.found, shape, load_obstacle(trace, model->scene, nearest.index),
+        (nearest_pair){distance, crocket_u32(trace, (uint32_t)held->first), nearest.index});
+}
+
+contact_point shape_to_shape(const collision_model *model, const crocket_transform *poses,
+                             const cluster *held, const cluster *other) {
+    crocket_trace *trace = model->trace;
+    obstacle first = in_world(poses, held), second = in_world(poses, other);
+    separation found = separation_of(trace, first, second);
+    return contact_of(found, first, second,
+                      (nearest_pair){distance_of(found, first, second),
+                                     crocket_u32(trace, (uint32_t)held->first),
+                                     crocket_u32(trace, (uint32_t)other->first)});
+}

@@ -1,0 +1,239 @@
+/* The joints between the root and some frames, and how far those frames are from their targets. */
+#include "frontend/algorithms/ik/ik.h"
+
+#include <math.h>
+
+enum { MOST_FRAMES = 8, NEAR_ORIGIN = 1 /* metre */ };
+
+int body_of_frame(const ik_chain *chain, int frame) {
+    return crocket_robot_link(crocket_trace_robot(chain->trace), chain->frames.links[frame])->body;
+}
+
+ik_chain read_chain(crocket_trace *trace) {
+    const crocket_robot *robot = crocket_trace_robot(trace);
+    const crocket_robot_info *info = crocket_robot_describe(robot);
+    ik_chain chain = {trace, .frames = chosen_frames(trace)};
+    if (chain.frames.count > MOST_FRAMES) {
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "inverse kinematics takes at most %d frames",
+                           MOST_FRAMES);
+        chain.frames.count = MOST_FRAMES;
+    }
+    bool *is_above = crocket_trace_allocate(trace, (size_t)info->joint_count, sizeof *is_above);
+    for (int f = 0; f < chain.frames.count; f++)
+        for (int j = body_of_frame(&chain, f); j >= 0; j = crocket_robot_joint(robot, j)->parent)
+            is_above[j] = true;
+
+    chain.coordinates = crocket_trace_allocate(trace, (size_t)info->n_v, sizeof(int));
+    chain.places = crocket_trace_allocate(trace, (size_t)info->joint_count, sizeof(int));
+    for (int j = 0; j < info->joint_count; j++)
+        chain.places[j] = -1;
+    for (int c = 0; c < info->n_v; c++) {
+        bool is_used = false;
+        for (int j = 0; j < info->joint_count; j++)
+            if (is_above[j] && crocket_robot_joint(robot, j)->v_index == c) {
+                chain.places[j] = (int)chain.count;
+                is_used = true;
+            }
+        if (is_used)
+            chain.coordinates[chain.count++] = c;
+    }
+    centre_chain(&chain, neutral_configuration(trace));
+    return chain;
+}
+
+/* A float drops 2^-30 from 1 + 2^-30, and constants fold once in each precision. */
+crocket_scalar by_precision(crocket_trace *trace, crocket_type type, float narrow, double wide) {
+    crocket_scalar one = crocket_constant(trace, type, 1);
+    crocket_scalar kept = crocket_sub(crocket_add(one, crocket_like(one, 0x1p-30)), one);
+    return crocket_mul_add(kept, crocket_like(one, (wide - narrow) * 0x1p30),
+                           crocket_like(one, narrow));
+}
+
+static void choose_origin(ik_chain *chain) {
+    crocket_trace *trace = chain->trace;
+    const crocket_joint_info *joint;
+    int roots = 0;
+    chain->origin = chain->origin_rest = crocket_vec3_constant(trace, 0, 0, 0);
+    chain->has_other_origins = false;
+    for (int j = 0; (joint = crocket_robot_joint(crocket_trace_robot(trace), j)); j++) {
+        if (chain->places[j] < 0)
+            continue;
+        if (joint->parent < 0 && !roots++) {
+            chain->origin = chain->bodies.offset.translation;
+            crocket_take_item(CROCKET_ALL(chain->origin), j);
+        }
+        chain->has_other_origins |= joint->freedom >= 0 || roots > 1;
+    }
+    for (int f = 0; f < chain->frames.count; f++)
+        chain->has_other_origins |= body_of_frame(chain, f) < 0;
+    double exact;
+    for (int i = 0; i < 3; i++)
+        if (crocket_is_known(chain->origin.at[i], &exact) && fabs(exact) > NEAR_ORIGIN)
+            chain->origin_rest.at[i] =
+                by_precision(trace, CROCKET_REAL, (float)(exact - (float)exact), 0);
+}
+
+void centre_chain(ik_chain *chain, crocket_array configuration) {
+    chain->bodies = crocket_bodies(chain->trace, floating_poses_of(chain->trace, configuration));
+    choose_origin(chain);
+}
+
+crocket_vec3 from_origin(const ik_chain *chain, crocket_vec3 position) {
+    return crocket_vec3_add(crocket_vec3_add(position, crocket_vec3_neg(chain->origin)),
+                            crocket_vec3_neg(chain->origin_rest));
+}
+
+static const crocket_joint_info *joint_at(const ik_chain *chain, size_t place) {
+    return crocket_robot_coordinate(crocket_trace_robot(chain->trace), chain->coordinates[place]);
+}
+
+crocket_array on_chain(const ik_chain *chain, crocket_array configuration) {
+    crocket_array q = crocket_zeros(chain->trace, chain->count);
+    for (size_t i = 0; i < q.count; i++)
+        if (joint_at(chain, i)->freedom < 0)
+            q.at[i] = configuration.at[joint_at(chain, i)->q_index];
+    return q;
+}
+
+static quaternion_pose slid_and_turned(const crocket_scalar *six) {
+    crocket_scalar zero = crocket_like(*six, 0);
+    quaternion_pose move = {{crocket_like(zero, 1), zero, zero, zero}, {{six[0], six[1], six[2]}}};
+    for (int axis = 0; axis < 3; axis++) {
+        crocket_scalar half = crocket_mul(six[3 + axis], crocket_like(zero, 0.5));
+        crocket_quaternion turn = {crocket_cos(half), zero, zero, zero};
+        CROCKET_ALL(turn).at[1 + axis] = crocket_sin(half);
+        move.rotation = quaternion_product(move.rotation, turn);
+    }
+    return move;
+}
+
+crocket_array with_chain(const ik_chain *chain, crocket_array configuration, crocket_array q) {
+    configuration = copy_of(chain->trace, configuration);
+    for (size_t i = 0; i < q.count; i++)
+        if (joint_at(chain, i)->freedom < 0)
+            configuration.at[joint_at(chain, i)->q_index] = q.at[i];
+        else if (joint_at(chain, i)->freedom == 0)
+            move_floating_pose(configuration, joint_at(chain, i), slid_and_turned(q.at + i));
+    return configuration;
+}
+
+crocket_array as_tangent(const ik_chain *chain, crocket_array q) {
+    crocket_array tangent = crocket_zeros(
+        chain->trace, (size_t)crocket_robot_describe(crocket_trace_robot(chain->trace))->n_v);
+    for (size_t i = 0; i < q.count; i++)
+        tangent.at[chain->coordinates[i]] = q.at[i];
+    return tangent;
+}
+
+crocket_shape per_frame(const ik_chain *chain, crocket_shape shape) {
+    if (chain->frames.count == 1)
+        return shape;
+    return (crocket_shape){
+        .rank = shape.rank + 1,
+        .extent = {(size_t)chain->frames.count, shape.extent[0], shape.extent[1]}};
+}
+
+crocket_array cast_all(crocket_trace *trace, crocket_array values, crocket_type type) {
+    crocket_array cast = crocket_array_new(trace, values.count);
+    for (size_t i = 0; i < values.count; i++)
+        cast.at[i] = crocket_cast(values.at[i], type);
+    return cast;
+}
+
+crocket_transform cast_transform(crocket_trace *trace, crocket_transform x, crocket_type type) {
+    return *(crocket_transform *)cast_all(trace, CROCKET_ALL(x), type).at;
+}
+
+/* Along or about z. */
+static crocket_transform joint_motion(crocket_transform identity, crocket_joint_type type,
+                                      crocket_scalar position) {
+    crocket_vec3 *axes = identity.rotation.column;
+    if (type == CROCKET_PRISMATIC) {
+        identity.translation.at[2] = position;
+        return identity;
+    }
+    axes[0].at[0] = axes[1].at[1] = crocket_cos(position);
+    axes[0].at[1] = crocket_sin(position);
+    axes[1].at[0] = crocket_neg(axes[0].at[1]);
+    return identity;
+}
+
+const crocket_transform *chain_poses(const ik_chain *chain, crocket_array q, crocket_type type) {
+    crocket_trace *trace = chain->trace;
+    const crocket_robot *robot = crocket_trace_robot(trace);
+    crocket_transform *poses = crocket_trace_allocate(
+        trace, (size_t)crocket_robot_describe(robot)->joint_count + 1, sizeof *poses);
+    crocket_transform identity = cast_transform(trace, crocket_transform_identity(trace), type);
+    *poses++ = cast_transform(
+        trace, (crocket_transform){crocket_vec3_neg(chain->origin), identity.rotation}, type);
+    const crocket_joint_info *joint;
+    for (int j = 0; (joint = crocket_robot_joint(robot, j)); j++) {
+        if (chain->places[j] < 0)
+            continue;
+        crocket_body body = chain->bodies;
+        crocket_take_item(CROCKET_ALL(body), j);
+        crocket_transform at_zero =
+            cast_transform(trace, crocket_transform_mul(body.offset, body.turn), type);
+        crocket_scalar position =
+            crocket_mul(crocket_constant(trace, type, joint->multiplier), q.at[chain->places[j]]);
+        poses[j] = crocket_transform_mul(crocket_transform_mul(poses[joint->parent], at_zero),
+                                         joint_motion(identity, joint->type, position));
+    }
+    return poses;
+}
+
+static crocket_motion *jacobian_columns(const ik_chain *chain, const crocket_transform *poses,
+                                        int body, crocket_vec3 in_body) {
+    const crocket_robot *robot = crocket_trace_robot(chain->trace);
+    crocket_motion *columns = crocket_trace_allocate(chain->trace, chain->count, sizeof *columns);
+    crocket_vec3 zero = crocket_vec3_zero_like(in_body.at[0]),
+                 origin = place_point(poses[body], in_body);
+    for (size_t i = 0; i < chain->count; i++)
+        columns[i] = (crocket_motion){zero, zero};
+    for (int j = body; j >= 0; j = crocket_robot_joint(robot, j)->parent) {
+        const crocket_joint_info *joint = crocket_robot_joint(robot, j);
+        crocket_vec3 axis = poses[j].rotation.column[2];
+        crocket_motion column = {
+            axis,
+            crocket_cross(axis, crocket_vec3_add(origin, crocket_vec3_neg(poses[j].translation)))};
+        if (joint->type == CROCKET_PRISMATIC)
+            column = (crocket_motion){zero, axis};
+        else if (j == body) /* in its own frame the product folds, often to zero */
+            column.linear = crocket_mat3_apply(
+                poses[j].rotation, crocket_cross(poses[-1].rotation.column[2], in_body));
+        crocket_motion *sum = &columns[chain->places[j]];
+        *sum = crocket_motion_scale_add(column, crocket_like(zero.at[0], joint->multiplier), *sum);
+    }
+    return columns;
+}
+
+/* The frame's fixed rotation goes into the target, which a search does only once. */
+frame_error *frame_errors(const ik_chain *chain, const ik_target *targets, crocket_array q,
+                          crocket_type type) {
+    crocket_trace *trace = chain->trace;
+    const crocket_transform *poses = chain_poses(chain, q, type);
+    frame_error *errors =
+        crocket_trace_allocate(trace, (size_t)chain->frames.count, sizeof *errors);
+    for (int f = 0; f < chain->frames.count; f++) {
+        int body = body_of_frame(chain, f);
+        crocket_transform placement = crocket_link_placement(trace, chain->frames.links[f]);
+        crocket_transform undo = {
+            crocket_vec3_neg(from_origin(chain, targets[f].position)),
+            crocket_mat3_mul(placement.rotation,
+                             crocket_transpose(crocket_quaternion_rotation(targets[f].rotation)))};
+        undo = cast_transform(trace, undo, type);
+        crocket_vec3 in_body = cast_transform(trace, placement, type).translation;
+        errors[f] = (frame_error){
+            crocket_vec3_add(place_point(poses[body], in_body), undo.translation),
+            crocket_rotation_quaternion(crocket_mat3_mul(poses[body].rotation, undo.rotation)),
+            jacobian_columns(chain, poses, body, in_body)};
+    }
+    return errors;
+}
+
+crocket_array read_weights(crocket_trace *trace) {
+    crocket_array weights = crocket_array_new(trace, 2);
+    weights.at[0] = read_real(trace, "pos-weight", "pos_weight", POSITION_WEIGHT);
+    weights.at[1] = read_real(trace, "ori-weight", "ori_weight", ORIENTATION_WEIGHT);
+    return weights;
+}

@@ -1,0 +1,226 @@
+/* The targets of ik_solve, their weights and tolerances, and how well a configuration does. */
+#include "frontend/algorithms/ik/solve.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+
+/* With the default weights, a radian counts as this part of the chain's length. */
+static const double radian_length = 0.25;
+
+/* As a part of the chain's length, or in radians. */
+static const double coarse_tolerance = 1e-4;
+
+static double known_length(crocket_vec3 v) {
+    double squared = 0;
+    crocket_is_known(crocket_dot(v, v), &squared);
+    return sqrt(squared);
+}
+
+/* From the first joint on. One that has no length, such as a gantry, counts as a metre. */
+static double chain_size(const ik_chain *chain) {
+    const crocket_robot *robot = crocket_trace_robot(chain->trace);
+    double longest = 0;
+    for (int f = 0; f < chain->frames.count; f++) {
+        double length =
+            known_length(crocket_link_placement(chain->trace, chain->frames.links[f]).translation);
+        for (int j = body_of_frame(chain, f), parent;
+             j >= 0 && (parent = crocket_robot_joint(robot, j)->parent) >= 0; j = parent) {
+            crocket_vec3 offset = chain->bodies.offset.translation;
+            crocket_take_item(CROCKET_ALL(offset), j);
+            length += known_length(offset);
+        }
+        longest = fmax(longest, length);
+    }
+    return longest > 1e-6 ? longest : 1;
+}
+
+ik_goal read_goal(crocket_trace *trace) {
+    ik_goal goal = {.chain = read_chain(trace),
+                    .is_valid = crocket_constant(trace, CROCKET_BOOL, true)};
+    goal.targets = read_targets(&goal.chain);
+    goal.size = crocket_real(trace, chain_size(&goal.chain));
+    return goal;
+}
+
+static void require_within(ik_goal *goal, crocket_array values, double least, double most) {
+    for (size_t i = 0; i < values.count; i++)
+        goal->is_valid = crocket_and(goal->is_valid, is_between(least, values.at[i], most));
+}
+
+static bool is_ignored(const ik_goal *goal, int frame, int row) {
+    return crocket_is_zero(goal->part_weights.at[row / 3]) ||
+           crocket_is_zero(goal->axis_weights.at[6 * frame + row]);
+}
+
+static void check_targets(ik_goal *goal) {
+    crocket_trace *trace = goal->chain.trace;
+    crocket_scalar zero = crocket_real(trace, 0), weights = zero;
+    for (int f = 0; f < goal->chain.frames.count; f++)
+        for (int row = 0; row < 6; row++) {
+            if (is_ignored(goal, f, row))
+                continue;
+            weights = crocket_mul_add(goal->part_weights.at[row / 3],
+                                      goal->axis_weights.at[6 * f + row], weights);
+            ik_target target = goal->targets[f];
+            if (row < 3)
+                require_within(goal, CROCKET_ALL(target.position), -1e12, 1e12);
+            if (row >= 3 || goal->in_target_axes)
+                goal->is_valid = crocket_and(goal->is_valid, is_rotation(trace, target.rotation));
+        }
+    goal->is_valid = crocket_and(goal->is_valid, crocket_less(zero, weights));
+    if (crocket_is_zero(weights))
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                           "every weight is zero, so there is nothing to reach");
+}
+
+/* In units of epsilon: how far rounding can turn a frame, or move it relative to its distance. */
+static double rounding_factor(const ik_goal *goal) {
+    return 2 * sqrt((double)goal->chain.count + 1);
+}
+
+static void warn_if_float_falls_short(const ik_goal *goal, const char *key,
+                                      crocket_scalar tolerance, crocket_scalar unit) {
+    double wanted, length;
+    char message[160];
+    if (!crocket_is_known(tolerance, &wanted) || !crocket_is_known(unit, &length) ||
+        wanted > 1.5 * FLT_EPSILON * rounding_factor(goal) * length)
+        return;
+    snprintf(message, sizeof message,
+             "ik_solve: this \"%s\" is within the rounding of float for this chain, so it needs "
+             "double; \"refine\" makes that faster",
+             key);
+    crocket_trace_warn(goal->chain.trace, message);
+}
+
+void read_weights_and_tolerances(ik_goal *goal) {
+    crocket_trace *trace = goal->chain.trace;
+    goal->position_tolerance = read_real(trace, "pos-tol", "pos_tol", 1e-4);
+    goal->orientation_tolerance = read_real(trace, "ori-tol", "ori_tol", 1e-3);
+    goal->part_weights = read_weights(trace);
+    goal->axis_weights = read_reals(
+        trace,
+        (real_setting){"axis-weights", "axis_weights",
+                       per_frame(&goal->chain, (crocket_shape){.rank = 1, .extent = {6}}), 1});
+    goal->has_axis_weights = is_given(trace, "axis-weights");
+    goal->in_target_axes = crocket_trace_switch(trace, "target-axes");
+    require_within(goal, CROCKET_ALL(goal->position_tolerance), 0, LARGEST_SETTING);
+    require_within(goal, CROCKET_ALL(goal->orientation_tolerance), 0, LARGEST_SETTING);
+    require_within(goal, goal->part_weights, 0, LARGEST_SETTING);
+    require_within(goal, goal->axis_weights, 0, LARGEST_SETTING);
+
+    crocket_scalar *parts = goal->part_weights.at;
+    parts[0] = crocket_div(parts[0], crocket_mul(goal->size, crocket_real(trace, POSITION_WEIGHT)));
+    parts[1] =
+        crocket_mul(parts[1], crocket_real(trace, crocket_trace_switch(trace, "position-only")
+                                                      ? 0
+                                                      : radian_length / ORIENTATION_WEIGHT));
+    check_targets(goal);
+    if (crocket_trace_switch(trace, "refine"))
+        return;
+    warn_if_float_falls_short(goal, "pos-tol", goal->position_tolerance, goal->size);
+    warn_if_float_falls_short(goal, "ori-tol", goal->orientation_tolerance, crocket_real(trace, 1));
+}
+
+/* For R R*' = (w, v) the residual is 2 v, whose rate is w omega - v x omega. That is near omega
+ * once v is small, which it need not become if an axis is free. */
+static crocket_motion residual_of(const ik_goal *goal, int frame, frame_error e,
+                                  crocket_type type) {
+    crocket_vec3 v = {{e.rotation.x, e.rotation.y, e.rotation.z}};
+    crocket_motion residual = {crocket_vec3_add(v, v), e.position};
+    crocket_motion *end = e.columns + goal->chain.count;
+    for (crocket_motion *column = e.columns; goal->has_axis_weights && column < end; column++)
+        column->angular = crocket_cross_add(column->angular, v,
+                                            crocket_vec3_scale(column->angular, e.rotation.w));
+    if (!goal->in_target_axes)
+        return residual;
+
+    crocket_transform axes = {crocket_vec3_constant(goal->chain.trace, 0, 0, 0),
+                              crocket_quaternion_rotation(goal->targets[frame].rotation)};
+    axes = cast_transform(goal->chain.trace, axes, type);
+    for (crocket_motion *column = e.columns; column < end; column++)
+        *column = crocket_motion_transform_inverse_mul(axes, *column);
+    return crocket_motion_transform_inverse_mul(axes, residual);
+}
+
+/* What positions round against: the chain's length, unless slides or a second origin lie beyond it.
+ */
+static crocket_scalar extent_of(const ik_goal *goal, int frame) {
+    crocket_vec3 position = from_origin(&goal->chain, goal->targets[frame].position);
+    crocket_scalar extent = goal->size;
+    for (int i = 0; i < 3; i++) {
+        extent = crocket_max(extent, crocket_abs(position.at[i]));
+        if (goal->chain.has_other_origins)
+            extent = crocket_max(extent, crocket_mul(crocket_like(extent, 0.25),
+                                                     crocket_abs(goal->chain.origin.at[i])));
+    }
+    return extent;
+}
+
+/* What the squared residual must stay under, so that the true error is within the tolerance however
+ * the kinematics rounded. `unit` is an extent, or a radian. */
+static crocket_scalar threshold(const ik_goal *goal, crocket_scalar tolerance, crocket_scalar unit,
+                                crocket_type type, bool is_coarse) {
+    crocket_trace *trace = goal->chain.trace;
+    if (is_coarse)
+        tolerance =
+            crocket_max(tolerance, crocket_mul(unit, crocket_real(trace, coarse_tolerance)));
+    crocket_scalar rounding =
+        crocket_mul(by_precision(trace, CROCKET_REAL, FLT_EPSILON, DBL_EPSILON),
+                    crocket_real(trace, rounding_factor(goal)));
+    crocket_scalar room = crocket_mul_add(crocket_neg(rounding), unit, tolerance);
+    return crocket_cast(crocket_mul(room, crocket_abs(room)), type);
+}
+
+/* |2 v| = 2 sin(angle / 2) */
+static crocket_scalar chord_of(crocket_scalar angle) {
+    crocket_scalar half_chord = crocket_sin(
+        crocket_mul(crocket_min(angle, crocket_like(angle, M_PI)), crocket_like(angle, 0.5)));
+    return crocket_add(half_chord, half_chord);
+}
+
+misfit misfit_at(const ik_goal *goal, crocket_array q, crocket_type type, bool is_coarse) {
+    crocket_trace *trace = goal->chain.trace;
+    size_t most_rows = 6 * (size_t)goal->chain.frames.count;
+    crocket_scalar zero = crocket_constant(trace, type, 0),
+                   units[] = {goal->size, crocket_real(trace, 1)};
+    crocket_scalar tolerances[] = {goal->position_tolerance, chord_of(goal->orientation_tolerance)};
+    crocket_scalar least_damping = by_precision(trace, type, 4 * FLT_EPSILON, 1e-14);
+    misfit at = {empty_system(trace, most_rows, q.count), crocket_array_new(trace, most_rows),
+                 crocket_array_new(trace, most_rows), zero,
+                 crocket_constant(trace, CROCKET_BOOL, true)};
+
+    const frame_error *errors = frame_errors(&goal->chain, goal->targets, q, type);
+    for (int f = 0; f < goal->chain.frames.count; f++) {
+        crocket_motion residual = residual_of(goal, f, errors[f], type);
+        for (int part = 0; part < 2; part++) {
+            crocket_scalar part_weight = crocket_cast(goal->part_weights.at[part], type),
+                           weighted = zero, counted = zero;
+            for (int row = 3 * part; row < 3 * part + 3; row++) {
+                if (is_ignored(goal, f, row))
+                    continue;
+                crocket_scalar r = (part ? residual.angular : residual.linear).at[row % 3];
+                crocket_scalar axis_weight = crocket_cast(goal->axis_weights.at[6 * f + row], type),
+                               weight = crocket_mul(part_weight, axis_weight);
+                size_t place = at.system.residual.count;
+                at.row_gains.at[place] =
+                    crocket_reciprocal(crocket_mul_add(weight, weight, crocket_like(zero, 1e-24)));
+                at.row_floors.at[place] = crocket_mul(
+                    least_damping, crocket_cast(crocket_mul(units[part], units[part]), type));
+                crocket_scalar scaled = crocket_mul(axis_weight, r);
+                weighted = crocket_mul_add(scaled, scaled, weighted);
+                r = crocket_select(crocket_less(zero, weight), r, zero);
+                counted = crocket_mul_add(r, r, counted);
+                add_row(&at.system, r, errors[f].columns, q.count, row);
+            }
+            at.cost = crocket_mul_add(crocket_mul(part_weight, part_weight), weighted, at.cost);
+            if (!crocket_is_zero(counted))
+                at.is_reached = crocket_and(
+                    at.is_reached,
+                    crocket_less_equal(counted, threshold(goal, tolerances[part],
+                                                          part ? units[1] : extent_of(goal, f),
+                                                          type, is_coarse)));
+        }
+    }
+    return at;
+}

@@ -1,0 +1,86 @@
+/* What the algorithms of inverse kinematics share. docs/ik.md has the definitions. */
+#pragma once
+
+#include "frontend/algorithms/collision/collision.h"
+
+/* ---- ik_chain.c ---- */
+
+/* The frames, and the coordinates that move them. Below, an array `q` holds only those.
+ * For a floating joint they are slides and then turns, from the pose that the chain is centred on.
+ */
+typedef struct {
+    crocket_trace *trace;
+    frame_list frames;
+    size_t count;
+    int *coordinates;    /* in order */
+    int *places;         /* by joint: its coordinate's place in `q`, or -1 if it moves no frame */
+    crocket_body bodies; /* where every entry of `q` is zero */
+    /* Poses and targets are relative to the chain's first body, to keep their digits. A float holds
+     * that point as a sum of two. */
+    crocket_vec3 origin, origin_rest;
+    bool has_other_origins; /* which then round at their distance from the world's */
+} ik_chain;
+
+ik_chain read_chain(crocket_trace *trace);
+void centre_chain(ik_chain *chain, crocket_array configuration);
+int body_of_frame(const ik_chain *chain, int frame);
+crocket_array on_chain(const ik_chain *chain, crocket_array configuration);
+crocket_array with_chain(const ik_chain *chain, crocket_array configuration, crocket_array q);
+crocket_array as_tangent(const ik_chain *chain, crocket_array q);
+
+/* The value in float, or the other in double. */
+crocket_scalar by_precision(crocket_trace *trace, crocket_type type, float narrow, double wide);
+
+/* `shape`, after an axis for the frames if there are several. */
+crocket_shape per_frame(const ik_chain *chain, crocket_shape shape);
+
+typedef quaternion_pose ik_target;
+
+crocket_vec3 from_origin(const ik_chain *chain, crocket_vec3 position);
+
+/* In the type of `q`, by joint, with the world's at -1. Joints that move no frame have none. */
+const crocket_transform *chain_poses(const ik_chain *chain, crocket_array q, crocket_type type);
+
+typedef struct {
+    crocket_vec3 position;       /* p - p* */
+    crocket_quaternion rotation; /* R R*' */
+    crocket_motion *columns;     /* of the frame's Jacobian, by place */
+} frame_error;
+
+/* By frame. */
+frame_error *frame_errors(const ik_chain *chain, const ik_target *targets, crocket_array q,
+                          crocket_type type);
+
+crocket_array cast_all(crocket_trace *trace, crocket_array values, crocket_type type);
+crocket_transform cast_transform(crocket_trace *trace, crocket_transform x, crocket_type type);
+
+enum { POSITION_WEIGHT = 50, ORIENTATION_WEIGHT = 10 };
+
+/* Of position and of orientation. */
+crocket_array read_weights(crocket_trace *trace);
+
+/* ---- ik_targets.c ---- */
+
+/* Declares the input `target`, and gives one for each frame. What is no pose gives NaNs. */
+const ik_target *read_targets(const ik_chain *chain);
+
+/* ---- least_squares.c ---- */
+
+typedef struct {
+    crocket_array jacobian; /* row-major */
+    crocket_array residual;
+} linear_system;
+
+/* With diagonal matrices L and G, `from` plus x = -G J' (J G J' + L)^-1 r, which minimises
+ * |J x + r|^2 / L + |x|^2 / G, in time that is linear in the number of columns. */
+crocket_array damped_step(crocket_trace *trace, linear_system system, crocket_array row_damping,
+                          crocket_array column_gains, crocket_array from);
+
+/* -(J' J + L)^-1 J' r, for fewer columns than rows. */
+crocket_array normal_step(crocket_trace *trace, linear_system system, crocket_array column_damping);
+
+/* Appends a row: entry `axis` of the linear or the angular part of each column. The system must
+ * have room. */
+void add_row(linear_system *system, crocket_scalar residual, const crocket_motion *columns,
+             size_t count, int row);
+linear_system empty_system(crocket_trace *trace, size_t most_rows, size_t columns);

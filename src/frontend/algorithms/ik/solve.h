@@ -1,0 +1,100 @@
+/* The parts of ik_solve. */
+#pragma once
+
+#include "frontend/algorithms/ik/ik.h"
+
+/* ---- ik_goal.c: what the frames are to reach ---- */
+
+typedef struct {
+    ik_chain chain;
+    const ik_target *targets;
+    crocket_scalar size;        /* the length of the longest chain */
+    crocket_array part_weights; /* of position and of orientation */
+    crocket_array axis_weights; /* six for each frame */
+    bool has_axis_weights, in_target_axes;
+    crocket_scalar position_tolerance, orientation_tolerance;
+    crocket_scalar is_valid;
+} ik_goal;
+
+/* These two declare their inputs. */
+ik_goal read_goal(crocket_trace *trace);
+void read_weights_and_tolerances(ik_goal *goal);
+
+typedef struct {
+    linear_system system;
+    crocket_array row_gains, row_floors; /* a damping d is d gain + floor in each row */
+    crocket_scalar cost, is_reached;
+} misfit;
+
+/* In the type of `q`. If `is_coarse`, no tolerance is tighter than a search in float can reach. */
+misfit misfit_at(const ik_goal *goal, crocket_array q, crocket_type type, bool is_coarse);
+
+/* ---- ik_space.c: where the coordinates may go ---- */
+
+typedef struct {
+    crocket_scalar lower, upper; /* its limits, and those of `max-move` */
+    crocket_scalar first, width; /* of the range of its seeds, which lies around the start */
+    crocket_scalar gain;         /* the square of its usual step */
+    double ratio;                /* the largest multiplier of the chain's joints that it drives */
+    double period;               /* after which every joint that it drives repeats; or 0 */
+    bool is_limited;
+    bool wraps; /* it has more room than a period, and keeps to the period nearest the start */
+    crocket_scalar window; /* where that period begins */
+} coordinate_range;
+
+typedef struct {
+    crocket_trace *trace;
+    crocket_array given;      /* a whole configuration: the input, or else `start` */
+    crocket_array start;      /* that input or zeros, held to the limits */
+    crocket_array favourite;  /* on the chain: the start, or else the middle of the ranges */
+    coordinate_range *ranges; /* by place */
+    crocket_scalar has_room;  /* whether `max-move` lets every coordinate reach its limits */
+    bool has_start;
+} ik_space;
+
+/* The first declares the input `q_start`, if the setting `start` is on. The second completes the
+ * space, and may declare `max_move`. */
+ik_space read_space(ik_goal *goal);
+void read_ranges(ik_space *space, ik_goal *goal);
+
+crocket_scalar confined(const coordinate_range *range, crocket_scalar x, crocket_type type);
+
+/* The point of an evenly scattered sequence that has this u32 number. */
+crocket_array seed_at(const ik_space *space, crocket_scalar number, crocket_type type);
+
+/* Squared, in the type of `a`, and measured at the chain's joints, so after any gears. Between
+ * postures, no whole turn counts. */
+crocket_scalar squared_distance(const ik_space *space, crocket_array a, crocket_array b,
+                                crocket_type type, bool of_postures);
+
+/* A damped step that keeps to the limits. `pull` is the part of the way to the start that it goes
+ * with what freedom the goal leaves. */
+crocket_array step_within(const ik_space *space, misfit at, crocket_array q, crocket_scalar damping,
+                          crocket_scalar pull, crocket_type type);
+
+/* ---- ik_descent.c ---- */
+
+/* After so many sweeps of coordinate descent. */
+crocket_array descended(const ik_goal *goal, const ik_space *space, crocket_array q,
+                        crocket_scalar sweeps, crocket_type type);
+
+/* ---- ik_search.c ---- */
+
+typedef struct {
+    ik_goal goal;
+    ik_space space;
+    const collision_model *collisions; /* or null */
+    bool refines, descends;
+    unsigned seeds, solutions;
+    crocket_scalar iterations, random_seed, distinct;
+} ik_problem;
+
+typedef struct {
+    crocket_array q;
+    crocket_scalar status, iterations_used;
+} ik_answer;
+
+/* One race, for a solution that is distinct from those of `taken` that are solved. */
+ik_answer search(const ik_problem *problem, const ik_answer *taken, size_t taken_count);
+
+crocket_scalar has_status(ik_answer answer, crocket_ik_status status);

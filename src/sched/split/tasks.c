@@ -1,0 +1,222 @@
+/* The thread tier's order already keeps cheap values beside their only consumer, in one visit to a
+ * joint. A visit is cut further only where its parts could run at different times: what needs only
+ * inputs can run early, and what the next visit does not need can run late. */
+#include "sched/split/tasks.h"
+
+#include "util/compare.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LONGEST_VISIT = 192, NEVER = INT32_MAX };
+
+/* Along any dependence within a visit these never decrease, so sorting by them keeps the order. */
+typedef struct {
+    uint32_t visit;
+    uint32_t ports;     /* a set: the inputs that it depends on */
+    uint32_t is_fed;    /* by another visit */
+    uint32_t needed_by; /* the first other visit that depends on it */
+} unit_kind;
+
+typedef struct {
+    step_range range;
+    unit_kind kind;
+    uint32_t first_source, source_count;
+    bool is_free_store; /* so it may go wherever its value is */
+    uint32_t task;
+} unit;
+
+typedef struct {
+    uint32_t unit, node; /* the node is 0 where only the order of stores matters */
+} source;
+
+typedef struct {
+    arena *memory, *scratch;
+    const ir_graph *graph;
+    task_graph *out;
+    VECTOR(unit) units;
+    VECTOR(source) sources;
+    uint32_t *unit_of; /* by node: 1 + the unit that defines it */
+} coarsener;
+
+bool is_common_value(const ir_graph *graph, ir_value value) {
+    const ir_node *node = ir_get(graph, value);
+    uint32_t element;
+    return node->op == IR_CONSTANT ||
+           (node->op == IR_LOAD && ir_is_fixed_access(graph, node, &element));
+}
+
+static void note_definition(void *context, ir_value value, uint32_t position) {
+    ((coarsener *)context)->unit_of[ir_number(value)] = position + 1;
+}
+
+static void add_source(coarsener *c, unit *user, source from) {
+    const unit_kind *kind = &c->units.at[from.unit].kind;
+    user->kind.ports |= kind->ports;
+    user->kind.is_fed |= kind->is_fed || kind->visit != user->kind.visit;
+    user->source_count++;
+    PUSH(c->scratch, c->sources, from);
+}
+
+static void note_use(void *context, ir_value value, uint32_t position) {
+    coarsener *c = context;
+    const ir_node *node = ir_get(c->graph, value);
+    uint32_t maker = c->unit_of[ir_number(value)];
+    if (node->op == IR_LOAD)
+        c->units.at[position].kind.ports |= 1U << node->detail % 32;
+    if (maker && maker != position + 1)
+        add_source(c, &c->units.at[position], (source){maker - 1, ir_number(value)});
+}
+
+static uint32_t end_of_unit(const thread_step *steps, uint32_t position) {
+    int depth = 0;
+    do {
+        depth += (steps[position].kind == STEP_OPEN) - (steps[position].kind == STEP_CLOSE);
+        position++;
+    } while (depth);
+    return position;
+}
+
+static void find_units(coarsener *c) {
+    const thread_schedule *order = c->out->order;
+    const thread_step *steps = order->steps.at;
+    const bool *is_ordered = ir_ordered_ports(c->scratch, c->graph);
+    uint32_t visit = 0, visit_begin = 0, last_effect = NEVER;
+    for (uint32_t begin = 0, end; begin < order->steps.count; begin = end) {
+        end = end_of_unit(steps, begin);
+        if (is_common_value(c->graph, ir_value_of(steps[begin].node)))
+            continue;
+        ir_tag tag = steps[begin].tag, last = steps[visit_begin].tag;
+        if (tag.joint != last.joint || tag.pass != last.pass || end - visit_begin > LONGEST_VISIT) {
+            visit++;
+            visit_begin = begin;
+        }
+        unit fresh = {{begin, end}, {visit, .needed_by = NEVER}, .first_source = c->sources.count};
+        uint32_t id = PUSH(c->scratch, c->units, fresh);
+        for (uint32_t p = begin; p < end; p++) {
+            const ir_node *node = &c->graph->nodes.at[steps[p].node];
+            visit_definitions(order->outline, &steps[p], note_definition, c, id);
+            visit_uses(order->outline, &steps[p], note_use, c, id);
+            if (node->op != IR_STORE)
+                continue;
+            c->units.at[id].is_free_store = !is_ordered[node->detail];
+            if (is_ordered[node->detail] && last_effect < id)
+                add_source(c, &c->units.at[id], (source){last_effect, 0});
+            last_effect = is_ordered[node->detail] ? id : last_effect;
+        }
+    }
+}
+
+static void find_needs(coarsener *c) {
+    for (uint32_t u = c->units.count; u-- > 0;) {
+        const unit *user = &c->units.at[u];
+        for (uint32_t s = 0; s < user->source_count && !user->is_free_store; s++) {
+            unit_kind *kind = &c->units.at[c->sources.at[user->first_source + s].unit].kind;
+            uint32_t need =
+                kind->visit == user->kind.visit ? user->kind.needed_by : user->kind.visit;
+            kind->needed_by = need < kind->needed_by ? need : kind->needed_by;
+        }
+    }
+    for (uint32_t u = 0; u < c->units.count; u++) {
+        unit *store = &c->units.at[u];
+        if (store->is_free_store && store->source_count)
+            store->kind = c->units.at[c->sources.at[store->first_source].unit].kind;
+    }
+}
+
+static int compare_kinds(const unit_kind *a, const unit_kind *b) {
+    const uint32_t left[] = {a->visit, a->ports, a->is_fed, a->needed_by};
+    const uint32_t right[] = {b->visit, b->ports, b->is_fed, b->needed_by};
+    return compare_in_turn(left, right, COUNT_OF(left));
+}
+
+typedef struct {
+    unit *of;
+} unit_entry;
+
+static int compare_units(const void *left, const void *right) {
+    const unit *a = ((const unit_entry *)left)->of, *b = ((const unit_entry *)right)->of;
+    int order = compare_kinds(&a->kind, &b->kind);
+    return order ? order : a < b ? -1 : 1;
+}
+
+static void add_input(coarsener *c, task *user, uint32_t maker, bool is_new_value) {
+    uint32_t i = 0;
+    while (i < user->inputs.count && user->inputs.at[i].task != maker)
+        i++;
+    if (i == user->inputs.count)
+        PUSH(c->memory, user->inputs, (task_input){maker, 0});
+    user->inputs.at[i].values += is_new_value;
+}
+
+static void gather_tasks(coarsener *c) {
+    task_graph *out = c->out;
+    unit_entry *sorted = NEW(c->scratch, unit_entry, c->units.count);
+    for (uint32_t u = 0; u < c->units.count; u++)
+        sorted[u].of = &c->units.at[u];
+    qsort(sorted, c->units.count, sizeof *sorted, compare_units);
+
+    uint32_t *last_user = NEW(c->scratch, uint32_t, c->graph->nodes.count);
+    for (uint32_t u = 0; u < c->units.count; u++) {
+        unit *member = sorted[u].of;
+        if (!u || compare_kinds(&member->kind, &sorted[u - 1].of->kind))
+            PUSH(c->memory, out->tasks, (task){.work = 1});
+        task *current = &out->tasks.at[member->task = out->tasks.count - 1];
+        PUSH(c->memory, current->ranges, member->range);
+        for (uint32_t p = member->range.begin; p < member->range.end; p++) {
+            const ir_node *node = &c->graph->nodes.at[out->order->steps.at[p].node];
+            current->work += instruction_count(node) * expected_rounds(c->graph, node->region);
+        }
+        for (uint32_t s = 0; s < member->source_count; s++) {
+            source from = c->sources.at[member->first_source + s];
+            if (c->units.at[from.unit].task != member->task)
+                add_input(c, current, c->units.at[from.unit].task,
+                          from.node && last_user[from.node] != out->tasks.count);
+            last_user[from.node] = out->tasks.count;
+        }
+    }
+    out->makers = NEW(c->memory, uint32_t, c->graph->nodes.count);
+    for (uint32_t n = 1; c->units.count && n < c->graph->nodes.count; n++)
+        out->makers[n] = c->unit_of[n] ? 1 + c->units.at[c->unit_of[n] - 1].task : 0;
+}
+
+typedef struct {
+    double level;
+    uint32_t task;
+} ranked_task;
+
+static int higher_first(const void *left, const void *right) {
+    const ranked_task *a = left, *b = right;
+    return a->level != b->level ? (a->level > b->level ? -1 : 1) : a->task < b->task ? -1 : 1;
+}
+
+static void rank_tasks(coarsener *c) {
+    task_graph *out = c->out;
+    ranked_task *ranks = NEW(c->scratch, ranked_task, out->tasks.count);
+    for (uint32_t t = out->tasks.count; t-- > 0;) {
+        task *user = &out->tasks.at[t];
+        ranks[t] = (ranked_task){user->level += user->work, t};
+        for (uint32_t i = 0; i < user->inputs.count; i++) {
+            task *maker = &out->tasks.at[user->inputs.at[i].task];
+            maker->level = fmax(maker->level, user->level);
+        }
+    }
+    qsort(ranks, out->tasks.count, sizeof *ranks, higher_first);
+    out->by_level = NEW(c->memory, uint32_t, out->tasks.count);
+    for (uint32_t t = 0; t < out->tasks.count; t++)
+        out->by_level[t] = ranks[t].task;
+}
+
+const task_graph *coarsen(arena *memory, const thread_schedule *order) {
+    coarsener c = {.memory = memory, .graph = order->outline->graph};
+    c.scratch = arena_child(memory);
+    c.unit_of = NEW(c.scratch, uint32_t, c.graph->nodes.count);
+    c.out = NEW(memory, task_graph, 1);
+    c.out->order = order;
+    find_units(&c);
+    find_needs(&c);
+    gather_tasks(&c);
+    rank_tasks(&c);
+    arena_destroy(c.scratch);
+    return c.out;
+}

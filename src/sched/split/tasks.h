@@ -1,0 +1,41 @@
+/* A thread's steps as a graph of tasks, and the sharing of those tasks among warps. */
+#pragma once
+
+#include "sched/thread/thread.h"
+
+/* Steps that stay together: one statement, or a whole loop. */
+typedef struct {
+    uint32_t begin, end;
+} step_range;
+
+typedef struct {
+    uint32_t task;   /* an earlier one */
+    uint32_t values; /* that come from it; none if it only has to store first */
+} task_input;
+
+typedef struct {
+    VECTOR(step_range) ranges;
+    VECTOR(task_input) inputs;
+    double work;
+    double level; /* the work on the longest path from its start to the end of the graph */
+} task;
+
+typedef struct {
+    const thread_schedule *order;
+    VECTOR(task) tasks;
+    uint32_t *by_level; /* the tasks, highest level first */
+    uint32_t *makers;   /* by node: 1 + the task that defines it, or 0 */
+} task_graph;
+
+/* A constant or a load at a fixed index, which belongs to no task: any warp gets it for itself. */
+bool is_common_value(const ir_graph *graph, ir_value value);
+
+const task_graph *coarsen(arena *memory, const thread_schedule *order);
+
+/* A warp runs the tasks of one superstep by level, and needs nothing that another warp makes in
+ * that superstep. */
+typedef struct {
+    uint32_t warp, superstep; /* supersteps count from 1 */
+} task_place;
+
+const task_place *assign_tasks(arena *memory, const task_graph *graph, uint32_t warps);

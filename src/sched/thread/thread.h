@@ -1,0 +1,23 @@
+/* The thread tier's schedule: one sequence of steps, cut into stages if it is long. */
+#pragma once
+
+#include "sched/step.h"
+#include "sched/thread/moments.h"
+
+typedef struct {
+    const ir_outline *outline;
+    VECTOR(thread_step) steps;
+    uint32_t budget, stage_count;
+    uint32_t *slots; /* by node: 1 + where a value waits between stages, or 0 */
+    uint32_t slot_counts[CROCKET_BOOL + 1]; /* by type */
+    uint32_t peak_live;
+} thread_schedule;
+
+/* Orders the nodes of an unrolled graph so that few values are live at once. */
+thread_schedule *order_for_thread(arena *memory, const ir_outline *outline, round_choice choice);
+
+/* Cuts the steps into stages of at most `budget`, and gives slots to what crosses the cuts. */
+void cut_into_stages(arena *memory, thread_schedule *schedule, uint32_t budget);
+
+/* When the rounds of each outermost map are dealt to so many lanes; 1 for a thread alone. */
+workload thread_workload(const thread_schedule *schedule, uint32_t lanes);

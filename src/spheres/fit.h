@@ -1,0 +1,29 @@
+/* Few balls that enclose one solid. */
+#pragma once
+
+#include "spheres/allowance.h"
+#include "util/watch.h"
+
+static inline void stop_if_asked(watch *watcher) {
+    if (watch_says_stop(watcher))
+        raise_error(CROCKET_INTERRUPTED, "fitting spheres was interrupted");
+}
+
+typedef struct cover cover;
+
+/* It lives in an arena of its own, so covers can work in different threads. It has the solid's own
+ * spheres, which stay as they are, and no others yet. */
+cover *cover_new(arena *parent, const solid *body, double bulge, watch *watcher);
+
+/* Moves and adds balls until they enclose the solid. False if it gives up at more than `most` new
+ * ones. */
+bool cover_complete(cover *c, uint32_t most);
+
+/* Takes away the balls that the others can do without. False as for cover_complete. */
+bool cover_thin(cover *c);
+
+/* Shrinks the balls that pass the spot, so that the cover must be completed again. */
+void cover_tighten(cover *c, tight_spot spot);
+
+/* Of a complete cover: the new balls, each just large enough, in numbers with few digits. */
+ball_list cover_balls(arena *memory, const cover *c);
