@@ -108,7 +108,7 @@ START_TEST(a_slot_laid_over_a_live_one_is_caught) {
     unsigned planted = 0;
     for (const lane_step *step = schedule->steps.at;
          step < schedule->steps.at + schedule->steps.count; step++) {
-        if (step->kind != LANE_MAP || step->writes.count < 2)
+        if (step->kind != LANE_ITEMS || step->writes.count < 2)
             continue;
         lane_schedule spoilt = copy_of_lanes(schedule);
         spoilt.slots.at[step->writes.at[1].slot].first =

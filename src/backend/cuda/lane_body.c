@@ -13,12 +13,11 @@ static void write_plain(lane_writer *w, const lane_step *step) {
     close_block(w);
 }
 
-static void write_map(lane_writer *w, const lane_step *step) {
+static void write_items(lane_writer *w, const lane_step *step) {
     write_line(&w->statements, "// A lane per %s.",
                step->domain == IR_JOINT_DOMAIN ? "joint" : "item");
     declare_keeps(w, step, step->rounds);
-    bool uses_registers = step->keeps.count || step->recalls.count;
-    open_rounds(w, domain_of(w, step)->count, step->rounds, uses_registers ? step->rounds : 1);
+    open_rounds(w, domain_of(w, step)->count, step->rounds, step->is_unrolled ? step->rounds : 1);
     write_item_inputs(w, step);
     write_item_nodes(w, step, 0, step->nodes.count);
     write_item_results(w, step);
@@ -56,7 +55,7 @@ static void write_output(lane_writer *w, const lane_step *step, bool has_codes) 
 }
 
 static bool only_loads(const lane_writer *w, const lane_step *step) {
-    bool only = step->kind == LANE_MAP;
+    bool only = step->kind == LANE_ITEMS && !step->assignments.count;
     for (uint32_t i = 0; only && i < step->nodes.count; i++) {
         ir_op op = w->statements.base.graph->nodes.at[step->nodes.at[i]].op;
         only = op == IR_ITEM || op == IR_PICK;
@@ -73,7 +72,7 @@ static void write_steps(lane_writer *w) {
     for (const lane_step *step = steps; step < end; step++)
         if (step->kind == LANE_OUTPUT && has_codes)
             write_early_codes(w, step);
-        else if (step->kind == LANE_LEVELS && !step->is_reseated)
+        else if (step->kind == LANE_LEVELS && !step->is_packed)
             write_early_places(w, step);
 
     for (const lane_step *step = steps; step < end; step++) {
@@ -90,7 +89,7 @@ static void write_steps(lane_writer *w) {
                 &(thread_step){ir_number(w->statements.base.graph->regions.at[step->subject].end),
                                step->kind == LANE_OPEN ? STEP_OPEN : STEP_CLOSE, .tag.joint = -1});
             break;
-        case LANE_MAP: write_map(w, step); break;
+        case LANE_ITEMS: write_items(w, step); break;
         case LANE_SUMS: write_sums(w, step); break;
         case LANE_LEVELS: write_levels(w, step); break;
         case LANE_OUTPUT: write_output(w, step, has_codes); break;

@@ -24,11 +24,17 @@ const ir_domain *domain_of(const lane_writer *w, const lane_step *step) {
     return &w->statements.base.graph->domains.at[step->domain];
 }
 
+static void declare_field(lane_writer *w, const char *name, uint32_t node, uint32_t rounds) {
+    write_line(&w->statements, "%s %s%u[%u];",
+               cpp_type_names[w->statements.base.graph->nodes.at[node].type], name, node, rounds);
+}
+
 void declare_keeps(lane_writer *w, const lane_step *step, uint32_t rounds) {
     for (uint32_t i = 0; i < step->keeps.count; i++)
-        write_line(&w->statements, "%s kept%u[%u];",
-                   cpp_type_names[w->statements.base.graph->nodes.at[step->keeps.at[i]].type],
-                   step->keeps.at[i], rounds);
+        declare_field(w, "kept", step->keeps.at[i], rounds);
+    for (uint32_t i = 0; i < step->assignments.count; i++)
+        if (step->assignments.at[i].is_first)
+            declare_field(w, "carried", step->assignments.at[i].carry, rounds);
 }
 
 /* The compiler merges interleaved reads only if it knows that their index cannot wrap round. */
@@ -106,7 +112,12 @@ static void write_item_pick(lane_writer *w, const ir_node *node) {
 static void write_node(lane_writer *w, uint32_t n) {
     statement_writer *s = &w->statements;
     const ir_node *node = &s->base.graph->nodes.at[n];
-    if (node->op == IR_STORE) {
+    uint32_t carry = carried_field(s->base.graph, n);
+    if (carry) {
+        start_line(s, "");
+        write_definition(s, ir_value_of(n), "const ");
+        text_printf(s->base.out, "carried%u[round]", carry);
+    } else if (node->op == IR_STORE) {
         start_line(s, "if (lane == 0) ");
         write_expression(&s->base, node);
     } else if (node->op == IR_ITEM || node->op == IR_PICK || node->op == IR_TAKE) {
@@ -144,18 +155,25 @@ void write_item_inputs(lane_writer *w, const lane_step *step) {
 
 void write_item_nodes(lane_writer *w, const lane_step *step, uint32_t begin, uint32_t end) {
     for (uint32_t i = begin; i < end; i++)
-        if (w->statements.base.graph->nodes.at[step->nodes.at[i]].op != IR_CARRY)
+        if (step->kind != LANE_LEVELS ||
+            w->statements.base.graph->nodes.at[step->nodes.at[i]].op != IR_CARRY)
             write_node(w, step->nodes.at[i]);
+}
+
+static void set_field(lane_writer *w, const char *name, uint32_t node, ir_value value) {
+    start_line(&w->statements, "");
+    text_printf(w->statements.base.out, "%s%u[round] = ", name, node);
+    write_then(&w->statements, value, ";\n");
 }
 
 void write_item_results(lane_writer *w, const lane_step *step) {
     statement_writer *s = &w->statements;
-    for (uint32_t i = 0; i < step->keeps.count; i++) {
-        start_line(s, "");
-        text_printf(s->base.out, "kept%u[round] = ", step->keeps.at[i]);
-        write_then(s, ir_value_of(step->keeps.at[i]), ";\n");
-    }
+    for (uint32_t i = 0; i < step->keeps.count; i++)
+        set_field(w, "kept", step->keeps.at[i], ir_value_of(step->keeps.at[i]));
     for (uint32_t i = 0; i < step->writes.count; i++)
         write_cell_store(s, step->writes.at[i].value, cell_of(w, step->writes.at[i].slot, "item"),
                          1);
+    for (uint32_t i = 0; i < step->assignments.count; i++)
+        set_field(w, "carried", step->assignments.at[i].carry,
+                  assigned_value(s->base.graph, step->assignments.at[i]));
 }

@@ -82,9 +82,9 @@ static relatives relatives_of(const lane_writer *w, const lane_step *step) {
 
 void write_early_places(lane_writer *w, const lane_step *step) {
     uint32_t count = domain_of(w, step)->count, *levels = NEW(w->scratch, uint32_t, count);
-    for (uint32_t seat = 0; seat < step->rounds * step->width; seat++)
-        if (step->items[seat] < count)
-            levels[step->items[seat]] = seat / step->width;
+    for (uint32_t place = 0; place < step->rounds * step->width; place++)
+        if (step->items[place] < count)
+            levels[step->items[place]] = place / step->width;
     write_line(&w->statements, "const unsigned level%u = lane < %u ? %s : %uU;", step->subject,
                count, by_item(w, step, levels, "lane"), step->rounds);
     write_line(&w->statements, "const unsigned relatives%u = lane < %u ? %s : 0U;", step->subject,
@@ -119,8 +119,8 @@ static void write_carries(lane_writer *w, const lane_step *step) {
         }
 
     relatives of = relatives_of(w, step);
-    const char *word = step->is_reseated ? by_item(w, step, of.words, "item")
-                                         : arena_printf(w->scratch, "relatives%u", step->subject);
+    const char *word = step->is_packed ? by_item(w, step, of.words, "item")
+                                       : arena_printf(w->scratch, "relatives%u", step->subject);
     open_block(w, arena_printf(w->scratch, "if (unsigned rest = %s)", word));
     write_taking(w, step, of.bits, false);
     if (goes_up(w, step)) {
@@ -136,14 +136,14 @@ static void write_carries(lane_writer *w, const lane_step *step) {
 
 static void open_level(lane_writer *w, const lane_step *step) {
     statement_writer *s = &w->statements;
-    if (!step->is_reseated) {
+    if (!step->is_packed) {
         open_block(w, arena_printf(w->scratch, "if (level == level%u)", step->subject));
         write_line(s, "[[maybe_unused]] const unsigned item = lane, round = 0;");
         return;
     }
-    const char *seat = arena_printf(w->scratch, "(%u * level + lane)", step->width);
+    const char *place = arena_printf(w->scratch, "(%u * level + lane)", step->width);
     write_line(s, "const unsigned item = lane < %u ? %s : %uU;", step->width,
-               number_at(&w->tables, step->items, (size_t)step->rounds * step->width, seat),
+               number_at(&w->tables, step->items, (size_t)step->rounds * step->width, place),
                domain_of(w, step)->count);
     open_block(w, arena_printf(w->scratch, "if (item < %u)", domain_of(w, step)->count));
 }

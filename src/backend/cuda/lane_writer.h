@@ -24,7 +24,7 @@ void open_rounds(lane_writer *w, size_t count, uint32_t rounds, uint32_t unrolle
 /* The registers in which a step leaves fields for later ones. */
 void declare_keeps(lane_writer *w, const lane_step *step, uint32_t rounds);
 
-/* The reads and the nodes of a step, carries aside; then its writes. */
+/* The reads and the nodes of a step, a scan's carries aside; then all that it leaves. */
 void write_item_inputs(lane_writer *w, const lane_step *step);
 void write_item_nodes(lane_writer *w, const lane_step *step, uint32_t begin, uint32_t end);
 void write_item_results(lane_writer *w, const lane_step *step);
@@ -48,5 +48,5 @@ void write_gathered(lane_writer *w, gathering from, const char *code);
 void write_sums(lane_writer *w, const lane_step *step);
 void write_levels(lane_writer *w, const lane_step *step);
 
-/* A lane's level and relatives in a scan that does not reseat, to be read at the body's start. */
+/* A lane's level and relatives in a scan that is not packed, to be read at the body's start. */
 void write_early_places(lane_writer *w, const lane_step *step);

@@ -1,4 +1,4 @@
-/* From heights to steps. Nodes of one height need no exchange among themselves, so those over one
+/* From phases to steps. Nodes of one phase need no exchange among themselves, so those over one
  * domain make one step. */
 #include "sched/lanes/passes.h"
 
@@ -10,20 +10,23 @@
 typedef struct {
     arena *memory, *scratch;
     const ir_graph *graph;
-    const lane_heights *analysis;
+    const lane_analysis *analysis;
     lane_schedule *schedule;
     uint32_t *makers, *present_in; /* by node: 1 + a step */
     uint32_t *term_slots;          /* by node: for the carry of a sum */
     bool *is_kept;
 } builder;
 
-/* The greatest height runs first. Within one, the kinds of step keep the order of their
+/* What an entry asks for its node. All but the first are for carries. */
+typedef enum { COMPUTE, WRITE_TERM, ASSIGN_FIRST, ASSIGN_NEXT } entry_action;
+
+/* The greatest phase runs first. Within one, the kinds of step keep the order of their
  * enumeration. */
 typedef struct {
-    uint32_t height;
+    uint32_t phase;
     lane_step_kind kind;
     uint32_t domain, place, node;
-    bool is_term; /* the node is a sum's carry, and the work is to write its term */
+    entry_action action;
 } entry;
 
 static lane_step *current_step(const builder *b) {
@@ -87,18 +90,24 @@ static void bring(builder *b, ir_value value) {
         return;
     }
     b->present_in[n] = b->schedule->steps.count;
-    bool from_scan = b->analysis->in_core[n];
+    bool from_scan = b->analysis->in_recurrence[n];
     bool changes_lane = (from_scan && b->analysis->only_adds[node->region]) ||
-                        ((in_scan || from_scan) && must_reseat(b->analysis, node->domain));
+                        ((in_scan || from_scan) && must_pack(b->analysis, node->domain));
     if (changes_lane || !stays_in_registers(b->analysis, node->domain)) {
         lane_transfer read = {ir_unsigned(value), slot_for(b, n, READ_IN_PLACE)};
         PUSH(b->memory, current_step(b)->reads, read);
         return;
     }
+    lane_step *maker = &b->schedule->steps.at[b->makers[n] - 1];
     PUSH(b->memory, current_step(b)->recalls, n);
     if (!b->is_kept[n])
-        PUSH(b->memory, b->schedule->steps.at[b->makers[n] - 1].keeps, n);
-    b->is_kept[n] = true;
+        PUSH(b->memory, maker->keeps, n);
+    b->is_kept[n] = maker->is_unrolled = current_step(b)->is_unrolled = true;
+}
+
+/* A carried field of many rounds is an array in the lane's own memory. */
+static void touch_carried_field(builder *b) {
+    current_step(b)->is_unrolled |= stays_in_registers(b->analysis, current_step(b)->domain);
 }
 
 static void compute(builder *b, uint32_t n) {
@@ -108,6 +117,10 @@ static void compute(builder *b, uint32_t n) {
     if (is_given || b->present_in[n] == b->schedule->steps.count)
         return;
     unsigned arity = node->op == IR_CARRY ? 1 : ir_ops[node->op].arity;
+    if (carried_field(b->graph, n)) {
+        touch_carried_field(b);
+        arity = 0;
+    }
     for (unsigned i = node->op == IR_TAKE; i < arity; i++)
         bring(b, node->args[i]);
     if (node->op == IR_TAKE)
@@ -138,14 +151,14 @@ static void add_sums(builder *b, uint32_t id) {
 
 static void add_levels(builder *b, uint32_t id) {
     lane_step *step = add_step(b, LANE_LEVELS, b->graph->regions.at[id].domain, id);
-    step->is_reseated = must_reseat(b->analysis, step->domain);
+    step->is_packed = must_pack(b->analysis, step->domain);
     plan_levels(b->memory, b->graph, b->schedule->lanes, step);
     FOR_EACH_MEMBER (member, b->schedule->outline, id)
         if (b->graph->nodes.at[*member].op == IR_CARRY)
             bring(b, b->graph->nodes.at[*member].args[0]);
     current_step(b)->first_carry = current_step(b)->nodes.count;
     FOR_EACH_MEMBER (member, b->schedule->outline, id)
-        if (b->analysis->in_core[*member]) {
+        if (b->analysis->in_recurrence[*member]) {
             compute(b, *member);
             b->makers[*member] = b->schedule->steps.count;
         }
@@ -157,36 +170,64 @@ static void add_levels(builder *b, uint32_t id) {
 
 static int compare_entries(const void *left, const void *right) {
     const entry *a = left, *b = right;
-    const uint32_t first[] = {b->height, a->kind, a->domain, a->is_term, a->place, a->node};
-    const uint32_t second[] = {a->height, b->kind, b->domain, b->is_term, b->place, b->node};
+    const uint32_t first[] = {b->phase, a->kind, a->domain, a->action, a->place, a->node};
+    const uint32_t second[] = {a->phase, b->kind, b->domain, b->action, b->place, b->node};
     return compare_in_turn(first, second, COUNT_OF(first));
 }
 
 typedef VECTOR(entry) entry_list;
 
+static lane_step_kind kind_of(const builder *b, const ir_node *node) {
+    if (node->op != IR_END)
+        return node->domain ? LANE_ITEMS : LANE_PLAIN;
+    if (!ir_is_scan(&b->graph->regions.at[node->detail]))
+        return LANE_OPEN;
+    return b->analysis->only_adds[node->detail] ? LANE_SUMS : LANE_LEVELS;
+}
+
+/* An entry for each field that a scan or a loop carries. */
+static void add_carry_entries(const builder *b, entry_list *entries, uint32_t region,
+                              uint32_t phase, uint32_t place, entry_action action) {
+    FOR_EACH_MEMBER (member, b->schedule->outline, region) {
+        const ir_node *node = &b->graph->nodes.at[*member];
+        if (node->op == IR_CARRY && node->domain)
+            PUSH(b->scratch, *entries,
+                 (entry){phase, LANE_ITEMS, node->domain, place, *member, action});
+    }
+}
+
 static entry_list sorted_entries(const builder *b, uint32_t id) {
     entry_list entries = {0};
     for (uint32_t place = 0; place < b->analysis->members[id].count; place++) {
-        uint32_t n = b->analysis->members[id].at[place], height = b->analysis->heights[n];
+        uint32_t n = b->analysis->members[id].at[place], phase = b->analysis->phases[n];
         const ir_node *node = &b->graph->nodes.at[n];
-        lane_step_kind kind = node->domain ? LANE_MAP : LANE_PLAIN;
-        if (node->op == IR_END)
-            kind = !ir_is_scan(&b->graph->regions.at[node->detail]) ? LANE_OPEN
-                   : b->analysis->only_adds[node->detail]           ? LANE_SUMS
-                                                                    : LANE_LEVELS;
-        if (height)
-            PUSH(b->scratch, entries, (entry){height, kind, node->domain, place, n, false});
-        if (!height || kind != LANE_SUMS)
+        if (!phase)
             continue;
-        FOR_EACH_MEMBER (member, b->schedule->outline, node->detail)
-            if (b->graph->nodes.at[*member].op == IR_CARRY)
-                PUSH(b->scratch, entries,
-                     (entry){height + 1, LANE_MAP, b->graph->nodes.at[*member].domain, place,
-                             *member, true});
+        lane_step_kind kind = kind_of(b, node);
+        PUSH(b->scratch, entries, (entry){phase, kind, node->domain, place, n, COMPUTE});
+        if (kind == LANE_SUMS || kind == LANE_OPEN)
+            add_carry_entries(b, &entries, node->detail, phase + 1, place,
+                              kind == LANE_SUMS ? WRITE_TERM : ASSIGN_FIRST);
     }
+    add_carry_entries(b, &entries, id, 1, 0, ASSIGN_NEXT);
     if (entries.count)
         qsort(entries.at, entries.count, sizeof *entries.at, compare_entries);
     return entries;
+}
+
+static void add_to_step(builder *b, const entry *e) {
+    if (e->action == COMPUTE) {
+        compute(b, e->node);
+        b->makers[e->node] = b->schedule->steps.count;
+    } else if (e->action == WRITE_TERM) {
+        write_value(b, term_of(b->graph, ir_value_of(e->node)),
+                    b->term_slots[e->node] = new_slot(b, e->node));
+    } else {
+        lane_assignment assignment = {e->node, e->action == ASSIGN_FIRST};
+        bring(b, assigned_value(b->graph, assignment));
+        touch_carried_field(b);
+        PUSH(b->memory, current_step(b)->assignments, assignment);
+    }
 }
 
 static void add_region(builder *b, uint32_t id) {
@@ -204,17 +245,11 @@ static void add_region(builder *b, uint32_t id) {
             (e->kind == LANE_SUMS ? add_sums : add_levels)(b, subject);
             continue;
         }
-        if (!i || e->height != e[-1].height || e->kind != e[-1].kind || e->domain != e[-1].domain) {
+        if (!i || e->phase != e[-1].phase || e->kind != e[-1].kind || e->domain != e[-1].domain) {
             add_step(b, e->kind, e->domain, 0);
             share_out(b, e->domain ? b->graph->domains.at[e->domain].count : b->schedule->lanes);
         }
-        if (e->is_term) {
-            write_value(b, term_of(b->graph, ir_value_of(e->node)),
-                        b->term_slots[e->node] = new_slot(b, e->node));
-        } else {
-            compute(b, e->node);
-            b->makers[e->node] = b->schedule->steps.count;
-        }
+        add_to_step(b, e);
     }
 }
 
@@ -225,7 +260,7 @@ lane_schedule *schedule_lanes(arena *memory, const ir_outline *rolled, uint32_t 
         (lane_schedule){rolled, lanes, .slot_of = NEW(memory, uint32_t, graph->nodes.count),
                         .passed = NEW(memory, uint32_t, graph->nodes.count)};
     PUSH(memory, b.schedule->slots, (lane_slot){0});
-    b.analysis = measure_heights(b.scratch, rolled, lanes);
+    b.analysis = analyse_lanes(b.scratch, rolled, lanes);
     b.makers = NEW(b.scratch, uint32_t, graph->nodes.count);
     b.present_in = NEW(b.scratch, uint32_t, graph->nodes.count);
     b.term_slots = NEW(b.scratch, uint32_t, graph->nodes.count);

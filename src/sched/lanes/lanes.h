@@ -1,6 +1,7 @@
 /* The schedule of the warp and block tiers: a group of lanes works on one problem, from the rolled
  * graph. Item k of a field belongs to lane k % lanes, and every lane computes every plain scalar.
- * Values go from one item to another through slots of shared memory. */
+ * Values go from one item to another through slots of shared memory. A field that a loop carries
+ * stays with its lanes, in variables of their own. */
 #pragma once
 
 #include "sched/step.h"
@@ -9,7 +10,7 @@ typedef enum {
     LANE_PLAIN, /* all lanes run the nodes; lane 0 does the stores and the writes */
     LANE_OPEN,  /* a loop, which all lanes go round together */
     LANE_CLOSE,
-    LANE_MAP,    /* lane = item */
+    LANE_ITEMS,  /* lane = item */
     LANE_SUMS,   /* a scan that only adds: lane = component, with the tree unrolled in registers */
     LANE_LEVELS, /* any other scan: lane = item, with a barrier between rounds */
     LANE_OUTPUT, /* lane = element of a port */
@@ -31,10 +32,17 @@ typedef struct {
     uint32_t slot;
 } lane_transfer;
 
+/* Gives a loop's carried field its first value before the loop, or its next at a round's end. */
+typedef struct {
+    uint32_t carry;
+    bool is_first;
+} lane_assignment;
+
 typedef VECTOR(uint32_t) number_list;
 
 /* An item's work, in order: recall fields from the lane's registers, read others from their slots,
- * run the nodes, keep, and write. In sums, component c turns read c into write c, in place. */
+ * run the nodes, keep, write, and assign. In sums, component c turns read c into write c, in place.
+ */
 typedef struct {
     lane_step_kind kind;
     uint32_t domain;
@@ -42,8 +50,10 @@ typedef struct {
     uint32_t width, rounds;
     number_list recalls, nodes, keeps;
     VECTOR(lane_transfer) reads, writes;
+    VECTOR(lane_assignment) assignments;
+    bool is_unrolled;      /* its rounds index arrays that are meant to be registers */
     number_list fetches;   /* the slots that it reads at items not its own */
-    bool is_reseated;      /* of levels: items leave their own lanes for seats in the first warp */
+    bool is_packed;        /* of levels: items leave their own lanes for those of the first warp */
     const uint32_t *items; /* of levels: by round, then by lane; the item count if idle */
     uint32_t first_carry;  /* of levels: the nodes before it give the carries their first values */
     const ir_value *elements; /* of an output */
@@ -64,7 +74,7 @@ lane_schedule *schedule_lanes(arena *memory, const ir_outline *rolled, uint32_t 
 /* The first fault, or null: see ledger.h. */
 const char *verify_lanes(arena *memory, const lane_schedule *schedule);
 
-/* ---- lane_values.c: how a pick, a take or an output finds its value ---- */
+/* ---- values.c: how a pick, a take or an output finds its value ---- */
 
 typedef struct {
     uint32_t node, item;
@@ -75,6 +85,13 @@ lane_source source_of(const ir_graph *graph, ir_value scalar);
 
 /* Whether a node picks among scalars that wait in shared memory. */
 bool is_gather(const ir_graph *graph, const ir_node *node);
+
+/* For a field that a loop carries, or that is a loop's result: the carry's node. Otherwise 0. */
+uint32_t carried_field(const ir_graph *graph, uint32_t node);
+
+static inline ir_value assigned_value(const ir_graph *graph, lane_assignment assignment) {
+    return graph->nodes.at[assignment.carry].args[!assignment.is_first];
+}
 
 /* Whether a node is a field of constants. */
 bool is_constant_field(const ir_graph *graph, const ir_node *node);

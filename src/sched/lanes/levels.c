@@ -41,7 +41,7 @@ void plan_levels(arena *memory, const ir_graph *graph, uint32_t lanes, lane_step
     arena *scratch = arena_child(memory);
     const ranked_item *ranks = rank_items(scratch, tree);
     uint32_t *rounds = NEW(scratch, uint32_t, tree->count),
-             *seats = NEW(scratch, uint32_t, tree->count);
+             *lane_of = NEW(scratch, uint32_t, tree->count);
     uint32_t *filled = NEW(scratch, uint32_t, tree->count + 1);
     uint32_t *skips = NEW(scratch, uint32_t, tree->count + 1);
     scan->width = scan->rounds = 0;
@@ -50,9 +50,9 @@ void plan_levels(arena *memory, const ir_graph *graph, uint32_t lanes, lane_step
         int parent = tree->parents[item];
         uint32_t round = rounds[item] =
             first_open_round(skips, parent < 0 ? 0 : rounds[parent] + 1);
-        seats[item] = scan->is_reseated ? filled[round]++ : item;
+        lane_of[item] = scan->is_packed ? filled[round]++ : item;
         skips[round] = filled[round] == lanes || filled[round] == WARP_SIZE;
-        scan->width = seats[item] < scan->width ? scan->width : seats[item] + 1;
+        scan->width = lane_of[item] < scan->width ? scan->width : lane_of[item] + 1;
         scan->rounds += round == scan->rounds;
     }
 
@@ -61,7 +61,7 @@ void plan_levels(arena *memory, const ir_graph *graph, uint32_t lanes, lane_step
     for (uint32_t i = 0; i < scan->rounds * scan->width; i++)
         items[i] = tree->count;
     for (uint32_t k = 0; k < tree->count; k++)
-        items[(up ? scan->rounds - 1 - rounds[k] : rounds[k]) * scan->width + seats[k]] = k;
+        items[(up ? scan->rounds - 1 - rounds[k] : rounds[k]) * scan->width + lane_of[k]] = k;
     scan->items = items;
     arena_destroy(scratch);
 }

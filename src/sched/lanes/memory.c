@@ -35,7 +35,7 @@ static void add_barrier(placer *p, bool for_loop) {
 
 /* Whether item k of a step is the work of lane k % lanes. */
 static bool keeps_lanes(const lane_step *step) {
-    return step->kind == LANE_MAP || (step->kind == LANE_LEVELS && !step->is_reseated);
+    return step->kind == LANE_ITEMS || (step->kind == LANE_LEVELS && !step->is_packed);
 }
 
 static bool output_needs_barrier(const placer *p, const lane_step *step) {
@@ -121,7 +121,8 @@ static uint32_t place_step(placer *p, uint32_t position) {
         return place_loop(p, position);
     if (needs_barrier(p, step))
         add_barrier(p, false);
-    if (step->nodes.count || step->writes.count || step->kind == LANE_OUTPUT)
+    if (step->nodes.count || step->writes.count || step->assignments.count ||
+        step->kind == LANE_OUTPUT)
         PUSH(p->memory, p->schedule->steps, *step);
     note_accesses(p, position);
     return position + 1;

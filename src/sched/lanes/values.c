@@ -25,6 +25,13 @@ bool is_gather(const ir_graph *graph, const ir_node *node) {
            !is_load_list(graph, &graph->lists.at[node->detail]);
 }
 
+uint32_t carried_field(const ir_graph *graph, uint32_t node) {
+    const ir_node *field = &graph->nodes.at[node];
+    if (!field->domain || ir_is_scan(&graph->regions.at[field->region]))
+        return 0;
+    return field->op == IR_CARRY ? node : field->op == IR_RESULT ? ir_number(field->args[1]) : 0;
+}
+
 bool is_constant_field(const ir_graph *graph, const ir_node *node) {
     return node->op == IR_PICK && graph->lists.at[node->detail].all_constant &&
            ir_get(graph, node->args[0])->op == IR_ITEM && !ir_is_negated(node->args[0]);

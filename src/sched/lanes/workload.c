@@ -23,11 +23,13 @@ static round_cost cost_of_round(const lane_schedule *schedule, const lane_step *
                             2 * items * step->width / WARP_SIZE, 0};
     }
     round_cost cost = {step->kind == LANE_LEVELS ? per_level : per_step,
-                       step->reads.count + step->writes.count, step->is_reseated};
+                       step->reads.count + step->writes.count, step->is_packed};
     cost.instructions += cost.accesses / values_per_access;
     bool loads = false;
     for (uint32_t i = 0; i < step->nodes.count; i++) {
         const ir_node *node = &graph->nodes.at[step->nodes.at[i]];
+        if (step->is_unrolled && carried_field(graph, step->nodes.at[i]))
+            continue;
         bool is_read = node->op == IR_TAKE || node->op == IR_CARRY;
         cost.instructions += is_read ? 1 / values_per_access : instruction_count(node);
         bool is_load = node->op == IR_PICK || node->op == IR_LOAD;

@@ -15,7 +15,7 @@ typedef struct {
     const task_graph *tasks;
     const task_place *places;
     split_schedule *schedule;
-    uint32_t *sequence; /* the tasks by superstep, then by level */
+    uint32_t *sequence; /* the tasks by wave, then by level */
     uint32_t *epochs;   /* by task */
     uint32_t last_epoch;
     VECTOR(interval) intervals;
@@ -51,14 +51,14 @@ static bool needs_barrier(const splitter *s, uint32_t id) {
     return false;
 }
 
-/* A superstep starts with a barrier only if it needs what another warp made since the last one. */
+/* A wave starts with a barrier only if it needs what another warp made since the last one. */
 static void find_epochs(splitter *s) {
-    for (uint32_t superstep = 1, count = 0; count < s->tasks->tasks.count; superstep++) {
+    for (uint32_t wave = 1, count = 0; count < s->tasks->tasks.count; wave++) {
         uint32_t first = count;
         bool is_needed = false;
         for (uint32_t rank = 0; rank < s->tasks->tasks.count; rank++) {
             uint32_t id = s->tasks->by_level[rank];
-            if (s->places[id].superstep == superstep)
+            if (s->places[id].wave == wave)
                 is_needed |= needs_barrier(s, s->sequence[count++] = id);
         }
         s->last_epoch += is_needed;

@@ -37,7 +37,7 @@ typedef struct {
     VECTOR(unit) units;
     VECTOR(source) sources;
     uint32_t *unit_of; /* by node: 1 + the unit that defines it */
-} coarsener;
+} task_finder;
 
 bool is_common_value(const ir_graph *graph, ir_value value) {
     const ir_node *node = ir_get(graph, value);
@@ -47,25 +47,25 @@ bool is_common_value(const ir_graph *graph, ir_value value) {
 }
 
 static void note_definition(void *context, ir_value value, uint32_t position) {
-    ((coarsener *)context)->unit_of[ir_number(value)] = position + 1;
+    ((task_finder *)context)->unit_of[ir_number(value)] = position + 1;
 }
 
-static void add_source(coarsener *c, unit *user, source from) {
-    const unit_kind *kind = &c->units.at[from.unit].kind;
+static void add_source(task_finder *f, unit *user, source from) {
+    const unit_kind *kind = &f->units.at[from.unit].kind;
     user->kind.ports |= kind->ports;
     user->kind.is_fed |= kind->is_fed || kind->visit != user->kind.visit;
     user->source_count++;
-    PUSH(c->scratch, c->sources, from);
+    PUSH(f->scratch, f->sources, from);
 }
 
 static void note_use(void *context, ir_value value, uint32_t position) {
-    coarsener *c = context;
-    const ir_node *node = ir_get(c->graph, value);
-    uint32_t maker = c->unit_of[ir_number(value)];
+    task_finder *f = context;
+    const ir_node *node = ir_get(f->graph, value);
+    uint32_t maker = f->unit_of[ir_number(value)];
     if (node->op == IR_LOAD)
-        c->units.at[position].kind.ports |= 1U << node->detail % 32;
+        f->units.at[position].kind.ports |= 1U << node->detail % 32;
     if (maker && maker != position + 1)
-        add_source(c, &c->units.at[position], (source){maker - 1, ir_number(value)});
+        add_source(f, &f->units.at[position], (source){maker - 1, ir_number(value)});
 }
 
 static uint32_t end_of_unit(const thread_step *steps, uint32_t position) {
@@ -77,50 +77,50 @@ static uint32_t end_of_unit(const thread_step *steps, uint32_t position) {
     return position;
 }
 
-static void find_units(coarsener *c) {
-    const thread_schedule *order = c->out->order;
+static void find_units(task_finder *f) {
+    const thread_schedule *order = f->out->order;
     const thread_step *steps = order->steps.at;
-    const bool *is_ordered = ir_ordered_ports(c->scratch, c->graph);
+    const bool *is_ordered = ir_ordered_ports(f->scratch, f->graph);
     uint32_t visit = 0, visit_begin = 0, last_effect = NEVER;
     for (uint32_t begin = 0, end; begin < order->steps.count; begin = end) {
         end = end_of_unit(steps, begin);
-        if (is_common_value(c->graph, ir_value_of(steps[begin].node)))
+        if (is_common_value(f->graph, ir_value_of(steps[begin].node)))
             continue;
         ir_tag tag = steps[begin].tag, last = steps[visit_begin].tag;
         if (tag.joint != last.joint || tag.pass != last.pass || end - visit_begin > LONGEST_VISIT) {
             visit++;
             visit_begin = begin;
         }
-        unit fresh = {{begin, end}, {visit, .needed_by = NEVER}, .first_source = c->sources.count};
-        uint32_t id = PUSH(c->scratch, c->units, fresh);
+        unit fresh = {{begin, end}, {visit, .needed_by = NEVER}, .first_source = f->sources.count};
+        uint32_t id = PUSH(f->scratch, f->units, fresh);
         for (uint32_t p = begin; p < end; p++) {
-            const ir_node *node = &c->graph->nodes.at[steps[p].node];
-            visit_definitions(order->outline, &steps[p], note_definition, c, id);
-            visit_uses(order->outline, &steps[p], note_use, c, id);
+            const ir_node *node = &f->graph->nodes.at[steps[p].node];
+            visit_definitions(order->outline, &steps[p], note_definition, f, id);
+            visit_uses(order->outline, &steps[p], note_use, f, id);
             if (node->op != IR_STORE)
                 continue;
-            c->units.at[id].is_free_store = !is_ordered[node->detail];
+            f->units.at[id].is_free_store = !is_ordered[node->detail];
             if (is_ordered[node->detail] && last_effect < id)
-                add_source(c, &c->units.at[id], (source){last_effect, 0});
+                add_source(f, &f->units.at[id], (source){last_effect, 0});
             last_effect = is_ordered[node->detail] ? id : last_effect;
         }
     }
 }
 
-static void find_needs(coarsener *c) {
-    for (uint32_t u = c->units.count; u-- > 0;) {
-        const unit *user = &c->units.at[u];
+static void find_needs(task_finder *f) {
+    for (uint32_t u = f->units.count; u-- > 0;) {
+        const unit *user = &f->units.at[u];
         for (uint32_t s = 0; s < user->source_count && !user->is_free_store; s++) {
-            unit_kind *kind = &c->units.at[c->sources.at[user->first_source + s].unit].kind;
+            unit_kind *kind = &f->units.at[f->sources.at[user->first_source + s].unit].kind;
             uint32_t need =
                 kind->visit == user->kind.visit ? user->kind.needed_by : user->kind.visit;
             kind->needed_by = need < kind->needed_by ? need : kind->needed_by;
         }
     }
-    for (uint32_t u = 0; u < c->units.count; u++) {
-        unit *store = &c->units.at[u];
+    for (uint32_t u = 0; u < f->units.count; u++) {
+        unit *store = &f->units.at[u];
         if (store->is_free_store && store->source_count)
-            store->kind = c->units.at[c->sources.at[store->first_source].unit].kind;
+            store->kind = f->units.at[f->sources.at[store->first_source].unit].kind;
     }
 }
 
@@ -140,44 +140,44 @@ static int compare_units(const void *left, const void *right) {
     return order ? order : a < b ? -1 : 1;
 }
 
-static void add_input(coarsener *c, task *user, uint32_t maker, bool is_new_value) {
+static void add_input(task_finder *f, task *user, uint32_t maker, bool is_new_value) {
     uint32_t i = 0;
     while (i < user->inputs.count && user->inputs.at[i].task != maker)
         i++;
     if (i == user->inputs.count)
-        PUSH(c->memory, user->inputs, (task_input){maker, 0});
+        PUSH(f->memory, user->inputs, (task_input){maker, 0});
     user->inputs.at[i].values += is_new_value;
 }
 
-static void gather_tasks(coarsener *c) {
-    task_graph *out = c->out;
-    unit_entry *sorted = NEW(c->scratch, unit_entry, c->units.count);
-    for (uint32_t u = 0; u < c->units.count; u++)
-        sorted[u].of = &c->units.at[u];
-    qsort(sorted, c->units.count, sizeof *sorted, compare_units);
+static void gather_tasks(task_finder *f) {
+    task_graph *out = f->out;
+    unit_entry *sorted = NEW(f->scratch, unit_entry, f->units.count);
+    for (uint32_t u = 0; u < f->units.count; u++)
+        sorted[u].of = &f->units.at[u];
+    qsort(sorted, f->units.count, sizeof *sorted, compare_units);
 
-    uint32_t *last_user = NEW(c->scratch, uint32_t, c->graph->nodes.count);
-    for (uint32_t u = 0; u < c->units.count; u++) {
+    uint32_t *last_user = NEW(f->scratch, uint32_t, f->graph->nodes.count);
+    for (uint32_t u = 0; u < f->units.count; u++) {
         unit *member = sorted[u].of;
         if (!u || compare_kinds(&member->kind, &sorted[u - 1].of->kind))
-            PUSH(c->memory, out->tasks, (task){.work = 1});
+            PUSH(f->memory, out->tasks, (task){.work = 1});
         task *current = &out->tasks.at[member->task = out->tasks.count - 1];
-        PUSH(c->memory, current->ranges, member->range);
+        PUSH(f->memory, current->ranges, member->range);
         for (uint32_t p = member->range.begin; p < member->range.end; p++) {
-            const ir_node *node = &c->graph->nodes.at[out->order->steps.at[p].node];
-            current->work += instruction_count(node) * expected_rounds(c->graph, node->region);
+            const ir_node *node = &f->graph->nodes.at[out->order->steps.at[p].node];
+            current->work += instruction_count(node) * expected_rounds(f->graph, node->region);
         }
         for (uint32_t s = 0; s < member->source_count; s++) {
-            source from = c->sources.at[member->first_source + s];
-            if (c->units.at[from.unit].task != member->task)
-                add_input(c, current, c->units.at[from.unit].task,
+            source from = f->sources.at[member->first_source + s];
+            if (f->units.at[from.unit].task != member->task)
+                add_input(f, current, f->units.at[from.unit].task,
                           from.node && last_user[from.node] != out->tasks.count);
             last_user[from.node] = out->tasks.count;
         }
     }
-    out->makers = NEW(c->memory, uint32_t, c->graph->nodes.count);
-    for (uint32_t n = 1; c->units.count && n < c->graph->nodes.count; n++)
-        out->makers[n] = c->unit_of[n] ? 1 + c->units.at[c->unit_of[n] - 1].task : 0;
+    out->makers = NEW(f->memory, uint32_t, f->graph->nodes.count);
+    for (uint32_t n = 1; f->units.count && n < f->graph->nodes.count; n++)
+        out->makers[n] = f->unit_of[n] ? 1 + f->units.at[f->unit_of[n] - 1].task : 0;
 }
 
 typedef struct {
@@ -190,9 +190,9 @@ static int higher_first(const void *left, const void *right) {
     return a->level != b->level ? (a->level > b->level ? -1 : 1) : a->task < b->task ? -1 : 1;
 }
 
-static void rank_tasks(coarsener *c) {
-    task_graph *out = c->out;
-    ranked_task *ranks = NEW(c->scratch, ranked_task, out->tasks.count);
+static void rank_tasks(task_finder *f) {
+    task_graph *out = f->out;
+    ranked_task *ranks = NEW(f->scratch, ranked_task, out->tasks.count);
     for (uint32_t t = out->tasks.count; t-- > 0;) {
         task *user = &out->tasks.at[t];
         ranks[t] = (ranked_task){user->level += user->work, t};
@@ -202,21 +202,21 @@ static void rank_tasks(coarsener *c) {
         }
     }
     qsort(ranks, out->tasks.count, sizeof *ranks, higher_first);
-    out->by_level = NEW(c->memory, uint32_t, out->tasks.count);
+    out->by_level = NEW(f->memory, uint32_t, out->tasks.count);
     for (uint32_t t = 0; t < out->tasks.count; t++)
         out->by_level[t] = ranks[t].task;
 }
 
 const task_graph *coarsen(arena *memory, const thread_schedule *order) {
-    coarsener c = {.memory = memory, .graph = order->outline->graph};
-    c.scratch = arena_child(memory);
-    c.unit_of = NEW(c.scratch, uint32_t, c.graph->nodes.count);
-    c.out = NEW(memory, task_graph, 1);
-    c.out->order = order;
-    find_units(&c);
-    find_needs(&c);
-    gather_tasks(&c);
-    rank_tasks(&c);
-    arena_destroy(c.scratch);
-    return c.out;
+    task_finder f = {.memory = memory, .graph = order->outline->graph};
+    f.scratch = arena_child(memory);
+    f.unit_of = NEW(f.scratch, uint32_t, f.graph->nodes.count);
+    f.out = NEW(memory, task_graph, 1);
+    f.out->order = order;
+    find_units(&f);
+    find_needs(&f);
+    gather_tasks(&f);
+    rank_tasks(&f);
+    arena_destroy(f.scratch);
+    return f.out;
 }

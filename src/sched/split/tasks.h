@@ -32,10 +32,10 @@ bool is_common_value(const ir_graph *graph, ir_value value);
 
 const task_graph *coarsen(arena *memory, const thread_schedule *order);
 
-/* A warp runs the tasks of one superstep by level, and needs nothing that another warp makes in
- * that superstep. */
+/* A warp runs the tasks of one wave by level, and needs nothing that another warp makes in
+ * that wave. */
 typedef struct {
-    uint32_t warp, superstep; /* supersteps count from 1 */
+    uint32_t warp, wave; /* waves count from 1 */
 } task_place;
 
 const task_place *assign_tasks(arena *memory, const task_graph *graph, uint32_t warps);

@@ -1,11 +1,11 @@
-/* Tagged nodes run at their moments. Any other node runs just before its first use, and a store as
- * soon as its value is ready. */
+/* Tagged nodes run at their times on the tour. Any other node runs just before its first use, and a
+ * store as soon as its value is ready. */
 #include "sched/thread/thread.h"
 
 #include <stdlib.h>
 
 typedef struct {
-    moment when;
+    tour_time when;
     uint32_t rank, node;
 } root;
 
@@ -19,7 +19,7 @@ typedef struct {
     thread_schedule *schedule;
     round_choice choice;
     const bool *port_is_ordered;
-    const moment *moments; /* by node, as are the next three */
+    const tour_time *times; /* by node, as are the next three */
     bool *done;
     uint32_t *first_store, *next_store; /* the stores of a value */
     VECTOR(visit) stack;
@@ -96,7 +96,7 @@ static int compare_roots(const void *left, const void *right) {
     return a->rank != b->rank ? (a->rank < b->rank ? -1 : 1) : a->node < b->node ? -1 : 1;
 }
 
-/* In the last round, stores that are ready together go by element. A matrix is then solved for one
+/* In the last lap, stores that are ready together go by element. A matrix is then solved for one
  * column after another, and not for all at once. */
 static uint32_t rank_of_store(const orderer *o, const ir_node *store) {
     uint32_t element;
@@ -109,7 +109,7 @@ static void order_region(orderer *o, uint32_t id) {
     VECTOR(root) roots = {0};
     FOR_EACH_MEMBER (member, o->schedule->outline, id) {
         const ir_node *node = &o->graph->nodes.at[*member];
-        root entry = {o->moments[*member], *member, *member};
+        root entry = {o->times[*member], *member, *member};
         if (node->op == IR_STORE && !o->port_is_ordered[node->detail]) {
             uint32_t value = ir_number(node->args[1]);
             entry.rank = rank_of_store(o, node);
@@ -143,7 +143,7 @@ thread_schedule *order_for_thread(arena *memory, const ir_outline *outline, roun
     o.first_store = NEW(o.scratch, uint32_t, count);
     o.next_store = NEW(o.scratch, uint32_t, count);
     o.port_is_ordered = ir_ordered_ports(o.scratch, o.graph);
-    o.moments = find_moments(o.scratch, outline, o.port_is_ordered, choice);
+    o.times = tour_times(o.scratch, outline, o.port_is_ordered, choice);
     order_region(&o, 0);
     arena_destroy(o.scratch);
     return o.schedule;

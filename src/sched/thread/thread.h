@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sched/step.h"
-#include "sched/thread/moments.h"
+#include "sched/thread/tour.h"
 
 typedef struct {
     const ir_outline *outline;

@@ -2,6 +2,7 @@
 #include "sched/lanes/lanes.h"
 #include "sched/cells.h"
 #include "sched/verify/ledger.h"
+#include "util/text.h"
 
 typedef struct {
     const lane_schedule *schedule;
@@ -48,7 +49,7 @@ static void replay_item(const replay *r, const lane_step *step, uint32_t lane, u
     for (uint32_t i = 0; i < step->nodes.count; i++) {
         const ir_node *node = &r->graph->nodes.at[step->nodes.at[i]];
         if (node->op == IR_TAKE || is_gather(r->graph, node))
-            replay_choice(r, lane, node, item, step->kind != LANE_MAP || item == lane);
+            replay_choice(r, lane, node, item, step->kind != LANE_ITEMS || item == lane);
     }
     for (uint32_t i = 0; i < step->writes.count && (step->domain || !lane); i++)
         touch(r, ledger_write, lane, step->writes.at[i].slot, item);
@@ -73,11 +74,11 @@ static void replay_levels(arena *memory, const replay *r, const lane_step *step)
     bool up = r->graph->regions.at[step->subject].kind == IR_SCAN_UP;
     const uint32_t *first_child, *next_sibling;
     ir_link_children(memory, tree, &first_child, &next_sibling);
-    for (uint32_t seat = 0; seat < step->rounds * step->width; seat++) {
-        uint32_t lane = seat % step->width, item = step->items[seat];
-        if (seat && !lane && step->width > WARP_SIZE)
+    for (uint32_t place = 0; place < step->rounds * step->width; place++) {
+        uint32_t lane = place % step->width, item = step->items[place];
+        if (place && !lane && step->width > WARP_SIZE)
             ledger_block_barrier(r->book);
-        else if (seat && !lane)
+        else if (place && !lane)
             ledger_warp_barrier(r->book, 0);
         if (item == tree->count)
             continue;
@@ -97,7 +98,7 @@ static void replay_step(arena *memory, const replay *r, const lane_step *step) {
         for (uint32_t lane = 0; lane < lanes; lane++)
             replay_item(r, step, lane, 0);
         break;
-    case LANE_MAP:
+    case LANE_ITEMS:
         for (uint32_t item = 0; item < r->graph->domains.at[step->domain].count; item++)
             replay_item(r, step, item % lanes, item);
         break;
@@ -133,6 +134,45 @@ static uint32_t replay_steps(arena *memory, const replay *r, uint32_t position, 
     return position;
 }
 
+/* A carried field is its lane's own, so only the order of the steps can go wrong. */
+typedef enum { UNSET, ENTERING, CURRENT, ADVANCED, FINAL } carry_state;
+
+static bool advance(carry_state *state, carry_state from, carry_state to) {
+    bool is_due = *state == from;
+    *state = to;
+    return is_due;
+}
+
+static bool carries_in_order(const lane_schedule *schedule, const lane_step *step,
+                             carry_state *states) {
+    const ir_graph *graph = schedule->outline->graph;
+    bool holds = true;
+    for (uint32_t i = 0; i < step->nodes.count; i++) {
+        uint32_t carry = carried_field(graph, step->nodes.at[i]);
+        holds &= !carry || states[carry] == (carry == step->nodes.at[i] ? CURRENT : FINAL);
+    }
+    for (uint32_t i = 0; i < step->assignments.count; i++) {
+        carry_state *state = &states[step->assignments.at[i].carry];
+        holds &= step->assignments.at[i].is_first ? advance(state, UNSET, ENTERING)
+                                                  : advance(state, CURRENT, ADVANCED);
+    }
+    if (step->kind != LANE_OPEN && step->kind != LANE_CLOSE)
+        return holds;
+    FOR_EACH_MEMBER (member, schedule->outline, step->subject)
+        if (carried_field(graph, *member) == *member)
+            holds &= step->kind == LANE_OPEN ? advance(&states[*member], ENTERING, CURRENT)
+                                             : advance(&states[*member], ADVANCED, FINAL);
+    return holds;
+}
+
+static const char *carried_field_fault(arena *memory, const lane_schedule *schedule) {
+    carry_state *states = NEW(memory, carry_state, schedule->outline->graph->nodes.count);
+    for (uint32_t s = 0; s < schedule->steps.count; s++)
+        if (!carries_in_order(schedule, &schedule->steps.at[s], states))
+            return arena_printf(memory, "at step %u, a carried field is not that of its round", s);
+    return NULL;
+}
+
 /* A loop shows all its edges by never running and by running twice. */
 const char *verify_lanes(arena *memory, const lane_schedule *schedule) {
     const ir_graph *graph = schedule->outline->graph;
@@ -140,7 +180,7 @@ const char *verify_lanes(arena *memory, const lane_schedule *schedule) {
     for (uint32_t s = 0; s < schedule->steps.count; s++)
         if (schedule->steps.at[s].kind == LANE_OPEN)
             deepest += graph->regions.at[schedule->steps.at[s].subject].depth > deepest;
-    const char *fault = NULL;
+    const char *fault = carried_field_fault(memory, schedule);
     for (uint32_t depth = 0; depth <= deepest; depth++)
         for (uint32_t rounds = depth ? 0 : 2; rounds <= 2 && !fault; rounds += 2) {
             replay r = {schedule, graph, ledger_new(memory, schedule->cells), .tested_depth = depth,

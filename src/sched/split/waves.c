@@ -1,4 +1,4 @@
-/* List scheduling between barriers. A superstep is first filled with all that can run without a
+/* List scheduling between barriers. A wave is first filled with all that can run without a
  * barrier, longest path first. It is then cut short at the time that buys the most progress. */
 #include "sched/split/tasks.h"
 
@@ -15,23 +15,23 @@ typedef struct {
 
 typedef struct {
     const task_graph *graph;
-    uint32_t warps, superstep;
+    uint32_t warps, wave;
     task_place *places;
     booking *booked;
     uint32_t booked_count;
     double left_work, left_level; /* of the tasks that have no place */
 } assigner;
 
-/* A task that needs something made in this superstep can only follow it on the same warp. */
+/* A task that needs something made in this wave can only follow it on the same warp. */
 static uint32_t allowed_warp(const assigner *a, const task *user) {
     uint32_t warp = ANY_WARP;
     for (uint32_t i = 0; i < user->inputs.count; i++) {
         task_place maker = a->places[user->inputs.at[i].task];
-        if (!maker.superstep)
+        if (!maker.wave)
             return NO_WARP;
-        if (maker.superstep == a->superstep && warp != ANY_WARP && warp != maker.warp)
+        if (maker.wave == a->wave && warp != ANY_WARP && warp != maker.warp)
             return NO_WARP;
-        warp = maker.superstep == a->superstep ? maker.warp : warp;
+        warp = maker.wave == a->wave ? maker.warp : warp;
     }
     return warp;
 }
@@ -48,20 +48,20 @@ static void book_task(assigner *a, uint32_t id, uint32_t allowed, double *busy_u
         double finish = busy_until[warp] + user->work + EXCHANGE_COST * (values - held[warp]);
         if ((allowed == ANY_WARP || allowed == warp) && finish < best.finish) {
             best.finish = finish;
-            a->places[id] = (task_place){warp, a->superstep};
+            a->places[id] = (task_place){warp, a->wave};
         }
     }
     busy_until[a->places[id].warp] = best.finish;
     a->booked[a->booked_count++] = best;
 }
 
-static void fill_superstep(assigner *a) {
+static void fill_wave(assigner *a) {
     double busy_until[MAX_WARPS] = {0};
     a->booked_count = 0;
     a->left_work = a->left_level = 0;
     for (uint32_t rank = 0; rank < a->graph->tasks.count; rank++) {
         uint32_t id = a->graph->by_level[rank];
-        if (a->places[id].superstep)
+        if (a->places[id].wave)
             continue;
         const task *next = &a->graph->tasks.at[id];
         uint32_t allowed = allowed_warp(a, next);
@@ -86,7 +86,7 @@ static double time_left(const assigner *a) {
 }
 
 /* Keeps the bookings up to the time at which what is left has fallen fastest. */
-static void cut_superstep(assigner *a, double *left_after) {
+static void cut_wave(assigner *a, double *left_after) {
     qsort(a->booked, a->booked_count, sizeof *a->booked, earlier_first);
     for (uint32_t b = a->booked_count; b-- > 0;) {
         const task *unbooked = &a->graph->tasks.at[a->booked[b].task];
@@ -105,7 +105,7 @@ static void cut_superstep(assigner *a, double *left_after) {
         }
     }
     while (a->booked_count > kept)
-        a->places[a->booked[--a->booked_count].task].superstep = 0;
+        a->places[a->booked[--a->booked_count].task].wave = 0;
 }
 
 const task_place *assign_tasks(arena *memory, const task_graph *graph, uint32_t warps) {
@@ -115,9 +115,9 @@ const task_place *assign_tasks(arena *memory, const task_graph *graph, uint32_t 
     a.booked = NEW(scratch, booking, graph->tasks.count);
     double *left_after = NEW(scratch, double, graph->tasks.count);
     for (uint32_t placed = 0; placed < graph->tasks.count; placed += a.booked_count) {
-        a.superstep++;
-        fill_superstep(&a);
-        cut_superstep(&a, left_after);
+        a.wave++;
+        fill_wave(&a);
+        cut_wave(&a, left_after);
     }
     arena_destroy(scratch);
     return a.places;

@@ -1,0 +1,22 @@
+/* When a thread runs each node, as a time on a depth-first tour of the robot. tour.c has an
+ * example. */
+#pragma once
+
+#include "ir/outline.h"
+
+/* Within one region, a greater time is a later one. */
+typedef uint64_t tour_time;
+
+/* Which lap of the tour runs a tagged node, where several could. */
+typedef enum {
+    FIRST_ROUND, /* the first in which its operands are ready */
+    LAST_ROUND,  /* the last before it is needed */
+} round_choice;
+
+static inline bool is_tagged(const ir_node *node) {
+    return node->tag.joint >= 0 && node->tag.pass && node->op != IR_CONSTANT;
+}
+
+/* By node. An untagged node has the time at which its operands are ready. */
+const tour_time *tour_times(arena *memory, const ir_outline *outline, const bool *port_is_ordered,
+                            round_choice choice);
