@@ -33,6 +33,9 @@ typedef struct crocket_header_options {
 crocket_status crocket_generate(const crocket_robot *robot, const crocket_header_options *options,
                                 char **header);
 
+/* Whether the functions that `kinematics` adds read the setting with this key. */
+bool crocket_kinematics_takes(const char *key);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

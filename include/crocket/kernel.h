@@ -108,6 +108,18 @@ typedef struct crocket_samples {
     size_t count;
 } crocket_samples;
 
+/* What a port's numbers mean, where the commands or a binding treat them specially. */
+typedef enum crocket_port_role {
+    CROCKET_ROLE_NONE,          /* plain numbers; also every port that a derivative adds */
+    CROCKET_ROLE_CONFIGURATION, /* reals, whose last axis is the n_q coordinates */
+    CROCKET_ROLE_POSE,          /* reals: one or more poses */
+    CROCKET_ROLE_SCENE_TABLE,   /* the table that crocket_scenes_write fills */
+    CROCKET_ROLE_SCENE_INDEX,   /* one u32 input: which scene of that table a problem is in */
+    CROCKET_ROLE_TRUTH,         /* a u32 output that is 1 for true and 0 for false */
+    CROCKET_ROLE_STATUS,        /* a u32 output that is 0 if solved, and otherwise says why not */
+    CROCKET_ROLE_STEPWISE,      /* reals that move in steps, so that their derivative is zero */
+} crocket_port_role;
+
 typedef struct crocket_port_info {
     const char *name;
     crocket_port_kind kind;
@@ -118,6 +130,12 @@ typedef struct crocket_port_info {
     int rank;
     size_t shape[CROCKET_MAX_RANK], strides[CROCKET_MAX_RANK]; /* in elements */
     crocket_samples typical; /* what tuning and benchmarks use unless they are given samples */
+    crocket_port_role role;
+    /* The key of a repeating setting, if the port has an item for each of its values; else null. */
+    const char *item_setting;
+    int item_axis;      /* the place in `shape` of the axis over those items */
+    bool has_item_axis; /* false if a single item goes without it; `item_axis` is where it would be
+                         */
 } crocket_port_info;
 
 const crocket_kernel_info *crocket_kernel_describe(const crocket_kernel *kernel);
@@ -130,6 +148,9 @@ const char *crocket_kernel_warning(const crocket_kernel *kernel, int index);
 
 const crocket_port_info *crocket_kernel_port(const crocket_kernel *kernel, int port);
 int crocket_kernel_find_port(const crocket_kernel *kernel, const char *name); /* -1 if none */
+
+/* The place of the first port with this role, or -1 if there is none. */
+int crocket_kernel_find_role(const crocket_kernel *kernel, crocket_port_role role);
 
 /* The IR as text, with its regions rolled or unrolled. The caller frees it with crocket_free. */
 crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, char **dumped);

@@ -2,7 +2,7 @@
 #ifndef CROCKET_RUN_H
 #define CROCKET_RUN_H
 
-#include "kernel.h"
+#include "ports.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -52,14 +52,16 @@ static void print_rows(const crocket_port_info *port, const void *data, size_t b
 /* The scenes come from --scene, and a problem's is the first unless the file says. */
 static void add_scenes(const arguments *given, const crocket_kernel *kernel, input_file *inputs) {
     static const double first = 0;
-    int table = crocket_kernel_find_port(kernel, "scenes"),
-        index = crocket_kernel_find_port(kernel, "scene");
-    if (table < 0)
-        return;
-    inputs->samples[table] = given_scenes(given);
-    if (!inputs->present[index])
+    int table = crocket_kernel_find_role(kernel, CROCKET_ROLE_SCENE_TABLE),
+        index = crocket_kernel_find_role(kernel, CROCKET_ROLE_SCENE_INDEX);
+    if (table >= 0) {
+        inputs->samples[table] = given_scenes(given);
+        inputs->present[table] = true;
+    }
+    if (index >= 0 && !inputs->present[index]) {
         inputs->samples[index] = (crocket_samples){&first, 1};
-    inputs->present[table] = inputs->present[index] = true;
+        inputs->present[index] = true;
+    }
 }
 
 static crocket_run_options options_of_eval(const arguments *given) {

@@ -1,5 +1,7 @@
+/* crocket info: a robot's tree and joints, and what each algorithm costs for it. */
 #include "cli/command.h"
 #include "cli/json.h"
+#include "cli/setting_kinds.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,7 +11,8 @@ static const char *const type_names[] = {"fixed",     "revolute", "continuous",
                                          "prismatic", "floating", "planar"};
 
 typedef struct {
-    const char *name, *frame; /* the frame is null unless one had to be chosen */
+    const char *name;
+    crocket_setting link; /* without a key unless a link had to be chosen */
     crocket_kernel_info info;
     const char *refusal;
 } algorithm_report;
@@ -38,6 +41,16 @@ static bool is_slow_to_count(const crocket_robot *robot, const crocket_algorithm
     return algorithm->grows_with_cube && pairs * crocket_robot_describe(robot)->n_v > MOST_WORK;
 }
 
+static void add_placeholders(arena *memory, const char *algorithm, setting_list *settings) {
+    const crocket_setting_info *known;
+    for (int i = 0; (known = crocket_known_setting(i)); i++) {
+        crocket_setting setting = {known->key, crocket_setting_describe(known->key)->placeholder};
+        if (setting.value && crocket_algorithm_takes(algorithm, setting) &&
+            !listed_value(*settings, setting.key))
+            PUSH(memory, *settings, setting);
+    }
+}
+
 static algorithm_report report_on(const arguments *given, const crocket_robot *robot,
                                   const crocket_algorithm_info *algorithm) {
     algorithm_report report = {.name = algorithm->name};
@@ -46,15 +59,12 @@ static algorithm_report report_on(const arguments *given, const crocket_robot *r
             algorithm->name, .refusal = "too large to count quickly; see crocket-gen --report"};
     setting_list settings = inherit_settings(given, algorithm->name, (setting_list){0});
     const char *required = algorithm->required_setting;
-    if (required && strcmp(required, "frame") == 0 && !listed_value(settings, required)) {
-        report.frame = deepest_link(robot);
-        PUSH(given->memory, settings, (crocket_setting){required, report.frame});
+    if (required && crocket_setting_describe(required)->kind == CROCKET_VALUE_LINK &&
+        !listed_value(settings, required)) {
+        report.link = (crocket_setting){required, deepest_link(robot)};
+        PUSH(given->memory, settings, report.link);
     }
-    static const crocket_setting sizes[] = {{"boxes", "1"}, {"steps", "1"}, {"dt", "input"}};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        if (crocket_algorithm_takes(algorithm->name, sizes[i]) &&
-            !listed_value(settings, sizes[i].key))
-            PUSH(given->memory, settings, sizes[i]);
+    add_placeholders(given->memory, algorithm->name, &settings);
     if (!listed_value(settings, "tier"))
         PUSH(given->memory, settings, (crocket_setting){"tier", "thread"});
     crocket_kernel *kernel;
@@ -130,8 +140,8 @@ static void print_text(arena *memory, const crocket_robot *robot, algorithm_repo
             printf("  %-18s unavailable: %s\n", r->name, repeats ? "likewise" : r->refusal);
         else
             printf("  %-18s %-12s %10zu %7zu %10zu%s%s\n", r->name, r->info.formulation,
-                   r->info.operations, r->info.sincos, r->info.peak_live, r->frame ? "  for " : "",
-                   r->frame ? r->frame : "");
+                   r->info.operations, r->info.sincos, r->info.peak_live,
+                   r->link.key ? "  for " : "", r->link.key ? r->link.value : "");
     }
 }
 
@@ -208,15 +218,15 @@ static void print_as_json(arena *memory, const crocket_robot *robot, algorithm_r
         cJSON_AddNumberToObject(entry, "operations", (double)r->info.operations);
         cJSON_AddNumberToObject(entry, "sincos", (double)r->info.sincos);
         cJSON_AddNumberToObject(entry, "peak_live", (double)r->info.peak_live);
-        if (r->frame)
-            cJSON_AddStringToObject(entry, "frame", r->frame);
+        if (r->link.key)
+            cJSON_AddStringToObject(entry, r->link.key, r->link.value);
     }
     print_json(memory, root);
 }
 
 static void run_info(const arguments *given) {
     const crocket_robot *robot = load_robot(given);
-    if (listed_value(given->settings, "scene"))
+    if (value_of_kind(given->settings, CROCKET_VALUE_SCENE_FILE))
         given_scenes(given); /* no count depends on the obstacles, but a bad file is an error */
     algorithm_reports reports = {0};
     for (const crocket_algorithm_info *algorithm;

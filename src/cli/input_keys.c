@@ -1,17 +1,18 @@
-/* No list says which ports an option adds. They are found by tracing the algorithm for a small
- * robot with each option in turn, which serves users' algorithms too. */
+/* Judges a key of an input file that is no input of the kernel. Only a trace knows all the ports
+ * that an option adds, above all in a user's algorithm. So they are found by tracing the algorithm
+ * for a small robot with each option in turn. */
 #include "cli/input_keys.h"
 
 #include "cli/command.h"
 
 #include <string.h>
 
-#define PROBE_LINK(name)                                                                           \
+#define TRIAL_LINK(name)                                                                           \
     "<link name='" name "'><inertial><mass value='1'/>"                                            \
     "<inertia ixx='1' iyy='1' izz='1' ixy='0' ixz='0' iyz='0'/></inertial>"                        \
     "<collision><geometry><sphere radius='0.1'/></geometry></collision></link>"
 
-static const char probe_urdf[] = "<robot name='probe'>" PROBE_LINK("base") PROBE_LINK("tip") //
+static const char trial_urdf[] = "<robot name='trial'>" TRIAL_LINK("base") TRIAL_LINK("tip") //
     "<joint name='turn' type='continuous'><parent link='base'/><child link='tip'/>"
     "<origin xyz='1 0 0'/></joint></robot>";
 
@@ -25,9 +26,9 @@ typedef struct {
     const crocket_robot *robot;
     const char *algorithm;
     VECTOR(known_port) ports;
-} prober;
+} port_finder;
 
-static const known_port *find_known(const prober *p, const char *name) {
+static const known_port *find_known(const port_finder *p, const char *name) {
     for (uint32_t i = 0; i < p->ports.count; i++)
         if (strcmp(p->ports.at[i].name, name) == 0)
             return &p->ports.at[i];
@@ -35,18 +36,17 @@ static const known_port *find_known(const prober *p, const char *name) {
 }
 
 static bool offers_input(const crocket_setting_info *choice) {
-    return choice->value_name && strstr(choice->value_name, "|input");
+    return crocket_setting_describe(choice->key)->may_be_input;
 }
 
-/* A value that may add a port, going by what the help calls it; or null. */
-static const char *probe_value(const crocket_setting_info *choice) {
-    static const char *const counts[] = {"N", "K"}, *const links[] = {"NAME", "FRAME", "LINK"};
-    const char *name = choice->value_name;
-    return !name                                                ? ""
-           : offers_input(choice)                               ? "input"
-           : place_of_name(counts, COUNT_OF(counts), name) >= 0 ? "2"
-           : place_of_name(links, COUNT_OF(links), name) >= 0   ? "tip"
-                                                                : NULL;
+/* A value that may add a port, or null. */
+static const char *trial_value(const crocket_setting_info *choice) {
+    crocket_value_kind kind = crocket_setting_describe(choice->key)->kind;
+    return offers_input(choice)           ? "input"
+           : kind == CROCKET_VALUE_SWITCH ? ""
+           : kind == CROCKET_VALUE_COUNT  ? "2"
+           : kind == CROCKET_VALUE_LINK   ? "tip"
+                                          : NULL;
 }
 
 static bool is_taken_by_all(crocket_setting setting) {
@@ -57,12 +57,12 @@ static bool is_taken_by_all(crocket_setting setting) {
 }
 
 /* Whether the option, which may be null, adds a port when it follows those settings. */
-static bool adds_ports(prober *p, setting_list before, const crocket_setting_info *choice) {
+static bool adds_ports(port_finder *p, setting_list before, const crocket_setting_info *choice) {
     setting_list all = {0};
     for (uint32_t i = 0; i < before.count; i++)
         PUSH(p->memory, all, before.at[i]);
     if (choice)
-        PUSH(p->memory, all, (crocket_setting){choice->key, probe_value(choice)});
+        PUSH(p->memory, all, (crocket_setting){choice->key, trial_value(choice)});
     crocket_kernel *kernel;
     if (crocket_kernel_create(p->robot, p->algorithm, &(crocket_settings){all.at, all.count},
                               &kernel) != CROCKET_OK)
@@ -79,14 +79,14 @@ static bool adds_ports(prober *p, setting_list before, const crocket_setting_inf
 
 /* Some options need another, as --held does --attach. So each is tried alone, and then after those
  * that have added ports. */
-static void probe_ports(prober *p, const crocket_algorithm_info *algorithm, bool with_options) {
+static void find_ports(port_finder *p, const crocket_algorithm_info *algorithm, bool with_options) {
     p->algorithm = algorithm->name;
     setting_list required = {0};
     PUSH(p->memory, required, (crocket_setting){"tier", "thread"});
     VECTOR(const crocket_setting_info *) options = {0};
     const crocket_setting_info *choice;
     for (int i = 0; (choice = crocket_known_setting(i)); i++) {
-        crocket_setting setting = {choice->key, probe_value(choice)};
+        crocket_setting setting = {choice->key, trial_value(choice)};
         if (!setting.value || !crocket_algorithm_takes(algorithm->name, setting) ||
             is_taken_by_all(setting))
             continue;
@@ -103,7 +103,7 @@ static void probe_ports(prober *p, const crocket_algorithm_info *algorithm, bool
             choice = options.at[i];
             if (!listed_value(adding, choice->key) &&
                 adds_ports(p, pass ? adding : required, choice))
-                PUSH(p->memory, adding, (crocket_setting){choice->key, probe_value(choice)});
+                PUSH(p->memory, adding, (crocket_setting){choice->key, trial_value(choice)});
         }
 }
 
@@ -116,11 +116,11 @@ static const char *without_derivative(const char *key) {
     return key + (strncmp(key, "d_", 2) == 0 ? 2 : strncmp(key, "grad_", 5) == 0 ? 5 : 0);
 }
 
-static void refuse_if_option_is_off(prober *p, const char *path, const char *key, const char *fused,
-                                    const crocket_kernel *kernel) {
+static void refuse_if_option_is_off(port_finder *p, const char *path, const char *key,
+                                    const char *fused, const crocket_kernel *kernel) {
     for (int a = 0; crocket_algorithm(a); a++)
         if (is_part_of(p->memory, crocket_algorithm(a)->name, fused))
-            probe_ports(p, crocket_algorithm(a), true);
+            find_ports(p, crocket_algorithm(a), true);
     const known_port *port = find_known(p, key);
     if (port && port->choice)
         raise_error(CROCKET_BAD_INPUT, "%s: \"%s\" is a port of %s only with --%s%s", path, key,
@@ -132,13 +132,13 @@ static void refuse_if_option_is_off(prober *p, const char *path, const char *key
                     path, key, fused, of);
 }
 
-static bool is_any_algorithms_port(prober *p, const char *key) {
+static bool is_any_algorithms_port(port_finder *p, const char *key) {
     for (int with_options = 0; with_options < 2; with_options++)
         for (int a = 0; crocket_algorithm(a); a++) {
             if (find_known(p, key) || find_known(p, without_derivative(key)))
                 return true;
             p->ports.count = 0;
-            probe_ports(p, crocket_algorithm(a), with_options);
+            find_ports(p, crocket_algorithm(a), with_options);
         }
     return find_known(p, key) || find_known(p, without_derivative(key));
 }
@@ -146,13 +146,13 @@ static bool is_any_algorithms_port(prober *p, const char *key) {
 static const char *list_inputs(arena *memory, const crocket_kernel *kernel) {
     text names = text_new(memory);
     for (int p = 0; crocket_kernel_port(kernel, p)->kind != CROCKET_OUTPUT; p++)
-        if (strcmp(crocket_kernel_port(kernel, p)->name, "scenes") != 0)
+        if (crocket_kernel_port(kernel, p)->role != CROCKET_ROLE_SCENE_TABLE)
             text_printf(&names, "%s%s", names.length ? ", " : "",
                         crocket_kernel_port(kernel, p)->name);
     return names.chars;
 }
 
-static void destroy_probe(void *robot) {
+static void destroy_robot(void *robot) {
     crocket_robot_destroy(robot);
 }
 
@@ -161,9 +161,9 @@ void judge_other_key(arena *memory, const char *path, const char *key, const cha
     bool is_output = crocket_kernel_find_port(kernel, key) >= 0;
     if (!is_output) {
         crocket_robot *robot;
-        raise_unless_ok(crocket_robot_parse(probe_urdf, sizeof probe_urdf - 1, NULL, &robot));
-        arena_defer(memory, destroy_probe, robot);
-        prober p = {.memory = memory, .robot = robot};
+        raise_unless_ok(crocket_robot_parse(trial_urdf, sizeof trial_urdf - 1, NULL, &robot));
+        arena_defer(memory, destroy_robot, robot);
+        port_finder p = {.memory = memory, .robot = robot};
         refuse_if_option_is_off(&p, path, key, algorithm, kernel);
         if (!is_any_algorithms_port(&p, key))
             raise_error(CROCKET_BAD_INPUT, "%s: unknown key \"%.200s\"; the inputs of %s are: %s",

@@ -42,7 +42,7 @@ typedef VECTOR(double) number_list;
 
 typedef struct {
     arena *memory;
-    const char *path;
+    const char *path, *algorithm;
     const crocket_port_info *port;
     size_t row;
     number_list numbers;
@@ -61,10 +61,17 @@ static double read_number(const port_reader *r, const cJSON *item, size_t elemen
     return value < 0 ? value + 0x1p32 : value;
 }
 
-static const char *hint_on_width(const crocket_port_info *port) {
-    return strcmp(port->name, "target") == 0     ? "; --target-format chooses the form"
-           : strcmp(port->name, "q_target") == 0 ? "; --pd-per-step takes one for each step"
-                                                 : "";
+static const char *hint_on_width(const port_reader *r) {
+    const crocket_port_rule *rule;
+    for (int i = 0; (rule = crocket_algorithm_rule(r->algorithm, i)); i++) {
+        if (strcmp(rule->port, r->port->name) != 0)
+            continue;
+        if (rule->kind == CROCKET_RULE_FORM)
+            return arena_printf(r->memory, "; --%s chooses the form", rule->setting);
+        if (rule->kind == CROCKET_RULE_PER_STEP)
+            return arena_printf(r->memory, "; --%s takes one for each step", rule->setting);
+    }
+    return "";
 }
 
 /* For a port with three axes, a row that holds only the last two serves every place of the first.
@@ -79,7 +86,7 @@ static void read_row(port_reader *r, const cJSON *row) {
         PUSH(r->memory, r->numbers, read_number(r, item, width++));
     if (width != port->width && !(port->rank == 3 && width == port->strides[0]))
         raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu] has %zu numbers, but this robot needs %zu%s",
-                    r->path, port->name, r->row, width, port->width, hint_on_width(port));
+                    r->path, port->name, r->row, width, port->width, hint_on_width(r));
     for (size_t i = width; i < port->width; i++)
         PUSH(r->memory, r->numbers, r->numbers.at[r->numbers.count - width]);
     r->row++;
@@ -87,8 +94,8 @@ static void read_row(port_reader *r, const cJSON *row) {
 
 /* A plain list of numbers is one row. */
 static crocket_samples read_rows(arena *memory, const cJSON *rows, const crocket_port_info *port,
-                                 const char *path) {
-    port_reader r = {memory, path, port, .numbers.at = NEW(memory, double, 0)};
+                                 const char *path, const char *algorithm) {
+    port_reader r = {memory, path, algorithm, port, .numbers.at = NEW(memory, double, 0)};
     if (!cJSON_IsArray(rows) || (rows->child && !cJSON_IsArray(rows->child)))
         read_row(&r, rows);
     else
@@ -102,9 +109,9 @@ static void check_keys(arena *memory, const cJSON *root, const char *path, const
     for (const cJSON *member = root->child; member; member = member->next) {
         const char *key = member_named(root, member->string, path)->string;
         int p = crocket_kernel_find_port(kernel, key);
-        if (p >= 0 && strcmp(key, "scenes") == 0)
-            raise_error(CROCKET_BAD_INPUT, "%s: \"scenes\" belongs in the file that --scene names",
-                        path);
+        if (p >= 0 && crocket_kernel_port(kernel, p)->role == CROCKET_ROLE_SCENE_TABLE)
+            raise_error(CROCKET_BAD_INPUT, "%s: \"%s\" belongs in the file that --scene names",
+                        path, key);
         if (p < 0 || crocket_kernel_port(kernel, p)->kind == CROCKET_OUTPUT)
             judge_other_key(memory, path, key, algorithm, kernel);
     }
@@ -124,7 +131,7 @@ input_file read_inputs(arena *memory, const char *path, const char *algorithm,
         if (!rows || port->kind == CROCKET_OUTPUT)
             continue;
         file.present[p] = true;
-        file.samples[p] = read_rows(memory, rows, port, path);
+        file.samples[p] = read_rows(memory, rows, port, path, algorithm);
         size_t count = file.samples[p].count;
         if (count == 1 || port->kind == CROCKET_TABLE)
             continue;

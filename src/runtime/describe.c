@@ -36,6 +36,13 @@ int crocket_kernel_find_port(const crocket_kernel *kernel, const char *name) {
     return -1;
 }
 
+int crocket_kernel_find_role(const crocket_kernel *kernel, crocket_port_role role) {
+    for (int port = 0; port < kernel->info.port_count; port++)
+        if (crocket_kernel_port(kernel, port)->role == role)
+            return port;
+    return -1;
+}
+
 crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, char **dumped) {
     job work;
     if (setjmp(*job_begin(&work)))

@@ -2,6 +2,7 @@
 #include "runtime/kernel.h"
 
 #include "backend/cuda/header.h"
+#include "frontend/algorithms/cricket.h"
 #include "runtime/settings.h"
 #include "runtime/tuned_plans.h"
 #include "util/identifier.h"
@@ -97,32 +98,15 @@ static void add_default_algorithm(planner *p, const algorithm *entry) {
     add_function(p, kernel, false);
 }
 
-static void add_plain_function(planner *p, const char *algorithm_name, const char *name,
-                               const char *const *frames, size_t frame_count) {
-    setting_list settings = {0};
-    PUSH(p->memory, settings, (crocket_setting){"as", name});
-    PUSH(p->memory, settings, (crocket_setting){"tier", "thread"});
-    PUSH(p->memory, settings, (crocket_setting){"rotation", "quaternion"});
-    for (size_t i = 0; i < frame_count; i++)
-        PUSH(p->memory, settings, (crocket_setting){"frame", frames[i]});
-    crocket_settings view = {settings.at, settings.count};
-    add_function(p, kernel_build(p->memory, p->plan.robot, algorithm_name, view), true);
-}
-
-/* The interface of the cricket generator, so that code written for that works with this header. */
-static void add_kinematics(planner *p) {
-    const crocket_robot *robot = p->plan.robot;
-    crocket_settings shared = p->options.settings;
-    for (size_t i = 0; i < shared.count; i++)
-        if (strcmp(shared.items[i].key, "frame") == 0)
-            PUSH(p->memory, p->plan.frame_names, shared.items[i].value);
-    add_plain_function(p, "frame_poses", "frame_poses", p->plan.frame_names.at,
-                       p->plan.frame_names.count);
-    for (int l = 0; !setting_value(shared, "frame") && l < robot->info.link_count; l++)
-        PUSH(p->memory, p->plan.frame_names, robot->links[l].info.name);
-    if (p->options.end_effector) {
-        add_plain_function(p, "frame_poses", "ee_pose", &p->options.end_effector, 1);
-        add_plain_function(p, "frame_jacobian", "ee_pose_jacobian", &p->options.end_effector, 1);
+static void add_cricket_interface(planner *p) {
+    cricket_interface cricket =
+        describe_cricket(p->memory, p->plan.robot, p->options.settings, p->options.end_effector);
+    p->plan.frame_names = cricket.frame_names.at;
+    p->plan.frame_count = cricket.frame_names.count;
+    for (uint32_t f = 0; f < cricket.functions.count; f++) {
+        cricket_function wanted = cricket.functions.at[f];
+        add_function(p, kernel_build(p->memory, p->plan.robot, wanted.algorithm, wanted.settings),
+                     true);
     }
 }
 
@@ -168,7 +152,7 @@ crocket_status crocket_generate(const crocket_robot *robot, const crocket_header
     for (int i = 0; !p.options.kernel_count && algorithm_at(i); i++)
         add_default_algorithm(&p, algorithm_at(i));
     if (p.options.kinematics || p.options.end_effector)
-        add_kinematics(&p);
+        add_cricket_interface(&p);
 
     text out = text_new(p.memory);
     emit_header(&out, &p.plan);

@@ -104,8 +104,9 @@ static const ir_outline *record_way(const crocket_kernel *kernel, const algorith
         parts[i] =
             (trace_part){list->at[i]->info.name, way->trace, way->context, way->is_for_lanes};
     }
-    return ir_canonical(kernel->memory,
-                        trace_record(kernel->memory, robot, parts, list->count, settings));
+    const ir_outline *traced = trace_record(kernel->memory, robot, parts, list->count, settings);
+    describe_ports(traced->graph->ports.at, traced->graph->ports.count, list, settings);
+    return ir_canonical(kernel->memory, traced);
 }
 
 static bool is_recorded(way_list ways, const char *name, const ir_outline *rolled) {

@@ -70,9 +70,9 @@ static void write_constants(text *out, const header_plan *plan) {
     for (int l = 0; l < robot->info.link_count; l++)
         names[l] = robot->links[l].info.name;
     write_names(out, "link_names", names, (size_t)robot->info.link_count);
-    if (plan->frame_names.count) {
-        text_printf(out, "inline constexpr int n_frames = %u;\n", plan->frame_names.count);
-        write_names(out, "frame_names", plan->frame_names.at, plan->frame_names.count);
+    if (plan->frame_count) {
+        text_printf(out, "inline constexpr int n_frames = %u;\n", plan->frame_count);
+        write_names(out, "frame_names", plan->frame_names, plan->frame_count);
     }
 
     text_add(out,
@@ -206,8 +206,7 @@ static bool takes_scenes(const header_plan *plan) {
     for (uint32_t f = 0; f < plan->functions.count; f++) {
         const ir_graph *graph = outline_of_function(&plan->functions.at[f])->graph;
         for (uint32_t p = 0; p < graph->ports.count; p++)
-            if (graph->ports.at[p].kind == CROCKET_TABLE &&
-                strcmp(graph->ports.at[p].name, "scenes") == 0)
+            if (graph->ports.at[p].role == CROCKET_ROLE_SCENE_TABLE)
                 return true;
     }
     return false;

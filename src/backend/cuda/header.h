@@ -18,7 +18,8 @@ typedef struct {
     const crocket_robot *robot;
     const char *name_space; /* in full */
     VECTOR(header_function) functions;
-    VECTOR(const char *) frame_names; /* listed if there are any */
+    const char *const *frame_names; /* listed if there are any */
+    uint32_t frame_count;
 } header_plan;
 
 void emit_header(text *out, const header_plan *plan);

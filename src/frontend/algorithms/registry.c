@@ -1,10 +1,8 @@
+/* The table of built-in algorithms, and which of their formulations suit a robot. */
 #include "frontend/algorithms/registry.h"
 
 #include "frontend/algorithms/dynamics/dynamics.h"
-#include "frontend/algorithms/setting_table.h"
 #include "util/arena.h"
-
-#include <string.h>
 
 #define FRAME_SETTINGS &setting_table[FRAME], &setting_table[ROTATION]
 #define IK_SETTINGS                                                                                \
@@ -23,14 +21,14 @@ static dynamics_method in_body_frames = IN_BODY_FRAMES, in_branch_frames = IN_BR
                        in_parallel = IN_PARALLEL, by_factors = BY_FACTORS, by_limbs = BY_LIMBS;
 
 /* clang-format off */
-#define MATRIX_WAYS(trace, suits_body_frames) { \
+#define MATRIX_FORMULATIONS(trace, suits_body_frames) { \
     {"body", trace, suits_body_frames, false, &in_body_frames}, \
     {"world", trace, NULL, false, &in_branch_frames}, \
     {"parallel", trace, NULL, true, &in_parallel}}
-#define KINEMATIC_WAYS(trace) { \
+#define KINEMATIC_FORMULATIONS(trace) { \
     {"world", trace, NULL, false, &in_branch_frames}, \
     {"parallel", trace, NULL, true, &in_parallel}}
-#define FORWARD_WAYS(trace) { \
+#define FORWARD_FORMULATIONS(trace) { \
     {"articulated", trace, has_no_mimic, false, &in_body_frames}, \
     {"factorized", trace, is_shallow_or_has_mimic, false, &by_factors}, \
     {"parallel", trace, has_no_mimic, true, &in_parallel}, \
@@ -82,7 +80,7 @@ static const algorithm algorithms[] = {
         .info = {"frame_motion", "a frame's velocity and bias acceleration",
                  .required_setting = "frame"},
         .settings = {&setting_table[FRAME]},
-        .formulations = KINEMATIC_WAYS(trace_frame_motion),
+        .formulations = KINEMATIC_FORMULATIONS(trace_frame_motion),
     },
     {
         .info = {"rnea", .summary = "inverse dynamics"},
@@ -95,35 +93,35 @@ static const algorithm algorithms[] = {
         .info = {"crba", .summary = "the mass matrix"},
         .in_default_header = true,
         .settings = {MASS_SETTINGS},
-        .formulations = MATRIX_WAYS(trace_crba, is_shallow),
+        .formulations = MATRIX_FORMULATIONS(trace_crba, is_shallow),
     },
     {
         .info = {"aba", .summary = "forward dynamics"},
         .in_default_header = true,
         .settings = {DYNAMICS_SETTINGS},
-        .formulations = FORWARD_WAYS(trace_aba),
+        .formulations = FORWARD_FORMULATIONS(trace_aba),
     },
     {
         .info = {"rnea_derivatives", .summary = "the derivatives of inverse dynamics in q and qd"},
         .in_default_header = true,
         .settings = {DYNAMICS_SETTINGS},
-        .formulations = MATRIX_WAYS(trace_rnea_derivatives, is_shallow_and_never_floats),
+        .formulations = MATRIX_FORMULATIONS(trace_rnea_derivatives, is_shallow_and_never_floats),
     },
     {
         .info = {"minv", "the inverse of the mass matrix", .grows_with_cube = true},
         .settings = {MASS_SETTINGS},
-        .formulations = MATRIX_WAYS(trace_minv, is_shallow),
+        .formulations = MATRIX_FORMULATIONS(trace_minv, is_shallow),
     },
     {
         .info = {"aba_derivatives", "the derivatives of forward dynamics", .grows_with_cube = true},
         .settings = {DYNAMICS_SETTINGS},
-        .formulations = MATRIX_WAYS(trace_aba_derivatives, is_shallow_and_never_floats),
+        .formulations = MATRIX_FORMULATIONS(trace_aba_derivatives, is_shallow_and_never_floats),
     },
     {
         .info = {"step_derivatives", "one step of a rollout, and its Jacobians",
                  .grows_with_cube = true},
         .settings = {DYNAMICS_SETTINGS},
-        .formulations = MATRIX_WAYS(trace_step_derivatives, is_shallow_and_never_floats),
+        .formulations = MATRIX_FORMULATIONS(trace_step_derivatives, is_shallow_and_never_floats),
     },
     {
         .info = {"rollout", "many steps of forward dynamics", .required_setting = "steps"},
@@ -133,18 +131,18 @@ static const algorithm algorithms[] = {
                      &setting_table[STIFFNESS], &setting_table[DISSIPATION],
                      &setting_table[FRICTION], &setting_table[SLIP_SPEED], &setting_table[PD],
                      &setting_table[PD_PER_STEP]},
-        .formulations = FORWARD_WAYS(trace_rollout),
+        .formulations = FORWARD_FORMULATIONS(trace_rollout),
     },
     {
         .info = {"center_of_mass", .summary = "the centre of mass and its Jacobian"},
         .settings = {&setting_table[INERTIA_LINK]},
-        .formulations = KINEMATIC_WAYS(trace_center_of_mass),
+        .formulations = KINEMATIC_FORMULATIONS(trace_center_of_mass),
     },
     {
         .info = {"centroidal_matrix",
                  .summary = "the map from qd to the momentum about that centre"},
         .settings = {&setting_table[INERTIA_LINK]},
-        .formulations = KINEMATIC_WAYS(trace_centroidal_matrix),
+        .formulations = KINEMATIC_FORMULATIONS(trace_centroidal_matrix),
     },
     {
         .info = {"integrate", .summary = "a configuration after a step"},
@@ -240,50 +238,16 @@ const algorithm *algorithm_at(int index) {
                : registered_algorithm((size_t)index - COUNT_OF(algorithms));
 }
 
-static const algorithm *algorithm_named(const char *name, size_t length) {
-    const algorithm *entry;
-    for (int i = 0; (entry = algorithm_at(i)); i++)
-        if (strncmp(entry->info.name, name, length) == 0 && !entry->info.name[length])
-            break;
-    return entry;
-}
-
-algorithm_list algorithms_named(const char *names) {
-    algorithm_list list = {0};
-    for (const char *name = names, *end; name; name = *end ? end + 1 : NULL) {
-        end = strchrnul(name, '+');
-        const algorithm *entry = algorithm_named(name, (size_t)(end - name));
-        for (size_t i = 0; i < list.count; i++)
-            entry = entry == list.at[i] ? NULL : entry;
-        if (!entry || list.count == MOST_FUSED)
-            return (algorithm_list){0};
-        list.at[list.count++] = entry;
-    }
-    return list;
-}
-
-const formulation *formulation_named(const algorithm *entry, const char *name) {
-    for (const formulation *way = entry->formulations; way->name; way++)
-        if (strcmp(way->name, name) == 0)
-            return way;
-    return NULL;
-}
-
-const crocket_setting_info *algorithm_setting_at(int index) {
-    return (size_t)index < SETTING_COUNT ? &setting_table[index]
-                                         : registered_setting((size_t)index - SETTING_COUNT);
-}
-
-bool suits_robot(const formulation *way, const crocket_robot *robot) {
-    return way && (!way->is_candidate || way->is_candidate(robot));
+bool suits_robot(const formulation *form, const crocket_robot *robot) {
+    return form && (!form->is_candidate || form->is_candidate(robot));
 }
 
 const formulation *usual_formulation(const algorithm *entry, const crocket_robot *robot,
                                      bool for_lanes) {
     const formulation *usual = NULL;
-    for (const formulation *way = entry->formulations; way->name; way++)
-        if (suits_robot(way, robot) && (!usual || (for_lanes && way->is_for_lanes)))
-            usual = way;
+    for (const formulation *form = entry->formulations; form->name; form++)
+        if (suits_robot(form, robot) && (!usual || (for_lanes && form->is_for_lanes)))
+            usual = form;
     return usual;
 }
 

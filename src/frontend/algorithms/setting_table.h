@@ -1,7 +1,12 @@
-/* The settings of the built-in algorithms. */
+/* The settings of the built-in algorithms, and those of every kernel. */
 #pragma once
 
 #include <crocket/crocket.h>
+
+typedef struct {
+    crocket_setting_info info;
+    crocket_setting_traits traits;
+} known_setting;
 
 enum {
     FRAME,
@@ -61,4 +66,8 @@ enum {
     SETTING_COUNT,
 };
 
-extern const crocket_setting_info setting_table[SETTING_COUNT];
+extern const known_setting setting_table[SETTING_COUNT];
+
+/* Every algorithm takes these. They say what to make of its trace, which never reads them. */
+enum { COMMON_SETTING_COUNT = 15 };
+extern const known_setting common_settings[COMMON_SETTING_COUNT];
