@@ -74,6 +74,18 @@ static inline void only_if(crocket_scalar condition, crocket_array state) {
     crocket_loop(crocket_cast(condition, CROCKET_U32), state);
 }
 
+/* ---- paths.c ---- */
+
+/* The first `rising` joints lead up to the two bodies' common ancestor, and the rest down from it.
+ */
+typedef struct {
+    int joints[CROCKET_MAX_MOVING_JOINTS];
+    int count, rising;
+} joint_path;
+
+/* The world is the body -1. */
+joint_path path_between(const crocket_robot *robot, int from, int to);
+
 /* ---- convex.c: two boxes or cylinders ---- */
 
 /* In the frame of the second shape, and without either's rounding. */

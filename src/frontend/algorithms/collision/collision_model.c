@@ -75,12 +75,10 @@ static const bool *moved_coordinates(crocket_trace *trace, frame_list frames) {
 }
 
 static bool moves_apart(const crocket_robot *robot, const bool *is_moved, int a, int b) {
-    while (a != b) {
-        int *lower = a > b ? &a : &b;
-        if (is_moved[crocket_robot_joint(robot, *lower)->v_index])
+    joint_path path = path_between(robot, a, b);
+    for (int i = 0; i < path.count; i++)
+        if (is_moved[crocket_robot_joint(robot, path.joints[i])->v_index])
             return true;
-        *lower = crocket_robot_joint(robot, *lower)->parent;
-    }
     return false;
 }
 

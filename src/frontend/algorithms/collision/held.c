@@ -171,13 +171,8 @@ static bool is_jaw(const crocket_robot *robot, int body, int palm) {
 }
 
 static int joints_between(const crocket_robot *robot, int link, int other) {
-    int a = crocket_robot_link(robot, link)->body, b = crocket_robot_link(robot, other)->body,
-        count = 0;
-    for (; a != b; count++) {
-        int *lower = a > b ? &a : &b;
-        *lower = crocket_robot_joint(robot, *lower)->parent;
-    }
-    return count;
+    int a = crocket_robot_link(robot, link)->body, b = crocket_robot_link(robot, other)->body;
+    return path_between(robot, a, b).count;
 }
 
 /* A link that `holder` names goes with the nearest frame, so a left finger is still checked against

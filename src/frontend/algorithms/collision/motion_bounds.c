@@ -85,24 +85,22 @@ static point_bounds shifted(point_bounds points, joint_bounds joint, crocket_sca
                           crocket_add(points.speed, joint.slide), points.acceleration};
 }
 
-/* Up from the body to the ancestor that it shares with the frame, and down from there. */
-static point_bounds seen_by(const motion_bounds *bounds, point_bounds points, int body, int frame) {
-    while (body > frame) {
-        joint_bounds joint = bounds->joints[body];
-        points = shifted(turned(points, joint), joint, joint.radius);
-        body = crocket_robot_joint(bounds->robot, body)->parent;
+/* A body's points, as the body `frame` sees them. */
+static point_bounds seen_by(const motion_bounds *bounds, int body, int frame) {
+    point_bounds points = bounds->bodies[body];
+    joint_path path = path_between(bounds->robot, body, frame);
+    for (int i = 0; i < path.count; i++) {
+        joint_bounds joint = bounds->joints[path.joints[i]];
+        points = i < path.rising ? shifted(turned(points, joint), joint, joint.radius)
+                                 : turned(shifted(points, joint, joint.reach), joint);
     }
-    if (body == frame)
-        return points;
-    joint_bounds joint = bounds->joints[frame];
-    points = seen_by(bounds, points, body, crocket_robot_joint(bounds->robot, frame)->parent);
-    return turned(shifted(points, joint, joint.reach), joint);
+    return points;
 }
 
 crocket_scalar acceleration_bound(const motion_bounds *bounds, int body, int frame) {
-    return seen_by(bounds, bounds->bodies[body], body, frame).acceleration;
+    return seen_by(bounds, body, frame).acceleration;
 }
 
 crocket_scalar speed_bound(const motion_bounds *bounds, int body) {
-    return seen_by(bounds, bounds->bodies[body], body, -1).speed;
+    return seen_by(bounds, body, -1).speed;
 }

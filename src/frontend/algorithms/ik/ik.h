@@ -3,7 +3,7 @@
 
 #include "frontend/algorithms/collision/collision.h"
 
-/* ---- ik_chain.c ---- */
+/* ---- chain.c ---- */
 
 /* The frames, and the coordinates that move them. Below, an array `q` holds only those.
  * For a floating joint they are slides and then turns, from the pose that the chain is centred on.
@@ -59,7 +59,7 @@ enum { POSITION_WEIGHT = 50, ORIENTATION_WEIGHT = 10 };
 /* Of position and of orientation. */
 crocket_array read_weights(crocket_trace *trace);
 
-/* ---- ik_targets.c ---- */
+/* ---- targets.c ---- */
 
 /* Declares the input `target`, and gives one for each frame. What is no pose gives NaNs. */
 const ik_target *read_targets(const ik_chain *chain);

@@ -3,7 +3,7 @@
 
 #include "frontend/algorithms/ik/ik.h"
 
-/* ---- ik_goal.c: what the frames are to reach ---- */
+/* ---- goal.c: what the frames are to reach ---- */
 
 typedef struct {
     ik_chain chain;
@@ -29,7 +29,7 @@ typedef struct {
 /* In the type of `q`. If `is_coarse`, no tolerance is tighter than a search in float can reach. */
 misfit misfit_at(const ik_goal *goal, crocket_array q, crocket_type type, bool is_coarse);
 
-/* ---- ik_space.c: where the coordinates may go ---- */
+/* ---- space.c: where the coordinates may go ---- */
 
 typedef struct {
     crocket_scalar lower, upper; /* its limits, and those of `max-move` */
@@ -72,13 +72,13 @@ crocket_scalar squared_distance(const ik_space *space, crocket_array a, crocket_
 crocket_array step_within(const ik_space *space, misfit at, crocket_array q, crocket_scalar damping,
                           crocket_scalar pull, crocket_type type);
 
-/* ---- ik_descent.c ---- */
+/* ---- descent.c ---- */
 
 /* After so many sweeps of coordinate descent. */
 crocket_array descended(const ik_goal *goal, const ik_space *space, crocket_array q,
                         crocket_scalar sweeps, crocket_type type);
 
-/* ---- ik_search.c ---- */
+/* ---- search.c ---- */
 
 typedef struct {
     ik_goal goal;
