@@ -101,6 +101,14 @@ crocket_scalar crocket_reciprocal_sqrt(crocket_scalar a);
 crocket_scalar crocket_sin(crocket_scalar a);
 crocket_scalar crocket_cos(crocket_scalar a);
 crocket_scalar crocket_atan2(crocket_scalar y, crocket_scalar x);
+crocket_scalar crocket_exp(crocket_scalar a);
+crocket_scalar crocket_log(crocket_scalar a);
+
+/* The same value, but a derivative treats it as a constant. */
+crocket_scalar crocket_detach(crocket_scalar a);
+
+/* Shows a value, each time that the interpreter passes here. Code for a GPU leaves it out. */
+void crocket_probe(const char *label, crocket_scalar value);
 
 crocket_scalar crocket_less(crocket_scalar a, crocket_scalar b);
 crocket_scalar crocket_less_equal(crocket_scalar a, crocket_scalar b);
@@ -175,6 +183,13 @@ crocket_scalar crocket_loop(crocket_scalar count, crocket_array state);
 void crocket_loop_end(crocket_trace *trace, crocket_array state);
 void crocket_loop_end_if(crocket_scalar stop, crocket_array state);
 
+/* Runs the steps up to crocket_else or crocket_if_end only if the bool `condition` holds, and those
+ * after crocket_else only if it does not. A value leaves a branch only through `state`: all three
+ * calls take the same variables, which afterwards hold what the branch that ran left in them. */
+void crocket_if(crocket_scalar condition, crocket_array state);
+void crocket_else(crocket_trace *trace, crocket_array state);
+void crocket_if_end(crocket_trace *trace, crocket_array state);
+
 /* Like a loop, but the rounds are independent and store nothing. One of the three reductions ends
  * it. The lowest index wins ties, a NaN never wins, and `payload` becomes the winner's, or zeros.
  */
@@ -188,6 +203,11 @@ crocket_scalar crocket_reduce_argmin(crocket_scalar key, crocket_array payload);
  * the round with the least `rank` at its last step, and then the lowest index. Gives that step, or
  * the loop's count if none wins. The count must be the same for all rounds. */
 crocket_scalar crocket_race_end(crocket_scalar has_won, crocket_scalar rank, crocket_array state);
+
+/* Lets up to `most` blocks of a GPU share the rounds of the open map or each, which must be an
+ * outermost one. That changes no result, but the kernel then needs scratch. */
+enum { CROCKET_MAX_BLOCKS = 1024 };
+void crocket_suggest_blocks(crocket_trace *trace, unsigned most);
 
 /* ---- Fields and scans ----
  * A field is a scalar with one value per item of a domain. Every function here works on fields

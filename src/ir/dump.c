@@ -86,7 +86,8 @@ static void print_node(const printer *p, uint32_t number) {
 }
 
 static void print_region(const printer *p, uint32_t id) {
-    static const char *const kinds[] = {"", "loop", "first", "least", "scan_down", "scan_up"};
+    static const char *const kinds[] = {"",          "loop",    "first", "least",
+                                        "scan_down", "scan_up", "each",  "if"};
     int indent = 2 * (int)p->graph->regions.at[id].depth;
     FOR_EACH_MEMBER (member, p->outline, id) {
         const ir_node *node = &p->graph->nodes.at[*member];

@@ -180,7 +180,7 @@ static ir_value fold(ir_graph *graph, ir_op op, crocket_type type, const ir_valu
 }
 
 ir_value ir_apply(ir_graph *graph, ir_op op, ir_value a, ir_value b, ir_value c) {
-    crocket_type type = ir_ops[op].gives_bool ? CROCKET_BOOL : ir_get(graph, a)->type;
+    crocket_type type = ir_op_is(op, IR_GIVES_BOOL) ? CROCKET_BOOL : ir_get(graph, a)->type;
     return fold(graph, op, type, (ir_value[]){a, b, c});
 }
 

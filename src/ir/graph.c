@@ -11,6 +11,7 @@ ir_graph *ir_graph_new(arena *memory, uint32_t joint_count, const int *parents,
     *graph = (ir_graph){.memory = memory, .joint_names = joint_names, .tag.joint = -1};
     PUSH(memory, graph->nodes, (ir_node){0});
     PUSH(memory, graph->spatials, (ir_spatial){0});
+    PUSH(memory, graph->arrays, (ir_array){0});
     PUSH(memory, graph->regions, (ir_region){.kind = IR_TOP});
 
     int *joints = NEW(memory, int, joint_count);
@@ -91,10 +92,19 @@ uint32_t ir_intern_list(ir_graph *graph, const ir_value *values, uint32_t count)
     return PUSH(graph->memory, graph->lists, list);
 }
 
+static uint32_t innermost_if(const ir_graph *graph) {
+    uint32_t id = graph->open_region;
+    while (id && graph->regions.at[id].kind != IR_IF)
+        id = graph->regions.at[id].parent;
+    return id;
+}
+
 static uint32_t innermost_region(const ir_graph *graph, const ir_node *node) {
     uint32_t innermost = node->region;
     if (node->op == IR_END || node->op == IR_RESULT) /* the ways out of a region */
         return innermost;
+    if (!innermost && node->op != IR_CONSTANT && node->op != IR_PORT)
+        innermost = innermost_if(graph);
     for (uint32_t i = 0, count = ir_operand_count(graph, node); i < count; i++) {
         uint32_t region = ir_region_of(graph, ir_operand(graph, node, i));
         if (graph->regions.at[region].depth > graph->regions.at[innermost].depth)
@@ -105,7 +115,7 @@ static uint32_t innermost_region(const ir_graph *graph, const ir_node *node) {
 
 /* The numbers of nodes, lists, domains and regions tell when they were made, so none counts. */
 static void describe_expression(const ir_graph *graph, ir_node *node) {
-    bool names_a_port = node->op == IR_LOAD || node->op == IR_ROWS;
+    bool names_a_port = ir_op_is(node->op, IR_NAMES_PORT) && !ir_op_is(node->op, IR_EFFECT);
     const ir_region *region = &graph->regions.at[node->region];
     uint32_t head[] = {node->op,
                        node->type,
@@ -114,7 +124,10 @@ static void describe_expression(const ir_graph *graph, ir_node *node) {
                        region->depth,
                        node->op == IR_CARRY ? region->carries.count << 3 | region->kind : 0};
     unsigned arity = ir_ops[node->op].arity;
-    uint64_t hash = hash_words(hash_words(0, head, COUNT_OF(head)), node->args + arity, 3 - arity);
+    uint64_t hash = hash_words(0, head, COUNT_OF(head));
+    if (node->op == IR_ARRAY || node->op == IR_RETURN) /* each is made by a statement of its own */
+        hash = hash_word(hash, node->array);
+    hash = hash_words(hash, node->args + arity, arity < 3 ? 3 - arity : 0);
     node->height = 0;
     for (uint32_t i = 0, count = ir_operand_count(graph, node); i < count; i++) {
         ir_value value = ir_operand(graph, node, i);
@@ -157,7 +170,7 @@ ir_value ir_intern(ir_graph *graph, ir_node node) {
     uint64_t hash = hash_words(hash_word(0, head), node.args, 3);
     for (hash_probe probe = hash_find(&graph->node_index, hash); hash_next(&probe);) {
         ir_node *known = &graph->nodes.at[probe.id];
-        if (!same_node(known, &node))
+        if (!same_node(known, &node) || !ir_is_visible(graph, ir_value_of(probe.id)))
             continue;
         if (!graph->is_copy && place_of_tag(graph->tag) < place_of_tag(known->tag))
             known->tag = graph->tag;
@@ -175,21 +188,9 @@ static ir_value intern_constant(ir_graph *graph, crocket_type type, double wide,
     wide = isnan(wide) ? NAN : fabs(wide);
     narrow = isnan(narrow) ? NAN : narrow == 0 ? 0 : negative ? -narrow : narrow;
     ir_node node = {.op = IR_CONSTANT, .type = (uint8_t)type};
-    memcpy(&node.args[0], &wide, sizeof wide);
-    memcpy(&node.args[2], &narrow, sizeof narrow);
+    node.constant.wide = wide;
+    node.constant.narrow = narrow;
     return ir_intern(graph, node) | negative;
-}
-
-static double wide_value(const ir_node *constant) {
-    double wide;
-    memcpy(&wide, &constant->args[0], sizeof wide);
-    return wide;
-}
-
-static float narrow_value(const ir_node *constant) {
-    float narrow;
-    memcpy(&narrow, &constant->args[2], sizeof narrow);
-    return narrow;
 }
 
 ir_value ir_real_constant(ir_graph *graph, double wide, float narrow) {
@@ -207,15 +208,15 @@ ir_value ir_constant(ir_graph *graph, crocket_type type, double value) {
 ir_cell ir_constant_cell(const ir_graph *graph, ir_value value, crocket_type precision) {
     const ir_node *node = ir_get(graph, value);
     crocket_type type = ir_resolve(node->type, precision);
-    double number = type == CROCKET_F32 ? narrow_value(node) : wide_value(node);
+    double number = type == CROCKET_F32 ? node->constant.narrow : node->constant.wide;
     ir_cell cell = ir_cell_from_double(number, type);
     return ir_is_negated(value) ? ir_negate_cell(type, cell) : cell;
 }
 
 bool ir_equals(const ir_graph *graph, ir_value value, double number) {
     const ir_node *node = ir_get(graph, value);
-    return ir_is_constant(graph, value) && wide_value(node) == number &&
-           narrow_value(node) == number;
+    return ir_is_constant(graph, value) && node->constant.wide == number &&
+           node->constant.narrow == number;
 }
 
 ir_value ir_negate_if(const ir_graph *graph, ir_value value, bool negate) {

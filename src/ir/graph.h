@@ -3,7 +3,10 @@
  * - Nodes follow their operands, except that a carry's next value comes later.
  * - Equal pure nodes are one node, and constants are not negative: the sign is in the handle.
  * - A node lies in the innermost region that one of its operands does, so whatever does not depend
- *   on a loop or a scan is outside it. A region runs at the place of its end node.
+ *   on a loop or a scan is outside it. But nothing other than a constant leaves an `if`. A region
+ *   runs at the place of its end node.
+ * - An array is a chain of versions that share one storage. Each version is consumed at most once,
+ *   and whatever reads it comes before that; see dependence.h.
  * - A node with a domain is a field: it has a value for each item of the domain.
  *
  * The tracing API checks its callers; the functions here assume well-formed operands. */
@@ -25,11 +28,23 @@ typedef struct {
 
 typedef struct {
     uint8_t op, type;
-    uint16_t domain;  /* 0 for a plain scalar */
-    uint32_t detail;  /* see the op table */
-    ir_value args[3]; /* a constant keeps its value in both precisions here */
+    uint16_t domain; /* 0 for a plain scalar */
+    uint32_t detail; /* see the op table */
+    union {
+        ir_value args[IR_MAX_ARITY];
+        struct {
+            double wide;
+            float narrow;
+        } constant; /* in both precisions, and never negative */
+        struct {
+            ir_value index;
+            uint32_t column; /* from 1 if the index is a row of a table, and otherwise 0 */
+        } load;
+        uint32_t function; /* of a call */
+    };
     /* The rest takes no part in CSE. */
     uint32_t region;
+    uint32_t array;   /* the array of which the node is a version, or 0 */
     uint32_t spatial; /* the spatial op that first needed the node, or 0 */
     ir_tag tag;
     /* Both follow from the expression alone, whatever the order in which its nodes were made. */
@@ -59,6 +74,8 @@ typedef enum {
     IR_LEAST, /* independent rounds: the condition says that a round beats the first carry */
     IR_SCAN_DOWN,
     IR_SCAN_UP,
+    IR_EACH, /* a loop whose rounds commute: see independence.h. It carries only arrays. */
+    IR_IF,   /* a loop of one round or none: its count is a bool, cast to u32 */
 } ir_region_kind;
 
 /* The step at which a round finished, and then its rank. */
@@ -74,7 +91,25 @@ typedef struct {
     /* Of a loop and the IR_LEAST map around it, whose first carries are then the keys. Once
      * the loop stops in one round, no other can win by running it further. */
     bool is_race;
+    uint32_t most_blocks; /* of an outermost map or each: how many may share its rounds, or 0 */
 } ir_region;
+
+typedef struct {
+    crocket_type type;
+    uint32_t rows, columns;
+} ir_array;
+
+/* A graph of its own, with ports, that another calls. */
+typedef struct {
+    const char *name;
+    const struct ir_outline *body;
+} ir_function;
+
+/* What a call gives one port of its function. The call's list holds these pairs, port by port. */
+typedef struct {
+    ir_value source; /* a version, which an output consumes; or a PORT node, for an input */
+    ir_value row;    /* the first of the whole rows that the port covers; none with a PORT */
+} ir_binding;
 
 /* The upper level: an op of spatial algebra. The nodes that name it are its folded expansion. */
 typedef struct {
@@ -90,6 +125,9 @@ typedef struct {
     VECTOR(ir_domain) domains;
     VECTOR(ir_region) regions;
     VECTOR(ir_spatial) spatials;
+    VECTOR(ir_array) arrays; /* the first is unused */
+    VECTOR(ir_function) functions;
+    VECTOR(const char *) labels; /* of probes */
     VECTOR(crocket_port_info) ports;
     VECTOR(const char *) warnings; /* from tracing */
     bool has_parts;                /* whether the trace called algorithms */
@@ -130,13 +168,19 @@ static inline bool ir_is_scan(const ir_region *region) {
     return region->kind == IR_SCAN_DOWN || region->kind == IR_SCAN_UP;
 }
 
+/* A map's carries change only in a round that wins. */
+static inline bool ir_is_map(const ir_region *region) {
+    return region->kind == IR_FIRST || region->kind == IR_LEAST;
+}
+
 static inline uint32_t ir_item_count(const ir_graph *graph, const ir_node *node) {
     return graph->domains.at[node->domain].count;
 }
 
-/* A node's arguments, then the list of a pick. Some may be IR_NONE. */
+/* A node's arguments, then its list. Some may be IR_NONE. */
 static inline uint32_t ir_operand_count(const ir_graph *graph, const ir_node *node) {
-    return ir_ops[node->op].arity + (node->op == IR_PICK ? graph->lists.at[node->detail].count : 0);
+    return ir_ops[node->op].arity +
+           (ir_op_is(node->op, IR_HAS_LIST) ? graph->lists.at[node->detail].count : 0);
 }
 
 static inline ir_value ir_operand(const ir_graph *graph, const ir_node *node, uint32_t position) {
@@ -187,6 +231,12 @@ uint32_t ir_clamped_index(const ir_graph *graph, ir_value constant, uint32_t cou
 /* The region from which a value is seen: once a scan ends, its values belong to its parent. */
 uint32_t ir_region_of(const ir_graph *graph, ir_value value);
 
+/* Whether new nodes can use a value: its region is still open. */
+bool ir_is_visible(const ir_graph *graph, ir_value value);
+
+/* Whether `inner` is `outer`, or lies in it. */
+bool ir_is_within(const ir_graph *graph, uint32_t inner, uint32_t outer);
+
 ir_value ir_open_loop(ir_graph *graph, ir_region_kind kind, ir_value count); /* gives the index */
 void ir_open_scan(ir_graph *graph, ir_region_kind kind, uint32_t domain);
 ir_value ir_add_carry(ir_graph *graph, ir_value first);
@@ -199,8 +249,7 @@ ir_value ir_result(ir_graph *graph, ir_value carry);
 bool ir_stops_early(const ir_graph *graph, const ir_region *loop);
 bool ir_has_fixed_rounds(const ir_graph *graph, const ir_region *loop);
 
-/* With a `column`, counted from 1, the index is a row of a table. A load keeps it as its second
- * argument, which is no operand. */
+/* With a `column`, counted from 1, the index is a row of a table. */
 ir_value ir_load(ir_graph *graph, uint32_t port, ir_value index, uint32_t column);
 void ir_store(ir_graph *graph, uint32_t port, ir_value index, ir_value value);
 ir_value ir_rows(ir_graph *graph, uint32_t port);
@@ -220,6 +269,51 @@ bool ir_is_fixed_access(const ir_graph *graph, const ir_node *access, uint32_t *
 
 /* By port: whether two of its stores may hit one element, so that all must keep their order. */
 const bool *ir_ordered_ports(arena *memory, const ir_graph *graph);
+
+/* Shows a value in the interpreter. The label is copied. */
+void ir_probe(ir_graph *graph, const char *label, ir_value value);
+
+/* ---- arrays.c: arrays, and the calls that work on them ---- */
+
+enum { IR_MAX_ARRAY_ELEMENTS = 1 << 24 };
+
+/* Both give a version, in the open region. Versions cross a loop through ir_add_carry. */
+ir_value ir_new_array(ir_graph *graph, ir_array shape);
+ir_value ir_write(ir_graph *graph, ir_value version, ir_value row, ir_value column, ir_value value);
+ir_value ir_read(ir_graph *graph, ir_value version, ir_value row, ir_value column);
+
+static inline const ir_array *ir_array_of(const ir_graph *graph, ir_value version) {
+    return &graph->arrays.at[ir_get(graph, version)->array];
+}
+
+/* Gives its number, which is that of an earlier one with the same body, if there is one. */
+uint32_t ir_add_function(ir_graph *graph, ir_function function);
+ir_value ir_port(ir_graph *graph, uint32_t port);
+
+/* There is a binding for each port of the function. ir_return gives an output's next version. */
+ir_value ir_call(ir_graph *graph, uint32_t function, const ir_binding *bindings);
+ir_value ir_return(ir_graph *graph, ir_value call, uint32_t port);
+
+const ir_graph *ir_callee(const ir_graph *graph, const ir_node *call);
+ir_binding ir_binding_of(const ir_graph *graph, const ir_node *call, uint32_t port);
+
+/* One node's use of an array or of an output port. */
+typedef struct {
+    ir_value version; /* none for a store */
+    uint32_t port;    /* of a store */
+    bool is_write;
+    ir_value row, column; /* a store's index is its row; no column means all */
+    uint32_t rows;        /* from that one on */
+} ir_access;
+
+/* A read, a write and a store have one, and a call has one for each port that is bound to an
+ * array. Start with *position = 0; false means that there are no more. */
+bool ir_next_access(const ir_graph *graph, const ir_node *node, uint32_t *position,
+                    ir_access *access);
+
+#define FOR_EACH_ACCESS(access, graph, node)                                                       \
+    for (uint32_t access##_position = 0;                                                           \
+         ir_next_access(graph, node, &access##_position, &(access));)
 
 /* ---- spatial.c: the upper level ---- */
 

@@ -6,7 +6,7 @@
 #include <assert.h>
 #include <string.h>
 
-#define IR_DESCRIBE(op, ...) {__VA_ARGS__},
+#define IR_DESCRIBE(op, name, kinds, ...) {name, kinds, sizeof(kinds) - 1, __VA_ARGS__},
 const ir_op_info ir_ops[] = {IR_OPS(IR_DESCRIBE)};
 
 const char *const ir_type_names[] = {
@@ -75,6 +75,8 @@ ir_cell ir_negate_cell(crocket_type type, ir_cell cell) {
 ir_cell ir_evaluate(ir_op op, crocket_type from, crocket_type to, const ir_cell in[3]) {
     if (op == IR_CHOOSE)
         return in[2].u32 ? in[0] : in[1];
+    if (op == IR_DETACH)
+        return in[0];
     if (op == IR_CAST)
         return ir_cell_from_double(ir_cell_to_double(in[0], from), to);
     switch (IR_TYPED(op, ir_storage_type(from))) { IR_ARITHMETIC(EVALUATE) }

@@ -1,4 +1,4 @@
-/* The scalar operations, and what they compute. */
+/* The table of ops, and what the arithmetic ones compute. */
 #pragma once
 
 #include <crocket/crocket.h>
@@ -11,45 +11,78 @@ enum {
     IR_ANYTHING = IR_FLOATS | IR_BITS,
 };
 
-/* X(op, name in dumps and in emitted code, operands, operand types, gives a bool).
- * Ops with operand types are arithmetic: pure functions of their operands alone. */
+enum {
+    IR_COMMUTES = 1,    /* its first two operands may change places */
+    IR_GIVES_BOOL = 2,  /* whatever its operands' type */
+    IR_EFFECT = 4,      /* it gives no value, and is live for what it does */
+    IR_STATEFUL = 8,    /* two with equal operands differ, so it is never merged or hoisted */
+    IR_NAMES_PORT = 16, /* `detail` is a port */
+    IR_HAS_LIST = 32,   /* `detail` is a list of further operands */
+    IR_FREE = 64,       /* it costs no instruction */
+};
+
+/* What an op does with each operand, as a letter in the table. */
+typedef enum {
+    IR_VALUE = 'v',    /* a derivative flows through it, if it is a float */
+    IR_INERT = 'i',    /* none does: an index, a count, a condition, or a side of a comparison */
+    IR_FIELD = 'f',    /* a field, read at another item than the node's own */
+    IR_NEXT = 'n',     /* a carry's next value: the only operand that comes later than its node */
+    IR_EVENT = 'e',    /* the end of a region, or a call: it must have run, and has no value */
+    IR_READS = 'a',    /* a version of an array */
+    IR_CONSUMES = 'A', /* a version of an array, which nothing may read afterwards */
+} ir_operand_kind;
+
+/* X(op, name in dumps and in emitted code, operand kinds, operand types, flags).
+ * Ops with operand types are arithmetic: pure functions of their operands alone. An op's number
+ * goes into the order of commuting operands, so add rows at the end. */
 #define IR_OPS(X)                                                                                  \
-    X(CONSTANT, "constant", 0, 0, false)                                                           \
-    X(LOAD, "load", 1, 0, false)     /* port `detail` at an index */                               \
-    X(STORE, "store", 2, 0, false)   /* to port `detail`: index, value */                          \
-    X(ROWS, "rows", 0, 0, false)     /* the length of table port `detail` */                       \
-    X(ITEM, "item", 0, 0, false)     /* the field 0, 1, 2, ... */                                  \
-    X(PICK, "pick", 1, 0, false)     /* list `detail` at an index */                               \
-    X(TAKE, "take", 2, 0, false)     /* a field at an index */                                     \
-    X(INDEX, "index", 0, 0, false)   /* the round of a loop */                                     \
-    X(CARRY, "carry", 2, 0, false)   /* first value, next value: the only operand that is later */ \
-    X(END, "end", 2, 0, false)       /* runs region `detail`: count, condition */                  \
-    X(RESULT, "result", 2, 0, false) /* a loop's end, and a carry */                               \
-    X(ADD, "add", 2, IR_NUMBERS, false)                                                            \
-    X(MUL, "mul", 2, IR_NUMBERS, false)                                                            \
-    X(MAD, "mad", 3, IR_NUMBERS, false)                                                            \
-    X(DIVIDE, "divide", 2, IR_NUMBERS, false)                                                      \
-    X(MINIMUM, "minimum", 2, IR_NUMBERS, false)                                                    \
-    X(MAXIMUM, "maximum", 2, IR_NUMBERS, false)                                                    \
-    X(MAGNITUDE, "magnitude", 1, IR_FLOATS, false)                                                 \
-    X(ROOT, "root", 1, IR_FLOATS, false)                                                           \
-    X(RECIPROCAL, "reciprocal", 1, IR_FLOATS, false)                                               \
-    X(RECIPROCAL_ROOT, "reciprocal_root", 1, IR_FLOATS, false)                                     \
-    X(SINE, "sine", 1, IR_FLOATS, false)                                                           \
-    X(COSINE, "cosine", 1, IR_FLOATS, false)                                                       \
-    X(ARCTANGENT, "arctangent", 2, IR_FLOATS, false)                                               \
-    X(LESS, "less", 2, IR_NUMBERS, true)                                                           \
-    X(LESS_EQUAL, "less_equal", 2, IR_NUMBERS, true)                                               \
-    X(EQUAL, "equal", 2, IR_NUMBERS, true)                                                         \
-    X(IS_FINITE, "is_finite", 1, IR_FLOATS, true)                                                  \
-    X(CHOOSE, "choose", 3, IR_ANYTHING, false) /* yes, no, condition */                            \
-    X(CAST, "cast", 1, IR_ANYTHING, false)                                                         \
-    X(AND, "bit_and", 2, IR_BITS, false)                                                           \
-    X(OR, "bit_or", 2, IR_BITS, false)                                                             \
-    X(XOR, "bit_xor", 2, IR_BITS, false)                                                           \
-    X(LOWEST_BIT, "lowest_bit", 1, IR_INTEGERS, false)                                             \
-    X(SHIFT_LEFT, "shift_left", 2, IR_INTEGERS, false)                                             \
-    X(SHIFT_RIGHT, "shift_right", 2, IR_INTEGERS, false)
+    X(CONSTANT, "constant", "", 0, IR_FREE)                                                        \
+    X(LOAD, "load", "i", 0, IR_NAMES_PORT)                                                         \
+    X(STORE, "store", "iv", 0, IR_NAMES_PORT | IR_EFFECT)                                          \
+    X(ROWS, "rows", "", 0, IR_NAMES_PORT)           /* the length of a table */                    \
+    X(ITEM, "item", "", 0, IR_FREE)                 /* the field 0, 1, 2, ... */                   \
+    X(PICK, "pick", "i", 0, IR_HAS_LIST)            /* one of the list */                          \
+    X(TAKE, "take", "fi", 0, 0)                     /* one item of a field */                      \
+    X(INDEX, "index", "", 0, IR_STATEFUL | IR_FREE) /* the round of a loop */                      \
+    X(CARRY, "carry", "vn", 0, IR_STATEFUL)         /* first value, next value */                  \
+    X(END, "end", "ii", 0, IR_STATEFUL)             /* runs region `detail`: count, condition */   \
+    X(RESULT, "result", "ev", 0, IR_STATEFUL | IR_FREE) /* a carry, after its loop */              \
+    X(ADD, "add", "vv", IR_NUMBERS, IR_COMMUTES)                                                   \
+    X(MUL, "mul", "vv", IR_NUMBERS, IR_COMMUTES)                                                   \
+    X(MAD, "mad", "vvv", IR_NUMBERS, IR_COMMUTES)                                                  \
+    X(DIVIDE, "divide", "vv", IR_NUMBERS, 0)                                                       \
+    X(MINIMUM, "minimum", "vv", IR_NUMBERS, IR_COMMUTES)                                           \
+    X(MAXIMUM, "maximum", "vv", IR_NUMBERS, IR_COMMUTES)                                           \
+    X(MAGNITUDE, "magnitude", "v", IR_FLOATS, 0)                                                   \
+    X(ROOT, "root", "v", IR_FLOATS, 0)                                                             \
+    X(RECIPROCAL, "reciprocal", "v", IR_FLOATS, 0)                                                 \
+    X(RECIPROCAL_ROOT, "reciprocal_root", "v", IR_FLOATS, 0)                                       \
+    X(SINE, "sine", "v", IR_FLOATS, 0)                                                             \
+    X(COSINE, "cosine", "v", IR_FLOATS, 0)                                                         \
+    X(ARCTANGENT, "arctangent", "vv", IR_FLOATS, 0)                                                \
+    X(LESS, "less", "ii", IR_NUMBERS, IR_GIVES_BOOL)                                               \
+    X(LESS_EQUAL, "less_equal", "ii", IR_NUMBERS, IR_GIVES_BOOL)                                   \
+    X(EQUAL, "equal", "ii", IR_NUMBERS, IR_GIVES_BOOL)                                             \
+    X(IS_FINITE, "is_finite", "i", IR_FLOATS, IR_GIVES_BOOL)                                       \
+    X(CHOOSE, "choose", "vvi", IR_ANYTHING, 0) /* yes, no, condition */                            \
+    X(CAST, "cast", "v", IR_ANYTHING, 0)                                                           \
+    X(AND, "bit_and", "ii", IR_BITS, IR_COMMUTES)                                                  \
+    X(OR, "bit_or", "ii", IR_BITS, IR_COMMUTES)                                                    \
+    X(XOR, "bit_xor", "ii", IR_BITS, IR_COMMUTES)                                                  \
+    X(LOWEST_BIT, "lowest_bit", "i", IR_INTEGERS, 0)                                               \
+    X(SHIFT_LEFT, "shift_left", "ii", IR_INTEGERS, 0)                                              \
+    X(SHIFT_RIGHT, "shift_right", "ii", IR_INTEGERS, 0)                                            \
+    X(EXP, "exponential", "v", IR_FLOATS, 0)                                                       \
+    X(LOG, "logarithm", "v", IR_FLOATS, 0)                                                         \
+    X(DETACH, "detach", "i", IR_FLOATS, IR_FREE)      /* its operand, with no derivative */        \
+    X(PORT, "port", "", 0, IR_NAMES_PORT | IR_FREE)   /* an input port, to hand on to a call */    \
+    X(PROBE, "probe", "v", 0, IR_EFFECT)              /* shows a value under label `detail` */     \
+    X(ARRAY, "array", "", 0, IR_STATEFUL)             /* the first version: zeros */               \
+    X(READ, "read", "aii", 0, 0)                      /* row, column; 0 out of range */            \
+    X(WRITE, "write", "Aiiv", 0, IR_STATEFUL)         /* gives the next version */                 \
+    X(CALL, "call", "", 0, IR_STATEFUL | IR_HAS_LIST) /* see ir_binding */                         \
+    X(RETURN, "return", "e", 0,                                                                    \
+      IR_STATEFUL | IR_FREE) /* the version after a call's port `detail` */
 
 #define IR_ENUMERATE(op, ...) IR_##op,
 typedef enum { IR_OPS(IR_ENUMERATE) } ir_op;
@@ -58,12 +91,19 @@ enum { IR_OP_COUNT = sizeof((char[]){IR_OPS(IR_ENUMERATE)}) };
 
 typedef struct {
     const char *name;
-    unsigned arity, operand_types;
-    bool gives_bool;
+    const char *operand_kinds; /* an ir_operand_kind for each */
+    unsigned arity, operand_types, flags;
 } ir_op_info;
+
+enum { IR_MAX_ARITY = 4 };
 
 extern const ir_op_info ir_ops[];
 extern const char *const ir_type_names[];
+
+/* Whether the op has any of these flags. */
+static inline bool ir_op_is(ir_op op, unsigned flags) {
+    return ir_ops[op].flags & flags;
+}
 
 /* One value of any type. A bool is a u32 that is 0 or 1. */
 typedef union {

@@ -18,7 +18,7 @@ static bool *live_nodes(arena *memory, const ir_graph *graph) {
     arena *scratch = arena_child(memory);
     marks.pending = NEW(scratch, uint32_t, graph->nodes.count);
     for (uint32_t n = 1; n < graph->nodes.count; n++)
-        if (graph->nodes.at[n].op == IR_STORE)
+        if (ir_op_is(graph->nodes.at[n].op, IR_EFFECT))
             mark(&marks, ir_value_of(n));
     while (marks.pending_count) {
         const ir_node *node = &graph->nodes.at[marks.pending[--marks.pending_count]];
@@ -66,7 +66,7 @@ const ir_outline *ir_select_ports(arena *memory, const ir_graph *graph, const ui
         places[ports[p]] = p + 1;
     }
     for (ir_node *node = copy->nodes.at; node < copy->nodes.at + copy->nodes.count; node++) {
-        if (node->op != IR_LOAD && node->op != IR_STORE && node->op != IR_ROWS)
+        if (!ir_op_is(node->op, IR_NAMES_PORT))
             continue;
         if (places[node->detail])
             node->detail = places[node->detail] - 1;

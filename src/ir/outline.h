@@ -4,7 +4,7 @@
 
 #include "ir/graph.h"
 
-typedef struct {
+typedef struct ir_outline {
     const ir_graph *graph;
     bool *live;         /* by node */
     bool *live_spatial; /* by op; false for one that folded away or whose results are all dead */

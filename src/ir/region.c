@@ -6,6 +6,16 @@ uint32_t ir_region_of(const ir_graph *graph, ir_value value) {
     return ir_is_scan(region) && region->end ? region->parent : id;
 }
 
+bool ir_is_visible(const ir_graph *graph, ir_value value) {
+    return !graph->regions.at[ir_region_of(graph, value)].end;
+}
+
+bool ir_is_within(const ir_graph *graph, uint32_t inner, uint32_t outer) {
+    while (graph->regions.at[inner].depth > graph->regions.at[outer].depth)
+        inner = graph->regions.at[inner].parent;
+    return inner == outer;
+}
+
 static ir_region *open_region(ir_graph *graph, ir_region region) {
     region.parent = graph->open_region;
     region.depth = graph->regions.at[region.parent].depth + 1;
@@ -29,6 +39,7 @@ ir_value ir_add_carry(ir_graph *graph, ir_value first) {
                                                 .type = ir_get(graph, first)->type,
                                                 .domain = (uint16_t)region->domain,
                                                 .args = {first},
+                                                .array = ir_get(graph, first)->array,
                                                 .region = graph->open_region});
     PUSH(graph->memory, region->carries, carry);
     return carry;
@@ -53,6 +64,7 @@ ir_value ir_result(ir_graph *graph, ir_value carry) {
     return ir_append(graph, (ir_node){.op = IR_RESULT,
                                       .type = ir_get(graph, carry)->type,
                                       .args = {loop->end, carry},
+                                      .array = ir_get(graph, carry)->array,
                                       .region = loop->parent});
 }
 
@@ -79,6 +91,15 @@ void ir_store(ir_graph *graph, uint32_t port, ir_value index, ir_value value) {
                                .type = ir_get(graph, value)->type,
                                .detail = port,
                                .args = {index, value},
+                               .region = graph->open_region});
+}
+
+void ir_probe(ir_graph *graph, const char *label, ir_value value) {
+    label = arena_string(graph->memory, label);
+    ir_append(graph, (ir_node){.op = IR_PROBE,
+                               .type = ir_get(graph, value)->type,
+                               .detail = PUSH(graph->memory, graph->labels, label),
+                               .args = {value},
                                .region = graph->open_region});
 }
 

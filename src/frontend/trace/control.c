@@ -1,5 +1,6 @@
-/* Loops, maps with their reductions, and scans. */
+/* Loops, branches, maps with their reductions, and scans. */
 #include "frontend/trace/tracer.h"
+#include "ir/independence.h"
 
 #include <math.h>
 
@@ -17,7 +18,10 @@ static void add_carries(crocket_trace *trace, crocket_array values) {
 
 static bool set_next_values(crocket_trace *trace, crocket_array next, const char *call) {
     const ir_region *region = open_region_of(trace);
-    if (!expect_width(trace, next, region->carries.count, call))
+    uint32_t count = 0; /* arrays join the carries later, as the body touches them */
+    while (count < region->carries.count && !ir_get(trace->graph, region->carries.at[count])->array)
+        count++;
+    if (!expect_width(trace, next, count, call))
         return false;
     for (size_t i = 0; i < next.count; i++) {
         ir_value carry = region->carries.at[i];
@@ -46,20 +50,79 @@ crocket_scalar crocket_loop(crocket_scalar count, crocket_array state) {
     return open_loop(IR_LOOP, count, state, __func__);
 }
 
-void crocket_loop_end_if(crocket_scalar stop, crocket_array state) {
-    crocket_trace *trace = healthy_trace();
-    if (!expect_value(trace, stop, 1 << CROCKET_BOOL, 0, __func__) ||
-        !expect(trace, open_region_of(trace)->kind == IR_LOOP, __func__, "no loop is open") ||
-        !set_next_values(trace, state, __func__))
+static bool expect_open(crocket_trace *trace, ir_region_kind kind, const char *call) {
+    static const char *const problems[] = {
+        [IR_LOOP] = "no loop is open", [IR_EACH] = "no each is open", [IR_IF] = "no if is open"};
+    return trace && expect(trace, open_region_of(trace)->kind == kind, call, problems[kind]);
+}
+
+static ir_value never(crocket_trace *trace) {
+    return ir_constant(trace->graph, CROCKET_BOOL, false);
+}
+
+static void close_loop(crocket_trace *trace, ir_value stop, crocket_array state, const char *call) {
+    if (!set_next_values(trace, state, call))
         return;
     const ir_value *carries = open_region_of(trace)->carries.at;
-    ir_close_region(trace->graph, stop.handle);
+    close_region(trace, stop);
     for (size_t i = 0; i < state.count; i++)
         state.at[i] = wrap(trace, ir_result(trace->graph, carries[i]));
 }
 
+void crocket_loop_end_if(crocket_scalar stop, crocket_array state) {
+    crocket_trace *trace = healthy_trace();
+    if (expect_value(trace, stop, 1 << CROCKET_BOOL, 0, __func__) &&
+        expect_open(trace, IR_LOOP, __func__))
+        close_loop(trace, stop.handle, state, __func__);
+}
+
 void crocket_loop_end(crocket_trace *trace, crocket_array state) {
     crocket_loop_end_if(crocket_constant(trace, CROCKET_BOOL, false), state);
+}
+
+/* ---- Branches ---- */
+
+void crocket_if(crocket_scalar condition, crocket_array state) {
+    if (expect_value(healthy_trace(), condition, 1 << CROCKET_BOOL, 0, __func__))
+        open_loop(IR_IF, crocket_cast(condition, CROCKET_U32), state, __func__);
+}
+
+void crocket_if_end(crocket_trace *trace, crocket_array state) {
+    if (expect_open(trace, IR_IF, __func__))
+        close_loop(trace, never(trace), state, __func__);
+}
+
+/* A second `if`, on the opposite condition. When it runs, the first has left `state` as it was. */
+void crocket_else(crocket_trace *trace, crocket_array state) {
+    if (!expect_open(trace, IR_IF, __func__))
+        return;
+    crocket_scalar rounds = wrap(trace, open_region_of(trace)->count);
+    close_loop(trace, never(trace), state, __func__);
+    open_loop(IR_IF, crocket_xor(rounds, crocket_u32(trace, 1)), state, __func__);
+}
+
+/* ---- Each ---- */
+
+crocket_scalar crocket_each(crocket_scalar count) {
+    return open_loop(IR_EACH, count, (crocket_array){0}, __func__);
+}
+
+void crocket_each_end(crocket_trace *trace) {
+    if (!expect_open(trace, IR_EACH, __func__))
+        return;
+    const char *conflict =
+        ir_round_conflict(trace->scratch, trace->graph, trace->graph->open_region);
+    if (expect(trace, !conflict, __func__, conflict))
+        close_region(trace, never(trace));
+}
+
+void crocket_suggest_blocks(crocket_trace *trace, unsigned most) {
+    ir_region *region = open_region_of(trace);
+    if (expect(trace, region->depth == 1 && (ir_is_map(region) || region->kind == IR_EACH),
+               __func__, "the open region is not an outermost map or each") &&
+        expect(trace, most >= 1 && most <= CROCKET_MAX_BLOCKS, __func__,
+               "too many blocks, or none"))
+        region->most_blocks = most;
 }
 
 /* ---- Maps: loops whose only carries are the winner's values ---- */
@@ -162,7 +225,7 @@ crocket_scalar crocket_race_end(crocket_scalar has_won, crocket_scalar rank, cro
     ir_value finishes =
         add_candidate(graph, count.handle, crocket_select(has_won, step, count).handle);
     ir_value ranks = add_candidate(graph, worst.handle, rank.handle);
-    ir_close_region(graph, crocket_or(has_won, crocket_less_equal(best_finish, step)).handle);
+    close_region(trace, crocket_or(has_won, crocket_less_equal(best_finish, step)).handle);
 
     for (size_t i = 0; i < state.count; i++)
         state.at[i].handle = ir_result(graph, loop->carries.at[i]);

@@ -114,9 +114,9 @@ crocket_scalar crocket_load_entry(crocket_port table, crocket_scalar row, size_t
     return wrap(trace, ir_load(trace->graph, table.index, row.handle, (uint32_t)column + 1));
 }
 
-static bool rounds_are_ordered(const ir_graph *graph) {
+static bool can_store(const ir_graph *graph) {
     for (uint32_t r = graph->open_region; r; r = graph->regions.at[r].parent)
-        if (graph->regions.at[r].kind != IR_LOOP)
+        if (ir_is_map(&graph->regions.at[r]) || ir_is_scan(&graph->regions.at[r]))
             return false;
     return true;
 }
@@ -126,7 +126,7 @@ void crocket_store(crocket_port port, crocket_scalar index, crocket_scalar value
     const crocket_port_info *info = port_info(trace, port, __func__);
     if (!info ||
         !expect(trace, info->kind == CROCKET_OUTPUT, info->name, "an input is stored to") ||
-        !expect(trace, bound_port_of(trace, port) || rounds_are_ordered(trace->graph), info->name,
+        !expect(trace, bound_port_of(trace, port) || can_store(trace->graph), info->name,
                 "a map or a scan cannot store") ||
         !expect_value(trace, index, IR_INTEGERS, 0, info->name) ||
         !expect_value(trace, value, 1U << info->type, 0, info->name))

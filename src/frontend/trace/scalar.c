@@ -93,6 +93,9 @@ UNARY(crocket_reciprocal, IR_RECIPROCAL)
 UNARY(crocket_reciprocal_sqrt, IR_RECIPROCAL_ROOT)
 UNARY(crocket_sin, IR_SINE)
 UNARY(crocket_cos, IR_COSINE)
+UNARY(crocket_exp, IR_EXP)
+UNARY(crocket_log, IR_LOG)
+UNARY(crocket_detach, IR_DETACH)
 BINARY(crocket_less, IR_LESS)
 BINARY(crocket_less_equal, IR_LESS_EQUAL)
 BINARY(crocket_equal, IR_EQUAL)
@@ -143,6 +146,13 @@ crocket_scalar crocket_cast(crocket_scalar a, crocket_type type) {
         !expect(trace, (unsigned)type <= CROCKET_BOOL, __func__, "unknown type"))
         return NO_SCALAR;
     return wrap(trace, ir_cast(trace->graph, a.handle, type));
+}
+
+void crocket_probe(const char *label, crocket_scalar value) {
+    crocket_trace *trace = healthy_trace();
+    if (expect_value(trace, value, IR_ANYTHING, 0, __func__) &&
+        expect(trace, !ir_is_scan(open_region_of(trace)), __func__, "a scan cannot hold a probe"))
+        ir_probe(trace->graph, label ? label : "", value.handle);
 }
 
 crocket_scalar crocket_pick(crocket_array values, crocket_scalar index) {

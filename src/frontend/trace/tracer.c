@@ -151,15 +151,15 @@ bool expect_own(crocket_trace *trace, uint32_t serial, const char *call) {
 bool expect_value(crocket_trace *trace, crocket_scalar x, unsigned types, uint32_t domain,
                   const char *call) {
     if (!expect_own(trace, x.trace, call) ||
-        !expect(trace, ir_number(x.handle) < trace->graph->nodes.count, call,
-                "a handle is damaged"))
+        !expect(trace, ir_number(x.handle) < trace->graph->nodes.count && !node_of(trace, x)->array,
+                call, "a handle is damaged"))
         return false;
     const ir_node *node = node_of(trace, x);
     if (!(types >> node->type & 1))
         crocket_trace_fail(trace, CROCKET_BAD_USAGE, "%s: a value of type %s does not fit here",
                            call, ir_type_names[node->type]);
-    bool ended = trace->graph->regions.at[ir_region_of(trace->graph, x.handle)].end;
-    return expect(trace, !ended, call, "a value is used after the loop or map that made it") &&
+    return expect(trace, ir_is_visible(trace->graph, x.handle), call,
+                  "a value is used after the loop or map that made it") &&
            expect(trace, !node->domain || node->domain == domain || domain == ANY_DOMAIN, call,
                   domain ? "fields over different domains are mixed"
                          : "a field is given where a plain scalar is needed");

@@ -4,6 +4,8 @@
 #include "frontend/model/model.h"
 #include "ir/outline.h"
 
+#include <crocket/matrix.h>
+
 /* One of the functions that a trace records in turn. */
 typedef struct {
     const char *name;
@@ -32,6 +34,12 @@ typedef struct {
     bool is_ragged;         /* stored in a loop or at a traced index, so `stored` says nothing */
 } port_record;
 
+/* The state behind a crocket_matrix. */
+typedef struct {
+    ir_value version; /* the latest */
+    uint32_t region;  /* in which it was made */
+} matrix_record;
+
 struct crocket_trace {
     uint32_t serial; /* in every handle, so that one from another trace is recognised */
     arena *scratch;
@@ -51,6 +59,7 @@ struct crocket_trace {
     const part_call *call;                  /* or null */
     uint32_t call_count;
     VECTOR(bound_port) bound_ports;
+    VECTOR(matrix_record) matrices; /* by array */
     crocket_trace *outer;
 };
 
@@ -90,6 +99,17 @@ bool expect_value(crocket_trace *trace, crocket_scalar x, unsigned types, uint32
 bool expect_values(crocket_trace *trace, crocket_array values, uint32_t domain, const char *call);
 bool expect_width(crocket_trace *trace, crocket_array values, size_t width, const char *call);
 bool expect_domain(crocket_trace *trace, crocket_domain domain, const char *call);
+
+/* ---- matrices.c ---- */
+
+/* The version to use here, carried into the open loops; none if the trace fails. After a write,
+ * set_version takes the new one. */
+ir_value current_version(crocket_trace *trace, crocket_matrix matrix, bool is_for_writing,
+                         const char *call);
+void set_version(crocket_trace *trace, ir_value version);
+
+/* Ends the open region as ir_close_region does, and takes its arrays' versions out with it. */
+void close_region(crocket_trace *trace, ir_value condition);
 
 /* ---- reliance.c ---- */
 

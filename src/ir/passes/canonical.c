@@ -1,5 +1,6 @@
 #include "ir/passes/canonical.h"
 
+#include "ir/dependence.h"
 #include "util/compare.h"
 
 #include <stdlib.h>
@@ -15,6 +16,7 @@ typedef struct {
 typedef struct {
     arena *scratch;
     const ir_graph *graph;
+    const ir_dependences *dependences;
     node_list *bodies; /* by region: what must come before its end */
     bool *is_reached;  /* by node */
     VECTOR(visit) stack;
@@ -27,7 +29,7 @@ static bool *find_effects(arena *scratch, const ir_outline *outline) {
     bool *is_effect = NEW(scratch, bool, graph->nodes.count);
     for (uint32_t n = 1; n < graph->nodes.count; n++) {
         const ir_node *node = &graph->nodes.at[n];
-        is_effect[n] |= node->op == IR_STORE;
+        is_effect[n] |= ir_op_is(node->op, IR_EFFECT);
         if (is_effect[n] && node->region)
             is_effect[ir_number(graph->regions.at[node->region].end)] = true;
     }
@@ -75,6 +77,12 @@ static node_list roots_of(arena *scratch, const ir_outline *outline, uint32_t id
 
 /* The nodes that must come before one, in turn. False when there are no more. */
 static bool need_of(const walk *w, const ir_node *node, uint32_t position, uint32_t *need) {
+    ir_node_list earlier = w->dependences->readers[node - w->graph->nodes.at];
+    if (position < earlier.count) {
+        *need = earlier.at[position];
+        return true;
+    }
+    position -= earlier.count;
     node_list body = node->op == IR_END ? w->bodies[node->detail] : (node_list){0};
     uint32_t operands = node->op == IR_CARRY ? 1 : ir_operand_count(w->graph, node);
     if (position >= body.count + operands)
@@ -114,8 +122,10 @@ static void place_after_needs(walk *w, uint32_t root) {
     }
 }
 
-static node_list walk_from_stores(arena *scratch, const ir_graph *graph, node_list *bodies) {
-    walk w = {scratch, graph, bodies, .is_reached = NEW(scratch, bool, graph->nodes.count)};
+static node_list walk_from_stores(arena *scratch, const ir_graph *graph,
+                                  const ir_dependences *dependences, node_list *bodies) {
+    walk w = {scratch, graph, dependences, bodies,
+              .is_reached = NEW(scratch, bool, graph->nodes.count)};
     for (uint32_t i = 0; i < bodies[0].count; i++)
         place_after_needs(&w, bodies[0].at[i]);
     return w.order;
@@ -125,17 +135,18 @@ static node_list walk_from_stores(arena *scratch, const ir_graph *graph, node_li
  * second puts them before the scan's end. */
 static node_list canonical_order(arena *scratch, const ir_outline *outline) {
     const ir_graph *graph = outline->graph;
+    const ir_dependences *dependences = ir_dependences_of(scratch, outline);
     const bool *is_effect = find_effects(scratch, outline);
     node_list *bodies = NEW(scratch, node_list, graph->regions.count);
     for (uint32_t r = 0; r < graph->regions.count; r++)
         bodies[r] = roots_of(scratch, outline, r, is_effect);
-    node_list first = walk_from_stores(scratch, graph, bodies);
+    node_list first = walk_from_stores(scratch, graph, dependences, bodies);
     for (uint32_t i = 0; i < first.count; i++) {
         uint32_t region = graph->nodes.at[first.at[i]].region;
         if (ir_is_scan(&graph->regions.at[region]))
             PUSH(scratch, bodies[region], first.at[i]);
     }
-    return walk_from_stores(scratch, graph, bodies);
+    return walk_from_stores(scratch, graph, dependences, bodies);
 }
 
 /* ---- The copy: each table is numbered in the order of first use ---- */
@@ -199,7 +210,7 @@ static void copy_node(copier *c, uint32_t n) {
     node.domain = (uint16_t)new_domain(c, node.domain);
     node.region = new_region(c, node.region);
     node.spatial = new_spatial(c, node.spatial);
-    if (node.op == IR_PICK)
+    if (ir_op_is(node.op, IR_HAS_LIST))
         node.detail = new_list(c, node.detail);
     if (node.op == IR_END)
         node.detail = new_region(c, node.detail);
@@ -236,6 +247,9 @@ const ir_outline *ir_canonical(arena *memory, const ir_outline *outline) {
                 NEW(scratch, uint32_t, from->spatials.count)};
     ir_graph *to = c.to;
     to->ports = from->ports;
+    to->arrays = from->arrays;
+    to->functions = from->functions;
+    to->labels = from->labels;
     to->has_parts = from->has_parts;
 
     node_list order = canonical_order(scratch, outline);

@@ -94,7 +94,7 @@ static ir_value copy_item(unroller *state, const ir_node *node, uint32_t item) {
     ir_graph *to = state->to;
     to->tag = tag_at(state->from, node->tag, node->domain, item);
     to->open_spatial = node->op == IR_CONSTANT ? 0 : spatial_copy(state, node, item);
-    ir_value args[3] = {0};
+    ir_value args[IR_MAX_ARITY] = {0};
     for (unsigned i = node->op == IR_TAKE; i < ir_ops[node->op].arity; i++)
         args[i] = node->op == IR_RESULT && !i ? IR_NONE : copy_of(state, node->args[i], item);
 
@@ -103,6 +103,9 @@ static ir_value copy_item(unroller *state, const ir_node *node, uint32_t item) {
     case IR_LOAD: return ir_load(to, node->detail, args[0], node->args[1]);
     case IR_STORE: ir_store(to, node->detail, args[0], args[1]); return IR_NONE;
     case IR_ROWS: return ir_rows(to, node->detail);
+    case IR_ARRAY: return ir_new_array(to, state->from->arrays.at[node->array]);
+    case IR_READ: return ir_read(to, args[0], args[1], args[2]);
+    case IR_WRITE: return ir_write(to, args[0], args[1], args[2], args[3]);
     case IR_ITEM: return ir_constant(to, CROCKET_U32, item);
     case IR_PICK: return copy_choice(state, node, args[0]);
     case IR_TAKE: return copy_choice(state, node, args[1]);
@@ -149,6 +152,7 @@ static void copy_loop(unroller *state, const ir_node *end) {
     *copy_slot(state, loop->index, 0) =
         ir_open_loop(state->to, loop->kind, copy_of(state, loop->count, 0));
     state->to->regions.at[state->to->open_region].is_race = loop->is_race;
+    state->to->regions.at[state->to->open_region].most_blocks = loop->most_blocks;
     FOR_EACH_MEMBER (member, state->outline, end->detail) {
         const ir_node *node = &state->from->nodes.at[*member];
         if (node->op == IR_CARRY)

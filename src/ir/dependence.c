@@ -1,0 +1,86 @@
+#include "ir/dependence.h"
+
+#include "util/compare.h"
+
+#include <stdlib.h>
+
+uint32_t ir_lifted(const ir_graph *graph, uint32_t node, uint32_t region) {
+    while (graph->nodes.at[node].region != region)
+        node = ir_number(graph->regions.at[graph->nodes.at[node].region].end);
+    return node;
+}
+
+/* By version: the write, the call or the loop's end that consumes it. */
+static const uint32_t *find_consumers(arena *memory, const ir_outline *outline) {
+    const ir_graph *graph = outline->graph;
+    uint32_t *consumers = NEW(memory, uint32_t, graph->nodes.count);
+    for (uint32_t n = 1; n < graph->nodes.count; n++) {
+        const ir_node *node = &graph->nodes.at[n];
+        if (!outline->live[n])
+            continue;
+        if (node->op == IR_CARRY && node->array)
+            consumers[ir_number(node->args[0])] = ir_number(graph->regions.at[node->region].end);
+        ir_access access;
+        FOR_EACH_ACCESS(access, graph, node)
+        if (access.is_write && access.version)
+            consumers[ir_number(access.version)] = n;
+    }
+    return consumers;
+}
+
+/* Regions and calls are made by statements of their own, so their numbers give a fixed order. */
+static int compare_readers(const void *left, const void *right, void *graph) {
+    uint32_t keys[2][3];
+    for (int i = 0; i < 2; i++) {
+        uint32_t n = *(const uint32_t *)(i ? right : left);
+        const ir_node *node = &((const ir_graph *)graph)->nodes.at[n];
+        bool is_read = node->op == IR_READ;
+        keys[i][0] = is_read ? node->height : UINT32_MAX;
+        keys[i][1] = is_read ? node->fingerprint : 0;
+        keys[i][2] = n;
+    }
+    return compare_in_turn(keys[0], keys[1], COUNT_OF(keys[0]));
+}
+
+static const ir_node_list *find_readers(arena *memory, const ir_outline *outline) {
+    const ir_graph *graph = outline->graph;
+    const uint32_t *consumers = find_consumers(memory, outline);
+    ir_node_list *readers = NEW(memory, ir_node_list, graph->nodes.count);
+    for (uint32_t n = 1; n < graph->nodes.count; n++) {
+        ir_access access;
+        FOR_EACH_ACCESS(access, graph, &graph->nodes.at[n]) {
+            uint32_t consumer = consumers[ir_number(access.version)];
+            if (!outline->live[n] || access.is_write || !consumer)
+                continue;
+            uint32_t reader = ir_lifted(graph, n, graph->nodes.at[consumer].region);
+            ir_node_list *list = &readers[consumer];
+            if (reader != consumer && (!list->count || list->at[list->count - 1] != reader))
+                PUSH(memory, *list, reader);
+        }
+    }
+    for (ir_node_list *list = readers; list < readers + graph->nodes.count; list++)
+        if (list->count)
+            qsort_r(list->at, list->count, sizeof *list->at, compare_readers, (void *)graph);
+    return readers;
+}
+
+const ir_dependences *ir_dependences_of(arena *memory, const ir_outline *outline) {
+    const ir_graph *graph = outline->graph;
+    const bool *port_is_ordered = ir_ordered_ports(memory, graph);
+    bool *is_ordered = NEW(memory, bool, graph->nodes.count);
+    uint32_t *last_effect = NEW(memory, uint32_t, graph->nodes.count),
+             *last_in_region = NEW(memory, uint32_t, graph->regions.count);
+    for (uint32_t n = 1; n < graph->nodes.count; n++) {
+        const ir_node *node = &graph->nodes.at[n];
+        if (ir_op_is(node->op, IR_EFFECT))
+            is_ordered[n] = !ir_op_is(node->op, IR_NAMES_PORT) || port_is_ordered[node->detail];
+        if (!is_ordered[n])
+            continue;
+        last_effect[n] = last_in_region[node->region];
+        last_in_region[node->region] = n;
+        if (node->region)
+            is_ordered[ir_number(graph->regions.at[node->region].end)] = true;
+    }
+    ir_dependences found = {find_readers(memory, outline), is_ordered, last_effect};
+    return arena_copy(memory, &found, 1, sizeof found);
+}
