@@ -80,6 +80,8 @@ CROCKET_INLINE u32 saturated_u32(f64 x) {
     X(IR_SINE, t, t, sine_##t(a, 0))                                                               \
     X(IR_COSINE, t, t, sine_##t(a, 1))                                                             \
     X(IR_ARCTANGENT, t, t, arctangent_##t(a, b))                                                   \
+    X(IR_EXP, t, t, exponential_##t(a))                                                            \
+    X(IR_LOG, t, t, logarithm_##t(a))                                                              \
     X(IR_LESS, t, u32, a < b)                                                                      \
     X(IR_LESS_EQUAL, t, u32, a <= b)                                                               \
     X(IR_EQUAL, t, u32, a == b)                                                                    \

@@ -108,3 +108,69 @@ CROCKET_INLINE double arctangent_f64(double y, double x) {
     angle = x < 0.0 ? add(3.141592653589793, -angle) : angle;
     return y < 0.0 ? -angle : angle;
 }
+
+/* e^x = 2^n e^r with n = round(x / ln 2), which lands in the low bits as in the sine, plus twice
+ * the exponent's bias. 2^n is applied in two halves, so that the result overflows, or rounds to a
+ * subnormal number, only in the last product. The comparisons keep a NaN. */
+CROCKET_INLINE float exponential_f32(float x) {
+    x = x < -105.0f ? -105.0f : x;
+    x = x > 90.0f ? 90.0f : x;
+    const float rounded = mad(x, 1.442695f, 12583166.0f), n = add(rounded, -12583166.0f);
+    const float r = mad(n, 1.9046542e-9f, mad(n, -0.6931472f, x));
+    float p = mad(mad(1.3926213e-3f, r, 8.363203e-3f), r, 4.1666556e-2f);
+    p = mad(mad(mad(mad(p, r, 0.16666576f), r, 0.5f), r, 1.0f), r, 1.0f);
+    const unsigned k = to_bits(rounded);
+    return mul(mul(p, from_bits(k >> 1 << 23)), from_bits((k + 1) >> 1 << 23));
+}
+
+CROCKET_INLINE double exponential_f64(double x) {
+    x = x < -747.0 ? -747.0 : x;
+    x = x > 711.0 ? 711.0 : x;
+    const double rounded = mad(x, 1.4426950408889634, 6755399441057790.0);
+    const double n = add(rounded, -6755399441057790.0);
+    const double r = mad(n, -2.3190468138462996e-17, mad(n, -0.6931471805599453, x));
+    double p = mad(mad(2.5100424157005067e-8, r, 2.7620138719733994e-7), r, 2.7557268378684192e-6);
+    p = mad(mad(p, r, 2.480152119021773e-5), r, 1.9841269863105968e-4);
+    p = mad(mad(p, r, 1.3888888917281794e-3), r, 8.333333333330051e-3);
+    p = mad(mad(p, r, 4.166666666662399e-2), r, 0.16666666666666669);
+    p = mad(mad(mad(p, r, 0.5000000000000001), r, 1.0), r, 1.0);
+    const unsigned long long k = to_bits(rounded);
+    return mul(mul(p, from_bits(k >> 1 << 52)), from_bits((k + 1) >> 1 << 52));
+}
+
+/* log x = n ln 2 + log(1 + f), where x = 2^n (1 + f) and 1 + f lies between sqrt(1/2) and sqrt 2.
+ * A subnormal x is scaled up first. The biased n becomes a float as the low bits of 2^23. */
+CROCKET_INLINE float logarithm_f32(float x) {
+    const float endless = from_bits(0x7F800000U);
+    const bool is_tiny = x < 1.1754944e-38f;
+    const unsigned k = to_bits(is_tiny ? mul(x, 8388608.0f) : x) + (0x3F800000U - 0x3F3504F3U);
+    const float n = add(from_bits(k >> 23 | 0x4B000000U), is_tiny ? -8388758.0f : -8388735.0f);
+    const float f = add(from_bits((k & 0x7FFFFFU) + 0x3F3504F3U), -1.0f);
+    float p = mad(mad(mad(-7.902744e-2f, f, 0.12622319f), f, -0.12998183f), f, 0.14214496f);
+    p = mad(mad(mad(p, f, -0.16641282f), f, 0.20001045f), f, -0.25000307f);
+    p = mad(mul(f, f), mad(mad(p, f, 0.3333333f), f, -0.5f), f);
+    float value = mad(n, 0.6931472f, mad(n, -1.9046542e-9f, p));
+    value = x < endless ? value : x;
+    value = x == 0.0f ? -endless : value;
+    return x < 0.0f ? from_bits(0x7FC00000U) : value;
+}
+
+/* With s = f / (2 + f), log(1 + f) = 2 atanh s = f - s (f - s^2 p). */
+CROCKET_INLINE double logarithm_f64(double x) {
+    const double endless = from_bits(0x7FF0000000000000ULL);
+    const bool is_tiny = x < 2.2250738585072014e-308;
+    const unsigned long long k = to_bits(is_tiny ? mul(x, 4503599627370496.0) : x) +
+                                 (0x3FF0000000000000ULL - 0x3FE6A09E667F3BCDULL);
+    const double n = add(from_bits(k >> 52 | 0x4330000000000000ULL),
+                         is_tiny ? -4503599627371571.0 : -4503599627371519.0);
+    const double f = add(from_bits((k & 0xFFFFFFFFFFFFFULL) + 0x3FE6A09E667F3BCDULL), -1.0);
+    const double s = mul(f, reciprocal_f64(add(f, 2.0))), z = mul(s, s);
+    double p = mad(mad(0.14616449685043406, z, 0.15331721600556042), z, 0.18182889125261723);
+    p = mad(mad(p, z, 0.2222221113479508), z, 0.28571428625975487);
+    p = mad(mad(p, z, 0.39999999999899505), z, 0.666666666666667);
+    p = mad(s, mad(z, p, -f), f);
+    double value = mad(n, 0.6931471805599453, mad(n, 2.3190468138462996e-17, p));
+    value = x < endless ? value : x;
+    value = x == 0.0 ? -endless : value;
+    return x < 0.0 ? from_bits(0x7FF8000000000000ULL) : value;
+}

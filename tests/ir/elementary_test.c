@@ -3,6 +3,8 @@
 
 #include "ir/ops.h"
 
+#include <float.h>
+
 enum { SAMPLES = 100000 };
 static const crocket_type precisions[] = {CROCKET_F32, CROCKET_F64};
 
@@ -17,7 +19,8 @@ static double rounded(double value, crocket_type type) {
 
 static void expect_ulps(ir_op op, crocket_type type, double a, double b, long double exact,
                         double most) {
-    long double ulp = ldexpl(1, ilogbl(exact) - (type == CROCKET_F32 ? 23 : 52));
+    long double ulp = type == CROCKET_F32 ? ldexpl(FLT_EPSILON, ilogbl(fmaxl(fabsl(exact), FLT_MIN)))
+                                          : ldexpl(DBL_EPSILON, ilogbl(fmaxl(fabsl(exact), DBL_MIN)));
     long double error = fabsl(evaluate(op, type, a, b) - exact) / ulp;
     if (!(error <= most))
         ck_abort_msg("%s(%.17g, %.17g) is off by %Lg ulp", ir_ops[op].name, a, b, error);
@@ -92,8 +95,50 @@ START_TEST(arctangent_is_within_4_ulp) {
 }
 END_TEST
 
+START_TEST(exp_and_log_are_within_2_ulp) {
+    crocket_type type = precisions[_i];
+    bool is_float = type == CROCKET_F32;
+    double least = is_float ? -103 : -744, most = is_float ? 88.72 : 709.78; /* with subnormals */
+    uint64_t seed = 5;
+    for (int i = 0; i < SAMPLES; i++) {
+        double x = rounded(i % 2 ? random_between(&seed, least, most)
+                                 : random_magnitude(&seed, type, 4) / 1e4, type);
+        double y = rounded(exp(x), type);
+        expect_ulps(IR_EXP, type, x, 0, expl(x), 2);
+        expect_ulps(IR_LOG, type, y, 0, logl(y), 2);
+    }
+}
+END_TEST
+
+START_TEST(exp_and_log_are_exact_at_their_ends) {
+    crocket_type type = precisions[_i];
+    bool is_float = type == CROCKET_F32;
+    const double tiniest = is_float ? FLT_TRUE_MIN : DBL_TRUE_MIN,
+                 largest = is_float ? FLT_MAX : DBL_MAX;
+    const double exps[][2] = {{0, 1},
+                              {-tiniest, 1},
+                              {log(tiniest), tiniest},
+                              {log(tiniest) - 0.7, 0},
+                              {-largest, 0},
+                              {-INFINITY, 0},
+                              {log(largest) + 1e-4, INFINITY},
+                              {largest, INFINITY},
+                              {INFINITY, INFINITY}};
+    const double logs[][2] = {{1, 0}, {0, -INFINITY}, {-0.0, -INFINITY}, {INFINITY, INFINITY}};
+    const double negatives[] = {-tiniest, -1, -largest, -INFINITY};
+    for (size_t i = 0; i < COUNT_OF(exps); i++)
+        ck_assert_double_eq(evaluate(IR_EXP, type, exps[i][0], 0), exps[i][1]);
+    for (size_t i = 0; i < COUNT_OF(logs); i++)
+        ck_assert_double_eq(evaluate(IR_LOG, type, logs[i][0], 0), logs[i][1]);
+    for (size_t i = 0; i < COUNT_OF(negatives); i++)
+        ck_assert_double_nan(evaluate(IR_LOG, type, negatives[i], 0));
+    expect_ulps(IR_LOG, type, tiniest, 0, logl(tiniest), 2);
+    expect_ulps(IR_LOG, type, largest, 0, logl(largest), 2);
+}
+END_TEST
+
 START_TEST(a_nan_is_never_lost) {
-    const ir_op ops[] = {IR_SINE, IR_COSINE, IR_RECIPROCAL, IR_RECIPROCAL_ROOT, IR_ARCTANGENT};
+    const ir_op ops[] = {IR_SINE, IR_COSINE, IR_RECIPROCAL, IR_RECIPROCAL_ROOT, IR_ARCTANGENT, IR_EXP, IR_LOG};
     for (size_t i = 0; i < COUNT_OF(ops); i++)
         ck_assert(isnan(evaluate(ops[i], precisions[_i], NAN, 1)));
     ck_assert(isnan(evaluate(IR_ARCTANGENT, precisions[_i], 1, NAN)));
@@ -106,5 +151,7 @@ void add_elementary_tests(TCase *to) {
     tcase_add_loop_test(to, the_sine_of_a_huge_angle_is_true_or_nan, 0, 2);
     tcase_add_loop_test(to, reciprocals_are_within_2_ulp, 0, 2);
     tcase_add_loop_test(to, arctangent_is_within_4_ulp, 0, 2);
+    tcase_add_loop_test(to, exp_and_log_are_within_2_ulp, 0, 2);
+    tcase_add_loop_test(to, exp_and_log_are_exact_at_their_ends, 0, 2);
     tcase_add_loop_test(to, a_nan_is_never_lost, 0, 2);
 }

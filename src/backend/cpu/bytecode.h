@@ -1,5 +1,5 @@
 /* A graph as the interpreter runs it: a flat list of instructions, in one precision, with fields
- * and scans written out item by item. Nothing is folded. */
+ * and scans written out item by item, and functions written out at each call. Nothing is folded. */
 #pragma once
 
 #include "ir/outline.h"
@@ -10,12 +10,18 @@
  *     IR_STORE  in[1] at index in[0]
  *     IR_ROWS
  *     IR_PICK   choice in[0] of list `detail`
+ *     IR_ARRAY  zeroes window `detail`
+ *     IR_READ   window `detail` at row in[0] and column in[1]
+ *     IR_WRITE  in[2] likewise
+ *     IR_PROBE  shows in[0] under label `detail`
  *     IR_END    ends the program, or a part of a loop
  *
- * A loop is RUN_LOOP, its body, an END that reads the condition, the ADVANCEs, and another END. */
+ * An each and an if are loops too. A loop is RUN_LOOP, its body, an END that reads the condition, the ADVANCEs, and another END. */
 enum {
     IR_LOAD_FIXED = IR_OP_COUNT, /* element `detail`, which is known to be within the port */
     IR_STORE_FIXED,              /* in[1] likewise */
+    IR_READ_UNIFORM,             /* a READ whose row and column are the same in all lanes */
+    IR_WRITE_UNIFORM,
     IR_COPY,
     IR_NOT,
     IR_TO_F64, /* a cast is this, and then one of the next three */
@@ -32,7 +38,7 @@ typedef struct {
     uint8_t code; /* IR_TYPED of the op and the type that it works on */
     bool negates; /* the last operand of an ADD, a MAD or a COPY */
     uint8_t port; /* of a load, a store or ROWS */
-    uint8_t kind; /* the ir_region_kind of a loop */
+    uint8_t kind; /* of a loop: IR_LOOP, IR_FIRST or IR_LEAST */
     uint32_t detail;
     uint32_t out, in[3]; /* slots, or 0 for none; `out` is never an operand's slot */
 } ir_instruction;
@@ -53,11 +59,20 @@ typedef struct {
     ir_cell cell;
 } ir_preset;
 
-/* A slot holds a value for each lane. Each type has its own, counted from 1; a bool is a u32. */
+/* An array, whose elements are slots, row after row. A function sees the rows of a port as one long
+ * row, so a column may reach past the array's own. */
+typedef struct {
+    uint32_t first_slot, rows, columns, reach;
+} ir_window;
+
+/* A slot holds a value for each lane. Each type has its own, counted from 1 with those of arrays
+ * first; a bool is a u32. */
 typedef struct {
     VECTOR(ir_instruction) instructions;
     VECTOR(ir_choices) lists;
     VECTOR(ir_preset) constants;
+    VECTOR(ir_window) windows;
+    VECTOR(const char *) labels;
     uint32_t slot_counts[CROCKET_U32 + 1]; /* by type, with slot 0 */
     crocket_type precision;
     const crocket_port_info *ports;
@@ -75,11 +90,13 @@ const ir_bytecode *ir_decode(arena *memory, const ir_outline *outline, crocket_t
 typedef struct {
     crocket_type type;
     bool is_constant;
+    bool is_uniform;   /* it follows from constants and rounds alone, so all lanes agree on it */
     ir_cell cell;      /* of a constant */
     uint32_t negative; /* the variable with a constant's negative, once there is one */
 } ir_variable;
 
 /* Replaces the numbers of variables in the code with slots, which those that are never needed at
- * once share, so that the work stays in the CPU's cache. Variable 0 stands for none. */
+ * once share, so that the work stays in the CPU's cache. Variable 0 stands for none. The slots that
+ * the code counts already are left alone. */
 void ir_assign_slots(arena *memory, ir_bytecode *code, const ir_variable *variables,
                      uint32_t count);

@@ -1,6 +1,7 @@
 /* One function runs instructions, and is compiled for each number of lanes and kind of vectors.
  * Arithmetic takes no notice of which lanes are active: the others compute what nothing reads. A
- * loop runs until its last lane is done; finished lanes keep their carries and store nothing. */
+ * loop runs until its last lane is done; finished lanes keep their carries, and neither store
+ * nor write. */
 
 /* GCC before 12 does not vectorise at -O2, and none vectorises a choice between floats that might
  * trap. Neither option changes a result. Some versions would forget the third if it were not here.
@@ -11,6 +12,7 @@
 
 #include "backend/cpu/execute.h"
 
+#include "backend/cpu/lane_arrays.h"
 #include "backend/cpu/lane_ports.h"
 
 /* ---- Instructions ---- */
@@ -20,10 +22,12 @@ typedef const ir_instruction *runner(const ir_machine *m, const ir_instruction *
                                      ir_lane_set active);
 static runner run;
 
-#define SLOT(t, number) (slots.t + (number) * (width == 1 ? 1 : slots.lanes))
+#define PITCH (width == 1 ? 1 : slots.lanes)
+#define SLOT(t, number) (slots.t + (number)*PITCH)
 #define OUT(t) SLOT(t, at->out)
 #define IN(t, i) SLOT(t, at->in[i])
 #define PORT (&m->ports[at->port])
+#define WINDOW (&m->code->windows.at[at->detail])
 
 /* Counts the instructions that are about to run. */
 static inline bool must_stop(ir_meter *meter, size_t instructions) {
@@ -93,6 +97,35 @@ CROCKET_INLINE void run_loop(const ir_machine *m, size_t width, const ir_instruc
         store(m, active, PORT, IN(u32, 0), sizeof(t), (char *)IN(t, 1));                           \
         break;
 
+#define UNIFORM_SLOT slot_at(WINDOW, *IN(u32, 0), *IN(u32, 1))
+
+#define ARRAY_CASES(t)                                                                             \
+    case IR_CODE(IR_ARRAY, t):                                                                     \
+        clear_##t(width, WINDOW, slots.t, PITCH);                                                  \
+        m->meter->instructions += (size_t)WINDOW->rows * WINDOW->columns;                          \
+        break;                                                                                     \
+    case IR_CODE(IR_READ, t):                                                                      \
+        read_##t(active, WINDOW, slots.t, PITCH, IN(u32, 0), IN(u32, 1), OUT(t));                  \
+        break;                                                                                     \
+    case IR_CODE(IR_WRITE, t):                                                                     \
+        write_##t(active, WINDOW, slots.t, PITCH, IN(u32, 0), IN(u32, 1), IN(t, 2));               \
+        break;                                                                                     \
+    case IR_CODE(IR_READ_UNIFORM, t):                                                              \
+        memcpy(OUT(t), SLOT(t, UNIFORM_SLOT), width * sizeof(t));                                  \
+        break;                                                                                     \
+    case IR_CODE(IR_WRITE_UNIFORM, t):                                                             \
+        if (UNIFORM_SLOT)                                                                          \
+            advance_##t(width, active, SLOT(t, UNIFORM_SLOT), IN(t, 2));                           \
+        break;                                                                                     \
+    case IR_CODE(IR_PROBE, t): report(m, at, *IN(t, 0)); break;
+
+/* A machine with a listener has one lane. */
+static void report(const ir_machine *m, const ir_instruction *probe, double value) {
+    if (m->listener)
+        m->listener->report(m->listener->context, m->code->labels.at[probe->detail],
+                            m->first_problem, value);
+}
+
 CROCKET_INLINE const ir_instruction *run_lanes(const ir_machine *m, size_t width,
                                                const ir_instruction *at, ir_lane_set active) {
     const ir_machine slots = *m; /* a copy, which can stay in registers */
@@ -105,6 +138,9 @@ CROCKET_INLINE const ir_instruction *run_lanes(const ir_machine *m, size_t width
             MOVE_CASES(f32)
             MOVE_CASES(f64)
             MOVE_CASES(u32)
+            ARRAY_CASES(f32)
+            ARRAY_CASES(f64)
+            ARRAY_CASES(u32)
         case IR_TYPED(IR_PICK, CROCKET_BOOL): PICK(u32, negated_if_bool) break;
         case IR_TYPED(IR_ROWS, CROCKET_U32): fill_u32(width, OUT(u32), PORT->rows); break;
         case IR_TYPED(IR_RUN_LOOP, CROCKET_U32):

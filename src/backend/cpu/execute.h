@@ -33,6 +33,12 @@ typedef struct {
     size_t instructions; /* since it last did */
 } ir_meter;
 
+/* Who is told of each probe that a problem passes. */
+typedef struct {
+    void (*report)(void *context, const char *label, size_t problem, double value);
+    void *context;
+} ir_listener;
+
 typedef struct {
     const ir_bytecode *code;
     const ir_bound_port *ports;
@@ -43,8 +49,9 @@ typedef struct {
     double *f64;
     uint32_t *u32;
     ir_meter *meter;
+    const ir_listener *listener; /* or null */
 } ir_machine;
 
-/* The slots of constants must have been filled. Lanes that are not active touch no port. If
+/* The slots of constants must have been filled, and slot 0 zeroed. Lanes that are not active touch no port. If
  * the watch says stop, the loops end early and the outputs mean nothing. */
 void ir_execute(const ir_machine *machine, ir_lane_set active);

@@ -6,6 +6,9 @@
 /* Larger slots would not stay in a core's own cache. */
 enum { MOST_BYTES_OF_MANY_LANES = 1 << 20 };
 
+/* Past this, large arrays make a thread take one problem at a time. */
+enum { MOST_BYTES_OF_FEW_LANES = 1 << 26 };
+
 typedef struct {
     ir_machine blank;
     size_t batch;
@@ -35,7 +38,7 @@ static size_t bytes_per_lane(const ir_bytecode *code) {
 }
 
 static size_t lanes_for(const ir_bytecode *code, size_t batch, size_t threads) {
-    if (batch == 1)
+    if (batch == 1 || bytes_per_lane(code) * IR_FEW_LANES > MOST_BYTES_OF_FEW_LANES)
         return 1;
     bool has_room = bytes_per_lane(code) * IR_MANY_LANES <= MOST_BYTES_OF_MANY_LANES;
     return batch > 2 * IR_FEW_LANES * threads && has_room ? IR_MANY_LANES : IR_FEW_LANES;
@@ -79,11 +82,16 @@ static void run_group(void *context, void *own_machine, size_t group) {
     ir_execute(m, ir_first_lanes(left < m->lanes ? left : m->lanes));
 }
 
+static void bind_ports(const ir_bytecode *code, const crocket_buffer *buffers,
+                       ir_bound_port *ports) {
+    for (uint32_t p = 0; p < code->port_count; p++)
+        ports[p] = bind_port(&code->ports[p], &buffers[p], code->precision);
+}
+
 void ir_run_while_watching(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
                            const crocket_buffer *buffers, watch *w) {
     ir_bound_port ports[CROCKET_MAX_PORTS];
-    for (uint32_t p = 0; p < code->port_count; p++)
-        ports[p] = bind_port(&code->ports[p], &buffers[p], code->precision);
+    bind_ports(code, buffers, ports);
     bool is_divisible = batch > IR_FEW_LANES;
     size_t threads = is_divisible ? threads_worth(*code->seconds_per_problem * (double)batch) : 1,
            lanes = lanes_for(code, batch, threads);
@@ -93,6 +101,21 @@ void ir_run_while_watching(arena *memory, const ir_bytecode *code, ir_vectors ve
     double seconds_per_group = share_while_watching(memory, &groups, threads, w);
     if (is_divisible)
         *code->seconds_per_problem = seconds_per_group / (double)lanes;
+}
+
+void ir_run_with_listener(arena *memory, const ir_bytecode *code, size_t batch,
+                          const crocket_buffer *buffers, ir_listener listener, watch *w) {
+    if (!code->labels.count) {
+        ir_run_while_watching(memory, code, ir_best_vectors(), batch, buffers, w);
+        return;
+    }
+    ir_bound_port ports[CROCKET_MAX_PORTS];
+    bind_ports(code, buffers, ports);
+    assignment a = {{code, ports, ir_best_vectors(), .lanes = 1, .listener = &listener}, batch, w};
+    void *workspace = NEW(memory, char, workspace_bytes(code, 1));
+    build_machine(&a, workspace);
+    for (size_t problem = 0; problem < batch && !watch_says_stop(w); problem++)
+        run_group(&a, workspace, problem);
 }
 
 void ir_run_bytecode(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,

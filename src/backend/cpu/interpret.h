@@ -11,6 +11,11 @@ void ir_run_bytecode(arena *memory, const ir_bytecode *code, ir_vectors vectors,
 void ir_run_while_watching(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
                            const crocket_buffer *buffers, watch *w);
 
+/* The same, and reports the probes, which the others ignore. If there are any, the problems run one
+ * after another on this thread. */
+void ir_run_with_listener(arena *memory, const ir_bytecode *code, size_t batch,
+                          const crocket_buffer *buffers, ir_listener listener, watch *w);
+
 /* Decodes and runs, for a graph that runs once. `precision` is CROCKET_F32 or CROCKET_F64. */
 void ir_interpret(arena *memory, const ir_outline *outline, crocket_type precision, size_t batch,
                   const crocket_buffer *buffers);

@@ -74,8 +74,6 @@ void ir_assign_slots(arena *memory, ir_bytecode *code, const ir_variable *variab
     allocator a = {memory, arena_child(memory), code, .variables = variables};
     a.lives = NEW(a.scratch, lifetime, count);
     find_last_uses(&a);
-    for (size_t type = CROCKET_F32; type < COUNT_OF(code->slot_counts); type++)
-        code->slot_counts[type] = 1;
 
     uint32_t *first_to_end = NEW(a.scratch, uint32_t, code->instructions.count);
     for (uint32_t position = 0; position < code->instructions.count; position++) {

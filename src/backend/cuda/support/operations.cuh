@@ -14,6 +14,12 @@ CROCKET_INLINE float reciprocal_root(float a) {
 CROCKET_INLINE float arctangent(float y, float x) {
     return arctangent_f32(y, x);
 }
+CROCKET_INLINE float exponential(float a) {
+    return exponential_f32(a);
+}
+CROCKET_INLINE float logarithm(float a) {
+    return logarithm_f32(a);
+}
 CROCKET_INLINE bool is_finite(float a) {
     return magnitude(a) < from_bits(0x7F800000U);
 }
@@ -31,6 +37,12 @@ CROCKET_INLINE double reciprocal_root(double a) {
 }
 CROCKET_INLINE double arctangent(double y, double x) {
     return arctangent_f64(y, x);
+}
+CROCKET_INLINE double exponential(double a) {
+    return exponential_f64(a);
+}
+CROCKET_INLINE double logarithm(double a) {
+    return logarithm_f64(a);
 }
 CROCKET_INLINE bool is_finite(double a) {
     return magnitude(a) < from_bits(0x7FF0000000000000ULL);
@@ -95,6 +107,10 @@ CROCKET_INLINE bool equal(V a, V b) {
 template <typename V>
 CROCKET_INLINE V choose(V yes, V no, bool which) {
     return which ? yes : no;
+}
+template <typename V>
+CROCKET_INLINE V detach(V a) {
+    return a;
 }
 
 template <typename V>
