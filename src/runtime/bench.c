@@ -1,8 +1,8 @@
 /* Timing a kernel, by the method in docs/performance.md. */
 #include "runtime/launch_table.h"
 
-#include "tune/contest.h"
-#include "tune/workbench.h"
+#include "tune/evaluation.h"
+#include "tune/harness.h"
 
 #include <string.h>
 
@@ -19,13 +19,13 @@ static void measure(const crocket_kernel *kernel, const gpu *device, const reque
     store.is_interrupted = options->is_interrupted;
     cache_lock(device->memory, &store, device->identity, TURN_SECONDS);
 
-    workbench *bench = workbench_new(device, &kernel->program, &asked->shape,
-                                     (problem_source){options->samples, RANDOM_POOL, SIZE_MAX});
-    bool suits = workbench_suits(bench, &tuned->winner);
+    harness *h = harness_new(device, &kernel->program, &asked->shape,
+                             (problem_source){options->samples, RANDOM_POOL, SIZE_MAX});
+    bool suits = harness_suits(h, &tuned->winner);
     const gpu_kernel *chosen = suits ? &tuned->winner : &tuned->plain;
     result->candidate = &tuned->record.candidates[suits ? 0 : plain_winner(&tuned->record)].info;
-    result->microseconds = workbench_time(bench, chosen, thorough);
-    const char *fault = workbench_check(bench, chosen, result->candidate->formulation);
+    result->microseconds = harness_time(h, chosen, thorough);
+    const char *fault = harness_check(h, chosen, result->candidate->formulation);
     if (fault)
         raise_error(CROCKET_CUDA_FAILED, "%s", fault);
 }

@@ -54,7 +54,8 @@ static void add_function(planner *p, const crocket_kernel *kernel, bool is_plain
     crocket_tier_info tiers[TIER_COUNT] = {0};
     for (crocket_tier tier = 0; tier <= CROCKET_BLOCK; tier++) {
         if (function.plans[tier])
-            tiers[tier] = describe_tier(p->memory, function.plans[tier], &kernel->program.wishes);
+            tiers[tier] =
+                describe_tier(p->memory, function.plans[tier], &kernel->program.constraints);
         if (!tiers[tier].left_out)
             continue;
         function.plans[tier] = NULL;

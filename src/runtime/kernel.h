@@ -11,9 +11,10 @@ struct crocket_kernel {
     arena *memory;
     kernel_program program;
     crocket_kernel_info info;
-    crocket_tier_info tiers[TIER_COUNT]; /* without a formulation if not offered */
-    const traced_formulation *primary;   /* what `info` describes, and the CPU runs */
-    const char *obstacle;                /* why no GPU could run an allowed tier, or null */
+    crocket_tier_info tiers[TIER_COUNT];     /* without a formulation if not offered */
+    const traced_formulation *primary;       /* what `info` describes, and the CPU runs */
+    const struct staged_formulation *stages; /* the earlier graphs of that one */
+    const char *fallback_reason;             /* why no GPU could run an allowed tier, or null */
     /* The only parts that change. */
     launch_table *launches;
     ir_bytecode_cache *bytecodes;
@@ -23,4 +24,5 @@ struct crocket_kernel {
 crocket_kernel *kernel_build(arena *memory, const crocket_robot *robot, const char *algorithm,
                              crocket_settings settings);
 
-crocket_tier_info describe_tier(arena *memory, const tier_plan *plan, const tier_wishes *wishes);
+crocket_tier_info describe_tier(arena *memory, const tier_plan *plan,
+                                const tier_constraints *constraints);

@@ -1,6 +1,7 @@
 #include "runtime/request.h"
 
 #include "backend/driver/cuda_api.h"
+#include "runtime/pipeline.h"
 #include "util/options.h"
 
 crocket_run_options read_run_options(const crocket_run_options *given) {

@@ -16,9 +16,10 @@ static const crocket_port_info *port_of(const host_run *run, uint32_t i) {
 
 static void run_on_cpu(arena *scratch, const host_run *run) {
     const crocket_kernel *kernel = run->kernel;
-    if (kernel->obstacle)
+    if (kernel->fallback_reason)
         send_warning(&(warning_sink){run->options.warn, run->options.warn_context},
-                     "%s runs in the thread tier, since %s", kernel->info.name, kernel->obstacle);
+                     "%s runs in the thread tier, since %s", kernel->info.name,
+                     kernel->fallback_reason);
     const ir_outline *outline = run->options.backend == CROCKET_CPU_ROLLED
                                     ? kernel->primary->rolled
                                     : kernel->primary->unrolled;

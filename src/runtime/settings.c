@@ -29,9 +29,9 @@ static unsigned allowed_stagings(crocket_settings settings) {
     return value ? 1U << staging : ~0U;
 }
 
-tier_wishes wishes_of(arena *memory, crocket_settings settings) {
+tier_constraints constraints_of(arena *memory, crocket_settings settings) {
     const char *flags = setting_value(settings, "nvrtc-flags");
-    tier_wishes wishes = {
+    tier_constraints constraints = {
         .tiers = allowed_tiers(settings),
         .stagings = allowed_stagings(settings),
         .is_reproducible = setting_switch(settings, "reproducible"),
@@ -42,12 +42,12 @@ tier_wishes wishes_of(arena *memory, crocket_settings settings) {
         .shared_bytes = setting_count(settings, "shared-memory", 0, MOST_SHARED_BYTES, UINT32_MAX),
         .nvrtc_flags = flags ? arena_string(memory, flags) : NULL,
     };
-    if (wishes.threads % WARP_SIZE && wishes.tiers != 1U << CROCKET_THREAD)
+    if (constraints.threads % WARP_SIZE && constraints.tiers != 1U << CROCKET_THREAD)
         raise_error(CROCKET_BAD_USAGE,
                     "\"threads\" is a multiple of 32, unless the tier is thread");
-    if (wishes.problems & (wishes.problems - 1))
+    if (constraints.problems & (constraints.problems - 1))
         raise_error(CROCKET_BAD_USAGE, "\"problems\" is 1, 2, 4, 8 or 16");
-    return wishes;
+    return constraints;
 }
 
 static void add_word(text *out, const char *separator, const char *word) {

@@ -6,7 +6,7 @@
 #include "util/setting.h"
 
 /* What the settings say about tiers and launches. */
-tier_wishes wishes_of(arena *memory, crocket_settings settings);
+tier_constraints constraints_of(arena *memory, crocket_settings settings);
 
 /* `name:key=value,...`, without what only concerns a launch, and safe in a comment. */
 const char *settings_recipe(arena *memory, const char *name, crocket_settings settings);

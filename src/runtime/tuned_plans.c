@@ -48,7 +48,7 @@ static const tier_plan *best_of_tier(arena *memory, const kernel_program *progra
             tier_plan *plan = plan_of_choice(memory, program, own);
             if (plan)
                 prove_plan(memory, plan);
-            if (plan && !header_obstacle(memory, plan, &program->wishes)) {
+            if (plan && !header_refusal(memory, plan, &program->constraints)) {
                 best = plan;
                 least_ratio = ratio;
             }

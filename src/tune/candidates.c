@@ -31,20 +31,20 @@ typedef struct {
 #define FOR_EACH_VALUE(value, list)                                                                \
     for (const int *(value) = (list).at; (value) < (list).at + (list).count; (value)++)
 
-static values wished_or(unsigned wish, values otherwise) {
-    return wish ? VALUES((int)wish) : otherwise;
+static values fixed_or(unsigned fixed, values otherwise) {
+    return fixed ? VALUES((int)fixed) : otherwise;
 }
 
 typedef struct {
     arena *memory;
     const kernel_program *program;
-    const tier_wishes *wishes;
+    const tier_constraints *constraints;
     const launch_shape *shape;
     size_t shared_limit, words; /* of a real */
     stageable_ports stageable;  /* of the formulation in hand */
     int usual_budget;           /* likewise */
     VECTOR(candidate) found;
-    const char *obstacle;
+    const char *fallback_reason;
 } lister;
 
 static bool add(lister *l, tier_plan *plan, crocket_candidate choice, unsigned departures) {
@@ -62,7 +62,7 @@ static bool add(lister *l, tier_plan *plan, crocket_candidate choice, unsigned d
 static bool add_with_caps(lister *l, tier_plan *plan, crocket_candidate choice, unsigned departures,
                           values caps) {
     bool fits = false;
-    caps = wished_or(l->wishes->max_registers, caps);
+    caps = fixed_or(l->constraints->max_registers, caps);
     FOR_EACH_VALUE (cap, caps) {
         choice.max_registers = *cap;
         fits |= add(l, plan, choice, departures + (cap != caps.at));
@@ -72,10 +72,10 @@ static bool add_with_caps(lister *l, tier_plan *plan, crocket_candidate choice, 
 
 /* Staging only the inputs is a last resort, and staging whole rows of no output is the same. */
 static bool is_offered(const lister *l, staging_kind staging, bool outputs_fit) {
-    bool is_wished = l->wishes->stagings == 1U << staging;
-    const bool exists[] = {true, l->stageable.inputs && (is_wished || !outputs_fit),
+    bool is_fixed = l->constraints->stagings == 1U << staging;
+    const bool exists[] = {true, l->stageable.inputs && (is_fixed || !outputs_fit),
                            l->stageable.outputs, l->stageable.compact};
-    return exists[staging] && l->wishes->stagings >> staging & 1;
+    return exists[staging] && l->constraints->stagings >> staging & 1;
 }
 
 typedef bool staged_adder(lister *l, tier_plan *plan, crocket_candidate choice,
@@ -117,8 +117,8 @@ static size_t widest_bundle(const lister *l, const thread_schedule *order) {
         if (typical_strides(&graph->ports.at[p], l->shape->layouts[p], 1).problem_stride != 1)
             return 1;
     size_t widest = can_bundle(order) ? WIDEST_ACCESS / ir_type_size(l->shape->precision) : 1;
-    if (l->wishes->problems)
-        return widest < l->wishes->problems ? widest : l->wishes->problems;
+    if (l->constraints->problems)
+        return widest < l->constraints->problems ? widest : l->constraints->problems;
     while (widest > 1 && widest * l->words * order->peak_live > ALL_REGISTERS)
         widest /= 2;
     return widest;
@@ -133,19 +133,19 @@ static size_t usual_bundle(const lister *l, const thread_schedule *order, size_t
     bool pays = l->shape->batch >= 4 * (size_t)FULL_DEVICE &&
                 order->steps.count <= STEPS_PER_ACCESS * accesses &&
                 2 * l->words * order->peak_live <= THREE_WARP_REGISTERS;
-    return l->wishes->problems ? widest : widest > 1 && pays ? 2 : 1;
+    return l->constraints->problems ? widest : widest > 1 && pays ? 2 : 1;
 }
 
 static bool add_threads(lister *l, tier_plan *plan, crocket_candidate choice,
                         staging_kind staging) {
     const thread_schedule *order = plan->formulation->order;
     bool has_rows = l->stageable.inputs || l->stageable.outputs, fits = false;
-    values sizes =
-        wished_or(l->wishes->threads, staging    ? VALUES(WARP_SIZE, 64, 128, 256)
-                                      : has_rows ? VALUES(USUAL_THREADS, FEW_THREADS, 16, 32, 128)
-                                                 : VALUES(USUAL_THREADS, 32, 128, 256, 384));
+    values sizes = fixed_or(l->constraints->threads,
+                            staging    ? VALUES(WARP_SIZE, 64, 128, 256)
+                            : has_rows ? VALUES(USUAL_THREADS, FEW_THREADS, 16, 32, 128)
+                                       : VALUES(USUAL_THREADS, 32, 128, 256, 384));
     /* The warps of a block fetch long code together. */
-    if (!l->wishes->threads && plan->load.code > LONG_CODE) {
+    if (!l->constraints->threads && plan->load.code > LONG_CODE) {
         values larger = has_rows && !staging ? VALUES(192, 256, 384) : VALUES(512);
         FOR_EACH_VALUE (threads, larger) {
             sizes.at[sizes.count++] = *threads;
@@ -170,15 +170,15 @@ static bool add_threads(lister *l, tier_plan *plan, crocket_candidate choice,
     return fits;
 }
 
-static void add_thread_tier(lister *l, const traced_formulation *way) {
-    l->usual_budget = budget_of(way->order);
+static void add_thread_tier(lister *l, const traced_formulation *form) {
+    l->usual_budget = budget_of(form->order);
     values budgets = VALUES(l->usual_budget);
-    if (!l->wishes->budget && way->order->steps.count > 2 * SHORT_STAGE)
+    if (!l->constraints->budget && form->order->steps.count > 2 * SHORT_STAGE)
         budgets.at[budgets.count++] = SHORT_STAGE;
-    if (!l->wishes->budget && way->order->stage_count)
+    if (!l->constraints->budget && form->order->stage_count)
         budgets.at[budgets.count++] = LONG_STAGE;
     FOR_EACH_VALUE (budget, budgets) {
-        crocket_candidate choice = {CROCKET_THREAD, way->name, .budget = *budget};
+        crocket_candidate choice = {CROCKET_THREAD, form->name, .budget = *budget};
         add_stagings(l, plan_of_choice(l->memory, l->program, &choice), choice, add_threads);
     }
 }
@@ -188,12 +188,12 @@ static void add_thread_tier(lister *l, const traced_formulation *way) {
 /* Null, and the reason noted, if it cannot run. */
 static tier_plan *usable_plan(lister *l, const crocket_candidate *choice) {
     tier_plan *plan = plan_of_choice(l->memory, l->program, choice);
-    const char *obstacle = plan_obstacle(l->memory, plan, ir_type_size(l->shape->precision),
-                                         (size_t)choice->threads / plan->threads, l->shared_limit);
-    if (obstacle && !l->obstacle)
-        l->obstacle = arena_printf(l->memory, "the %s tier is left out: %s", tier_names[plan->tier],
-                                   obstacle);
-    return obstacle ? NULL : plan;
+    const char *refusal = plan_obstacle(l->memory, plan, ir_type_size(l->shape->precision),
+                                        (size_t)choice->threads / plan->threads, l->shared_limit);
+    if (refusal && !l->fallback_reason)
+        l->fallback_reason =
+            arena_printf(l->memory, "the %s tier is left out: %s", tier_names[plan->tier], refusal);
+    return refusal ? NULL : plan;
 }
 
 static bool add_split(lister *l, tier_plan *plan, crocket_candidate choice, staging_kind staging) {
@@ -202,10 +202,10 @@ static bool add_split(lister *l, tier_plan *plan, crocket_candidate choice, stag
     return add_with_caps(l, plan, choice, !is_usual, VALUES(0, ROOMY_REGISTERS));
 }
 
-static void add_split_tier(lister *l, const traced_formulation *way) {
-    values sizes = wished_or(l->wishes->threads, VALUES(64, 128, 256, 512));
+static void add_split_tier(lister *l, const traced_formulation *form) {
+    values sizes = fixed_or(l->constraints->threads, VALUES(64, 128, 256, 512));
     FOR_EACH_VALUE (threads, sizes) {
-        crocket_candidate choice = {CROCKET_SPLIT, way->name, .threads = *threads, .problems = 1};
+        crocket_candidate choice = {CROCKET_SPLIT, form->name, .threads = *threads, .problems = 1};
         tier_plan *plan = usable_plan(l, &choice);
         if (plan)
             add_stagings(l, plan, choice, add_split);
@@ -223,9 +223,10 @@ static values lane_caps(const lister *l, const tier_plan *plan) {
 
 static void add_lane_tier(lister *l, crocket_tier tier) {
     bool is_warp = tier == CROCKET_WARP;
-    values sizes =
-        wished_or(l->wishes->threads, is_warp ? VALUES(WARP_SIZE, 128) : VALUES(64, 128, 256, 512));
-    values groups = is_warp ? wished_or(l->wishes->problems, VALUES(1, 2, 4, 8, 16)) : VALUES(1);
+    values sizes = fixed_or(l->constraints->threads,
+                            is_warp ? VALUES(WARP_SIZE, 128) : VALUES(64, 128, 256, 512));
+    values groups =
+        is_warp ? fixed_or(l->constraints->problems, VALUES(1, 2, 4, 8, 16)) : VALUES(1);
     FOR_EACH_VALUE (problems, groups) {
         tier_plan *plan = NULL;
         FOR_EACH_VALUE (threads, sizes) {
@@ -241,18 +242,18 @@ static void add_lane_tier(lister *l, crocket_tier tier) {
 static void add_unrolled_tiers(lister *l, unsigned tiers) {
     const kernel_program *program = l->program;
     const traced_formulation *cheapest = program->plans[CROCKET_THREAD]->formulation;
-    for (const traced_formulation *way = program->ways; way < program->ways + program->way_count;
-         way++) {
-        if (!way->order)
+    for (const traced_formulation *form = program->formulations;
+         form < program->formulations + program->formulation_count; form++) {
+        if (!form->order)
             continue;
         bool is_close =
-            way->order->steps.count <= hopeless_operations * cheapest->order->steps.count;
-        l->stageable = find_stageable(l->memory, way, l->shape);
+            form->order->steps.count <= hopeless_operations * cheapest->order->steps.count;
+        l->stageable = find_stageable(l->memory, form, l->shape);
         if (tiers >> CROCKET_THREAD & 1 && is_close)
-            add_thread_tier(l, way);
+            add_thread_tier(l, form);
         if (tiers >> CROCKET_SPLIT & 1 &&
-            (is_close || way == program->plans[CROCKET_SPLIT]->formulation))
-            add_split_tier(l, way);
+            (is_close || form == program->plans[CROCKET_SPLIT]->formulation))
+            add_split_tier(l, form);
     }
 }
 
@@ -265,22 +266,22 @@ static int compare_candidates(const void *left, const void *right) {
 
 candidate_list list_candidates(arena *memory, const kernel_program *program,
                                const launch_shape *shape) {
-    const tier_wishes *wishes = &program->wishes;
-    lister l = {memory, program, wishes, shape,
+    const tier_constraints *constraints = &program->constraints;
+    lister l = {memory, program, constraints, shape,
                 .words = ir_type_size(shape->precision) / sizeof(float)};
-    l.shared_limit =
-        wishes->shared_bytes < shape->shared_bytes ? wishes->shared_bytes : shape->shared_bytes;
-    add_unrolled_tiers(&l, wishes->tiers);
+    l.shared_limit = constraints->shared_bytes < shape->shared_bytes ? constraints->shared_bytes
+                                                                     : shape->shared_bytes;
+    add_unrolled_tiers(&l, constraints->tiers);
     for (crocket_tier tier = CROCKET_WARP; tier <= CROCKET_BLOCK; tier++)
-        if (wishes->tiers >> tier & 1 && wishes->stagings >> STAGE_NONE & 1)
+        if (constraints->tiers >> tier & 1 && constraints->stagings >> STAGE_NONE & 1)
             add_lane_tier(&l, tier);
-    const char *obstacle = l.found.count ? NULL : l.obstacle;
-    if (obstacle)
+    const char *fallback_reason = l.found.count ? NULL : l.fallback_reason;
+    if (fallback_reason)
         add_unrolled_tiers(&l, 1U << CROCKET_THREAD);
     if (!l.found.count)
         raise_error(CROCKET_UNSUPPORTED,
                     "%s cannot be staged that way in these tiers, for these buffers, on this GPU",
                     program->name);
     qsort(l.found.at, l.found.count, sizeof *l.found.at, compare_candidates);
-    return (candidate_list){l.found.at, l.found.count, obstacle};
+    return (candidate_list){l.found.at, l.found.count, fallback_reason};
 }

@@ -9,7 +9,7 @@ typedef struct {
     kernel_variant variant;
     double estimate;
     /* How many of its settings depart from the rules of thumb. Those cover what the estimate cannot
-     * tell apart; docs/performance.md gives their reasons. */
+     * tell apart; docs/tiers.md gives their reasons. */
     unsigned departures;
 } candidate;
 

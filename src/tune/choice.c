@@ -1,5 +1,7 @@
 #include "tune/choice.h"
 
+#include "sched/thread_order.h"
+
 #include <string.h>
 
 static size_t count_loads(const ir_outline *unrolled, uint32_t port) {
@@ -25,10 +27,10 @@ static const compact_row *worthwhile_compact_row(arena *memory, const ir_outline
 }
 
 /* Ports in dense rows: outputs that are stored whole, and inputs of which a good part is read. */
-stageable_ports find_stageable(arena *memory, const traced_formulation *way,
+stageable_ports find_stageable(arena *memory, const traced_formulation *form,
                                const launch_shape *shape) {
-    const ir_graph *graph = way->unrolled->graph;
-    const bool *is_ordered = ir_ordered_ports(memory, way->rolled->graph);
+    const ir_graph *graph = form->unrolled->graph;
+    const bool *is_ordered = ir_ordered_ports(memory, form->rolled->graph);
     const compact_row **compact = NEW(memory, const compact_row *, graph->ports.count);
     stageable_ports ports = {0};
     for (uint32_t p = 0; p < graph->ports.count; p++) {
@@ -36,11 +38,11 @@ stageable_ports find_stageable(arena *memory, const traced_formulation *way,
         if (port->width < 2 || shape->layouts[p] != LAYOUT_ROWS || is_ordered[p])
             continue;
         if (port->kind != CROCKET_OUTPUT) {
-            ports.inputs |= (uint64_t)(4 * count_loads(way->unrolled, p) >= port->width) << p;
+            ports.inputs |= (uint64_t)(4 * count_loads(form->unrolled, p) >= port->width) << p;
             continue;
         }
         ports.outputs |= 1ULL << p;
-        compact[p] = worthwhile_compact_row(memory, way->unrolled, p, shape->precision);
+        compact[p] = worthwhile_compact_row(memory, form->unrolled, p, shape->precision);
         ports.compact = compact[p] ? compact : ports.compact;
     }
     return ports;
@@ -50,32 +52,33 @@ int budget_of(const thread_schedule *order) {
     return order->stage_count ? (int)order->budget : 0;
 }
 
-static const traced_formulation *with_budget(arena *memory, const traced_formulation *way,
+static const traced_formulation *with_budget(arena *memory, const traced_formulation *form,
                                              int budget) {
-    if (budget == budget_of(way->order))
-        return way;
-    traced_formulation *other = arena_copy(memory, way, 1, sizeof *way);
-    order_formulation(memory, other, budget ? (unsigned)budget : IR_MAX_NODES);
+    if (budget == budget_of(form->order))
+        return form;
+    traced_formulation *other = arena_copy(memory, form, 1, sizeof *form);
+    other->order =
+        best_thread_order(memory, form->unrolled, budget ? (unsigned)budget : IR_MAX_NODES);
     return other;
 }
 
 tier_plan *plan_of_choice(arena *memory, const kernel_program *program,
                           const crocket_candidate *choice) {
-    const traced_formulation *way = program->ways;
-    while (strcmp(way->name, choice->formulation) != 0)
-        if (++way == program->ways + program->way_count)
+    const traced_formulation *form = program->formulations;
+    while (strcmp(form->name, choice->formulation) != 0)
+        if (++form == program->formulations + program->formulation_count)
             return NULL;
-    if (choice->tier <= CROCKET_SPLIT && !way->order)
+    if (choice->tier <= CROCKET_SPLIT && !form->order)
         return NULL;
     if (choice->tier == CROCKET_THREAD)
-        way = with_budget(memory, way, choice->budget);
+        form = with_budget(memory, form, choice->budget);
 
     const tier_plan *usual = program->plans[choice->tier];
-    bool is_usual = usual && usual->formulation == way &&
+    bool is_usual = usual && usual->formulation == form &&
                     (choice->tier == CROCKET_WARP ? (int)usual->problems == choice->problems
                                                   : (int)usual->threads == choice->threads);
     return is_usual ? arena_copy(memory, usual, 1, sizeof *usual)
-                    : plan_tier(memory, way, choice->tier, (uint32_t)choice->threads,
+                    : plan_tier(memory, form, choice->tier, (uint32_t)choice->threads,
                                 (uint32_t)choice->problems);
 }
 
@@ -104,7 +107,7 @@ kernel_variant variant_of_choice(const kernel_program *program, const launch_sha
         .compact = staging == STAGE_COMPACT ? ports->compact : NULL,
         .max_registers = (unsigned)choice->max_registers,
         .architecture = shape->architecture,
-        .nvrtc_flags = program->wishes.nvrtc_flags,
+        .nvrtc_flags = program->constraints.nvrtc_flags,
     };
     for (uint32_t p = 0; p < graph_of(plan)->ports.count; p++) {
         if (shape->layouts[p] != LAYOUT_COLUMNS && shape->layouts[p] != LAYOUT_STRIDED)

@@ -9,7 +9,7 @@ typedef struct {
     const compact_row **compact; /* by port; null if no output would gain */
 } stageable_ports;
 
-stageable_ports find_stageable(arena *memory, const traced_formulation *way,
+stageable_ports find_stageable(arena *memory, const traced_formulation *form,
                                const launch_shape *shape);
 
 /* The candidate's budget for an order: 0 if it is one function. */

@@ -9,13 +9,13 @@ enum { SPARE_REGISTERS = 24 }; /* beside the live values: for addresses and sinc
 /* ---- usual_plan.c: for a header, where the batch and the device are unknown ---- */
 
 /* The formulation and group size that solve one problem soonest, in a tier other than thread. */
-const tier_plan *usual_plan(arena *memory, const traced_formulation *ways, uint32_t count,
-                            crocket_tier tier, const tier_wishes *wishes);
+const tier_plan *usual_plan(arena *memory, const kernel_program *program, crocket_tier tier);
 
 /* Why a block cannot run the plan in float, or null. A header's default limit suits any GPU. */
-const char *block_obstacle(arena *memory, const tier_plan *plan, const tier_wishes *wishes,
-                           size_t default_limit);
-const char *header_obstacle(arena *memory, const tier_plan *plan, const tier_wishes *wishes);
+const char *block_refusal(arena *memory, const tier_plan *plan, const tier_constraints *constraints,
+                          size_t default_limit);
+const char *header_refusal(arena *memory, const tier_plan *plan,
+                           const tier_constraints *constraints);
 
 /* ---- estimate.c: in cycles ---- */
 

@@ -41,7 +41,7 @@ problem_pool pool_new(arena *memory, const kernel_program *program, const launch
                          shape->precision,
                          size,
                          NEW(memory, crocket_buffer, graph->ports.count),
-                         NEW(memory, crocket_buffer *, program->way_count)};
+                         NEW(memory, crocket_buffer *, program->formulation_count)};
     for (uint32_t p = 0; graph->ports.at[p].kind != CROCKET_OUTPUT; p++) {
         bool is_shared = !typical_strides(&graph->ports.at[p], shape->layouts[p], 1).problem_stride;
         pool.inputs[p] =
@@ -52,10 +52,10 @@ problem_pool pool_new(arena *memory, const kernel_program *program, const launch
 
 const crocket_buffer *pool_answers(problem_pool *pool, const char *formulation) {
     const ir_graph *graph = graph_of_program(pool->program);
-    const traced_formulation *way = pool->program->ways;
-    while (strcmp(way->name, formulation) != 0)
-        way++;
-    crocket_buffer **answers = &pool->answers[way - pool->program->ways];
+    const traced_formulation *form = pool->program->formulations;
+    while (strcmp(form->name, formulation) != 0)
+        form++;
+    crocket_buffer **answers = &pool->answers[form - pool->program->formulations];
     if (*answers)
         return *answers;
     crocket_buffer *buffers =
@@ -67,7 +67,7 @@ const crocket_buffer *pool_answers(problem_pool *pool, const char *formulation) 
             buffers[p] =
                 crocket_in_rows(memset(NEW(pool->memory, char, bytes), 0xFF, bytes), port->width);
     }
-    ir_interpret(pool->memory, way->unrolled ? way->unrolled : way->rolled, pool->precision,
+    ir_interpret(pool->memory, form->unrolled ? form->unrolled : form->rolled, pool->precision,
                  pool->size, buffers);
     return *answers = buffers;
 }

@@ -30,7 +30,7 @@ typedef struct {
 #define OF_RECORD(name, type, member)                                                              \
     { name, type, offsetof(tuning_record, member) }
 #define OF_CANDIDATE(name, type, member)                                                           \
-    { name, type, offsetof(judged_candidate, member) }
+    { name, type, offsetof(tried_candidate, member) }
 
 static const field record_fields[] = {
     OF_RECORD("robot", STRING, robot),
@@ -39,7 +39,7 @@ static const field record_fields[] = {
     OF_RECORD("layout", STRING, layout),
     OF_RECORD("device", STRING, info.device),
     OF_RECORD("compiler", STRING, compiler),
-    OF_RECORD("obstacle", STRING, obstacle),
+    OF_RECORD("obstacle", STRING, fallback_reason),
     OF_RECORD("batch", SIZE, info.batch),
     OF_RECORD("least_batch", SIZE, info.least_batch),
     OF_RECORD("most_batch", SIZE, info.most_batch),
@@ -174,10 +174,9 @@ static bool is_possible(const crocket_candidate *c) {
 
 static bool read_body(arena *memory, const cJSON *body, tuning_record *record) {
     const cJSON *list = cJSON_GetObjectItemCaseSensitive(body, "candidates"), *item;
-    *record =
-        (tuning_record){.candidates = NEW(memory, judged_candidate, cJSON_GetArraySize(list))};
+    *record = (tuning_record){.candidates = NEW(memory, tried_candidate, cJSON_GetArraySize(list))};
     cJSON_ArrayForEach (item, list) {
-        judged_candidate *next = &record->candidates[record->info.candidate_count++];
+        tried_candidate *next = &record->candidates[record->info.candidate_count++];
         if (!read_fields(memory, item, candidate_fields, next) || !is_possible(&next->info))
             return false;
     }

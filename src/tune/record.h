@@ -8,14 +8,14 @@ enum { RECORD_FORMAT = 1 };
 typedef struct {
     crocket_candidate info;
     const char *binary; /* the checksum of the binary that was judged, or "" */
-} judged_candidate;
+} tried_candidate;
 
 typedef struct {
     const char *robot, *algorithm, *precision, *layout, *compiler;
-    const char *obstacle; /* why the thread tier stands in, or "" */
-    double redo_above;    /* the budget past which another tuning might do better; 0 for none */
+    const char *fallback_reason; /* why the thread tier stands in, or "" */
+    double redo_above; /* the budget past which another tuning might do better; 0 for none */
     crocket_tuning_info info;
-    judged_candidate *candidates;
+    tried_candidate *candidates;
 } tuning_record;
 
 /* The first that passed and has no bundles; -1 if there is none. */

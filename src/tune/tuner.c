@@ -2,7 +2,7 @@
 
 #include "backend/driver/nvrtc_api.h"
 #include "tune/binaries.h"
-#include "tune/contest.h"
+#include "tune/evaluation.h"
 #include "util/clock.h"
 #include "util/number.h"
 
@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     arena *memory, *scratch;
-    contest_rules rules;
+    evaluation_setup setup;
     cache store;
     crocket_tune_mode mode;
     bool is_redoing;
@@ -86,11 +86,11 @@ static digest record_key(const gpu *device, const kernel_program *program,
 }
 
 static digest own_key(const tuner *t, bool is_timed) {
-    return record_key(t->rules.device, t->rules.program, &t->rules.shape, is_timed);
+    return record_key(t->setup.device, t->setup.program, &t->setup.shape, is_timed);
 }
 
 static void keep(tuner *t, int place, const kernel_variant *variant, cubin binary) {
-    gpu_kernel loaded = gpu_load(t->memory, t->rules.device, variant, binary);
+    gpu_kernel loaded = gpu_load(t->memory, t->setup.device, variant, binary);
     if (place == 0)
         t->result.winner = loaded;
     if (place == plain_winner(&t->result.record))
@@ -100,16 +100,16 @@ static void keep(tuner *t, int place, const kernel_variant *variant, cubin binar
 /* ---- From the cache ---- */
 
 static bool rebuild_candidate(tuner *t, const crocket_candidate *choice, candidate *rebuilt) {
-    const contest_rules *rules = &t->rules;
-    tier_plan *plan = plan_of_choice(t->scratch, rules->program, choice);
+    const evaluation_setup *setup = &t->setup;
+    tier_plan *plan = plan_of_choice(t->scratch, setup->program, choice);
     if (!plan || plan->left_out)
         return false;
     stageable_ports ports = {0};
     if (!plan->lanes)
-        ports = find_stageable(t->scratch, plan->formulation, &rules->shape);
+        ports = find_stageable(t->scratch, plan->formulation, &setup->shape);
     *rebuilt =
         (candidate){*choice, plan,
-                    variant_of_choice(rules->program, &rules->shape, plan, &ports, choice), 1, 0};
+                    variant_of_choice(setup->program, &setup->shape, plan, &ports, choice), 1, 0};
     return true;
 }
 
@@ -128,9 +128,9 @@ static void check_afresh(void *context) {
     tuner *t = r->t;
     candidate_list winners = {arena_copy(t->scratch, r->winners, r->count, sizeof(candidate)),
                               r->count, NULL};
-    ranking ranked = hold_contest(t->scratch, &t->rules, winners, SEARCH_FIRST);
+    ranking ranked = evaluate_candidates(t->scratch, &t->setup, winners, SEARCH_FIRST);
     for (uint32_t i = 0; i < r->count; i++) {
-        const contestant *own = &ranked.at[i % ranked.count];
+        const ranked_candidate *own = &ranked.at[i % ranked.count];
         if (is_bundled(&own->judged.info) != is_bundled(&r->winners[i].info))
             own = &ranked.at[(i + 1) % ranked.count];
         if (ranked.count < r->count || !has_passed(&own->judged.info))
@@ -157,18 +157,18 @@ static bool recall(tuner *t, digest key, bool holds_lock) {
     const char *problem = parse_record(t->memory, cache_read(t->scratch, path), key, record);
     if (problem && holds_lock)
         send_warning(&t->store.warnings, "%s is %s, and is not used", path, problem);
-    t->is_redoing = !problem && !is_enough(record, t->rules.architecture, t->rules.options);
+    t->is_redoing = !problem && !is_enough(record, t->setup.architecture, t->setup.options);
     if (problem || t->is_redoing)
         return false;
 
     recalled r = {t, .places = {0, plain_winner(record)}, .count = plain_winner(record) ? 2 : 1};
     bool is_intact = true;
     for (uint32_t i = 0; i < r.count; i++) {
-        const judged_candidate *judged = &record->candidates[r.places[i]];
+        const tried_candidate *judged = &record->candidates[r.places[i]];
         if (!rebuild_candidate(t, &judged->info, &r.winners[i]))
             return false;
         const kernel_variant *variant = &r.winners[i].variant;
-        digest source = binary_key(kernel_source(t->scratch, variant), t->rules.architecture,
+        digest source = binary_key(kernel_source(t->scratch, variant), t->setup.architecture,
                                    variant->nvrtc_flags);
         r.binaries[i] = load_binary(&t->store, source);
         is_intact &= r.binaries[i].bytes &&
@@ -191,7 +191,7 @@ static bool recall_any(tuner *t, bool holds_lock) {
             (t->mode == CROCKET_TUNE_NEVER && recall(t, own_key(t, false), holds_lock)));
 }
 
-/* ---- By a contest ---- */
+/* ---- By timing candidates ---- */
 
 /* A candidate may have failed by accident, as when memory ran out, so that earns one more tuning.
  */
@@ -201,29 +201,29 @@ static double redo_threshold(const tuner *t, ranking ranked) {
         has_failure |= ranked.at[i].judged.info.verdict == CROCKET_FAILED;
     if ((ranked.is_cut_short && ranked.was_cancelled) || (has_failure && !t->is_redoing))
         return any_budget;
-    return ranked.is_cut_short ? fmax(any_budget, 1.5 * t->rules.seconds) : 0;
+    return ranked.is_cut_short ? fmax(any_budget, 1.5 * t->setup.seconds) : 0;
 }
 
 static tuning_record record_of(const tuner *t, candidate_list candidates, ranking ranked,
                                double seconds) {
-    const contest_rules *rules = &t->rules;
-    unsigned range = range_of(rules->shape.batch);
+    const evaluation_setup *setup = &t->setup;
+    unsigned range = range_of(setup->shape.batch);
     tuning_record record = {
-        .robot = crocket_robot_describe(rules->program->robot)->name,
-        .algorithm = rules->program->recipe,
-        .precision = ir_type_names[rules->shape.precision],
-        .layout = describe_layouts(t->scratch, graph_of_program(rules->program), &rules->shape),
+        .robot = crocket_robot_describe(setup->program->robot)->name,
+        .algorithm = setup->program->recipe,
+        .precision = ir_type_names[setup->shape.precision],
+        .layout = describe_layouts(t->scratch, graph_of_program(setup->program), &setup->shape),
         .compiler = t->store.compiler,
-        .obstacle = candidates.obstacle ? candidates.obstacle : "",
+        .fallback_reason = candidates.obstacle ? candidates.obstacle : "",
         .redo_above = redo_threshold(t, ranked),
-        .info = {.device = rules->device->name,
+        .info = {.device = setup->device->name,
                  .batch = ranked.batch,
                  .least_batch = range ? last_of_range(range - 1) + 1 : 1,
                  .most_batch = last_of_range(range),
                  .candidate_count = (int)ranked.count,
                  .pruned_count = (int)(candidates.count - ranked.count),
                  .seconds = seconds},
-        .candidates = NEW(t->scratch, judged_candidate, ranked.count)};
+        .candidates = NEW(t->scratch, tried_candidate, ranked.count)};
     for (uint32_t i = 0; i < ranked.count; i++)
         record.candidates[i] = ranked.at[i].judged;
     return record;
@@ -235,8 +235,8 @@ static void tune_afresh(tuner *t) {
                                         [CROCKET_TUNE_AGAIN] = SEARCH_GUIDED,
                                         [CROCKET_TUNE_EVERYTHING] = SEARCH_ALL};
     double start = clock_seconds();
-    candidate_list candidates = list_candidates(t->scratch, t->rules.program, &t->rules.shape);
-    ranking ranked = hold_contest(t->scratch, &t->rules, candidates, kinds[t->mode]);
+    candidate_list candidates = list_candidates(t->scratch, t->setup.program, &t->setup.shape);
+    ranking ranked = evaluate_candidates(t->scratch, &t->setup, candidates, kinds[t->mode]);
     tuning_record record = record_of(t, candidates, ranked, clock_seconds() - start);
 
     /* Going by way of the text gives a copy, and the very record that later processes will see. */
@@ -246,7 +246,7 @@ static void tune_afresh(tuner *t) {
         raise_error(CROCKET_CUDA_FAILED, "a fault in crocket spoilt its tuning record");
     cache_write(&t->store, CACHED_RECORD, key, printed);
     for (int place = 0; place < (int)ranked.count; place++) {
-        const contestant *own = &ranked.at[place];
+        const ranked_candidate *own = &ranked.at[place];
         if (place && place != plain_winner(&record))
             continue;
         keep(t, place, &own->variant, own->binary);
@@ -256,14 +256,14 @@ static void tune_afresh(tuner *t) {
 }
 
 static void set_up(tuner *t, const kernel_program *program, const crocket_run_options *options) {
-    t->rules.program = program;
-    t->rules.options = options;
-    t->rules.store = &t->store;
+    t->setup.program = program;
+    t->setup.options = options;
+    t->setup.store = &t->store;
     effort asked = effort_of(options);
     t->mode = asked.mode;
-    t->rules.seconds = asked.seconds;
+    t->setup.seconds = asked.seconds;
     t->store = cache_open(t->scratch, (warning_sink){options->warn, options->warn_context});
-    cache_choose_compiler(&t->store, t->rules.architecture);
+    cache_choose_compiler(&t->store, t->setup.architecture);
     t->store.is_interrupted = options->is_interrupted;
 }
 
@@ -271,20 +271,20 @@ tuned_launch tune_launch(arena *memory, const gpu *device, const kernel_program 
                          launch_shape shape, const crocket_run_options *options) {
     const gpu *scope = gpu_scope(device);
     tuner t = {memory, scope->memory,
-               .rules = {scope, device->architecture, .shape = on_device(shape, device)}};
+               .setup = {scope, device->architecture, .shape = on_device(shape, device)}};
     set_up(&t, program, options);
     if (!recall_any(&t, false)) {
         /* Of many ranks that start together, one tunes and the others then read its result. */
         cache_lock(t.scratch, &t.store,
                    hash_string(0, own_key(&t, t.mode != CROCKET_TUNE_NEVER).hex),
-                   t.rules.seconds + OVERRUN_SECONDS);
+                   t.setup.seconds + OVERRUN_SECONDS);
         if (!recall_any(&t, true))
             tune_afresh(&t);
         cache_trim(&t.store);
     }
-    if (*t.result.record.obstacle)
+    if (*t.result.record.fallback_reason)
         send_warning(&t.store.warnings, "%s runs in the thread tier, since %s", program->name,
-                     t.result.record.obstacle);
+                     t.result.record.fallback_reason);
     arena_destroy(t.scratch);
     return t.result;
 }
@@ -307,13 +307,14 @@ int compile_ahead(arena *memory, const kernel_program *program, launch_shape sha
     shape.architecture = architecture;
     shape.multiprocessors = 16;
     shape.shared_bytes = architecture >= 80 ? 99 << 10 : 48 << 10;
-    tuner t = {memory, memory, .rules = {NULL, architecture, .shape = shape}};
+    tuner t = {memory, memory, .setup = {NULL, architecture, .shape = shape}};
     open_nvrtc(architecture);
     set_up(&t, program, options);
-    t.rules.seconds = INFINITY;
+    t.setup.seconds = INFINITY;
     t.store.must_write = true;
-    ranking ranked = hold_contest(memory, &t.rules, list_candidates(memory, program, &shape),
-                                  t.mode == CROCKET_TUNE_EVERYTHING ? SEARCH_ALL : SEARCH_SEEDS);
+    ranking ranked =
+        evaluate_candidates(memory, &t.setup, list_candidates(memory, program, &shape),
+                            t.mode == CROCKET_TUNE_EVERYTHING ? SEARCH_ALL : SEARCH_SEEDS);
     cache_trim(&t.store);
     int count = 0;
     for (uint32_t i = 0; i < ranked.count; i++)

@@ -1,4 +1,5 @@
-/* From a program and a kind of launch to loaded kernels: by the cache, or else by a contest. */
+/* From a program and a kind of launch to loaded kernels: by the cache, or else by timing
+ * candidates. */
 #pragma once
 
 #include "backend/driver/gpu_kernel.h"

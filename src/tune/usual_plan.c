@@ -6,42 +6,47 @@ enum { PORTABLE_SHARED_BYTES = 96 << 10, FEWEST_THREADS = 64, MOST_THREADS = 256
 /* A larger block must be this much sooner, since it takes more of the GPU. */
 static const double worthwhile = 0.95;
 
-const char *block_obstacle(arena *memory, const tier_plan *plan, const tier_wishes *wishes,
-                           size_t default_limit) {
-    size_t limit = wishes->shared_bytes == UINT32_MAX ? default_limit : wishes->shared_bytes;
-    size_t teams = plan->tier == CROCKET_WARP && wishes->threads ? wishes->threads / WARP_SIZE : 1;
+const char *block_refusal(arena *memory, const tier_plan *plan, const tier_constraints *constraints,
+                          size_t default_limit) {
+    size_t limit =
+        constraints->shared_bytes == UINT32_MAX ? default_limit : constraints->shared_bytes;
+    size_t teams =
+        plan->tier == CROCKET_WARP && constraints->threads ? constraints->threads / WARP_SIZE : 1;
     return plan_obstacle(memory, plan, sizeof(float), teams, limit);
 }
 
-const char *header_obstacle(arena *memory, const tier_plan *plan, const tier_wishes *wishes) {
-    return block_obstacle(memory, plan, wishes, PORTABLE_SHARED_BYTES);
+const char *header_refusal(arena *memory, const tier_plan *plan,
+                           const tier_constraints *constraints) {
+    return block_refusal(memory, plan, constraints, PORTABLE_SHARED_BYTES);
 }
 
 /* Of plans that do not fit, the smallest is the most likely to fit some device. */
 static bool beats(arena *memory, const tier_plan *plan, const tier_plan *best,
-                  const tier_wishes *wishes, double margin) {
+                  const tier_constraints *constraints, double margin) {
     if (!best || !plan->left_out != !best->left_out)
         return !best || best->left_out;
-    bool fits = !header_obstacle(memory, plan, wishes);
-    if (!fits || header_obstacle(memory, best, wishes))
+    bool fits = !header_refusal(memory, plan, constraints);
+    if (!fits || header_refusal(memory, best, constraints))
         return plan->cells < best->cells;
     return estimate_latency(plan) < margin * estimate_latency(best);
 }
 
-const tier_plan *usual_plan(arena *memory, const traced_formulation *ways, uint32_t count,
-                            crocket_tier tier, const tier_wishes *wishes) {
-    uint32_t threads = wishes->threads ? wishes->threads : MOST_THREADS;
-    uint32_t problems = wishes->problems ? wishes->problems : 1;
+const tier_plan *usual_plan(arena *memory, const kernel_program *program, crocket_tier tier) {
+    const tier_constraints *constraints = &program->constraints;
+    uint32_t threads = constraints->threads ? constraints->threads : MOST_THREADS;
+    uint32_t problems = constraints->problems ? constraints->problems : 1;
     tier_plan *best = NULL;
-    for (const traced_formulation *way = ways; way < ways + count; way++) {
-        if (tier == CROCKET_SPLIT && !way->order)
+    for (uint32_t i = 0; i < program->formulation_count; i++) {
+        const traced_formulation *form = &program->formulations[i];
+        if (tier == CROCKET_SPLIT && !form->order)
             continue;
-        tier_plan *plan = plan_tier(memory, way, tier, threads, problems);
-        best = beats(memory, plan, best, wishes, 1) ? plan : best;
+        tier_plan *plan = plan_tier(memory, form, tier, threads, problems);
+        best = beats(memory, plan, best, constraints, 1) ? plan : best;
     }
-    while (best && tier != CROCKET_WARP && !wishes->threads && (threads /= 2) >= FEWEST_THREADS) {
+    while (best && tier != CROCKET_WARP && !constraints->threads &&
+           (threads /= 2) >= FEWEST_THREADS) {
         tier_plan *smaller = plan_tier(memory, best->formulation, tier, threads, problems);
-        best = beats(memory, best, smaller, wishes, worthwhile) ? best : smaller;
+        best = beats(memory, best, smaller, constraints, worthwhile) ? best : smaller;
     }
     prove_plan(memory, best);
     return best;

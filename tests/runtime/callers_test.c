@@ -1,4 +1,4 @@
-/* What a caller brings to a run on the CPU: its floating-point mode, and a wish to stop. */
+/* What a caller brings to a run on the CPU: its floating-point mode, and an interruption. */
 #include "../suites.h"
 
 #include <fenv.h>

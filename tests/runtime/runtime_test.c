@@ -133,9 +133,9 @@ START_TEST(only_the_outputs_asked_for_are_computed) {
 END_TEST
 
 START_TEST(fused_algorithms_share_inputs_and_work) {
-    static const char *const ways[] = {"body", "world", "parallel"};
+    static const char *const formulations[] = {"body", "world", "parallel"};
     const crocket_robot *robot = parse_robot(random_urdf((uint64_t)_i, 9, _i == 1), NULL);
-    const char *settings = arena_printf(test_memory, "formulation=%s", ways[_i]);
+    const char *settings = arena_printf(test_memory, "formulation=%s", formulations[_i]);
     const crocket_kernel *fused = make_kernel(robot, "crba+rnea_derivatives", settings);
     const crocket_kernel *crba = make_kernel(robot, "crba", settings);
     const crocket_kernel *derivatives = make_kernel(robot, "rnea_derivatives", settings);

@@ -71,35 +71,35 @@ START_TEST(eight_threads_share_a_kernel_from_its_first_use) {
 }
 END_TEST
 
-enum { CPU_WAYS = 8, CPU_BATCH = 70 };
+enum { CPU_VARIANTS = 8, CPU_BATCH = 70 };
 
 typedef struct {
     const crocket_kernel *kernel;
-    crocket_buffer *buffers[CPU_WAYS];
+    crocket_buffer *buffers[CPU_VARIANTS];
     pthread_barrier_t *start;
     int number, failures;
 } cpu_worker;
 
-/* The bits of a way choose the precision, the graph, and which of two outputs is wanted. */
-static crocket_run_options cpu_options(int way) {
+/* The bits of a variant choose the precision, the graph, and which of two outputs is wanted. */
+static crocket_run_options cpu_options(int variant) {
     return (crocket_run_options){.size = sizeof(crocket_run_options),
-                                 .precision = way & 1 ? CROCKET_F64 : CROCKET_F32,
-                                 .backend = way & 2 ? CROCKET_CPU_ROLLED : CROCKET_CPU};
+                                 .precision = variant & 1 ? CROCKET_F64 : CROCKET_F32,
+                                 .backend = variant & 2 ? CROCKET_CPU_ROLLED : CROCKET_CPU};
 }
 
-static int wanted_port(const crocket_kernel *kernel, int way) {
-    return crocket_kernel_describe(kernel)->port_count - (way & 4 ? 1 : 2);
+static int wanted_port(const crocket_kernel *kernel, int variant) {
+    return crocket_kernel_describe(kernel)->port_count - (variant & 4 ? 1 : 2);
 }
 
 static void *run_every_way(void *context) {
     cpu_worker *w = context;
     pthread_barrier_wait(w->start);
-    for (int turn = 0; turn < CPU_WAYS; turn++) {
-        int way = (turn + w->number / 2) % CPU_WAYS;
-        crocket_run_options options = cpu_options(way);
+    for (int turn = 0; turn < CPU_VARIANTS; turn++) {
+        int variant = (turn + w->number / 2) % CPU_VARIANTS;
+        crocket_run_options options = cpu_options(variant);
         crocket_buffer buffers[MAX_PORTS];
-        memcpy(buffers, w->buffers[way], sizeof buffers);
-        buffers[wanted_port(w->kernel, way ^ 4)].data = NULL;
+        memcpy(buffers, w->buffers[variant], sizeof buffers);
+        buffers[wanted_port(w->kernel, variant ^ 4)].data = NULL;
         w->failures += crocket_kernel_run(w->kernel, &options, CPU_BATCH, buffers) != CROCKET_OK;
     }
     return NULL;
@@ -115,18 +115,18 @@ START_TEST(threads_race_to_decode_a_kernel_for_the_cpu) {
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++) {
         workers[i] = (cpu_worker){kernel, .start = &start, .number = i};
-        for (int way = 0; way < CPU_WAYS; way++)
-            workers[i].buffers[way] =
-                to_buffers(test_memory, &set, cpu_options(way).precision, CROCKET_ROWS);
+        for (int variant = 0; variant < CPU_VARIANTS; variant++)
+            workers[i].buffers[variant] =
+                to_buffers(test_memory, &set, cpu_options(variant).precision, CROCKET_ROWS);
         ck_assert_int_eq(pthread_create(&threads[i], NULL, run_every_way, &workers[i]), 0);
     }
     for (int i = 0; i < THREADS; i++) {
         pthread_join(threads[i], NULL);
         ck_assert_int_eq(workers[i].failures, 0);
-        for (int way = 0; way < CPU_WAYS; way++) {
-            crocket_type precision = cpu_options(way).precision;
-            int port = wanted_port(kernel, way);
-            problems got = from_buffers(test_memory, &set, precision, workers[i].buffers[way]);
+        for (int variant = 0; variant < CPU_VARIANTS; variant++) {
+            crocket_type precision = cpu_options(variant).precision;
+            int port = wanted_port(kernel, variant);
+            problems got = from_buffers(test_memory, &set, precision, workers[i].buffers[variant]);
             expect_close("the wanted output", got.values[port],
                          solved(set, CROCKET_CPU, precision).values[port],
                          CPU_BATCH * crocket_kernel_port(kernel, port)->width, 0);

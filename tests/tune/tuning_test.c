@@ -1,4 +1,4 @@
-/* The candidates, the search and the contest, on the stand-ins of fake_cuda/. */
+/* The candidates, the search and the evaluation, on the stand-ins of fake_cuda/. */
 #include "../suites.h"
 
 #include "tune/search.h"

@@ -7,7 +7,7 @@
 #include "tune/program.h"
 #include "tune/shape.h"
 
-typedef struct workbench workbench;
+typedef struct harness harness;
 
 typedef struct {
     const crocket_samples *samples; /* by port, or null */
@@ -17,16 +17,16 @@ typedef struct {
 } problem_source;
 
 /* It lasts as long as the device's arena. */
-workbench *workbench_new(const gpu *device, const kernel_program *program,
-                         const launch_shape *shape, problem_source source);
+harness *harness_new(const gpu *device, const kernel_program *program, const launch_shape *shape,
+                     problem_source source);
 
 /* The device memory that one problem takes. */
 size_t bytes_per_problem(const ir_graph *graph, const launch_shape *shape);
 
-bool workbench_suits(const workbench *bench, const gpu_kernel *kernel);
+bool harness_suits(const harness *h, const gpu_kernel *kernel);
 
 /* Null if the kernel writes what the interpreter does for that formulation, and nothing else. */
-const char *workbench_check(workbench *bench, const gpu_kernel *kernel, const char *formulation);
+const char *harness_check(harness *h, const gpu_kernel *kernel, const char *formulation);
 
 typedef struct {
     double graph_microseconds, warm_up_microseconds;
@@ -34,4 +34,4 @@ typedef struct {
 } timing_effort;
 
 /* Microseconds per launch, by the method in docs/performance.md. */
-double workbench_time(const workbench *bench, const gpu_kernel *kernel, timing_effort effort);
+double harness_time(const harness *h, const gpu_kernel *kernel, timing_effort effort);

@@ -14,26 +14,26 @@ typedef struct {
     cache *store;
     const crocket_run_options *options; /* for the samples and the callbacks */
     double seconds;
-} contest_rules;
+} evaluation_setup;
 
 /* How long to wait for another tuner on the same GPU, whose kernels would spoil our times. */
 enum { TURN_SECONDS = 30 };
 
 typedef struct {
-    judged_candidate judged;
+    tried_candidate judged;
     kernel_variant variant;
     digest key;
     cubin binary;
     uint32_t place; /* among the candidates */
-} contestant;
+} ranked_candidate;
 
 typedef struct {
-    contestant *at; /* the best first */
+    ranked_candidate *at; /* the best first */
     uint32_t count;
     size_t batch; /* at which they were timed */
     bool is_cut_short, was_cancelled;
 } ranking;
 
 /* Raises unless one without bundles passes. Without NVRTC, only cached candidates take part. */
-ranking hold_contest(arena *memory, const contest_rules *rules, candidate_list candidates,
-                     search_kind kind);
+ranking evaluate_candidates(arena *memory, const evaluation_setup *setup, candidate_list candidates,
+                            search_kind kind);

@@ -1,22 +1,20 @@
-#include "runtime/outputs.h"
+/* Reads the settings that name ports, and checks those names against a graph. */
+#include "runtime/chosen_ports.h"
 
-#include "ir/diff/differentiate.h"
-#include "ir/passes/canonical.h"
-#include "ir/passes/unroll.h"
 #include "util/error.h"
 #include "util/setting.h"
 #include "util/text.h"
 
 #include <string.h>
 
-const char *derivative_suffix(crocket_settings settings) {
+derivative_mode chosen_derivative(crocket_settings settings) {
     const char *mode = setting_value(settings, "derivative");
     if (!mode && (setting_value(settings, "of") || setting_value(settings, "wrt")))
         raise_error(CROCKET_BAD_USAGE, "\"of\" and \"wrt\" go with \"derivative\"");
     if (mode && strcmp(mode, "forward") != 0 && strcmp(mode, "reverse") != 0)
         raise_error(CROCKET_BAD_USAGE, "\"derivative\" is forward or reverse, not \"%.200s\"",
                     mode);
-    return !mode ? "" : strcmp(mode, "forward") == 0 ? "_jvp" : "_vjp";
+    return !mode ? NO_DERIVATIVE : strcmp(mode, "forward") == 0 ? FORWARD_MODE : REVERSE_MODE;
 }
 
 static uint64_t ports_of_kind(const ir_graph *graph, crocket_port_kind kind, unsigned types) {
@@ -50,8 +48,7 @@ static uint64_t ports_named(arena *memory, const ir_graph *graph, uint64_t allow
     return ports;
 }
 
-static ir_selection differentiated_ports(arena *memory, const ir_graph *graph,
-                                         crocket_settings settings) {
+ir_selection differentiated_ports(arena *memory, const ir_graph *graph, crocket_settings settings) {
     ir_selection all = {ports_of_kind(graph, CROCKET_INPUT, IR_FLOATS),
                         ports_of_kind(graph, CROCKET_OUTPUT, IR_FLOATS)};
     ir_selection named = {ports_named(memory, graph, all.inputs, settings, "wrt", "real input"),
@@ -64,24 +61,13 @@ static ir_selection differentiated_ports(arena *memory, const ir_graph *graph,
     return all;
 }
 
-static const ir_outline *differentiated(arena *memory, const ir_outline *recorded,
-                                        crocket_settings settings) {
-    ir_selection ports = differentiated_ports(memory, recorded->graph, settings);
-    bool is_forward = strcmp(setting_value(settings, "derivative"), "forward") == 0;
-    return (is_forward ? ir_forward_mode : ir_reverse_mode)(memory, ir_unroll(memory, recorded),
-                                                            ports);
-}
-
-const ir_outline *with_chosen_outputs(arena *memory, const ir_outline *recorded,
-                                      crocket_settings settings) {
-    if (*derivative_suffix(settings))
-        recorded = ir_canonical(memory, differentiated(memory, recorded, settings));
-    const ir_graph *graph = recorded->graph;
+uint32_t kept_ports(arena *memory, const ir_graph *graph, crocket_settings settings,
+                    uint32_t ports[CROCKET_MAX_PORTS]) {
     uint64_t outputs = ports_of_kind(graph, CROCKET_OUTPUT, IR_ANYTHING),
-             asked = ports_named(memory, graph, outputs, settings, "only", "output");
-    uint32_t order[CROCKET_MAX_PORTS], count = 0;
+             named = ports_named(memory, graph, outputs, settings, "only", "output");
+    uint32_t count = 0;
     for (uint32_t p = 0; p < graph->ports.count; p++)
-        if ((asked | ~outputs) >> p & 1)
-            order[count++] = p;
-    return asked ? ir_select_ports(memory, graph, order, count) : recorded;
+        if (!named || (named | ~outputs) >> p & 1)
+            ports[count++] = p;
+    return count;
 }
