@@ -9,25 +9,30 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+/* ---- Loading ---- */
+
+/* The limits of size. A robot that passes one is refused with a message that names it. */
 enum {
-    CROCKET_MAX_FILE_BYTES = 64 << 20,
-    CROCKET_MAX_LINKS = 4096,
-    CROCKET_MAX_COORDINATES = 256,
-    CROCKET_MAX_MOVING_JOINTS = 512, /* mimic followers included */
-    CROCKET_MAX_SPHERES = 4096,      /* for the algorithms that use them */
+    CROCKET_MAX_FILE_BYTES = 64 << 20, /* of one URDF or SRDF */
+    CROCKET_MAX_LINKS = 4096,          /* mounts and tools included */
+    CROCKET_MAX_COORDINATES = 256,     /* after locks */
+    CROCKET_MAX_MOVING_JOINTS = 512,   /* mimic followers included */
+    CROCKET_MAX_SPHERES = 4096,        /* for the algorithms that use them */
 };
 
+/* A loaded robot. It never changes, so threads can share it. */
 typedef struct crocket_robot crocket_robot;
 
+/* Fixes a joint at a position, and the joints that mimic it at theirs. It loses its coordinate. */
 typedef struct crocket_lock {
-    const char *joint;
-    double value;
+    const char *joint; /* its name */
+    double value;      /* in radians or metres */
 } crocket_lock;
 
 /* Where one frame lies in another. All zeros mean that the two coincide. At most one of the three
  * spellings of the rotation may be other than zero. */
 typedef struct crocket_placement {
-    double position[3];
+    double position[3];   /* in metres */
     double rpy[3];        /* roll, pitch and yaw, as in URDF */
     double quaternion[4]; /* w x y z, of any length */
     double rotation[9];   /* column-major */
@@ -36,80 +41,94 @@ typedef struct crocket_placement {
 /* Another URDF whose root link is fixed to the robot or to the world. */
 typedef struct crocket_mount {
     const char *path; /* of the URDF */
-    const char
-        *on; /* a frame of the robot, of a mount or of a tool; "world" or null for the world */
+    /* A frame of the robot, of a mount or of a tool. "world" or null is the world. */
+    const char *on;
     crocket_placement placement; /* of its root link in that frame */
     const char *prefix;          /* for the names of its links and joints, or null */
     const char *srdf_path;       /* its own SRDF, whose names have no prefix, or null */
     const char *urdf, *srdf;     /* texts to use in place of the files, which then only name them */
-    size_t urdf_length, srdf_length;
+    size_t urdf_length, srdf_length; /* of those texts, in bytes */
 } crocket_mount;
 
 /* A further link, with no mass and no shapes. */
 typedef struct crocket_tool {
-    const char *name;
-    const char *on; /* as a mount's */
-    crocket_placement placement;
+    const char *name;            /* which no link or joint may have already */
+    const char *on;              /* the frame that it is fixed on, as for a mount */
+    crocket_placement placement; /* in that frame */
 } crocket_tool;
 
+/* The four limits of a joint. */
 typedef enum crocket_limit_kind {
-    CROCKET_LOWER_LIMIT,
+    CROCKET_LOWER_LIMIT, /* of position, in rad or m */
     CROCKET_UPPER_LIMIT,
-    CROCKET_VELOCITY_LIMIT,
-    CROCKET_EFFORT_LIMIT,
+    CROCKET_VELOCITY_LIMIT, /* in rad/s or m/s */
+    CROCKET_EFFORT_LIMIT,   /* in N m or N */
 } crocket_limit_kind;
 
 /* A limit to put in place of the joint's. One that is wider is refused. */
 typedef struct crocket_limit {
-    const char *joint;
+    const char *joint; /* its name */
     crocket_limit_kind kind;
     double value;
 } crocket_limit;
 
+/* How to build a robot from its file. docs/cells.md explains the base, mounts, tools and limits.
+ * Nothing that the options point to has to outlive the call that takes them. */
 typedef struct crocket_robot_options {
-    size_t size;
-    const char
-        *joint_order; /* "grid" (default), "pinocchio", "file", or "a,b,c" ("\," is a comma) */
-    const crocket_lock *locks;
+    size_t size; /* sizeof this struct */
+    /* The order of the coordinates: "grid" (the default), "pinocchio", "file", or the joints' names
+     * as "a,b,c". In a name, "\," is a comma. */
+    const char *joint_order;
+    const crocket_lock *locks; /* `lock_count` of them */
     size_t lock_count;
-    const double *gravity; /* three numbers; default (0, 0, -9.81) */
-    crocket_warning_handler *warn;
-    void *warn_context;
+    const double *gravity;         /* three numbers, in the world; default (0, 0, -9.81) */
+    crocket_warning_handler *warn; /* called for each warning about the files; or null */
+    void *warn_context;            /* passed to `warn` */
     bool floating_base;            /* the root link moves freely */
-    const crocket_placement *base; /* of the root link in the world; docs/cells.md */
-    const crocket_mount *mounts;
+    const crocket_placement *base; /* of the root link in the world; or null */
+    const crocket_mount *mounts;   /* `mount_count` of them */
     size_t mount_count;
-    const crocket_tool *tools;
+    const crocket_tool *tools; /* `tool_count` of them */
     size_t tool_count;
-    const crocket_limit *limits;
+    const crocket_limit *limits; /* `limit_count` of them */
     size_t limit_count;
 } crocket_robot_options;
 
-/* Read URDF from a file or from memory. The caller destroys the robot. */
+/* Reads the URDF file at `path`, where "-" is standard input. `options` may be null. Sets `*robot`
+ * to a robot that the caller destroys, or to null on failure. docs/urdf.md has the rules. */
 crocket_status crocket_robot_load(const char *path, const crocket_robot_options *options,
                                   crocket_robot **robot);
+
+/* As crocket_robot_load, from the `length` bytes at `urdf`. They need no terminating zero. */
 crocket_status crocket_robot_parse(const char *urdf, size_t length,
                                    const crocket_robot_options *options, crocket_robot **robot);
+
+/* Releases `robot`, which may be null. Destroy the kernels that were made from it first. */
 void crocket_robot_destroy(crocket_robot *robot);
 
-/* The robot with the options' base, mounts, tools and limits, as one URDF. The other options have
- * no part in it. `urdf` is null, or the text to use in place of the file at `path`, which may then
- * be null. Meshes get absolute paths. The caller frees the result with crocket_free. */
+/* Writes a robot with the base, mounts, tools and limits of `options` as one URDF. The other
+ * options have no part in it. The robot is the file at `path`, unless `urdf` gives `length` bytes
+ * in its place; `path` may then be null. Meshes get absolute paths. Sets `*cell` to the text, which
+ * the caller frees with crocket_free. */
 crocket_status crocket_cell_urdf(const char *path, const char *urdf, size_t length,
                                  const crocket_robot_options *options, char **cell);
 
+/* ---- Links, joints and shapes ---- */
+
+/* The sizes and totals of a robot. */
 typedef struct crocket_robot_info {
-    const char *name;
-    int n_q, n_v;
-    int link_count;
+    const char *name;     /* of its <robot> element */
+    int n_q, n_v;         /* the numbers in a configuration, and in a velocity */
+    int link_count;       /* mounts and tools included */
     int joint_count;      /* moving joints, mimic followers included */
     int coordinate_count; /* moving joints that follow no other; the same as n_v */
-    int collider_count;
-    double mass;
-    double gravity[3];
-    uint64_t hash; /* of the model, not of its spelling */
+    int collider_count;   /* <collision> elements */
+    double mass;          /* of all links, in kg */
+    double gravity[3];    /* in the world, in m/s^2 */
+    uint64_t hash;        /* of the model, not of its spelling */
 } crocket_robot_info;
 
+/* The types of joint, as URDF names them. */
 typedef enum crocket_joint_type {
     CROCKET_FIXED,
     CROCKET_REVOLUTE,
@@ -119,21 +138,21 @@ typedef enum crocket_joint_type {
     CROCKET_PLANAR,
 } crocket_joint_type;
 
-/* Links are numbered in file order: the robot's, each mount's, and then the tools. */
+/* A link. Links are numbered in file order: the robot's, each mount's, and then the tools. */
 typedef struct crocket_link_info {
     const char *name;
     int parent;             /* a link; -1 for the root, or whatever is mounted on the world */
     const char *joint_name; /* the joint to the parent; null if there is none */
     crocket_joint_type joint_type; /* fixed if locked */
     int body;                      /* the moving joint that carries the link; -1 for the world */
-    double mass;
-    bool is_locked; /* its joint is fixed only through a lock */
+    double mass;                   /* in kg */
+    bool is_locked;                /* its joint is fixed only through a lock */
 } crocket_link_info;
 
-/* Moving joints are numbered depth first, whatever the order of the coordinates. Each has one
- * freedom. A planar joint is three of them: two slides and a turn. A floating joint is six: slides
- * along and turns about its child's x, y and z. Those stay at position zero, and the first carries
- * the pose, which is the seven numbers x y z qx qy qz qw at their common `q_index`. */
+/* A moving joint. These are numbered depth first, whatever the order of the coordinates. Each has
+ * one freedom. A planar joint is three of them: two slides and a turn. A floating joint is six:
+ * slides along and turns about its child's x, y and z. Those stay at position zero, and the first
+ * carries the pose, which is the seven numbers x y z qx qy qz qw at their common `q_index`. */
 typedef struct crocket_joint_info {
     const char *name;
     crocket_joint_type type;
@@ -150,6 +169,7 @@ typedef struct crocket_joint_info {
     double damping;     /* as the URDF gives it, or 0; NaN if it cannot be read */
 } crocket_joint_info;
 
+/* The kinds of shape, of a collider or of an obstacle. */
 typedef enum crocket_geometry {
     CROCKET_SPHERE,
     CROCKET_BOX,
@@ -163,41 +183,50 @@ typedef enum crocket_geometry {
 /* A <collision> element. They are numbered in file order. */
 typedef struct crocket_collider_info {
     crocket_geometry geometry;
-    int link;
-    int line;
+    int link;                        /* that it belongs to */
+    int line;                        /* in `file` */
     double position[3], rotation[9]; /* in the link's frame; column-major */
-    double radius;
-    double
-        half_extents[3]; /* of a box; the last is also half of a capsule's or a cylinder's axis */
+    double radius;                   /* of a sphere, capsule or cylinder */
+    /* Of a box. The last is also half the length of a capsule or a cylinder, along its z. */
+    double half_extents[3];
     const char *mesh;    /* the file name as written, or null */
     double scale[3];     /* of a mesh */
     const char *problem; /* why it is unreadable, or null */
     const char *file;    /* the URDF that holds it, from whose folder a mesh's path starts */
 } crocket_collider_info;
 
-/* These return null for an index out of range. */
+/* The sizes and totals of `robot`. */
 const crocket_robot_info *crocket_robot_describe(const crocket_robot *robot);
+
+/* The link of that number, from 0 to link_count - 1. Null for any other. */
 const crocket_link_info *crocket_robot_link(const crocket_robot *robot, int link);
+
+/* The moving joint of that number, from 0 to joint_count - 1. Null for any other. */
 const crocket_joint_info *crocket_robot_joint(const crocket_robot *robot, int joint);
+
+/* The joint that has element `coordinate` of a velocity, from 0 to n_v - 1. Null for any other. */
 const crocket_joint_info *crocket_robot_coordinate(const crocket_robot *robot, int coordinate);
+
+/* The <collision> element of that number, from 0 to collider_count - 1. Null for any other. */
 const crocket_collider_info *crocket_robot_collider(const crocket_robot *robot, int collider);
 
-/* What an answer can depend on. A set of them is their sum. */
+/* The parts of a robot that an answer can depend on. Join several with |. */
 typedef enum crocket_aspect {
-    CROCKET_FRAMES = 1, /* where the links lie and how they move */
-    CROCKET_INERTIAS = 2,
-    CROCKET_SHAPES = 4,
+    CROCKET_FRAMES = 1,   /* where the links lie and how they move */
+    CROCKET_INERTIAS = 2, /* masses, their centres and their inertias */
+    CROCKET_SHAPES = 4,   /* collision shapes */
     CROCKET_LIMITS = 8,   /* of position */
     CROCKET_RATINGS = 16, /* the limits of velocity and effort */
-    CROCKET_DAMPING = 32,
+    CROCKET_DAMPING = 32, /* of the joints */
 } crocket_aspect;
 
-/* The warning about the first thing in the URDF that was meant to count toward one of the `aspects`
- * and cannot, such as a misspelt attribute. Null if there is none. */
+/* The warning about the first defect of the URDF that affects one of `aspects`, a set of
+ * crocket_aspect. Null if there is none. A defect is something that was meant to count and cannot,
+ * such as a misspelt attribute. */
 const char *crocket_robot_doubt(const crocket_robot *robot, unsigned aspects);
 
-/* An SRDF that disables the pairs of links which self collision leaves out when it is given none.
- * The caller frees it with crocket_free. */
+/* Sets `*srdf` to an SRDF that disables the pairs of links which self collision leaves out when it
+ * is given none. The caller frees the text with crocket_free. */
 crocket_status crocket_robot_srdf(const crocket_robot *robot, char **srdf);
 
 #pragma GCC visibility pop

@@ -9,48 +9,63 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+/* The sizes of a table of scenes. */
 enum {
-    CROCKET_SCENE_WIDTH = 20, /* reals in a row of the table */
-    CROCKET_MAX_SCENE_ROWS = 1 << 24,
-    CROCKET_OBSTACLE_GROUPS = 24,
+    CROCKET_SCENE_WIDTH = 20,         /* reals in a row of the table */
+    CROCKET_MAX_SCENE_ROWS = 1 << 24, /* 1, and one for each scene and each place for an obstacle */
+    CROCKET_OBSTACLE_GROUPS = 24,     /* the groups are numbered from 0 to 23 */
 };
 
+/* One shape in the world, in metres. A plane is solid below its own z = 0. */
 typedef struct crocket_obstacle {
     crocket_geometry geometry; /* a sphere, box, capsule, cylinder or plane */
-    uint32_t groups;           /* a set, for the input `may_touch` */
-    double position[3];
-    double quaternion[4]; /* w x y z, of any length; zero is no rotation */
-    double radius;
-    double half_extents[3]; /* as in crocket_collider_info */
-    const char *name;       /* or null */
+    uint32_t groups;           /* bit g is set if it is in group g; for the input `may_touch` */
+    double position[3];        /* of its centre */
+    double quaternion[4];      /* w x y z, of any length; zero is no rotation */
+    double radius;             /* of a sphere, capsule or cylinder */
+    double half_extents[3];    /* as in crocket_collider_info */
+    const char *name;          /* or null */
 } crocket_obstacle;
 
-/* Unlike other handles, it must not be read by one thread while another sets it. */
+/* A list of scenes, each with a fixed capacity for obstacles. Unlike other handles, it must not be
+ * read by one thread while another changes it. */
 typedef struct crocket_scenes crocket_scenes;
 
-/* Each scene has room for `capacity` obstacles, or for those that the JSON gives it if they are
- * more. The caller destroys the scenes. */
+/* Makes `scene_count` empty scenes, each with room for `capacity` obstacles. Sets `*scenes` to a
+ * handle that the caller destroys, or to null on failure. */
 crocket_status crocket_scenes_create(size_t scene_count, size_t capacity, crocket_scenes **scenes);
-crocket_status crocket_scenes_load(const char *path, size_t capacity, crocket_scenes **scenes);
-crocket_status crocket_scenes_parse(const char *json, size_t length, size_t capacity,
-                                    crocket_scenes **scenes);
-void crocket_scenes_destroy(crocket_scenes *scenes);
 
-/* Empty scenes of unequal room: scene s has it for capacities[s] obstacles. */
+/* As crocket_scenes_create, but scene s has room for capacities[s] obstacles. `capacities` has
+ * `scene_count` entries. */
 crocket_status crocket_scenes_create_unequal(size_t scene_count, const size_t *capacities,
                                              crocket_scenes **scenes);
 
-/* Writes JSON that crocket_scenes_load reads as the same obstacles and notes. The file is replaced
- * atomically. It does not hold the capacities. */
+/* Reads the JSON file at `path`, where "-" is standard input. Each scene has room for `capacity`
+ * obstacles, or for its own if they are more. Sets `*scenes` as crocket_scenes_create does. */
+crocket_status crocket_scenes_load(const char *path, size_t capacity, crocket_scenes **scenes);
+
+/* As crocket_scenes_load, from the `length` bytes at `json`. They need no terminating zero. */
+crocket_status crocket_scenes_parse(const char *json, size_t length, size_t capacity,
+                                    crocket_scenes **scenes);
+
+/* Releases `scenes`, which may be null. */
+void crocket_scenes_destroy(crocket_scenes *scenes);
+
+/* Writes JSON to `path` that crocket_scenes_load reads as the same obstacles and notes. The file is
+ * replaced atomically. It does not hold the capacities. */
 crocket_status crocket_scenes_save(const crocket_scenes *scenes, const char *path);
 
-/* Replaces a scene's obstacles, and so drops their notes. On failure it changes nothing. */
+/* Replaces the obstacles of the scene numbered `scene` with a copy of the `count` at `obstacles`.
+ * `count` may not pass the scene's capacity. The old obstacles' notes are dropped. On failure
+ * nothing changes. */
 crocket_status crocket_scenes_set(crocket_scenes *scenes, size_t scene,
                                   const crocket_obstacle *obstacles, size_t count);
 
+/* The number of scenes. They are numbered from 0. */
 size_t crocket_scenes_count(const crocket_scenes *scenes);
 
-/* Null past the end. It lasts until that scene is set. */
+/* Obstacle `index` of the scene numbered `scene`, or null if either is past the end. It lasts until
+ * that scene is set. */
 const crocket_obstacle *crocket_scenes_obstacle(const crocket_scenes *scenes, size_t scene,
                                                 size_t index);
 
@@ -63,30 +78,37 @@ typedef enum crocket_note {
     CROCKET_NOTE_USER, /* the key "user": the JSON text of its value, as it was written */
 } crocket_note;
 
-/* That of obstacle `index` in `scene`, or null. It lasts until that scene or note is set. */
+/* The `note` of obstacle `index` in the scene numbered `scene`, or null if it has none. Both may be
+ * CROCKET_WHOLE. The text lasts until that scene or that note is set. */
 const char *crocket_scenes_note(const crocket_scenes *scenes, size_t scene, size_t index,
                                 crocket_note note);
 
-/* Copies `value`. Null removes the note. */
+/* Sets that note to a copy of `value`, or removes it if `value` is null. For CROCKET_NOTE_USER,
+ * `value` must be JSON. */
 crocket_status crocket_scenes_set_note(crocket_scenes *scenes, size_t scene, size_t index,
                                        crocket_note note, const char *value);
 
-/* The table for the port `scenes`, in host memory. Its number of rows never changes. */
+/* The number of rows in the table that kernels read. It never changes. */
 uint32_t crocket_scenes_rows(const crocket_scenes *scenes);
+
+/* Writes the table for the port `scenes` to `table`, in host memory. That needs room for
+ * crocket_scenes_rows() x CROCKET_SCENE_WIDTH numbers of `precision`: CROCKET_F32 or CROCKET_F64.
+ */
 crocket_status crocket_scenes_write(const crocket_scenes *scenes, crocket_type precision,
                                     void *table);
 
 /* A scene's part of the table is row 1 + scene, and these rows. */
 typedef struct crocket_scene_span {
-    size_t first_row;
+    size_t first_row;       /* that of its first obstacle */
     size_t count, capacity; /* of its obstacles, which have a row each */
 } crocket_scene_span;
 
-/* Null past the end. */
+/* Where the scene numbered `scene` lies in the table, or null past the last scene. */
 const crocket_scene_span *crocket_scenes_span(const crocket_scenes *scenes, size_t scene);
 
-/* Writes `row_count` rows of the table, from `first_row` on, to the start of `rows`. A copy of a
- * large table so needs only what crocket_scenes_set has changed. */
+/* Writes only `row_count` rows of the table, from `first_row` on, to the start of `rows`. That
+ * needs room for row_count x CROCKET_SCENE_WIDTH numbers of `precision`. Use it to update a copy of
+ * a large table after crocket_scenes_set. */
 crocket_status crocket_scenes_write_rows(const crocket_scenes *scenes, crocket_type precision,
                                          size_t first_row, size_t row_count, void *rows);
 
