@@ -9,6 +9,7 @@
 #ifndef CROCKET_CROCKET_H
 #define CROCKET_CROCKET_H
 
+/* The version of these headers. crocket_version() gives the library's. */
 #define CROCKET_VERSION "0.1.0"
 
 /* Include this header. Its parts are in reading order. */
@@ -17,6 +18,7 @@
 #include "robot.h"
 #include "spheres.h"
 #include "kernel.h"
+#include "ports.h"
 #include "scenes.h"
 #include "run.h"
 #include "tuning.h"

@@ -1,3 +1,4 @@
+/* Parses a command's options, prints its help, and turns its errors into an exit status. */
 #include "cli/command.h"
 
 #include "util/hash.h"

@@ -1,3 +1,4 @@
+/* The program crocket, which hands its arguments to one of its commands. */
 #include "cli/command.h"
 
 #include <stdio.h>

@@ -1,6 +1,8 @@
+/* The program crocket-gen, which writes a header or checks that one is current. */
 #include "cli/command.h"
 
 #include "cli/idle_options.h"
+#include "cli/setting_kinds.h"
 #include "util/file.h"
 
 #include <stdio.h>
@@ -48,7 +50,7 @@ static request_list given_requests(const arguments *given) {
 static const crocket_kernel *kernel_from(const arguments *given, const crocket_robot *robot,
                                          request asked) {
     setting_list settings = inherit_settings(given, asked.algorithm, asked.own);
-    if (listed_value(settings, "scene"))
+    if (value_of_kind(settings, CROCKET_VALUE_SCENE_FILE))
         print_warning("a header holds no obstacles: its functions take the scenes at run time",
                       NULL);
     return create_kernel(given, robot, asked.algorithm, settings);
@@ -57,7 +59,7 @@ static const crocket_kernel *kernel_from(const arguments *given, const crocket_r
 /* Without --alg, the library checks the same. */
 static void check_use(const arguments *given, request_list requests, crocket_setting shared) {
     bool is_used = !requests.count ||
-                   (strcmp(shared.key, "frame") == 0 &&
+                   (crocket_kinematics_takes(shared.key) &&
                     (option_value(given, "kinematics") || option_value(given, "end-effector")));
     bool is_taken = is_used;
     for (uint32_t r = 0; r < requests.count; r++) {

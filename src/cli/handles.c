@@ -1,6 +1,8 @@
 /* The library's handles, made from a command's arguments. */
 #include "cli/command.h"
 
+#include "cli/setting_kinds.h"
+
 static void destroy_robot(void *robot) {
     crocket_robot_destroy(robot);
 }
@@ -32,8 +34,7 @@ static void destroy_kernel(void *kernel) {
 
 crocket_kernel *create_kernel(const arguments *given, const crocket_robot *robot,
                               const char *algorithm, setting_list settings) {
-    if (listed_value(settings, "srdf") && listed_value(settings, "no-self-collision"))
-        print_warning("--no-self-collision leaves --srdf nothing to do", NULL);
+    warn_of_cancelled(given->memory, settings);
     crocket_kernel *kernel;
     crocket_settings view = {settings.at, settings.count};
     raise_unless_ok(crocket_kernel_create(robot, algorithm, &view, &kernel));

@@ -1,3 +1,4 @@
+/* Warns of options that have no effect on this run. */
 #include "cli/idle_options.h"
 
 void warn_if_given(const arguments *given, const char *names, const char *when) {

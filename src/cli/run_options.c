@@ -1,6 +1,8 @@
+/* The options of the commands that run kernels: precision, device, tuning, batch and inputs. */
 #include "cli/command.h"
 
 #include "cli/json.h"
+#include "cli/setting_kinds.h"
 #include "util/number.h"
 
 #include <limits.h>
@@ -67,7 +69,7 @@ static void destroy_scenes(void *scenes) {
 }
 
 crocket_samples given_scenes(const arguments *given) {
-    const char *path = listed_value(given->settings, "scene");
+    const char *path = value_of_kind(given->settings, CROCKET_VALUE_SCENE_FILE);
     crocket_scenes *scenes;
     raise_unless_ok(path ? crocket_scenes_load(path, 0, &scenes)
                          : crocket_scenes_create(1, 0, &scenes));
@@ -89,7 +91,8 @@ const crocket_samples *given_samples(const arguments *given, const crocket_kerne
     if (path && p == port_count)
         raise_error(CROCKET_BAD_INPUT, "%s: it has no rows for any input of %s", path,
                     given->operands[1]);
-    if (listed_value(given->settings, "scene"))
-        samples[crocket_kernel_find_port(kernel, "scenes")] = given_scenes(given);
+    int table = crocket_kernel_find_role(kernel, CROCKET_ROLE_SCENE_TABLE);
+    if (table >= 0 && value_of_kind(given->settings, CROCKET_VALUE_SCENE_FILE))
+        samples[table] = given_scenes(given);
     return samples;
 }

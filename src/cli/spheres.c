@@ -1,3 +1,4 @@
+/* crocket spheres: fits spheres, writes the files and prints the report. */
 #include "cli/command.h"
 #include "cli/json.h"
 #include "util/file.h"

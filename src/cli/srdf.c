@@ -1,3 +1,4 @@
+/* crocket srdf: prints the pairs of links that self collision leaves out. */
 #include "cli/command.h"
 
 #include <stdio.h>

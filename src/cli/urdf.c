@@ -1,3 +1,4 @@
+/* crocket urdf: writes a cell as one URDF. */
 #include "cli/command.h"
 
 #include "util/file.h"
