@@ -11,7 +11,8 @@
 # make install        into PREFIX (/usr/local), under DESTDIR; make uninstall undoes it
 # make dist           a tarball of the sources, in build/
 # make install-test   install from that and from a clone, and run the examples
-# make lint           formatters, linters and type checks
+# make docs           write docs/c-api.md and the manual's outputs again; make docs-test checks them
+# make lint           formatters, linters, type checks, and the order of the layers
 # demo, wheel and the test targets first install any Debian packages that they lack.
 
 BUILD ?= build
@@ -37,12 +38,14 @@ LIBRARY_LIBS = $(call libraries,libxml-2.0 libcjson) -lm -ldl -pthread
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY_SOURCES := $(sort $(filter-out src/cli/% %_main.c,$(shell find src -name '*.c')))
-CLI_SOURCES := $(sort $(filter-out %_main.c,$(wildcard src/cli/*.c)) $(wildcard src/util/*.c))
-HELPER_SOURCES := $(wildcard tests/helpers/*.c)
+# The library hides its utilities, so the commands have a copy of them, less the public calls.
+CLI_SOURCES := $(sort $(filter-out %_main.c src/util/status.c,$(wildcard src/cli/*.c src/util/*.c)))
+HELPER_SOURCES := $(filter-out %_test.c,$(wildcard tests/helpers/*.c tests/solvers/*.c))
 EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/cuda/support/*.cuh) \
 	src/frontend/world/scene_format.h src/spheres/page.html)
 
-.PHONY: all python wheel python-test oldest-test install uninstall dist demo run-demo test gpu-test nvrtc-test compilers-test install-test run-tests lint format clean
+.PHONY: all python wheel installed-wheel python-test oldest-test install uninstall dist demo run-demo docs docs-test \
+	test gpu-test nvrtc-test compilers-test install-test run-tests lint lint-python lint-format lint-layers format clean
 .DELETE_ON_ERROR:
 
 VERSION := $(shell sed -n 's/^.define CROCKET_VERSION "\(.*\)"/\1/p' include/crocket/crocket.h)
@@ -73,7 +76,8 @@ $(BUILD)/libcrocket.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
 $(BUILD)/crocket-compile: $(call objects,$(addprefix src/,backend/driver/compile_main.c backend/driver/nvrtc.c \
-		backend/driver/nvrtc_api.c backend/driver/cuda_api.c runtime/library.c) $(filter-out %/json.c,$(wildcard src/util/*.c)))
+		backend/driver/nvrtc_api.c backend/driver/cuda_api.c runtime/library.c) \
+		$(filter-out %/json.c %/encoding.c,$(wildcard src/util/*.c)))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -ldl -pthread -o $@
 
 # These export the library, so that a plugin registers with the copy that they use.
@@ -106,23 +110,7 @@ dist:
 
 # ---- Python ----
 
-NATIVE ?= python/crocket/native
-NATIVE_FILES := $(SONAME) libcrocket-xla.so libcrocket-shortcut.so crocket crocket-gen crocket-compile
-
-# NVIDIA's wheels put NVRTC in these folders, beside the package.
-ifdef FOR_PYTHON
-override LDFLAGS += -s -Wl,-rpath,'$$ORIGIN:$$ORIGIN/../../nvidia/cu13/lib:$$ORIGIN/../../nvidia/cuda_nvrtc/lib'
-endif
-
-$(BUILD)/libcrocket-xla.so: $(call objects,$(wildcard python/xla/*.c))
-$(BUILD)/libcrocket-shortcut.so: $(call objects,$(wildcard python/shortcut/*.c))
-$(BUILD)/libcrocket-xla.so $(BUILD)/libcrocket-shortcut.so: $(BUILD)/libcrocket.so
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared $(filter %.o,$^) -L$(BUILD) -lcrocket -o $@
-
-python:
-	@$(MAKE) --no-print-directory $(JOBS) FOR_PYTHON=yes BUILD=$(BUILD)/python $(NATIVE_FILES:%=$(BUILD)/python/%)
-	@mkdir -p $(NATIVE) && cp -R include $(NATIVE)
-	@install $(NATIVE_FILES:%=$(BUILD)/python/%) $(NATIVE)
+include python/native.mk
 
 VENV := $(BUILD)/venv
 IN_VENV := PATH='$(abspath $(VENV))/bin':"$$PATH"
@@ -138,11 +126,13 @@ wheel: $(VENV)/has/packaging/requirements.txt
 	@scripts/require-packages build
 	$(IN_VENV) packaging/wheel $(BUILD)/wheel
 
-python-test: wheel $(VENV)/has/python/tests/requirements.txt
+installed-wheel: wheel $(VENV)/has/python/tests/requirements.txt
+	$(IN_VENV) uv pip install --quiet --python $(VENV)/bin/python --reinstall-package crocket $(BUILD)/wheel/*.whl
+
+python-test: installed-wheel
 	@scripts/require-packages examples installing
 	@$(MAKE) --no-print-directory $(FAKE_CUDA)
 	$(IN_VENV) tests/wheel.sh $(BUILD)/wheel/*.whl
-	$(IN_VENV) uv pip install --quiet --python $(VENV)/bin/python --reinstall-package crocket $(BUILD)/wheel/*.whl
 	$(IN_VENV) $(TEST_ENVIRONMENT) pytest --quiet -rs $(if $(filter 0,$(HAS_GPU)),-m 'not gpu')
 
 # The oldest NumPy has no wheels for Python 3.12.
@@ -169,18 +159,33 @@ $(BUILD)/examples/in_your_kernel: examples/in_your_kernel.cu $(BUILD)/examples/p
 
 demo:
 	@scripts/require-packages build examples
-	@$(MAKE) --no-print-directory $(JOBS) run-demo
+	@echo "Building crocket in $(BUILD)/ ..."
+	@$(MAKE) --silent --no-print-directory $(JOBS) run-demo
 
 HAS_GPU = $(shell nvidia-smi -L 2>/dev/null | grep -c '^GPU')
 DEMO := $(if $(and $(filter run-demo,$(MAKECMDGOALS)),$(NVCC),$(filter-out 0,$(HAS_GPU))),in_your_kernel,on_host)
 run-demo: all $(BUILD)/examples/$(DEMO)
+	@echo "crocket-gen wrote $(BUILD)/examples/panda.cuh, which $(wildcard examples/$(DEMO).*) uses."
 	@test $(DEMO) != on_host || echo "There is no GPU, or no nvcc, so the demo runs on the CPU."
 	$(BUILD)/examples/$(DEMO)
 
+# ---- The manual; its tutorial calls the Python package too ----
+
+docs docs-test: all installed-wheel $(VENV)/has/.ci/requirements.txt
+
+docs:
+	scripts/c_reference.py >$(BUILD)/c-api.md && mv $(BUILD)/c-api.md docs/
+	$(IN_VENV) tests/manual/transcripts.py --build $(BUILD) --update README.md docs/*.md
+
+docs-test:
+	$(IN_VENV) tests/manual/check.sh $(BUILD)
+
 # ---- Tests: they link the library's objects, so that they can reach inside ----
 
-# Each tests/FOLDER/NAME_test.c is a case. The runner starts with the last, so the slow ones go there.
-TEST_SOURCES := $(sort $(filter-out tests/gpu/%,$(wildcard tests/*/*_test.c)))
+$(BUILD)/obj/tests/%.o $(BUILD)/tidy/tests/%: C_OPTIONS += -iquote tests
+
+# Each NAME_test.c under tests/ is a case. The runner starts with the last, so the slow ones go there.
+TEST_SOURCES := $(sort $(filter-out tests/gpu/%,$(shell find tests -name '*_test.c')))
 SLOW_CASES := schedule spheres tuning cache header toolkit tiers
 CASES := $(filter-out $(SLOW_CASES),$(patsubst %_test.c,%,$(notdir $(TEST_SOURCES)))) $(SLOW_CASES)
 $(BUILD)/obj/tests/main.o: $(TEST_SOURCES)
@@ -236,14 +241,23 @@ run-tests: all $(FAKE_CUDA) $(BUILD)/$(SUITE)
 # ---- Housekeeping ----
 
 C_FILES = $(shell find include src tests examples bench python/shortcut python/xla -regex '.*\.\([ch]\|cuh?\|cpp\|cc\)')
-PYTHON_FILES = $(shell find bench examples packaging python tests -name '*.py')
+PYTHON_FILES = $(shell find bench examples packaging python scripts tests -name '*.py')
 
 $(BUILD)/tidy/%: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)
 	$(CLANG_TIDY) --quiet $< -- $(C_OPTIONS) $(FAKE_OPTIONS) -Xclang -analyzer-config -Xclang max-nodes=50000
 	@mkdir -p $(@D) && touch $@
 
-lint: $(addprefix $(BUILD)/tidy/,$(filter-out tests/programs/% examples/graph_capture.c,$(filter %.c,$(C_FILES))))
+lint: lint-python lint-format \
+	$(addprefix $(BUILD)/tidy/,$(filter-out tests/programs/% examples/graph_capture.c,$(filter %.c,$(C_FILES))))
+
+lint-format:
 	$(CLANG_FORMAT) --dry-run --Werror $(C_FILES)
+
+lint-layers: $(call objects,$(shell find src -name '*.c'))
+	tests/layers.sh
+	scripts/check-layers $(BUILD)/obj
+
+lint-python:
 	ruff check $(PYTHON_FILES)
 	ruff format --check $(PYTHON_FILES)
 	mypy $(filter-out python/tests/%,$(PYTHON_FILES))

@@ -1,3 +1,4 @@
+/* The largest radius that the limits on bulge allow at a centre. */
 #include "spheres/allowance.h"
 
 /* From the disc's nearest point to p. */

@@ -3,7 +3,7 @@
 #include "spheres/contact.h"
 
 typedef struct {
-    encounter *e;
+    proximity_query *e;
     const mesh *first, *second;
     double margin; /* with the shapes' padding */
 } walk;
@@ -11,9 +11,9 @@ typedef struct {
 /* The most that n . x can fall, for any x within `spread` of p. Turning r by t about the unit axis
  * a moves it by sin t (a x r) - (1 - cos t) r', where r' is r's part across the axis. Each joint
  * turns a point that the joints before it in the list have moved by at most `travel`. */
-static double approach(const encounter *e, point p, double spread, point n) {
+static double approach(const proximity_query *e, point p, double spread, point n) {
     double sum = 0, travel = 0;
-    for (const sway *s = e->sways; s < e->sways + e->sway_count; s++) {
+    for (const joint_sweep *s = e->sweeps; s < e->sweeps + e->sweep_count; s++) {
         if (s->slides) {
             sum += s->range * fabs(point_dot(n, s->axis));
             travel += s->range;
@@ -22,11 +22,11 @@ static double approach(const encounter *e, point p, double spread, point n) {
         point r = point_minus(p, s->origin), sideways = point_cross(s->axis, r);
         point across = point_cross(sideways, s->axis);
         double tilt = point_length(point_cross(n, s->axis)), arm = point_length(sideways);
-        double doubt = tilt * (spread + travel), chord = lesser(2, s->range);
+        double slack = tilt * (spread + travel), chord = lesser(2, s->range);
         double sine = lesser(1, s->range), versine = chord * chord / 2;
-        sum += lesser(chord * (tilt * arm + doubt),
-                      sine * (fabs(point_dot(n, sideways)) + doubt) +
-                          versine * greater(0, point_dot(n, across) + doubt));
+        sum += lesser(chord * (tilt * arm + slack),
+                      sine * (fabs(point_dot(n, sideways)) + slack) +
+                          versine * greater(0, point_dot(n, across) + slack));
         travel += chord * (arm + spread);
     }
     return lesser(sum, travel);
@@ -58,12 +58,12 @@ static double boxes_gap(const pose *x, const box_node *a, const box_node *b, poi
     return widest;
 }
 
-/* How far the boxes stay beyond the margin, or 0 if they are within it before the joints sway. */
+/* How far the boxes stay beyond the margin, or 0 if they are within it before the joints move. */
 static double boxes_lead(const walk *w, const box_node *a, const box_node *b, point *way) {
     const pose *x = &w->e->second_in_first;
     double gap = boxes_gap(x, a, b, way) - w->margin;
-    w->e->work += 1 + w->e->sway_count / 3.0;
-    if (gap <= 0 || !w->e->sway_count)
+    w->e->work += 1 + w->e->sweep_count / 3.0;
+    if (gap <= 0 || !w->e->sweep_count)
         return greater(gap, 0);
     return gap - approach(w->e, point_moved(x, box_center(b)), point_length(box_half(b)), *way);
 }
@@ -74,7 +74,7 @@ static bool boxes_stay_apart(const walk *w, const box_node *a, const box_node *b
 }
 
 /* The least that the second triangle can be beyond the first along a unit vector. */
-static double lead_along(const encounter *e, const triangle *a, const triangle *b, point n,
+static double lead_along(const proximity_query *e, const triangle *a, const triangle *b, point n,
                          bool with_sways) {
     double front = -INFINITY, back = INFINITY;
     for (int c = 0; c < 3; c++) {
@@ -87,31 +87,31 @@ static double lead_along(const encounter *e, const triangle *a, const triangle *
 
 static bool separates(const walk *w, const triangle *a, const triangle *b, point n) {
     return lead_along(w->e, a, b, n, false) > w->margin &&
-           (!w->e->sway_count || lead_along(w->e, a, b, n, true) > w->margin);
+           (!w->e->sweep_count || lead_along(w->e, a, b, n, true) > w->margin);
 }
 
-static bool is_spent(const encounter *e) {
+static bool is_spent(const proximity_query *e) {
     return e->most_work > 0 && e->work > e->most_work;
 }
 
-/* The sway without which the triangle would approach least. */
-static int find_culprit(encounter *e, const triangle *b, point n) {
-    int culprit = -1;
+/* The sweep without which the triangle would approach least. */
+static int find_widest_sweep(proximity_query *e, const triangle *b, point n) {
+    int widest_sweep = -1;
     double most = -INFINITY;
-    e->work += e->sway_count * e->sway_count;
-    for (int i = 0; i < e->sway_count && !is_spent(e); i++) {
-        double range = e->sways[i].range;
-        e->sways[i].range = 0;
+    e->work += e->sweep_count * e->sweep_count;
+    for (int i = 0; i < e->sweep_count && !is_spent(e); i++) {
+        double range = e->sweeps[i].range;
+        e->sweeps[i].range = 0;
         double lead = lead_along(e, b, b, n, true) + 1e-9 * range; /* the wider of two equals */
-        e->sways[i].range = range;
-        culprit = lead > most ? i : culprit;
+        e->sweeps[i].range = range;
+        widest_sweep = lead > most ? i : widest_sweep;
         most = greater(most, lead);
     }
-    return culprit;
+    return widest_sweep;
 }
 
 static bool triangles_stay_apart(const walk *w, const triangle *a, const triangle *b, point hint) {
-    w->e->work += 1 + w->e->sway_count;
+    w->e->work += 1 + w->e->sweep_count;
     if (separates(w, a, b, hint))
         return true;
     point step = point_minus(b->corners[0], a->corners[0]);
@@ -124,7 +124,8 @@ static bool triangles_stay_apart(const walk *w, const triangle *a, const triangl
     point gap = triangles_gap(a, b);
     if (separates(w, a, b, point_unit(gap)))
         return true;
-    w->e->culprit = point_length(gap) > w->margin ? find_culprit(w->e, b, point_unit(gap)) : -1;
+    w->e->widest_sweep =
+        point_length(gap) > w->margin ? find_widest_sweep(w->e, b, point_unit(gap)) : -1;
     return false;
 }
 
@@ -157,12 +158,12 @@ static bool nodes_stay_apart(const walk *w, const box_node *a, const box_node *b
     if (lead > 0)
         return true;
     if (is_spent(w->e)) {
-        w->e->culprit = -1;
+        w->e->widest_sweep = -1;
         return false;
     }
     if (lead < 0 && -lead > 2 * (point_length(box_half(a)) + point_length(box_half(b)))) {
         point p = point_moved(x, box_center(b)); /* smaller parts would fare no better */
-        w->e->culprit = find_culprit(w->e, &(triangle){{p, p, p}}, way);
+        w->e->widest_sweep = find_widest_sweep(w->e, &(triangle){{p, p, p}}, way);
         return false;
     }
     if (!a->second_child && !b->second_child)
@@ -185,11 +186,11 @@ static bool nodes_stay_apart(const walk *w, const box_node *a, const box_node *b
     return true;
 }
 
-static bool bounds_stay_apart(encounter *e) {
+static bool bounds_stay_apart(proximity_query *e) {
     return boxes_stay_apart(&(walk){e, .margin = e->margin}, &e->first->bounds, &e->second->bounds);
 }
 
-bool surfaces_stay_apart(encounter *e) {
+bool surfaces_stay_apart(proximity_query *e) {
     if (bounds_stay_apart(e))
         return true;
     for (uint32_t i = 0; i < e->first->shapes.count; i++) {
@@ -219,7 +220,7 @@ static bool holds_a_shape(const solid *outer, const solid *inner, const pose *in
     return false;
 }
 
-bool solids_meet(encounter *e) {
+bool solids_meet(proximity_query *e) {
     if (bounds_stay_apart(e))
         return false;
     pose first_in_second = pose_inverse(e->second_in_first);

@@ -9,7 +9,7 @@ typedef struct {
     point origin, axis;
     bool slides;
     double range;
-} sway;
+} joint_sweep;
 
 /* ---- contact.c ---- */
 
@@ -17,20 +17,20 @@ typedef struct {
     const solid *first, *second;
     pose second_in_first;
     double margin;
-    sway *sways; /* from the second solid to the first */
-    int sway_count;
+    joint_sweep *sweeps; /* from the second solid to the first */
+    int sweep_count;
     double work;      /* grows by about 1 for each pair of boxes that is compared */
     double most_work; /* or 0 for no limit */
-    int culprit;      /* if they may meet: the sway that is most to blame, or -1 to give up */
-} encounter;
+    int widest_sweep; /* if they may meet: the sweep that is most to blame, or -1 to give up */
+} proximity_query;
 
-/* True only if the surfaces are more than the margin apart, however the joints sway. */
-bool surfaces_stay_apart(encounter *e);
+/* True only if the surfaces are more than the margin apart, however the joints move. */
+bool surfaces_stay_apart(proximity_query *e);
 
-/* Without sways: whether they are within the margin, or one is inside the other. */
-bool solids_meet(encounter *e);
+/* Without sweeps: whether they are within the margin, or one is inside the other. */
+bool solids_meet(proximity_query *e);
 
-/* ---- never.c ---- */
+/* ---- separation.c ---- */
 
 /* True only if the surfaces of two links meet at no position within the limits that the URDF
  * writes. It gives up when it has spent `*work`, which it lowers. */

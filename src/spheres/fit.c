@@ -3,7 +3,7 @@
  * leaves a corner of a cell outside, a new ball goes there. */
 #include "spheres/fit.h"
 
-#include "spheres/cell.h"
+#include "spheres/power_cell.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -73,7 +73,8 @@ void fit_each_link(fitted_robot *f, size_t budget, const char *source,
 void place_links(const crocket_robot *robot, const double *q, pose *links);
 void place_at_random(const crocket_robot *robot, uint64_t *seed, pose *links);
 
-encounter pair_at(const fitted_robot *f, const shape_pair *pair, const pose *links, double margin);
+proximity_query pair_at(const fitted_robot *f, const shape_pair *pair, const pose *links,
+                        double margin);
 
 /* Fills `pairs`, from the true shapes. */
 void classify_pairs(fitted_robot *f);
@@ -86,7 +87,7 @@ text write_srdf(arena *memory, const fitted_robot *f);
  * free poses, or more balls would gain little or pass the budget. */
 void tighten(fitted_robot *f, double keep, size_t budget);
 
-/* ---- survey.c ---- */
+/* ---- near_misses.c ---- */
 
 typedef struct {
     double
@@ -95,10 +96,10 @@ typedef struct {
     stuck;                   /* whose spheres touch in nearly all poses, unlike their shapes */
     const shape_pair *worst; /* whose spheres lose most of the free poses, or null */
     double worst_loss;
-} verdict;
+} fit_quality;
 
 /* On poses that the fit has not seen. */
-verdict judge_fit(const fitted_robot *f);
+fit_quality evaluate_fit(const fitted_robot *f);
 
 /* ---- rewrite.c ---- */
 

@@ -79,7 +79,7 @@ static const pose *resting_links(arena *memory, const crocket_robot *robot) {
     for (int c = 0; c < robot->info.coordinate_count; c++) {
         const crocket_joint_info *joint = crocket_robot_coordinate(robot, c);
         q[c] = clamped(0, joint->lower, joint->upper);
-        q[c] = fabs(q[c]) <= URDF_MAX_MAGNITUDE ? q[c] : 0;
+        q[c] = fabs(q[c]) <= MODEL_MAX_MAGNITUDE ? q[c] : 0;
     }
     pose *links = NEW(memory, pose, robot->info.link_count);
     place_links(robot, q, links);

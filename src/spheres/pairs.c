@@ -30,10 +30,11 @@ void place_at_random(const crocket_robot *robot, uint64_t *seed, pose *links) {
     place_links(robot, q, links);
 }
 
-encounter pair_at(const fitted_robot *f, const shape_pair *pair, const pose *links, double margin) {
+proximity_query pair_at(const fitted_robot *f, const shape_pair *pair, const pose *links,
+                        double margin) {
     int a = pair->links[0], b = pair->links[1];
-    return (encounter){&f->links[a].solid, &f->links[b].solid,
-                       pose_mul(pose_inverse(links[a]), links[b]), .margin = margin};
+    return (proximity_query){&f->links[a].solid, &f->links[b].solid,
+                             pose_mul(pose_inverse(links[a]), links[b]), .margin = margin};
 }
 
 static bool floats_between(const crocket_robot *robot, int body, int other) {
@@ -60,7 +61,7 @@ static bool meets_in(classifier *c, const shape_pair *pair, int index, double ma
         c->poses[index] = NEW(c->memory, pose, c->fit->robot->info.link_count);
         place_at_random(c->fit->robot, &c->seed, c->poses[index]);
     }
-    encounter e = pair_at(c->fit, pair, c->poses[index], margin);
+    proximity_query e = pair_at(c->fit, pair, c->poses[index], margin);
     return solids_meet(&e);
 }
 

@@ -1,3 +1,4 @@
+/* Signed distances to the union of a link's collision shapes. */
 #include "spheres/solid.h"
 
 /* In metres. Far beyond this, a float cannot place a sphere to a millimetre. */

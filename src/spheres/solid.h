@@ -1,7 +1,7 @@
 /* A link's collision shapes as one solid, in the link's frame. */
 #pragma once
 
-#include "spheres/mesh_file.h"
+#include "frontend/model/mesh/mesh_file.h"
 
 /* Every shape lies within `padding` of its mesh's solid. A sphere's mesh is its centre, and any
  * other shape has no padding. */

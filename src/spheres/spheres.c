@@ -1,6 +1,7 @@
 /* The public calls that fit spheres. */
 #include "spheres/fitted.h"
 
+#include "frontend/model/urdf/urdf.h"
 #include "util/file.h"
 #include "util/options.h"
 
@@ -13,7 +14,7 @@ struct crocket_spheres {
 };
 
 typedef struct {
-    const urdf_file *file;
+    const robot_description *file;
     fitted_robot fit;
     mesh_reader meshes;
     double area_in_bulges;
@@ -54,7 +55,7 @@ static void set_bulges(fitting *f, const crocket_spheres_options *options) {
         f->fit.links[l].bulge = options->max_bulge;
     for (size_t i = 0; i < options->link_bulge_count; i++) {
         crocket_link_bulge own = options->link_bulges[i];
-        int link = urdf_find_link(f->file, own.link);
+        int link = description_find_link(f->file, own.link);
         if (link < 0)
             raise_error(CROCKET_BAD_INPUT, "%s: there is no link \"%s\"", f->file->source,
                         own.link);
@@ -85,27 +86,26 @@ static void read_shapes(fitting *f) {
     int shaped_links = 0;
     for (int i = 0; (f->collider = crocket_robot_collider(f->fit.robot, i)); i++) {
         const solid *body = &f->fit.links[f->collider->link].solid;
-        urdf_origin where = f->file->links.at[f->collider->link].id;
+        source_location where = f->file->links.at[f->collider->link].id;
         where.line = f->collider->line;
         if (f->collider->problem)
             raise_error(CROCKET_BAD_INPUT, "%s", f->collider->problem);
         stop_if_asked(f->fit.watcher);
         f->meshes.remark = NULL;
         if (!body->shapes.count && ++shaped_links > CROCKET_MAX_SHAPED_LINKS)
-            urdf_refuse(f->file, where, "the robot passes the limit of %d links with shapes",
-                        CROCKET_MAX_SHAPED_LINKS);
+            refuse_at(f->file, where, "the robot passes the limit of %d links with shapes",
+                      CROCKET_MAX_SHAPED_LINKS);
         crocket_status status = attempt(read_shape, f);
         if (status != CROCKET_OK)
             raise_error(status, "%s:%d: link \"%.200s\": %s", f->file->source, where.line,
                         where.name, error_message());
         if (f->meshes.remark)
-            urdf_warn(f->file, where, "%s", f->meshes.remark);
+            warn_at(f->file, where, "%s", f->meshes.remark);
         if (body->needs_spheres && body->shapes.count > CROCKET_MAX_LINK_SHAPES)
-            urdf_refuse(f->file, where, "it passes the limit of %d shapes",
-                        CROCKET_MAX_LINK_SHAPES);
+            refuse_at(f->file, where, "it passes the limit of %d shapes", CROCKET_MAX_LINK_SHAPES);
         if (i == CROCKET_MAX_SHAPES)
-            urdf_refuse(f->file, where, "the robot passes the limit of %d shapes",
-                        CROCKET_MAX_SHAPES);
+            refuse_at(f->file, where, "the robot passes the limit of %d shapes",
+                      CROCKET_MAX_SHAPES);
     }
 }
 
@@ -157,11 +157,11 @@ static crocket_spheres *summarize(arena *memory, const fitting *f) {
     return fit;
 }
 
-static verdict fit_all(fitting *f, const crocket_spheres_options *options) {
+static fit_quality fit_all(fitting *f, const crocket_spheres_options *options) {
     fit_each_link(&f->fit, options->max_spheres, f->file->source, f->file->warnings);
     classify_pairs(&f->fit);
     tighten(&f->fit, options->keep, options->max_spheres);
-    verdict v = judge_fit(&f->fit);
+    fit_quality v = evaluate_fit(&f->fit);
     for (uint32_t i = 0; i < v.stuck.count; i++)
         report_stuck(f, v.stuck.at[i], options->srdf);
     if (v.kept < 0.85 * options->keep && v.worst_loss < 1)
@@ -183,10 +183,10 @@ static crocket_spheres *fit_robot(arena *scratch, const char *path,
     text original = read_file(scratch, path, CROCKET_MAX_FILE_BYTES);
     f.file = urdf_read(scratch, original.chars, original.length, path, &warnings);
     const crocket_robot *robot = model_build(scratch, f.file, &(crocket_robot_options){0});
-    const char *doubt = crocket_robot_doubt(robot, CROCKET_SHAPES | CROCKET_FRAMES |
-                                                       (options->srdf ? CROCKET_LIMITS : 0));
-    if (doubt)
-        raise_error(CROCKET_BAD_INPUT, "%s", doubt);
+    const char *defect = crocket_robot_doubt(robot, CROCKET_SHAPES | CROCKET_FRAMES |
+                                                        (options->srdf ? CROCKET_LIMITS : 0));
+    if (defect)
+        raise_error(CROCKET_BAD_INPUT, "%s", defect);
     if (!robot->info.collider_count)
         raise_error(CROCKET_BAD_INPUT, "%s: no link has a <collision> to fit spheres to", path);
     watch watcher;
@@ -198,7 +198,7 @@ static crocket_spheres *fit_robot(arena *scratch, const char *path,
     if (options->coverage > 0 && options->coverage < 1)
         send_warning(&warnings,
                      "the coverage has no effect: the spheres enclose every shape whole");
-    verdict v = fit_all(&f, options);
+    fit_quality v = fit_all(&f, options);
 
     crocket_spheres *fit = summarize(job_result_arena(), &f);
     fit->info.urdf = rewrite_urdf(fit->memory, original, path, robot, f.fit.links).chars;

@@ -1,7 +1,7 @@
 /* Each free pose that the spheres lose blames the sides of the balls that touch. The sides with the
  * most blame get a tight spot, and their links are covered again. That repeats, so balls become
  * small only where it wins poses back. */
-#include "spheres/survey.h"
+#include "spheres/near_misses.h"
 
 #include <stdlib.h>
 
@@ -27,9 +27,9 @@ typedef struct {
     double **bulges; /* by link, then by ball */
     double lost;     /* the share of the poses */
     VECTOR(remedy) remedies;
-} inquiry;
+} loss_table;
 
-static void blame_overlap(inquiry *q, const overlap *o, double share) {
+static void blame_overlap(loss_table *q, const overlap *o, double share) {
     for (int i = 0; i < 2; i++) {
         if (o->balls[i] >= q->fit->links[o->links[i]].balls.count)
             continue;
@@ -41,8 +41,8 @@ static void blame_overlap(inquiry *q, const overlap *o, double share) {
 }
 
 /* Most near misses stay clear, so they take turns unless the turn is EVERY_MISS. */
-static void assign_blame(inquiry *q, survey *poses, int turn) {
-    const ball_tree *trees = plant_ball_trees(q->memory, q->fit);
+static void assign_blame(loss_table *q, pose_sample *poses, int turn) {
+    const ball_tree *trees = build_ball_trees(q->memory, q->fit);
     overlap_list found = {0};
     for (uint32_t m = 0; m < poses->misses.count; m++) {
         near_miss *miss = &poses->misses.at[m];
@@ -60,7 +60,7 @@ static void assign_blame(inquiry *q, survey *poses, int turn) {
 }
 
 /* Of two balls that touch, the one that bulges more has more to give. */
-static void list_remedies(inquiry *q, int l, uint32_t free_poses) {
+static void list_remedies(loss_table *q, int l, uint32_t free_poses) {
     const double shrink = 0.65;
     const fitted_link *link = &q->fit->links[l];
     for (uint32_t i = 0; i < SIDES * link->balls.count; i++) {
@@ -86,9 +86,9 @@ static int by_falling_gain(const void *left, const void *right) {
     return (a->order > b->order) - (a->order < b->order);
 }
 
-static inquiry inquire(arena *memory, fitted_robot *f, survey *poses, int turn) {
+static loss_table tabulate_losses(arena *memory, fitted_robot *f, pose_sample *poses, int turn) {
     int links = f->robot->info.link_count;
-    inquiry q = {memory, f, NEW(memory, side *, links), .bulges = NEW(memory, double *, links)};
+    loss_table q = {memory, f, NEW(memory, side *, links), .bulges = NEW(memory, double *, links)};
     for (int l = 0; l < links; l++) {
         const fitted_link *link = &f->links[l];
         q.sides[l] = NEW(memory, side, SIDES * link->balls.count);
@@ -106,7 +106,7 @@ static inquiry inquire(arena *memory, fitted_robot *f, survey *poses, int turn) 
 
 /* Takes the best, up to half of all the gain, and marks the links that it changes. False if no
  * remedy is worth its spheres. */
-static bool apply_remedies(const inquiry *q, double wanted, bool *has_changed) {
+static bool apply_remedies(const loss_table *q, double wanted, bool *has_changed) {
     const double least_gain = 3e-6;
     double gain = 0, all = 0;
     for (uint32_t i = 0; i < q->remedies.count; i++)
@@ -139,9 +139,9 @@ static bool cover_again(arena *memory, fitted_robot *f, const bool *has_changed,
     return has_room;
 }
 
-/* The share of the survey's poses that may be lost. Other poses lose more, since the balls learn to
+/* The share of the sample's poses that may be lost. Other poses lose more, since the balls learn to
  * dodge these, and the snug ones are lost anyway. It is not worth going far below those two. */
-static double tolerated_loss(const fitted_robot *f, const survey *near, double keep) {
+static double tolerated_loss(const fitted_robot *f, const pose_sample *near, double keep) {
     const double dodged_per_sphere = 0.15;
     double unseen =
         (near->snug_poses + dodged_per_sphere * (double)count_spheres(f)) / near->free_poses;
@@ -158,12 +158,12 @@ static void tighten_for(fitted_robot *f, pair_kind kind, uint32_t poses, aim goa
     enum { MAX_ROUNDS = 60 };
     const double heavy_loss = 0.15;
     arena *scratch = arena_child(f->memory);
-    survey near = survey_near_misses(scratch, f, kind, poses);
+    pose_sample near = sample_near_misses(scratch, f, kind, poses);
     bool has_room = near.misses.count > 0, seems_done = false;
     for (int round = 0; round < MAX_ROUNDS && has_room; round++) {
         stop_if_asked(f->watcher);
-        inquiry q =
-            inquire(arena_child(scratch), f, &near, seems_done ? EVERY_MISS : round % TURNS);
+        loss_table q = tabulate_losses(arena_child(scratch), f, &near,
+                                       seems_done ? EVERY_MISS : round % TURNS);
         bool *has_changed = NEW(q.memory, bool, f->robot->info.link_count);
         double tolerated =
             kind == PAIR_NEVER_TOUCHES ? 1 - goal.keep : tolerated_loss(f, &near, goal.keep);

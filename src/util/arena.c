@@ -1,3 +1,4 @@
+/* Arenas, as rings of blocks from malloc. */
 #include "util/arena.h"
 
 #include "util/error.h"

@@ -1,3 +1,4 @@
+/* Comparisons for qsort. */
 #pragma once
 
 #include <stddef.h>

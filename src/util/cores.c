@@ -1,3 +1,4 @@
+/* Deals tasks to the calling thread and to the thread pool. */
 #include "util/cores.h"
 
 #include "util/clock.h"

@@ -1,3 +1,4 @@
+/* Each thread's stack of jobs, and its last error message. */
 #include "util/error.h"
 
 #include "util/number.h"

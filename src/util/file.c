@@ -1,3 +1,4 @@
+/* Reads files within a limit of size, and replaces them through a temporary file. */
 #include "util/file.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* SplitMix64 hashing, and an index with linear probing. */
 #include "util/hash.h"
 
 #include <string.h>

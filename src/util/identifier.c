@@ -1,3 +1,4 @@
+/* Checks and makes C++ identifiers. */
 #include "util/identifier.h"
 
 #include "util/text.h"

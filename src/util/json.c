@@ -1,3 +1,4 @@
+/* Parses JSON with cJSON, within limits on depth and size. */
 #include "util/json.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* Reads and writes numbers in the "C" locale, whatever the caller's is. */
 #include "util/number.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+/* Copies an option struct of any version. */
 #include "util/options.h"
 
 #include "util/error.h"

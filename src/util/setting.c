@@ -1,3 +1,4 @@
+/* Looks up settings, and parses switches and counts. */
 #include "util/setting.h"
 
 #include "util/number.h"

@@ -1,3 +1,4 @@
+/* Growing strings, C literals and lists with commas. */
 #include "util/text.h"
 
 #include "util/number.h"

@@ -1,3 +1,4 @@
+/* Polls the caller's is_interrupted, at most 20 times a second. */
 #include "util/watch.h"
 
 #include "util/clock.h"

@@ -1,5 +1,5 @@
 /* crocket and crocket-gen, as a shell runs them. */
-#include "../suites.h"
+#include "suites.h"
 
 #define UR5 " $ROOT/robots/ur5.urdf "
 #define EVAL(json, words) "printf '" json "' | crocket eval" UR5 words " --input -"

@@ -1,5 +1,5 @@
 /* The files that eval, bench and tune read, and what eval prints. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "util/json.h"
 

@@ -1,5 +1,5 @@
 /* The commands replace no input, and nothing that they did not write unless -o names it. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "tune/cache.h"
 

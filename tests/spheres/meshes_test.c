@@ -1,8 +1,8 @@
 /* Enclosing meshes in spheres: formats, damage, and finding the files. */
-#include "../suites.h"
+#include "suites.h"
 
-#include "../helpers/fitting.h"
-#include "spheres/assimp.h"
+#include "frontend/model/mesh/assimp.h"
+#include "helpers/fitting.h"
 #include "util/file.h"
 
 #include <sys/wait.h>

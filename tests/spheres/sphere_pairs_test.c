@@ -1,7 +1,7 @@
 /* Fitting spheres to links that come close, and the SRDF from their true shapes. */
-#include "../suites.h"
+#include "suites.h"
 
-#include "../helpers/fitting.h"
+#include "helpers/fitting.h"
 
 #define LINK(name, collisions) "<link name='" name "'>" collisions "</link>"
 #define JOINT(type, parent, child, rest)                                                           \

@@ -1,7 +1,7 @@
 /* Enclosing primitives in spheres, the files that are written, and the command. */
-#include "../suites.h"
+#include "suites.h"
 
-#include "../helpers/fitting.h"
+#include "helpers/fitting.h"
 
 /* ---- Signed distances ---- */
 

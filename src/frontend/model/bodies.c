@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static void check_limit(const urdf_file *file, int count, int limit, const char *what) {
+static void check_limit(const robot_description *file, int count, int limit, const char *what) {
     if (count > limit)
         raise_error(CROCKET_BAD_INPUT, "%s: the robot has %d %s, past the limit of %d",
                     file->source, count, what, limit);
@@ -26,7 +26,7 @@ typedef struct {
 
 enum { POSE_WIDTH = 7 };
 
-static freedoms freedoms_of(const urdf_joint *joint) {
+static freedoms freedoms_of(const joint_description *joint) {
     static const freedom all[] = {{"_x", CROCKET_PRISMATIC, 0},   {"_y", CROCKET_PRISMATIC, 1},
                                   {"_z", CROCKET_PRISMATIC, 2},   {"_rx", CROCKET_CONTINUOUS, 0},
                                   {"_ry", CROCKET_CONTINUOUS, 1}, {"_rz", CROCKET_CONTINUOUS, 2}};
@@ -40,11 +40,12 @@ static freedoms freedoms_of(const urdf_joint *joint) {
                                            : (freedoms){&single[joint->type], 1};
 }
 
-static pose axes_of(const urdf_joint *joint) {
+static pose axes_of(const joint_description *joint) {
     return joint->type == CROCKET_FLOATING ? identity_pose : pose_with_z_along(joint->axis);
 }
 
-static const urdf_joint floating_base = {{.name = "floating_base"}, .type = CROCKET_FLOATING};
+static const joint_description floating_base = {{.name = "floating_base"},
+                                                .type = CROCKET_FLOATING};
 static const joint_limits no_limits = {-INFINITY, INFINITY, INFINITY, INFINITY};
 
 /* Where a joint of the file starts among the moving joints, or -1, and in q and qd. */
@@ -52,14 +53,15 @@ typedef struct {
     int number, q_index, v_index;
 } joint_place;
 
-static joint_place add_coordinates(crocket_robot *robot, const urdf_joint *joint, int number) {
+static joint_place add_coordinates(crocket_robot *robot, const joint_description *joint,
+                                   int number) {
     joint_place place = {number, robot->info.n_q, robot->info.n_v};
     robot->info.n_q += joint->type == CROCKET_FLOATING ? POSE_WIDTH : freedoms_of(joint).count;
     robot->info.n_v += freedoms_of(joint).count;
     return place;
 }
 
-static void add_joint(crocket_robot *robot, const urdf_joint *joint, int link, int number,
+static void add_joint(crocket_robot *robot, const joint_description *joint, int link, int number,
                       joint_place source, drive by, joint_limits limits) {
     bool floats = joint->type == CROCKET_FLOATING;
     freedoms own = freedoms_of(joint);
@@ -84,7 +86,7 @@ static void add_joint(crocket_robot *robot, const urdf_joint *joint, int link, i
     }
 }
 
-static const joint_place *add_joints(crocket_robot *robot, const urdf_file *file,
+static const joint_place *add_joints(crocket_robot *robot, const robot_description *file,
                                      const drive *drives, const crocket_robot_options *options) {
     joint_list tree = grid_order(file),
                order = coordinate_order(file, drives, options->joint_order);
@@ -119,8 +121,8 @@ static const joint_place *add_joints(crocket_robot *robot, const urdf_file *file
 }
 
 /* Hangs the child from the body `parent`, in which the joint lies at `origin`. */
-static void place_moving(crocket_robot *robot, const urdf_joint *joint, int number, int parent,
-                         pose origin, model_link *child) {
+static void place_moving(crocket_robot *robot, const joint_description *joint, int number,
+                         int parent, pose origin, model_link *child) {
     freedoms own = freedoms_of(joint);
     for (int k = 0; k < own.count; k++) {
         double axis[3] = {0};
@@ -136,7 +138,7 @@ static void place_moving(crocket_robot *robot, const urdf_joint *joint, int numb
 }
 
 /* Places the child link of a joint, which has `number` if it moves and is at `position` if not. */
-static void place_child(crocket_robot *robot, const urdf_joint *joint, int number,
+static void place_child(crocket_robot *robot, const joint_description *joint, int number,
                         double position) {
     const model_link *parent = &robot->links[joint->parent];
     model_link *child = &robot->links[joint->child];
@@ -155,7 +157,7 @@ static void place_child(crocket_robot *robot, const urdf_joint *joint, int numbe
     child->placement = pose_snapped(pose_mul(origin, motion));
 }
 
-static void add_links(crocket_robot *robot, const urdf_file *file, const drive *drives,
+static void add_links(crocket_robot *robot, const robot_description *file, const drive *drives,
                       const joint_place *places, bool has_floating_base) {
     robot->info.link_count = (int)file->links.count;
     robot->links = NEW(robot->memory, model_link, file->links.count);
@@ -170,7 +172,7 @@ static void add_links(crocket_robot *robot, const urdf_file *file, const drive *
         queue[queued++] = l;
     }
     for (int next = 0; next < queued; next++) {
-        const urdf_link *link = &file->links.at[queue[next]];
+        const link_description *link = &file->links.at[queue[next]];
         for (uint32_t c = 0; c < link->child_joints.count; c++) {
             int j = link->child_joints.at[c];
             place_child(robot, &file->joints.at[j], places[j].number, drives[j].offset);
@@ -179,7 +181,7 @@ static void add_links(crocket_robot *robot, const urdf_file *file, const drive *
     }
 
     for (uint32_t l = 0; l < file->links.count; l++) {
-        const urdf_link *written = &file->links.at[l];
+        const link_description *written = &file->links.at[l];
         model_link *link = &robot->links[l];
         link->info.name = arena_string(robot->memory, written->id.name);
         link->part = written->part;
@@ -197,7 +199,7 @@ static void add_links(crocket_robot *robot, const urdf_file *file, const drive *
     }
 }
 
-static void keep_written_joints(crocket_robot *robot, const urdf_file *file) {
+static void keep_written_joints(crocket_robot *robot, const robot_description *file) {
     const drive *drives = resolve_drives(file, NULL, 0);
     for (int l = 0; l < robot->info.link_count; l++) {
         written_joint *kept = &robot->links[l].written;
@@ -209,7 +211,7 @@ static void keep_written_joints(crocket_robot *robot, const urdf_file *file) {
                                     .source = l};
             continue;
         }
-        const urdf_joint *joint = &file->joints.at[j];
+        const joint_description *joint = &file->joints.at[j];
         *kept = (written_joint){joint->type,
                                 joint->origin,
                                 {joint->axis[0], joint->axis[1], joint->axis[2]},
@@ -221,7 +223,8 @@ static void keep_written_joints(crocket_robot *robot, const urdf_file *file) {
     }
 }
 
-void add_bodies(crocket_robot *robot, const urdf_file *file, const crocket_robot_options *options) {
+void add_bodies(crocket_robot *robot, const robot_description *file,
+                const crocket_robot_options *options) {
     if (options->lock_count)
         require_argument(options->locks, "locks");
     const drive *drives = resolve_drives(file, options->locks, options->lock_count);

@@ -1,7 +1,7 @@
 /* Which joints of a file have coordinates, in what order, and what drives the others. */
 #pragma once
 
-#include "frontend/model/urdf/urdf.h"
+#include "frontend/model/description.h"
 
 /* position = multiplier * (position of `source`) + offset, or just the offset if fixed or locked.
  */
@@ -11,10 +11,11 @@ typedef struct {
 } drive;
 
 /* Refuses a name that no joint has. `purpose` ends that message, as "to lock" does. */
-int named_joint(const urdf_file *file, const char *name, const char *purpose);
+int named_joint(const robot_description *file, const char *name, const char *purpose);
 
 /* One per joint of the file. */
-const drive *resolve_drives(const urdf_file *file, const crocket_lock *locks, size_t lock_count);
+const drive *resolve_drives(const robot_description *file, const crocket_lock *locks,
+                            size_t lock_count);
 
 typedef struct {
     int *at;
@@ -22,7 +23,7 @@ typedef struct {
 } joint_list;
 
 /* The joints that are not declared fixed, depth first, with siblings by their child link's name. */
-joint_list grid_order(const urdf_file *file);
+joint_list grid_order(const robot_description *file);
 
 /* The joints that drive themselves, in the order that the option names. */
-joint_list coordinate_order(const urdf_file *file, const drive *drives, const char *order);
+joint_list coordinate_order(const robot_description *file, const drive *drives, const char *order);

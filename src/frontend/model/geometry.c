@@ -1,3 +1,4 @@
+/* Arithmetic on poses and moments of mass. */
 #include "frontend/model/geometry.h"
 
 #include "ir/ops.h"

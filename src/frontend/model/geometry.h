@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+/* Larger numbers in a file are mistakes, and their products would overflow a float. */
+#define MODEL_MAX_MAGNITUDE 1e12
+
 typedef struct {
     double rotation[3][3]; /* [row][column] */
     double translation[3];

@@ -1,3 +1,4 @@
+/* Regroups the inertias of bodies, and finds the coordinates that move no inertia. */
 #include "frontend/model/model.h"
 
 #include <math.h>
@@ -83,15 +84,15 @@ void find_idle_coordinates(arena *scratch, crocket_robot *robot) {
         placements[j] = pose_mul(joint->placement,
                                  pose_along_z(joint->info.type == CROCKET_PRISMATIC, position));
     }
-    bool is_in_doubt = false; /* so that an algorithm refuses by the true cause */
+    bool has_defect = false; /* so that an algorithm refuses by the true cause */
     for (int l = 0; l < robot->info.link_count; l++)
-        is_in_doubt |= robot->links[l].inertia_doubt && robot->links[l].info.body >= 0;
+        has_defect |= robot->links[l].inertia_doubt && robot->links[l].info.body >= 0;
     bool *tried = NEW(scratch, bool, count), *moves = NEW(scratch, bool, count);
     for (int j = 0; j < count; j++) {
         int source = robot->joints[j].info.source;
         if (!tried[source])
             moves[source] = moves_inertia(robot, j, placements, twists);
         tried[source] = true;
-        robot->joints[j].info.moves_inertia = moves[source] || is_in_doubt;
+        robot->joints[j].info.moves_inertia = moves[source] || has_defect;
     }
 }

@@ -1,3 +1,4 @@
+/* Narrows each joint's limits by its soft limits, its mimic followers and the options. */
 #include "frontend/model/joint_limits.h"
 
 #include "util/number.h"
@@ -9,7 +10,7 @@ const char *const limit_names[] = {"lower", "upper", "velocity", "effort"};
 /* A range no wider than this is two equal ends, and rounding. */
 static const double least_range = 1e-9;
 
-static joint_limits own_limits(const urdf_joint *joint) {
+static joint_limits own_limits(const joint_description *joint) {
     return (joint_limits){fmax(joint->lower, joint->soft_lower),
                           fmin(joint->upper, joint->soft_upper), joint->velocity, joint->effort};
 }
@@ -41,7 +42,7 @@ static bool narrow_to_follower(joint_limits *source, joint_limits own, drive by)
     return true;
 }
 
-static joint_limits *limits_as_written(const urdf_file *file) {
+static joint_limits *limits_as_written(const robot_description *file) {
     joint_limits *limits = NEW(file->memory, joint_limits, file->joints.count);
     for (uint32_t j = 0; j < file->joints.count; j++)
         limits[j] = own_limits(&file->joints.at[j]);
@@ -60,23 +61,23 @@ static bool swap_matters(joint_limits source, joint_limits own, drive by) {
             narrowed.upper < source.upper - least_range);
 }
 
-void check_followers(urdf_file *file) {
+void check_followers(robot_description *file) {
     const drive *drives = resolve_drives(file, NULL, 0);
     joint_limits *limits = limits_as_written(file);
     for (int j = 0; j < (int)file->joints.count; j++) {
         if (!is_follower(drives, j) ||
             narrow_to_follower(&limits[drives[j].source], limits[j], drives[j]))
             continue;
-        urdf_origin id = file->joints.at[j].id;
+        source_location id = file->joints.at[j].id;
         if (limits[j].lower > limits[j].upper &&
             swap_matters(limits[drives[j].source], limits[j], drives[j]))
-            urdf_add_doubt(file, (urdf_doubt){CROCKET_LIMITS, -1, .joint = j}, id,
-                           "its lower limit is above its upper limit");
+            add_defect(file, (model_defect){CROCKET_LIMITS, -1, .joint = j}, id,
+                       "its lower limit is above its upper limit");
         else
-            urdf_warn(file, id,
-                      "its limits of %g to %g would leave \"%.200s\", which it mimics, no range, "
-                      "so they are ignored",
-                      limits[j].lower, limits[j].upper, file->joints.at[drives[j].source].id.name);
+            warn_at(file, id,
+                    "its limits of %g to %g would leave \"%.200s\", which it mimics, no range, "
+                    "so they are ignored",
+                    limits[j].lower, limits[j].upper, file->joints.at[drives[j].source].id.name);
     }
 }
 
@@ -85,15 +86,15 @@ static void narrow_speed(joint_limits *source, joint_limits own, drive by) {
         source->velocity = fmin(source->velocity, own.velocity / fabs(by.multiplier));
 }
 
-static void apply_limit(const urdf_file *file, crocket_limit given, const drive *drives,
+static void apply_limit(const robot_description *file, crocket_limit given, const drive *drives,
                         joint_limits *limits, unsigned *kinds_given) {
     if ((unsigned)given.kind >= LIMIT_KINDS)
         raise_error(CROCKET_BAD_USAGE, "a limit cannot be of kind %d", (int)given.kind);
     int j = named_joint(file, given.joint, "to limit");
-    const urdf_joint *joint = &file->joints.at[j];
+    const joint_description *joint = &file->joints.at[j];
     const char *name = limit_names[given.kind];
     if (!has_one_freedom(joint->type))
-        urdf_refuse(file, joint->id, "it is fixed, floating or planar, so it takes no limits");
+        refuse_at(file, joint->id, "it is fixed, floating or planar, so it takes no limits");
     if (kinds_given[j] >> given.kind & 1)
         raise_error(CROCKET_BAD_USAGE, "the %s limit of joint \"%.200s\" is given twice", name,
                     given.joint);
@@ -103,40 +104,41 @@ static void apply_limit(const urdf_file *file, crocket_limit given, const drive 
     double *limit =
         (double *[]){&own->lower, &own->upper, &own->velocity, &own->effort}[given.kind];
     double inward = given.kind == CROCKET_LOWER_LIMIT ? 1 : -1;
-    if (isnan(given.value) || inward * given.value > URDF_MAX_MAGNITUDE ||
+    if (isnan(given.value) || inward * given.value > MODEL_MAX_MAGNITUDE ||
         (given.kind == CROCKET_VELOCITY_LIMIT && given.value <= 0) ||
         (given.kind == CROCKET_EFFORT_LIMIT && given.value < 0))
         raise_error(CROCKET_BAD_USAGE, "the %s limit of joint \"%.200s\" cannot be %g", name,
                     given.joint, given.value);
     if (inward * given.value < inward * *limit)
-        urdf_refuse(file, joint->id, "its %s limit is %s, and %s would widen it", name,
-                    spell_double(*limit).text, spell_double(given.value).text);
+        refuse_at(file, joint->id, "its %s limit is %s, and %s would widen it", name,
+                  spell_double(*limit).text, spell_double(given.value).text);
     *limit = given.value;
     if (given.kind <= CROCKET_UPPER_LIMIT && own->lower > own->upper)
-        urdf_refuse(file, joint->id, "the limits of %g to %g leave it no position", own->lower,
-                    own->upper);
+        refuse_at(file, joint->id, "the limits of %g to %g leave it no position", own->lower,
+                  own->upper);
     if (!is_follower(drives, j))
         return;
     narrow_speed(&limits[drives[j].source], *own, drives[j]);
     if (given.kind <= CROCKET_UPPER_LIMIT &&
         !narrow_to_follower(&limits[drives[j].source], *own, drives[j]))
-        urdf_refuse(file, joint->id,
-                    "the limits of %g to %g leave \"%.200s\", which it mimics, no range",
-                    own->lower, own->upper, file->joints.at[drives[j].source].id.name);
+        refuse_at(file, joint->id,
+                  "the limits of %g to %g leave \"%.200s\", which it mimics, no range", own->lower,
+                  own->upper, file->joints.at[drives[j].source].id.name);
 }
 
-static void check_locks(const urdf_file *file, const drive *drives, const joint_limits *limits) {
+static void check_locks(const robot_description *file, const drive *drives,
+                        const joint_limits *limits) {
     for (uint32_t j = 0; j < file->joints.count; j++) {
         double position = drives[j].offset;
         if (drives[j].source < 0 && file->joints.at[j].type != CROCKET_FIXED &&
             (position < limits[j].lower - least_range || position > limits[j].upper + least_range))
-            urdf_warn(file, file->joints.at[j].id,
-                      "it is locked at %g, outside its limits of %g to %g", position,
-                      limits[j].lower, limits[j].upper);
+            warn_at(file, file->joints.at[j].id,
+                    "it is locked at %g, outside its limits of %g to %g", position, limits[j].lower,
+                    limits[j].upper);
     }
 }
 
-const joint_limits *resolve_limits(const urdf_file *file, const drive *drives,
+const joint_limits *resolve_limits(const robot_description *file, const drive *drives,
                                    const crocket_robot_options *options) {
     joint_limits *limits = limits_as_written(file);
     for (int j = 0; j < (int)file->joints.count; j++)

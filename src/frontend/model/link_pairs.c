@@ -1,3 +1,4 @@
+/* Decides which pairs of links self collision checks, from an SRDF or from the robot itself. */
 #include "frontend/model/link_pairs.h"
 
 #include "util/file.h"

@@ -1,9 +1,10 @@
+/* Builds the model from a robot's description, and indexes its frames. */
 #include "frontend/model/model.h"
 
 #include <math.h>
 #include <string.h>
 
-static void add_colliders(crocket_robot *robot, const urdf_file *file) {
+static void add_colliders(crocket_robot *robot, const robot_description *file) {
     robot->info.collider_count = (int)file->colliders.count;
     robot->colliders = arena_copy(robot->memory, file->colliders.at, file->colliders.count,
                                   sizeof *robot->colliders);
@@ -84,7 +85,7 @@ static uint64_t hash_model(const crocket_robot *robot) {
     return hash;
 }
 
-crocket_robot *model_build(arena *memory, const urdf_file *file,
+crocket_robot *model_build(arena *memory, const robot_description *file,
                            const crocket_robot_options *options) {
     crocket_robot *robot = NEW(memory, crocket_robot, 1);
     robot->memory = memory;
@@ -92,18 +93,18 @@ crocket_robot *model_build(arena *memory, const urdf_file *file,
     static const double earth[3] = {0, 0, -9.81};
     for (int i = 0; i < 3; i++) {
         robot->info.gravity[i] = (options->gravity ? options->gravity : earth)[i];
-        if (!(fabs(robot->info.gravity[i]) <= URDF_MAX_MAGNITUDE))
+        if (!(fabs(robot->info.gravity[i]) <= MODEL_MAX_MAGNITUDE))
             raise_error(CROCKET_BAD_USAGE, "gravity cannot be %g", robot->info.gravity[i]);
     }
 
     add_bodies(robot, file, options);
     add_colliders(robot, file);
-    add_doubts(robot, file);
+    mark_defects(robot, file);
     robot->part_count = 1 + (int)options->mount_count;
     robot->parts = NEW(memory, model_part, robot->part_count);
     regroup_inertias(robot);
     find_idle_coordinates(file->memory, robot);
     robot->info.hash = hash_model(robot);
-    robot->recipe = recipe_of(robot, options);
+    robot->recipe = spell_options(robot, options);
     return robot;
 }

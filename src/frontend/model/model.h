@@ -1,14 +1,14 @@
 /* The robot as algorithms see it: fixed joints merged away, and every joint's axis along z. */
 #pragma once
 
-#include "frontend/model/urdf/urdf.h"
+#include "frontend/model/description.h"
 
 /* A link's joint as the file has it: before any lock, and before its limits are narrowed. */
 typedef struct {
     crocket_joint_type type; /* fixed for a root, unless it floats */
     pose origin;             /* in the parent link, or in the world */
     double axis[3];
-    double lower, upper; /* infinite if they are in doubt */
+    double lower, upper; /* infinite if they have a defect */
     int source;          /* the link whose joint drives this one: itself, or its leader's */
     double multiplier, offset;
 } written_joint;
@@ -20,7 +20,7 @@ typedef struct {
     written_joint written;
     int part; /* 0 for the robot's own, and then by mount */
     bool has_visual, has_shapes;
-    const char *frame_doubt, *inertia_doubt; /* null if they are sure */
+    const char *frame_doubt, *inertia_doubt; /* the message of a defect, or null */
 } model_link;
 
 /* An entry of an SRDF. As in MoveIt, the kinds take effect in this order. */
@@ -56,13 +56,13 @@ struct crocket_robot {
     hash_index frame_index;
     model_part *parts;
     int part_count;
-    VECTOR(urdf_doubt) doubts;
+    VECTOR(model_defect) defects;
 };
 
 /* ---- model.c ---- */
 
-/* `file` has the options' base, mounts and tools in it already; see cell.h. */
-crocket_robot *model_build(arena *memory, const urdf_file *file,
+/* `file` has the options' base, mounts and tools in it already; see load/cell.h. */
+crocket_robot *model_build(arena *memory, const robot_description *file,
                            const crocket_robot_options *options);
 
 /* The link of that name, else the child of the joint of that name, else -1. */
@@ -77,16 +77,17 @@ double random_position(const crocket_robot *robot, int element, uint64_t *seed);
 
 /* ---- bodies.c ---- */
 
-void add_bodies(crocket_robot *robot, const urdf_file *file, const crocket_robot_options *options);
+void add_bodies(crocket_robot *robot, const robot_description *file,
+                const crocket_robot_options *options);
 
-/* ---- doubts.c ---- */
+/* ---- defects.c ---- */
 
-/* Takes over the file's doubts, and marks the links that they bear on. */
-void add_doubts(crocket_robot *robot, const urdf_file *file);
+/* Takes over the file's defects, and marks the links that they bear on. */
+void mark_defects(crocket_robot *robot, const robot_description *file);
 
-/* ---- recipe.c ---- */
+/* ---- option_text.c ---- */
 
-const char *recipe_of(const crocket_robot *robot, const crocket_robot_options *options);
+const char *spell_options(const crocket_robot *robot, const crocket_robot_options *options);
 
 /* ---- inertias.c ---- */
 

@@ -1,3 +1,4 @@
+/* A bounded edit distance between names. */
 #include "frontend/model/spelling.h"
 
 #include <string.h>

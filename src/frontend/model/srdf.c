@@ -15,14 +15,14 @@ typedef struct {
     const char *name;
     int line;
     bool is_in_enabled_pair;
-} stranger;
+} unknown_link;
 
 typedef struct {
     arena *memory;
     const crocket_robot *robot;
     srdf_source source;
     srdf_entries entries;
-    VECTOR(stranger) strangers;
+    VECTOR(unknown_link) unknown_links;
     bool is_like_urdf;
 } reader;
 
@@ -54,7 +54,7 @@ static int link_of(reader *r, const xml_element *element, const char *attribute,
     name = link < 0 ? trimmed(r->memory, name) : name;
     link = link < 0 ? find_link(r, name) : link;
     if (link < 0)
-        PUSH(r->memory, r->strangers, (stranger){name, element->line, kind == ENABLE_PAIR});
+        PUSH(r->memory, r->unknown_links, (unknown_link){name, element->line, kind == ENABLE_PAIR});
     return link;
 }
 
@@ -115,18 +115,18 @@ static void refuse_lost_pairs(const reader *r) {
     for (uint32_t i = 0; i < r->entries.count; i++)
         has_defaults |= r->entries.at[i].kind == DISABLE_LINK;
     hash_index known = {0};
-    for (uint32_t i = 0; has_defaults && i < r->strangers.count; i++) {
-        hash_probe probe = hash_find(&known, hash_string(0, r->strangers.at[i].name));
-        if (!r->strangers.at[i].is_in_enabled_pair && !hash_next(&probe))
-            hash_insert(r->memory, &known, hash_string(0, r->strangers.at[i].name), i);
+    for (uint32_t i = 0; has_defaults && i < r->unknown_links.count; i++) {
+        hash_probe probe = hash_find(&known, hash_string(0, r->unknown_links.at[i].name));
+        if (!r->unknown_links.at[i].is_in_enabled_pair && !hash_next(&probe))
+            hash_insert(r->memory, &known, hash_string(0, r->unknown_links.at[i].name), i);
     }
-    for (uint32_t i = 0; has_defaults && i < r->strangers.count; i++) {
-        hash_probe probe = hash_find(&known, hash_string(0, r->strangers.at[i].name));
+    for (uint32_t i = 0; has_defaults && i < r->unknown_links.count; i++) {
+        hash_probe probe = hash_find(&known, hash_string(0, r->unknown_links.at[i].name));
         if (!hash_next(&probe))
             raise_error(
                 CROCKET_BAD_INPUT,
                 "%s:%d: the robot has no link \"%.200s\", so <enable_collisions> would be lost",
-                r->source.name, r->strangers.at[i].line, r->strangers.at[i].name);
+                r->source.name, r->unknown_links.at[i].line, r->unknown_links.at[i].name);
     }
 }
 
@@ -145,9 +145,10 @@ srdf_entries read_srdf(arena *memory, const crocket_robot *robot, srdf_source so
     if (document.first_xacro_line)
         send_warning(warnings, "%s:%d: xacro elements are ignored; run xacro first if they matter",
                      path, document.first_xacro_line);
-    if (r.strangers.count)
+    if (r.unknown_links.count)
         send_warning(warnings, "%s:%d: the robot has no link \"%.200s\"; %u such names are ignored",
-                     path, r.strangers.at->line, r.strangers.at->name, r.strangers.count);
+                     path, r.unknown_links.at->line, r.unknown_links.at->name,
+                     r.unknown_links.count);
     else if (!r.entries.count && r.is_like_urdf)
         send_warning(warnings, "%s: it disables no collisions; is it the SRDF?", path);
     return r.entries;
@@ -159,9 +160,9 @@ crocket_status crocket_robot_srdf(const crocket_robot *robot, char **srdf) {
         return job_fail();
     require_argument(robot, "robot");
     require_argument(srdf, "srdf");
-    const char *doubt = crocket_robot_doubt(robot, CROCKET_FRAMES | CROCKET_SHAPES);
-    if (doubt)
-        raise_error(CROCKET_UNSUPPORTED, "%s", doubt);
+    const char *defect = crocket_robot_doubt(robot, CROCKET_FRAMES | CROCKET_SHAPES);
+    if (defect)
+        raise_error(CROCKET_UNSUPPORTED, "%s", defect);
     const link_pairs *pairs = find_link_pairs(work.scratch, robot, NULL, &(warning_sink){0});
 
     text out = text_new(work.scratch);

@@ -2,7 +2,7 @@
  * in the arena. */
 #include "frontend/world/scenes.h"
 
-#include "frontend/model/urdf/urdf.h"
+#include "frontend/model/geometry.h"
 #include "util/encoding.h"
 #include "util/json.h"
 
@@ -57,7 +57,7 @@ crocket_scenes *scenes_new(arena *memory, size_t count, const size_t *capacities
 
 static bool are_within(const double *values, int count, double least) {
     for (int i = 0; i < count; i++)
-        if (!(values[i] >= least && values[i] <= URDF_MAX_MAGNITUDE))
+        if (!(values[i] >= least && values[i] <= MODEL_MAX_MAGNITUDE))
             return false;
     return true;
 }
@@ -65,8 +65,8 @@ static bool are_within(const double *values, int count, double least) {
 const char *obstacle_problem(const crocket_obstacle *o) {
     if ((unsigned)o->geometry > CROCKET_PLANE || o->geometry == CROCKET_MESH)
         return "it is not a box, sphere, capsule, cylinder or plane";
-    if (!are_within(o->position, 3, -URDF_MAX_MAGNITUDE) ||
-        !are_within(o->quaternion, 4, -URDF_MAX_MAGNITUDE))
+    if (!are_within(o->position, 3, -MODEL_MAX_MAGNITUDE) ||
+        !are_within(o->quaternion, 4, -MODEL_MAX_MAGNITUDE))
         return "its pose holds a number that is not finite, or is beyond 1e12";
     if (!are_within(&o->radius, 1, 0) || !are_within(o->half_extents, 3, 0))
         return "a size is not from 0 to 1e12";

@@ -1,3 +1,4 @@
+/* What a crocket_scenes holds, and the keys that its file's reader and writer share. */
 #pragma once
 
 #include "frontend/world/scene_format.h"

@@ -1,3 +1,4 @@
+/* Reads the shape and the pose of a <collision> element. */
 #include "frontend/model/urdf/element.h"
 
 #include "util/text.h"
@@ -11,27 +12,27 @@ static const char *const shape_names[] = {[CROCKET_SPHERE] = "sphere",
                                           [CROCKET_MESH] = "mesh"};
 
 typedef struct {
-    const owner *in;
+    const reading_context *in;
     const xml_element *collision;
     crocket_collider_info collider;
     bool is_sphere;
 } reading;
 
-static void read_sizes(const owner *in, const xml_element *shape, const char *attribute, int count,
-                       double factor, double *values) {
+static void read_sizes(const reading_context *in, const xml_element *shape, const char *attribute,
+                       int count, double factor, double *values) {
     if (!read_numbers(in, shape, attribute, count, values))
-        urdf_refuse(in->file, at_line_of(in, shape), "<%s> has no %s", shape->name, attribute);
+        refuse_at(in->file, at_line_of(in, shape), "<%s> has no %s", shape->name, attribute);
     for (int i = 0; i < count; i++) {
         if (values[i] < 0)
-            urdf_refuse(in->file, at_line_of(in, shape), "the %s of <%s> is negative", attribute,
-                        shape->name);
+            refuse_at(in->file, at_line_of(in, shape), "the %s of <%s> is negative", attribute,
+                      shape->name);
         values[i] *= factor;
     }
 }
 
 static void read_shape(void *context) {
     reading *r = context;
-    const owner *in = r->in;
+    const reading_context *in = r->in;
     crocket_collider_info *c = &r->collider;
     const xml_element *geometry = xml_child(r->collision, "geometry");
     const xml_element *shape = geometry ? geometry->first_child : NULL;
@@ -39,8 +40,8 @@ static void read_shape(void *context) {
     while (shape && (kind = place_of_name(shape_names, COUNT_OF(shape_names), shape->name)) < 0)
         shape = shape->next;
     if (kind < 0)
-        urdf_refuse(in->file, at_line_of(in, r->collision),
-                    "<collision> has no sphere, box, capsule, cylinder or mesh");
+        refuse_at(in->file, at_line_of(in, r->collision),
+                  "<collision> has no sphere, box, capsule, cylinder or mesh");
 
     r->is_sphere = kind == CROCKET_SPHERE;
     pose origin = read_origin(in, r->collision);
@@ -57,13 +58,13 @@ static void read_shape(void *context) {
         read_numbers(in, shape, "scale", 3, c->scale);
         c->mesh = xml_attribute(shape, "filename");
         if (!c->mesh)
-            urdf_refuse(in->file, at_line_of(in, shape), "<mesh> has no filename");
+            refuse_at(in->file, at_line_of(in, shape), "<mesh> has no filename");
     }
     c->geometry = (crocket_geometry)kind;
 }
 
-crocket_collider_info read_collider(const owner *in, const xml_element *collision) {
-    urdf_file *file = in->file;
+crocket_collider_info read_collider(const reading_context *in, const xml_element *collision) {
+    robot_description *file = in->file;
     reading r = {in, collision,
                  .collider = {CROCKET_UNREADABLE, in->link, collision->line, .scale = {1, 1, 1},
                               .file = file->source}};
@@ -75,7 +76,7 @@ crocket_collider_info read_collider(const owner *in, const xml_element *collisio
     r.collider.problem = arena_string(file->memory, error_message());
     send_warning(file->warnings, "%s", r.collider.problem);
     if (r.is_sphere) /* which those who skip the other shapes must not lose with them */
-        PUSH(file->memory, file->doubts,
-             (urdf_doubt){CROCKET_SHAPES, in->link, -1, r.collider.problem});
+        PUSH(file->memory, file->defects,
+             (model_defect){CROCKET_SHAPES, in->link, -1, r.collider.problem});
     return r.collider;
 }

@@ -1,3 +1,4 @@
+/* Reads numbers and origins from attributes, and reports defects. */
 #include "frontend/model/urdf/element.h"
 
 #include "util/number.h"
@@ -5,24 +6,25 @@
 #include <math.h>
 #include <string.h>
 
-urdf_origin at_line_of(const owner *in, const xml_element *element) {
-    urdf_origin where = in->id;
+source_location at_line_of(const reading_context *in, const xml_element *element) {
+    source_location where = in->id;
     where.line = element->line;
     return where;
 }
 
-void doubt(owner *in, const xml_element *element, unsigned aspects, const char *format, ...) {
+void report_defect(reading_context *in, const xml_element *element, unsigned aspects,
+                   const char *format, ...) {
     enum { MOST_ALIKE = 8 };
-    if (!aspects || (++in->doubt_count > MOST_ALIKE && !(aspects & ~in->doubted)))
+    if (!aspects || (++in->defect_count > MOST_ALIKE && !(aspects & ~in->affected)))
         return;
-    in->doubted |= aspects;
+    in->affected |= aspects;
     char cause[MAX_MESSAGE];
     va_list arguments;
     va_start(arguments, format);
     format_portably(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    urdf_add_doubt(in->file, (urdf_doubt){aspects, in->link, .joint = in->joint},
-                   at_line_of(in, element), cause);
+    add_defect(in->file, (model_defect){aspects, in->link, .joint = in->joint},
+               at_line_of(in, element), cause);
 }
 
 /* The bytes of the space that starts here: ASCII, no-break, or one of Unicode's typographic ones.
@@ -61,7 +63,7 @@ const char *parse_numbers(const char *chars, int count, bool unbounded, double *
         if (!parse_decimal(chars, length, &value) &&
             !(unbounded && parse_infinity(chars, length, &value)))
             return "holds something that is not a finite number";
-        if (!unbounded && fabs(value) > URDF_MAX_MAGNITUDE)
+        if (!unbounded && fabs(value) > MODEL_MAX_MAGNITUDE)
             return "holds a number beyond 1e12";
         if (found++ < count)
             values[found - 1] = value;
@@ -72,28 +74,28 @@ const char *parse_numbers(const char *chars, int count, bool unbounded, double *
                           : "must hold four numbers";
 }
 
-bool read_numbers(const owner *in, const xml_element *element, const char *attribute, int count,
-                  double *values) {
+bool read_numbers(const reading_context *in, const xml_element *element, const char *attribute,
+                  int count, double *values) {
     const char *chars = element ? xml_attribute(element, attribute) : NULL;
     if (!chars)
         return false;
     const char *problem = parse_numbers(chars, count, strcmp(element->name, "limit") == 0, values);
     if (problem)
-        urdf_refuse(in->file, at_line_of(in, element), "<%s %s=\"%.100s\"> %s", element->name,
-                    attribute, chars, problem);
+        refuse_at(in->file, at_line_of(in, element), "<%s %s=\"%.100s\"> %s", element->name,
+                  attribute, chars, problem);
     return true;
 }
 
-pose read_origin(const owner *in, const xml_element *parent) {
+pose read_origin(const reading_context *in, const xml_element *parent) {
     const xml_element *origin = xml_child(parent, "origin");
     double rpy[3] = {0}, xyzw[4];
     bool has_rpy = read_numbers(in, origin, "rpy", 3, rpy);
     pose x = pose_from_rpy(rpy);
     if (read_numbers(in, origin, "quat_xyzw", 4, xyzw)) {
         if (has_rpy)
-            urdf_refuse(in->file, at_line_of(in, origin), "<origin> has both rpy and quat_xyzw");
+            refuse_at(in->file, at_line_of(in, origin), "<origin> has both rpy and quat_xyzw");
         if (!normalize(xyzw, 4))
-            urdf_refuse(in->file, at_line_of(in, origin), "the quaternion of <origin> is zero");
+            refuse_at(in->file, at_line_of(in, origin), "the quaternion of <origin> is zero");
         x = pose_from_quaternion(xyzw);
     }
     read_numbers(in, origin, "xyz", 3, x.translation);
