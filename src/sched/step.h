@@ -16,16 +16,40 @@ typedef struct {
     uint32_t stage; /* 0 is the function that calls the stages */
 } thread_step;
 
-/* `context` and `position` are passed through. A use may be a constant or IR_NONE. */
+/* Whether a node is a number that a variable holds. A version of an array is none, and neither is a
+ * port, an effect, a call or a region's end. */
+bool has_value(const ir_node *node);
+
+/* Whether a node reads or writes an element of a port or of an array. */
+bool touches_memory(const ir_node *node);
+
+/* Whether a node is an effect that emitted code has. It has no probes. */
+static inline bool is_store(const ir_node *node) {
+    return ir_op_is(node->op, IR_EFFECT) && ir_op_is(node->op, IR_NAMES_PORT);
+}
+
+/* Both visit only what has_value. `context` and `position` are passed through. A use may be a
+ * constant or IR_NONE. */
 typedef void value_visitor(void *context, ir_value value, uint32_t position);
 void visit_definitions(const ir_outline *outline, const thread_step *step, value_visitor *visitor,
                        void *context, uint32_t position);
 void visit_uses(const ir_outline *outline, const thread_step *step, value_visitor *visitor,
                 void *context, uint32_t position);
 
-/* About how many machine instructions a node is, and how often the loops around it run it. */
+/* The versions of arrays that a step makes, reads, consumes or carries into a loop. */
+void visit_versions(const ir_outline *outline, const thread_step *step, value_visitor *visitor,
+                    void *context, uint32_t position);
+
+/* About how many machine instructions a node is in the code, and how often the loops around it run
+ * it. */
 uint32_t instruction_count(const ir_node *node);
 double expected_rounds(const ir_graph *graph, uint32_t region);
+
+/* By function: about how many instructions one thread runs in a call. */
+const double *function_work(arena *memory, const ir_graph *graph);
+
+/* Likewise for one run of a node. A call runs its function, and a new array is zeroed. */
+double node_work(const ir_graph *graph, const double *of_functions, const ir_node *node);
 
 /* Of the maps that are or hold this region; 0 if there is none. */
 uint32_t outermost_map(const ir_graph *graph, uint32_t region);

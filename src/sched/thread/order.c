@@ -1,5 +1,6 @@
-/* Tagged nodes run at their times on the tour. Any other node runs just before its first use, and a
- * store as soon as its value is ready. */
+/* Some nodes are roots, which run in the order of their times on the tour: tagged nodes, loops,
+ * stores, writes and calls. Any other node runs just before its first use, and a store as soon as
+ * its value is ready. */
 #include "sched/thread/thread.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@ typedef struct {
 } root;
 
 typedef struct {
-    uint32_t node, operands_left;
+    uint32_t node, needs_left;
 } visit;
 
 typedef struct {
@@ -18,7 +19,7 @@ typedef struct {
     const ir_graph *graph;
     thread_schedule *schedule;
     round_choice choice;
-    const bool *port_is_ordered;
+    const ir_dependences *dependences;
     const tour_time *times; /* by node, as are the next three */
     bool *done;
     uint32_t *first_store, *next_store; /* the stores of a value */
@@ -26,15 +27,33 @@ typedef struct {
     ir_tag tag;
 } orderer;
 
+/* A port, and a version that a loop or a call leaves, only name what is there already. */
+static bool is_only_a_name(const ir_node *node) {
+    return !has_value(node) && ir_op_is(node->op, IR_FREE);
+}
+
 static void add_step(orderer *o, uint32_t node, step_kind kind) {
     o->done[node] = true;
-    PUSH(o->memory, o->schedule->steps, (thread_step){node, kind, o->tag, 0});
+    if (!is_only_a_name(&o->graph->nodes.at[node]))
+        PUSH(o->memory, o->schedule->steps, (thread_step){node, kind, o->tag, 0});
+}
+
+/* A node needs the readers of the versions that it consumes, and then its operands. */
+static uint32_t need_count(const orderer *o, uint32_t n) {
+    return o->dependences->readers[n].count + ir_operand_count(o->graph, &o->graph->nodes.at[n]);
+}
+
+static ir_value need_at(const orderer *o, uint32_t n, uint32_t position) {
+    const ir_node_list *readers = &o->dependences->readers[n];
+    return position < readers->count
+               ? ir_value_of(readers->at[position])
+               : ir_operand(o->graph, &o->graph->nodes.at[n], position - readers->count);
 }
 
 static void start_visit(orderer *o, ir_value value) {
-    const ir_node *node = ir_get(o->graph, value);
-    if (value && node->op != IR_CONSTANT && !o->done[ir_number(value)])
-        PUSH(o->scratch, o->stack, (visit){ir_number(value), ir_operand_count(o->graph, node)});
+    uint32_t n = ir_number(value);
+    if (n && !ir_is_constant(o->graph, value) && !o->done[n])
+        PUSH(o->scratch, o->stack, (visit){n, need_count(o, n)});
 }
 
 /* Schedules a value after whatever it needs. Last operands go first: that is the long chain of a
@@ -42,9 +61,8 @@ static void start_visit(orderer *o, ir_value value) {
 static void demand(orderer *o, ir_value value) {
     for (start_visit(o, value); o->stack.count;) {
         visit *top = &o->stack.at[o->stack.count - 1];
-        if (top->operands_left) {
-            start_visit(o,
-                        ir_operand(o->graph, &o->graph->nodes.at[top->node], --top->operands_left));
+        if (top->needs_left) {
+            start_visit(o, need_at(o, top->node, --top->needs_left));
             continue;
         }
         o->stack.count--;
@@ -77,6 +95,8 @@ static void order_loop(orderer *o, uint32_t end) {
     const ir_node *node = &o->graph->nodes.at[end];
     const ir_region *loop = &o->graph->regions.at[node->detail];
     demand_inputs(o, node, node->region);
+    for (uint32_t i = 0; i < o->dependences->readers[end].count; i++)
+        demand(o, need_at(o, end, i));
     add_step(o, end, STEP_OPEN);
     o->done[ir_number(loop->index)] = true;
     for (uint32_t c = 0; c < loop->carries.count; c++)
@@ -110,13 +130,13 @@ static void order_region(orderer *o, uint32_t id) {
     FOR_EACH_MEMBER (member, o->schedule->outline, id) {
         const ir_node *node = &o->graph->nodes.at[*member];
         root entry = {o->times[*member], *member, *member};
-        if (node->op == IR_STORE && !o->port_is_ordered[node->detail]) {
+        if (is_store(node) && !o->dependences->is_ordered[*member]) {
             uint32_t value = ir_number(node->args[1]);
             entry.rank = rank_of_store(o, node);
             o->next_store[*member] = o->first_store[value];
             o->first_store[value] = *member;
         }
-        if (is_tagged(node) || node->op == IR_END || node->op == IR_STORE)
+        if (has_a_stop(node) || node->op == IR_END || is_store(node) || changes_arrays(node))
             PUSH(o->scratch, roots, entry);
     }
 
@@ -139,12 +159,14 @@ thread_schedule *order_for_thread(arena *memory, const ir_outline *outline, roun
     o.scratch = arena_child(memory);
     o.schedule = NEW(memory, thread_schedule, 1);
     o.schedule->outline = outline;
+    o.schedule->function_work = function_work(memory, o.graph);
     o.done = NEW(o.scratch, bool, count);
     o.first_store = NEW(o.scratch, uint32_t, count);
     o.next_store = NEW(o.scratch, uint32_t, count);
-    o.port_is_ordered = ir_ordered_ports(o.scratch, o.graph);
-    o.times = tour_times(o.scratch, outline, o.port_is_ordered, choice);
+    o.dependences = ir_dependences_of(o.scratch, outline);
+    o.times = tour_times(o.scratch, outline, o.dependences, choice);
     order_region(&o, 0);
+    batch_reads(o.scratch, o.schedule);
     arena_destroy(o.scratch);
     return o.schedule;
 }

@@ -160,9 +160,8 @@ workload thread_workload(const thread_schedule *schedule, uint32_t lanes) {
         double rounds = rounds_of_lane(graph, node->region, lanes);
         uint32_t saves = lanes == 1 && schedule->slots[n] ? 2 : 0; /* lanes run no stages */
         load.code += instruction_count(node) + saves;
-        load.path += rounds * (instruction_count(node) + saves);
-        load.accesses +=
-            rounds * (saves + (node->op == IR_LOAD || node->op == IR_STORE)) / WARP_SIZE;
+        load.path += rounds * (step_work(schedule, &schedule->steps.at[p]) + saves);
+        load.accesses += rounds * (saves + touches_memory(node)) / WARP_SIZE;
     }
     load.issued = load.path * lanes / WARP_SIZE;
     load.accesses *= lanes;

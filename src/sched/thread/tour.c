@@ -14,7 +14,8 @@
  * could run in either lap: round_choice says in which.
  *
  * Effects (loops, and stores that must keep their order) run in the order of the graph. Each one
- * starts a new tour for the tagged nodes that follow it. */
+ * starts a new tour for the tagged nodes that follow it. A write to an array starts none, so that a
+ * joint's results can be written at its stop; but it stays after the effect before it. */
 #include "sched/thread/tour.h"
 
 /* A time's fields, from the most significant down: how many effects came before; the branch that
@@ -28,13 +29,17 @@ static const tour_time one_lap = (tour_time)1 << LAP_SHIFT,
 typedef struct {
     const ir_outline *outline;
     const ir_graph *graph;
-    const bool *port_is_ordered;
+    const ir_dependences *dependences;
     tour_time *entering, *leaving; /* by joint */
     tour_time *times;              /* by node */
 } tour;
 
 static tour_time earlier(tour_time a, tour_time b) {
     return a < b ? a : b;
+}
+
+static tour_time later(tour_time a, tour_time b) {
+    return a > b ? a : b;
 }
 
 static void plan_stops(arena *memory, tour *t) {
@@ -64,12 +69,9 @@ static tour_time next_visit(tour_time stop, tour_time ready) {
     return same_lap >= ready ? same_lap : same_lap + one_lap;
 }
 
-static bool is_effect(const tour *t, const ir_node *node) {
-    return node->op == IR_END || (node->op == IR_STORE && t->port_is_ordered[node->detail]);
-}
-
-static bool has_a_stop(const ir_node *node) {
-    return is_tagged(node) && node->op != IR_END && node->op != IR_STORE;
+static bool is_effect(const tour *t, uint32_t n) {
+    const ir_node *node = &t->graph->nodes.at[n];
+    return node->op == IR_END || (is_store(node) && t->dependences->is_ordered[n]);
 }
 
 static tour_time operands_ready(const tour *t, const ir_node *node) {
@@ -87,11 +89,13 @@ static void take_first_laps(tour *t, uint32_t region) {
     FOR_EACH_MEMBER (member, t->outline, region) {
         const ir_node *node = &t->graph->nodes.at[*member];
         tour_time when = operands_ready(t, node);
-        if (is_effect(t, node)) {
+        if (is_effect(t, *member)) {
             when = last_effect += (tour_time)1 << EFFECT_SHIFT;
         } else if (has_a_stop(node)) {
             const tour_time *stops = node->tag.pass == CROCKET_FORWARD ? t->entering : t->leaving;
-            when = next_visit(stops[node->tag.joint], when > last_effect ? when : last_effect);
+            when = next_visit(stops[node->tag.joint], later(when, last_effect));
+        } else if (changes_arrays(node)) {
+            when = later(when, last_effect);
         }
         t->times[*member] = when;
         if (node->op == IR_END)
@@ -106,7 +110,7 @@ static void take_last_laps(arena *memory, tour *t) {
     FOR_EACH_MEMBER (member, t->outline, 0) {
         deadlines[*member] = UINT64_MAX;
         tour_time end_of_own = t->times[*member] % one_branch | (one_lap - 1);
-        end_of_last = end_of_own > end_of_last ? end_of_own : end_of_last;
+        end_of_last = later(end_of_own, end_of_last);
     }
     for (uint32_t n = graph->nodes.count - 1; n > 0; n--) {
         const ir_node *node = &graph->nodes.at[n];
@@ -116,7 +120,7 @@ static void take_last_laps(arena *memory, tour *t) {
         tour_time latest = earlier(deadlines[n], *when - *when % one_branch + end_of_last);
         if (has_a_stop(node) && latest > *when)
             *when += (latest - *when) / one_lap * one_lap;
-        tour_time needed = has_a_stop(node) || is_effect(t, node) ? *when : deadlines[n];
+        tour_time needed = has_a_stop(node) || is_effect(t, n) ? *when : deadlines[n];
         for (uint32_t i = 0; i < ir_operand_count(graph, node); i++) {
             uint32_t operand = ir_number(ir_operand(graph, node, i));
             deadlines[operand] = earlier(deadlines[operand], needed);
@@ -124,14 +128,14 @@ static void take_last_laps(arena *memory, tour *t) {
     }
     FOR_EACH_MEMBER (member, t->outline, 0) {
         const ir_node *node = &graph->nodes.at[*member];
-        if (!has_a_stop(node) && !is_effect(t, node))
-            t->times[*member] = operands_ready(t, node);
+        if (!has_a_stop(node) && !is_effect(t, *member))
+            t->times[*member] = later(t->times[*member], operands_ready(t, node));
     }
 }
 
-const tour_time *tour_times(arena *memory, const ir_outline *outline, const bool *port_is_ordered,
-                            round_choice choice) {
-    tour t = {outline, outline->graph, port_is_ordered,
+const tour_time *tour_times(arena *memory, const ir_outline *outline,
+                            const ir_dependences *dependences, round_choice choice) {
+    tour t = {outline, outline->graph, dependences,
               .times = NEW(memory, tour_time, outline->graph->nodes.count)};
     plan_stops(memory, &t);
     take_first_laps(&t, 0);

@@ -2,7 +2,8 @@
  * example. */
 #pragma once
 
-#include "ir/outline.h"
+#include "ir/dependence.h"
+#include "sched/step.h"
 
 /* Within one region, a greater time is a later one. */
 typedef uint64_t tour_time;
@@ -17,6 +18,15 @@ static inline bool is_tagged(const ir_node *node) {
     return node->tag.joint >= 0 && node->tag.pass && node->op != IR_CONSTANT;
 }
 
-/* By node. An untagged node has the time at which its operands are ready. */
-const tour_time *tour_times(arena *memory, const ir_outline *outline, const bool *port_is_ordered,
-                            round_choice choice);
+/* Whether a node runs when the tour is at its joint. */
+static inline bool has_a_stop(const ir_node *node) {
+    return is_tagged(node) && has_value(node);
+}
+
+static inline bool changes_arrays(const ir_node *node) {
+    return node->op == IR_WRITE || node->op == IR_CALL;
+}
+
+/* By node. One with no stop has the time at which its operands are ready. */
+const tour_time *tour_times(arena *memory, const ir_outline *outline,
+                            const ir_dependences *dependences, round_choice choice);
