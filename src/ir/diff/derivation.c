@@ -6,17 +6,36 @@
 
 #include <string.h>
 
+/* A name that this prefix would give a second port, or null. */
+static const char *taken_name(const derivation *d, uint64_t partnered, const char *prefix) {
+    for (uint32_t p = 0; p < d->from->ports.count; p++) {
+        const char *name = arena_printf(d->scratch, "%s_%s", prefix, d->from->ports.at[p].name);
+        for (uint32_t other = 0; partnered >> p & 1 && other < d->from->ports.count; other++)
+            if (strcmp(d->from->ports.at[other].name, name) == 0)
+                return name;
+    }
+    return NULL;
+}
+
+static const char *free_prefix(const derivation *d, derivative_request request) {
+    ir_selection ports = request.ports;
+    const char *stem = request.is_reverse ? "grad" : "d";
+    const char *prefix = stem, *taken;
+    for (int order = 2; (taken = taken_name(d, ports.inputs | ports.outputs, prefix)); order++) {
+        if (request.is_last)
+            raise_error(CROCKET_BAD_USAGE,
+                        "a derivative needs the name \"%.200s\", which a port already has", taken);
+        prefix = arena_printf(d->scratch, "%s%d", stem, order);
+    }
+    return prefix;
+}
+
 static uint32_t add_partner(derivation *d, uint32_t p, const char *prefix, crocket_port_kind kind) {
     crocket_port_info port = d->from->ports.at[p];
     port.name = arena_printf(d->to->memory, "%s_%s", prefix, port.name);
     port.kind = kind;
     port.is_configuration = port.is_often_shared = false;
     port.typical = (crocket_samples){0};
-    for (uint32_t other = 0; other < d->from->ports.count; other++)
-        if (strcmp(d->from->ports.at[other].name, port.name) == 0)
-            raise_error(CROCKET_BAD_USAGE,
-                        "a derivative needs the name \"%.200s\", which a port already has",
-                        port.name);
     return PUSH(d->to->memory, d->to->ports, port);
 }
 
@@ -67,6 +86,15 @@ static bool is_steep(ir_op op) {
            op == IR_ARCTANGENT;
 }
 
+/* Whether some of an operand may go unused. `items_taken` counts, by field, the takes so far. */
+static bool is_choice(const ir_graph *graph, const ir_node *node, uint32_t *items_taken) {
+    if (node->op == IR_TAKE && ir_is_constant(graph, node->args[1]))
+        return ++items_taken[ir_number(node->args[0])] <
+               ir_item_count(graph, ir_get(graph, node->args[0]));
+    return node->op == IR_CHOOSE ||
+           (node->op == IR_PICK && ir_get(graph, node->args[0])->op != IR_ITEM);
+}
+
 /* Those that come from a steep op, and reach the outputs only through a choice. */
 static bool *find_guarded(const derivation *d) {
     const ir_graph *graph = d->from;
@@ -81,28 +109,32 @@ static bool *find_guarded(const derivation *d) {
                 node->op == IR_CARRY || node->op == IR_STORE;
         }
     }
+    uint32_t *items_taken = NEW(d->scratch, uint32_t, graph->nodes.count);
     for (uint32_t n = graph->nodes.count - 1; n > 0; n--) {
         const ir_node *node = &graph->nodes.at[n];
         is_guarded[n] &= !is_exposed[n];
-        for (unsigned k = 0; is_exposed[n] && node->op != IR_CHOOSE && k < ir_ops[node->op].arity;
-             k++)
-            is_exposed[ir_number(node->args[k])] = true;
+        if (!is_exposed[n] || is_choice(graph, node, items_taken))
+            continue;
+        for (uint32_t k = 0; k < ir_operand_count(graph, node); k++)
+            is_exposed[ir_number(ir_operand(graph, node, k))] = true;
     }
     return is_guarded;
 }
 
-derivation derivation_new(arena *memory, const ir_outline *unrolled, ir_selection ports,
-                          bool is_reverse) {
-    const ir_graph *from = unrolled->graph;
-    derivation d = {arena_child(memory), unrolled, from, .to = ir_graph_like(memory, from)};
+derivation derivation_new(arena *memory, const ir_outline *source, derivative_request request) {
+    ir_selection ports = request.ports;
+    bool is_reverse = request.is_reverse;
+    const ir_graph *from = source->graph;
+    derivation d = {arena_child(memory), source, from, .to = ir_graph_like(memory, from)};
     for (uint32_t r = 0; r < from->regions.count; r++)
-        if (from->regions.at[r].is_race && ir_is_live(unrolled, from->regions.at[r].end))
+        if (from->regions.at[r].is_race && ir_is_live(source, from->regions.at[r].end))
             raise_error(CROCKET_UNSUPPORTED,
                         "a race, such as the search of ik_solve, has no derivative");
-    add_ports(&d, CROCKET_INPUT, is_reverse ? ports.outputs : ports.inputs,
-              is_reverse ? "grad" : "d");
-    add_ports(&d, CROCKET_OUTPUT, is_reverse ? ports.inputs : ports.outputs,
-              is_reverse ? "grad" : "d");
+    const char *prefix = free_prefix(&d, request);
+    add_ports(&d, CROCKET_INPUT, is_reverse ? ports.outputs : ports.inputs, prefix);
+    add_ports(&d, CROCKET_OUTPUT, is_reverse ? ports.inputs : ports.outputs, prefix);
+    for (uint32_t k = IR_JOINT_DOMAIN + 1; k < from->domains.count; k++)
+        PUSH(memory, d.to->domains, from->domains.at[k]);
 
     d.is_active = reached_from(&d, IR_LOAD);
     const bool *matters = reached_from(&d, IR_STORE);

@@ -4,6 +4,16 @@
 #include "ir/diff/differentiate.h"
 
 typedef struct {
+    ir_selection ports;
+    bool is_reverse, is_last;
+} derivative_request;
+
+const ir_outline *derive_forward(arena *memory, const ir_outline *source,
+                                 derivative_request request);
+const ir_outline *derive_reverse(arena *memory, const ir_outline *source,
+                                 derivative_request request);
+
+typedef struct {
     arena *scratch;
     const ir_outline *outline;
     const ir_graph *from;
@@ -32,8 +42,7 @@ static inline ir_value negative(const ir_graph *graph, ir_value x) {
 
 /* ---- derivation.c ---- */
 
-derivation derivation_new(arena *memory, const ir_outline *unrolled, ir_selection ports,
-                          bool is_reverse);
+derivation derivation_new(arena *memory, const ir_outline *source, derivative_request request);
 const ir_outline *derivation_finish(derivation *d);
 
 /* With its sign. */

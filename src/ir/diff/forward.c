@@ -27,6 +27,8 @@ static ir_value copy_node(const derivation *d, const ir_node *node) {
         return ir_load(d->to, d->ports[node->detail], copied(d, node->args[0]), node->args[1]);
     case IR_ROWS: return ir_rows(d->to, d->ports[node->detail]);
     case IR_PICK: return copy_pick(d, node, copied);
+    case IR_ITEM: return ir_item(d->to, node->domain);
+    case IR_TAKE: return ir_take(d->to, copied(d, node->args[0]), copied(d, node->args[1]));
     case IR_RESULT: return ir_result(d->to, copied(d, node->args[1]));
     case IR_CAST: return ir_cast(d->to, copied(d, node->args[0]), node->type);
     default:
@@ -41,6 +43,8 @@ static ir_value new_tangent(const derivation *d, uint32_t n) {
         return ir_load(d->to, d->partners[node->detail], copied(d, node->args[0]), 0);
     if (node->op == IR_PICK)
         return copy_pick(d, node, tangent_of);
+    if (node->op == IR_TAKE)
+        return ir_take(d->to, tangent_of(d, node->args[0]), copied(d, node->args[1]));
     if (node->op == IR_RESULT)
         return ir_result(d->to, tangent_of(d, node->args[1]));
     ir_value sum = zero_like(d, ir_value_of(n));
@@ -61,8 +65,12 @@ static void copy_loop(derivation *d, const ir_node *end, bool with_stores) {
     const ir_region *loop = &d->from->regions.at[end->detail];
     const ir_value *carries = loop->carries.at, *last = carries + loop->carries.count;
     ir_graph *to = d->to;
-    ir_value index = d->copies[ir_number(loop->index)] =
-        ir_open_loop(to, loop->kind, copied(d, loop->count));
+    ir_value index = IR_NONE, tally = IR_NONE;
+    if (ir_is_scan(loop))
+        ir_open_scan(to, loop->kind, loop->domain);
+    else
+        index = d->copies[ir_number(loop->index)] =
+            ir_open_loop(to, loop->kind, copied(d, loop->count));
     for (const ir_value *c = carries; c < last; c++) {
         if (ir_is_live(d->outline, *c))
             d->copies[ir_number(*c)] = ir_add_carry(to, copied(d, ir_get(d->from, *c)->args[0]));
@@ -71,8 +79,10 @@ static void copy_loop(derivation *d, const ir_node *end, bool with_stores) {
                 ir_add_carry(to, tangent_of(d, ir_get(d->from, *c)->args[0]));
     }
     bool is_map = loop->kind != IR_LOOP;
-    ir_value tally = ir_add_carry(to, number(to, is_map ? UINT32_MAX : 0));
-    ir_set_next(to, tally, apply(to, IR_ADD, index, number(to, !is_map)));
+    if (index) {
+        tally = ir_add_carry(to, number(to, is_map ? UINT32_MAX : 0));
+        ir_set_next(to, tally, apply(to, IR_ADD, index, number(to, !is_map)));
+    }
 
     copy_members(d, end->detail, with_stores);
     for (const ir_value *c = carries; c < last; c++) {
@@ -83,7 +93,7 @@ static void copy_loop(derivation *d, const ir_node *end, bool with_stores) {
     }
     to->tag = end->tag;
     ir_close_region(to, copied(d, end->args[1]));
-    d->tallies[end->detail] = ir_result(to, tally);
+    d->tallies[end->detail] = index ? ir_result(to, tally) : IR_NONE;
 }
 
 void copy_members(derivation *d, uint32_t region, bool with_stores) {
@@ -104,8 +114,9 @@ void copy_members(derivation *d, uint32_t region, bool with_stores) {
     d->to->tag = (ir_tag){.joint = -1};
 }
 
-const ir_outline *ir_forward_mode(arena *memory, const ir_outline *unrolled, ir_selection ports) {
-    derivation d = derivation_new(memory, unrolled, ports, false);
+const ir_outline *derive_forward(arena *memory, const ir_outline *source,
+                                 derivative_request request) {
+    derivation d = derivation_new(memory, source, request);
     copy_members(&d, 0, true);
     return derivation_finish(&d);
 }

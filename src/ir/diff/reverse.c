@@ -2,21 +2,12 @@
  * the last to the first. A loop becomes one that replays its rounds backward, and a map one that
  * replays only the round that won. */
 #include "ir/diff/replay.h"
-#include "ir/diff/row_access.h"
+#include "ir/diff/reversal.h"
+#include "ir/passes/unroll.h"
 #include "util/error.h"
 
 /* Past this, adding to an element that is chosen at run time is too dear. */
 enum { WIDEST_SCATTER = 4096 };
-
-/* Adjoints have cells: one for each node, and after those one for each element of a chosen input,
- * or of one row if it is read row by row. */
-typedef struct {
-    derivation d;
-    port_access accesses[CROCKET_MAX_PORTS];
-    uint32_t first_cells[CROCKET_MAX_PORTS + 1];
-    ir_value *cells;
-    uint32_t *listed_for, listings; /* by cell: the last listing that it was in */
-} reversal;
 
 typedef VECTOR(uint32_t) cell_list;
 
@@ -53,17 +44,15 @@ static uint32_t plan_port(reversal *r, uint32_t p) {
     return (uint32_t)port->width;
 }
 
-static bool is_active(const reversal *r, ir_value value) {
-    return r->d.is_active[ir_number(value)];
-}
-
 static void add_to_cell(reversal *r, uint32_t cell, ir_value term) {
     r->cells[cell] = apply(r->d.to, IR_ADD, r->cells[cell], term);
 }
 
-static void add_to(reversal *r, ir_value value, ir_value term) {
-    if (is_active(r, value))
-        add_to_cell(r, ir_number(value), ir_negate_if(r->d.to, term, ir_is_negated(value)));
+void add_to(reversal *r, ir_value value, uint32_t domain, ir_value term) {
+    if (!is_active(r, value))
+        return;
+    ir_value *sum = sum_for(r, value, domain);
+    *sum = apply(r->d.to, IR_ADD, *sum, ir_negate_if(r->d.to, term, ir_is_negated(value)));
 }
 
 static ir_value if_chosen(ir_graph *to, ir_op test, uint32_t place, ir_value index,
@@ -83,29 +72,28 @@ static void reverse_load(reversal *r, const ir_node *load, ir_value adjoint) {
                     if_chosen(r->d.to, IR_EQUAL, e, copied(&r->d, load->args[0]), adjoint));
 }
 
-static void reverse_node(reversal *r, uint32_t n) {
+void reverse_node(reversal *r, uint32_t n) {
     derivation *d = &r->d;
     const ir_node *node = &d->from->nodes.at[n];
-    ir_value adjoint = r->cells[n];
+    ir_value adjoint = settled_adjoint(r, n);
     if (node->op == IR_STORE) {
-        add_to(r, node->args[1],
+        add_to(r, node->args[1], 0,
                ir_load(d->to, d->partners[node->detail], copied(d, node->args[0]), 0));
     } else if (node->op == IR_LOAD) {
         reverse_load(r, node, adjoint);
     } else if (node->op == IR_RESULT) {
-        add_to(r, node->args[1], adjoint);
+        add_to(r, node->args[1], 0, adjoint);
     } else if (node->op == IR_PICK) {
-        const ir_list *list = &d->from->lists.at[node->detail];
-        for (uint32_t k = 0; k < list->count; k++)
-            add_to(r, list->at[k],
-                   if_chosen(d->to, k + 1 < list->count ? IR_EQUAL : IR_LESS_EQUAL, k,
-                             copied(d, node->args[0]), adjoint));
+        reverse_pick(r, node, adjoint);
+    } else if (node->op == IR_TAKE) {
+        reverse_take(r, node, adjoint);
     } else if (node->op != IR_CARRY) {
         for (unsigned i = 0; i < ir_ops[node->op].arity; i++) {
-            ir_value *sum = &r->cells[ir_number(node->args[i])];
-            if (is_active(r, node->args[i]))
-                *sum = add_partial(
-                    d, n, i, ir_negate_if(d->to, adjoint, ir_is_negated(node->args[i])), *sum);
+            if (!is_active(r, node->args[i]))
+                continue;
+            ir_value *sum = sum_for(r, node->args[i], node->domain);
+            *sum = add_partial(d, n, i, ir_negate_if(d->to, adjoint, ir_is_negated(node->args[i])),
+                               *sum);
         }
     }
 }
@@ -199,7 +187,7 @@ static void reverse_loop(reversal *r, uint32_t region) {
     FOR_EACH_MEMBER (member, d->outline, region)
         r->cells[*member] = zero_like(d, ir_value_of(*member));
     for (uint32_t i = 0; i < own_count; i++)
-        add_to(r, d->from->nodes.at[carried.at[i]].args[1], carries[i]);
+        add_to(r, d->from->nodes.at[carried.at[i]].args[1], 0, carries[i]);
     reverse_members(r, region);
     store_gradients(r, region, copied(d, loop->index));
 
@@ -210,7 +198,7 @@ static void reverse_loop(reversal *r, uint32_t region) {
         r->cells[carried.at[i]] = ir_result(d->to, carries[i]);
     for (uint32_t i = 0; i < own_count; i++) {
         ir_value carry = ir_value_of(carried.at[i]);
-        add_to(r, ir_get(d->from, carry)->args[0], r->cells[carried.at[i]]);
+        add_to(r, ir_get(d->from, carry)->args[0], 0, r->cells[carried.at[i]]);
         r->cells[carried.at[i]] = zero_like(d, carry);
     }
 }
@@ -219,20 +207,38 @@ static void reverse_members(reversal *r, uint32_t region) {
     const ir_outline *outline = r->d.outline;
     for (uint32_t place = outline->first[region + 1]; place-- > outline->first[region];) {
         uint32_t n = outline->members[place];
-        if (r->d.from->nodes.at[n].op == IR_END)
-            reverse_loop(r, r->d.from->nodes.at[n].detail);
+        const ir_node *node = &r->d.from->nodes.at[n];
+        if (node->op == IR_END && ir_is_scan(&r->d.from->regions.at[node->detail]))
+            reverse_scan(r, node->detail);
+        else if (node->op == IR_END)
+            reverse_loop(r, node->detail);
         else if (r->d.is_active[n])
             reverse_node(r, n);
     }
 }
 
-const ir_outline *ir_reverse_mode(arena *memory, const ir_outline *unrolled, ir_selection ports) {
-    const ir_graph *from = unrolled->graph;
-    reversal r = {derivation_new(memory, unrolled, ports, true),
-                  .first_cells = {from->nodes.count}};
+/* Going back through a loop, or scattering to a port, has no form for lanes on items. */
+static bool can_stay_rolled(const ir_outline *source, ir_selection ports) {
+    const ir_graph *graph = source->graph;
+    for (uint32_t n = 1; n < graph->nodes.count; n++) {
+        const ir_node *node = &graph->nodes.at[n];
+        if (source->live[n] && (node->op == IR_INDEX || (node->op == IR_LOAD && node->domain &&
+                                                         ports.inputs >> node->detail & 1)))
+            return false;
+    }
+    return true;
+}
+
+const ir_outline *derive_reverse(arena *memory, const ir_outline *source,
+                                 derivative_request request) {
+    if (!can_stay_rolled(source, request.ports))
+        source = ir_unroll(memory, source);
+    const ir_graph *from = source->graph;
+    reversal r = {derivation_new(memory, source, request), .first_cells = {from->nodes.count}};
     for (uint32_t p = 0; p < from->ports.count; p++)
         r.first_cells[p + 1] = r.first_cells[p] + (r.d.partners[p] ? plan_port(&r, p) : 0);
     r.cells = NEW(r.d.scratch, ir_value, r.first_cells[from->ports.count]);
+    r.pending = NEW(r.d.scratch, pending_terms, from->nodes.count);
     r.listed_for = NEW(r.d.scratch, uint32_t, r.first_cells[from->ports.count]);
     for (uint32_t n = 1; n < from->nodes.count; n++)
         r.cells[n] = zero_like(&r.d, ir_value_of(n));
