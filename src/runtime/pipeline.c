@@ -16,9 +16,12 @@ static void differentiate(arena *memory, formulation_list all, crocket_settings 
         if (mode == NO_DERIVATIVE)
             continue;
         ir_selection ports = differentiated_ports(memory, form->recorded->graph, settings);
+        /* Lanes need the fields. A thread gains from unrolling first, since zeros then fold away
+         * before the adjoints are summed. */
+        const ir_outline *source =
+            form->is_for_lanes ? form->recorded : ir_unroll(memory, form->recorded);
         form->differentiated =
-            ir_canonical(memory, (mode == FORWARD_MODE ? ir_forward_mode : ir_reverse_mode)(
-                                     memory, ir_unroll(memory, form->recorded), ports));
+            ir_canonical(memory, ir_last_derivative(memory, source, ports, mode == REVERSE_MODE));
     }
 }
 
@@ -38,7 +41,7 @@ static void drop_repeats(formulation_list *all, bool is_fused) {
     uint32_t kept = 0;
     for (staged_formulation *form = all->at; form < all->at + all->count; form++) {
         bool repeats = false;
-        if (is_fused || form->selected->graph->has_parts)
+        if (is_fused || form->recorded->graph->has_parts)
             for (staged_formulation *earlier = all->at; earlier < all->at + kept; earlier++)
                 repeats |= ir_hash(0, earlier->selected) == ir_hash(0, form->selected);
         if (!repeats)

@@ -21,6 +21,10 @@ typedef struct {
 /* Of fused algorithms, each takes its formulation of this name if it has one, and else its first.
  */
 static const ir_outline *record(const recorder *r, const char *name) {
+    /* A user's function that calls no algorithm would only record the same again. */
+    if (r->done.count && r->list->count == 1 && r->list->at[0]->info.is_registered &&
+        !r->done.at[0].recorded->graph->has_parts)
+        return r->done.at[0].recorded;
     trace_part parts[MOST_FUSED];
     for (size_t i = 0; i < r->list->count; i++) {
         const algorithm *entry = r->list->at[i];
@@ -35,12 +39,21 @@ static const ir_outline *record(const recorder *r, const char *name) {
     return ir_canonical(r->memory, traced);
 }
 
-/* A derivative has no fields for lanes to share. A user's function has a second formulation only
- * through the algorithms that it calls. */
+static bool has_fields(const ir_outline *outline) {
+    for (uint32_t n = 1; n < outline->graph->nodes.count; n++)
+        if (outline->live[n] && outline->graph->nodes.at[n].domain)
+            return true;
+    return false;
+}
+
+/* A user's function differs for lanes only in the algorithms that it calls, and in its derivative,
+ * which then keeps its fields. */
 static bool may_serve_lanes(const recorder *r, const algorithm *entry) {
-    return chosen_derivative(r->settings) == NO_DERIVATIVE &&
-           (!entry->info.is_registered ||
-            (r->done.count && r->done.at[0].recorded->graph->has_parts));
+    if (!entry->info.is_registered)
+        return true;
+    const ir_outline *first = r->done.count ? r->done.at[0].recorded : NULL;
+    return first && (first->graph->has_parts ||
+                     (chosen_derivative(r->settings) != NO_DERIVATIVE && has_fields(first)));
 }
 
 static bool is_worth_recording(const recorder *r, const algorithm *entry, const formulation *form) {
