@@ -117,7 +117,7 @@ static void write_node(lane_writer *w, uint32_t n) {
         start_line(s, "");
         write_definition(s, ir_value_of(n), "const ");
         text_printf(s->base.out, "carried%u[round]", carry);
-    } else if (node->op == IR_STORE) {
+    } else if (is_store(node)) {
         start_line(s, "if (lane == 0) ");
         write_expression(&s->base, node);
     } else if (node->op == IR_ITEM || node->op == IR_PICK || node->op == IR_TAKE) {

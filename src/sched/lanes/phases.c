@@ -16,6 +16,8 @@
  * parent and computes the rest. x waits in a register of its lane. */
 #include "sched/lanes/passes.h"
 
+#include "ir/dependence.h"
+
 typedef struct {
     arena *memory;
     const ir_graph *graph;
@@ -45,12 +47,12 @@ bool is_recomputed(const lane_analysis *analysis, const ir_node *node, bool in_s
 /* Lanes share out a port's stores if some of its elements are items of fields. */
 static void find_shared_outputs(phaser *p) {
     const ir_graph *graph = p->graph;
-    const bool *is_ordered = ir_ordered_ports(p->memory, graph);
+    const bool *is_ordered = ir_dependences_of(p->memory, p->out->outline)->is_ordered;
     ir_value **elements = NEW(p->memory, ir_value *, graph->ports.count);
     FOR_EACH_MEMBER (member, p->out->outline, 0) {
         const ir_node *node = &graph->nodes.at[*member];
         uint32_t port = node->detail, element;
-        if (node->op != IR_STORE || is_ordered[port] || !ir_is_fixed_access(graph, node, &element))
+        if (!is_store(node) || is_ordered[*member] || !ir_is_fixed_access(graph, node, &element))
             continue;
         if (!elements[port])
             elements[port] = NEW(p->memory, ir_value, graph->ports.at[port].width);
@@ -83,7 +85,8 @@ static void use_operands(phaser *p, const ir_node *node, bool in_scan) {
     for (unsigned i = 0; i < ir_ops[node->op].arity; i++) {
         if (in_scan && ir_get(graph, node->args[i])->region == node->region)
             continue;
-        if (i == 0 && (node->op == IR_TAKE || node->op == IR_RESULT))
+        char kind = ir_ops[node->op].operand_kinds[i];
+        if (kind == IR_FIELD || kind == IR_EVENT)
             run_before(p, ir_number(node->args[0]), 1);
         else if (node->op != IR_RESULT)
             use_in_place(p, node->args[i], 0, in_scan);
@@ -106,7 +109,7 @@ static void phase_scan(phaser *p, uint32_t id) {
 static void list_members(phaser *p, uint32_t id) {
     FOR_EACH_MEMBER (member, p->out->outline, id) {
         const ir_node *node = &p->graph->nodes.at[*member];
-        if (node->op != IR_STORE || !p->out->outputs[node->detail])
+        if (!is_store(node) || !p->out->outputs[node->detail])
             PUSH(p->memory, p->out->members[id], *member);
         if (node->op == IR_END && ir_is_scan(&p->graph->regions.at[node->detail]))
             FOR_EACH_MEMBER (inner, p->out->outline, node->detail)
@@ -135,7 +138,7 @@ static void phase_region(phaser *p, uint32_t id) {
         uint32_t n = p->out->members[id].at[place], *phase = &p->out->phases[n];
         const ir_node *node = &p->graph->nodes.at[n];
         bool is_loop = node->op == IR_END && !ir_is_scan(&p->graph->regions.at[node->detail]);
-        if (is_loop || node->op == IR_STORE)
+        if (is_loop || is_store(node))
             next_effect = *phase = *phase > next_effect ? *phase : next_effect + is_loop;
         p->current[id] = *phase;
         if (is_loop)

@@ -32,9 +32,9 @@ static round_cost cost_of_round(const lane_schedule *schedule, const lane_step *
             continue;
         bool is_read = node->op == IR_TAKE || node->op == IR_CARRY;
         cost.instructions += is_read ? 1 / values_per_access : instruction_count(node);
-        bool is_load = node->op == IR_PICK || node->op == IR_LOAD;
-        cost.accesses += is_read || is_load || node->op == IR_STORE;
-        loads |= is_load;
+        bool is_global = node->op == IR_PICK || touches_memory(node);
+        cost.accesses += is_read || is_global;
+        loads |= is_global && !is_store(node);
     }
     bool is_early = step == schedule->steps.at && (step->keeps.count || step->rounds == 1);
     cost.waits += loads && !is_early;

@@ -93,7 +93,7 @@ static void add_step(splitter *s, split_step_kind kind, uint32_t node) {
 static void load_input(void *context, ir_value value, uint32_t user) {
     (void)user;
     splitter *s = context;
-    if (ir_get(s->graph, value)->op != IR_LOAD || !is_common_value(s->graph, value) ||
+    if (!value || ir_is_constant(s->graph, value) || !is_common_value(s->graph, value) ||
         s->held_until[ir_number(value)])
         return;
     s->held_until[ir_number(value)] = UINT32_MAX;
@@ -157,14 +157,13 @@ static void measure(const splitter *s) {
             split_step_kind kind = program->at[i].kind;
             const ir_node *node = &s->graph->nodes.at[program->at[i].step.node];
             double rounds = kind == SPLIT_RUN ? expected_rounds(s->graph, node->region) : 1;
-            uint32_t instructions = kind == SPLIT_RUN ? instruction_count(node) : 1;
-            bool is_access = kind == SPLIT_RUN ? node->op == IR_LOAD || node->op == IR_STORE
-                                               : kind != SPLIT_BARRIER;
-            load->code += instructions;
-            load->issued += rounds * instructions / WARP_SIZE;
+            double work = kind == SPLIT_RUN ? step_work(s->tasks->order, &program->at[i].step) : 1;
+            bool is_access = kind == SPLIT_RUN ? touches_memory(node) : kind != SPLIT_BARRIER;
+            load->code += kind == SPLIT_RUN ? instruction_count(node) : 1;
+            load->issued += rounds * work / WARP_SIZE;
             load->accesses += rounds * is_access / WARP_SIZE;
             epoch += kind == SPLIT_BARRIER;
-            length = kind == SPLIT_BARRIER ? 0 : length + rounds * instructions;
+            length = kind == SPLIT_BARRIER ? 0 : length + rounds * work;
             longest[epoch] = fmax(longest[epoch], length);
         }
     }

@@ -1,6 +1,9 @@
 /* The thread tier's order already keeps cheap values beside their only consumer, in one visit to a
  * joint. A visit is cut further only where its parts could run at different times: what needs only
- * inputs can run early, and what the next visit does not need can run late. */
+ * inputs can run early, and what the next visit does not need can run late.
+ *
+ * An array lies in the memory of one thread. So whatever touches it stays on one warp, and keeps
+ * the thread tier's order. */
 #include "sched/split/tasks.h"
 
 #include "util/compare.h"
@@ -27,7 +30,8 @@ typedef struct {
 } unit;
 
 typedef struct {
-    uint32_t unit, node; /* the node is 0 where only the order of stores matters */
+    uint32_t unit, node; /* the node is 0 where only the order matters */
+    bool shares_array;
 } source;
 
 typedef struct {
@@ -36,14 +40,15 @@ typedef struct {
     task_graph *out;
     VECTOR(unit) units;
     VECTOR(source) sources;
-    uint32_t *unit_of; /* by node: 1 + the unit that defines it */
+    uint32_t *unit_of;    /* by node: 1 + the unit that defines it */
+    uint32_t *last_users; /* by array: 1 + the last unit that touched it */
 } task_finder;
 
 bool is_common_value(const ir_graph *graph, ir_value value) {
     const ir_node *node = ir_get(graph, value);
     uint32_t element;
     return node->op == IR_CONSTANT ||
-           (node->op == IR_LOAD && ir_is_fixed_access(graph, node, &element));
+           (node->op == IR_LOAD && !node->region && ir_is_fixed_access(graph, node, &element));
 }
 
 static void note_definition(void *context, ir_value value, uint32_t position) {
@@ -65,7 +70,15 @@ static void note_use(void *context, ir_value value, uint32_t position) {
     if (node->op == IR_LOAD)
         f->units.at[position].kind.ports |= 1U << node->detail % 32;
     if (maker && maker != position + 1)
-        add_source(f, &f->units.at[position], (source){maker - 1, ir_number(value)});
+        add_source(f, &f->units.at[position], (source){maker - 1, ir_number(value), false});
+}
+
+static void note_version(void *context, ir_value version, uint32_t position) {
+    task_finder *f = context;
+    uint32_t *last = &f->last_users[ir_get(f->graph, version)->array];
+    if (*last && *last != position + 1)
+        add_source(f, &f->units.at[position], (source){*last - 1, .shares_array = true});
+    *last = position + 1;
 }
 
 static uint32_t end_of_unit(const thread_step *steps, uint32_t position) {
@@ -77,33 +90,40 @@ static uint32_t end_of_unit(const thread_step *steps, uint32_t position) {
     return position;
 }
 
+/* A new array starts one too, or else unrelated arrays would share a task, and so a warp. */
+static bool starts_visit(const task_finder *f, uint32_t visit_begin, step_range next) {
+    const thread_step *steps = f->out->order->steps.at;
+    ir_tag tag = steps[next.begin].tag, last = steps[visit_begin].tag;
+    return tag.joint != last.joint || tag.pass != last.pass ||
+           next.end - visit_begin > LONGEST_VISIT ||
+           f->graph->nodes.at[steps[next.begin].node].op == IR_ARRAY;
+}
+
 static void find_units(task_finder *f) {
     const thread_schedule *order = f->out->order;
     const thread_step *steps = order->steps.at;
-    const bool *is_ordered = ir_ordered_ports(f->scratch, f->graph);
+    const bool *is_ordered = ir_dependences_of(f->scratch, order->outline)->is_ordered;
     uint32_t visit = 0, visit_begin = 0, last_effect = NEVER;
     for (uint32_t begin = 0, end; begin < order->steps.count; begin = end) {
         end = end_of_unit(steps, begin);
         if (is_common_value(f->graph, ir_value_of(steps[begin].node)))
             continue;
-        ir_tag tag = steps[begin].tag, last = steps[visit_begin].tag;
-        if (tag.joint != last.joint || tag.pass != last.pass || end - visit_begin > LONGEST_VISIT) {
+        if (starts_visit(f, visit_begin, (step_range){begin, end})) {
             visit++;
             visit_begin = begin;
         }
         unit fresh = {{begin, end}, {visit, .needed_by = NEVER}, .first_source = f->sources.count};
         uint32_t id = PUSH(f->scratch, f->units, fresh);
         for (uint32_t p = begin; p < end; p++) {
-            const ir_node *node = &f->graph->nodes.at[steps[p].node];
             visit_definitions(order->outline, &steps[p], note_definition, f, id);
             visit_uses(order->outline, &steps[p], note_use, f, id);
-            if (node->op != IR_STORE)
-                continue;
-            f->units.at[id].is_free_store = !is_ordered[node->detail];
-            if (is_ordered[node->detail] && last_effect < id)
-                add_source(f, &f->units.at[id], (source){last_effect, 0});
-            last_effect = is_ordered[node->detail] ? id : last_effect;
+            visit_versions(order->outline, &steps[p], note_version, f, id);
         }
+        uint32_t n = steps[begin].node;
+        f->units.at[id].is_free_store = is_store(&f->graph->nodes.at[n]) && !is_ordered[n];
+        if (is_ordered[n] && last_effect < id)
+            add_source(f, &f->units.at[id], (source){.unit = last_effect});
+        last_effect = is_ordered[n] ? id : last_effect;
     }
 }
 
@@ -149,6 +169,28 @@ static void add_input(task_finder *f, task *user, uint32_t maker, bool is_new_va
     user->inputs.at[i].values += is_new_value;
 }
 
+static uint32_t leader_of(task *tasks, uint32_t id) {
+    while (tasks[id].leader != id)
+        id = tasks[id].leader = tasks[tasks[id].leader].leader;
+    return id;
+}
+
+static void join_leaders(task *tasks, uint32_t a, uint32_t b) {
+    a = leader_of(tasks, a);
+    b = leader_of(tasks, b);
+    tasks[a].leader = tasks[b].leader = a < b ? a : b;
+}
+
+static double work_of(const task_finder *f, step_range range) {
+    const thread_schedule *order = f->out->order;
+    double work = 0;
+    for (const thread_step *step = order->steps.at + range.begin;
+         step < order->steps.at + range.end; step++)
+        work += step_work(order, step) *
+                expected_rounds(f->graph, f->graph->nodes.at[step->node].region);
+    return work;
+}
+
 static void gather_tasks(task_finder *f) {
     task_graph *out = f->out;
     unit_entry *sorted = NEW(f->scratch, unit_entry, f->units.count);
@@ -160,21 +202,22 @@ static void gather_tasks(task_finder *f) {
     for (uint32_t u = 0; u < f->units.count; u++) {
         unit *member = sorted[u].of;
         if (!u || compare_kinds(&member->kind, &sorted[u - 1].of->kind))
-            PUSH(f->memory, out->tasks, (task){.work = 1});
+            PUSH(f->memory, out->tasks, (task){.work = 1, .leader = out->tasks.count});
         task *current = &out->tasks.at[member->task = out->tasks.count - 1];
         PUSH(f->memory, current->ranges, member->range);
-        for (uint32_t p = member->range.begin; p < member->range.end; p++) {
-            const ir_node *node = &f->graph->nodes.at[out->order->steps.at[p].node];
-            current->work += instruction_count(node) * expected_rounds(f->graph, node->region);
-        }
+        current->work += work_of(f, member->range);
         for (uint32_t s = 0; s < member->source_count; s++) {
             source from = f->sources.at[member->first_source + s];
             if (f->units.at[from.unit].task != member->task)
                 add_input(f, current, f->units.at[from.unit].task,
                           from.node && last_user[from.node] != out->tasks.count);
             last_user[from.node] = out->tasks.count;
+            if (from.shares_array)
+                join_leaders(out->tasks.at, member->task, f->units.at[from.unit].task);
         }
     }
+    for (uint32_t t = 0; t < out->tasks.count; t++)
+        out->tasks.at[t].leader = leader_of(out->tasks.at, t);
     out->makers = NEW(f->memory, uint32_t, f->graph->nodes.count);
     for (uint32_t n = 1; f->units.count && n < f->graph->nodes.count; n++)
         out->makers[n] = f->unit_of[n] ? 1 + f->units.at[f->unit_of[n] - 1].task : 0;
@@ -211,6 +254,7 @@ const task_graph *coarsen(arena *memory, const thread_schedule *order) {
     task_finder f = {.memory = memory, .graph = order->outline->graph};
     f.scratch = arena_child(memory);
     f.unit_of = NEW(f.scratch, uint32_t, f.graph->nodes.count);
+    f.last_users = NEW(f.scratch, uint32_t, f.graph->arrays.count);
     f.out = NEW(memory, task_graph, 1);
     f.out->order = order;
     find_units(&f);

@@ -10,7 +10,7 @@ typedef struct {
 
 typedef struct {
     uint32_t task;   /* an earlier one */
-    uint32_t values; /* that come from it; none if it only has to store first */
+    uint32_t values; /* that come from it; none if it only has to run first */
 } task_input;
 
 typedef struct {
@@ -18,6 +18,8 @@ typedef struct {
     VECTOR(task_input) inputs;
     double work;
     double level; /* the work on the longest path from its start to the end of the graph */
+    uint32_t
+        leader; /* the first of the tasks that share arrays with it, and so its warp; or itself */
 } task;
 
 typedef struct {
@@ -27,7 +29,8 @@ typedef struct {
     uint32_t *makers;   /* by node: 1 + the task that defines it, or 0 */
 } task_graph;
 
-/* A constant or a load at a fixed index, which belongs to no task: any warp gets it for itself. */
+/* A constant, or a load at a fixed index outside any branch. It belongs to no task: any warp gets
+ * it for itself. */
 bool is_common_value(const ir_graph *graph, ir_value value);
 
 const task_graph *coarsen(arena *memory, const thread_schedule *order);

@@ -13,10 +13,16 @@ typedef struct {
     uint32_t task;
 } booking;
 
+/* Where the tasks of one leader run, and how many of them have a place. */
+typedef struct {
+    uint32_t warp, tasks;
+} array_home;
+
 typedef struct {
     const task_graph *graph;
     uint32_t warps, wave;
     task_place *places;
+    array_home *homes; /* by leader */
     booking *booked;
     uint32_t booked_count;
     double left_work, left_level; /* of the tasks that have no place */
@@ -24,7 +30,8 @@ typedef struct {
 
 /* A task that needs something made in this wave can only follow it on the same warp. */
 static uint32_t allowed_warp(const assigner *a, const task *user) {
-    uint32_t warp = ANY_WARP;
+    const array_home *home = &a->homes[user->leader];
+    uint32_t warp = home->tasks ? home->warp : ANY_WARP;
     for (uint32_t i = 0; i < user->inputs.count; i++) {
         task_place maker = a->places[user->inputs.at[i].task];
         if (!maker.wave)
@@ -52,6 +59,8 @@ static void book_task(assigner *a, uint32_t id, uint32_t allowed, double *busy_u
         }
     }
     busy_until[a->places[id].warp] = best.finish;
+    a->homes[user->leader].warp = a->places[id].warp;
+    a->homes[user->leader].tasks++;
     a->booked[a->booked_count++] = best;
 }
 
@@ -104,14 +113,18 @@ static void cut_wave(assigner *a, double *left_after) {
             kept = b + 1;
         }
     }
-    while (a->booked_count > kept)
-        a->places[a->booked[--a->booked_count].task].wave = 0;
+    while (a->booked_count > kept) {
+        uint32_t id = a->booked[--a->booked_count].task;
+        a->places[id].wave = 0;
+        a->homes[a->graph->tasks.at[id].leader].tasks--;
+    }
 }
 
 const task_place *assign_tasks(arena *memory, const task_graph *graph, uint32_t warps) {
     assigner a = {.graph = graph, .warps = warps};
     a.places = NEW(memory, task_place, graph->tasks.count);
     arena *scratch = arena_child(memory);
+    a.homes = NEW(scratch, array_home, graph->tasks.count);
     a.booked = NEW(scratch, booking, graph->tasks.count);
     double *left_after = NEW(scratch, double, graph->tasks.count);
     for (uint32_t placed = 0; placed < graph->tasks.count; placed += a.booked_count) {
