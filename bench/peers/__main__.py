@@ -1,7 +1,21 @@
 """Time crocket and its peers, check their results, and report them.
 
 With --data it measures, and adds to the results file. With --docs it reports that file, which
-needs neither a GPU nor the peers.
+needs neither a GPU nor the peers. The peers' pinned versions need Python 3.12 and CUDA 13:
+
+    pip install . -r bench/peers/requirements.txt
+    python -m bench.peers --data DATA --out bench/peers/results.json --docs docs
+
+A whole run takes several hours of processor time, nearly all of it in the peers' compilers.
+docs/performance.md says where the robots come from. The folder DATA holds:
+
+    robots/NAME.urdf           panda, baxter, g1 and go2; for collisions also baxter_spherized
+    robots/NAME.srdf           the pairs that self collision leaves out, for panda and baxter
+    workloads/NAME.boxes.json  a scene of boxes, for the same two
+    workloads/NAME.ik.json     {"target": [[qw, qx, qy, qz, x, y, z], ...]}, for all but go2
+
+GRiD needs nvcc. For VAMP, unpack the source distribution of vamp-planner 0.6.4, name its folder in
+VAMP_SOURCE, and install the headers of Eigen and pdqsort. VAMP_ARCH replaces -march=native.
 """
 
 import argparse
@@ -19,11 +33,15 @@ from .libraries import LIBRARIES
 from .results import Results
 from .scheduler import Scheduler, Setup
 from .standings import Limits
-from .tables import write_pages
+from .tables import write_page
 
 
 def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python -m bench.peers", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="python -m bench.peers",
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
     parser.add_argument("--out", type=Path, required=True, help="the results file")
 
     add = parser.add_argument_group("measuring").add_argument
@@ -41,7 +59,7 @@ def arguments() -> argparse.Namespace:
     add("--processes", type=int, default=hardware.cores(), help="how many workers compile at once")
 
     add = parser.add_argument_group("reporting").add_argument
-    add("--docs", type=Path, help="the folder for the plots, performance.md and peers.md")
+    add("--docs", type=Path, help="the folder of performance.md and peers.svg")
     add("--launch", type=float, default=0.57, help="an empty kernel, in µs (%(default)s)")
     add("--bandwidth", type=float, default=4.2e12, help="in bytes a second (%(default)g)")
     add("--peak", type=float, default=31.4e12, help="in multiply-adds a second (%(default)g)")
@@ -96,12 +114,12 @@ def main() -> int:
     results = Results.load(args.out) if args.out.exists() else Results()
     passed = measure(args, results) if args.data else True
     if args.docs:
-        from .plots import write_plots  # Only this needs matplotlib.
+        from .plots import write_plot  # Only this needs matplotlib.
 
         limits = Limits(args.launch, args.bandwidth, args.peak)
         args.docs.mkdir(parents=True, exist_ok=True)
-        write_pages(args.docs, results, limits)
-        write_plots(args.docs, results, limits)
+        write_page(args.docs / "performance.md", results)
+        write_plot(args.docs / "peers.svg", results, limits)
     return 0 if passed else 1
 
 

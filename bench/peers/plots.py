@@ -1,4 +1,4 @@
-"""Draws the GPU's times against the batch size, with a panel for each robot."""
+"""Draws the kernel times against the batch size, with a panel for each robot."""
 
 from pathlib import Path
 from typing import Any
@@ -11,16 +11,9 @@ from matplotlib.ticker import NullLocator
 from .cases import ROBOTS, WORK
 from .libraries import LIBRARIES
 from .results import Cell, Results
-from .standings import Limits, microseconds
+from .standings import Limits
 
-# The file's name, the work and the clock. The first is the headline.
-PLOTS = (
-    ("peers", "rnea", "kernel"),
-    ("peers-call", "rnea", "call"),
-    ("peers-derivatives", "rnea_derivatives", "kernel"),
-    ("peers-ik", "ik", "call"),
-)
-AXES = {"kernel": "time in kernels", "call": "time of a call from Python"}
+PLOTTED_WORK = "rnea"
 # Told apart without colour too.
 STYLES = {
     "crocket": ("#d55e00", "o"),
@@ -36,18 +29,17 @@ BATCH_TICKS = {1: "1", 128: "128", 16384: "16k", 1048576: "1M"}
 SVG_SETTINGS: Any = {"svg.fonttype": "none", "svg.hashsalt": "crocket", "font.size": 9}
 
 
-def write_plots(folder: Path, results: Results, limits: Limits) -> None:
+def write_plot(path: Path, results: Results, limits: Limits) -> None:
     with matplotlib.rc_context(SVG_SETTINGS):
-        for name, work, clock in PLOTS:
-            if figure := plot(results, limits, work, clock):
-                figure.savefig(folder / f"{name}.svg", metadata={"Date": None, "Creator": None})
+        if figure := plot(results, limits):
+            figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
-def plot(results: Results, limits: Limits, work: str, clock: str) -> Figure | None:
+def plot(results: Results, limits: Limits) -> Figure | None:
     cells = [
         cell
         for _, cell in sorted(results.cells.items())
-        if cell.work == work and cell.library in STYLES and microseconds(cell, clock)
+        if cell.work == PLOTTED_WORK and cell.library in STYLES and cell.kernel_us
     ]
     if any(cell.library == "grid-header" for cell in cells):  # Its line would hide the other.
         cells = [cell for cell in cells if cell.library != "grid"]
@@ -57,29 +49,29 @@ def plot(results: Results, limits: Limits, work: str, clock: str) -> Figure | No
     figure = Figure(figsize=(8.6, 3.2), layout="constrained")
     panels = figure.subplots(1, len(robots), sharex=True, sharey=True, squeeze=False)[0]
     for panel, robot in zip(panels, robots, strict=True):
-        draw(panel, [cell for cell in cells if cell.robot == robot], limits, clock)
+        draw(panel, [cell for cell in cells if cell.robot == robot], limits)
         panel.set_title(ROBOTS[robot].title)
     # Only now are the shared limits known, which ticks outside them would widen.
     low, high = panels[0].get_ylim()
     shown = {time: text for time, text in TIME_TICKS.items() if low <= time <= high}
     panels[0].set_yticks(list(shown), list(shown.values()))
-    panels[0].set_ylabel(AXES[clock])
+    panels[0].set_ylabel("time in kernels")
     lines = {str(line.get_label()): line for panel in panels for line in panel.get_lines()}
     figure.legend(lines.values(), lines.keys(), loc="outside lower center", ncols=7, frameon=False)
     processors = {name for cell in cells for name in results.hardware[cell.library]}
-    figure.suptitle(f"{WORK[work].title} in float32, on {' and '.join(sorted(processors))}")
+    figure.suptitle(f"{WORK[PLOTTED_WORK].title} in float32, on {' and '.join(sorted(processors))}")
     return figure
 
 
-def draw(panel: Axes, cells: list[Cell], limits: Limits, clock: str) -> None:
+def draw(panel: Axes, cells: list[Cell], limits: Limits) -> None:
     for library, (colour, marker) in STYLES.items():
-        points = [(c.batch, microseconds(c, clock)) for c in cells if c.library == library]
+        points = [(c.batch, c.kernel_us) for c in cells if c.library == library]
         if points:
             title, width = LIBRARIES[library].title, 2.2 if library == "crocket" else 1.2
             batches, times = zip(*points, strict=True)
             panel.plot(batches, times, color=colour, marker=marker, ms=4, lw=width, label=title)
     floors = [(cell.batch, floor) for cell in cells if (floor := limits.floor_us(cell))]
-    if floors and clock == "kernel":
+    if floors:
         panel.plot(*zip(*floors, strict=True), color="0.4", ls=":", label="hardware floor")
     panel.set(xscale="log", yscale="log", xlabel="batch")
     panel.set_xticks(list(BATCH_TICKS), list(BATCH_TICKS.values()))

@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass
 
-from .cases import CLOCKS, LARGE_BATCH
+from .cases import CLOCKS
 from .libraries import LIBRARIES
 from .results import Cell, Results
-
-LARGE_LEAD = 10
 
 
 @dataclass(frozen=True)
@@ -29,16 +27,7 @@ class Lead:
 
     peer: Cell
     clock: str
-    ours_us: float
-    theirs_us: float
-
-    @property
-    def ratio(self) -> float:
-        return self.theirs_us / self.ours_us
-
-    @property
-    def short(self) -> bool:
-        return self.ratio < LARGE_LEAD if self.peer.batch >= LARGE_BATCH else self.ratio <= 1
+    ratio: float
 
 
 def microseconds(cell: Cell | None, clock: str) -> float | None:
@@ -57,5 +46,5 @@ def leads(results: Results, gpu: bool) -> list[Lead]:
         for clock in CLOCKS:
             ours_us, theirs_us = microseconds(ours, clock), microseconds(peer, clock)
             if ours and ours.status == "ok" and ours_us and theirs_us:
-                found.append(Lead(peer, clock, ours_us, theirs_us))
+                found.append(Lead(peer, clock, theirs_us / ours_us))
     return found
