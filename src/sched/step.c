@@ -97,7 +97,7 @@ uint32_t instruction_count(const ir_node *node) {
 
 /* A count that is capped is expected to reach its cap if it is a map's, or if the graph has arrays,
  * whose rows it then tends to count. Elsewhere a loop's cap is a limit that it seldom meets. */
-static double rounds_of(const ir_graph *graph, const ir_region *loop) {
+double expected_count(const ir_graph *graph, const ir_region *loop) {
     enum { USUAL_ROUNDS = 16 };
     if (loop->kind == IR_IF || loop->kind == IR_EACH || graph->arrays.count > 1) {
         uint32_t most = ir_most_rounds(graph, loop);
@@ -116,7 +116,7 @@ double expected_rounds(const ir_graph *graph, uint32_t region) {
     double rounds = 1;
     for (; region; region = graph->regions.at[region].parent)
         if (graph->regions.at[region].count)
-            rounds *= rounds_of(graph, &graph->regions.at[region]);
+            rounds *= expected_count(graph, &graph->regions.at[region]);
     return fmin(rounds, UINT32_MAX);
 }
 

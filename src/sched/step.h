@@ -40,9 +40,11 @@ void visit_uses(const ir_outline *outline, const thread_step *step, value_visito
 void visit_versions(const ir_outline *outline, const thread_step *step, value_visitor *visitor,
                     void *context, uint32_t position);
 
-/* About how many machine instructions a node is in the code, and how often the loops around it run
- * it. */
+/* About how many machine instructions a node is in the code. */
 uint32_t instruction_count(const ir_node *node);
+
+/* About how many rounds one run of a loop has; and how often a region runs in all. */
+double expected_count(const ir_graph *graph, const ir_region *loop);
 double expected_rounds(const ir_graph *graph, uint32_t region);
 
 /* By function: about how many instructions one thread runs in a call. */
