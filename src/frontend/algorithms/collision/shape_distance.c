@@ -1,30 +1,22 @@
 /* The distance from a held box or cylinder to the scene, or to another that is held. */
 #include "frontend/algorithms/collision/distances.h"
 
-/* The same number to 2^-46, or at most 2^18. It passes through integers, so it has no derivative.
- */
-static crocket_scalar detached(crocket_scalar x) {
-    crocket_scalar left = crocket_mul(crocket_abs(x), crocket_like(x, 0x1p14)),
-                   sum = crocket_like(x, 0);
-    for (int word = 0; word < 2; word++) {
-        crocket_scalar whole = crocket_cast(crocket_cast(left, CROCKET_U32), CROCKET_REAL);
-        sum = crocket_mul_add(whole, crocket_like(x, word ? 0x1p-46 : 0x1p-14), sum);
-        left = crocket_mul(crocket_sub(left, whole), crocket_like(x, 0x1p32));
-    }
-    return crocket_select(crocket_less(x, crocket_like(x, 0)), crocket_neg(sum), sum);
+/* With no derivative. What a search finds for a shape with a NaN in it becomes 0. */
+static crocket_scalar as_found(crocket_scalar x) {
+    return crocket_detach(crocket_select(crocket_is_finite(x), x, crocket_like(x, 0)));
 }
 
-static crocket_vec3 detached_vector(crocket_vec3 v) {
-    return (crocket_vec3){{detached(v.at[0]), detached(v.at[1]), detached(v.at[2])}};
+static crocket_vec3 vector_as_found(crocket_vec3 v) {
+    return (crocket_vec3){{as_found(v.at[0]), as_found(v.at[1]), as_found(v.at[2])}};
 }
 
 /* A point of a shape's core, as one that moves and grows with the shape. */
 static crocket_vec3 carried_by(obstacle shape, crocket_vec3 point) {
     crocket_vec3 local = place_point(shape.to_local, point);
     for (int i = 0; i < 3; i++) {
-        crocket_scalar size = shape.half_extents.at[i], own = detached(local.at[i]),
+        crocket_scalar size = shape.half_extents.at[i], own = crocket_detach(local.at[i]),
                        zero = crocket_like(size, 0), part = crocket_div(own, size);
-        part = crocket_select(crocket_less(zero, size), detached(part), zero);
+        part = crocket_select(crocket_less(zero, size), crocket_detach(part), zero);
         local.at[i] = crocket_select(crocket_is_finite(size), crocket_mul(part, size), own);
     }
     return place_point(inverse_of(shape.to_local), local);
@@ -43,13 +35,13 @@ static separation separation_of(crocket_trace *trace, obstacle first, obstacle s
  * direction. So the gap has the derivative of n . (a - b), and the search for them needs none. */
 static contact_point contact_of(separation found, obstacle first, obstacle second,
                                 nearest_pair pair) {
-    crocket_scalar gap = detached(found.gap);
-    crocket_vec3 normal = detached_vector(found.normal), point = detached_vector(found.point);
+    crocket_scalar gap = as_found(found.gap);
+    crocket_vec3 normal = vector_as_found(found.normal), point = vector_as_found(found.point);
     crocket_scalar along = crocket_dot(
         normal,
         vec3_sub(carried_by(first, point),
                  carried_by(second, crocket_vec3_scale_add(normal, crocket_neg(gap), point))));
-    gap = crocket_add(gap, crocket_sub(along, detached(along)));
+    gap = crocket_add(gap, crocket_sub(along, crocket_detach(along)));
     gap = crocket_sub(gap, crocket_add(first.rounding, second.rounding));
     crocket_scalar infinity = crocket_like(gap, INFINITY);
     pair.distance = crocket_select(
