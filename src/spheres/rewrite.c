@@ -1,7 +1,7 @@
-/* Edits the text, since a parser would lose its layout and refuse what urdfdom accepts. */
+/* Puts the spheres into the URDF. It edits the text, so that comments and layout stay. */
 #include "spheres/fitted.h"
 
-#include "frontend/model/xml_tidy.h"
+#include "frontend/model/xml.h"
 #include "util/number.h"
 
 #include <string.h>
@@ -10,6 +10,9 @@ typedef struct {
     text out;
     const char *start, *unwritten;
     const char *line_end;
+    const crocket_robot *robot;
+    const fitted_link *links;
+    int children, colliders; /* passed so far */
 } editor;
 
 static void copy_up_to(editor *e, const char *end) {
@@ -33,11 +36,6 @@ static void declare_utf8(editor *e, const char *first_tag) {
     e->unwritten += length;
 }
 
-static bool opens(const char *tag, const char *name) {
-    size_t length = strlen(name);
-    return strncmp(tag + 1, name, length) == 0 && strchr(" \t\r\n/>", tag[1 + length]);
-}
-
 /* An element on lines of its own takes them with it. */
 static void replace_element(editor *e, const char *start, const char *end, ball_list balls) {
     enum { MAX_INDENT = 64 };
@@ -59,40 +57,35 @@ static void replace_element(editor *e, const char *start, const char *end, ball_
     }
 }
 
+/* A link's balls all go in the place of its first shape that is not a sphere. */
+static void rewrite_child(const xml_element *element, void *context) {
+    editor *e = context;
+    if (!e->children++)
+        declare_utf8(e, e->start + element->parent->start);
+    if (strcmp(element->name, "link") != 0)
+        return;
+    bool has_balls = false;
+    FOR_EACH_CHILD (child, element) {
+        if (strcmp(child->name, "collision") != 0)
+            continue;
+        const crocket_collider_info *info = crocket_robot_collider(e->robot, e->colliders++);
+        if (info->geometry == CROCKET_SPHERE)
+            continue;
+        replace_element(e, e->start + child->start, e->start + child->end,
+                        has_balls ? (ball_list){0} : e->links[info->link].balls);
+        has_balls = true;
+    }
+}
+
 text rewrite_urdf(arena *memory, text original, const char *source, const crocket_robot *robot,
                   const fitted_link *links) {
     arena *scratch = arena_child(memory);
-    xml_outline file = xml_find_tags(scratch, original.chars, original.length, source);
-    editor e = {text_new(memory), file.chars, file.chars,
-                strstr(file.chars, "\r\n") ? "\r\n" : "\n"};
-    declare_utf8(&e, file.chars + file.tags.at[0].start);
-
-    const char *collision = NULL;
-    bool is_in_link = false;
-    int depth = 0, colliders = 0, written_link = -1;
-    for (uint32_t t = 0; t < file.tags.count; t++) {
-        const char *tag = file.chars + file.tags.at[t].start,
-                   *end = file.chars + file.tags.at[t].end;
-        if (tag[1] != '/') {
-            if (depth == 1)
-                is_in_link = opens(tag, "link");
-            if (depth == 2 && is_in_link && opens(tag, "collision"))
-                collision = tag;
-            depth++;
-        }
-        depth -= tag[1] == '/' || end[-2] == '/';
-        if (depth != 2 || !collision)
-            continue;
-        const crocket_collider_info *info = crocket_robot_collider(robot, colliders++);
-        if (info && info->geometry != CROCKET_SPHERE) {
-            replace_element(&e, collision, end,
-                            info->link == written_link ? (ball_list){0} : links[info->link].balls);
-            written_link = info->link;
-        }
-        collision = NULL;
-    }
-    if (colliders != robot->info.collider_count)
-        raise_error(CROCKET_BAD_INPUT, "%s: cannot tell where each <collision> is", source);
+    const char *chars = xml_decode(scratch, original.chars, original.length, source).chars;
+    editor e = {text_new(memory), chars, chars, strstr(chars, "\r\n") ? "\r\n" : "\n", robot,
+                .links = links};
+    const char *const wanted[] = {"link", NULL};
+    xml_read(scratch, original.chars, original.length,
+             &(xml_request){source, &(warning_sink){0}, wanted, rewrite_child, &e});
     text_add(&e.out, e.unwritten);
     arena_destroy(scratch);
     return e.out;

@@ -1,6 +1,8 @@
+/* Builds the elements from the events of libxml2's SAX parser. */
 #include "frontend/model/xml.h"
 
-#include "frontend/model/xml_tidy.h"
+#include "frontend/model/xml_repair.h"
+#include "util/encoding.h"
 
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
@@ -8,7 +10,7 @@
 #include <string.h>
 
 /* libxml2's table of names takes quadratic time once it is very large. */
-enum { MAX_NAMES = 1 << 16 };
+enum { MAX_NAMES = 1 << 16, MAX_NAME_BYTES = 1 << 20 };
 
 /* Far deeper than URDF goes, and shallow enough to walk by recursion. */
 enum { MAX_DEPTH = 64 };
@@ -20,8 +22,9 @@ typedef struct {
     xml_document document;
     xml_element *open;
     int depth, skipped_depth;
-    /* The root's. They wait for the end, since libxml2 would leak if on_note raised. */
-    VECTOR(const xml_element *) entities;
+    repaired_xml input;
+    uint32_t repairs_passed;
+    bool has_doctype, has_warned_of_entities;
     const char *problem; /* the first error */
     int problem_line;
 } reader;
@@ -49,6 +52,14 @@ static const char **copy_attributes(arena *memory, int count, const xmlChar **at
     return copies;
 }
 
+/* From the repaired text to the file's. Offsets must be asked for in rising order. */
+static size_t offset_in_file(reader *r, size_t offset) {
+    while (r->repairs_passed < r->input.repairs.count &&
+           r->input.repairs.at[r->repairs_passed] < offset)
+        r->repairs_passed++;
+    return offset - (size_t)REPAIR_BYTES * r->repairs_passed;
+}
+
 static void open_element(reader *r, const char *name, const char **attributes) {
     xml_element *element = NEW(r->memory, xml_element, 1), *parent = r->open;
     *element = (xml_element){.name = name,
@@ -65,11 +76,12 @@ static void open_element(reader *r, const char *name, const char **attributes) {
     r->depth++;
 }
 
-static const xml_element *close_element(reader *r) {
+static void close_element(reader *r) {
     const xml_element *closed = r->open;
     r->open = closed->parent;
     r->depth--;
-    return closed;
+    if (r->open == r->document.root)
+        r->request->on_child(closed, r->request->context);
 }
 
 static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
@@ -95,6 +107,8 @@ static void on_start(void *context, const xmlChar *name, const xmlChar *prefix, 
                      ? arena_printf(r->memory, "%s:%s", (const char *)prefix, (const char *)name)
                      : arena_string(r->memory, (const char *)name),
                  copy_attributes(r->memory, attribute_count, attributes));
+    const char *xml = r->input.xml.chars, *tag = memrchr(xml, '<', xmlByteConsumed(r->parser));
+    r->open->start = offset_in_file(r, (size_t)(tag - xml));
 }
 
 static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri) {
@@ -104,26 +118,49 @@ static void on_end(void *context, const xmlChar *name, const xmlChar *prefix, co
         r->skipped_depth--;
         return;
     }
-    const xml_element *closed = close_element(r);
-    if (r->open == r->document.root)
-        r->request->on_child(closed, r->request->context);
+    r->open->end = offset_in_file(r, (size_t)xmlByteConsumed(r->parser));
+    close_element(r);
 }
 
-/* The only instructions are the notes that xml_tidy leaves in place of text. */
-static void on_note(void *context, const xmlChar *kind, const xmlChar *entity) {
+static void on_text(void *context, const xmlChar *chars, int length) {
     reader *r = context;
-    if (!r->open || r->skipped_depth)
-        return;
-    if (strcmp((const char *)kind, "numbers") == 0) {
-        r->open->holds_numbers = true;
-    } else if (keeps_children(r)) {
-        open_element(r, arena_string(r->memory, (const char *)entity),
-                     NEW(r->memory, const char *, 1));
-        const xml_element *closed = close_element(r);
-        if (r->open == r->document.root)
-            PUSH(r->memory, r->entities, closed);
-    }
+    for (int i = 0; r->open && !r->skipped_depth && i < length; i++)
+        r->open->holds_numbers |= chars[i] >= '0' && chars[i] <= '9';
 }
+
+/* ---- Entities are reported, and never expanded ---- */
+
+static void on_doctype(void *context, const xmlChar *name, const xmlChar *public_id,
+                       const xmlChar *system_id) {
+    (void)name, (void)public_id, (void)system_id;
+    ((reader *)context)->has_doctype = true;
+}
+
+static void on_entity(void *context, const xmlChar *name, int type, const xmlChar *public_id,
+                      const xmlChar *system_id, xmlChar *content) {
+    (void)name, (void)type, (void)public_id, (void)system_id, (void)content;
+    reader *r = context;
+    if (!r->has_warned_of_entities)
+        send_warning(r->request->warnings,
+                     "%s:%d: the entities of the DOCTYPE are never expanded or loaded",
+                     r->request->source, xmlSAX2GetLineNumber(r->parser));
+    r->has_warned_of_entities = true;
+}
+
+/* libxml2 gets a harmless character in the entity's place. */
+static xmlEntity *on_reference(void *context, const xmlChar *name) {
+    reader *r = context;
+    if (!r->open)
+        return NULL;
+    if (r->has_doctype && !r->skipped_depth && keeps_children(r)) {
+        open_element(r, arena_printf(r->memory, "&%s;", (const char *)name),
+                     NEW(r->memory, const char *, 1));
+        close_element(r);
+    }
+    return xmlGetPredefinedEntity((const xmlChar *)"amp");
+}
+
+/* ---- The whole file ---- */
 
 #if LIBXML_VERSION >= 21200
 typedef const xmlError reported_error;
@@ -141,49 +178,87 @@ static void on_error(void *context, reported_error *error) {
     r->problem_line = error->line;
 }
 
+/* libxml2 keeps declared entities in a document, even without a tree. */
 static void free_parser(void *parser) {
+    xmlFreeDoc(((xmlParserCtxt *)parser)->myDoc);
     xmlFreeParserCtxt(parser);
 }
 
-xml_document xml_read(arena *memory, const char *bytes, size_t length, const xml_request *request) {
+static void start_libxml2(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, xmlInitParser);
+}
 
-    text tags = xml_tidy(memory, bytes, length, request->source, request->warnings);
-    const char *first = strchr(tags.chars, '<');
-    while (first && first[1] == '?')
-        first = strchr(first + 1, '<');
-    if (!first)
-        raise_error(CROCKET_BAD_INPUT, "%s: %s", request->source,
-                    length ? "not an XML file: it has no elements" : "the file is empty");
+/* What the file's XML declaration names, or null. */
+static const char *declared_encoding(arena *memory, const char *chars) {
+    const char *start = strstr(chars, "<?xml"), *end = start ? strstr(start, "?>") : NULL;
+    if (!end)
+        return NULL;
+    start_libxml2();
+    const char *alone = arena_printf(memory, "%.*s?><a/>", (int)(end - start), start);
+    xmlDoc *document =
+        xmlReadDoc((const xmlChar *)alone, NULL, NULL, XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+    const char *name = document && document->encoding
+                           ? arena_string(memory, (const char *)document->encoding)
+                           : NULL;
+    xmlFreeDoc(document);
+    return name;
+}
 
-    reader r = {.memory = memory, .request = request};
+/* Like urdfdom, it takes UTF-8 as that whatever is declared: editors convert a file and leave its
+ * declaration. */
+text xml_decode(arena *memory, const char *bytes, size_t length, const char *source) {
+    text file = decode_to_utf8(memory, bytes, length, NULL, source);
+    const char *encoding = is_utf8(file.chars) ? NULL : declared_encoding(memory, file.chars);
+    return encoding && strncasecmp(encoding, "UTF", 3) != 0
+               ? decode_to_utf8(memory, file.chars, file.length, encoding, source)
+               : file;
+}
+
+static void start_parser(reader *r) {
+    start_libxml2();
     xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC,
                              .startElementNs = on_start,
                              .endElementNs = on_end,
-                             .processingInstruction = on_note,
+                             .characters = on_text,
+                             .internalSubset = on_doctype,
+                             .entityDecl = on_entity,
+                             .getEntity = on_reference,
                              .serror = on_error};
-    r.parser = xmlCreatePushParserCtxt(&handler, &r, NULL, 0, NULL);
-    if (!r.parser)
+    r->parser = xmlCreatePushParserCtxt(&handler, r, NULL, 0, NULL);
+    if (!r->parser)
         raise_error(CROCKET_OUT_OF_MEMORY, "out of memory");
-    arena_defer(memory, free_parser, r.parser);
-    /* NOENT decodes "&amp;" in attributes. No other entity exists, so HUGE is safe. */
-    xmlCtxtUseOptions(r.parser, XML_PARSE_NOENT | XML_PARSE_NONET | XML_PARSE_HUGE);
+    arena_defer(r->memory, free_parser, r->parser);
+    /* NOENT decodes "&amp;" in attributes. No other entity is expanded, so HUGE is safe. */
+    xmlCtxtUseOptions(r->parser, XML_PARSE_NOENT | XML_PARSE_NONET | XML_PARSE_HUGE);
+    xmlDictSetLimit(r->parser->dict, MAX_NAME_BYTES);
+}
 
+xml_document xml_read(arena *memory, const char *bytes, size_t length, const xml_request *request) {
+    const char *source = request->source;
+    arena *scratch = arena_child(memory);
+    reader r = {memory, request,
+                .input =
+                    repair_xml(scratch, xml_decode(scratch, bytes, length, source).chars, source)};
+    text xml = r.input.xml;
+    if (!strchr(xml.chars, '<'))
+        raise_error(CROCKET_BAD_INPUT, "%s: %s", source,
+                    length ? "not an XML file: it has no elements" : "the file is empty");
+
+    start_parser(&r);
     enum { CHUNK = 1 << 20 };
-    for (size_t done = 0; done < tags.length && !r.problem; done += CHUNK) {
-        size_t left = tags.length - done;
-        xmlParseChunk(r.parser, tags.chars + done, left < CHUNK ? (int)left : CHUNK, 0);
+    for (size_t done = 0; done < xml.length && !r.problem; done += CHUNK) {
+        size_t left = xml.length - done;
+        xmlParseChunk(r.parser, xml.chars + done, left < CHUNK ? (int)left : CHUNK, 0);
     }
     if (!r.problem && r.open)
-        raise_error(CROCKET_BAD_INPUT, "%s:%d: the file ends before this <%s> does",
-                    request->source, r.open->line, r.open->name);
+        raise_error(CROCKET_BAD_INPUT, "%s:%d: the file ends before this <%s> does", source,
+                    r.open->line, r.open->name);
     xmlParseChunk(r.parser, NULL, 0, 1);
     if (r.problem || !r.document.root)
-        raise_error(CROCKET_BAD_INPUT, "%s:%d: malformed XML: %s", request->source, r.problem_line,
+        raise_error(CROCKET_BAD_INPUT, "%s:%d: malformed XML: %s", source, r.problem_line,
                     r.problem ? r.problem : "no root element");
-    for (uint32_t i = 0; i < r.entities.count; i++)
-        request->on_child(r.entities.at[i], request->context);
+    arena_destroy(scratch);
     return r.document;
 }
 

@@ -6,6 +6,7 @@
 typedef struct xml_element {
     const char *name;
     int line;
+    size_t start, end;       /* its offsets in the text that xml_decode gives */
     bool holds_numbers;      /* as text between its tags */
     const char **attributes; /* name, value, name, value, ..., null */
     struct xml_element *parent, *first_child, *last_child, *next;
@@ -28,6 +29,10 @@ typedef struct {
     int first_xacro_line;    /* 0 if no xacro element is left */
 } xml_document;
 
+/* The file in UTF-8, from UTF-16 or from the encoding that it declares. */
+text xml_decode(arena *memory, const char *bytes, size_t length, const char *source);
+
+/* No entity is expanded, and no DTD is loaded. */
 xml_document xml_read(arena *memory, const char *bytes, size_t length, const xml_request *request);
 
 /* Null if there is none. */

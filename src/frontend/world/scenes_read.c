@@ -66,51 +66,37 @@ static void refuse_foreign_fields(source from, int type) {
 
 /* ---- Notes ---- */
 
-/* cJSON would round a long integer, such as a time in nanoseconds, so notes are cut from the text.
- * That is valid JSON, and has its keys in the order of the tree's. */
+/* cJSON's tree would round a long integer, such as a time in nanoseconds, so notes are cut from the
+ * text. The tree has its strings in the text's order, and cJSON says where each value ends. */
 typedef struct {
-    const char *next;
+    const char *next, *end;
     VECTOR(const char *) spellings; /* a note's `valueint` is its place here */
-} note_scanner;
+} note_cutter;
 
-static const char *after_string(const char *quote) {
-    const char *c = quote + 1;
-    while (*c != '"')
-        c += *c == '\\' ? 2 : 1;
-    return c + 1;
+static void pass_value(note_cutter *cutter, const char *start) {
+    cJSON *value =
+        cJSON_ParseWithLengthOpts(start, (size_t)(cutter->end - start), &cutter->next, false);
+    if (!value) /* it was read once already */
+        raise_error(CROCKET_OUT_OF_MEMORY, "out of memory");
+    cJSON_Delete(value);
 }
 
-static const char *after_key(const char *c) {
-    while (*c != ':')
-        c = *c == '"' ? after_string(c) : c + 1;
-    return c + 1;
-}
-
-/* Cuts out the value that follows a key, without the space around it. */
-static const char *cut_value(note_scanner *scanner) {
-    const char *start = scanner->next, *c;
-    while ((unsigned char)*start <= ' ')
-        start++;
-    int depth = 0;
-    for (c = start; depth || (*c != ',' && *c != '}' && (unsigned char)*c > ' ');) {
-        depth += (*c == '[' || *c == '{') - (*c == ']' || *c == '}');
-        c = *c == '"' ? after_string(c) : c + 1;
-    }
-    scanner->next = c;
-    return arena_substring(job_scratch(), start, (size_t)(c - start));
-}
-
-static void scan_notes(note_scanner *scanner, const cJSON *value) {
+static void cut_notes(note_cutter *cutter, const cJSON *value) {
+    if (cJSON_IsString(value))
+        pass_value(cutter, strchr(cutter->next, '"'));
     cJSON *item;
     cJSON_ArrayForEach (item, value) {
         if (item->string)
-            scanner->next = after_key(scanner->next);
+            pass_value(cutter, strchr(cutter->next, '"'));
         if (place_of_name(note_keys, NOTE_COUNT, item->string) < 0) {
-            scan_notes(scanner, item);
+            cut_notes(cutter, item);
             continue;
         }
-        const char *spelling = cut_value(scanner);
-        item->valueint = (int)PUSH(job_scratch(), scanner->spellings, spelling);
+        const char *start = cutter->next + strspn(cutter->next, ": \t\r\n");
+        pass_value(cutter, start);
+        const char *spelling =
+            arena_substring(job_scratch(), start, (size_t)(cutter->next - start));
+        item->valueint = (int)PUSH(job_scratch(), cutter->spellings, spelling);
     }
 }
 
@@ -254,10 +240,10 @@ static crocket_scenes *read_scenes(const char *bytes, size_t length, const char 
         PUSH(scratch, capacities, count > capacity ? count : capacity);
     }
 
-    note_scanner scanner = {.next = chars.chars};
-    PUSH(scratch, scanner.spellings, ""); /* for the `valueint` 0 of all that is no note */
-    scan_notes(&scanner, file.object);
-    reader r = {scenes_new(job_result_arena(), each.count, capacities.at, 0), scanner.spellings.at};
+    note_cutter cutter = {chars.chars, .end = chars.chars + chars.length};
+    PUSH(scratch, cutter.spellings, ""); /* for the `valueint` 0 of all that is no note */
+    cut_notes(&cutter, file.object);
+    reader r = {scenes_new(job_result_arena(), each.count, capacities.at, 0), cutter.spellings.at};
     if (has_many)
         read_notes(r, CROCKET_WHOLE, CROCKET_WHOLE, file);
     for (uint32_t s = 0; s < each.count; s++) {

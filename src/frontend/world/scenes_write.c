@@ -92,7 +92,7 @@ static void refuse_unreadable(arena *memory, text json, const char *path) {
     if (json.length > MAX_JSON_BYTES)
         raise_error(CROCKET_BAD_INPUT, "%s: the scenes would pass the limit of %d MB", path,
                     MAX_JSON_BYTES >> 20);
-    if (strcmp(decode_to_utf8(memory, json.chars, json.length, NULL, path).chars, json.chars) != 0)
+    if (!is_utf8(json.chars))
         raise_error(CROCKET_BAD_INPUT, "%s: a name is not UTF-8, and so cannot be saved", path);
     parse_json(memory, json, path);
 }

@@ -28,7 +28,10 @@ static const edit same[] = {
     {"<?xml version='1.0' encoding='UTF-8'?>", "", NULL},
     {"UTF-8", "UTF-16", NULL},
     {"'1.1'", "'1.2'", NULL},
-    {"\xC3\xA9", "\xE9", NULL},
+    {"version='1.0' encoding='UTF-8'", "version='0.0' encoding='ISO-8859-1'", NULL},
+    {"UTF-8'?>\n<robot name='caf\xC3\xA9", "windows-1252'?>\n<robot name='caf\xE9", NULL},
+    {"</robot>", "<!-- 90\xB0 --><gazebo>90\xB0 &nbsp; \f</gazebo></robot> stray text", NULL},
+    {"<robot ", "stray text<!DOCTYPE robot [<!ATTLIST axis xyz CDATA '0 1 0'>]><robot ", NULL},
     {"\xC3\xA9", "&#233;", NULL},
     {"&amp;", "&", NULL},
     {"<robot ", "<!DOCTYPE robot SYSTEM 'absent.dtd'><robot xmlns='urn:robots' ", NULL},
@@ -94,6 +97,7 @@ static const edit refused[] = {
     {"<link name='tool'/>", "<link/>", "no name"},
     {"<limit", "<mimic joint='swing'/><limit", "mimic cycle"},
     {"revolute", "hinge", "unknown type \"hinge\""},
+    {"\xC3\xA9", "\xE9", "URDF:2: malformed XML: Input is not proper UTF-8"},
     {"</inertial>", "", "URDF:5: malformed XML"},
     {"</robot>\n", "", "URDF:2: the file ends"},
     {"</robot>\n", "<!-- open", "URDF:10: the file ends inside this comment"},
@@ -142,7 +146,7 @@ START_TEST(respellings_read_the_same) {
 END_TEST
 
 START_TEST(wide_encodings_read_the_same) {
-    static const char *const encodings[] = {"UTF-16", "UTF-16LE", "UTF-16BE", "UTF-32", "UTF-32BE"};
+    static const char *const encodings[] = {"UTF-16", "UTF-16LE", "UTF-16BE"};
     char wide[4 * sizeof plain], *in = (char *)plain, *out = wide;
     size_t left = strlen(plain), room = sizeof wide;
     iconv_t converter = iconv_open(encodings[_i], "UTF-8");
@@ -214,6 +218,10 @@ START_TEST(limits_are_enforced) {
     for (int i = 0; i < 70000; i++)
         text_printf(&names, i ? "<e%d/>" : "<robot>", i);
     expect_refusal(names.chars, names.length, "kinds of element");
+    text attributes = text_new(test_memory);
+    for (int i = 0; i <= 256; i++)
+        text_printf(&attributes, "%s a%d=''", i ? "" : "\n<robot", i);
+    expect_refusal(attributes.chars, attributes.length, "URDF:2: an element passes the limit");
     crocket_robot *robot;
     ck_assert_int_eq(crocket_robot_load("/dev/zero", NULL, &robot), CROCKET_BAD_INPUT);
     EXPECT_CONTAINS(crocket_last_error(), "64 MB");
@@ -275,7 +283,7 @@ END_TEST
 void add_urdf_tests(TCase *to) {
     tcase_add_test(to, collision_shapes_are_read_and_a_faulty_one_spoils_only_itself);
     tcase_add_loop_test(to, respellings_read_the_same, 0, COUNT_OF(same));
-    tcase_add_loop_test(to, wide_encodings_read_the_same, 0, 5);
+    tcase_add_loop_test(to, wide_encodings_read_the_same, 0, 3);
     tcase_add_test(to, every_change_of_meaning_changes_the_hash);
     tcase_add_loop_test(to, defects_warn, 0, COUNT_OF(warned));
     tcase_add_loop_test(to, faults_are_refused_by_name, 0, COUNT_OF(refused));
