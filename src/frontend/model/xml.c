@@ -7,6 +7,7 @@
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
 /* libxml2's table of names takes quadratic time once it is very large. */
@@ -184,39 +185,23 @@ static void free_parser(void *parser) {
     xmlFreeParserCtxt(parser);
 }
 
-static void start_libxml2(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, xmlInitParser);
-}
-
-/* What the file's XML declaration names, or null. */
-static const char *declared_encoding(arena *memory, const char *chars) {
-    const char *start = strstr(chars, "<?xml"), *end = start ? strstr(start, "?>") : NULL;
-    if (!end)
-        return NULL;
-    start_libxml2();
-    const char *alone = arena_printf(memory, "%.*s?><a/>", (int)(end - start), start);
-    xmlDoc *document =
-        xmlReadDoc((const xmlChar *)alone, NULL, NULL, XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
-    const char *name = document && document->encoding
-                           ? arena_string(memory, (const char *)document->encoding)
-                           : NULL;
-    xmlFreeDoc(document);
-    return name;
-}
-
 /* Like urdfdom, it takes UTF-8 as that whatever is declared: editors convert a file and leave its
  * declaration. */
 text xml_decode(arena *memory, const char *bytes, size_t length, const char *source) {
     text file = decode_to_utf8(memory, bytes, length, NULL, source);
-    const char *encoding = is_utf8(file.chars) ? NULL : declared_encoding(memory, file.chars);
-    return encoding && strncasecmp(encoding, "UTF", 3) != 0
-               ? decode_to_utf8(memory, file.chars, file.length, encoding, source)
-               : file;
+    const char *declaration = is_utf8(file.chars) ? NULL : strstr(file.chars, "<?xml");
+    const char *key = declaration ? strstr(declaration, "encoding") : NULL;
+    char name[40];
+    if (key && key < strchrnul(declaration, '>') &&
+        sscanf(key, "encoding = %*[\"']%39[-_.A-Za-z0-9]", name) == 1 &&
+        strncasecmp(name, "UTF", 3) != 0)
+        return decode_to_utf8(memory, file.chars, file.length, name, source);
+    return file;
 }
 
 static void start_parser(reader *r) {
-    start_libxml2();
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, xmlInitParser);
     xmlSAXHandler handler = {.initialized = XML_SAX2_MAGIC,
                              .startElementNs = on_start,
                              .endElementNs = on_end,

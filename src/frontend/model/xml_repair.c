@@ -6,13 +6,15 @@
 /* libxml2 takes quadratic time in an element's attributes. */
 enum { MAX_ATTRIBUTES = 256 };
 
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
+
 /* What never counts for a robot. */
 static const struct {
     const char *opening, *closing, *name;
 } ignored[] = {{"<!--", "-->", "comment"},
                {"<?", "?>", "declaration"},
                {"<![CDATA[", "]]>", "CDATA section"},
-               {"<!ATTLIST", ">", "DOCTYPE"}};
+               {"<!", ">", "declaration"}};
 
 static bool starts_with(const char *chars, const char *prefix) {
     return strncmp(chars, prefix, strlen(prefix)) == 0;
@@ -21,6 +23,11 @@ static bool starts_with(const char *chars, const char *prefix) {
 static void blank(char *start, const char *end) {
     for (; start < end; start++)
         *start = *start == '\n' ? '\n' : ' ';
+}
+
+static void add_blanks(repaired_xml *out, const char *chars, size_t length) {
+    text_append(&out->xml, chars, length);
+    blank(out->xml.chars + out->xml.length - length, out->xml.chars + out->xml.length);
 }
 
 static int last_line(text xml) {
@@ -61,15 +68,24 @@ static const char *copy_tag(repaired_xml *out, const char *c, const char *source
     return c;
 }
 
-/* Of text, only digits and references matter. */
+/* Of text, only digits and references to entities matter. */
 static const char *copy_character(repaired_xml *out, const char *c) {
-    size_t name = *c == '&' ? strcspn(c + 1, ";&<> \t\r\n") : 0;
-    bool is_kept = *c == '&' ? name && c[1 + name] == ';' : *c == '\n' || (*c > ' ' && *c <= '~');
-    text_append(&out->xml, is_kept ? c : " ", 1);
-    return c + 1;
+    size_t length = 1;
+    bool is_kept = *c == '\n' || (*c > ' ' && *c <= '~' && !starts_with(c, "]]>"));
+    if (*c == '&') {
+        length += strspn(c + 1, LETTERS "#-.0123456789");
+        is_kept = c[length] == ';' && strchr(LETTERS, c[1]) && !memchr(c, '#', length);
+    }
+    if (is_kept)
+        text_append(&out->xml, c, length);
+    else
+        add_blanks(out, c, length);
+    return c + length;
 }
 
 static const char *copy_markup(repaired_xml *out, const char *c, const char *source) {
+    if (starts_with(c, "<!DOCTYPE") || starts_with(c, "<!ENTITY"))
+        return copy_character(out, c);
     for (size_t i = 0; i < COUNT_OF(ignored); i++) {
         if (!starts_with(c, ignored[i].opening))
             continue;
@@ -79,22 +95,21 @@ static const char *copy_markup(repaired_xml *out, const char *c, const char *sou
         if (!*end)
             raise_error(CROCKET_BAD_INPUT, "%s:%d: the file ends inside this %s", source,
                         last_line(out->xml), ignored[i].name);
-        size_t start = out->xml.length;
         end += strlen(ignored[i].closing);
-        text_append(&out->xml, c, (size_t)(end - c));
-        blank(out->xml.chars + start, out->xml.chars + out->xml.length);
+        add_blanks(out, c, (size_t)(end - c));
         return end;
     }
-    return c[1] == '!' ? copy_character(out, c) : copy_tag(out, c, source);
+    return copy_tag(out, c, source);
 }
 
 repaired_xml repair_xml(arena *memory, const char *chars, const char *source) {
     repaired_xml out = {.xml = text_new(memory)};
     while (*chars)
         chars = *chars == '<' ? copy_markup(&out, chars, source) : copy_character(&out, chars);
-    char *xml = out.xml.chars, *last = strrchr(xml, '>');
+    /* Stray text before the first tag, and after the last end tag. */
+    char *xml = out.xml.chars, *last = strrchr(xml, '<');
     blank(xml, strchrnul(xml, '<'));
-    if (last && !strchr(last, '<'))
-        blank(last + 1, xml + out.xml.length);
+    if (last && last[1] == '/')
+        blank(strchrnul(last, '>') + 1, xml + out.xml.length);
     return out;
 }

@@ -24,13 +24,13 @@ typedef struct {
 
 static const edit same[] = {
     {"<?xml", "\xEF\xBB\xBF<?xml", NULL},
-    {"<?xml", "\r\n\r\n<!-- saved -- by ---- hand --->\r\n<?xml", NULL},
+    {"<?xml", "\r\n\r\n<!-- saved at 20\xB0 -- by ---- hand --->\r\n<?xml", NULL},
     {"<?xml version='1.0' encoding='UTF-8'?>", "", NULL},
     {"UTF-8", "UTF-16", NULL},
     {"'1.1'", "'1.2'", NULL},
     {"version='1.0' encoding='UTF-8'", "version='0.0' encoding='ISO-8859-1'", NULL},
     {"UTF-8'?>\n<robot name='caf\xC3\xA9", "windows-1252'?>\n<robot name='caf\xE9", NULL},
-    {"</robot>", "<!-- 90\xB0 --><gazebo>90\xB0 &nbsp; \f</gazebo></robot> stray text", NULL},
+    {"</robot>", "<!- 90\xB0 -><gazebo>90\xB0 &nbsp; ?a&b=2; ]]>\f</gazebo></robot> -->", NULL},
     {"<robot ", "stray text<!DOCTYPE robot [<!ATTLIST axis xyz CDATA '0 1 0'>]><robot ", NULL},
     {"\xC3\xA9", "&#233;", NULL},
     {"&amp;", "&", NULL},
