@@ -31,8 +31,22 @@ typedef struct {
     void (*run)(const arguments *given);
 } command;
 
-/* Gives the exit status: 0 done, 1 bad input or a failed run, 2 bad usage. */
+/* ---- command.c ---- */
+
+/* The first of the `count` words is the command's own name, as in argv. Gives the exit status: 0
+ * done, 1 bad input or a failed run, 2 bad usage. */
 int run_command(const command *which, int count, char **words);
+
+void print_warning(const char *message, void *context);
+
+/* Adds those of the command line's settings that `own` lacks, unless they are for other algorithms.
+ */
+setting_list inherit_settings(const arguments *given, const char *algorithm, setting_list own);
+
+/* ---- options.c ---- */
+
+/* Fills `given`, once in a process. False if the words asked for help or the version instead. */
+bool parse_arguments(const command *which, arguments *given, int count, char **words);
 
 /* Null if absent, and "" for a switch. */
 const char *option_value(const arguments *given, const char *name);
@@ -43,7 +57,7 @@ int option_choice(const arguments *given, const char *name, const char *const *c
 size_t option_count(const arguments *given, const char *name, size_t least, size_t most,
                     size_t otherwise);
 
-void print_warning(const char *message, void *context);
+/* ---- handles.c ---- */
 
 /* The files that load_robot reads. The list ends with null. */
 const char *const *robot_files(const arguments *given);
@@ -52,10 +66,6 @@ const char *const *robot_files(const arguments *given);
 crocket_robot *load_robot(const arguments *given);
 crocket_kernel *create_kernel(const arguments *given, const crocket_robot *robot,
                               const char *algorithm, setting_list settings);
-
-/* Adds those of the command line's settings that `own` lacks, unless they are for other algorithms.
- */
-setting_list inherit_settings(const arguments *given, const char *algorithm, setting_list own);
 
 /* Frees text from the library when the arguments end. */
 const char *adopt_text(const arguments *given, char *chars);

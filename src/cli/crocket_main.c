@@ -23,10 +23,10 @@ int main(int argc, char **argv) {
     const char *verb = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(verb, verb_of(commands[i])) == 0)
-            return run_command(commands[i], argc - 2, argv + 2);
+            return run_command(commands[i], argc - 1, argv + 1);
     for (size_t i = 0; i < COUNT_OF(commands) && argc == 3 && strcmp(verb, "help") == 0; i++)
         if (strcmp(argv[2], verb_of(commands[i])) == 0)
-            return run_command(commands[i], 1, (char *[]){"--help", NULL});
+            return run_command(commands[i], 2, (char *[]){argv[2], "--help", NULL});
     if (strcmp(verb, "--version") == 0) {
         printf("crocket %s\n", crocket_version());
         return 0;

@@ -240,5 +240,5 @@ static const command gen_command = {
 };
 
 int main(int argc, char **argv) {
-    return run_command(&gen_command, argc - 1, argv + 1);
+    return run_command(&gen_command, argc, argv);
 }

@@ -20,7 +20,7 @@ static void load_plugin(arena *memory, const char *path) {
 
 void load_plugins(arena *memory, int count, char **words) {
     static const char joined[] = "--plugin=";
-    for (int i = 0; i < count && strcmp(words[i], "--") != 0; i++)
+    for (int i = 1; i < count && strcmp(words[i], "--") != 0; i++)
         if (strncmp(words[i], joined, strlen(joined)) == 0)
             load_plugin(memory, words[i] + strlen(joined));
         else if (strcmp(words[i], "--plugin") == 0 && i + 1 < count &&
