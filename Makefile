@@ -76,7 +76,7 @@ $(BUILD)/libcrocket.so: $(BUILD)/$(SONAME)
 	ln -sf $(SONAME) $@
 
 $(BUILD)/crocket-compile: $(call objects,$(addprefix src/,backend/driver/compile_main.c backend/driver/nvrtc.c \
-		backend/driver/nvrtc_api.c backend/driver/cuda_api.c runtime/library.c) \
+		backend/driver/nvrtc_api.c backend/driver/cuda_api.c) \
 		$(filter-out %/json.c %/encoding.c,$(wildcard src/util/*.c)))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lm -ldl -pthread -o $@
 
