@@ -38,11 +38,33 @@ ir_value ir_write(ir_graph *graph, ir_value version, ir_value row, ir_value colu
                                       .array = ir_get(graph, version)->array});
 }
 
+ir_value ir_new_row(ir_graph *graph, crocket_type type, const ir_value *values, size_t count) {
+    ir_array shape = {type, 1, .columns = count ? (uint32_t)count : 1};
+    for (uint32_t i = 0; i < count; i++)
+        shape.is_written_first |= !ir_equals(graph, values[i], 0);
+    ir_value version = ir_new_array(graph, shape), row = ir_constant(graph, CROCKET_U32, 0);
+    for (uint32_t i = 0; i < count && shape.is_written_first; i++)
+        version = ir_write(graph, version, row, ir_constant(graph, CROCKET_U32, i), values[i]);
+    return version;
+}
+
+void ir_read_row(ir_graph *graph, ir_value version, ir_value *values, size_t count) {
+    ir_value row = ir_constant(graph, CROCKET_U32, 0);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = ir_read(graph, version, row, ir_constant(graph, CROCKET_U32, i));
+}
+
 /* ---- Calls ---- */
 
 uint32_t ir_add_function(ir_graph *graph, ir_function function) {
     for (uint32_t f = 0; f < graph->functions.count; f++)
         if (graph->functions.at[f].body == function.body)
+            return f;
+    function.hash = ir_hash(hash_string(0, function.name), function.body);
+    for (uint32_t p = 0; p < function.body->graph->ports.count; p++)
+        function.hash = hash_string(function.hash, function.body->graph->ports.at[p].name);
+    for (uint32_t f = 0; f < graph->functions.count; f++)
+        if (graph->functions.at[f].hash == function.hash)
             return f;
     return PUSH(graph->memory, graph->functions, function);
 }
@@ -85,6 +107,12 @@ ir_binding ir_binding_of(const ir_graph *graph, const ir_node *call, uint32_t po
 
 /* ---- Accesses ---- */
 
+ir_access ir_access_of_binding(const ir_graph *graph, const crocket_port_info *port,
+                               ir_binding binding) {
+    return (ir_access){binding.source, .is_write = port->kind == CROCKET_OUTPUT, .row = binding.row,
+                       .rows = (uint32_t)port->width / ir_array_of(graph, binding.source)->columns};
+}
+
 static bool next_access_of_call(const ir_graph *graph, const ir_node *call, uint32_t *position,
                                 ir_access *access) {
     const ir_graph *callee = ir_callee(graph, call);
@@ -93,9 +121,7 @@ static bool next_access_of_call(const ir_graph *graph, const ir_node *call, uint
         ir_binding binding = ir_binding_of(graph, call, (*position)++);
         if (!binding.row)
             continue;
-        *access = (ir_access){
-            binding.source, .is_write = port->kind == CROCKET_OUTPUT, .row = binding.row,
-            .rows = (uint32_t)port->width / ir_array_of(graph, binding.source)->columns};
+        *access = ir_access_of_binding(graph, port, binding);
         return true;
     }
     return false;

@@ -1,9 +1,5 @@
 #include "ir/dependence.h"
 
-#include "util/compare.h"
-
-#include <stdlib.h>
-
 uint32_t ir_lifted(const ir_graph *graph, uint32_t node, uint32_t region) {
     while (graph->nodes.at[node].region != region)
         node = ir_number(graph->regions.at[graph->nodes.at[node].region].end);
@@ -21,25 +17,11 @@ static const uint32_t *find_consumers(arena *memory, const ir_outline *outline) 
         if (node->op == IR_CARRY && node->array)
             consumers[ir_number(node->args[0])] = ir_number(graph->regions.at[node->region].end);
         ir_access access;
-        FOR_EACH_ACCESS(access, graph, node)
-        if (access.is_write && access.version)
-            consumers[ir_number(access.version)] = n;
+        FOR_EACH_ACCESS (access, graph, node)
+            if (access.is_write && access.version)
+                consumers[ir_number(access.version)] = n;
     }
     return consumers;
-}
-
-/* Regions and calls are made by statements of their own, so their numbers give a fixed order. */
-static int compare_readers(const void *left, const void *right, void *graph) {
-    uint32_t keys[2][3];
-    for (int i = 0; i < 2; i++) {
-        uint32_t n = *(const uint32_t *)(i ? right : left);
-        const ir_node *node = &((const ir_graph *)graph)->nodes.at[n];
-        bool is_read = node->op == IR_READ;
-        keys[i][0] = is_read ? node->height : UINT32_MAX;
-        keys[i][1] = is_read ? node->fingerprint : 0;
-        keys[i][2] = n;
-    }
-    return compare_in_turn(keys[0], keys[1], COUNT_OF(keys[0]));
 }
 
 static const ir_node_list *find_readers(arena *memory, const ir_outline *outline) {
@@ -48,7 +30,7 @@ static const ir_node_list *find_readers(arena *memory, const ir_outline *outline
     ir_node_list *readers = NEW(memory, ir_node_list, graph->nodes.count);
     for (uint32_t n = 1; n < graph->nodes.count; n++) {
         ir_access access;
-        FOR_EACH_ACCESS(access, graph, &graph->nodes.at[n]) {
+        FOR_EACH_ACCESS (access, graph, &graph->nodes.at[n]) {
             uint32_t consumer = consumers[ir_number(access.version)];
             if (!outline->live[n] || access.is_write || !consumer)
                 continue;
@@ -58,9 +40,6 @@ static const ir_node_list *find_readers(arena *memory, const ir_outline *outline
                 PUSH(memory, *list, reader);
         }
     }
-    for (ir_node_list *list = readers; list < readers + graph->nodes.count; list++)
-        if (list->count)
-            qsort_r(list->at, list->count, sizeof *list->at, compare_readers, (void *)graph);
     return readers;
 }
 

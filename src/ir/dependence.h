@@ -18,8 +18,7 @@ typedef VECTOR(uint32_t) ir_node_list;
 
 /* Each array is by node. */
 typedef struct {
-    /* For one that consumes versions, those that read them. Their order follows from their
-     * expressions, and not from the order in which C evaluated arguments. */
+    /* For one that consumes versions, those that read them. */
     const ir_node_list *readers;
     /* Whether it is, or holds, an effect whose order matters: a probe, or a store that may hit the
      * same element as another. */

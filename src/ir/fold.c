@@ -198,6 +198,14 @@ uint32_t ir_clamped_index(const ir_graph *graph, ir_value constant, uint32_t cou
     return index < count ? index : count - 1;
 }
 
+static ir_value intern_pick(ir_graph *graph, const ir_value *values, uint32_t count,
+                            ir_value index) {
+    ir_node node = {.op = IR_PICK, .type = ir_get(graph, values[0])->type, .args = {index}};
+    node.domain = ir_get(graph, index)->domain;
+    node.detail = ir_intern_list(graph, values, count);
+    return ir_intern(graph, node);
+}
+
 ir_value ir_pick(ir_graph *graph, const ir_value *values, uint32_t count, ir_value index) {
     if (ir_is_constant(graph, index))
         return values[ir_clamped_index(graph, index, count)];
@@ -216,10 +224,7 @@ ir_value ir_pick(ir_graph *graph, const ir_value *values, uint32_t count, ir_val
             items[k] = values[ir_clamped_index(graph, at_item(graph, index, k), count)];
         return ir_pick(graph, items, item_count, ir_item(graph, domain));
     }
-    ir_node node = {.op = IR_PICK, .type = ir_get(graph, values[0])->type, .args = {index}};
-    node.domain = (uint16_t)domain;
-    node.detail = ir_intern_list(graph, values, count);
-    return ir_intern(graph, node);
+    return intern_pick(graph, values, count, index);
 }
 
 ir_value ir_take(ir_graph *graph, ir_value field, ir_value index) {
@@ -235,4 +240,23 @@ ir_value ir_take(ir_graph *graph, ir_value field, ir_value index) {
     ir_value taken =
         items ? ir_pick(graph, items->at, items->count, index) : ir_intern(graph, node);
     return ir_negate_if(graph, taken, ir_is_negated(field));
+}
+
+ir_value ir_element(ir_graph *graph, crocket_type type, const ir_value *values, size_t count,
+                    ir_value index) {
+    ir_value zero = ir_constant(graph, type, 0),
+             end = ir_constant(graph, CROCKET_U32, (double)count);
+    if (!count)
+        return zero;
+    ir_value is_in_range = ir_apply(graph, IR_LESS, index, end, IR_NONE);
+    return ir_apply(graph, IR_CHOOSE, ir_pick(graph, values, (uint32_t)count, index), zero,
+                    is_in_range);
+}
+
+ir_value ir_broadcast(ir_graph *graph, ir_value value, uint32_t domain) {
+    uint32_t count = graph->domains.at[domain].count;
+    ir_value *items = NEW(graph->memory, ir_value, count);
+    for (uint32_t k = 0; k < count; k++)
+        items[k] = value;
+    return intern_pick(graph, items, count, ir_item(graph, domain));
 }

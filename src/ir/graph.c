@@ -26,6 +26,7 @@ ir_graph *ir_graph_like(arena *memory, const ir_graph *other) {
     const ir_domain *joints = &other->domains.at[IR_JOINT_DOMAIN];
     ir_graph *graph = ir_graph_new(memory, joints->count, joints->parents, other->joint_names);
     graph->warnings = other->warnings;
+    graph->is_unrolled = other->is_unrolled;
     graph->is_copy = true;
     return graph;
 }
@@ -113,21 +114,31 @@ static uint32_t innermost_region(const ir_graph *graph, const ir_node *node) {
     return innermost;
 }
 
-/* The numbers of nodes, lists, domains and regions tell when they were made, so none counts. */
-static void describe_expression(const ir_graph *graph, ir_node *node) {
-    bool names_a_port = ir_op_is(node->op, IR_NAMES_PORT) && !ir_op_is(node->op, IR_EFFECT);
+/* What sets a node apart besides its operands. The numbers of nodes, lists, domains, regions,
+ * arrays and functions tell when they were made, so none counts. Nor does the place of an array's
+ * carry. */
+static uint64_t hash_without_operands(const ir_graph *graph, const ir_node *node) {
     const ir_region *region = &graph->regions.at[node->region];
+    bool names_a_port = node->op == IR_RETURN || ir_op_is(node->op, IR_NAMES_PORT),
+         has_a_place = node->op == IR_CARRY && !node->array;
     uint32_t head[] = {node->op,
                        node->type,
                        node->domain ? ir_item_count(graph, node) : 0,
                        names_a_port ? node->detail : 0,
                        region->depth,
-                       node->op == IR_CARRY ? region->carries.count << 3 | region->kind : 0};
-    unsigned arity = ir_ops[node->op].arity;
+                       has_a_place ? region->carries.count << 3 | region->kind : 0};
     uint64_t hash = hash_words(0, head, COUNT_OF(head));
-    if (node->op == IR_ARRAY || node->op == IR_RETURN) /* each is made by a statement of its own */
-        hash = hash_word(hash, node->array);
-    hash = hash_words(hash, node->args + arity, arity < 3 ? 3 - arity : 0);
+    if (node->op == IR_CALL)
+        return hash_word(hash, graph->functions.at[node->function].hash);
+    if (node->op == IR_ARRAY)
+        return hash_word(hash_word(hash, graph->arrays.at[node->array].rows),
+                         graph->arrays.at[node->array].columns);
+    unsigned arity = ir_ops[node->op].arity; /* after the operands: a constant, or a column */
+    return hash_words(hash, node->args + arity, arity < 3 ? 3 - arity : 0);
+}
+
+static void describe_expression(const ir_graph *graph, ir_node *node) {
+    uint64_t hash = hash_without_operands(graph, node);
     node->height = 0;
     for (uint32_t i = 0, count = ir_operand_count(graph, node); i < count; i++) {
         ir_value value = ir_operand(graph, node, i);

@@ -97,12 +97,15 @@ typedef struct {
 typedef struct {
     crocket_type type;
     uint32_t rows, columns;
+    bool is_local;         /* it must not be placed in scratch */
+    bool is_written_first; /* no element is read before it is written, so it need not be zeroed */
 } ir_array;
 
 /* A graph of its own, with ports, that another calls. */
 typedef struct {
     const char *name;
     const struct ir_outline *body;
+    uint64_t hash; /* of both, and of its ports' names; ir_add_function sets it */
 } ir_function;
 
 /* What a call gives one port of its function. The call's list holds these pairs, port by port. */
@@ -131,6 +134,7 @@ typedef struct {
     VECTOR(crocket_port_info) ports;
     VECTOR(const char *) warnings; /* from tracing */
     bool has_parts;                /* whether the trace called algorithms */
+    bool is_unrolled;              /* by ir_unroll, or copied from such a graph */
     bool is_copy;                  /* made from another graph, and not by a trace function */
     const char *const *joint_names;
     hash_index node_index, list_index, spatial_index;
@@ -224,6 +228,13 @@ ir_value ir_cast(ir_graph *graph, ir_value a, crocket_type type);
 ir_value ir_item(ir_graph *graph, uint32_t domain);
 ir_value ir_pick(ir_graph *graph, const ir_value *values, uint32_t count, ir_value index);
 ir_value ir_take(ir_graph *graph, ir_value field, ir_value index);
+
+/* As a load from a port that holds these values of `type`: 0 out of range. */
+ir_value ir_element(ir_graph *graph, crocket_type type, const ir_value *values, size_t count,
+                    ir_value index);
+
+/* A field with the plain `value` at every item. Unlike a pick of equal values, it stays a field. */
+ir_value ir_broadcast(ir_graph *graph, ir_value value, uint32_t domain);
 uint32_t ir_clamped_index(const ir_graph *graph, ir_value constant, uint32_t count);
 
 /* ---- region.c: loops, scans and ports ---- */
@@ -231,7 +242,7 @@ uint32_t ir_clamped_index(const ir_graph *graph, ir_value constant, uint32_t cou
 /* The region from which a value is seen: once a scan ends, its values belong to its parent. */
 uint32_t ir_region_of(const ir_graph *graph, ir_value value);
 
-/* Whether new nodes can use a value: its region is still open. */
+/* Whether new nodes can use a value: the open region is its region, or lies in that. */
 bool ir_is_visible(const ir_graph *graph, ir_value value);
 
 /* Whether `inner` is `outer`, or lies in it. */
@@ -240,6 +251,9 @@ bool ir_is_within(const ir_graph *graph, uint32_t inner, uint32_t outer);
 ir_value ir_open_loop(ir_graph *graph, ir_region_kind kind, ir_value count); /* gives the index */
 void ir_open_scan(ir_graph *graph, ir_region_kind kind, uint32_t domain);
 ir_value ir_add_carry(ir_graph *graph, ir_value first);
+
+/* For an IR_LOOP. Its first and next values may each be a field over `domain`, or plain. */
+ir_value ir_add_field_carry(ir_graph *graph, ir_value first, uint32_t domain);
 void ir_set_next(ir_graph *graph, ir_value carry, ir_value next);
 void ir_close_region(ir_graph *graph, ir_value condition);
 ir_value ir_result(ir_graph *graph, ir_value carry);
@@ -282,11 +296,16 @@ ir_value ir_new_array(ir_graph *graph, ir_array shape);
 ir_value ir_write(ir_graph *graph, ir_value version, ir_value row, ir_value column, ir_value value);
 ir_value ir_read(ir_graph *graph, ir_value version, ir_value row, ir_value column);
 
+/* An array of one row that holds these values, and the values that such an array holds. */
+ir_value ir_new_row(ir_graph *graph, crocket_type type, const ir_value *values, size_t count);
+void ir_read_row(ir_graph *graph, ir_value version, ir_value *values, size_t count);
+
 static inline const ir_array *ir_array_of(const ir_graph *graph, ir_value version) {
     return &graph->arrays.at[ir_get(graph, version)->array];
 }
 
-/* Gives its number, which is that of an earlier one with the same body, if there is one. */
+/* Gives its number, which is that of an earlier one with an equal name and body, if there is one.
+ */
 uint32_t ir_add_function(ir_graph *graph, ir_function function);
 ir_value ir_port(ir_graph *graph, uint32_t port);
 
@@ -310,6 +329,10 @@ typedef struct {
  * array. Start with *position = 0; false means that there are no more. */
 bool ir_next_access(const ir_graph *graph, const ir_node *node, uint32_t *position,
                     ir_access *access);
+
+/* That of one port of a call, which is bound to an array. */
+ir_access ir_access_of_binding(const ir_graph *graph, const crocket_port_info *port,
+                               ir_binding binding);
 
 #define FOR_EACH_ACCESS(access, graph, node)                                                       \
     for (uint32_t access##_position = 0;                                                           \

@@ -1,5 +1,5 @@
-/* Dead-code elimination: the part of a finished graph that its stores need. Everything that reads a
- * graph goes through its outline, and so never sees the rest. */
+/* Dead-code elimination: the part of a finished graph that its effects need. Everything that reads
+ * a graph goes through its outline, and so never sees the rest. */
 #pragma once
 
 #include "ir/graph.h"
@@ -14,12 +14,18 @@ typedef struct ir_outline {
 
 const ir_outline *ir_outline_of(arena *memory, const ir_graph *graph);
 
-/* A copy of a finished graph with these of its ports, in this order. Only outputs may be left out,
- * and whatever they alone need is dead. */
-const ir_outline *ir_select_ports(arena *memory, const ir_graph *graph, const uint32_t *ports,
-                                  uint32_t count);
+/* The same, as if the graph had only the effects that pass the filter. It is for a pass to copy. */
+typedef bool ir_effect_filter(const ir_node *effect, const void *context);
+const ir_outline *ir_outline_for(arena *memory, const ir_graph *graph, ir_effect_filter *is_kept,
+                                 const void *context);
 
-/* Equal for two graphs that were recorded alike. */
+/* Sets `members` and `first` from a list of the live nodes. `places` gives each node's region, or
+ * is null for its own. */
+void ir_list_members(arena *memory, ir_outline *outline, const uint32_t *order, uint32_t count,
+                     const uint32_t *places);
+
+/* Of all that decides what a graph computes and how it is scheduled, its functions included. It
+ * reads node numbers, so compare canonical graphs. */
 uint64_t ir_hash(uint64_t hash, const ir_outline *outline);
 
 /* `member` points at each node number in turn. */

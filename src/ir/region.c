@@ -7,7 +7,7 @@ uint32_t ir_region_of(const ir_graph *graph, ir_value value) {
 }
 
 bool ir_is_visible(const ir_graph *graph, ir_value value) {
-    return !graph->regions.at[ir_region_of(graph, value)].end;
+    return ir_is_within(graph, graph->open_region, ir_region_of(graph, value));
 }
 
 bool ir_is_within(const ir_graph *graph, uint32_t inner, uint32_t outer) {
@@ -34,10 +34,14 @@ void ir_open_scan(ir_graph *graph, ir_region_kind kind, uint32_t domain) {
 }
 
 ir_value ir_add_carry(ir_graph *graph, ir_value first) {
+    return ir_add_field_carry(graph, first, graph->regions.at[graph->open_region].domain);
+}
+
+ir_value ir_add_field_carry(ir_graph *graph, ir_value first, uint32_t domain) {
     ir_region *region = &graph->regions.at[graph->open_region];
     ir_value carry = ir_append(graph, (ir_node){.op = IR_CARRY,
                                                 .type = ir_get(graph, first)->type,
-                                                .domain = (uint16_t)region->domain,
+                                                .domain = (uint16_t)domain,
                                                 .args = {first},
                                                 .array = ir_get(graph, first)->array,
                                                 .region = graph->open_region});
@@ -63,6 +67,7 @@ ir_value ir_result(ir_graph *graph, ir_value carry) {
     const ir_region *loop = &graph->regions.at[ir_get(graph, carry)->region];
     return ir_append(graph, (ir_node){.op = IR_RESULT,
                                       .type = ir_get(graph, carry)->type,
+                                      .domain = ir_get(graph, carry)->domain,
                                       .args = {loop->end, carry},
                                       .array = ir_get(graph, carry)->array,
                                       .region = loop->parent});

@@ -2,6 +2,7 @@
 #include "runtime/pipeline.h"
 
 #include "ir/passes/canonical.h"
+#include "ir/passes/select.h"
 #include "ir/passes/unroll.h"
 #include "runtime/chosen_ports.h"
 #include "sched/thread_order.h"

@@ -2,6 +2,8 @@
  * own. */
 #include "backend/cpu/bytecode_cache.h"
 
+#include "ir/passes/select.h"
+
 #include <stdatomic.h>
 
 _Static_assert(CROCKET_MAX_PORTS <= 64, "a set of ports is one word");

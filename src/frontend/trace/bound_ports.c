@@ -12,18 +12,27 @@ static const crocket_argument *argument_named(const part_call *call, const char 
     return NULL;
 }
 
+ir_value *checked_argument(crocket_trace *trace, const crocket_port_info *port,
+                           crocket_array given) {
+    ir_value *values = NEW(trace->scratch, ir_value, port->width);
+    if (expect(trace, port->kind != CROCKET_TABLE, port->name, "a table cannot be an argument") &&
+        expect_width(trace, given, port->width, port->name))
+        for (size_t i = 0;
+             i < port->width && expect_value(trace, given.at[i], 1U << port->type, 0, port->name);
+             i++)
+            values[i] = given.at[i].handle;
+    return values;
+}
+
 bool bind_port(crocket_trace *trace, crocket_port_info port, crocket_port *handle) {
     const crocket_argument *argument = argument_named(trace->call, port.name);
     if (!trace->call || (port.kind != CROCKET_OUTPUT && !argument))
         return false;
-    bound_port bound = {port, crocket_array_new(trace, port.width), trace->call->number};
-    if (port.kind != CROCKET_OUTPUT &&
-        expect(trace, port.kind != CROCKET_TABLE, port.name, "a table cannot be an argument") &&
-        expect_width(trace, argument->values, port.width, port.name))
-        for (size_t i = 0; i < port.width && expect_value(trace, argument->values.at[i],
-                                                          1U << port.type, 0, port.name);
-             i++)
-            bound.values.at[i] = argument->values.at[i];
+    bound_port bound = {port,
+                        port.kind == CROCKET_OUTPUT
+                            ? NEW(trace->scratch, ir_value, port.width)
+                            : checked_argument(trace, &port, argument->values),
+                        trace->call->number};
     *handle = (crocket_port){trace->serial,
                              CROCKET_MAX_PORTS + PUSH(trace->scratch, trace->bound_ports, bound)};
     return true;
@@ -37,15 +46,8 @@ bound_port *bound_port_of(crocket_trace *trace, crocket_port handle) {
 }
 
 crocket_scalar load_bound(crocket_trace *trace, const bound_port *port, crocket_scalar index) {
-    crocket_scalar zero = crocket_constant(trace, port->info.type, 0);
-    if (!port->values.count)
-        return zero;
-    if (ir_is_constant(trace->graph, index.handle)) {
-        uint32_t element = ir_constant_cell(trace->graph, index.handle, CROCKET_F64).u32;
-        return element < port->values.count ? port->values.at[element] : zero;
-    }
-    return crocket_select(crocket_less(index, crocket_u32(trace, (uint32_t)port->values.count)),
-                          crocket_pick(port->values, index), zero);
+    return wrap(trace, ir_element(trace->graph, port->info.type, port->values, port->info.width,
+                                  index.handle));
 }
 
 void store_bound(crocket_trace *trace, const bound_port *port, crocket_scalar index,
@@ -58,8 +60,8 @@ void store_bound(crocket_trace *trace, const bound_port *port, crocket_scalar in
                 "a loop of your own"))
         return;
     uint32_t element = ir_constant_cell(trace->graph, index.handle, CROCKET_F64).u32;
-    if (element < port->values.count)
-        port->values.at[element] = value;
+    if (element < port->info.width)
+        port->values[element] = value.handle;
 }
 
 crocket_array crocket_result(crocket_trace *trace, crocket_results results, const char *name,
@@ -72,8 +74,8 @@ crocket_array crocket_result(crocket_trace *trace, crocket_results results, cons
         if (port->call != results.call || port->info.kind != CROCKET_OUTPUT || !name ||
             strcmp(port->info.name, name) != 0)
             continue;
-        if (expect_width(trace, values, port->info.width, name) && width)
-            memcpy(values.at, port->values.at, width * sizeof *values.at);
+        for (size_t i = 0; expect_width(trace, values, port->info.width, name) && i < width; i++)
+            values.at[i] = port->values[i] ? wrap(trace, port->values[i]) : NO_SCALAR;
         return values;
     }
     crocket_trace_fail(trace, CROCKET_BAD_USAGE,

@@ -5,15 +5,18 @@
 #include <math.h>
 
 static bool can_open(crocket_trace *trace, const char *call) {
-    enum { MAX_DEPTH = 64 };
     return trace &&
            expect(trace, !ir_is_scan(open_region_of(trace)), call, "nothing nests in a scan") &&
-           expect(trace, open_region_of(trace)->depth < MAX_DEPTH, call, "the nesting is too deep");
+           expect(trace, open_region_of(trace)->depth < MOST_NESTING, call,
+                  "the nesting is too deep");
 }
 
 static void add_carries(crocket_trace *trace, crocket_array values) {
+    uint32_t scanned = open_region_of(trace)->domain;
     for (size_t i = 0; i < values.count; i++)
-        values.at[i] = wrap(trace, ir_add_carry(trace->graph, values.at[i].handle));
+        values.at[i] = wrap(
+            trace, ir_add_field_carry(trace->graph, values.at[i].handle,
+                                      scanned ? scanned : node_of(trace, values.at[i])->domain));
 }
 
 static bool set_next_values(crocket_trace *trace, crocket_array next, const char *call) {
@@ -24,11 +27,15 @@ static bool set_next_values(crocket_trace *trace, crocket_array next, const char
     if (!expect_width(trace, next, count, call))
         return false;
     for (size_t i = 0; i < next.count; i++) {
-        ir_value carry = region->carries.at[i];
-        if (!expect_value(trace, next.at[i], 1U << ir_get(trace->graph, carry)->type,
-                          region->domain, call))
+        const ir_node *carry = ir_get(trace->graph, region->carries.at[i]);
+        if (!expect_value(trace, next.at[i], 1U << carry->type,
+                          region->kind == IR_LOOP && !carry->domain ? ANY_DOMAIN : carry->domain,
+                          call) ||
+            !expect(trace, carry->domain || !node_of(trace, next.at[i])->domain, call,
+                    "a plain scalar of the state has become a field; use crocket_broadcast on it "
+                    "before the loop"))
             return false;
-        ir_set_next(trace->graph, carry, next.at[i].handle);
+        ir_set_next(trace->graph, region->carries.at[i], next.at[i].handle);
     }
     return true;
 }
@@ -39,7 +46,7 @@ static crocket_scalar open_loop(ir_region_kind kind, crocket_scalar count, crock
                                 const char *call) {
     crocket_trace *trace = healthy_trace();
     if (!can_open(trace, call) || !expect_value(trace, count, IR_INTEGERS, 0, call) ||
-        !expect_values(trace, state, 0, call))
+        !expect_values(trace, state, kind == IR_LOOP ? ANY_DOMAIN : 0, call))
         return NO_SCALAR;
     ir_value index = ir_open_loop(trace->graph, kind, count.handle);
     add_carries(trace, state);
@@ -193,10 +200,14 @@ static bool can_race(crocket_trace *trace, crocket_scalar has_won, crocket_scala
         !expect_value(trace, rank, IR_NUMBERS, 0, call))
         return false;
     const ir_region *regions = trace->graph->regions.at, *loop = open_region_of(trace);
+    bool carries_fields = false;
+    for (uint32_t c = 0; c < loop->carries.count; c++)
+        carries_fields |= ir_get(trace->graph, loop->carries.at[c])->domain;
     return expect(trace, loop->kind == IR_LOOP && regions[loop->parent].kind == IR_FIRST, call,
                   "no loop is open directly in a map") &&
            expect(trace, ir_region_of(trace->graph, loop->count) != loop->parent, call,
-                  "the loop's count depends on the round");
+                  "the loop's count depends on the round") &&
+           expect(trace, !carries_fields, call, "a race cannot carry fields");
 }
 
 /* A carry of the map, which the loop that is open inside it can read. */

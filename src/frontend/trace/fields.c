@@ -69,6 +69,16 @@ void crocket_fields(crocket_domain domain, crocket_array records, crocket_array 
     }
 }
 
+void crocket_broadcast(crocket_domain domain, crocket_array values) {
+    crocket_trace *trace = healthy_trace();
+    if (!expect_domain(trace, domain, __func__) ||
+        !expect_values(trace, values, domain.id, __func__))
+        return;
+    for (size_t i = 0; i < values.count && trace->graph->domains.at[domain.id].count; i++)
+        if (!node_of(trace, values.at[i])->domain)
+            values.at[i].handle = ir_broadcast(trace->graph, values.at[i].handle, domain.id);
+}
+
 static void take(crocket_array values, crocket_scalar index, uint32_t domain, const char *call) {
     crocket_trace *trace = healthy_trace();
     if (!expect_value(trace, index, IR_INTEGERS, ANY_DOMAIN, call) ||

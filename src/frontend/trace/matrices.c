@@ -9,7 +9,7 @@ crocket_matrix crocket_matrix_new(crocket_trace *trace, crocket_type type, size_
         !expect(trace, !ir_is_scan(open_region_of(trace)), __func__, "a scan cannot make a matrix"))
         return (crocket_matrix){0};
     ir_graph *graph = trace->graph;
-    ir_array shape = {type, (uint32_t)rows, (uint32_t)columns};
+    ir_array shape = {type, (uint32_t)rows, .columns = (uint32_t)columns};
     ir_value version = ir_new_array(graph, shape);
     uint32_t id = ir_get(graph, version)->array;
     while (trace->matrices.count <= id)

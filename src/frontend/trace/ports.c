@@ -28,7 +28,7 @@ static crocket_port share_or_add(crocket_trace *trace, crocket_port_info port) {
             continue;
         expect(trace,
                other->kind == port.kind && other->type == port.type && other->width == port.width,
-               port.name, "the fused algorithms mean different things by this input");
+               port.name, "two algorithms or functions mean different things by this input");
         trace->ports.at[p].part = trace->part;
         return (crocket_port){trace->serial, p};
     }
@@ -63,6 +63,17 @@ crocket_port crocket_declare(crocket_trace *trace, const char *name, crocket_por
     port.name = arena_string(graph->memory, name);
     crocket_port bound;
     return bind_port(trace, port, &bound) ? bound : share_or_add(trace, port);
+}
+
+/* The function counts as a part, so that the caller may declare the same input before or after. */
+crocket_port input_for_callee(crocket_trace *trace, const char *callee, crocket_port_info port) {
+    const trace_part *own = trace->part, part = {.name = callee};
+    trace->part = arena_copy(trace->scratch, &part, 1, sizeof part);
+    crocket_port handle;
+    if (!bind_port(trace, port, &handle))
+        handle = share_or_add(trace, port);
+    trace->part = own;
+    return handle;
 }
 
 static crocket_port_info *port_info(crocket_trace *trace, crocket_port port, const char *call) {

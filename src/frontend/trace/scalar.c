@@ -37,6 +37,12 @@ crocket_scalar crocket_like(crocket_scalar example, double value) {
     return crocket_constant(trace, node_of(trace, example)->type, value);
 }
 
+crocket_type crocket_type_of(crocket_scalar x) {
+    crocket_trace *trace = healthy_trace();
+    return expect_value(trace, x, IR_ANYTHING, ANY_DOMAIN, __func__) ? node_of(trace, x)->type
+                                                                     : CROCKET_REAL;
+}
+
 bool crocket_is_zero(crocket_scalar x) {
     crocket_trace *trace = healthy_trace();
     return expect_value(trace, x, IR_ANYTHING, ANY_DOMAIN, __func__) &&

@@ -1,6 +1,7 @@
 /* The ports of a finished trace, as its kernel shows them. */
 #include "frontend/trace/tracer.h"
 
+#include "ir/passes/select.h"
 #include "util/text.h"
 
 #include <string.h>

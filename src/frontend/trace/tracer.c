@@ -23,17 +23,16 @@ static ir_graph *graph_for(arena *memory, const crocket_robot *robot) {
     return ir_graph_new(memory, (uint32_t)count, parents, names);
 }
 
-const ir_outline *trace_record(arena *memory, const crocket_robot *robot, const trace_part *parts,
-                               size_t count, crocket_settings settings) {
+/* `start` has the robot and the settings, and for a function its caller and depth. */
+static const ir_outline *record(arena *memory, crocket_trace start, const trace_part *parts,
+                                size_t count) {
     static atomic_uint serials;
     arena *scratch = arena_child(memory);
-    crocket_trace *trace = NEW(scratch, crocket_trace, 1);
-    *trace = (crocket_trace){.serial = ++serials,
-                             .scratch = scratch,
-                             .graph = graph_for(memory, robot),
-                             .robot = robot,
-                             .settings = settings,
-                             .outer = current};
+    crocket_trace *trace = arena_copy(scratch, &start, 1, sizeof start);
+    trace->serial = ++serials;
+    trace->scratch = scratch;
+    trace->graph = graph_for(memory, trace->robot);
+    trace->outer = current;
     arena_defer(scratch, leave_trace, trace);
     current = trace;
 
@@ -41,7 +40,8 @@ const ir_outline *trace_record(arena *memory, const crocket_robot *robot, const 
     for (trace->part = parts; trace->part < parts + count && !trace->status; trace->part++) {
         trace->part->function(trace, trace->part->context);
         if (trace->graph->open_region || trace->graph->open_spatial)
-            crocket_trace_fail(trace, CROCKET_BAD_USAGE, "a loop, map, scan or op was never ended");
+            crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                               "a loop, branch, map, scan or op was never ended");
     }
     check_outputs_are_set(trace);
     refuse_unknown_inertia(trace);
@@ -50,6 +50,25 @@ const ir_outline *trace_record(arena *memory, const crocket_robot *robot, const 
     const ir_outline *outline = arrange_ports(memory, trace);
     arena_destroy(scratch);
     return outline;
+}
+
+const ir_outline *trace_record(arena *memory, const crocket_robot *robot, const trace_part *parts,
+                               size_t count, crocket_settings settings) {
+    return record(memory, (crocket_trace){.robot = robot, .settings = settings}, parts, count);
+}
+
+const ir_outline *trace_record_within(arena *memory, const crocket_trace *caller,
+                                      const trace_part *part, crocket_settings settings) {
+    crocket_trace start = {
+        .robot = caller->robot, .settings = settings, .caller = caller, .depth = caller->depth + 1};
+    return record(memory, start, part, 1);
+}
+
+bool survives(crocket_trace *trace, void (*step)(void *context), void *context) {
+    crocket_status status = trace->status ? trace->status : attempt(step, context);
+    if (status != CROCKET_OK)
+        crocket_trace_fail(trace, status, "%s", error_message());
+    return status == CROCKET_OK;
 }
 
 crocket_trace *healthy_trace(void) {
@@ -80,11 +99,8 @@ static void answer_query(void *context) {
                             : setting_count(q->settings, q->key, q->least, q->most, q->value);
 }
 
-/* An error must not unwind through the caller's trace function. */
 static unsigned ask(crocket_trace *trace, setting_query query) {
-    crocket_status status = attempt(answer_query, &query);
-    if (status != CROCKET_OK)
-        crocket_trace_fail(trace, status, "%s", error_message());
+    survives(trace, answer_query, &query);
     return query.value;
 }
 
@@ -145,7 +161,10 @@ bool expect(crocket_trace *trace, bool holds, const char *call, const char *prob
 
 bool expect_own(crocket_trace *trace, uint32_t serial, const char *call) {
     return expect(trace, serial != 0, call, "a value is used before it is set") &&
-           expect(trace, serial == trace->serial, call, "a handle comes from another trace");
+           expect(trace, serial == trace->serial, call,
+                  trace->caller ? "a handle comes from another trace; a function gets values only "
+                                  "through its ports"
+                                : "a handle comes from another trace");
 }
 
 bool expect_value(crocket_trace *trace, crocket_scalar x, unsigned types, uint32_t domain,
@@ -159,7 +178,7 @@ bool expect_value(crocket_trace *trace, crocket_scalar x, unsigned types, uint32
         crocket_trace_fail(trace, CROCKET_BAD_USAGE, "%s: a value of type %s does not fit here",
                            call, ir_type_names[node->type]);
     return expect(trace, ir_is_visible(trace->graph, x.handle), call,
-                  "a value is used after the loop or map that made it") &&
+                  "a value is used after the loop, branch or map that made it") &&
            expect(trace, !node->domain || node->domain == domain || domain == ANY_DOMAIN, call,
                   domain ? "fields over different domains are mixed"
                          : "a field is given where a plain scalar is needed");

@@ -4,7 +4,10 @@
 #include "frontend/model/model.h"
 #include "ir/outline.h"
 
-#include <crocket/matrix.h>
+#include <crocket/function.h>
+
+/* Of regions in one graph, and of parts and functions in one another. */
+enum { MOST_NESTING = 64, MOST_CALL_DEPTH = 32 };
 
 /* One of the functions that a trace records in turn. */
 typedef struct {
@@ -17,13 +20,12 @@ typedef struct {
 /* A port of a called algorithm that is no port of the kernel: an argument or a result. */
 typedef struct {
     crocket_port_info info;
-    crocket_array values;
-    uint32_t call; /* counted from 1 */
+    ir_value *values; /* as many as its width; an output's are none until they are stored */
+    uint32_t call;    /* counted from 1 */
 } bound_port;
 
 typedef struct part_call {
-    uint32_t number, region, depth;
-    const char *algorithm;
+    uint32_t number, region;
     const crocket_argument *arguments;
     const struct part_call *outer;
 } part_call;
@@ -60,13 +62,24 @@ struct crocket_trace {
     uint32_t call_count;
     VECTOR(bound_port) bound_ports;
     VECTOR(matrix_record) matrices; /* by array */
-    crocket_trace *outer;
+    VECTOR(const ir_function *) functions;
+    const crocket_trace *caller; /* whose function this trace records, or null */
+    uint32_t depth;              /* the parts and functions around what is being recorded */
+    crocket_trace *outer;        /* the thread's trace before this one */
 };
 
 /* Records the parts into one graph, where they share their inputs of one name and all equal work.
  * Raises the error that stuck, if any. */
 const ir_outline *trace_record(arena *memory, const crocket_robot *robot, const trace_part *parts,
                                size_t count, crocket_settings settings);
+
+/* The same for the body of a function of `caller`. */
+const ir_outline *trace_record_within(arena *memory, const crocket_trace *caller,
+                                      const trace_part *part, crocket_settings settings);
+
+/* Runs a step that may raise, unless the trace has failed. An error fails the trace, since it must
+ * not unwind through the user's trace function. Gives whether the trace is still healthy. */
+bool survives(crocket_trace *trace, void (*step)(void *context), void *context);
 
 /* This thread's trace, or null if there is none or it has failed. */
 crocket_trace *healthy_trace(void);
@@ -111,6 +124,19 @@ void set_version(crocket_trace *trace, ir_value version);
 /* Ends the open region as ir_close_region does, and takes its arrays' versions out with it. */
 void close_region(crocket_trace *trace, ir_value condition);
 
+/* ---- parts.c and functions.c ---- */
+
+/* Traces the part in place, with settings of its own. */
+crocket_results call_part(crocket_trace *trace, trace_part part, crocket_settings settings,
+                          const crocket_argument *arguments);
+
+/* Traces the part as a function. */
+crocket_function record_function(crocket_trace *trace, trace_part part, crocket_settings settings);
+
+/* Null if the trace fails. */
+const ir_function *function_of_handle(crocket_trace *trace, crocket_function handle,
+                                      const char *call);
+
 /* ---- reliance.c ---- */
 
 /* Fails the trace with a doubt, unless that is null. */
@@ -122,12 +148,21 @@ void refuse_unknown_inertia(crocket_trace *trace);
 
 /* ---- bound_ports.c: their handles count on from CROCKET_MAX_PORTS ---- */
 
+/* The values that a caller gives an input, or a failed trace if they do not fit it. */
+ir_value *checked_argument(crocket_trace *trace, const crocket_port_info *port,
+                           crocket_array given);
+
 /* False if the port is not one of those. */
 bool bind_port(crocket_trace *trace, crocket_port_info port, crocket_port *handle);
 bound_port *bound_port_of(crocket_trace *trace, crocket_port handle); /* or null */
 crocket_scalar load_bound(crocket_trace *trace, const bound_port *port, crocket_scalar index);
 void store_bound(crocket_trace *trace, const bound_port *port, crocket_scalar index,
                  crocket_scalar value);
+
+/* ---- ports.c and signature.c ---- */
+
+/* For an input of a function that its call leaves open. It may be a bound port. */
+crocket_port input_for_callee(crocket_trace *trace, const char *callee, crocket_port_info port);
 
 void check_outputs_are_set(crocket_trace *trace);
 

@@ -1,13 +1,14 @@
+/* A depth-first walk from the effects puts each node after all that it needs. Most needs have an
+ * order of their own: operands, the effects of a region, the carries that a trace listed. Three
+ * kinds have none but that of recording, and take theirs from an earlier walk: the readers that a
+ * write must wait for, the carries of arrays, and the values that are used outside their scan. */
 #include "ir/passes/canonical.h"
 
 #include "ir/dependence.h"
+#include "ir/passes/copier.h"
 #include "util/compare.h"
 
 #include <stdlib.h>
-
-typedef VECTOR(uint32_t) node_list;
-
-/* ---- The order ---- */
 
 typedef struct {
     uint32_t node, next_need;
@@ -15,80 +16,33 @@ typedef struct {
 
 typedef struct {
     arena *scratch;
+    const ir_outline *outline;
     const ir_graph *graph;
-    const ir_dependences *dependences;
-    node_list *bodies; /* by region: what must come before its end */
-    bool *is_reached;  /* by node */
+    const bool *is_effect; /* by node: an effect, or the end of a region that holds one */
+    ir_node_list *readers; /* by node; null in the walk that only ranks nodes */
+    ir_node_list *bodies;  /* by region: what must come before its end */
+    bool *is_reached;      /* by node */
     VECTOR(visit) stack;
-    node_list order;
+    ir_node_list order;
 } walk;
 
-/* A store, or the end of a loop that holds one. */
-static bool *find_effects(arena *scratch, const ir_outline *outline) {
-    const ir_graph *graph = outline->graph;
-    bool *is_effect = NEW(scratch, bool, graph->nodes.count);
-    for (uint32_t n = 1; n < graph->nodes.count; n++) {
-        const ir_node *node = &graph->nodes.at[n];
-        is_effect[n] |= ir_op_is(node->op, IR_EFFECT);
-        if (is_effect[n] && node->region)
-            is_effect[ir_number(graph->regions.at[node->region].end)] = true;
-    }
-    return is_effect;
-}
-
-static int tallest_first(const void *left, const void *right) {
-    return compare_in_turn(right, left, 2);
-}
-
-/* The tallest go first: they use up most of what came in, which keeps the fewest values live. */
-static void add_next_values(arena *scratch, node_list *roots, const ir_outline *outline,
-                            const ir_region *region) {
-    struct {
-        uint32_t height, places_left, node;
-    } *next = arena_zeroed(scratch, region->carries.count, sizeof *next);
-    for (uint32_t c = 0; c < region->carries.count; c++) {
-        ir_value carry = region->carries.at[c];
-        ir_value value = ir_is_live(outline, carry) ? ir_get(outline->graph, carry)->args[1] : 0;
-        next[c].height = ir_is_scan(region) ? ir_get(outline->graph, value)->height : 0;
-        next[c].places_left = region->carries.count - c;
-        next[c].node = ir_number(value);
-    }
-    qsort(next, region->carries.count, sizeof *next, tallest_first);
-    for (uint32_t c = 0; c < region->carries.count; c++)
-        PUSH(scratch, *roots, next[c].node);
-}
-
-/* What a region holds in an order of its own, from which the walk finds the rest. */
-static node_list roots_of(arena *scratch, const ir_outline *outline, uint32_t id,
-                          const bool *is_effect) {
-    const ir_region *region = &outline->graph->regions.at[id];
-    node_list roots = {0};
-    PUSH(scratch, roots, ir_number(region->count));
-    PUSH(scratch, roots, ir_number(region->index));
-    for (uint32_t c = 0; c < region->carries.count; c++)
-        if (ir_is_live(outline, region->carries.at[c]))
-            PUSH(scratch, roots, ir_number(region->carries.at[c]));
-    FOR_EACH_MEMBER (member, outline, id)
-        if (is_effect[*member])
-            PUSH(scratch, roots, *member);
-    add_next_values(scratch, &roots, outline, region);
-    return roots;
-}
+/* ---- One walk ---- */
 
 /* The nodes that must come before one, in turn. False when there are no more. */
-static bool need_of(const walk *w, const ir_node *node, uint32_t position, uint32_t *need) {
-    ir_node_list earlier = w->dependences->readers[node - w->graph->nodes.at];
-    if (position < earlier.count) {
-        *need = earlier.at[position];
-        return true;
-    }
-    position -= earlier.count;
-    node_list body = node->op == IR_END ? w->bodies[node->detail] : (node_list){0};
-    uint32_t operands = node->op == IR_CARRY ? 1 : ir_operand_count(w->graph, node);
-    if (position >= body.count + operands)
+static bool need_of(const walk *w, uint32_t n, uint32_t position, uint32_t *need) {
+    const ir_node *node = &w->graph->nodes.at[n];
+    const ir_node_list none = {0}, lists[] = {w->readers ? w->readers[n] : none,
+                                              node->op == IR_END ? w->bodies[node->detail] : none};
+    for (size_t i = 0; i < COUNT_OF(lists); position -= lists[i++].count)
+        if (position < lists[i].count) {
+            *need = lists[i].at[position];
+            return true;
+        }
+    /* Until arrays' carries are in the bodies, only they lead to their next versions. */
+    bool skips_next = node->op == IR_CARRY && (w->readers || !node->array);
+    if (position >= ir_operand_count(w->graph, node) - skips_next)
         return false;
-    *need = position < body.count ? body.at[position]
-                                  : ir_number(ir_operand(w->graph, node, position - body.count));
+    *need = ir_number(ir_operand(w->graph, node, position));
     return true;
 }
 
@@ -110,7 +64,7 @@ static void place_after_needs(walk *w, uint32_t root) {
     for (reach(w, root); w->stack.count;) {
         visit *top = &w->stack.at[w->stack.count - 1];
         uint32_t need;
-        if (!need_of(w, &w->graph->nodes.at[top->node], top->next_need, &need)) {
+        if (!need_of(w, top->node, top->next_need, &need)) {
             PUSH(w->scratch, w->order, top->node);
             w->stack.count--;
         } else if (unreached_scan_of(w, need)) {
@@ -122,147 +76,114 @@ static void place_after_needs(walk *w, uint32_t root) {
     }
 }
 
-static node_list walk_from_stores(arena *scratch, const ir_graph *graph,
-                                  const ir_dependences *dependences, node_list *bodies) {
-    walk w = {scratch, graph, dependences, bodies,
-              .is_reached = NEW(scratch, bool, graph->nodes.count)};
-    for (uint32_t i = 0; i < bodies[0].count; i++)
-        place_after_needs(&w, bodies[0].at[i]);
-    return w.order;
+static void walk_from_effects(walk *w) {
+    w->is_reached = NEW(w->scratch, bool, w->graph->nodes.count);
+    w->order.count = 0;
+    for (uint32_t i = 0; i < w->bodies[0].count; i++)
+        place_after_needs(w, w->bodies[0].at[i]);
 }
 
-/* Only users outside a scan ask for some of its values. The first walk finds their order, and the
- * second puts them before the scan's end. */
-static node_list canonical_order(arena *scratch, const ir_outline *outline) {
-    const ir_graph *graph = outline->graph;
-    const ir_dependences *dependences = ir_dependences_of(scratch, outline);
-    const bool *is_effect = find_effects(scratch, outline);
-    node_list *bodies = NEW(scratch, node_list, graph->regions.count);
+/* ---- What the walks follow ---- */
+
+static const bool *find_effects(arena *scratch, const ir_graph *graph) {
+    bool *is_effect = NEW(scratch, bool, graph->nodes.count);
+    for (uint32_t n = 1; n < graph->nodes.count; n++) {
+        const ir_node *node = &graph->nodes.at[n];
+        is_effect[n] |= ir_op_is(node->op, IR_EFFECT);
+        if (is_effect[n] && node->region)
+            is_effect[ir_number(graph->regions.at[node->region].end)] = true;
+    }
+    return is_effect;
+}
+
+static int tallest_first(const void *left, const void *right) {
+    return compare_in_turn(right, left, 2);
+}
+
+/* The tallest go first: they use up most of what came in, which keeps the fewest values live. */
+static void add_next_values(const walk *w, ir_node_list *body, ir_node_list carries, bool is_scan) {
+    struct {
+        uint32_t height, places_left, node;
+    } *next = arena_zeroed(w->scratch, carries.count, sizeof *next);
+    for (uint32_t c = 0; c < carries.count; c++) {
+        ir_value value = w->graph->nodes.at[carries.at[c]].args[1];
+        next[c].height = is_scan ? ir_get(w->graph, value)->height : 0;
+        next[c].places_left = carries.count - c;
+        next[c].node = ir_number(value);
+    }
+    qsort(next, carries.count, sizeof *next, tallest_first);
+    for (uint32_t c = 0; c < carries.count; c++)
+        PUSH(w->scratch, *body, next[c].node);
+}
+
+static ir_node_list body_of(const walk *w, uint32_t id, ir_node_list array_carries) {
+    const ir_region *region = &w->graph->regions.at[id];
+    ir_node_list carries = {0}, body = {0};
+    for (const ir_value *c = region->carries.at; c != region->carries.at + region->carries.count;
+         c++)
+        if (ir_is_live(w->outline, *c) && !ir_get(w->graph, *c)->array)
+            PUSH(w->scratch, carries, ir_number(*c));
+    for (uint32_t c = 0; c < array_carries.count; c++)
+        PUSH(w->scratch, carries, array_carries.at[c]);
+
+    PUSH(w->scratch, body, ir_number(region->count));
+    PUSH(w->scratch, body, ir_number(region->index));
+    for (uint32_t c = 0; c < carries.count; c++)
+        PUSH(w->scratch, body, carries.at[c]);
+    FOR_EACH_MEMBER (member, w->outline, id)
+        if (w->is_effect[*member])
+            PUSH(w->scratch, body, *member);
+    add_next_values(w, &body, carries, ir_is_scan(region));
+    return body;
+}
+
+static int by_rank(const void *left, const void *right, void *ranks) {
+    const uint32_t *rank = ranks;
+    return compare_in_turn(&rank[*(const uint32_t *)left], &rank[*(const uint32_t *)right], 1);
+}
+
+/* Adds the needs that concern arrays, in the order of the last walk. */
+static void add_array_needs(walk *w) {
+    const ir_graph *graph = w->graph;
+    uint32_t *ranks = NEW(w->scratch, uint32_t, graph->nodes.count);
+    ir_node_list *carries = NEW(w->scratch, ir_node_list, graph->regions.count);
+    for (uint32_t i = 0; i < w->order.count; i++) {
+        const ir_node *node = &graph->nodes.at[w->order.at[i]];
+        ranks[w->order.at[i]] = i;
+        if (node->op == IR_CARRY && node->array)
+            PUSH(w->scratch, carries[node->region], w->order.at[i]);
+    }
     for (uint32_t r = 0; r < graph->regions.count; r++)
-        bodies[r] = roots_of(scratch, outline, r, is_effect);
-    node_list first = walk_from_stores(scratch, graph, dependences, bodies);
-    for (uint32_t i = 0; i < first.count; i++) {
-        uint32_t region = graph->nodes.at[first.at[i]].region;
-        if (ir_is_scan(&graph->regions.at[region]))
-            PUSH(scratch, bodies[region], first.at[i]);
-    }
-    return walk_from_stores(scratch, graph, dependences, bodies);
+        if (carries[r].count)
+            w->bodies[r] = body_of(w, r, carries[r]);
+    w->readers = arena_copy(w->scratch, ir_dependences_of(w->scratch, w->outline)->readers,
+                            graph->nodes.count, sizeof *w->readers);
+    for (ir_node_list *list = w->readers; list < w->readers + graph->nodes.count; list++)
+        if (list->count)
+            qsort_r(list->at, list->count, sizeof *list->at, by_rank, ranks);
 }
 
-/* ---- The copy: each table is numbered in the order of first use ---- */
-
-typedef struct {
-    arena *scratch;
-    const ir_graph *from;
-    ir_graph *to;
-    uint32_t *nodes, *domains, *regions, *spatials; /* the new numbers, or 0 until they are given */
-} copier;
-
-static ir_value new_value(const copier *c, ir_value value) {
-    uint32_t n = c->nodes[ir_number(value)];
-    return n ? ir_value_of(n) | ir_is_negated(value) : IR_NONE;
-}
-
-static uint32_t new_domain(copier *c, uint32_t id) {
-    if (id > IR_JOINT_DOMAIN && !c->domains[id]) {
-        const ir_domain *domain = &c->from->domains.at[id];
-        c->domains[id] = ir_add_domain(c->to, domain->count, domain->parents, domain->joints);
-    }
-    return id > IR_JOINT_DOMAIN ? c->domains[id] : id;
-}
-
-static uint32_t new_region(copier *c, uint32_t id) {
-    if (id && !c->regions[id]) {
-        ir_region region = c->from->regions.at[id];
-        region.parent = new_region(c, region.parent);
-        region.domain = new_domain(c, region.domain);
-        c->regions[id] = PUSH(c->to->memory, c->to->regions, region);
-    }
-    return c->regions[id];
-}
-
-static uint32_t new_spatial(copier *c, uint32_t id) {
-    if (id && !c->spatials[id]) {
-        ir_spatial op = c->from->spatials.at[id];
-        op.name = arena_string(c->to->memory, op.name);
-        c->spatials[id] = PUSH(c->to->memory, c->to->spatials, op);
-    }
-    return c->spatials[id];
-}
-
-/* A spatial op may list constants that no live node needs. */
-static uint32_t new_list(copier *c, uint32_t id) {
-    const ir_list *list = &c->from->lists.at[id];
-    ir_value *values = NEW(c->scratch, ir_value, list->count);
-    for (uint32_t i = 0; i < list->count; i++) {
-        uint32_t n = ir_number(list->at[i]);
-        if (!c->nodes[n] && ir_is_constant(c->from, list->at[i]))
-            c->nodes[n] = PUSH(c->to->memory, c->to->nodes, c->from->nodes.at[n]);
-        values[i] = new_value(c, list->at[i]);
-    }
-    return ir_intern_list(c->to, values, list->count);
-}
-
-static void copy_node(copier *c, uint32_t n) {
-    ir_node node = c->from->nodes.at[n];
-    for (unsigned i = 0; i < ir_ops[node.op].arity; i++)
-        node.args[i] = new_value(c, node.args[i]);
-    node.domain = (uint16_t)new_domain(c, node.domain);
-    node.region = new_region(c, node.region);
-    node.spatial = new_spatial(c, node.spatial);
-    if (ir_op_is(node.op, IR_HAS_LIST))
-        node.detail = new_list(c, node.detail);
-    if (node.op == IR_END)
-        node.detail = new_region(c, node.detail);
-    PUSH(c->to->memory, c->to->nodes, node);
-}
-
-/* A carry's place in the list has a meaning, so a dead one keeps it, without its values. */
-static void finish_region(copier *c, ir_region *region) {
-    const ir_region old = *region;
-    region->count = new_value(c, old.count);
-    region->index = new_value(c, old.index);
-    region->end = new_value(c, old.end);
-    region->carries.at = NEW(c->to->memory, ir_value, old.carries.count);
-    region->carries.capacity = old.carries.count;
-    for (uint32_t i = 0; i < old.carries.count; i++) {
-        ir_value carry = new_value(c, old.carries.at[i]);
-        ir_node dead = {.op = IR_CARRY,
-                        .type = ir_get(c->from, old.carries.at[i])->type,
-                        .region = (uint32_t)(region - c->to->regions.at)};
-        region->carries.at[i] =
-            carry ? carry : ir_value_of(PUSH(c->to->memory, c->to->nodes, dead));
+/* Puts all values of each scan before its end, in the order of the last walk. */
+static void add_scan_needs(walk *w) {
+    for (uint32_t i = 0; i < w->order.count; i++) {
+        uint32_t region = w->graph->nodes.at[w->order.at[i]].region;
+        if (ir_is_scan(&w->graph->regions.at[region]))
+            PUSH(w->scratch, w->bodies[region], w->order.at[i]);
     }
 }
 
 const ir_outline *ir_canonical(arena *memory, const ir_outline *outline) {
-    const ir_graph *from = outline->graph;
+    const ir_graph *graph = outline->graph;
     arena *scratch = arena_child(memory);
-    copier c = {scratch,
-                from,
-                ir_graph_like(memory, from),
-                NEW(scratch, uint32_t, from->nodes.count),
-                NEW(scratch, uint32_t, from->domains.count),
-                NEW(scratch, uint32_t, from->regions.count),
-                NEW(scratch, uint32_t, from->spatials.count)};
-    ir_graph *to = c.to;
-    to->ports = from->ports;
-    to->arrays = from->arrays;
-    to->functions = from->functions;
-    to->labels = from->labels;
-    to->has_parts = from->has_parts;
-
-    node_list order = canonical_order(scratch, outline);
-    for (uint32_t i = 0; i < order.count; i++)
-        c.nodes[order.at[i]] = i + 1;
-    for (uint32_t i = 0; i < order.count; i++)
-        copy_node(&c, order.at[i]);
-    for (uint32_t r = 1; r < to->regions.count; r++)
-        finish_region(&c, &to->regions.at[r]);
-    for (ir_spatial *op = to->spatials.at + 1; op < to->spatials.at + to->spatials.count; op++) {
-        op->operands = new_list(&c, op->operands);
-        op->results = new_list(&c, op->results);
-    }
+    walk w = {scratch, outline, graph, find_effects(scratch, graph),
+              .bodies = NEW(scratch, ir_node_list, graph->regions.count)};
+    for (uint32_t r = 0; r < graph->regions.count; r++)
+        w.bodies[r] = body_of(&w, r, (ir_node_list){0});
+    walk_from_effects(&w);
+    add_array_needs(&w);
+    add_scan_needs(&w);
+    walk_from_effects(&w);
+    outline = ir_copy_in_order(memory, outline, w.order.at, w.order.count, NULL);
     arena_destroy(scratch);
-    return ir_outline_of(memory, to);
+    return outline;
 }

@@ -5,5 +5,5 @@
 
 #include "ir/outline.h"
 
-/* The live part of a graph, in depth-first order from its stores, which keep their own order. */
+/* The live part of a graph, in depth-first order from its effects, which keep their own order. */
 const ir_outline *ir_canonical(arena *memory, const ir_outline *outline);

@@ -1,5 +1,5 @@
-/* Replaces fields and scans by a node per item, folding each with its own item's constants.
- * Loops stay loops. */
+/* Replaces fields and scans by a node per item, folding each with its own item's constants. Loops
+ * stay loops, with a carry for each item of a field. Functions stay as they are. */
 #pragma once
 
 #include "ir/outline.h"

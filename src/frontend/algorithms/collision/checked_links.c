@@ -22,11 +22,8 @@ bool crocket_links_are_checked(crocket_trace *trace, int link, int other) {
         if (crocket_trace_switch(trace, "no-self-collision"))
             return false;
         crocket_rely_on(trace, CROCKET_SHAPES);
-        crocket_status status = attempt(find_pairs, trace);
-        if (status != CROCKET_OK) {
-            crocket_trace_fail(trace, status, "%s", error_message());
+        if (!survives(trace, find_pairs, trace))
             return false;
-        }
     }
     return *status_of(trace->checked_links, link, other) == PAIR_CHECKED;
 }
