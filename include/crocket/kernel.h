@@ -155,6 +155,25 @@ int crocket_kernel_find_role(const crocket_kernel *kernel, crocket_port_role rol
 /* The IR as text, with its regions rolled or unrolled. The caller frees it with crocket_free. */
 crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, char **dumped);
 
+/* The compiler's stages, in order; docs/tour.md follows one algorithm through them. */
+typedef enum crocket_stage {
+    CROCKET_STAGE_RECORD,        /* the graph as it was traced */
+    CROCKET_STAGE_DIFFERENTIATE, /* with the derivative that the settings ask for */
+    CROCKET_STAGE_SELECT,        /* with only the outputs that they ask for */
+    CROCKET_STAGE_UNROLL,        /* with nodes for each joint, in place of fields and scans */
+    CROCKET_STAGE_PLAN,          /* each tier's schedule */
+    CROCKET_STAGE_EMIT,          /* each tier's CUDA */
+    CROCKET_STAGE_TUNE,          /* the candidates that a tuning would start with, on an H200 */
+} crocket_stage;
+
+/* "record", "differentiate" and so on; null past the last. */
+const char *crocket_stage_name(crocket_stage stage);
+
+/* Sets `dumped` to the result of `stage` as text, which the caller frees with crocket_free. It
+ * needs no GPU. The text is for people, and its form may change. */
+crocket_status crocket_kernel_dump_stage(const crocket_kernel *kernel, crocket_stage stage,
+                                         char **dumped);
+
 /* ---- Inverse kinematics; docs/ik.md explains it ---- */
 
 /* The values of ik_solve's output `status`. */

@@ -61,6 +61,9 @@ typedef struct crocket_progress {
     bool is_done;
 } crocket_progress;
 
+/* Gets one value of a crocket_probe: its label, the problem's place in the batch, and the value. */
+typedef void crocket_probe_function(void *context, const char *label, size_t problem, double value);
+
 typedef struct crocket_run_options {
     size_t size;
     crocket_backend backend;
@@ -81,6 +84,18 @@ typedef struct crocket_run_options {
      * tuning. If it returns true, the call stops at once and fails with CROCKET_INTERRUPTED. The
      * outputs are then unfinished, and the tuning is not kept. */
     bool (*is_interrupted)(void *context);
+
+    /* Device memory for a launch of a kernel that needs scratch: at least
+     * crocket_kernel_scratch_bytes, on a multiple of 16 bytes, with any contents. Launches that may
+     * run at the same time need one each. Only crocket_kernel_launch on a GPU reads these. */
+    void *scratch;
+    size_t scratch_bytes;
+
+    /* Gets each probe of the trace, problem after problem, on the calling thread. Only the CPU has
+     * probes, so crocket_kernel_run then takes CROCKET_AUTO for the CPU, and a GPU draws a warning.
+     */
+    crocket_probe_function *probe;
+    void *probe_context;
 } crocket_run_options;
 
 /* Runs `batch` problems held in host memory, one buffer per port, and waits for the results.
@@ -88,6 +103,13 @@ typedef struct crocket_run_options {
  * floating-point mode, such as flushing denormals, and the call leaves that mode as it was. */
 crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_run_options *options,
                                   size_t batch, const crocket_buffer *buffers);
+
+/* The bytes of device memory that crocket_kernel_launch needs as its option `scratch`, for `batch`
+ * problems in `precision`. It is 0 unless the trace has large matrices or suggests several blocks.
+ * It needs no GPU, does not depend on tuning, and is proportional to the batch rounded up to a
+ * multiple of 32. It is SIZE_MAX if that is too large to count. */
+size_t crocket_kernel_scratch_bytes(const crocket_kernel *kernel, crocket_type precision,
+                                    size_t batch);
 
 /* Queues `batch` problems held in device memory on the stream. The first launch for a device,
  * precision, layout and range of batch sizes compiles and tunes, or reads the cache. On the CPU it

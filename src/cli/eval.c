@@ -1,3 +1,4 @@
+/* crocket eval: runs a kernel on the problems in a JSON file, and prints the outputs. */
 #include "cli/command.h"
 #include "cli/idle_options.h"
 #include "cli/json.h"
@@ -64,6 +65,12 @@ static void add_scenes(const arguments *given, const crocket_kernel *kernel, inp
     }
 }
 
+static void print_probe(void *is_single, const char *label, size_t problem, double value) {
+    bool is_float = *(const bool *)is_single && (float)value == value && value != floor(value);
+    fprintf(stderr, "problem %zu: %s = %s\n", problem, label,
+            (is_float ? spell_float((float)value) : spell_double(value)).text);
+}
+
 static crocket_run_options options_of_eval(const arguments *given) {
     crocket_run_options options = given_run_options(given, CROCKET_F64);
     if (!option_choice(given, "backend", (const char *[]){"cpu", "cuda", NULL})) {
@@ -80,6 +87,8 @@ static crocket_run_options options_of_eval(const arguments *given) {
 static void run_eval(const arguments *given) {
     crocket_run_options options = options_of_eval(given);
     bool single = options.precision == CROCKET_F32;
+    options.probe = print_probe;
+    options.probe_context = &single;
     const char *path = option_value(given, "input");
     if (!path)
         raise_error(CROCKET_BAD_USAGE, "--input FILE.json is missing");

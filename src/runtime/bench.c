@@ -8,8 +8,11 @@
 
 enum { RANDOM_POOL = 1021 };
 
-static const timing_effort thorough = {
-    .graph_microseconds = 5000, .warm_up_microseconds = 30000, .fewest_launches = 5, .replays = 9};
+static const timing_effort thorough = {.graph_microseconds = 5000,
+                                       .warm_up_microseconds = 30000,
+                                       .fewest_launches = 5,
+                                       .replays = 9,
+                                       .most_microseconds = 20e6};
 
 static void measure(const crocket_kernel *kernel, const gpu *device, const request *asked,
                     const crocket_run_options *options, crocket_bench_result *result) {
@@ -20,7 +23,7 @@ static void measure(const crocket_kernel *kernel, const gpu *device, const reque
     cache_lock(device->memory, &store, device->identity, TURN_SECONDS);
 
     harness *h = harness_new(device, &kernel->program, &asked->shape,
-                             (problem_source){options->samples, RANDOM_POOL, SIZE_MAX});
+                             (problem_source){options->samples, RANDOM_POOL, SIZE_MAX, NULL});
     bool suits = harness_suits(h, &tuned->winner);
     const gpu_kernel *chosen = suits ? &tuned->winner : &tuned->plain;
     result->candidate = &tuned->record.candidates[suits ? 0 : plain_winner(&tuned->record)].info;

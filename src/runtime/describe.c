@@ -1,8 +1,6 @@
 /* What a kernel tells about itself. */
 #include "runtime/kernel.h"
 
-#include "ir/dump.h"
-
 #include <string.h>
 
 const char *crocket_tier_name(crocket_tier tier) {
@@ -41,16 +39,4 @@ int crocket_kernel_find_role(const crocket_kernel *kernel, crocket_port_role rol
         if (crocket_kernel_port(kernel, port)->role == role)
             return port;
     return -1;
-}
-
-crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, char **dumped) {
-    job work;
-    if (setjmp(*job_begin(&work)))
-        return job_fail();
-    require_argument(kernel, "kernel");
-    require_argument(dumped, "dumped");
-    text out = text_new(work.scratch);
-    ir_dump(&out, rolled ? kernel->primary->rolled : kernel->primary->unrolled);
-    *dumped = text_hand_over(&out);
-    return job_finish();
 }

@@ -1,6 +1,27 @@
 /* Launching a kernel on the caller's buffers and stream. */
 #include "runtime/launch_table.h"
 
+size_t crocket_kernel_scratch_bytes(const crocket_kernel *kernel, crocket_type precision,
+                                    size_t batch) {
+    return scratch_for_batch(
+        scratch_bytes_of(&kernel->program, precision == CROCKET_F64 ? CROCKET_F64 : CROCKET_F32),
+        batch);
+}
+
+static gpu_scratch given_scratch(const crocket_kernel *kernel, const crocket_run_options *options,
+                                 size_t batch) {
+    size_t needed = crocket_kernel_scratch_bytes(kernel, options->precision, batch),
+           given = options->scratch ? options->scratch_bytes : 0;
+    if (given < needed)
+        raise_error(CROCKET_BAD_USAGE,
+                    "%s needs %zu bytes of scratch for %zu problems, and the option `scratch` has "
+                    "%zu; crocket_kernel_scratch_bytes gives the size",
+                    kernel->info.name, needed, batch, given);
+    if (needed && (uintptr_t)options->scratch % 16)
+        raise_error(CROCKET_BAD_USAGE, "the option `scratch` must start on a multiple of 16 bytes");
+    return (gpu_scratch){needed ? (uintptr_t)options->scratch : 0, needed};
+}
+
 static void refuse_capture(const crocket_kernel *kernel, const crocket_run_options *options) {
     if (is_capturing(options->stream))
         raise_error(
@@ -13,7 +34,9 @@ static void refuse_capture(const crocket_kernel *kernel, const crocket_run_optio
 /* A kernel that followed a host address would end the caller's context. Asking the driver is too
  * slow for every launch, but a program that gets this wrong does so at its first. */
 static void refuse_host_memory(const crocket_kernel *kernel, int device,
-                               const crocket_buffer *buffers) {
+                               const crocket_buffer *buffers, const void *scratch) {
+    if (kernel->program.scratch_cells && !gpu_can_reach(device, scratch))
+        raise_error(CROCKET_BAD_USAGE, "the option `scratch` is not in device memory");
     for (int p = 0; p < kernel->info.port_count; p++) {
         const crocket_port_info *port = crocket_kernel_port(kernel, p);
         if ((buffers[p].data && !gpu_can_reach(device, buffers[p].data)) ||
@@ -34,11 +57,13 @@ static void launch_on_gpu(context_visit *visit, const crocket_kernel *kernel,
     device_buffer arguments[CROCKET_MAX_PORTS];
     for (uint32_t i = 0; i < asked.port_count; i++)
         arguments[i] = device_buffer_of(&ports[asked.ports[i]], &buffers[asked.ports[i]]);
+    gpu_scratch scratch = given_scratch(kernel, options, batch);
 
     enter_context(visit, options->device, options->stream);
     crocket_tuning *ready = find_launch(kernel, visit->device, &asked.shape);
     if (!ready || !ready->has_launched) {
-        refuse_host_memory(kernel, visit->device, buffers);
+        refuse_host_memory(kernel, visit->device, buffers, options->scratch);
+        warn_if_probes_are_lost(kernel, options);
         if (!ready) {
             refuse_capture(kernel, options);
             ready = ready_launch(kernel, gpu_open(job_scratch(), options->device, options->stream),
@@ -46,7 +71,7 @@ static void launch_on_gpu(context_visit *visit, const crocket_kernel *kernel,
         }
         ready->has_launched = true;
     }
-    launch_ready(ready, options->stream, batch, arguments);
+    launch_ready(ready, options->stream, batch, arguments, scratch);
 }
 
 crocket_status crocket_kernel_launch(const crocket_kernel *kernel,

@@ -131,10 +131,10 @@ bool is_lacking(const crocket_kernel *kernel, const launch_shape *shape) {
 }
 
 void launch_ready(const crocket_tuning *ready, cuda_stream stream, size_t batch,
-                  const device_buffer *buffers) {
+                  const device_buffer *buffers, gpu_scratch scratch) {
     const tuned_launch *tuned = &ready->tuned;
     gpu_launch(gpu_kernel_suits(&tuned->winner, batch, buffers) ? &tuned->winner : &tuned->plain,
-               stream, batch, buffers);
+               stream, batch, buffers, scratch);
 }
 
 const crocket_tuning_info *crocket_tuning_describe(const crocket_tuning *tuning) {

@@ -39,4 +39,4 @@ bool is_lacking(const crocket_kernel *kernel, const launch_shape *shape);
 
 /* `buffers` are those of the request's ports. */
 void launch_ready(const crocket_tuning *ready, cuda_stream stream, size_t batch,
-                  const device_buffer *buffers);
+                  const device_buffer *buffers, gpu_scratch scratch);

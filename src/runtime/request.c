@@ -18,6 +18,16 @@ bool uses_gpu(const crocket_run_options *options) {
     return options->backend == CROCKET_CUDA || (options->backend == CROCKET_AUTO && may_have_gpu());
 }
 
+bool wants_probes(const crocket_kernel *kernel, const crocket_run_options *options) {
+    return options->probe && kernel->stages->selected != kernel->primary->rolled;
+}
+
+void warn_if_probes_are_lost(const crocket_kernel *kernel, const crocket_run_options *options) {
+    if (wants_probes(kernel, options))
+        send_warning(&(warning_sink){options->warn, options->warn_context},
+                     "the probes of %s report only on the CPU", kernel->info.name);
+}
+
 /* An output's problems must not overlap: each lies within the other's stride, or the reverse. */
 static void check_buffer(const crocket_port_info *port, const crocket_buffer *buffer,
                          size_t batch) {

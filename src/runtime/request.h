@@ -9,6 +9,10 @@ crocket_run_options read_run_options(const crocket_run_options *given);
 /* Decides CROCKET_AUTO. */
 bool uses_gpu(const crocket_run_options *options);
 
+/* Whether the trace has probes, and the options listen to them. */
+bool wants_probes(const crocket_kernel *kernel, const crocket_run_options *options);
+void warn_if_probes_are_lost(const crocket_kernel *kernel, const crocket_run_options *options);
+
 typedef struct {
     launch_shape shape;                /* by the kernel's ports */
     uint32_t ports[CROCKET_MAX_PORTS]; /* all but the outputs that are not wanted */

@@ -2,6 +2,7 @@
 #include "runtime/launch_table.h"
 
 #include "backend/cpu/interpret.h"
+#include "runtime/pipeline.h"
 
 typedef struct {
     const crocket_kernel *kernel;
@@ -14,22 +15,27 @@ static const crocket_port_info *port_of(const host_run *run, uint32_t i) {
     return crocket_kernel_port(run->kernel, (int)run->asked.ports[i]);
 }
 
+static const ir_outline *graph_for_cpu(const crocket_kernel *kernel,
+                                       const crocket_run_options *options) {
+    if (wants_probes(kernel, options))
+        return kernel->stages->selected;
+    return options->backend == CROCKET_CPU_ROLLED ? kernel->primary->rolled
+                                                  : kernel->primary->unrolled;
+}
+
 static void run_on_cpu(arena *scratch, const host_run *run) {
     const crocket_kernel *kernel = run->kernel;
     if (kernel->fallback_reason)
         send_warning(&(warning_sink){run->options.warn, run->options.warn_context},
                      "%s runs in the thread tier, since %s", kernel->info.name,
                      kernel->fallback_reason);
-    const ir_outline *outline = run->options.backend == CROCKET_CPU_ROLLED
-                                    ? kernel->primary->rolled
-                                    : kernel->primary->unrolled;
     const ir_bytecode *code =
-        ir_cached_bytecode(scratch, kernel->bytecodes, outline, run->options.precision,
-                           run->asked.ports, run->asked.port_count);
+        ir_cached_bytecode(scratch, kernel->bytecodes, graph_for_cpu(kernel, &run->options),
+                           run->options.precision, run->asked.ports, run->asked.port_count);
     watch w;
     watch_start(&w, run->options.is_interrupted, run->options.warn_context);
-    ir_run_while_watching(scratch, code, ir_best_vectors(), run->asked.shape.batch, run->buffers,
-                          &w);
+    ir_run_with_listener(scratch, code, run->asked.shape.batch, run->buffers,
+                         (ir_listener){run->options.probe, run->options.probe_context}, &w);
     if (w.has_stopped)
         raise_error(CROCKET_INTERRUPTED, "%s was interrupted", kernel->info.name);
 }
@@ -56,6 +62,7 @@ static void run_on_gpu(void *context) {
             raise_error(CROCKET_BAD_USAGE, "crocket_kernel_run waits, so it cannot be captured");
         DRIVER(cuStreamSynchronize, run->options.stream);
     }
+    warn_if_probes_are_lost(run->kernel, &run->options);
     const crocket_tuning *ready = ready_launch(run->kernel, device, asked, &run->options);
 
     const bool *is_ragged =
@@ -75,7 +82,9 @@ static void run_on_gpu(void *context) {
         if (port->kind == CROCKET_TABLE)
             mirrors[i].rows = gpu_upload(device, host->rows, sizeof *host->rows);
     }
-    launch_ready(ready, device->stream, batch, mirrors);
+    size_t scratch_bytes = scratch_bytes_of(&run->kernel->program, run->options.precision);
+    launch_ready(ready, device->stream, batch, mirrors,
+                 gpu_allocate_scratch(device, scratch_bytes, batch));
 
     for (uint32_t i = 0; i < asked->port_count; i++) {
         const crocket_port_info *port = port_of(run, i);
@@ -122,6 +131,8 @@ crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_ru
         if (port_of(&run, i)->kind == CROCKET_TABLE && *run.buffers[i].rows)
             require_argument(run.buffers[i].data, port_of(&run, i)->name);
     }
+    if (run.options.backend == CROCKET_AUTO && wants_probes(kernel, &run.options))
+        run.options.backend = CROCKET_CPU;
     if (!uses_gpu(&run.options) || !has_run_on_gpu(&run))
         run_on_cpu(work.scratch, &run);
     return job_finish();

@@ -19,5 +19,8 @@ const char *header_refusal(arena *memory, const tier_plan *plan,
 
 /* ---- estimate.c: in cycles ---- */
 
+/* The shape, on the GPU that the model was fitted to. */
+launch_shape on_modelled_gpu(launch_shape shape);
+
 double estimate_latency(const tier_plan *plan);
 double estimate_launch(const kernel_variant *variant, const launch_shape *shape);

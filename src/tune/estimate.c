@@ -41,6 +41,13 @@ static const struct {
 /* Bottlenecks overlap only in part: together they cost less than their sum, by this norm. */
 static const double overlap = 1.4;
 
+launch_shape on_modelled_gpu(launch_shape shape) {
+    shape.architecture = 90;
+    shape.multiprocessors = 132;
+    shape.shared_bytes = MOST_SHARED_BYTES;
+    return shape;
+}
+
 /* `crowding` is the share of multiprocessors at work, which compete to fetch the same code. */
 static double latency(const tier_plan *plan, double crowding) {
     workload load = plan->load;

@@ -1,3 +1,4 @@
+/* Runs a search: has each candidate compiled, checks it against the interpreter, and times it. */
 #include "tune/evaluation.h"
 
 #include "backend/driver/compilers.h"
@@ -13,17 +14,22 @@
 enum {
     CHECKED_POOL = 61,
     CHECKED_BATCH = 556, /* several blocks of any variant, the last of them partly filled */
+    FEW_PROBLEMS = 3,    /* so few that each gets several blocks, if it can use them */
     TIMED_POOL = 1021,
     MOST_SLICES = 16,
     LARGEST_TIMED_BATCH = 1 << 20,
     LARGEST_TIMED_BYTES = 1 << 30,
+    FULL_WAVES = 8, /* problems for each multiprocessor, below which a timed batch is never cut */
     WIDEST_BUNDLE = 4,
     FINALISTS = 4,
     FINAL_ROUNDS = 3,
 };
 
-static const timing_effort quick = {.graph_microseconds = 500, .fewest_launches = 2, .replays = 5};
+static const timing_effort quick = {
+    .graph_microseconds = 500, .fewest_launches = 2, .replays = 5, .most_microseconds = 1e6};
 static const double finalist_margin = 1.1, progress_seconds = 0.05;
+static const double longest_timed_cycles = 1e9; /* over half a second */
+static const double steady_microseconds = 2e4;  /* so long a time is not worth taking again */
 
 typedef struct {
     digest key;
@@ -39,7 +45,7 @@ typedef struct {
     compiled_candidate *compiled; /* by candidate */
     compilers *compilers;
     const gpu *device; /* a scope that holds the kernels and the harnesses */
-    harness *for_checks, *for_times;
+    harness *for_checks, *for_few, *for_times;
     size_t timed_batch;
     double start;
     uint32_t current;
@@ -68,30 +74,38 @@ static void report_progress(evaluation *e, bool is_done) {
 
 /* ---- Judging one candidate ---- */
 
-/* Timing needs no more than fills the GPU and overflows its caches. */
+/* Timing needs no more than fills the GPU and overflows its caches, and must not take long. */
 static size_t choose_timed_batch(const evaluation *e) {
     const launch_shape *shape = &e->setup->shape;
     double bytes = fmin(LARGEST_TIMED_BYTES, (double)gpu_free_bytes() / 4);
-    double each = 1 + (double)bytes_per_problem(graph_of_program(e->setup->program), shape);
+    double each = 1 + (double)bytes_per_problem(e->setup->program, shape);
     size_t batch =
         (size_t)fmax(1, fmin(fmin((double)shape->batch, LARGEST_TIMED_BATCH), bytes / each));
+    double affordable = (double)shape->batch * longest_timed_cycles / e->search.least_estimate;
+    batch = (size_t)fmin((double)batch, fmax(affordable, FULL_WAVES * shape->multiprocessors));
     for (uint32_t i = 0; i < e->search.candidates.count; i++)
         if (is_bundled(info_of(e, i)))
             return (batch + WIDEST_BUNDLE - 1) / WIDEST_BUNDLE * WIDEST_BUNDLE;
     return batch;
 }
 
+static harness *harness_for_checks(const evaluation *e, size_t batch) {
+    launch_shape shape = e->setup->shape;
+    shape.batch = batch;
+    return harness_new(e->device, e->setup->program, &shape,
+                       (problem_source){e->setup->options->samples, CHECKED_POOL, 1,
+                                        info_of(e, e->current)->formulation});
+}
+
 static void set_up_harnesses(evaluation *e) {
     const crocket_samples *samples = e->setup->options->samples;
     launch_shape shape = e->setup->shape;
-    shape.batch = CHECKED_BATCH;
-    e->for_checks = harness_new(e->device, e->setup->program, &shape,
-                                (problem_source){samples, CHECKED_POOL, 1});
+    e->for_checks = harness_for_checks(e, CHECKED_BATCH);
     if (e->search.kind == SEARCH_FIRST)
         return;
     shape.batch = e->timed_batch = choose_timed_batch(e);
     e->for_times = harness_new(e->device, e->setup->program, &shape,
-                               (problem_source){samples, TIMED_POOL, MOST_SLICES});
+                               (problem_source){samples, TIMED_POOL, MOST_SLICES, NULL});
 }
 
 static arena *take_turn(const evaluation *e) {
@@ -108,6 +122,11 @@ static void check_and_time(void *context) {
     own->info.registers = built->loaded.registers;
     own->info.local_bytes = built->loaded.local_bytes;
     const char *fault = harness_check(e->for_checks, &built->loaded, own->info.formulation);
+    if (!fault && built->loaded.most_blocks > 1) {
+        if (!e->for_few)
+            e->for_few = harness_for_checks(e, FEW_PROBLEMS);
+        fault = harness_check(e->for_few, &built->loaded, own->info.formulation);
+    }
     if (fault) {
         own->info.verdict = CROCKET_WRONG;
         raise_error(CROCKET_CUDA_FAILED, "%s", fault);
@@ -313,7 +332,8 @@ ranking evaluate_candidates(arena *memory, const evaluation_setup *setup, candid
     run_search(&e);
     if (e.compilers)
         compilers_stop(e.compilers);
-    if (e.search.best_plain >= 0 && e.for_times)
+    if (e.search.best_plain >= 0 && e.for_times &&
+        info_of(&e, (uint32_t)e.search.best)->microseconds < steady_microseconds)
         retime_leaders(&e);
     report_progress(&e, true);
     if (e.search.best_plain < 0)

@@ -1,3 +1,4 @@
+/* Lays a pool of problems out on the device, and checks and times kernels on them. */
 #include "tune/harness.h"
 
 #include "tune/problem_pool.h"
@@ -7,7 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LAUNCHES = 50, SLICE_ALIGNMENT = 256 };
+enum {
+    MOST_LAUNCHES = 50,
+    SLICE_ALIGNMENT = 256,
+    SLOW_BATCH = 36, /* if the interpreter is slow: a full warp, and one of the widest bundles */
+};
 
 struct harness {
     const gpu *device;
@@ -17,10 +22,12 @@ struct harness {
     size_t slices;
     size_t slice_bytes[CROCKET_MAX_PORTS]; /* with some poison after the last element */
     device_buffer *buffers;                /* by slice, then by port */
+    gpu_scratch scratch;
 };
 
-size_t bytes_per_problem(const ir_graph *graph, const launch_shape *shape) {
-    size_t bytes = 0;
+size_t bytes_per_problem(const kernel_program *program, const launch_shape *shape) {
+    const ir_graph *graph = graph_of_program(program);
+    size_t bytes = scratch_bytes_of(program, shape->precision);
     for (uint32_t p = 0; p < graph->ports.count; p++) {
         const crocket_port_info *port = &graph->ports.at[p];
         size_t stride = typical_strides(port, shape->layouts[p], 1).problem_stride;
@@ -111,6 +118,12 @@ harness *harness_new(const gpu *device, const kernel_program *program, const lau
     if (pool_size > h->slices * shape->batch)
         pool_size = h->slices * shape->batch;
     h->pool = pool_new(device->memory, program, shape, source.samples, pool_size);
+    if (source.checked_formulation)
+        pool_answer_in_time(&h->pool, source.checked_formulation);
+    if (h->pool.size < pool_size && h->shape.batch > SLOW_BATCH)
+        h->shape.batch = SLOW_BATCH;
+    h->scratch =
+        gpu_allocate_scratch(device, scratch_bytes_of(program, shape->precision), h->shape.batch);
     h->buffers = NEW(device->memory, device_buffer, h->slices * h->graph->ports.count);
     for (uint32_t p = 0; p < h->graph->ports.count; p++)
         place_port(h, p);
@@ -124,7 +137,7 @@ bool harness_suits(const harness *h, const gpu_kernel *kernel) {
 static void launch(const harness *h, const gpu_kernel *kernel, size_t count) {
     for (size_t i = 0; i < count; i++)
         gpu_launch(kernel, h->device->stream, h->shape.batch,
-                   &h->buffers[i % h->slices * kernel->port_count]);
+                   &h->buffers[i % h->slices * kernel->port_count], h->scratch);
 }
 
 static const char *first_difference(const harness *h, uint32_t p, const char *got,
@@ -151,6 +164,7 @@ const char *harness_check(harness *h, const gpu_kernel *kernel, const char *form
         first_output++;
     for (uint32_t p = first_output; p < kernel->port_count; p++)
         gpu_poison(h->device, h->buffers[p].data, h->slices * h->slice_bytes[p]);
+    gpu_poison(h->device, h->scratch.data, h->scratch.bytes);
     launch(h, kernel, h->slices);
 
     const char *fault = NULL;
@@ -172,23 +186,41 @@ static cuda_graph_exec capture(const harness *h, const gpu *scope, const gpu_ker
     return gpu_end_capture(scope);
 }
 
-double harness_time(const harness *h, const gpu_kernel *kernel, timing_effort effort) {
-    const gpu *scope = gpu_scope(h->device);
-    double *times = NEW(scope->memory, double, effort.replays + 2);
-    gpu_time_replays(scope, capture(h, scope, kernel, 1), 2, times);
+static size_t at_most(size_t count, double limit) {
+    return (size_t)fmax(1, fmin((double)count, limit));
+}
+
+/* Cuts the effort down to `most_microseconds`, given the time of one launch. */
+static double time_graph(const harness *h, const gpu *scope, const gpu_kernel *kernel,
+                         timing_effort effort, double one_launch) {
     size_t launches = (size_t)fmax((double)effort.fewest_launches,
-                                   fmin(MOST_LAUNCHES, effort.graph_microseconds / times[1]));
+                                   fmin(MOST_LAUNCHES, effort.graph_microseconds / one_launch));
     launches = (launches + h->slices - 1) / h->slices * h->slices;
+    double affordable = effort.most_microseconds / one_launch; /* launches, with the warm-up's */
+    launches = at_most(launches, affordable / 2);
+    size_t replays = at_most(effort.replays, affordable / (double)launches - 1);
 
     cuda_graph_exec graph = capture(h, scope, kernel, launches);
-    double warmed = 0;
+    double *times = NEW(scope->memory, double, replays), warmed = 0;
     do {
         gpu_time_replays(scope, graph, 1, times);
         warmed += fmax(times[0], 1);
     } while (warmed < effort.warm_up_microseconds);
-    gpu_time_replays(scope, graph, effort.replays, times);
-    qsort(times, effort.replays, sizeof *times, compare_doubles);
-    double median = times[effort.replays / 2] / (double)launches;
+    gpu_time_replays(scope, graph, replays, times);
+    qsort(times, replays, sizeof *times, compare_doubles);
+    return times[replays / 2] / (double)launches;
+}
+
+double harness_time(const harness *h, const gpu_kernel *kernel, timing_effort effort) {
+    const gpu *scope = gpu_scope(h->device);
+    cuda_graph_exec single = capture(h, scope, kernel, 1);
+    double time;
+    gpu_time_replays(scope, single, 1, &time);
+    if (time <
+        effort.most_microseconds / 4) { /* or else it is too long to repeat, or to be noisy */
+        gpu_time_replays(scope, single, 1, &time);
+        time = time_graph(h, scope, kernel, effort, time);
+    }
     arena_destroy(scope->memory);
-    return median;
+    return time;
 }

@@ -11,9 +11,11 @@ typedef struct harness harness;
 
 typedef struct {
     const crocket_samples *samples; /* by port, or null */
-    size_t
-        random_pool; /* without samples; a prime, so that no fault of a power of two goes unseen */
+    /* Problems, without samples. A prime, so that no fault of a power of two goes unseen. */
+    size_t random_pool;
     size_t most_slices; /* batches with which to go through the samples */
+    /* Or null. If the interpreter is slow at it, the pool and the batch shrink. */
+    const char *checked_formulation;
 } problem_source;
 
 /* It lasts as long as the device's arena. */
@@ -21,7 +23,7 @@ harness *harness_new(const gpu *device, const kernel_program *program, const lau
                      problem_source source);
 
 /* The device memory that one problem takes. */
-size_t bytes_per_problem(const ir_graph *graph, const launch_shape *shape);
+size_t bytes_per_problem(const kernel_program *program, const launch_shape *shape);
 
 bool harness_suits(const harness *h, const gpu_kernel *kernel);
 
@@ -31,6 +33,7 @@ const char *harness_check(harness *h, const gpu_kernel *kernel, const char *form
 typedef struct {
     double graph_microseconds, warm_up_microseconds;
     size_t fewest_launches, replays;
+    double most_microseconds; /* for all launches together; a long kernel gets fewer */
 } timing_effort;
 
 /* Microseconds per launch, by the method in docs/performance.md. */

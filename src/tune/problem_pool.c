@@ -1,10 +1,16 @@
+/* Makes up problems for a program, and has the interpreter answer them. */
 #include "tune/problem_pool.h"
 
 #include "backend/cpu/interpret.h"
 #include "frontend/model/model.h"
+#include "util/clock.h"
+
+#include <math.h>
 #include <string.h>
 
-enum { RANDOM_TABLE_ROWS = 8 };
+enum { RANDOM_TABLE_ROWS = 8, FEWEST_PROBLEMS = 7 };
+
+static const double answering_seconds = 1;
 
 static double random_element(const crocket_robot *robot, const crocket_port_info *port,
                              size_t element, uint64_t *seed) {
@@ -50,14 +56,16 @@ problem_pool pool_new(arena *memory, const kernel_program *program, const launch
     return pool;
 }
 
-const crocket_buffer *pool_answers(problem_pool *pool, const char *formulation) {
+static uint32_t place_of_formulation(const problem_pool *pool, const char *name) {
+    uint32_t place = 0;
+    while (strcmp(pool->program->formulations[place].name, name) != 0)
+        place++;
+    return place;
+}
+
+/* The pool's inputs, and outputs full of poison. */
+static crocket_buffer *blank_buffers(const problem_pool *pool) {
     const ir_graph *graph = graph_of_program(pool->program);
-    const traced_formulation *form = pool->program->formulations;
-    while (strcmp(form->name, formulation) != 0)
-        form++;
-    crocket_buffer **answers = &pool->answers[form - pool->program->formulations];
-    if (*answers)
-        return *answers;
     crocket_buffer *buffers =
         arena_copy(pool->memory, pool->inputs, graph->ports.count, sizeof *buffers);
     for (uint32_t p = 0; p < graph->ports.count; p++) {
@@ -67,7 +75,47 @@ const crocket_buffer *pool_answers(problem_pool *pool, const char *formulation) 
             buffers[p] =
                 crocket_in_rows(memset(NEW(pool->memory, char, bytes), 0xFF, bytes), port->width);
     }
-    ir_interpret(pool->memory, form->unrolled ? form->unrolled : form->rolled, pool->precision,
-                 pool->size, buffers);
-    return *answers = buffers;
+    return buffers;
+}
+
+static void answer_range(const problem_pool *pool, const ir_bytecode *code,
+                         const crocket_buffer *buffers, size_t first, size_t count) {
+    const ir_graph *graph = graph_of_program(pool->program);
+    arena *scratch = arena_child(pool->memory);
+    crocket_buffer *moved = arena_copy(scratch, buffers, graph->ports.count, sizeof *moved);
+    for (uint32_t p = 0; p < graph->ports.count; p++)
+        moved[p].data =
+            (char *)moved[p].data +
+            first * moved[p].problem_stride * ir_port_size(&graph->ports.at[p], pool->precision);
+    ir_run_bytecode(scratch, code, ir_best_vectors(), count, moved);
+    arena_destroy(scratch);
+}
+
+/* Answers ever longer runs of problems, while the next is likely to end in time. Gives how many. */
+static size_t answer(problem_pool *pool, uint32_t place, double seconds) {
+    const traced_formulation *form = &pool->program->formulations[place];
+    arena *scratch = arena_child(pool->memory);
+    const ir_bytecode *code =
+        ir_decode(scratch, form->unrolled ? form->unrolled : form->rolled, pool->precision);
+    pool->answers[place] = blank_buffers(pool);
+    size_t done = 0, goal = isinf(seconds) ? pool->size : FEWEST_PROBLEMS;
+    for (double start = clock_seconds();
+         done < pool->size && (!done || 3 * (clock_seconds() - start) < seconds); goal *= 3) {
+        size_t end = goal < pool->size ? goal : pool->size;
+        answer_range(pool, code, pool->answers[place], done, end - done);
+        done = end;
+    }
+    arena_destroy(scratch);
+    return done;
+}
+
+void pool_answer_in_time(problem_pool *pool, const char *formulation) {
+    pool->size = answer(pool, place_of_formulation(pool, formulation), answering_seconds);
+}
+
+const crocket_buffer *pool_answers(problem_pool *pool, const char *formulation) {
+    uint32_t place = place_of_formulation(pool, formulation);
+    if (!pool->answers[place])
+        answer(pool, place, INFINITY);
+    return pool->answers[place];
 }

@@ -26,11 +26,17 @@ typedef struct {
     tier_constraints constraints;
     traced_formulation *formulations;
     uint32_t formulation_count;
+    size_t scratch_cells;               /* for one problem: the most that any formulation needs */
     const tier_plan *plans[TIER_COUNT]; /* of the allowed tiers, and always of the thread tier */
 } kernel_program;
 
 /* Of everything that decides which kernels the program can become. */
 uint64_t hash_program(uint64_t hash, const kernel_program *program);
+
+/* For one problem. */
+static inline size_t scratch_bytes_of(const kernel_program *program, crocket_type precision) {
+    return program->scratch_cells * ir_type_size(precision);
+}
 
 static inline const ir_graph *graph_of_program(const kernel_program *program) {
     return program->formulations->rolled->graph;

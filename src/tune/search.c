@@ -1,3 +1,4 @@
+/* Chooses the next candidate from the estimates and the times so far. It runs nothing itself. */
 #include "tune/search.h"
 
 #include <math.h>
@@ -10,6 +11,7 @@ enum { SLOW_CODE = 12000 }; /* instructions; more may take NVRTC over ten second
 
 static const double promising = 2.5;         /* times the least estimate */
 static const double promising_if_slow = 1.5; /* since it may hold the search to the budget's end */
+static const double hopeless = 20;           /* likewise; tried only if nothing else works */
 static const double near_the_lead = 1.3;     /* times the best time */
 static const double real_gain = 0.98;        /* below a family's time; any less may be noise */
 
@@ -38,6 +40,11 @@ search search_new(arena *memory, candidate_list candidates, search_kind kind) {
     return s;
 }
 
+/* A thread alone may take seconds over a solver that a block runs in a millisecond. */
+static bool is_hopeless(const search *s, const candidate *own) {
+    return own->estimate > hopeless * s->least_estimate;
+}
+
 /* Lower goes first, and infinity is not worth trying. Favourites are negative, and the others get
  * the time expected of them: their leader's, scaled as the estimates are. */
 static double urgency(const search *s, uint32_t index) {
@@ -46,6 +53,8 @@ static double urgency(const search *s, uint32_t index) {
         return INFINITY;
     if (s->kind == SEARCH_ALL)
         return own->estimate;
+    if (is_hopeless(s, own))
+        return INFINITY;
     double limit = own->plan->load.code < SLOW_CODE ? promising : promising_if_slow;
     if (s->families[index] == index)
         return own->estimate <= limit * s->least_estimate ? -1 / own->estimate : INFINITY;
@@ -60,9 +69,10 @@ static double urgency(const search *s, uint32_t index) {
 
 typedef enum { ANY_KERNEL, NO_BUNDLES, QUICK_TO_COMPILE, NEED_COUNT } need;
 
-static bool meets(const candidate *own, need which) {
-    return which == ANY_KERNEL ||
-           (!is_bundled(&own->info) && (which == NO_BUNDLES || own->plan->load.code < SLOW_CODE));
+static bool meets(const search *s, const candidate *own, need which) {
+    if (which != ANY_KERNEL && is_bundled(&own->info))
+        return false;
+    return which != QUICK_TO_COMPILE || (own->plan->load.code < SLOW_CODE && !is_hopeless(s, own));
 }
 
 /* A launch needs some kernel, and one without bundles for the buffers that those do not suit. To
@@ -73,7 +83,7 @@ static int next_needed(const search *s) {
         bool is_covered = (which == ANY_KERNEL ? s->best : s->best_plain) >= 0;
         int first = -1;
         for (uint32_t i = s->candidates.count; i-- > 0;) {
-            if (!meets(&s->candidates.at[i], which))
+            if (!meets(s, &s->candidates.at[i], which))
                 continue;
             is_covered |= s->states[i] == STARTED;
             first = s->states[i] == UNTRIED ? (int)i : first;

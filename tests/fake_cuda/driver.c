@@ -22,17 +22,21 @@ enum {
     CAPTURE_UNSUPPORTED = 900,
     CAPTURE_INVALIDATED = 901
 };
-enum { RELAXED = 2, MOST_PORTS = 8, MOST_NODES = 64, MOST_ALLOCATIONS = 1024 };
+enum { RELAXED = 2, MOST_PORTS = 8, MOST_NODES = 128, MOST_ALLOCATIONS = 1024 };
 
 typedef struct {
     int file;
     void *code;
 } library;
 
+/* A launch, or without a kernel a memset. */
 typedef struct {
     const library *kernel;
     unsigned batch, blocks, threads, shared_bytes;
-    uint64_t buffers[MOST_PORTS][3];
+    uint64_t arguments[MOST_PORTS + 1][3]; /* after the batch: the ports, and any scratch */
+    unsigned blocks_y, value;
+    void *start;
+    size_t bytes;
 } node;
 
 typedef struct {
@@ -131,7 +135,8 @@ unsigned cuDeviceGetName(char *name, int size, int device) {
 }
 
 unsigned cuDeviceGetAttribute(int *value, unsigned attribute, int device) {
-    static const int values[100] = {[16] = 4, [75] = 8, [76] = 7, [97] = 99 << 10};
+    static const int values[100] = {
+        [16] = FAKE_MULTIPROCESSORS, [75] = 8, [76] = 7, [97] = 99 << 10};
     *value = values[attribute];
     return 0;
 }
@@ -173,8 +178,6 @@ unsigned cuPointerGetAttribute(void *value, unsigned attribute, char *pointer) {
     return is_known ? 0 : INVALID_VALUE;
 }
 
-SIMPLY(cuMemsetD8Async, (void *to, unsigned char value, size_t bytes, stream *s),
-       memset(to, value, bytes))
 SIMPLY(cuMemcpyHtoDAsync_v2, (void *to, const void *from, size_t bytes, stream *s),
        memcpy(to, from, bytes))
 SIMPLY(cuMemcpyDtoHAsync_v2, (void *to, const void *from, size_t bytes, stream *s),
@@ -200,12 +203,20 @@ SIMPLY(cuLibraryGetKernel, (library * *kernel, library *own, const char *name), 
 SIMPLY(cuKernelGetFunction, (library * *function, library *kernel), *function = kernel)
 SIMPLY(cuKernelSetAttribute, (unsigned attribute, int value, library *kernel, int device), )
 SIMPLY(cuFuncGetAttribute, (int *value, unsigned attribute, library *function), *value = 32)
+SIMPLY(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks),
+       *blocks = FAKE_RESIDENT_BLOCKS / FAKE_MULTIPROCESSORS)
 
 static unsigned execute(const node *n) {
+    if (!n->kernel) {
+        memset(n->start, (int)n->value, n->bytes);
+        return 0;
+    }
     struct {
         unsigned batch, blocks, threads, shared_bytes;
         const void *buffers;
-    } launch = {n->batch, n->blocks, n->threads, n->shared_bytes, n->buffers};
+        unsigned blocks_y;
+    } launch = {n->batch, n->blocks, n->threads, n->shared_bytes, n->arguments, n->blocks_y};
+    fake_driver.last_blocks_y = n->blocks_y;
     if (fake_driver.skips_kernels)
         return 0;
     const char *(*run)(const void *);
@@ -214,6 +225,17 @@ static unsigned execute(const node *n) {
     const char *fault = run(&launch);
     pthread_mutex_unlock(&lock);
     return fault ? LAUNCH_FAILED : 0;
+}
+
+static unsigned queue(stream *s, const node *n) {
+    if (!s->capture)
+        return execute(n);
+    s->capture->nodes[s->capture->count++] = *n;
+    return 0;
+}
+
+unsigned cuMemsetD8Async(void *to, unsigned char value, size_t bytes, stream *s) {
+    return queue(resolved(s), &(node){.value = value, .start = to, .bytes = bytes});
 }
 
 unsigned cuLaunchKernel(library *kernel, unsigned blocks, unsigned blocks_y, unsigned blocks_z,
@@ -226,13 +248,11 @@ unsigned cuLaunchKernel(library *kernel, unsigned blocks, unsigned blocks_y, uns
     fake_driver.launches[*context_stack[depth]]++;
     unsigned (*ports)(void);
     *(void **)&ports = dlsym(kernel->code, "ports");
-    node n = {kernel, *(unsigned *)arguments[0], blocks, threads, shared_bytes, {{0}}};
-    for (unsigned p = 0; p < ports(); p++)
-        memcpy(n.buffers[p], arguments[1 + p], sizeof n.buffers[p]);
-    if (!s->capture)
-        return execute(&n);
-    s->capture->nodes[s->capture->count++] = n;
-    return 0;
+    node n = {kernel,       *(unsigned *)arguments[0], blocks, threads,
+              shared_bytes, .blocks_y = blocks_y};
+    for (unsigned a = 0; a < ports(); a++)
+        memcpy(n.arguments[a], arguments[1 + a], sizeof n.arguments[a]);
+    return queue(s, &n);
 }
 
 /* ---- Streams, graphs and events ---- */
@@ -278,13 +298,22 @@ SIMPLY(cuGraphInstantiateWithFlags, (graph * *ready, graph *g),
 SIMPLY(cuGraphDestroy, (graph * g), unmake(g))
 SIMPLY(cuGraphExecDestroy, (graph * g), unmake(g))
 
-/* Repeating a launch would change nothing but the time. */
+/* Repeating a launch, or a memset and a launch, would change nothing but the time. */
+static bool repeats(const graph *g, const node *n) {
+    size_t period = g->nodes->kernel ? 1 : 2;
+    return n >= g->nodes + period && memcmp(n, n - period, sizeof *n) == 0 &&
+           (n->kernel || memcmp(n + 1, n - 1, sizeof *n) == 0);
+}
+
 unsigned cuGraphLaunch(const graph *g, stream *s) {
     unsigned status = 0;
     for (const node *n = g->nodes; n < g->nodes + g->count && !status; n++) {
-        if (n == g->nodes || memcmp(n, n - 1, sizeof *n) != 0)
+        if (!repeats(g, n))
             status = execute(n);
-        resolved(s)->clock += 1 + abs((int)n->threads - FAKE_FASTEST_THREADS) / 500.0;
+        fake_driver.replayed += n->kernel != NULL;
+        if (n->kernel)
+            resolved(s)->clock += 1 + abs((int)n->threads - FAKE_FASTEST_THREADS) / 500.0 +
+                                  (double)fake_driver.more_microseconds;
     }
     return status;
 }

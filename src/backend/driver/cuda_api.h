@@ -59,6 +59,7 @@ typedef unsigned long long cuda_pointer;
     X(cuKernelGetFunction, , cuda_function *, cuda_kernel)                                         \
     X(cuKernelSetAttribute, , unsigned, int, cuda_kernel, int)                                     \
     X(cuFuncGetAttribute, , int *, unsigned, cuda_function)                                        \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor, , int *, cuda_function, int, size_t)            \
     X(cuMemAlloc, _v2, cuda_pointer *, size_t)                                                     \
     X(cuMemFree, _v2, cuda_pointer)                                                                \
     X(cuMemsetD8Async, , cuda_pointer, unsigned char, size_t, cuda_stream)                         \
