@@ -19,8 +19,9 @@ static double rounded(double value, crocket_type type) {
 
 static void expect_ulps(ir_op op, crocket_type type, double a, double b, long double exact,
                         double most) {
-    long double ulp = type == CROCKET_F32 ? ldexpl(FLT_EPSILON, ilogbl(fmaxl(fabsl(exact), FLT_MIN)))
-                                          : ldexpl(DBL_EPSILON, ilogbl(fmaxl(fabsl(exact), DBL_MIN)));
+    long double ulp = type == CROCKET_F32
+                          ? ldexpl(FLT_EPSILON, ilogbl(fmaxl(fabsl(exact), FLT_MIN)))
+                          : ldexpl(DBL_EPSILON, ilogbl(fmaxl(fabsl(exact), DBL_MIN)));
     long double error = fabsl(evaluate(op, type, a, b) - exact) / ulp;
     if (!(error <= most))
         ck_abort_msg("%s(%.17g, %.17g) is off by %Lg ulp", ir_ops[op].name, a, b, error);
@@ -102,7 +103,8 @@ START_TEST(exp_and_log_are_within_2_ulp) {
     uint64_t seed = 5;
     for (int i = 0; i < SAMPLES; i++) {
         double x = rounded(i % 2 ? random_between(&seed, least, most)
-                                 : random_magnitude(&seed, type, 4) / 1e4, type);
+                                 : random_magnitude(&seed, type, 4) / 1e4,
+                           type);
         double y = rounded(exp(x), type);
         expect_ulps(IR_EXP, type, x, 0, expl(x), 2);
         expect_ulps(IR_LOG, type, y, 0, logl(y), 2);
@@ -138,7 +140,8 @@ START_TEST(exp_and_log_are_exact_at_their_ends) {
 END_TEST
 
 START_TEST(a_nan_is_never_lost) {
-    const ir_op ops[] = {IR_SINE, IR_COSINE, IR_RECIPROCAL, IR_RECIPROCAL_ROOT, IR_ARCTANGENT, IR_EXP, IR_LOG};
+    const ir_op ops[] = {IR_SINE,       IR_COSINE, IR_RECIPROCAL, IR_RECIPROCAL_ROOT,
+                         IR_ARCTANGENT, IR_EXP,    IR_LOG};
     for (size_t i = 0; i < COUNT_OF(ops); i++)
         ck_assert(isnan(evaluate(ops[i], precisions[_i], NAN, 1)));
     ck_assert(isnan(evaluate(IR_ARCTANGENT, precisions[_i], 1, NAN)));

@@ -16,7 +16,8 @@
  *     IR_PROBE  shows in[0] under label `detail`
  *     IR_END    ends the program, or a part of a loop
  *
- * An each and an if are loops too. A loop is RUN_LOOP, its body, an END that reads the condition, the ADVANCEs, and another END. */
+ * An each and an if are loops too. A loop is RUN_LOOP, its body, an END that reads the condition,
+ * the ADVANCEs, and another END. */
 enum {
     IR_LOAD_FIXED = IR_OP_COUNT, /* element `detail`, which is known to be within the port */
     IR_STORE_FIXED,              /* in[1] likewise */

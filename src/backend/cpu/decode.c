@@ -1,6 +1,7 @@
 /* From an outline to bytecode. */
 #include "backend/cpu/decoder.h"
 
+#include "ir/passes/unroll.h"
 #include "util/error.h"
 
 #include <string.h>
@@ -71,7 +72,8 @@ static term decode_item(decoder *d, ir_value value, uint32_t item) {
         args[i] = term_of(d, node->args[i], item);
 
     switch (node->op) {
-    case IR_CONSTANT: return new_constant(d, type, ir_constant_cell(d->graph, value, d->all->code->precision));
+    case IR_CONSTANT:
+        return new_constant(d, type, ir_constant_cell(d->graph, value, d->all->code->precision));
     case IR_ITEM: return new_constant(d, type, (ir_cell){.u32 = item});
     case IR_LOAD:
     case IR_STORE:
@@ -203,11 +205,23 @@ static void decode_graph(assembly *all, const ir_outline *outline, const port_ta
     arena_destroy(d.scratch);
 }
 
+static const ir_outline *unrolled_once(assembly *all, const ir_outline *rolled) {
+    for (uint32_t f = 0; f < all->functions.count; f++)
+        if (all->functions.at[f].rolled == rolled)
+            return all->functions.at[f].unrolled;
+    const unrolled_function fresh = {rolled, ir_unroll(all->scratch, rolled)};
+    PUSH(all->scratch, all->functions, fresh);
+    return fresh.unrolled;
+}
+
+/* A function is unrolled if its caller is. */
 static void decode_call(decoder *d, const ir_node *call) {
     if (d->all->code->instructions.count > MOST_INSTRUCTIONS)
-        raise_error(CROCKET_BAD_INPUT, "the CPU runs at most %d instructions, with every call written out",
+        raise_error(CROCKET_BAD_INPUT,
+                    "the CPU runs at most %d instructions, with every call written out",
                     MOST_INSTRUCTIONS);
-    decode_graph(d->all, d->graph->functions.at[call->function].body,
+    const ir_outline *body = d->graph->functions.at[call->function].body;
+    decode_graph(d->all, d->graph->is_unrolled ? unrolled_once(d->all, body) : body,
                  bind_call(d->scratch, d, call), d->free_slots);
 }
 

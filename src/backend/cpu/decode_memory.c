@@ -12,8 +12,8 @@ static uint32_t place_array(decoder *d, const ir_array *array) {
     const ir_window whole = {d->free_slots[type], array->rows, array->columns, array->columns};
     d->free_slots[type] += array->rows * array->columns;
     if (d->free_slots[type] > MOST_SLOTS)
-        raise_error(CROCKET_BAD_INPUT, "the CPU holds at most %d elements of matrices for a problem",
-                    MOST_SLOTS);
+        raise_error(CROCKET_BAD_INPUT,
+                    "the CPU holds at most %d elements of matrices for a problem", MOST_SLOTS);
     if (code->slot_counts[type] < d->free_slots[type])
         code->slot_counts[type] = d->free_slots[type];
     return PUSH(d->all->memory, code->windows, whole);

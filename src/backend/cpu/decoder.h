@@ -12,11 +12,16 @@ typedef struct {
     term first_row; /* none for a port of the kernel */
 } port_target;
 
+typedef struct {
+    const ir_outline *rolled, *unrolled;
+} unrolled_function;
+
 /* What the kernel and all its calls add to. */
 typedef struct {
     arena *memory, *scratch;
     ir_bytecode *code;
     VECTOR(ir_variable) variables;
+    VECTOR(unrolled_function) functions;
 } assembly;
 
 /* Of the kernel's graph, or of one call of a function. */
@@ -54,18 +59,20 @@ static inline term new_variable(decoder *d, ir_variable variable) {
 }
 
 static inline term new_constant(decoder *d, crocket_type type, ir_cell cell) {
-    return new_variable(d, (ir_variable){type, .is_constant = true, .is_uniform = true, .cell = cell});
+    return new_variable(d,
+                        (ir_variable){type, .is_constant = true, .is_uniform = true, .cell = cell});
 }
 
 /* Gives its position. */
-static inline uint32_t emit(decoder *d, unsigned op, crocket_type type, ir_instruction instruction) {
+static inline uint32_t emit(decoder *d, unsigned op, crocket_type type,
+                            ir_instruction instruction) {
     /* A pick applies signs, and a bool's is not a u32's. */
     instruction.code = (uint8_t)IR_TYPED(op, op == IR_PICK ? type : ir_storage_type(type));
     return PUSH(d->all->memory, d->all->code->instructions, instruction);
 }
 
 static inline term compute(decoder *d, unsigned op, crocket_type type, crocket_type result_type,
-                    ir_instruction instruction) {
+                           ir_instruction instruction) {
     term result = new_variable(d, (ir_variable){.type = result_type});
     instruction.out = ir_number(result);
     emit(d, op, type, instruction);

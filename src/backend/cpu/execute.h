@@ -52,6 +52,6 @@ typedef struct {
     const ir_listener *listener; /* or null */
 } ir_machine;
 
-/* The slots of constants must have been filled, and slot 0 zeroed. Lanes that are not active touch no port. If
- * the watch says stop, the loops end early and the outputs mean nothing. */
+/* The slots of constants must have been filled, and slot 0 zeroed. Lanes that are not active touch
+ * no port. If the watch says stop, the loops end early and the outputs mean nothing. */
 void ir_execute(const ir_machine *machine, ir_lane_set active);
