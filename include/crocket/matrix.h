@@ -38,6 +38,48 @@ void crocket_write(crocket_matrix matrix, crocket_scalar row, crocket_scalar col
 crocket_scalar crocket_each(crocket_scalar count);
 void crocket_each_end(crocket_trace *trace);
 
+/* ---- Whole matrices ---- */
+
+/* `to` becomes `from`, which has its shape and type. */
+void crocket_matrix_copy(crocket_trace *trace, crocket_matrix to, crocket_matrix from);
+
+/* Load or store all of a matrix, row by row, from the port's element `first` (a u32) on. */
+void crocket_matrix_load(crocket_trace *trace, crocket_matrix matrix, crocket_port port,
+                         crocket_scalar first);
+void crocket_matrix_store(crocket_trace *trace, crocket_port port, crocket_scalar first,
+                          crocket_matrix matrix);
+
+/* Declare an input of reals and load it, or an output of the matrix's type and store it. The port
+ * has the matrix's shape, and is a vector if there is one column. */
+crocket_matrix crocket_matrix_input(crocket_trace *trace, const char *name, size_t rows,
+                                    size_t columns);
+void crocket_matrix_output(crocket_trace *trace, const char *name, crocket_matrix matrix);
+
+/* ---- Sums, compaction and scattering ---- */
+
+typedef struct crocket_sum crocket_sum;
+
+/* Opens a sum of `count` terms, a u32 below 2^31, and sets `*index` to the term's number k. The
+ * steps up to crocket_sum_end add term k to each of `totals`, which afterwards hold their first
+ * values plus the sums. Lanes share the work: term k goes to partial sum k mod `parts`, a power of
+ * two up to 1024, and then the upper half of the partial sums is added to the lower until one is
+ * left. So `parts` decides the rounding, and the tier does not. */
+crocket_sum *crocket_sum_begin(crocket_trace *trace, crocket_scalar count, unsigned parts,
+                               crocket_array totals, crocket_scalar *index);
+void crocket_sum_end(crocket_sum *sum);
+
+/* Lists, in order, those of the first `count` rows of the column `keep` that are not zero. Their
+ * numbers go to the first rows of the u32 column `indices`, whose other rows stay as they are.
+ * Gives how many there are, even if `indices` has room for fewer. */
+crocket_scalar crocket_compact(crocket_trace *trace, crocket_matrix indices, crocket_matrix keep,
+                               crocket_scalar count);
+
+/* Adds row k of `values` to row indices[k] of `target`, for each k below `count` in turn. `indices`
+ * is a u32 column, and one that is out of range adds nothing. Each row of the target looks through
+ * all the indices, so the work is the target's size times `count`. */
+void crocket_scatter_add(crocket_trace *trace, crocket_matrix target, crocket_matrix indices,
+                         crocket_matrix values, crocket_scalar count);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }
