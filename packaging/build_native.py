@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tempfile
 from pathlib import Path
@@ -14,7 +15,7 @@ class NativeBuild(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if not shutil.which("make"):
             raise SystemExit("crocket needs make; on Debian and Ubuntu, install build-essential")
-        command = ["make", "--silent", "python"]
+        command = ["make", "--silent", "python", f"PYTHON={sys.executable}"]
         self.staged = None
         if version != "editable":
             # Relative, since make cannot take a space in a path.
@@ -24,8 +25,8 @@ class NativeBuild(BuildHookInterface):  # type: ignore[type-arg]
             build_data["force_include"][str(self.staged)] = "crocket/native"
         if subprocess.run(command, cwd=self.root).returncode:
             raise SystemExit("crocket's library could not be built; the cause is above")
-        # The package uses only Python's stable ABI, so one wheel serves every version.
-        build_data["tag"] = "py3-none-" + sysconfig.get_platform().replace("-", "_")
+        # The package uses only the stable ABI of Python 3.10, so one wheel serves every later one.
+        build_data["tag"] = "cp310-abi3-" + sysconfig.get_platform().replace("-", "_")
         build_data["pure_python"] = False
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:

@@ -5,10 +5,13 @@ the arrays of NumPy, PyTorch, JAX and CuPy.
     tau = robot.rnea(q, qd, qdd)
 """
 
-from crocket._cell import cell_urdf
-from crocket._library import decoded as _decoded
-from crocket._library import lib as _lib
-from crocket._ports import Port
+import sys as _sys
+
+from crocket import _bindings
+from crocket._bindings.cell import cell_urdf
+from crocket._bindings.library import decoded as _decoded
+from crocket._bindings.library import lib as _lib
+from crocket._bindings.ports import Port
 from crocket.cell import Mount, Pose, Tool
 from crocket.errors import (
     BadInputError,
@@ -30,6 +33,10 @@ from crocket.spheres import SphereFit, fit_spheres
 from crocket.tuning import Candidate, Tuning, tune
 
 __version__ = _decoded(_lib.crocket_version())
+
+# The pickles of 0.1.0 name these modules by the paths that they had then.
+for _name in ("model", "ports", "srdf"):
+    _sys.modules[f"{__name__}._{_name}"] = getattr(_bindings, _name)
 
 __all__ = [
     "BadInputError",

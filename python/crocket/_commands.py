@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 
-from crocket._library import NATIVE
+from crocket._bindings.library import NATIVE
 
 
 def _become(program: str) -> None:

@@ -1,10 +1,9 @@
-"""A robot apart from its algorithms: loading it, describing it and finding its kernels."""
+"""A robot apart from its algorithms: loading it, describing it and calling its kernels."""
 
 import os
-import weakref
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,21 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Self, Unpack
 
-from crocket import _keywords
-from crocket import _structs as c
-from crocket._frameworks import is_compiling
-from crocket._implied import with_implied
-from crocket._kernel_cache import KernelCache, as_input
-from crocket._library import decoded, lib, listed
-from crocket._model import Model, ModelOptions, digest, model_of
-from crocket._settings import known_settings, settings_of, unknown_keyword
-from crocket._shortcuts import Shortcuts
-from crocket._srdf import Srdf, read_srdf
+from crocket._bindings.library import decoded, lib, listed
+from crocket._bindings.model import Model, ModelOptions, model_of
+from crocket._bindings.srdf import Srdf, read_srdf
+from crocket._dispatch.resolver import Resolver
+from crocket._dispatch.shortcuts import Shortcuts
+from crocket._frameworks import choice
 from crocket.cell import CellOptions
-from crocket.kernel import Kernel, kernel_for
+from crocket.kernel import Kernel, public_kernel
 from crocket.results import Vector
-
-_all_robots: "weakref.WeakSet[Description]" = weakref.WeakSet()
 
 
 class Description:
@@ -103,13 +96,7 @@ class Description:
     def kernel(self, algorithm: str, **options: Any) -> Kernel:
         """Any algorithm, with the options of the commands: also several fused, as in "rnea+crba",
         an explicit derivative, or one from a plugin. Its inputs are given when it is called."""
-        if options.get("srdf") is None and self._srdf and _checks_itself(algorithm, options):
-            options["srdf"] = self._srdf
-        settings = settings_of(algorithm, options)
-        if (kernel := self._kernels.get((algorithm, settings))) is None:
-            kernel = kernel_for(self._model, algorithm, settings)
-            self._kernels.add((algorithm, settings), kernel, options)
-        return kernel
+        return public_kernel(self._resolver.kernel(algorithm, options))
 
     def __repr__(self) -> str:
         return f"<crocket.Robot {self.name!r}, n_q={self.n_q}, n_v={self.n_v}>"
@@ -124,27 +111,29 @@ class Description:
         self._model = model
         self._srdf = None if srdf is None else read_srdf(srdf)
         self._srdf_file = os.path.abspath(self._srdf.path) if self._srdf else None
-        self._key = digest(model.key, self._srdf)
-        self._kernels = KernelCache()
-        self._shortcuts: defaultdict[str, Shortcuts] = defaultdict(Shortcuts)
-        _all_robots.add(self)
+        self._resolver = Resolver(model, self._srdf)
+        self._key = self._resolver.key
+        self._shortcuts: defaultdict[str, Shortcuts] = defaultdict(
+            partial(Shortcuts, choice.choose)
+        )
         info = model.info
         self.name, self.n_q, self.n_v, self.mass = decoded(info.name), info.n_q, info.n_v, info.mass
         links = listed(lib.crocket_robot_link, model.handle)
         self.link_names = tuple(decoded(link.name) for link in links)
         colliders = list(listed(lib.crocket_robot_collider, model.handle))
         self.collider_links = tuple(self.link_names[collider.link] for collider in colliders)
-        self.sphere_radii = _fixed([s.radius for s in colliders if s.geometry == c.SPHERE])
-        self._describe_coordinates(list(listed(lib.crocket_robot_coordinate, model.handle)))
+        self.sphere_radii = _fixed(
+            [s.radius for s in colliders if s.geometry == lib.CROCKET_SPHERE]
+        )
+        self._describe_coordinates(model.coordinates())
 
-    def _describe_coordinates(self, joints: list[c.JointInfo]) -> None:
+    def _describe_coordinates(self, joints: list[Any]) -> None:
         lower, upper, neutral = [-np.inf] * self.n_q, [np.inf] * self.n_q, [0.0] * self.n_q
         for joint in joints:
             if joint.freedom >= 0:
                 neutral[joint.q_index + 6] = 1
             else:
                 lower[joint.q_index], upper[joint.q_index] = joint.lower, joint.upper
-        self._floating = {place for place, joint in enumerate(joints) if joint.freedom >= 0}
         self.lower, self.upper = _fixed(lower), _fixed(upper)
         self.neutral = _fixed(np.clip(neutral, lower, upper))
         self.velocity_limits = _fixed([joint.velocity for joint in joints])
@@ -153,67 +142,21 @@ class Description:
         self.joint_names = tuple(decoded(joint.name) for joint in named)
 
     def _call(self, algorithm: str, inputs: tuple[Any, ...], keywords: Any) -> Any:
-        if is_compiling():
-            from crocket._torch_compile import call_method
+        if choice.is_compiling():
+            from crocket._frameworks.torch_compile import call_method
 
             return call_method(self._key, algorithm, inputs, keywords)
         shortcuts = self._shortcuts[algorithm]
         for shortcut in shortcuts.newest_first:
             if (result := shortcut(inputs, keywords)) is not None:
                 return result
-        kernel, named = self._resolve_call(algorithm, inputs, keywords)
-        result = kernel._run(inputs, named)
+        kernel, named = self._resolver.for_call(algorithm, inputs, keywords)
+        result = choice.run(kernel, inputs, named)
         shortcuts.note_miss(kernel, inputs, keywords, named)
         return result
-
-    def _resolve_call(
-        self, algorithm: str, inputs: Sequence[Any], keywords: Mapping[str, Any]
-    ) -> tuple[Kernel, Any]:
-        """The kernel for a method's call, and the inputs among its keywords. A number that keeps
-        changing becomes one of those."""
-        keywords = with_implied(algorithm, inputs, keywords)
-        key, named = _keywords.sort(algorithm, keywords, (), ())
-        if (kernel := self._kernels.get(key)) is not None:
-            return kernel, named
-        if changing := self._kernels.changing(algorithm, keywords):
-            with suppress(TypeError):  # it has no such port; folding will say what is wrong
-                kernel, named = self._resolve(algorithm, keywords, as_inputs=changing)
-                for name in changing:
-                    port = kernel._operands[kernel._places[name]]
-                    named[name] = as_input(port, named[name], self._floating)
-                if all(named[name] is not None for name in changing):
-                    return kernel, named
-        return self._resolve(algorithm, keywords)
-
-    def _resolve(
-        self,
-        algorithm: str,
-        keywords: Mapping[str, Any],
-        as_options: Container[str] = (),
-        as_inputs: Container[str] = (),
-    ) -> tuple[Kernel, Any]:
-        """The kernel that a method's keywords ask for, and the inputs among them."""
-        key, inputs = _keywords.sort(algorithm, keywords, as_options, as_inputs)
-        if (kernel := self._kernels.get(key)) is None:
-            options = _keywords.options_of(algorithm, keywords, inputs)
-            kernel = self.kernel(algorithm, **options)
-            ports = [port.name for port in kernel.inputs]
-            for name in inputs.keys() - ports:
-                raise unknown_keyword(algorithm, name, [*known_settings(algorithm), *ports])
-            self._kernels.add(key, kernel, options)
-        return kernel, inputs
-
-
-def _checks_itself(algorithm: str, options: Mapping[str, Any]) -> bool:
-    is_declined = options.get("no_self_collision") or options.get("collision_free") is False
-    return "srdf" in known_settings(algorithm) and not is_declined
 
 
 def _fixed(values: Any) -> NDArray[np.float64]:
     array = np.array(values, np.float64)
     array.flags.writeable = False
     return array
-
-
-def robot_with_key(key: str) -> Description:
-    return next(robot for robot in _all_robots if robot._key == key)

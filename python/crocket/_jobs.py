@@ -4,16 +4,18 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from crocket import _structs as c
-from crocket._implied import with_implied
-from crocket._keywords import asks_for_port
-from crocket.kernel import Kernel
+from crocket._bindings.kernel import NativeKernel
+from crocket._bindings.library import (
+    lib,
+)
+from crocket._dispatch.implied import with_implied
+from crocket._dispatch.keywords import asks_for_port
 from crocket.robot import Robot
 
 Algorithms = str | Sequence[str] | Mapping[str, Mapping[str, Any] | Sequence[Mapping[str, Any]]]
 """A name, several, or each name with its options, or with a list of sets of options."""
 
-LAYOUTS = {"rows": c.ROWS, "columns": c.COLUMNS}
+LAYOUTS = {"rows": lib.CROCKET_ROWS, "columns": lib.CROCKET_COLUMNS}
 
 
 def as_robot(robot: Robot | str | os.PathLike[str]) -> Robot:
@@ -33,11 +35,11 @@ def each_job(algorithms: Algorithms) -> Iterator[tuple[str, Mapping[str, Any]]]:
 
 def resolved(
     robot: Robot, algorithm: str, keywords: Mapping[str, Any], *folded: str
-) -> tuple[Kernel, Mapping[str, Any]]:
+) -> tuple[NativeKernel, Mapping[str, Any]]:
     """The kernel and the inputs, from the keywords of a method or the options of a command."""
     keywords = with_implied(algorithm, (), keywords)
-    ports = [name for name, value in keywords.items() if asks_for_port(name, value)]
-    return robot._resolve(algorithm, keywords, (*ports, *folded))
+    ports = [name for name, value in keywords.items() if asks_for_port(algorithm, name, value)]
+    return robot._resolver.for_keywords(algorithm, keywords, (*ports, *folded))
 
 
 def chosen(option: str, value: str, choices: Mapping[str, Any]) -> Any:

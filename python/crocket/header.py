@@ -1,18 +1,20 @@
 """CUDA headers."""
 
 import os
-import secrets
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from ctypes import byref, c_void_p, pointer, sizeof, string_at
 from pathlib import Path
 from typing import Any, Literal
 
-from crocket import _structs as c
+from crocket._bindings.library import (
+    encoded,
+    ffi,
+    lib,
+)
+from crocket._bindings.rules import rules_of
+from crocket._bindings.settings import keywords_of_kind, known_settings, settings_in_c, settings_of
+from crocket._bindings.structs import new_options, run_options
+from crocket._files import is_same_file, write_atomically
 from crocket._jobs import LAYOUTS, Algorithms, as_robot, chosen, each_job, precision_named, resolved
-from crocket._library import encoded, hold_warning, lib
-from crocket._plan import run_options
-from crocket._settings import known_settings, settings_in_c, settings_of
 from crocket.errors import BadUsageError
 from crocket.plugins import loaded_plugins
 from crocket.robot import Robot
@@ -54,54 +56,41 @@ def generate(
         _refuse_to_replace(path, robot, [options, *(own for _, own in jobs)])
     for name, own in jobs:
         taken = {key: value for key, value in options.items() if key in known_settings(name)}
-        kernel, _ = resolved(robot, name, {**taken, **own}, "random_seed")
+        kernel, _ = resolved(robot, name, {**taken, **own}, *rules_of(name).foldable)
         kernels.append(kernel)
     if batch < 0:
         raise ValueError(f"the batch cannot be {batch}")
 
-    wanted = c.HeaderOptions(sizeof(c.HeaderOptions), warn=hold_warning, kinematics=kinematics)
-    wanted.name_space = None if namespace is None else encoded(namespace)
-    wanted.end_effector = None if end_effector is None else encoded(end_effector)
-    wanted.kernels = (c_void_p * len(kernels))(*(kernel._handle for kernel in kernels))
-    wanted.kernel_count = len(kernels)
-    wanted.tuned_batch, wanted.tuned_layout = batch, chosen("layout", layout, LAYOUTS)
-    if tuned:
-        wanted.tuned = pointer(run_options(0, precision_named(dtype)))
-    made = c_void_p()
-    try:
-        with settings_in_c(shared) as wanted.settings:
-            lib.crocket_generate(robot._model.handle, byref(wanted), byref(made))
-        text = string_at(made)
-    finally:
-        lib.crocket_free(made)
+    made = ffi.new("char **")
+    with settings_in_c(shared) as settings:
+        wanted = new_options(
+            "crocket_header_options",
+            name_space=None if namespace is None else encoded(namespace),
+            kernels=[kernel.handle for kernel in kernels],
+            kernel_count=len(kernels),
+            settings=settings,
+            kinematics=bool(kinematics),
+            end_effector=None if end_effector is None else encoded(end_effector),
+            tuned=run_options(0, precision_named(dtype)) if tuned else None,
+            tuned_batch=batch,
+            tuned_layout=chosen("layout", layout, LAYOUTS),
+        )
+        lib.crocket_generate(robot._model.handle, wanted, made)
+    text: bytes = ffi.string(ffi.gc(made[0], lib.crocket_free))
     if path is not None:
-        _write_atomically(Path(path).resolve(), text)
+        write_atomically(Path(path).resolve(), text)
     return text.decode()
 
 
 def _refuse_to_replace(
     path: str | os.PathLike[str], robot: Robot, options: Iterable[Mapping[str, Any]]
 ) -> None:
-    named = [each.get(key) for each in options for key in ("srdf", "scene")]
+    files = keywords_of_kind(None, lib.CROCKET_VALUE_SRDF_FILE, lib.CROCKET_VALUE_SCENE_FILE)
+    named = [each.get(keyword) for each in options for keyword in files]
     named = [value._file if isinstance(value, Scene) else value for value in named]
     for source in (*robot._model.files, robot._srdf_file, *named, *loaded_plugins):
-        with suppress(OSError):  # either does not exist
-            if isinstance(source, str | os.PathLike) and os.path.samefile(source, path):
-                raise BadUsageError(
-                    f"{os.fspath(path)} is an input of this header, and would be lost; "
-                    "give another path"
-                )
-
-
-def _write_atomically(path: Path, text: bytes) -> None:
-    draft = path.with_name(f".crocket-{secrets.token_hex(8)}")
-    try:
-        with draft.open("xb") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as problem:
-        raise type(problem)(problem.errno, problem.strerror, str(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
+        if isinstance(source, str | os.PathLike) and is_same_file(source, path):
+            raise BadUsageError(
+                f"{os.fspath(path)} is an input of this header, and would be lost; "
+                "give another path"
+            )

@@ -5,9 +5,7 @@ from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from crocket import _structs as c
 from crocket._constants import constant, constants, refuse_tracked
-from crocket._library import decoded, encoded
 from crocket.results import Vector
 
 
@@ -67,17 +65,7 @@ class Plane(Obstacle):
     """Solid below its z = 0."""
 
 
-_CLASSES = {c.BOX: Box, c.SPHERE: Sphere, c.CAPSULE: Capsule, c.CYLINDER: Cylinder, c.PLANE: Plane}
-
-
-def _geometry(obstacle: Obstacle) -> int:
-    for geometry, kind in _CLASSES.items():
-        if isinstance(obstacle, kind):
-            return geometry
-    raise TypeError(f"{obstacle!r} is not a Box, Sphere, Capsule, Cylinder or Plane")
-
-
-def _numbers(obstacle: Obstacle) -> dict[str, Any]:
+def numbers_of(obstacle: Obstacle) -> dict[str, Any]:
     """By their names in C."""
     extents = getattr(obstacle, "half_extents", None)
     length = constant(getattr(obstacle, "half_length", 0), "an obstacle's half_length")
@@ -92,7 +80,7 @@ def _numbers(obstacle: Obstacle) -> dict[str, Any]:
 
 
 def _identity(obstacle: Obstacle) -> tuple[object, ...]:
-    return *_numbers(obstacle).values(), frozenset(map(int, obstacle.groups)), obstacle.name
+    return *numbers_of(obstacle).values(), frozenset(map(int, obstacle.groups)), obstacle.name
 
 
 def _as_list(value: Any) -> Any:
@@ -104,43 +92,3 @@ def _as_list(value: Any) -> Any:
 
 def user_as_json(obstacle: Obstacle) -> bytes:
     return json.dumps(obstacle.user, allow_nan=False, ensure_ascii=False, default=_as_list).encode()
-
-
-def obstacle_in_c(obstacle: Obstacle) -> c.Obstacle:
-    geometry, numbers = _geometry(obstacle), _numbers(obstacle)
-    if not all(group in range(c.OBSTACLE_GROUPS) for group in obstacle.groups):
-        raise ValueError(f"groups are from 0 to {c.OBSTACLE_GROUPS - 1}, not {obstacle.groups!r}")
-    if not any(numbers["quaternion"]):
-        raise ValueError("an obstacle's quaternion is zero")
-    return c.Obstacle(
-        geometry=geometry,
-        groups=sum({1 << int(group) for group in obstacle.groups}),
-        name=None if obstacle.name is None else encoded(obstacle.name),
-        **numbers,
-    )
-
-
-def held_row(obstacle: Obstacle) -> list[float]:
-    """As the input `held` has it: the geometry, three sizes, the position and the quaternion."""
-    geometry, numbers = _geometry(obstacle), _numbers(obstacle)
-    if geometry == c.PLANE or len(obstacle.groups):
-        raise ValueError(f"what is held is no Plane, and is in no groups: {obstacle!r}")
-    half = numbers["half_extents"]
-    size = half if geometry == c.BOX else (numbers["radius"], 0.0, half[2])
-    return [float(geometry), *size, *numbers["position"], *numbers["quaternion"]]
-
-
-def obstacle_from_c(given: c.Obstacle, user: bytes | None = None) -> Obstacle:
-    kind: Any = _CLASSES[given.geometry]
-    fields = {
-        "position": tuple(given.position),
-        "quaternion": tuple(given.quaternion) if any(given.quaternion) else Obstacle.quaternion,
-        "groups": tuple(group for group in range(c.OBSTACLE_GROUPS) if given.groups >> group & 1),
-        "name": None if given.name is None else decoded(given.name),
-        "user": None if user is None else json.loads(user, strict=False),
-        "half_extents": tuple(given.half_extents),
-        "radius": given.radius,
-        "half_length": given.half_extents[2],
-    }
-    obstacle: Obstacle = kind(**{name: fields[name] for name in kind.__dataclass_fields__})
-    return obstacle

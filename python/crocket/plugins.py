@@ -1,11 +1,11 @@
 """Algorithms of your own, written in C against trace.h."""
 
-import ctypes
 import os
 from pathlib import Path
 
-from crocket._library import LIBRARY, NATIVE, check, decoded, lib, listed
-from crocket._settings import known_settings
+from crocket._bindings.library import LIBRARY, NATIVE, Library, decoded, lib, listed
+from crocket._bindings.rules import rules_of
+from crocket._bindings.settings import known_settings
 from crocket.errors import BadInputError
 
 loaded_plugins: set[Path] = set()
@@ -20,14 +20,16 @@ def load_plugin(path: str | os.PathLike[str]) -> None:
     """Registers a shared library's algorithms, once. `Robot.kernel` then runs them."""
     if (path := Path(path).resolve()) in loaded_plugins:
         return
-    ctypes.CDLL(str(LIBRARY), ctypes.RTLD_GLOBAL)  # a plugin need not link to it
+    Library(LIBRARY, os.RTLD_GLOBAL)  # a plugin need not link to it
     try:
-        start = ctypes.CDLL(str(path)).crocket_plugin
+        start = Library(path).crocket_plugin
     except (OSError, AttributeError) as problem:
         raise BadInputError(f"cannot load the plugin: {problem}") from None
-    status = start()
-    known_settings.cache_clear()
-    check(status)
+    try:
+        start()
+    finally:
+        known_settings.cache_clear()
+        rules_of.cache_clear()
     loaded_plugins.add(path)
 
 

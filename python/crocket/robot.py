@@ -1,6 +1,7 @@
 """A method for each built-in algorithm."""
 
-# Each method only names its algorithm, so its result is untyped until it is returned.
+# Each method only names its algorithm, so its result is untyped until it is returned. It passes an
+# input by name if that input's shape implies an option.
 # mypy: disable-error-code="no-any-return"
 
 from typing import Any
@@ -10,7 +11,6 @@ from typing_extensions import Unpack
 from crocket import options as o
 from crocket import results as r
 from crocket._description import Description
-from crocket._keywords import length_of
 from crocket.options import Names
 from crocket.results import Array, ArrayT, Values
 
@@ -111,8 +111,7 @@ class Robot(Description):
     ) -> r.Trajectory[ArrayT]:
         """The states (steps, n_q) and (steps, n_v) after each row of tau (steps, n_v) has acted
         for dt. `f_ext` has the axis of steps too, and `q_target` may."""
-        steps = length_of("rollout", "tau", tau)
-        return self._call("rollout", (q, qd, tau), {"steps": steps, "dt": dt, **options})
+        return self._call("rollout", (q, qd), {"tau": tau, "dt": dt, **options})
 
     # ---- Collision ----
 
@@ -161,13 +160,13 @@ class Robot(Description):
         It avoids collisions if it has a `scene`, or the robot has an SRDF, or with
         `collision_free=True`; and otherwise checks none, not even of the robot with itself.
         """
-        return self._call("ik_solve", (target,), {"frame": frame, **options})
+        return self._call("ik_solve", (), {"target": target, "frame": frame, **options})
 
     def ik_pose_cost(
         self, q: ArrayT, target: Values, *, frame: Names, **options: Unpack[o.IkStepOptions]
     ) -> ArrayT:
         """The squared, weighted error of the frame's pose."""
-        return self._call("ik_pose_cost", (q, target), {"frame": frame, **options})
+        return self._call("ik_pose_cost", (q,), {"target": target, "frame": frame, **options})
 
     def ik_lm_step(
         self,
@@ -179,7 +178,8 @@ class Robot(Description):
         **options: Unpack[o.IkStepOptions],
     ) -> r.IkLmStep[ArrayT]:
         """One Levenberg-Marquardt step with the damping lam, clamped to the limits."""
-        return self._call("ik_lm_step", (q, target, lam), {"frame": frame, **options})
+        keywords = {"target": target, "lam": lam, "frame": frame, **options}
+        return self._call("ik_lm_step", (q,), keywords)
 
     def ik_ls_step(
         self,
@@ -191,13 +191,14 @@ class Robot(Description):
         **options: Unpack[o.IkStepOptions],
     ) -> r.IkLsStep[ArrayT]:
         """One damped least-squares step (n_v,), with the Jacobian's columns scaled."""
-        return self._call("ik_ls_step", (q, target, lam), {"frame": frame, **options})
+        keywords = {"target": target, "lam": lam, "frame": frame, **options}
+        return self._call("ik_ls_step", (q,), keywords)
 
     def ik_ls_system(
         self, q: ArrayT, target: Values, *, frame: Names, **options: Unpack[o.IkStepOptions]
     ) -> r.IkLsSystem[ArrayT]:
         """The first half of `ik_ls_step`: its weighted Jacobian (6, chain) and residual (6,)."""
-        return self._call("ik_ls_system", (q, target), {"frame": frame, **options})
+        return self._call("ik_ls_system", (q,), {"target": target, "frame": frame, **options})
 
     def ik_ls_solve(
         self,

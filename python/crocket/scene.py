@@ -3,40 +3,47 @@
 from __future__ import annotations
 
 import os
-import weakref
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from ctypes import byref, c_size_t, c_void_p
-from itertools import count, product
+from collections.abc import Iterable, Iterator
+from itertools import product
 from operator import index as as_integer
 from typing import Any
 
-from crocket import _frameworks
-from crocket import _structs as c
-from crocket._library import encoded, lib, listed
-from crocket._scene_store import Home, HostTable, Store, lock
+from crocket._bindings.library import (
+    encoded,
+    ffi,
+    lib,
+    listed,
+)
+from crocket._bindings.obstacles import obstacle_fields, obstacle_from_c
+from crocket._bindings.structs import new_array
+from crocket._dispatch.scene_state import NO_OBSTACLES, SceneState
+from crocket._dispatch.scene_tables import HostTable, lock
+from crocket._frameworks import choice
 from crocket.errors import BadUsageError
-from crocket.obstacles import Obstacle, obstacle_from_c, obstacle_in_c, user_as_json
+from crocket.obstacles import Obstacle, user_as_json
 from crocket.results import ArrayT
 
 # The rows that a stack may spend to give each set as much room as the largest has.
 FREE_PADDING = 4096
 
-# A scene and an obstacle, either of which may be c.WHOLE; the kind of note; and its text.
+# The macro CROCKET_WHOLE.
+WHOLE = int(ffi.cast("size_t", -1))
+
+# A scene and an obstacle, either of which may be WHOLE; the kind of note; and its text.
 Note = tuple[int, int, int, bytes]
 
-_serials = count()
-_by_key: weakref.WeakValueDictionary[str, Scene] = weakref.WeakValueDictionary()
 
-
-class Scene:
+class Scene(SceneState):
     """Obstacles for the `scene` argument: one set, or a stack among which `scene_index` chooses.
 
     `capacity` leaves room for `set` to add more.
     """
 
+    _file: str | None = None
+
     def __init__(self, obstacles: Iterable[Obstacle] = (), *, capacity: int = 0) -> None:
         given = list(obstacles)
-        self._create([given], [max(_checked(capacity), len(given))])
+        self._fill([given], [max(_checked(capacity), len(given))])
 
     @classmethod
     def stack(cls, scenes: Iterable[Iterable[Obstacle]], *, capacity: int = 0) -> Scene:
@@ -53,9 +60,9 @@ class Scene:
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, capacity: int = 0) -> Scene:
         """Reads a JSON file of one scene or of several."""
-        scene, handle = cls.__new__(cls), c_void_p()
-        lib.crocket_scenes_load(encoded(path), _checked(capacity), byref(handle))
-        scene._adopt(handle)
+        scene, made = cls.__new__(cls), ffi.new("crocket_scenes **")
+        lib.crocket_scenes_load(encoded(path), _checked(capacity), made)
+        scene._adopt(made[0])
         scene._file = os.path.abspath(path)
         return scene
 
@@ -85,7 +92,9 @@ class Scene:
         with lock:
             self._store.refuse_edits()
             return [
-                obstacle_from_c(found, lib.crocket_scenes_note(handle, index, place, c.NOTE_USER))
+                obstacle_from_c(
+                    found, lib.crocket_scenes_note(handle, index, place, lib.CROCKET_NOTE_USER)
+                )
                 for place, found in enumerate(self._in_c(index))
             ]
 
@@ -99,15 +108,13 @@ class Scene:
                 f"scene {index} has room for {room} obstacles, not {len(given)}; "
                 "make the Scene with a greater `capacity`"
             )
-        in_c = (c.Obstacle * len(given))()
-        for place, obstacle in enumerate(given):
-            in_c[place] = obstacle_in_c(obstacle)
+        in_c = new_array("crocket_obstacle", list(map(obstacle_fields, given)))
         users = {p: _checked_user(o) for p, o in enumerate(given) if o.user is not None}
 
         def edit() -> None:
             lib.crocket_scenes_set(handle, index, in_c, len(in_c))
             for place, user in users.items():
-                lib.crocket_scenes_set_note(handle, index, place, c.NOTE_USER, user)
+                lib.crocket_scenes_set_note(handle, index, place, lib.CROCKET_NOTE_USER, user)
 
         self._store.change(index, len(in_c), edit)
 
@@ -119,65 +126,41 @@ class Scene:
         obstacles with your own code, change a copy and pass that.
         """
         table: ArrayT
-        if _frameworks.is_compiling():
-            from crocket._torch_compile import table_of
+        if choice.is_compiling():
+            from crocket._frameworks.torch_compile import table_of
 
             table = table_of(self, like)
         else:
-            framework, _ = _frameworks.choose([like])
-            if not framework.owns(like) or _precision(like) not in ("float32", "float64"):
-                raise TypeError("Scene.table needs an array of float32 or float64")
-            table = framework.table_to_show(self._home(framework, like))
+            table = choice.choose([like])[0].table_to_show(self, like)
         return table
 
-    def _create(self, sets: list[list[Obstacle]], capacities: Sequence[int]) -> None:
-        handle, in_c = c_void_p(), (c_size_t * len(capacities))(*capacities)
-        lib.crocket_scenes_create_unequal(len(sets), in_c, byref(handle))
-        self._adopt(handle)
+    def _fill(self, sets: list[list[Obstacle]], capacities: list[int]) -> None:
+        self._create(capacities)
         for index, obstacles in enumerate(sets):
             self.set(obstacles, index)
-
-    def _adopt(self, handle: c_void_p) -> None:
-        self._store, self._count = Store(handle), int(lib.crocket_scenes_count(handle))
-        self._homes: dict[Hashable, Home] = {}
-        self._file: str | None = None
-        self._key = str(next(_serials))
-        _by_key[self._key] = self
 
     def _position(self, index: int) -> int:
         if not 0 <= as_integer(index) < len(self):
             raise IndexError(f"there is no scene {index} among {len(self)}")
         return as_integer(index)
 
-    def _check_index(self, scene_index: object) -> None:
-        if scene_index is None and self._count > 1:
-            raise TypeError(f"scene_index must choose among these {self._count} scenes")
-
-    def _in_c(self, index: int) -> Iterator[c.Obstacle]:
+    def _in_c(self, index: int) -> Iterator[Any]:
         return listed(lib.crocket_scenes_obstacle, self._store.handle, index)
 
     def _notes(self) -> Iterator[Note]:
-        for scene in (c.WHOLE, *range(len(self))):
-            obstacles = () if scene == c.WHOLE else range(self._store.span(scene).count)
-            for index, kind in product((c.WHOLE, *obstacles), (c.NOTE_NAME, c.NOTE_USER)):
+        for scene in (WHOLE, *range(len(self))):
+            obstacles = () if scene == WHOLE else range(self._store.span(scene).count)
+            for index, kind in product(
+                (WHOLE, *obstacles), (lib.CROCKET_NOTE_NAME, lib.CROCKET_NOTE_USER)
+            ):
                 text = lib.crocket_scenes_note(self._store.handle, scene, index, kind)
-                if text is not None:
-                    yield scene, index, kind, text
+                if text:
+                    yield scene, index, kind, ffi.string(text)
 
     def _table(self, dtype: str) -> HostTable:
         with lock:
             self._store.refuse_edits()
             return self._store.table(dtype)
-
-    def _home(self, framework: _frameworks.Framework, like: Any) -> Home:
-        place = framework.place(like)
-        if place not in self._homes:
-            self._homes.setdefault(place, Home(self._store, framework, like, _precision(like)))
-        return self._homes[place]
-
-
-def _precision(array: Any) -> str:
-    return str(array.dtype).removeprefix("torch.")
 
 
 def _checked(capacity: int) -> int:
@@ -188,10 +171,10 @@ def _checked(capacity: int) -> int:
 
 def _checked_user(obstacle: Obstacle) -> bytes:
     """By the library too, which limits nesting, so that `set` cannot fail halfway."""
-    text = user_as_json(obstacle)
+    text, handle = user_as_json(obstacle), NO_OBSTACLES._store.handle
     with lock:
-        lib.crocket_scenes_set_note(_scratch._store.handle, 0, c.WHOLE, c.NOTE_USER, text)
-        lib.crocket_scenes_set_note(_scratch._store.handle, 0, c.WHOLE, c.NOTE_USER, None)
+        lib.crocket_scenes_set_note(handle, 0, WHOLE, lib.CROCKET_NOTE_USER, text)
+        lib.crocket_scenes_set_note(handle, 0, WHOLE, lib.CROCKET_NOTE_USER, ffi.NULL)
     return text
 
 
@@ -200,7 +183,7 @@ def _checked_user(obstacle: Obstacle) -> bytes:
 
 def _restored(sets: list[list[Obstacle]], capacities: list[int], notes: list[Note]) -> Scene:
     scene = Scene.__new__(Scene)
-    scene._create(sets, capacities)
+    scene._fill(sets, capacities)
     for note in notes:
         lib.crocket_scenes_set_note(scene._store.handle, *note)
     return scene
@@ -208,10 +191,3 @@ def _restored(sets: list[list[Obstacle]], capacities: list[int], notes: list[Not
 
 def _restacked(sets: list[list[Obstacle]], capacity: int) -> Scene:
     return Scene.stack(sets, capacity=capacity)
-
-
-def scene_with_key(key: str) -> Scene:
-    return _by_key[key]
-
-
-_scratch = Scene()

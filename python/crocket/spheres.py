@@ -2,84 +2,27 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from ctypes import (
-    POINTER,
-    Structure,
-    byref,
-    c_bool,
-    c_char_p,
-    c_double,
-    c_int,
-    c_size_t,
-    c_void_p,
-    sizeof,
-)
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from crocket import _structs as c
-from crocket._library import check, decoded, encoded, hold_warning, is_interrupted, lib, listed
+from crocket._bindings.library import (
+    decoded,
+    decoded_or_none,
+    encoded,
+    ffi,
+    is_interrupted,
+    lib,
+    listed,
+)
+from crocket._bindings.structs import new_options
+from crocket._files import is_same_file, write_atomically
 from crocket.errors import BadInputError, BadUsageError
-from crocket.header import _write_atomically
 from crocket.robot import Robot
 
 StrPath = str | os.PathLike[str]
 
 _MARK = b"Written by crocket spheres"
-
-
-class _LinkBulge(Structure):
-    _fields_ = (("link", c_char_p), ("max_bulge", c_double))
-
-
-class _SpheresOptions(Structure):
-    _fields_ = (
-        ("size", c_size_t),
-        ("max_spheres", c_size_t),
-        ("max_bulge", c_double),
-        ("link_bulges", POINTER(_LinkBulge)),
-        ("link_bulge_count", c_size_t),
-        ("coverage", c_double),
-        ("package_paths", POINTER(c_char_p)),
-        ("package_path_count", c_size_t),
-        ("html", c_bool),
-        ("warn", c.WarningHandler),
-        ("warn_context", c_void_p),
-        ("keep", c_double),
-        ("srdf", c_bool),
-        ("is_interrupted", c_void_p),
-    )
-
-
-class _SpheresInfo(Structure):
-    _fields_ = (
-        ("urdf", c_char_p),
-        ("html", c_char_p),
-        ("link_count", c_int),
-        ("sphere_count", c_int),
-        ("srdf", c_char_p),
-        ("poses_kept", c_double),
-    )
-
-
-class _SpheresLinkInfo(Structure):
-    _fields_ = (
-        ("name", c_char_p),
-        ("fitted", c_int),
-        ("kept", c_int),
-        ("area", c_double),
-        ("uncovered", c_double),
-        ("gap", c_double),
-        ("bulge", c_double),
-    )
-
-
-lib.crocket_spheres_fit.errcheck = check  # type: ignore[assignment]
-lib.crocket_spheres_describe.restype = POINTER(_SpheresInfo)
-lib.crocket_spheres_link.restype = POINTER(_SpheresLinkInfo)
-lib.crocket_spheres_input.restype = c_char_p
 
 
 class FittedLink(NamedTuple):
@@ -120,18 +63,12 @@ class SphereFit:
             if len(outputs) == 1:
                 raise BadUsageError("urdf and srdf name the same file")
         for output in outputs:
-            if any(_is_same_file(output, source) for source in self.inputs):
+            if any(is_same_file(output, source) for source in self.inputs):
                 raise BadUsageError(f"{output} is an input of this fit, and would be lost")
         if srdf is not None and _is_foreign(Path(srdf)):
             raise BadInputError(f"{os.fspath(srdf)}: crocket did not write this file, so it stays")
         for output, text in outputs.items():
-            _write_atomically(output, text.encode())
-
-
-def _is_same_file(path: Path, other: Path) -> bool:
-    with suppress(OSError):  # either does not exist
-        return path.samefile(other)
-    return False
+            write_atomically(output, text.encode())
 
 
 def _is_foreign(path: Path) -> bool:
@@ -174,40 +111,43 @@ def fit_spheres(
     if isinstance(package_paths, str | os.PathLike):
         package_paths = [package_paths]
     folders = [encoded(folder) for folder in package_paths]
-    bulges = [_LinkBulge(encoded(link), bulge) for link, bulge in (link_bulge or {}).items()]
-    options = _SpheresOptions(
-        sizeof(_SpheresOptions),
+    bulges = [
+        {"link": encoded(link), "max_bulge": bulge} for link, bulge in (link_bulge or {}).items()
+    ]
+    options = new_options(
+        "crocket_spheres_options",
         max_spheres=_positive("max_spheres", max_spheres),
         max_bulge=_positive("max_bulge", max_bulge),
-        link_bulges=(_LinkBulge * len(bulges))(*bulges),
+        link_bulges=bulges,
         link_bulge_count=len(bulges),
-        package_paths=(c_char_p * len(folders))(*folders),
+        package_paths=folders,
         package_path_count=len(folders),
-        html=html,
-        warn=hold_warning,
+        html=bool(html),
         keep=_positive("keep", keep),
         srdf=True,
         is_interrupted=is_interrupted,
     )
-    handle = c_void_p()
+    made = ffi.new("crocket_spheres **")
     try:
-        lib.crocket_spheres_fit(encoded(urdf), byref(options), byref(handle))
-        return _result_of(handle, Path(urdf))
+        lib.crocket_spheres_fit(encoded(urdf), options, made)
+        return _result_of(made[0], Path(urdf))
     finally:
-        lib.crocket_spheres_destroy(handle)
+        lib.crocket_spheres_destroy(made[0])
 
 
-def _result_of(handle: c_void_p, source: Path) -> SphereFit:
-    info = lib.crocket_spheres_describe(handle).contents
+def _result_of(handle: Any, source: Path) -> SphereFit:
+    info = lib.crocket_spheres_describe(handle)
     links = {
         decoded(link.name): FittedLink(link.fitted, link.kept, link.bulge)
         for link in listed(lib.crocket_spheres_link, handle)
     }
-    meshes = (Path(os.fsdecode(path)) for path in listed(lib.crocket_spheres_input, handle))
+    meshes = (
+        Path(os.fsdecode(ffi.string(path))) for path in listed(lib.crocket_spheres_input, handle)
+    )
     return SphereFit(
         decoded(info.urdf),
         decoded(info.srdf),
-        decoded(info.html) if info.html else None,
+        decoded_or_none(info.html),
         info.sphere_count,
         info.poses_kept,
         links,

@@ -1,32 +1,36 @@
 """Tuning ahead of the first call."""
 
 import os
-from collections.abc import Mapping, Sequence
-from ctypes import addressof, byref, c_uint32, c_void_p
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
-from crocket import _structs as c
+from crocket._bindings.kernel import NativeKernel
+from crocket._bindings.library import (
+    decoded,
+    ffi,
+    lib,
+    listed,
+)
+from crocket._bindings.lifetimes import free_retired
+from crocket._bindings.ports import SCENE, SCENE_INDEX, Port
+from crocket._bindings.structs import new_array, run_options
+from crocket._dispatch.operands import check_shape, leading_shape
 from crocket._jobs import Algorithms, as_robot, chosen, each_job, precision_named, resolved
-from crocket._library import decoded, lib, listed
-from crocket._lifetimes import free_retired
-from crocket._operands import check_shape, leading_shape
-from crocket._plan import run_options
-from crocket._ports import Port
-from crocket.kernel import Kernel
 from crocket.robot import Robot
 from crocket.scene import Scene
 
 _EFFORTS = {
-    "once": c.TUNE_ONCE,
-    "never": c.TUNE_NEVER,
-    "again": c.TUNE_AGAIN,
-    "everything": c.TUNE_EVERYTHING,
+    "once": lib.CROCKET_TUNE_ONCE,
+    "never": lib.CROCKET_TUNE_NEVER,
+    "again": lib.CROCKET_TUNE_AGAIN,
+    "everything": lib.CROCKET_TUNE_EVERYTHING,
 }
 
-_anywhere = c_uint32()  # of an address, preparing only asks whether it is null
+_anywhere = ffi.new("uint32_t *")  # of an address, preparing only asks whether it is null
 
 
 @dataclass(frozen=True)
@@ -87,8 +91,12 @@ def tune(
             replaces the cache's result, and "everything" also prunes no candidate.
         seconds: the budget of each tuning; by default 20.
     """
-    robot, options = as_robot(robot), run_options(device, precision_named(dtype))
-    options.tune, options.tune_seconds = chosen("effort", effort, _EFFORTS), seconds or 0
+    robot, precision, mode = (
+        as_robot(robot),
+        precision_named(dtype),
+        chosen("effort", effort, _EFFORTS),
+    )
+    options = partial(run_options, device, precision, tune=mode, tune_seconds=seconds)
     sizes = np.ravel(batch).tolist()
     if not all(isinstance(size, int) and size > 0 for size in sizes):
         raise ValueError(f"a batch is a positive integer, not {batch!r}")
@@ -97,12 +105,12 @@ def tune(
 
 
 def _with_scene_read(keywords: Mapping[str, Any]) -> Mapping[str, Any]:
-    if isinstance(path := keywords.get("scene"), str | os.PathLike):
-        return {**keywords, "scene": Scene.load(path)}
+    if isinstance(path := keywords.get(SCENE), str | os.PathLike):
+        return {**keywords, SCENE: Scene.load(path)}
     return keywords
 
 
-def _on_host(kernel: Kernel, port: Port, value: Any) -> np.ndarray[Any, Any]:
+def _on_host(kernel: NativeKernel, port: Port, value: Any) -> np.ndarray[Any, Any]:
     if isinstance(value, Scene):
         return value._table("float64")
     array = np.array(value.tolist() if hasattr(value, "tolist") else value, np.float64)
@@ -112,28 +120,34 @@ def _on_host(kernel: Kernel, port: Port, value: Any) -> np.ndarray[Any, Any]:
     return array
 
 
-def _tune(kernel: Kernel, given: Mapping[str, Any], batch: int, options: c.RunOptions) -> Tuning:
-    if kernel._has_scene:
-        given = {"scene_index": 0, **given}
-    ports, address = kernel.inputs + kernel.outputs, addressof(_anywhere)
-    buffers = (c.Buffer * len(ports))(*(c.Buffer(address, p.width, 1, address) for p in ports))
-    samples, arrays = (c.Samples * len(ports))(), []
+def _tune(
+    kernel: NativeKernel, given: Mapping[str, Any], batch: int, options: Callable[..., Any]
+) -> Tuning:
+    if kernel.has_scene:
+        given = {SCENE_INDEX: 0, **given}
+    ports = kernel.inputs + kernel.outputs
+    buffers = [
+        {"data": _anywhere, "problem_stride": port.width, "element_stride": 1, "rows": _anywhere}
+        for port in ports
+    ]
+    samples: list[dict[str, Any]] = [{} for _ in ports]
     for place, port in enumerate(kernel.inputs):
         if port.name in given:
             array = _on_host(kernel, port, given[port.name])
             if not leading_shape(port, array):
-                buffers[place].problem_stride = 0
-            arrays.append(
-                np.array(array.swapaxes(-1, -2) if port.is_transposed else array, order="C")
-            )
-            samples[place] = c.Samples(arrays[-1].ctypes.data, array.size // max(port.width, 1))
-    options.samples, tuning = samples, c_void_p()
-    kernel._lifetime.keep_if_early()
-    kernel._lifetime.waits["tuned"] = lambda: None  # so that it is not unloaded during a capture
+                buffers[place]["problem_stride"] = 0
+            stored = np.array(array.swapaxes(-1, -2) if port.is_transposed else array, order="C")
+            values = ffi.from_buffer("double[]", stored)
+            samples[place] = {"values": values, "count": array.size // max(port.width, 1)}
+    kernel.lifetime.keep_if_early()
+    kernel.lifetime.waits["tuned"] = lambda: None  # so that it is not unloaded during a capture
     free_retired()
-    lib.crocket_kernel_prepare(kernel._handle, byref(options), batch, buffers, byref(tuning))
+    made = ffi.new("crocket_tuning **")
+    in_c = new_array("crocket_buffer", buffers)
+    lib.crocket_kernel_prepare(kernel.handle, options(samples=samples), batch, in_c, made)
 
-    info = lib.crocket_tuning_describe(tuning).contents
+    tuning = made[0]
+    info = lib.crocket_tuning_describe(tuning)
     return Tuning(
         name=kernel.name,
         device=decoded(info.device),
@@ -145,7 +159,7 @@ def _tune(kernel: Kernel, given: Mapping[str, Any], batch: int, options: c.RunOp
     )
 
 
-def _candidate(info: c.Candidate) -> Candidate:
+def _candidate(info: Any) -> Candidate:
     verdict = decoded(lib.crocket_verdict_name(info.verdict))
     return Candidate(
         tier=decoded(lib.crocket_tier_name(info.tier)),

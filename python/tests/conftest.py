@@ -5,6 +5,7 @@ import pytest
 
 import crocket
 from common import GPU_HOMES, HOMES, ROBOTS, load
+from crocket._dispatch import shortcuts
 
 os.environ.setdefault("CROCKET_TUNE", "off")
 os.environ.setdefault("JAX_ENABLE_X64", "1")
@@ -40,7 +41,7 @@ def private_cache(tmp_path_factory, monkeypatch):
 @pytest.fixture(autouse=True)
 def early_shortcuts(monkeypatch):
     """So that any call that a test repeats also tests its shortcut."""
-    monkeypatch.setattr(crocket._shortcuts, "PERIOD", 1)
+    monkeypatch.setattr(shortcuts, "PERIOD", 1)
 
 
 @cache

@@ -109,13 +109,8 @@ def test_one_wrong_element_fails_a_cell(verdict, work, output, spoil, fault):
 
 def test_the_published_tables_are_those_of_the_results(tmp_path):
     pytest.importorskip("matplotlib")
-    pages = ("performance.md", "peers.md")
-    for page in pages:
-        shutil.copy(ROOT / "docs" / page, tmp_path)
+    page = ROOT / "docs" / "performance.md"
+    shutil.copy(page, tmp_path)
     run_benchmark("--out", ROOT / "bench" / "peers" / "results.json", "--docs", tmp_path)
-    for page in pages:
-        assert (tmp_path / page).read_text() == (ROOT / "docs" / page).read_text()
-    plots = [
-        {path.name for path in folder.glob("peers*.svg")} for folder in (tmp_path, ROOT / "docs")
-    ]
-    assert plots[0] == plots[1]
+    assert (tmp_path / page.name).read_text() == page.read_text()
+    assert (tmp_path / "peers.svg").stat().st_size

@@ -1,115 +1,62 @@
-"""The package declares C's structs by hand, and its C code XLA's and Python's. The compiler
-checks them all."""
+"""cffi reads the C headers. What Python must still repeat of C, the compiler checks here."""
 
-import ctypes
-import re
+import gc
 import subprocess
-import sys
 import sysconfig
+from contextlib import suppress
 
-import pytest
+import numpy as np
 
 import crocket
 from common import ROOT
-from crocket import _buffers, _library, _shortcuts, _structs, errors
+from crocket import scene, spheres
+from crocket._bindings.library import ffi, lib
+from crocket._bindings.structs import new_options
+from crocket._dispatch import shortcuts
+from crocket._frameworks.numpy import Layout
 
 
-def compile_claims(includes, claims, *flags):
-    lines = [f'#include "{name}"' for name in (*includes, "stddef.h")]
+def compile_claims(includes, claims):
+    folders = sysconfig.get_path("include"), np.get_include(), crocket.include_dir()
+    lines = [f'#include "{name}"' for name in includes]
     lines += [f'_Static_assert({claim}, "");' for claim in claims]
-    command = ["cc", "-fsyntax-only", *flags, "-x", "c", "-"]
+    command = ["cc", "-fsyntax-only", *(f"-I{folder}" for folder in folders), "-x", "c", "-"]
     done = subprocess.run(command, input="\n".join(lines), text=True, capture_output=True)
     assert done.returncode == 0, done.stderr
 
 
-def test_structs_and_constants_are_the_headers():
-    only_read = re.compile(r"Info|Candidate")  # so they may leave out their last fields
+def test_cffi_lays_out_every_struct_as_the_compiler_does():
     claims = []
-    for name, value in vars(_structs).items():
-        if name.isupper() and isinstance(value, int):
-            claims.append(f"CROCKET_{name} == {value}U")
-        elif hasattr(value, "_fields_"):
-            struct = "crocket" + re.sub("[A-Z]", lambda letter: "_" + letter[0].lower(), name)
-            for field, kind in value._fields_:
-                claims.append(f"offsetof({struct}, {field}) == {getattr(value, field).offset}")
-                claims.append(f"sizeof (({struct} *)0)->{field} == {ctypes.sizeof(kind)}")
-            if not only_read.search(name):
-                claims.append(f"sizeof({struct}) == {ctypes.sizeof(value)}")
-    claims += [f"CROCKET_IK_{status.name} == {status.value}" for status in crocket.IkStatus]
-    statuses = {
-        errors.BadInputError: "BAD_INPUT",
-        errors.BadUsageError: "BAD_USAGE",
-        errors.UnsupportedError: "UNSUPPORTED",
-        errors.NoCudaError: "NO_CUDA",
-        errors.CudaError: "CUDA_FAILED",
-        MemoryError: "OUT_OF_MEMORY",
-        KeyboardInterrupt: "INTERRUPTED",
-    }
-    claims += [f"CROCKET_{statuses[kind]} == {code}" for code, kind in _library._ERRORS.items()]
+    for name in (name for name in ffi.list_types()[1] if name.startswith("crocket_")):
+        with suppress(ffi.error):  # an opaque one has no size
+            claims.append(f"sizeof(struct {name}) == {ffi.sizeof(f'struct {name}')}")
+            fields = ffi.typeof(f"struct {name}").fields
+            claims += [f"offsetof(struct {name}, {n}) == {field.offset}" for n, field in fields]
     assert len(claims) > 250
-    compile_claims(["crocket/crocket.h"], claims, f"-I{crocket.include_dir()}")
+    compile_claims(sorted(crocket.include_dir().glob("crocket/*.h")), claims)
 
 
-# Our struct and XLA's, then our fields and XLA's.
-XLA_STRUCTS = {
-    ("xla_version", "Api_Version"): "major major_version minor minor_version",
-    ("xla_metadata", "Metadata"): "version api_version traits traits",
-    ("xla_metadata_extension", "Metadata_Extension"): "base.type extension_base.type "
-    "metadata metadata",
-    ("xla_error_request", "Error_Create_Args"): "message message code errc",
-    ("xla_stream_request", "Stream_Get_Args"): "context ctx stream stream",
-    ("xla_api", "Api"): "create_error XLA_FFI_Error_Create get_stream XLA_FFI_Stream_Get",
-    ("xla_buffer", "Buffer"): "dtype dtype data data rank rank dimensions dims",
-    ("xla_string", "ByteSpan"): "chars ptr length len",
-    ("xla_call", "CallFrame"): "extensions extension_start api api context ctx "
-    "operands.at args.args results.at rets.rets attributes.count attrs.size "
-    "attributes.types attrs.types attributes.values attrs.attrs",
-}
-XLA_CONSTANTS = {
-    "MAJOR_VERSION": "API_MAJOR",
-    "METADATA_EXTENSION": "Extension_Metadata",
-    "STRING_ATTRIBUTE": "AttrType_STRING",
-    "F64": "DataType_F64",
-    "NOT_FOUND": "Error_Code_NOT_FOUND",
-    "INTERNAL": "Error_Code_INTERNAL",
-}
+def test_the_repeated_constants_are_the_headers():
+    for status in crocket.IkStatus:
+        assert status == getattr(lib, f"CROCKET_IK_{status.name}")
+    mark = f'!__builtin_strcmp(CROCKET_SPHERES_MARK, "{spheres._MARK.decode()}")'
+    compile_claims(["crocket/crocket.h"], [f"CROCKET_WHOLE == {scene.WHOLE}U", mark])
 
 
-def test_the_handlers_declarations_are_xlas():
-    jax = pytest.importorskip("jax")
-    claims = [f"(int)XLA_{ours} == (int)XLA_FFI_{theirs}" for ours, theirs in XLA_CONSTANTS.items()]
-    for (ours, theirs), fields in XLA_STRUCTS.items():
-        for our, their in zip(fields.split()[::2], fields.split()[1::2], strict=True):
-            claims.append(f"offsetof({ours}, {our}) == offsetof(XLA_FFI_{theirs}, {their})")
-    includes = ["xla/ffi/api/c_api.h", ROOT / "python" / "xla" / "ffi.h"]
-    compile_claims(includes, claims, f"-I{jax.ffi.include_dir()}")
+def test_the_shortcuts_number_the_fields_of_their_tuples_alike():
+    claims = [
+        f"{field.upper()} == {place}"
+        for kind in (shortcuts.Recipe, shortcuts.Slot, shortcuts.Condition, Layout)
+        for place, field in enumerate(kind._fields)
+    ]
+    compile_claims((ROOT / "python" / "shortcut").glob("*.c"), claims)
 
 
-PYTHON_CONSTANTS = {
-    "ONE_ARGUMENT": "METH_O",
-    "FAST_CALL": "METH_FASTCALL",
-    "FORMAT": "PyBUF_FORMAT",
-    "STRIDES": "PyBUF_STRIDES",
-    "EQUAL": "Py_EQ",
-}
-
-
-def test_the_shortcuts_declarations_are_pythons():
-    """A prototype that differed would clash with Python's own."""
-    claims = [f"PYTHON_{ours} == {theirs}" for ours, theirs in PYTHON_CONSTANTS.items()]
-    claims.append("sizeof(python_buffer) == sizeof(Py_buffer)")
-    for field in ("buf", "ndim", "format", "shape", "strides"):
-        claims.append(f"offsetof(python_buffer, {field}) == offsetof(Py_buffer, {field})")
-    for ours, theirs in {
-        "name": "name",
-        "function": "meth",
-        "flags": "flags",
-        "doc": "doc",
-    }.items():
-        claims.append(f"offsetof(python_method, {ours}) == offsetof(PyMethodDef, ml_{theirs})")
-    for recipe in (_shortcuts.Recipe, _shortcuts.Slot, _shortcuts.Condition, _buffers.Layout):
-        claims += [f"{field.upper()} == {place}" for place, field in enumerate(recipe._fields)]
-    folders = sysconfig.get_path("include"), crocket.include_dir()
-    includes = ["Python.h", *(ROOT / "python" / "shortcut").glob("*.c")]
-    limit = ["-DPy_LIMITED_API=0x030B0000"] if sys.version_info >= (3, 11) else []
-    compile_claims(includes, claims, *limit, *(f"-I{folder}" for folder in folders))
+def test_a_struct_keeps_what_it_points_to():
+    locks = [{"joint": b"joint %d" % k * 9, "value": k} for k in range(50)]
+    options = new_options("crocket_robot_options", locks=locks, gravity=(1, 2, 3))
+    gc.collect()
+    in_freed_memory = [ffi.new("char[]", b"x" * size) for size in range(1000)]
+    assert [ffi.string(options[0].locks[k].joint) for k in range(50)] == [x["joint"] for x in locks]
+    assert list(options[0].gravity[0:3]) == [1, 2, 3]
+    del in_freed_memory

@@ -14,7 +14,9 @@ import pytest
 
 import crocket
 from common import GPU_HOMES, HOMES, ROBOTS, TOOL, assert_close, draw, load, python
-from crocket import _kernel_cache, _lifetimes
+from crocket._bindings import lifetimes
+from crocket._bindings.kernel import NativeKernel
+from crocket._dispatch import kernel_cache
 from test_tuning import with_stand_in
 
 UR5 = ROBOTS / "ur5.urdf"
@@ -24,13 +26,13 @@ SERIALS = count()  # for robots that share no kernel with another test
 @pytest.fixture
 def made(monkeypatch):
     """A weak reference to each new kernel."""
-    kernels, create = [], crocket.Kernel.__init__
+    kernels, create = [], NativeKernel.__init__
 
     def noting(kernel, *arguments):
         create(kernel, *arguments)
         kernels.append(weakref.ref(kernel))
 
-    monkeypatch.setattr(crocket.Kernel, "__init__", noting)
+    monkeypatch.setattr(NativeKernel, "__init__", noting)
     return kernels
 
 
@@ -42,7 +44,7 @@ def test_a_number_that_keeps_changing_stops_compiling(home, made):
         armature = 0.01 * step if step % 2 else [0.01 * step * k for k in range(6)]
         found = home.get(robot.crba(home.put(q), armature=armature))
         assert_close(found, plain + np.eye(6) * armature)
-    assert len(made) <= _kernel_cache.FOLDED_VALUES + 1
+    assert len(made) <= kernel_cache.FOLDED_VALUES + 1
     for wrong in (-1.0, float("nan"), 1e10, [1.0, 2.0]):
         with pytest.raises(crocket.BadUsageError, match="armature"):
             robot.crba(home.put(q), armature=wrong)
@@ -66,20 +68,20 @@ def test_a_number_means_the_same_as_an_input():
 
 
 def test_old_kernels_for_numbers_are_freed_but_not_one_that_is_held(home, made, monkeypatch):
-    monkeypatch.setattr(_kernel_cache, "MOST_OPERATIONS", 0)
-    monkeypatch.setattr(_kernel_cache, "LEAST_KEPT", 2)
-    monkeypatch.setattr(_lifetimes, "KEPT_WITHOUT_ASKING", 0)
+    monkeypatch.setattr(kernel_cache, "MOST_OPERATIONS", 0)
+    monkeypatch.setattr(kernel_cache, "LEAST_KEPT", 2)
+    monkeypatch.setattr(lifetimes, "KEPT_WITHOUT_ASKING", 0)
     robot, q = crocket.Robot(UR5, gravity=(0, 1, next(SERIALS))), draw(6)
     plain, held = load("ur5").crba(q), robot.kernel("crba", armature=9)
     made.clear()
-    _lifetimes.free_retired()
+    lifetimes.free_retired()
     for step in range(1, 7):
         for _ in range(3):
             found = robot.kernel("crba", armature=step)(home.put(q))
         assert_close(home.get(found), plain + step * np.eye(6))
     gc.collect()
     assert sum(kernel() is not None for kernel in made) == 2
-    assert len(_lifetimes._retired) <= 1
+    assert len(lifetimes._retired) <= 1
     assert_close(home.get(held(home.put(q))), plain + 9 * np.eye(6))
     assert_close(home.get(robot.kernel("crba", armature=1)(home.put(q))), plain + np.eye(6))
 

@@ -14,8 +14,8 @@ import pytest
 
 import crocket
 from common import ROBOTS, ROOT, TOOL, assert_close, command, draw, load, python, states
-from crocket._keywords import _SWITCHES
-from crocket._settings import known_settings
+from crocket._bindings.rules import rules_of
+from crocket._bindings.settings import known_settings
 
 UR5 = ROBOTS / "ur5.urdf"
 
@@ -131,11 +131,11 @@ def test_a_fused_kernel_takes_inputs_by_position_or_name(home, arm):
 
 
 def test_every_algorithm_has_a_method_that_declares_its_options():
-    implied = {switch for switches in _SWITCHES.values() for switch in switches} | {"steps"}
     for_kernels = {"name", "derivative", "of", "wrt"}
     assert len(crocket.algorithms()) >= 26
     for name in crocket.algorithms():
-        method = getattr(crocket.Robot, name)
+        method, switches = getattr(crocket.Robot, name), rules_of(name).switches
+        implied = {s for port, own in switches.items() for s in own if s != port} | {"steps"}
         assert method.__doc__
         hints = typing.get_type_hints(method)
         declared = {*hints, *typing.get_args(hints["options"])[0].__annotations__}
@@ -206,7 +206,9 @@ def test_headers_and_tunings_take_the_same_jobs(arm, monkeypatch, algorithm, of_
     assert len({crocket.generate(arm, job, tier="thread") for job in jobs}) == 1
 
     monkeypatch.setattr(crocket.tuning, "_tune", lambda kernel, *_: kernel)
-    assert [crocket.tune(arm, job) for job in jobs] == [[arm.kernel(algorithm, **of_command)]] * 2
+    assert [crocket.tune(arm, job) for job in jobs] == [
+        [arm.kernel(algorithm, **of_command)._native]
+    ] * 2
 
 
 @pytest.mark.parametrize("kind", [str, Path])

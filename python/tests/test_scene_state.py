@@ -14,7 +14,7 @@ import pytest
 
 import crocket
 from common import OBSTACLES, ROBOTS, ROOT, assert_close, draw, python
-from crocket import _scene_store
+from crocket._dispatch import scene_tables
 from test_scenes import floor, lowest_points
 
 ZERO = np.zeros(6)
@@ -127,9 +127,9 @@ def test_a_change_writes_only_its_own_rows(home, arm, monkeypatch):
     scene = crocket.Scene.stack([small] * 300 + [small * 300], capacity=2)
     assert scene.table(home.put(ZERO)).shape == (1 + 301 + 600 + 300, 20)
     heights(home, arm, scene, scene_index=0)
-    written, table = [], _scene_store.Store.table
+    written, table = [], scene_tables.Store.table
     monkeypatch.setattr(
-        _scene_store.Store, "table", lambda *given: written.append(t := table(*given)) or t
+        scene_tables.Store, "table", lambda *given: written.append(t := table(*given)) or t
     )
     for height in (-1, -2):
         scene.set(floor(height), 7)

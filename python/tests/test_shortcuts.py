@@ -9,10 +9,11 @@ import pytest
 
 import crocket
 from common import OBSTACLES, ROBOTS, TOOL, assert_close, draw, states
-from crocket import _shortcuts
+from crocket._dispatch import shortcuts
+from crocket._frameworks import choice
 
 FRAMEWORK = ("numpy", "torch", "cupy")
-PERIOD = _shortcuts.PERIOD  # before any test changes it
+PERIOD = shortcuts.PERIOD  # before any test changes it
 
 
 @pytest.fixture
@@ -23,8 +24,8 @@ def fresh():
 
 @pytest.fixture
 def long_ways(monkeypatch):
-    taken, run = [], crocket.Kernel._run
-    monkeypatch.setattr(crocket.Kernel, "_run", lambda *given: taken.append(1) or run(*given))
+    taken, run = [], choice.run
+    monkeypatch.setattr(choice, "run", lambda *given: taken.append(1) or run(*given))
     return taken
 
 
@@ -50,7 +51,7 @@ def test_a_shortcut_gives_the_long_ways_results(home, fresh, long_ways, call, mo
     results = [call(fresh, *map(home.put, given)) for given in turns]
     assert not long_ways
 
-    monkeypatch.setattr(_shortcuts, "_recipe", lambda *_: None)
+    monkeypatch.setattr(shortcuts, "_recipe", lambda *_: None)
     for given, found in zip(turns, results, strict=True):
         wanted = call(fresh, *map(np.asfortranarray, given))
         assert type(found) is type(wanted)
@@ -145,23 +146,23 @@ def test_a_shortcut_leaks_nothing(home, fresh):
 def test_errors_pass_through_a_shortcut(fresh):
     q, kernel = draw(3, 6), fresh.kernel("crba")
     kernel(q)
-    recipe = _shortcuts._recipe(kernel, (q,), {}, {})
+    recipe = shortcuts._recipe(choice.choose, kernel._native, (q,), {}, {})
 
     def fail(*_):
         raise KeyError
 
-    slots = (_shortcuts.Slot(fail, recipe.outputs[0].offset),)
+    slots = (shortcuts.Slot(fail, recipe.outputs[0].offset),)
     failing = dict.fromkeys(("conditions", "arguments", "lasting", "outputs"), slots)
     for field, value in {**failing, "address": fail, "result": fail}.items():
         with pytest.raises(KeyError):
-            _shortcuts._from_recipe(recipe._replace(**{field: value}))((q,), {})
+            shortcuts.make_shortcut(recipe._replace(**{field: value}))((q,), {})
     with pytest.raises(crocket.BadUsageError, match="q"):
-        _shortcuts._from_recipe(recipe._replace(address=lambda _: 0))((q,), {})
+        shortcuts.make_shortcut(recipe._replace(address=lambda _: 0))((q,), {})
 
 
 def test_each_call_of_a_loop_gets_its_shortcut(fresh, long_ways, monkeypatch):
-    monkeypatch.setattr(_shortcuts, "PERIOD", PERIOD)
-    batches = [draw(size, 6) for size in range(1, _shortcuts.MOST_SHORTCUTS + 1)]
+    monkeypatch.setattr(shortcuts, "PERIOD", PERIOD)
+    batches = [draw(size, 6) for size in range(1, shortcuts.MOST_SHORTCUTS + 1)]
     for _ in range(100):
         long_ways.clear()
         for q in batches:

@@ -1,14 +1,10 @@
 """Fitting spheres from Python."""
 
-import ctypes
-import re
-
 import numpy as np
 import pytest
 
 import crocket
 from crocket import spheres
-from test_declarations import compile_claims
 
 CUBE = '<collision><geometry><box size="0.04 0.04 0.04"/></geometry></collision>'
 
@@ -73,14 +69,3 @@ def test_bad_arguments_are_named(tmp_path):
         spheres.fit_spheres(tmp_path / "absent.urdf")
     with pytest.raises(crocket.BadUsageError, match="max_spheres"):
         spheres.fit_spheres(tmp_path / "absent.urdf", max_spheres=-1)
-
-
-def test_the_structs_are_the_headers():
-    claims = []
-    for name in ("_LinkBulge", "_SpheresOptions", "_SpheresInfo", "_SpheresLinkInfo"):
-        ours = getattr(spheres, name)
-        theirs = "crocket" + re.sub("[A-Z]", lambda letter: "_" + letter[0].lower(), name[1:])
-        claims.append(f"sizeof({theirs}) == {ctypes.sizeof(ours)}")
-        for field, _ in ours._fields_:
-            claims.append(f"offsetof({theirs}, {field}) == {getattr(ours, field).offset}")
-    compile_claims(["crocket/crocket.h"], claims, f"-I{crocket.include_dir()}")

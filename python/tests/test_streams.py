@@ -7,6 +7,7 @@ import pytest
 
 import crocket
 from common import OBSTACLES, ROBOTS, assert_close, cupy_home, draw, states, torch_home
+from crocket._bindings import lifetimes
 
 pytestmark = pytest.mark.gpu
 
@@ -142,7 +143,7 @@ def test_a_change_waits_for_cupys_other_streams(in_cupy, arm):
 def test_a_graph_keeps_its_kernel_and_refuses_a_change(in_torch, arm, monkeypatch):
     import torch
 
-    monkeypatch.setattr(crocket._lifetimes, "KEPT_WITHOUT_ASKING", 0)
+    monkeypatch.setattr(lifetimes, "KEPT_WITHOUT_ASKING", 0)
     robot = crocket.Robot(ROBOTS / "ur5_spheres.urdf", gravity=(3, 0, 0))
     q, scene, graph = in_torch.put(draw(9, 6)), crocket.Scene(OBSTACLES), torch.cuda.CUDAGraph()
     work(arm, q, scene)
@@ -155,7 +156,7 @@ def test_a_graph_keeps_its_kernel_and_refuses_a_change(in_torch, arm, monkeypatc
     kernel = weakref.ref(robot.kernel("crba"))
     del robot
     gc.collect()
-    crocket._lifetimes.free_retired()
+    lifetimes.free_retired()
     assert kernel() is not None
     graph.replay()
     assert_close(in_torch.get(found), arm.crba(draw(9, 6)))

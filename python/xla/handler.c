@@ -35,9 +35,8 @@ static entry *find_entry(const char *key, const crocket_kernel *kernel) {
     return NULL;
 }
 
-/* False if memory ran out. */
-EXPORTED bool crocket_xla_register(const char *key, const crocket_kernel *kernel,
-                                   crocket_warning_handler *warn, bool (*is_interrupted)(void *)) {
+bool crocket_xla_register(const char *key, const crocket_kernel *kernel,
+                          crocket_warning_handler *warn, bool (*is_interrupted)(void *)) {
     if (find_entry(key, kernel))
         return true;
     entry *added = calloc(1, sizeof *added);
@@ -52,37 +51,36 @@ EXPORTED bool crocket_xla_register(const char *key, const crocket_kernel *kernel
     return true;
 }
 
-/* No program that is running may use the kernel. */
-EXPORTED void crocket_xla_unregister(const char *key, const crocket_kernel *kernel) {
+void crocket_xla_unregister(const char *key, const crocket_kernel *kernel) {
     for (entry *found; (found = find_entry(key, kernel));)
         found->kernel = NULL;
 }
 
 /* A port may have one axis more or fewer in Python, but only of length one. */
-static size_t problems_in(const xla_buffer *array, const crocket_port_info *port) {
+static size_t problems_in(const XLA_FFI_Buffer *array, const crocket_port_info *port) {
     size_t elements = 1;
     for (int64_t axis = 0; axis < array->rank; axis++)
-        elements *= (size_t)array->dimensions[axis];
+        elements *= (size_t)array->dims[axis];
     return port->width ? elements / port->width : 0;
 }
 
-static size_t bind_buffers(const xla_call *call, const crocket_kernel *kernel,
+static size_t bind_buffers(const XLA_FFI_CallFrame *call, const crocket_kernel *kernel,
                            crocket_buffer *buffers, crocket_type *precision) {
-    const xla_buffer *const *operand = call->operands.at, *const *result = call->results.at;
+    void *const *operand = call->args.args, *const *result = call->rets.rets;
     const crocket_port_info *port;
     size_t batch = 0;
     for (int p = 0; (port = crocket_kernel_port(kernel, p)); p++) {
-        const xla_buffer *array = port->kind == CROCKET_OUTPUT ? *result++ : *operand++;
+        const XLA_FFI_Buffer *array = port->kind == CROCKET_OUTPUT ? *result++ : *operand++;
         size_t problems = problems_in(array, port);
         buffers[p] = crocket_in_rows(array->data, port->width);
         if (port->kind == CROCKET_TABLE)
-            buffers[p].rows = (*operand++)->data;
+            buffers[p].rows = ((const XLA_FFI_Buffer *)*operand++)->data;
         if (port->kind == CROCKET_OUTPUT && problems > batch)
             batch = problems;
-        if (port->type == CROCKET_REAL && array->dtype == XLA_F64)
+        if (port->type == CROCKET_REAL && array->dtype == XLA_FFI_DataType_F64)
             *precision = CROCKET_F64;
     }
-    operand = call->operands.at;
+    operand = call->args.args;
     for (int p = 0; (port = crocket_kernel_port(kernel, p))->kind != CROCKET_OUTPUT; p++) {
         if (problems_in(*operand, port) != batch || port->kind != CROCKET_INPUT)
             buffers[p].problem_stride = 0;
@@ -114,12 +112,12 @@ static crocket_status prepare_once(entry *known, const crocket_run_options *opti
     return status;
 }
 
-static xla_error *handle(const xla_call *call, crocket_backend backend) {
+static XLA_FFI_Error *handle(const XLA_FFI_CallFrame *call, crocket_backend backend) {
     if (has_given_metadata(call))
         return NULL;
     entry *known = find_entry(key_of(call), NULL);
     if (!known)
-        return failure(call, XLA_NOT_FOUND,
+        return failure(call, XLA_FFI_Error_Code_NOT_FOUND,
                        "crocket: this program was compiled with a kernel that this process does "
                        "not have; load the robot, and make the same call once");
 
@@ -127,19 +125,19 @@ static xla_error *handle(const xla_call *call, crocket_backend backend) {
                                    .is_interrupted = known->is_interrupted};
     crocket_buffer buffers[CROCKET_MAX_PORTS];
     size_t batch = bind_buffers(call, known->kernel, buffers, &options.precision);
-    xla_error *error = backend == CROCKET_CUDA ? get_stream(call, &options.stream) : NULL;
+    XLA_FFI_Error *error = backend == CROCKET_CUDA ? get_stream(call, &options.stream) : NULL;
     if (error)
         return error;
     if ((batch && backend == CROCKET_CUDA && prepare_once(known, &options, batch, buffers)) ||
         crocket_kernel_launch(known->kernel, &options, batch, buffers))
-        return failure(call, XLA_INTERNAL, crocket_last_error());
+        return failure(call, XLA_FFI_Error_Code_INTERNAL, crocket_last_error());
     return NULL;
 }
 
-EXPORTED xla_error *crocket_xla_on_cpu(const xla_call *call) {
+XLA_FFI_Error *crocket_xla_on_cpu(const XLA_FFI_CallFrame *call) {
     return handle(call, CROCKET_CPU);
 }
 
-EXPORTED xla_error *crocket_xla_on_cuda(const xla_call *call) {
+XLA_FFI_Error *crocket_xla_on_cuda(const XLA_FFI_CallFrame *call) {
     return handle(call, CROCKET_CUDA);
 }

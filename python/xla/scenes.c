@@ -6,25 +6,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct published {
+struct published {
     struct published *older;
     char key[KEY_LENGTH];
     crocket_type precision;
     size_t row_bytes, bytes;
     _Alignas(double) char table[];
-} published;
-
-typedef struct {
-    size_t first, count;
-} run_of_rows;
+};
 
 /* It guards the list and every table. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static published *newest;
 
-/* Null if memory ran out. */
-EXPORTED published *crocket_xla_add_scene(const char *key, const crocket_scenes *scenes,
-                                          crocket_type precision) {
+published *crocket_xla_add_scene(const char *key, const crocket_scenes *scenes,
+                                 crocket_type precision) {
     size_t real_bytes = precision == CROCKET_F64 ? sizeof(double) : sizeof(float),
            row_bytes = CROCKET_SCENE_WIDTH * real_bytes,
            bytes = row_bytes * crocket_scenes_rows(scenes);
@@ -44,8 +39,8 @@ EXPORTED published *crocket_xla_add_scene(const char *key, const crocket_scenes 
     return added;
 }
 
-EXPORTED crocket_status crocket_xla_update_scene(published *own, const crocket_scenes *scenes,
-                                                 const run_of_rows *runs, size_t count) {
+crocket_status crocket_xla_update_scene(published *own, const crocket_scenes *scenes,
+                                        const run_of_rows *runs, size_t count) {
     crocket_status status = CROCKET_OK;
     pthread_mutex_lock(&lock);
     for (size_t i = 0; i < count && status == CROCKET_OK; i++)
@@ -55,7 +50,7 @@ EXPORTED crocket_status crocket_xla_update_scene(published *own, const crocket_s
     return status;
 }
 
-EXPORTED void crocket_xla_remove_scene(published *own) {
+void crocket_xla_remove_scene(published *own) {
     pthread_mutex_lock(&lock);
     published **link = &newest;
     while (*link != own)
@@ -98,7 +93,7 @@ static bool has_queued_copy(void *to, const published *from, void *stream) {
 
 /* ---- The handler ---- */
 
-static const published *table_for(const xla_call *call) {
+static const published *table_for(const XLA_FFI_CallFrame *call) {
     const char *key = key_of(call);
     const published *found = key ? newest : NULL;
     while (found && memcmp(found->key, key, KEY_LENGTH) != 0)
@@ -106,31 +101,32 @@ static const published *table_for(const xla_call *call) {
     return found;
 }
 
-static xla_error *read_scene(const xla_call *call, bool is_on_gpu) {
+static XLA_FFI_Error *read_scene(const XLA_FFI_CallFrame *call, bool is_on_gpu) {
     if (has_given_metadata(call))
         return NULL;
-    void *stream = NULL, *result = call->results.at[0]->data;
-    xla_error *error = is_on_gpu ? get_stream(call, &stream) : NULL;
+    void *stream = NULL, *result = ((const XLA_FFI_Buffer *)call->rets.rets[0])->data;
+    XLA_FFI_Error *error = is_on_gpu ? get_stream(call, &stream) : NULL;
     if (error)
         return error;
     pthread_mutex_lock(&lock);
     const published *found = table_for(call);
     if (!found)
-        error = failure(call, XLA_NOT_FOUND,
+        error = failure(call, XLA_FFI_Error_Code_NOT_FOUND,
                         "crocket: this program reads a Scene that this process does not have; "
                         "pass scene.table(q) to it as an argument");
     else if (!is_on_gpu)
         memcpy(result, found->table, found->bytes);
     else if (!has_queued_copy(result, found, stream))
-        error = failure(call, XLA_INTERNAL, "crocket: CUDA could not copy a Scene to the GPU");
+        error = failure(call, XLA_FFI_Error_Code_INTERNAL,
+                        "crocket: CUDA could not copy a Scene to the GPU");
     pthread_mutex_unlock(&lock);
     return error;
 }
 
-EXPORTED xla_error *crocket_xla_scene_on_cpu(const xla_call *call) {
+XLA_FFI_Error *crocket_xla_scene_on_cpu(const XLA_FFI_CallFrame *call) {
     return read_scene(call, false);
 }
 
-EXPORTED xla_error *crocket_xla_scene_on_cuda(const xla_call *call) {
+XLA_FFI_Error *crocket_xla_scene_on_cuda(const XLA_FFI_CallFrame *call) {
     return read_scene(call, true);
 }

@@ -1,0 +1,128 @@
+"""The library's kernel: one algorithm, folded for one robot."""
+
+import weakref
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from crocket._bindings.library import decoded, encoded, ffi, lib, listed, warn
+from crocket._bindings.lifetimes import Lifetime
+from crocket._bindings.model import Model, digest
+from crocket._bindings.ports import SCENE_INDEX, ports_of, with_row_counts
+from crocket._bindings.settings import Settings, settings_in_c, unknown_keyword
+from crocket._bindings.structs import new_array
+from crocket.errors import UnsupportedError
+from crocket.results import tuple_type
+
+# Settings about how a kernel runs or what it keeps, which do not carry over to its derivatives.
+_NOT_INHERITED = {"as", "only", "formulation", "tier", "threads", "problems", "staging"}
+
+_by_key: "weakref.WeakValueDictionary[str, NativeKernel]" = weakref.WeakValueDictionary()
+
+
+class NativeKernel:
+    """Its *operands* are the arrays that a launch reads: the inputs, and each table's length. A
+    *place* is an index into those, or into the outputs."""
+
+    def __init__(self, model: Model, algorithm: str, settings: Settings) -> None:
+        made = ffi.new("crocket_kernel **")
+        with settings_in_c(settings) as fields:
+            in_c = new_array("crocket_settings", [fields])
+            lib.crocket_kernel_create(model.handle, encoded(algorithm), in_c, made)
+        self.handle, self.lifetime = made[0], Lifetime(self, made[0], model)
+        self.model, self.algorithm, self.settings = model, algorithm, settings
+        self.key = digest(model.key, algorithm, settings)
+        info = lib.crocket_kernel_describe(self.handle)
+        self.name, self.operations = decoded(info.name), int(info.operations)
+
+        ports = ports_of(list(listed(lib.crocket_kernel_port, self.handle)), settings)
+        inputs = [port for port in ports if port.kind != "output"]
+        self.inputs, self.outputs = tuple(inputs), tuple(ports[len(inputs) :])
+        self.operands = with_row_counts(inputs)
+        self.places = {port.name: place for place, port in enumerate(self.operands)}
+        roles = {port.role for port in inputs}
+        self.has_scene = roles >= {lib.CROCKET_ROLE_SCENE_TABLE, lib.CROCKET_ROLE_SCENE_INDEX}
+        self._not_positional = [
+            place
+            for place, port in enumerate(self.operands)
+            if port.is_row_count or (self.has_scene and port.name == SCENE_INDEX)
+        ]
+        self.has_real_output = any(port.is_real for port in self.outputs)
+        self.gives_tuple = len(self.outputs) > 1 or "only" in dict(settings)
+        self.result = tuple_type(tuple(port.name for port in self.outputs))
+        self._derivatives: dict[object, NativeKernel] = {}
+
+        # What its calls have worked out so far.
+        self.plans: dict[object, Any] = {}
+        self.prepared: set[object] = set()
+        self.was_called = False
+        for warning in listed(lib.crocket_kernel_warning, self.handle):
+            warn(decoded(warning))
+
+    def __repr__(self) -> str:
+        inputs, outputs = (
+            ", ".join(f"{port.name}{list(port.shape) or ''}" for port in ports)
+            for ports in (self.inputs, self.outputs)
+        )
+        return f"<crocket.Kernel {self.name}({inputs}) -> {outputs}>"
+
+    def in_order(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> Sequence[Any]:
+        """A value for each operand, or None."""
+        if len(inputs) == len(self.operands) and not named and not self._not_positional:
+            return inputs
+        most = len(self.operands) - len(self._not_positional)
+        if len(inputs) > most:
+            raise TypeError(f"{self!r} has {most} inputs, and got {len(inputs)}")
+        values = [*inputs, *[None] * (most - len(inputs))]
+        for place in self._not_positional:
+            values.insert(place, None)
+        for name, value in named.items():
+            if name not in self.places:
+                raise unknown_keyword(self.name, name, (port.name for port in self.inputs))
+            if values[self.places[name]] is not None:
+                raise TypeError(f"{self.name} got {name} twice")
+            values[self.places[name]] = value
+        return values
+
+    def derivative(self, mode: str, of: Sequence[int], wrt: Sequence[int]) -> "NativeKernel":
+        """By places among the outputs and the operands. Its further operands and its outputs are
+        in the same order."""
+        wanted = (mode, tuple(of), tuple(wrt))
+        if wanted not in self._derivatives:
+            self._refuse_lost_derivative(of, wrt)
+            outputs = tuple(self.outputs[place].name for place in of)
+            inputs = tuple(self.operands[place].name for place in wrt)
+            prefix, kept = ("d", outputs) if mode == "forward" else ("grad", inputs)
+            only = tuple(f"{prefix}_{name}" for name in kept)
+            more = ("derivative", mode), ("of", outputs), ("wrt", inputs), ("only", only)
+            inherited = [setting for setting in self.settings if setting[0] not in _NOT_INHERITED]
+            found = native_kernel(self.model, self.algorithm, (*inherited, *more))
+            self._derivatives[wanted] = found
+        return self._derivatives[wanted]
+
+    def _refuse_lost_derivative(self, of: Sequence[int], wrt: Sequence[int]) -> None:
+        if "derivative" in dict(self.settings):
+            raise UnsupportedError(f"{self.algorithm} has no second derivative")
+        for port in (self.operands[place] for place in wrt):
+            if not port.is_batched:
+                raise UnsupportedError(f"{self.algorithm} has no derivative by {port.name}")
+        for port in (self.outputs[place] for place in of):
+            if port.role == lib.CROCKET_ROLE_STEPWISE:
+                raise UnsupportedError(
+                    f"{self.algorithm} has no derivative of {port.name}, which moves in steps; "
+                    "detach its inputs, or differentiate a distance instead"
+                )
+
+
+def native_kernel(model: Model, algorithm: str, settings: Settings) -> NativeKernel:
+    """Equal ones are shared."""
+    key = digest(model.key, algorithm, settings)
+    return _by_key.get(key) or _by_key.setdefault(key, NativeKernel(model, algorithm, settings))
+
+
+def kernel_with_key(key: str) -> NativeKernel:
+    if (kernel := _by_key.get(key)) is None:
+        raise LookupError(
+            "this program was compiled with a kernel that this process does not have; "
+            "load the robot, and make the same call once"
+        )
+    return kernel

@@ -1,0 +1,49 @@
+"""What a call sees of a Scene."""
+
+import weakref
+from collections.abc import Hashable
+from itertools import count
+from typing import Any
+
+from crocket._bindings.library import ffi, lib
+from crocket._dispatch.arrays import PRECISIONS, Arrays
+from crocket._dispatch.scene_tables import Home, Store
+
+_serials = count()
+_by_key: "weakref.WeakValueDictionary[str, SceneState]" = weakref.WeakValueDictionary()
+
+
+class SceneState:
+    """The base of Scene. Its members have underscores so that users do not see them."""
+
+    def _adopt(self, handle: Any) -> None:
+        self._store, self._count = Store(handle), int(lib.crocket_scenes_count(handle))
+        self._homes: dict[Hashable, Home] = {}
+        self._key = str(next(_serials))
+        _by_key[self._key] = self
+
+    def _create(self, capacities: list[int]) -> None:
+        """Without obstacles."""
+        made = ffi.new("crocket_scenes **")
+        lib.crocket_scenes_create_unequal(len(capacities), capacities, made)
+        self._adopt(made[0])
+
+    def _check_index(self, scene_index: object) -> None:
+        if scene_index is None and self._count > 1:
+            raise TypeError(f"scene_index must choose among these {self._count} scenes")
+
+    def _home(self, arrays: Arrays, like: Any) -> Home:
+        precision = str(like.dtype).removeprefix("torch.") if arrays.owns(like) else None
+        if precision not in PRECISIONS:
+            raise TypeError("Scene.table needs an array of float32 or float64")
+        if (place := arrays.place(like)) not in self._homes:
+            self._homes.setdefault(place, Home(self._store, arrays, like, precision))
+        return self._homes[place]
+
+
+def scene_with_key(key: str) -> SceneState:
+    return _by_key[key]
+
+
+NO_OBSTACLES = SceneState()
+NO_OBSTACLES._create([0])

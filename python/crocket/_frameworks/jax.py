@@ -1,0 +1,263 @@
+"""JAX's arrays. A primitive gives the rules for jvp, transposition and vmap, and is lowered to a
+call of the handler in python/xla/."""
+
+import weakref
+from collections.abc import Sequence
+from functools import partial
+from math import prod
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.extend.core import Primitive
+from jax.interpreters import ad, batching, mlir
+from jax.sharding import NamedSharding, PartitionSpec
+
+from crocket._bindings.kernel import NativeKernel
+from crocket._bindings.library import (
+    decoded,
+    ffi,
+    is_interrupted,
+    warn,
+)
+from crocket._bindings.lifetimes import free_retired
+from crocket._bindings.ports import Port, Shape
+from crocket._dispatch.arrays import Arrays
+from crocket._dispatch.framework import Framework
+from crocket._dispatch.operands import (
+    batch_shape,
+    conformed,
+    leading_shape,
+    with_mapped_axis_first,
+)
+from crocket._dispatch.scene_state import SceneState
+from crocket._frameworks.jax_handler import RUN_TARGET, handler, wait_for_programs
+from crocket._frameworks.jax_scenes import read_table
+from crocket.errors import UnsupportedError
+
+_warn_at_once = ffi.callback("crocket_warning_handler", lambda message, _: warn(decoded(message)))
+
+
+class Jax(Framework, Arrays):
+    name = "JAX arrays"
+    takes_numpy = True
+
+    def run(self, kernel: NativeKernel, values: Sequence[Any], lead: Any) -> Sequence[Any]:
+        return _bind(kernel, conformed(self, kernel, values, lead, read_table))
+
+    def owns(self, value: object) -> bool:
+        return isinstance(value, jax.Array)
+
+    def device(self, array: Any) -> str:
+        return ""  # JAX checks them itself
+
+    def dtype(self, array: Any) -> str | None:
+        return None if jax.typeof(array).weak_type and array.dtype.kind == "f" else str(array.dtype)
+
+    def convert(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
+        return jnp.asarray(values)
+
+    def lasting(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
+        with jax.ensure_compile_time_eval():
+            return jnp.array(values)
+
+    def table_to_show(self, scene: SceneState, like: Any) -> Any:
+        return read_table(scene._home(self, like))
+
+    def spread(self, array: Any, shape: Shape) -> Any:
+        return jnp.broadcast_to(array, shape)
+
+    def default_precision(self) -> str:
+        return str(jax.dtypes.canonicalize_dtype(float))
+
+
+framework = Jax()
+
+# Each operand has the whole batch or none of it. With `tangent_of`, the kernel is a forward
+# derivative, and the primitive is linear in the operands that the derivative added.
+_run = Primitive(RUN_TARGET)
+_run.multiple_results = True
+TangentOf = tuple[NativeKernel, tuple[int, ...], tuple[int, ...]] | None
+
+
+def _varying_axes(array: Any) -> frozenset[Any]:
+    """Those of shard_map. JAX has renamed them."""
+    aval = jax.typeof(array)
+    return frozenset(aval.manual_axis_type.varying if hasattr(aval, "mat") else aval.vma)
+
+
+def _made_varying(array: Any, axes: tuple[Any, ...]) -> Any:
+    lax: Any = jax.lax
+    return lax.pcast(array, axes, to="varying") if hasattr(lax, "pcast") else lax.pvary(array, axes)
+
+
+def _bind(
+    kernel: NativeKernel, operands: Sequence[Any], tangent_of: TangentOf = None
+) -> Sequence[Any]:
+    batch = batch_shape(kernel, operands)
+    varying = frozenset().union(*map(_varying_axes, operands))
+    fitted = []
+    for port, array in zip(kernel.operands, operands, strict=True):
+        leading = leading_shape(port, array)
+        if leading and leading != batch:
+            is_shared = all(size == 1 for size in leading) and prod(batch) != 1
+            shape = port.shape if is_shared else batch + port.shape
+            array = array.reshape(shape) if is_shared else jnp.broadcast_to(array, shape)
+        if missing := varying - _varying_axes(array):
+            array = _made_varying(array, tuple(sorted(missing, key=str)))
+        fitted.append(array)
+    return _run.bind(*fitted, kernel=kernel, tangent_of=tangent_of)  # type: ignore[no-any-return]
+
+
+class _Borrowed:
+    """A kernel as the program for its eager calls sees it, which JAX's caches hold for long."""
+
+    def __init__(self, kernel: NativeKernel) -> None:
+        self._kernel = weakref.ref(kernel)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._kernel(), name)
+
+
+_eager_programs: "weakref.WeakKeyDictionary[NativeKernel, Any]" = weakref.WeakKeyDictionary()
+
+
+def _compiled(kernel: NativeKernel) -> Any:
+    if (program := _eager_programs.get(kernel)) is None:
+        free_retired()
+        program = jax.jit(partial(_run.bind, kernel=_Borrowed(kernel), tangent_of=None))
+        _eager_programs[kernel] = program
+    return program
+
+
+@_run.def_impl
+def _evaluate(*operands: Any, kernel: NativeKernel, tangent_of: TangentOf) -> Any:
+    with jax.disable_jit(False), jax.debug_nans(False):  # either would come back here
+        return _compiled(kernel)(*operands)
+
+
+def _dtypes(kernel: NativeKernel, operands: Sequence[Any]) -> list[Any]:
+    pairs = zip(kernel.operands, operands, strict=True)
+    precision = next((array.dtype for port, array in pairs if port.dtype is None), "float32")
+    return [np.dtype(port.dtype or precision) for port in kernel.outputs]
+
+
+@_run.def_abstract_eval
+def _abstract_outputs(*operands: Any, kernel: NativeKernel, tangent_of: TangentOf) -> list[Any]:
+    """They are sharded, and vary among devices, as the first operand with the batch does."""
+    batch, pairs = batch_shape(kernel, operands), zip(kernel.operands, operands, strict=True)
+    model = next((a for port, a in pairs if leading_shape(port, a) == batch), operands[0])
+    spec = PartitionSpec(*model.sharding.spec[: len(batch)])
+    sharding = NamedSharding(model.sharding.mesh, spec)
+    return [
+        model.update(shape=batch + port.shape, dtype=dtype, weak_type=False, sharding=sharding)
+        for port, dtype in zip(kernel.outputs, _dtypes(kernel, operands), strict=True)
+    ]
+
+
+def _layout(port: Port, shape: Shape) -> Shape:
+    """From major to minor."""
+    axes = tuple(range(len(shape)))
+    return (*axes[:-2], axes[-1], axes[-2]) if port.is_transposed else axes
+
+
+def _unregister(key: bytes, handle: Any) -> None:
+    wait_for_programs()
+    handler.crocket_xla_unregister(key, handle)
+
+
+def _register(kernel: NativeKernel) -> None:
+    if isinstance(kernel, NativeKernel):  # and not borrowed
+        kernel.lifetime.keep()
+    key, handle = kernel.key.encode(), kernel.handle
+    kernel.lifetime.waits["jax"] = partial(_unregister, key, handle)
+    if not handler.crocket_xla_register(key, handle, _warn_at_once, is_interrupted):
+        raise MemoryError
+
+
+def _foreign_call(*operands: Any, kernel: NativeKernel, tangent_of: TangentOf) -> list[Any]:
+    _register(kernel)
+    batch, dtypes = batch_shape(kernel, operands), _dtypes(kernel, operands)
+    results = [
+        jax.ShapeDtypeStruct(batch + port.shape, np.int32 if dtype == np.bool_ else dtype)
+        for port, dtype in zip(kernel.outputs, dtypes, strict=True)
+    ]
+    inputs = zip(kernel.operands, operands, strict=True)
+    call = jax.ffi.ffi_call(
+        RUN_TARGET,
+        results,
+        input_layouts=[_layout(port, array.shape) for port, array in inputs],
+        output_layouts=[_layout(p, r.shape) for p, r in zip(kernel.outputs, results, strict=True)],
+    )
+    outputs = call(*operands, kernel=kernel.key)
+    return [output.astype(dtype) for output, dtype in zip(outputs, dtypes, strict=True)]
+
+
+def _jvp(
+    operands: Sequence[Any], tangents: Sequence[Any], *, kernel: NativeKernel, tangent_of: TangentOf
+) -> tuple[Sequence[Any], list[Any]]:
+    outputs = _run.bind(*operands, kernel=kernel, tangent_of=tangent_of)
+    of = tuple(place for place, port in enumerate(kernel.outputs) if port.is_real)
+    wrt = tuple(place for place, tangent in enumerate(tangents) if not isinstance(tangent, ad.Zero))
+    found = [ad.Zero(jax.typeof(output).to_tangent_aval()) for output in outputs]
+    if of and wrt:
+        given = [*operands, *(tangents[place] for place in wrt)]
+        slopes = _bind(kernel.derivative("forward", of, wrt), given, (kernel, of, wrt))
+        for place, slope in zip(of, slopes, strict=True):
+            found[place] = slope
+    return outputs, found
+
+
+def _transpose(
+    grads: Sequence[Any], *operands: Any, kernel: NativeKernel, tangent_of: TangentOf
+) -> list[Any]:
+    if tangent_of is None:
+        raise UnsupportedError(f"{kernel.name} is not linear, so it has no transpose")
+    primal, of, wrt = tangent_of
+    count = len(primal.operands)
+    used = {p: grad for p, grad in zip(of, grads, strict=True) if not isinstance(grad, ad.Zero)}
+    wanted = {
+        count + i: p for i, p in enumerate(wrt) if ad.is_undefined_primal(operands[count + i])
+    }
+    found: list[Any] = [None] * len(operands)
+    if used:
+        reverse = primal.derivative("reverse", list(used), list(wanted.values()))
+        gradients = _bind(reverse, [*operands[:count], *used.values()])
+        for place, gradient in zip(wanted, gradients, strict=True):
+            found[place] = gradient.sum(tuple(range(gradient.ndim - operands[place].aval.ndim)))
+    return found
+
+
+def _in_turn(
+    kernel: NativeKernel, operands: Sequence[Any], axes: Sequence[int | None], tangent_of: TangentOf
+) -> Any:
+    """One launch has one table. JAX maps over even a constant one, in a branch or a loop."""
+    mapped = {
+        p: jnp.moveaxis(operands[p], axis, 0) for p, axis in enumerate(axes) if axis is not None
+    }
+
+    def run_one(own: dict[int, Any]) -> Sequence[Any]:
+        return _bind(kernel, [own.get(p, array) for p, array in enumerate(operands)], tangent_of)
+
+    return jax.lax.map(run_one, mapped)
+
+
+def _vmap(
+    operands: Sequence[Any],
+    axes: Sequence[int | None],
+    *,
+    kernel: NativeKernel,
+    tangent_of: TangentOf,
+) -> tuple[Sequence[Any], list[int]]:
+    pairs = zip(kernel.operands, axes, strict=True)
+    if any(axis is not None and not port.is_batched for port, axis in pairs):
+        return _in_turn(kernel, operands, axes, tangent_of), [0] * len(kernel.outputs)
+    mapped = with_mapped_axis_first(kernel, operands, axes, jnp.moveaxis)
+    return _bind(kernel, mapped, tangent_of), [0] * len(kernel.outputs)
+
+
+mlir.register_lowering(_run, mlir.lower_fun(_foreign_call, multiple_results=True))
+ad.primitive_jvps[_run] = _jvp
+ad.primitive_transposes[_run] = _transpose
+batching.primitive_batchers[_run] = _vmap

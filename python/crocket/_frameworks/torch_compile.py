@@ -1,0 +1,82 @@
+"""For torch.compile. Dynamo reads this file, and stops at functions that it may not look into; the
+tracing that follows runs them, and records the operator that they call."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+
+from crocket._bindings.kernel import kernel_with_key
+from crocket._bindings.ports import SCENE_INDEX
+from crocket._bindings.rules import rules_of
+from crocket._dispatch.implied import obstacles_as_rows
+from crocket._dispatch.resolver import resolver_with_key
+from crocket._dispatch.scene_state import SceneState, scene_with_key
+from crocket._frameworks import choice
+from crocket._frameworks.torch import framework
+
+
+@torch.compiler.assume_constant_result
+def _attribute_for_table(key: str, dtype: torch.dtype, device: torch.device) -> str:
+    scene, name = scene_with_key(key), re.sub(r"\W", "_", f"_table_{dtype}_{device}")
+    like = torch.empty((), dtype=dtype, device=device)
+    setattr(scene, name, scene._home(framework, like).live().table)
+    return name
+
+
+def table_of(scene: SceneState, like: Any) -> Any:
+    """Read as an attribute, it becomes an input of the graph, which so sees the Scene's changes."""
+    return getattr(scene, _attribute_for_table(scene._key, like.dtype, like.device))
+
+
+@torch.compiler.assume_constant_result
+def _option_for_obstacles(algorithm: str, name: str) -> str:
+    return rules_of(algorithm).carried.get(name, "")
+
+
+def _for_graph(algorithm: str, inputs: Sequence[Any], named: Mapping[str, Any]) -> dict[str, Any]:
+    plain = {}
+    for name, value in named.items():
+        if isinstance(value, SceneState):
+            value._check_index(named.get(SCENE_INDEX))
+            tensors = [t for t in (*inputs, *named.values()) if isinstance(t, torch.Tensor)]
+            like = [tensor for tensor in tensors if tensor.is_floating_point()][0]  # noqa: RUF015
+            value = table_of(value, like)
+        elif option := _option_for_obstacles(algorithm, name):
+            value = obstacles_as_rows(name, option, named)
+        plain[name] = str(value) if isinstance(value, os.PathLike) else value
+    return plain
+
+
+def _constant(value: Any) -> Any:
+    """Dynamo makes a symbol of a number that it has seen change. Reading it undoes that."""
+    if isinstance(value, list | tuple):
+        return [_constant(item) for item in value]
+    if isinstance(value, torch.SymInt):
+        return int(value)
+    return float(value) if isinstance(value, torch.SymFloat) else value
+
+
+@torch.compiler.allow_in_graph
+def _opaque_call(key: str, algorithm: str, inputs: Sequence[Any], named: dict[str, Any]) -> Any:
+    """`key` is a robot's, or without an algorithm a kernel's."""
+    foldable = rules_of(algorithm or kernel_with_key(key).algorithm).foldable
+    for name in (*foldable, SCENE_INDEX):  # inputs, so one graph serves every value
+        if isinstance(named.get(name), torch.SymInt):
+            lead = choice.choose([*inputs, *named.values()])[1]
+            named = {**named, name: lead.new_full((), named[name], dtype=torch.int64)}
+    inputs, named = _constant(inputs), {name: _constant(value) for name, value in named.items()}
+    if not algorithm:
+        return choice.run(kernel_with_key(key), inputs, named)
+    kernel, named = resolver_with_key(key).for_call(algorithm, inputs, named)
+    return choice.run(kernel, inputs, named)
+
+
+def call_kernel(key: str, inputs: Sequence[Any], named: Mapping[str, Any]) -> Any:
+    return _opaque_call(key, "", inputs, _for_graph("", inputs, named))
+
+
+def call_method(key: str, algorithm: str, inputs: Sequence[Any], named: Mapping[str, Any]) -> Any:
+    return _opaque_call(key, algorithm, inputs, _for_graph(algorithm, inputs, named))

@@ -1,0 +1,33 @@
+/* What a warm call does in C. Everything else reaches the library through cffi. */
+#include "module.h"
+
+static PyMethodDef functions[] = {
+    {"launch", AS_METHOD(launch), METH_FASTCALL,
+     "launch(model, offsets, pointers): writes the pointers into a copy of the model, launches "
+     "that, and gives the status."},
+    {"make_shortcut", make_shortcut, METH_O, "A function that repeats the call of a Recipe."},
+    {"numpy_address", numpy_address, METH_O, "The address of a NumPy array's first element."},
+    {"make_layout_test", make_layout_test, METH_O,
+     "A function that tells whether a value is an aligned NumPy array with this Layout."},
+    {"raise_interruption", raise_interruption, METH_NOARGS,
+     "Raises what a signal's handler raised during the last call, if anything."},
+    {"abandon_other_threads", abandon_other_threads, METH_NOARGS,
+     "From now on, long calls on the other threads stop too."},
+    {0},
+};
+
+static int fill_module(PyObject *module) {
+    if (load_numpy() != 0)
+        return -1;
+    PyObject *address = PyLong_FromVoidPtr((void *)is_interrupted);
+    int status = PyModule_AddObjectRef(module, "IS_INTERRUPTED", address);
+    Py_XDECREF(address);
+    return status;
+}
+
+PyMODINIT_FUNC PyInit_shortcut(void) {
+    static PyModuleDef_Slot slots[] = {{Py_mod_exec, (void *)fill_module}, {0}};
+    static PyModuleDef module = {PyModuleDef_HEAD_INIT, "shortcut", .m_methods = functions,
+                                 .m_slots = slots};
+    return PyModuleDef_Init(&module);
+}

@@ -1,0 +1,22 @@
+/* The functions of the extension module crocket.native.shortcut. module.c documents them. */
+#pragma once
+
+/* The stable ABI of Python 3.10, so that one wheel serves every later version. */
+#define Py_LIMITED_API 0x030A0000
+#include <Python.h>
+
+#include <stdbool.h>
+
+PyObject *launch(PyObject *module, PyObject *const *given, Py_ssize_t count);
+PyObject *make_shortcut(PyObject *module, PyObject *recipe);
+
+int load_numpy(void); /* gives -1 if it has raised */
+PyObject *numpy_address(PyObject *module, PyObject *array);
+PyObject *make_layout_test(PyObject *module, PyObject *layout);
+
+bool is_interrupted(void *context); /* for crocket_run_options */
+PyObject *raise_interruption(PyObject *module, PyObject *nothing);
+PyObject *abandon_other_threads(PyObject *module, PyObject *nothing);
+
+/* PyMethodDef holds every kind of function as this one. */
+#define AS_METHOD(function) ((PyCFunction)(void (*)(void))(function))
