@@ -212,6 +212,15 @@ START_TEST(distances_of_shapes_are_exact) {
 }
 END_TEST
 
+START_TEST(a_far_shape_has_its_whole_distance) {
+    crocket_obstacle box = {.geometry = CROCKET_BOX, .quaternion = {1}, .half_extents = {1, 1, 1}},
+                     far = box;
+    far.position[0] = 500002;
+    problems set = carrying("collision_distance", "", &box, &far, 1);
+    ck_assert_double_eq_tol(*answer(set, "env_distance"), 500000, 1e-6);
+}
+END_TEST
+
 START_TEST(checks_of_shapes_agree_with_their_distances) {
     const size_t count = is_on_real_gpu ? 30000 : 1200;
     crocket_obstacle *shapes, *others;
@@ -321,6 +330,7 @@ void add_held_tests(TCase *to) {
     tcase_add_test(to, two_frames_objects_are_checked_against_each_other);
     tcase_add_loop_test(to, false_derivatives_are_refused, 0, 3);
     tcase_add_test(to, distances_of_shapes_are_exact);
+    tcase_add_test(to, a_far_shape_has_its_whole_distance);
     tcase_add_test(to, gradients_of_shapes_agree_with_finite_differences);
     tcase_add_test(to, a_shape_that_is_not_valid_is_never_free);
 }

@@ -93,6 +93,10 @@ static void write_item_pick(lane_writer *w, const ir_node *node) {
     const ir_graph *graph = w->statements.base.graph;
     text *out = w->statements.base.out;
     const ir_list *list = &graph->lists.at[node->detail];
+    if (broadcast_value(graph, node)) {
+        write_value(&w->statements.base, broadcast_value(graph, node));
+        return;
+    }
     const char *index = index_into(w, node->args[0], list->count);
     if (list->all_constant) {
         text_add(out, constant_at(&w->tables, list, index));

@@ -117,10 +117,10 @@ static void compute(builder *b, uint32_t n) {
     if (is_given || b->present_in[n] == b->schedule->steps.count)
         return;
     unsigned arity = node->op == IR_CARRY ? 1 : ir_ops[node->op].arity;
-    if (carried_field(b->graph, n)) {
+    if (carried_field(b->graph, n))
         touch_carried_field(b);
+    if (carried_field(b->graph, n) || broadcast_value(b->graph, node))
         arity = 0;
-    }
     for (unsigned i = node->op == IR_TAKE; i < arity; i++)
         bring(b, node->args[i]);
     if (node->op == IR_TAKE)

@@ -83,6 +83,10 @@ typedef struct {
 /* Where a plain scalar waits, its sign aside: at an item of a field, or in a slot of its own. */
 lane_source source_of(const ir_graph *graph, ir_value scalar);
 
+/* For a field with one plain scalar at every item, which each lane has already: that scalar.
+ * Otherwise none. */
+ir_value broadcast_value(const ir_graph *graph, const ir_node *node);
+
 /* Whether a node picks among scalars that wait in shared memory. */
 bool is_gather(const ir_graph *graph, const ir_node *node);
 

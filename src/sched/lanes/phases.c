@@ -91,6 +91,8 @@ static void use_operands(phaser *p, const ir_node *node, bool in_scan) {
         else if (node->op != IR_RESULT)
             use_in_place(p, node->args[i], 0, in_scan);
     }
+    if (broadcast_value(graph, node))
+        use_in_place(p, broadcast_value(graph, node), 0, in_scan);
     const ir_list *list = is_gather(graph, node) ? &graph->lists.at[node->detail] : NULL;
     for (uint32_t i = 0; list && i < list->count; i++)
         run_before(p, source_of(graph, list->at[i]).node, 1);
@@ -159,7 +161,7 @@ static void load_early(phaser *p) {
     FOR_EACH_MEMBER (member, p->out->outline, 0) {
         const ir_node *node = &p->graph->nodes.at[*member];
         if (phases[*member] && node->op == IR_PICK && !is_gather(p->graph, node) &&
-            ir_get(p->graph, node->args[0])->op == IR_ITEM &&
+            !broadcast_value(p->graph, node) && ir_get(p->graph, node->args[0])->op == IR_ITEM &&
             stays_in_registers(p->out, node->domain))
             phases[*member] = top + 1;
     }

@@ -20,9 +20,19 @@ static bool is_load_list(const ir_graph *graph, const ir_list *list) {
     return true;
 }
 
+ir_value broadcast_value(const ir_graph *graph, const ir_node *node) {
+    if (node->op != IR_PICK || ir_get(graph, node->args[0])->op != IR_ITEM)
+        return IR_NONE;
+    const ir_list *list = &graph->lists.at[node->detail];
+    for (uint32_t i = 1; i < list->count; i++)
+        if (list->at[i] != list->at[0])
+            return IR_NONE;
+    return list->at[0];
+}
+
 bool is_gather(const ir_graph *graph, const ir_node *node) {
     return node->op == IR_PICK && !graph->lists.at[node->detail].all_constant &&
-           !is_load_list(graph, &graph->lists.at[node->detail]);
+           !broadcast_value(graph, node) && !is_load_list(graph, &graph->lists.at[node->detail]);
 }
 
 uint32_t carried_field(const ir_graph *graph, uint32_t node) {
