@@ -121,8 +121,9 @@ double expected_rounds(const ir_graph *graph, uint32_t region) {
 }
 
 double node_work(const ir_graph *graph, const double *of_functions, const ir_node *node) {
+    const ir_array *array = &graph->arrays.at[node->array];
     if (node->op == IR_ARRAY)
-        return (double)graph->arrays.at[node->array].rows * graph->arrays.at[node->array].columns;
+        return array->is_written_first ? 0 : (double)array->rows * array->columns;
     return instruction_count(node) + (node->op == IR_CALL ? of_functions[node->function] : 0);
 }
 

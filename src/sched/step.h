@@ -50,7 +50,7 @@ double expected_rounds(const ir_graph *graph, uint32_t region);
 /* By function: about how many instructions one thread runs in a call. */
 const double *function_work(arena *memory, const ir_graph *graph);
 
-/* Likewise for one run of a node. A call runs its function, and a new array is zeroed. */
+/* Likewise for one run of a node. A call runs its function, and a new array may be zeroed. */
 double node_work(const ir_graph *graph, const double *of_functions, const ir_node *node);
 
 /* Of the maps that are or hold this region; 0 if there is none. */

@@ -7,7 +7,7 @@
 #include "sched/split/split.h"
 #include "sched/verify/versions.h"
 
-#include <crocket/matrix.h>
+#include <crocket/function.h>
 
 /* Joint 0 carries joints 1 and 2. */
 static const char fork_urdf[] =
@@ -166,6 +166,25 @@ static void trace_branch(crocket_trace *t, void *context) {
     output(t, y);
 }
 
+static void trace_twenty_roots(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_scalar x = number(t, "x");
+    crocket_loop(crocket_u32(t, 20), CROCKET_ALL(x));
+    x = crocket_sqrt(x);
+    crocket_loop_end(t, CROCKET_ALL(x));
+    output(t, x);
+}
+
+/* A call overwrites row 3, so the old value is read before it. */
+static void trace_call(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_matrix m = counting(t);
+    crocket_scalar row = crocket_u32(t, 3), old = at(m, row);
+    crocket_function_call(crocket_function_trace(t, "roots", trace_twenty_roots, NULL), NULL,
+                          (crocket_row_argument[]){{"y", m, row}, {0}});
+    output(t, crocket_div(old, at(m, row)));
+}
+
 static const struct {
     crocket_trace_function *function;
     const char *listing;
@@ -179,6 +198,7 @@ static const struct {
                    "root write:b cast read:a write:b read:b store"},
     {trace_written_field, "load load add@0 root@0 array:a write:a load add@1 root@1 write:a "
                           "load add@2 root@2 write:a load cast read:a store"},
+    {trace_call, "array:a { cast write:a } read:a call read:a divide store"},
     {trace_branch, "load is_finite cast { root } result store"},
 };
 
@@ -218,6 +238,14 @@ START_TEST(loops_over_arrays_are_expected_to_reach_their_bounds) {
     const ir_graph *graph = recorded(trace_triangle, NULL)->graph;
     ck_assert_double_eq(expected_rounds(graph, 2), 49 * 48);
     ck_assert_double_eq(expected_rounds(recorded(trace_branch, NULL)->graph, 1), 1);
+}
+END_TEST
+
+START_TEST(a_call_costs_its_function) {
+    enum { CALL = 6 };
+    const thread_schedule *order = ordered(trace_call, NULL, FIRST_ROUND);
+    ck_assert_double_ge(step_work(order, &order->steps.at[CALL]),
+                        20 * instruction_count(&(ir_node){.op = IR_ROOT}));
 }
 END_TEST
 
@@ -329,6 +357,7 @@ void add_order_tests(TCase *to) {
     tcase_add_loop_test(to, each_trace_has_its_listing, 0, COUNT_OF(listings));
     tcase_add_test(to, a_read_after_its_version_is_gone_is_caught);
     tcase_add_test(to, loops_over_arrays_are_expected_to_reach_their_bounds);
+    tcase_add_test(to, a_call_costs_its_function);
     tcase_add_test(to, any_order_and_its_split_keep_the_versions);
     tcase_add_loop_test(to, a_split_that_ignores_a_dependence_is_caught, 0, 2);
 }
