@@ -1,6 +1,7 @@
 /* Divides a batch into groups of lanes, and gives each thread a machine to run them on. */
 #include "backend/cpu/interpret.h"
 
+#include "backend/cpu/lane_ops.h"
 #include "util/cores.h"
 
 /* Larger slots would not stay in a core's own cache. */
@@ -44,16 +45,23 @@ static size_t lanes_for(const ir_bytecode *code, size_t batch, size_t threads) {
     return batch > 2 * IR_FEW_LANES * threads && has_room ? IR_MANY_LANES : IR_FEW_LANES;
 }
 
+CROCKET_INLINE void fill_lanes(const ir_machine *m, size_t width, ir_preset constant,
+                               size_t first) {
+    switch (constant.type) {
+    case CROCKET_F32: fill_f32(width, m->f32 + first, constant.cell.f32); break;
+    case CROCKET_F64: fill_f64(width, m->f64 + first, constant.cell.f64); break;
+    default: fill_u32(width, m->u32 + first, constant.cell.u32);
+    }
+}
+
+/* A width that is known makes vector stores. */
 static void fill_constants(const ir_machine *m) {
     for (uint32_t c = 0; c < m->code->constants.count; c++) {
         const ir_preset constant = m->code->constants.at[c];
-        const size_t first = constant.slot * m->lanes, end = first + m->lanes;
-        for (size_t i = first; i < end; i++)
-            switch (constant.type) {
-            case CROCKET_F32: m->f32[i] = constant.cell.f32; break;
-            case CROCKET_F64: m->f64[i] = constant.cell.f64; break;
-            default: m->u32[i] = constant.cell.u32;
-            }
+        if (m->lanes == 1)
+            fill_lanes(m, 1, constant, constant.slot);
+        for (size_t lane = 0; lane + IR_FEW_LANES <= m->lanes; lane += IR_FEW_LANES)
+            fill_lanes(m, IR_FEW_LANES, constant, constant.slot * m->lanes + lane);
     }
 }
 
@@ -105,7 +113,7 @@ void ir_run_while_watching(arena *memory, const ir_bytecode *code, ir_vectors ve
 
 void ir_run_with_listener(arena *memory, const ir_bytecode *code, size_t batch,
                           const crocket_buffer *buffers, ir_listener listener, watch *w) {
-    if (!code->labels.count) {
+    if (!listener.report || !code->labels.count) {
         ir_run_while_watching(memory, code, ir_best_vectors(), batch, buffers, w);
         return;
     }

@@ -11,7 +11,7 @@ void ir_run_bytecode(arena *memory, const ir_bytecode *code, ir_vectors vectors,
 void ir_run_while_watching(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
                            const crocket_buffer *buffers, watch *w);
 
-/* The same, and reports the probes, which the others ignore. If there are any, the problems run one
+/* The same, but a listener whose `report` is not null hears the probes. The problems then run one
  * after another on this thread. */
 void ir_run_with_listener(arena *memory, const ir_bytecode *code, size_t batch,
                           const crocket_buffer *buffers, ir_listener listener, watch *w);

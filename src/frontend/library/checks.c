@@ -1,11 +1,5 @@
 #include "frontend/library/library.h"
 
-bool require_that(crocket_trace *trace, bool holds, const char *call, const char *problem) {
-    if (!holds)
-        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "%s: %s", call, problem);
-    return !crocket_trace_failed(trace);
-}
-
 bool require_shape(crocket_trace *trace, crocket_matrix matrix, size_t rows, size_t columns,
                    const char *call, const char *name) {
     if (!matrix.rows || !matrix.columns)

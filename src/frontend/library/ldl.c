@@ -13,8 +13,7 @@ typedef struct {
 } column_block;
 
 static column_block block_at(crocket_scalar index, uint32_t full_size) {
-    return (column_block){index, crocket_mul(index, crocket_like(index, full_size)),
-                          .size = full_size};
+    return (column_block){index, times(index, full_size), .size = full_size};
 }
 
 static uint32_t blocks_before_last(uint32_t n, uint32_t full_size) {
@@ -28,16 +27,14 @@ static column_block last_block(crocket_trace *trace, uint32_t n, uint32_t full_s
 }
 
 static tile_range rows_after(column_block block, uint32_t n, uint32_t side) {
-    const crocket_scalar count =
-        crocket_mul_add(crocket_neg(block.index), crocket_like(block.index, block.size / side),
-                        crocket_like(block.index, divide_rounding_up(n, side) - block.size / side));
+    const crocket_scalar passed = times(offset_by(block.index, 1), block.size / side),
+                         count =
+                             crocket_sub(crocket_like(passed, divide_rounding_up(n, side)), passed);
     return (tile_range){offset_by(block.first, block.size), count, side};
 }
 
 static tile_range rows_before(column_block block, uint32_t side) {
-    const uint32_t tiles_per_block = SOLVE_BLOCK / side;
-    return (tile_range){crocket_like(block.index, 0),
-                        crocket_mul(block.index, crocket_like(block.index, tiles_per_block)), side};
+    return (tile_range){crocket_like(block.index, 0), times(block.index, SOLVE_BLOCK / side), side};
 }
 
 /* ---- Factoring ---- */

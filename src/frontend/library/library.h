@@ -3,10 +3,16 @@
 
 #include <crocket/linalg.h>
 
-/* ---- checks.c: each fails the trace if need be, and says whether to go on ---- */
+/* ---- Checks: each fails the trace if need be, and says whether to go on ---- */
 
 /* `call` is the public function, and `name` its parameter. */
-bool require_that(crocket_trace *trace, bool holds, const char *call, const char *problem);
+static inline bool require_that(crocket_trace *trace, bool holds, const char *call,
+                                const char *problem) {
+    if (!holds)
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "%s: %s", call, problem);
+    return holds && !crocket_trace_failed(trace);
+}
+
 bool require_shape(crocket_trace *trace, crocket_matrix matrix, size_t rows, size_t columns,
                    const char *call, const char *name);
 bool require_system(crocket_trace *trace, crocket_matrix x, crocket_matrix factor, crocket_matrix b,
@@ -20,6 +26,10 @@ static inline bool is_same_matrix(crocket_matrix a, crocket_matrix b) {
 
 static inline crocket_scalar offset_by(crocket_scalar index, uint32_t offset) {
     return crocket_add(index, crocket_like(index, offset));
+}
+
+static inline crocket_scalar times(crocket_scalar index, uint32_t factor) {
+    return crocket_mul(index, crocket_like(index, factor));
 }
 
 static inline crocket_scalar at_most(crocket_scalar index, uint32_t most) {

@@ -34,13 +34,13 @@ crocket_scalar crocket_random_u32(crocket_scalar seed, crocket_scalar stream,
     return threefry(seed, stream, index).x;
 }
 
-static crocket_scalar times(crocket_scalar x, double factor) {
+static crocket_scalar scaled(crocket_scalar x, double factor) {
     return crocket_mul(x, crocket_like(x, factor));
 }
 
 static crocket_scalar as_fraction(crocket_scalar word) {
-    return times(crocket_cast(crocket_shift_right(word, crocket_like(word, 8)), CROCKET_REAL),
-                 0x1p-24);
+    return scaled(crocket_cast(crocket_shift_right(word, crocket_like(word, 8)), CROCKET_REAL),
+                  0x1p-24);
 }
 
 crocket_scalar crocket_random_uniform(crocket_scalar seed, crocket_scalar stream,
@@ -53,7 +53,7 @@ crocket_scalar crocket_random_normal(crocket_scalar seed, crocket_scalar stream,
                                      crocket_scalar index) {
     const word_pair words = threefry(seed, stream, index);
     const crocket_scalar whole = crocket_cast(words.x, CROCKET_REAL),
-                         u = times(crocket_add(whole, crocket_like(whole, 0.5)), 0x1p-32);
-    return crocket_mul(crocket_sqrt(times(crocket_log(u), -2)),
-                       crocket_cos(times(as_fraction(words.y), 2 * M_PI)));
+                         u = scaled(crocket_add(whole, crocket_like(whole, 0.5)), 0x1p-32);
+    return crocket_mul(crocket_sqrt(scaled(crocket_log(u), -2)),
+                       crocket_cos(scaled(as_fraction(words.y), 2 * M_PI)));
 }

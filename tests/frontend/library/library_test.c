@@ -153,8 +153,9 @@ START_TEST(the_hash_is_threefry) {
                                  {0x13198A2E, 0x03707344, 0x243F6A88, 0xB0CE278A, 0xF2A05120},
                                  {0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 0x0AB4B54A, 0x1DCF420B}};
     problems set = random_problems(kernel_without_robot(trace_draws, NULL), COUNT_OF(known), 0);
-    for (size_t i = 0; i < 3 * set.batch; i++)
-        port_values(&set, "arguments")[i] = known[i / 3][i % 3];
+    for (size_t p = 0; p < set.batch; p++)
+        for (int i = 0; i < 3; i++)
+            row_of(&set, "arguments", p)[i] = known[p][i];
     set = on_cpu(set);
     for (size_t p = 0; p < set.batch; p++) {
         const uint32_t *k = known[p];
