@@ -210,11 +210,12 @@ $(FAKE_CUDA):
 
 TEST_ENVIRONMENT = CROCKET_BUILD=$(BUILD) CC='$(CC)' CXX='$(CXX)' NVCC='$(NVCC)'
 
+# -g1 gives the sanitizers' reports their files and lines, and compiles faster than -g.
 test:
 	@scripts/require-packages build examples tests
-	@$(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g -Werror $(SANITIZERS)' run-tests SUITE=tests
+	@$(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 -Werror $(SANITIZERS)' run-tests SUITE=tests
 	@for name in cores threads; do \
-		CK_RUN_CASE=$$name TSAN_OPTIONS=die_after_fork=0 $(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/threads CFLAGS='-g -fsanitize=thread' run-tests SUITE=tests || exit; \
+		CK_RUN_CASE=$$name TSAN_OPTIONS=die_after_fork=0 $(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/threads CFLAGS='-g1 -fsanitize=thread' run-tests SUITE=tests || exit; \
 	done
 
 nvrtc-test: $(VENV)/has/packaging/requirements.txt
@@ -241,7 +242,7 @@ run-tests: all $(FAKE_CUDA) $(BUILD)/$(SUITE)
 # ---- Housekeeping ----
 
 C_FILES = $(shell find include src tests examples bench python/shortcut python/xla -regex '.*\.\([ch]\|cuh?\|cpp\|cc\)')
-PYTHON_FILES = $(shell find bench examples packaging python scripts tests -name '*.py')
+PYTHON_FILES = $(shell find bench examples packaging python scripts tests -name '*.py' -not -path 'python/crocket/native/*')
 
 $(BUILD)/tidy/%: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)
 	$(CLANG_TIDY) --quiet $< -- $(C_OPTIONS) $(FAKE_OPTIONS) -Xclang -analyzer-config -Xclang max-nodes=50000
@@ -261,6 +262,7 @@ lint-python:
 	ruff check $(PYTHON_FILES)
 	ruff format --check $(PYTHON_FILES)
 	mypy $(filter-out python/tests/%,$(PYTHON_FILES))
+	PYTHONPATH=python lint-imports --no-cache --no-logo
 
 format:
 	$(CLANG_FORMAT) -i $(C_FILES)
