@@ -9,15 +9,16 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+/* What goes into a header. A zero is each field's default. */
 typedef struct crocket_header_options {
-    size_t size;
+    size_t size;                          /* sizeof(crocket_header_options) */
     const char *name_space;               /* inside crocket::robots, unless it has a "::" */
     const crocket_kernel *const *kernels; /* none means the default algorithms */
     size_t kernel_count;
-    crocket_settings settings; /* for the default algorithms and for `kinematics` */
-    bool kinematics;           /* adds frame_poses(q, poses), in float, with quaternions */
-    const char *end_effector;  /* implies `kinematics`; adds ee_pose and ee_pose_jacobian */
-    crocket_warning_handler *warn;
+    crocket_settings settings;     /* for the default algorithms and for `kinematics` */
+    bool kinematics;               /* adds frame_poses(q, poses), in float, with quaternions */
+    const char *end_effector;      /* implies `kinematics`; adds ee_pose and ee_pose_jacobian */
+    crocket_warning_handler *warn; /* told of each function that is left out */
     void *warn_context;
     /* Shown each tier of each kernel as it goes into the header, with `warn_context`. */
     void (*on_function)(const crocket_kernel *kernel, crocket_tier tier,
@@ -29,7 +30,8 @@ typedef struct crocket_header_options {
     crocket_layout tuned_layout;
 } crocket_header_options;
 
-/* The text of a self-contained CUDA header. The caller frees it with crocket_free. */
+/* Sets `*header` to the text of a self-contained CUDA header for `robot`, which the caller frees
+ * with crocket_free. `options` may be null. Its kernels must have been made for this robot. */
 crocket_status crocket_generate(const crocket_robot *robot, const crocket_header_options *options,
                                 char **header);
 

@@ -11,33 +11,46 @@ extern "C" {
 
 /* ---- Algorithms and their settings ---- */
 
+/* An algorithm of the registry. Its strings last as long as the process. */
 typedef struct crocket_algorithm_info {
     const char *name;
-    const char *summary;
-    const char *required_setting; /* or null */
+    const char *summary;          /* a few words on what it computes */
+    const char *required_setting; /* the key of a setting that it cannot do without, or null */
     bool is_registered;           /* by crocket_register, and so not built in */
     bool grows_with_cube;         /* its code does, with the coordinates of a chain */
 } crocket_algorithm_info;
 
+/* A setting, as a command's help shows it. crocket_setting_describe says more. */
 typedef struct crocket_setting_info {
-    const char *key;
+    const char *key;        /* the option's name, without its dashes in front */
     const char *value_name; /* null for a switch, whose value is "", "yes" or "no" */
     const char *summary;
-    bool repeats;
+    bool repeats; /* it may be given several times */
 } crocket_setting_info;
 
-/* These list what is built in and then what is registered, and return null past the end. */
+/* The algorithm numbered `index`, from 0, or null past the end. The built-in ones come first, and
+ * then the registered ones. */
 const crocket_algorithm_info *crocket_algorithm(int index);
+
+/* The name of formulation `index` of the algorithm named `algorithm`. It is null past the end, and
+ * for an unknown algorithm. */
 const char *crocket_algorithm_formulation(const char *algorithm, int index);
+
+/* The setting numbered `index` among those of all algorithms, or null past the end. */
 const crocket_setting_info *crocket_known_setting(int index);
 
+/* One option for a kernel, as text: {"frame", "tool0"} is --frame tool0. A switch has the value "".
+ */
 typedef struct crocket_setting {
     const char *key, *value;
 } crocket_setting;
 
-/* Whether the algorithm has the key and, for a formulation, the value. */
+/* Whether the algorithm named `algorithm` takes the key of `setting`. Only for the key
+ * "formulation" does the value count, and it may be null. For names joined by "+", one is enough.
+ */
 bool crocket_algorithm_takes(const char *algorithm, crocket_setting setting);
 
+/* A list of `count` settings. A call that takes one has finished with it when it returns. */
 typedef struct crocket_settings {
     const crocket_setting *items;
     size_t count;
@@ -53,17 +66,24 @@ typedef enum crocket_tier {
     CROCKET_BLOCK,  /* a block solves one */
 } crocket_tier;
 
-const char *crocket_tier_name(crocket_tier tier); /* null past the last */
+/* "thread", "split", "warp" or "block"; null past the last tier. */
+const char *crocket_tier_name(crocket_tier tier);
 
+/* An algorithm with its settings, compiled for one robot. Any number of threads may use it at once.
+ * What the calls below return lasts as long as the kernel. */
 typedef struct crocket_kernel crocket_kernel;
 
-/* Names joined by "+", as in "rnea+crba", give one kernel that shares their inputs and their common
- * work. `settings` may be null. The caller destroys the kernel before its robot, and after the GPU
- * has finished its launches and the graphs that hold them are gone. */
+/* Traces the algorithm named `algorithm` for `robot`, plans each tier, and sets `*kernel`. It needs
+ * no GPU. Names joined by "+", as in "rnea+crba", give one kernel that shares their inputs and
+ * their common work. `settings` may be null. On failure `*kernel` is null. */
 crocket_status crocket_kernel_create(const crocket_robot *robot, const char *algorithm,
                                      const crocket_settings *settings, crocket_kernel **kernel);
+
+/* Releases `kernel`, which may be null. Call it before the robot is destroyed, and after the GPU
+ * has finished the kernel's launches and the graphs that hold them are gone. */
 void crocket_kernel_destroy(crocket_kernel *kernel);
 
+/* A kernel's name, and what one problem costs in one thread. */
 typedef struct crocket_kernel_info {
     const char *name;
     const char *formulation; /* of the first tier that is allowed; the CPU runs this one */
@@ -85,6 +105,7 @@ typedef struct crocket_tier_info {
     size_t shared_memory;  /* elements of T, for those threads */
 } crocket_tier_info;
 
+/* The type of a port's elements, or of a value in a trace. */
 typedef enum crocket_type {
     CROCKET_REAL, /* the precision that the kernel is run in: T in a header */
     CROCKET_F32,
@@ -93,6 +114,7 @@ typedef enum crocket_type {
     CROCKET_BOOL, /* inside traces only; no port has it */
 } crocket_type;
 
+/* Whether a port is read or written, and whether each problem has its own. */
 typedef enum crocket_port_kind {
     CROCKET_INPUT,  /* one value of the shape per problem */
     CROCKET_OUTPUT, /* likewise */
@@ -100,6 +122,7 @@ typedef enum crocket_port_kind {
     CROCKET_TABLE,  /* a shared input with any number of rows, each of the shape */
 } crocket_port_kind;
 
+/* The most axes of a port, and the most ports of a kernel. */
 enum { CROCKET_MAX_RANK = 4, CROCKET_MAX_PORTS = 64 };
 
 /* Values for one input: `count` rows of the port's width. No rows means random values. */
@@ -120,6 +143,8 @@ typedef enum crocket_port_role {
     CROCKET_ROLE_STEPWISE,      /* reals that move in steps, so that their derivative is zero */
 } crocket_port_role;
 
+/* An input or an output of a kernel. Element (i, j) of a matrix is number
+ * i * strides[0] + j * strides[1] of the port's `width`. */
 typedef struct crocket_port_info {
     const char *name;
     crocket_port_kind kind;
@@ -127,7 +152,7 @@ typedef struct crocket_port_info {
     bool is_configuration; /* holds coordinates, to which the joint limits apply */
     bool is_often_shared;  /* so benchmarks and `crocket tune` give all problems one row */
     size_t width;          /* elements per problem, or per row of a table */
-    int rank;
+    int rank;              /* the axes in `shape`; 0 for a single number */
     size_t shape[CROCKET_MAX_RANK], strides[CROCKET_MAX_RANK]; /* in elements */
     crocket_samples typical; /* what tuning and benchmarks use unless they are given samples */
     crocket_port_role role;
@@ -138,21 +163,29 @@ typedef struct crocket_port_info {
                          */
 } crocket_port_info;
 
+/* The name and the costs of `kernel`. */
 const crocket_kernel_info *crocket_kernel_describe(const crocket_kernel *kernel);
 
-/* Null for a tier that the settings do not allow, unless it is the thread tier and stands in. */
+/* How `kernel` runs in `tier`. It is null for a tier that the settings do not allow, unless that is
+ * the thread tier and stands in for them. */
 const crocket_tier_info *crocket_kernel_tier(const crocket_kernel *kernel, crocket_tier tier);
 
-/* What tracing had to say, such as which links it does not check; null past the end. */
+/* Warning number `index` from tracing `kernel`, such as which links it does not check. It is null
+ * past the end. */
 const char *crocket_kernel_warning(const crocket_kernel *kernel, int index);
 
+/* The port of `kernel` at the place `port`, from 0, or null past the end. The inputs come first. A
+ * run takes its buffers in this order. */
 const crocket_port_info *crocket_kernel_port(const crocket_kernel *kernel, int port);
-int crocket_kernel_find_port(const crocket_kernel *kernel, const char *name); /* -1 if none */
+
+/* The place of the port called `name`, or -1 if there is none. */
+int crocket_kernel_find_port(const crocket_kernel *kernel, const char *name);
 
 /* The place of the first port with this role, or -1 if there is none. */
 int crocket_kernel_find_role(const crocket_kernel *kernel, crocket_port_role role);
 
-/* The IR as text, with its regions rolled or unrolled. The caller frees it with crocket_free. */
+/* Sets `*dumped` to the IR as text, which the caller frees with crocket_free. With `rolled` it is
+ * that of CROCKET_STAGE_SELECT, and otherwise that of CROCKET_STAGE_UNROLL. */
 crocket_status crocket_kernel_dump(const crocket_kernel *kernel, bool rolled, char **dumped);
 
 /* The compiler's stages, in order; docs/tour.md follows one algorithm through them. */
@@ -169,7 +202,7 @@ typedef enum crocket_stage {
 /* "record", "differentiate" and so on; null past the last. */
 const char *crocket_stage_name(crocket_stage stage);
 
-/* Sets `dumped` to the result of `stage` as text, which the caller frees with crocket_free. It
+/* Sets `*dumped` to the result of `stage` as text, which the caller frees with crocket_free. It
  * needs no GPU. The text is for people, and its form may change. */
 crocket_status crocket_kernel_dump_stage(const crocket_kernel *kernel, crocket_stage stage,
                                          char **dumped);

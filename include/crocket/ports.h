@@ -12,6 +12,7 @@ extern "C" {
 
 /* ---- What a setting's value is ---- */
 
+/* What the text of a setting's value stands for. */
 typedef enum crocket_value_kind {
     CROCKET_VALUE_OTHER,          /* a word from a list, a number or a list of numbers */
     CROCKET_VALUE_SWITCH,         /* "", "yes" or "no" */
@@ -23,6 +24,7 @@ typedef enum crocket_value_kind {
     CROCKET_VALUE_SRDF_FILE,      /* the path of an SRDF file */
 } crocket_value_kind;
 
+/* What a tool needs to know of a setting, beyond its help. */
 typedef struct crocket_setting_traits {
     crocket_value_kind kind;
     /* Whether the value "input" makes it an input port. That port's name is the key, with
@@ -40,6 +42,7 @@ const crocket_setting_traits *crocket_setting_describe(const char *key);
 
 /* ---- How ports depend on settings ---- */
 
+/* What a setting does to a port. */
 typedef enum crocket_rule_kind {
     CROCKET_RULE_ADDED_BY, /* the setting, with the rule's value, adds the port */
     CROCKET_RULE_ITEMS,    /* the port has an item for each value of the repeating setting */
@@ -62,9 +65,9 @@ typedef struct crocket_port_rule {
     bool is_mandatory; /* ITEMS: without the setting there is no such port */
 } crocket_port_rule;
 
-/* Lists the rules whose setting `algorithm` takes, and returns null past the end. A rule may name
- * a port that the algorithm lacks. `algorithm` may be names joined by "+". A registered algorithm
- * gets the rules of the built-in settings that it lists. */
+/* Rule number `index` among those whose setting `algorithm` takes, or null past the end. A rule may
+ * name a port that the algorithm lacks. `algorithm` may be names joined by "+". A registered
+ * algorithm gets the rules of the built-in settings that it lists. */
 const crocket_port_rule *crocket_algorithm_rule(const char *algorithm, int index);
 
 /* ---- Roles in your own algorithms ---- */

@@ -9,8 +9,9 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* Element e of problem p is data[p * problem_stride + e * element_stride]. A table's rows follow
- * one another without gaps. An output must not overlap another buffer. */
+/* The memory of one port. The strides count elements of the port's type. Element e of problem p is
+ * data[p * problem_stride + e * element_stride]. A table's rows follow one another without gaps. An
+ * output must not overlap another buffer. */
 typedef struct crocket_buffer {
     void *data;            /* null for an output that is not wanted, which is then not computed */
     size_t problem_stride; /* 0 shares an input among all problems */
@@ -18,19 +19,20 @@ typedef struct crocket_buffer {
     const uint32_t *rows; /* for a table: its length, in the same kind of memory as the data */
 } crocket_buffer;
 
-/* x[problem][element], as NumPy and PyTorch hold it. */
+/* The buffer for `data` laid out as x[problem][element], as NumPy and PyTorch hold it. `width` is
+ * the port's. */
 static inline crocket_buffer crocket_in_rows(const void *data, size_t width) {
     crocket_buffer buffer = {(void *)data, width, 1, NULL};
     return buffer;
 }
 
-/* x[element][problem]. */
+/* The buffer for `data` laid out as x[element][problem], with `batch` problems. */
 static inline crocket_buffer crocket_in_columns(const void *data, size_t batch) {
     crocket_buffer buffer = {(void *)data, 1, batch, NULL};
     return buffer;
 }
 
-/* One input for all problems. */
+/* The buffer for an input whose one row at `data` serves all problems. */
 static inline crocket_buffer crocket_for_all(const void *data) {
     return crocket_in_rows(data, 0);
 }
@@ -38,6 +40,7 @@ static inline crocket_buffer crocket_for_all(const void *data) {
 /* The GPUs that CUDA offers; 0 without a driver. */
 int crocket_device_count(void);
 
+/* Where a kernel runs. */
 typedef enum crocket_backend {
     CROCKET_AUTO,       /* CUDA if there is a GPU, and otherwise the CPU */
     CROCKET_CPU,        /* the interpreter */
@@ -53,10 +56,11 @@ typedef enum crocket_tune_mode {
     CROCKET_TUNE_EVERYTHING, /* the same, but time every candidate */
 } crocket_tune_mode;
 
+/* How far a tuning has come. */
 typedef struct crocket_progress {
-    const char *name;      /* of the kernel */
-    int finished, planned; /* candidates; the plan grows as results come in */
-    double seconds;
+    const char *name;         /* of the kernel */
+    int finished, planned;    /* candidates; the plan grows as results come in */
+    double seconds;           /* since the tuning began */
     double best_microseconds; /* 0 until one is timed */
     bool is_done;
 } crocket_progress;
@@ -64,8 +68,10 @@ typedef struct crocket_progress {
 /* Gets one value of a crocket_probe: its label, the problem's place in the batch, and the value. */
 typedef void crocket_probe_function(void *context, const char *label, size_t problem, double value);
 
+/* How to run, launch, prepare or time a kernel. A zero is each field's default, and a call takes
+ * null for all defaults. */
 typedef struct crocket_run_options {
-    size_t size;
+    size_t size; /* sizeof(crocket_run_options) */
     crocket_backend backend;
     crocket_type precision; /* CROCKET_F32 (default) or CROCKET_F64 */
     void *stream;           /* a cudaStream_t or CUstream; default: CUDA's null stream */
@@ -98,9 +104,10 @@ typedef struct crocket_run_options {
     void *probe_context;
 } crocket_run_options;
 
-/* Runs `batch` problems held in host memory, one buffer per port, and waits for the results.
- * It first waits for the stream, if one is given. The results do not depend on the caller's
- * floating-point mode, such as flushing denormals, and the call leaves that mode as it was. */
+/* Runs `batch` problems held in host memory, and waits for the results. `buffers` has one for each
+ * port of `kernel`, in their order. It first waits for the stream, if one is given. The results do
+ * not depend on the caller's floating-point mode, such as flushing denormals, and the call leaves
+ * that mode as it was. */
 crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_run_options *options,
                                   size_t batch, const crocket_buffer *buffers);
 
@@ -111,9 +118,9 @@ crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_ru
 size_t crocket_kernel_scratch_bytes(const crocket_kernel *kernel, crocket_type precision,
                                     size_t batch);
 
-/* Queues `batch` problems held in device memory on the stream. The first launch for a device,
- * precision, layout and range of batch sizes compiles and tunes, or reads the cache. On the CPU it
- * is crocket_kernel_run. */
+/* Queues `batch` problems on the stream of `options`, and does not wait. `buffers` has one for each
+ * port of `kernel`, in device memory. The first launch for a device, precision, layout and range of
+ * batch sizes compiles and tunes, or reads the cache. On the CPU it is crocket_kernel_run. */
 crocket_status crocket_kernel_launch(const crocket_kernel *kernel,
                                      const crocket_run_options *options, size_t batch,
                                      const crocket_buffer *buffers);
@@ -121,10 +128,12 @@ crocket_status crocket_kernel_launch(const crocket_kernel *kernel,
 /* How one kind of launch runs, and what else was tried. It lives as long as its kernel. */
 typedef struct crocket_tuning crocket_tuning;
 
-/* Does that work now. Launches on this device, in this precision and with strides of these kinds
- * then never allocate, compile or wait, at any batch size, so they can be captured in a graph. Each
+/* Compiles and tunes now, or reads the cache, as the first launch of `batch` problems on these
+ * `buffers` would. Launches on this device, in this precision and with strides of these kinds then
+ * never allocate, compile or wait, at any batch size, so they can be captured in a graph. Each
  * takes what was prepared for the nearest size. Of a buffer's address only whether it is null
- * counts. `tuning` may be null, and gets null on the CPU. */
+ * counts. It needs no scratch. Unless `tuning` is null, it sets `*tuning` to the result, which is
+ * null on the CPU. */
 crocket_status crocket_kernel_prepare(const crocket_kernel *kernel,
                                       const crocket_run_options *options, size_t batch,
                                       const crocket_buffer *buffers, const crocket_tuning **tuning);

@@ -1,3 +1,4 @@
+/* crocket bench: times one kernel on a GPU. */
 #include "cli/command.h"
 #include "cli/json.h"
 

@@ -1,3 +1,4 @@
+/* crocket cache: lists or clears the compiled kernels and the tuning records. */
 #include "cli/command.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* Reads a file of inputs, and prints reports as JSON. */
 #include "cli/json.h"
 
 #include "cli/input_keys.h"

@@ -1,3 +1,4 @@
+/* The progress bar of a tuning. */
 #include "cli/command.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* crocket tune: tunes one kernel and prints its candidates, or compiles them for another GPU. */
 #include "cli/command.h"
 #include "cli/idle_options.h"
 #include "cli/json.h"

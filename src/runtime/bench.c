@@ -20,7 +20,7 @@ static void measure(const crocket_kernel *kernel, const gpu *device, const reque
     const tuned_launch *tuned = &result->tuning->tuned;
     cache store = cache_open(device->memory, (warning_sink){options->warn, options->warn_context});
     store.is_interrupted = options->is_interrupted;
-    cache_lock(device->memory, &store, device->identity, TURN_SECONDS);
+    cache_lock(device->memory, &store, device->identity, DEVICE_LOCK_SECONDS);
 
     harness *h = harness_new(device, &kernel->program, &asked->shape,
                              (problem_source){options->samples, RANDOM_POOL, SIZE_MAX, NULL});

@@ -1,7 +1,7 @@
 /* Making a kernel: its name, the pipeline, and what it says about its tiers. */
 #include "runtime/kernel.h"
 
-#include "runtime/chosen_ports.h"
+#include "frontend/trace/chosen_ports.h"
 #include "runtime/launch_table.h"
 #include "runtime/pipeline.h"
 #include "runtime/settings.h"

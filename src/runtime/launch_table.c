@@ -1,17 +1,18 @@
+/* Finds the tuned kernel for a kind of launch, and has the tuner add one that is missing. */
 #include "runtime/launch_table.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct lack {
-    const struct lack *older;
+typedef struct shape_list {
+    const struct shape_list *older;
     launch_shape shape;
-} lack;
+} shape_list;
 
 struct launch_table {
     arena *memory;
-    _Atomic(const lack *) lacks;
+    _Atomic(const shape_list *) uncompilable;
     pthread_mutex_t writing;
     _Atomic(crocket_tuning *) newest;
 };
@@ -115,16 +116,17 @@ crocket_tuning *prepare_launch(const crocket_kernel *kernel, const gpu *device,
     return find_or_add(kernel, device, asked, options, true);
 }
 
-void note_lack(const crocket_kernel *kernel, const launch_shape *shape) {
+void note_uncompilable(const crocket_kernel *kernel, const launch_shape *shape) {
     launch_table *table = kernel->launches;
     arena *scope = arena_child(job_scratch());
     lock_until_end(scope, table);
-    table->lacks = arena_copy(table->memory, &(lack){table->lacks, *shape}, 1, sizeof(lack));
+    table->uncompilable = arena_copy(table->memory, &(shape_list){table->uncompilable, *shape}, 1,
+                                     sizeof(shape_list));
     arena_destroy(scope);
 }
 
-bool is_lacking(const crocket_kernel *kernel, const launch_shape *shape) {
-    const lack *known = kernel->launches->lacks;
+bool is_uncompilable(const crocket_kernel *kernel, const launch_shape *shape) {
+    const shape_list *known = kernel->launches->uncompilable;
     while (known && !are_alike(&known->shape, shape))
         known = known->older;
     return known;

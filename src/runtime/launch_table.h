@@ -34,8 +34,8 @@ crocket_tuning *prepare_launch(const crocket_kernel *kernel, const gpu *device,
 
 /* Finding out that a shape has neither a compiler nor a cached kernel is slow, so it is remembered.
  */
-void note_lack(const crocket_kernel *kernel, const launch_shape *shape);
-bool is_lacking(const crocket_kernel *kernel, const launch_shape *shape);
+void note_uncompilable(const crocket_kernel *kernel, const launch_shape *shape);
+bool is_uncompilable(const crocket_kernel *kernel, const launch_shape *shape);
 
 /* `buffers` are those of the request's ports. */
 void launch_ready(const crocket_tuning *ready, cuda_stream stream, size_t batch,

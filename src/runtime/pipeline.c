@@ -1,10 +1,12 @@
 /* The compiler's stages in order. Start at run_pipeline, at the end. */
 #include "runtime/pipeline.h"
 
+#include "frontend/trace/chosen_ports.h"
 #include "ir/passes/canonical.h"
+#include "ir/passes/probes.h"
 #include "ir/passes/select.h"
+#include "ir/passes/sink.h"
 #include "ir/passes/unroll.h"
-#include "runtime/chosen_ports.h"
 #include "sched/thread_order.h"
 #include "tune/cost_model.h"
 
@@ -37,6 +39,15 @@ static void select_outputs(arena *memory, formulation_list all, crocket_settings
     }
 }
 
+/* Work that only a branch needs moves into it. */
+static void sink(arena *memory, formulation_list all) {
+    for (staged_formulation *form = all.at; form < all.at + all.count; form++) {
+        const ir_outline *sunk = ir_sink(memory, form->selected);
+        if (sunk != form->selected)
+            form->selected = ir_canonical(memory, sunk);
+    }
+}
+
 /* Formulations may differ only in a fused or a called algorithm that nothing is left of. */
 static void drop_repeats(formulation_list *all, bool is_fused) {
     uint32_t kept = 0;
@@ -63,7 +74,8 @@ static void unroll(arena *memory, kernel_program *program, formulation_list all)
     program->formulation_count = all.count;
     for (uint32_t i = 0; i < all.count; i++) {
         traced_formulation *form = &program->formulations[i];
-        *form = (traced_formulation){.name = all.at[i].name, .rolled = all.at[i].selected};
+        form->name = all.at[i].name;
+        form->rolled = ir_strip_probes(memory, all.at[i].selected); /* only the CPU reports them */
         if (i == 0 || !all.at[i].is_for_lanes)
             unroll_formulation(memory, form, program->constraints.budget);
     }
@@ -109,6 +121,7 @@ formulation_list run_pipeline(arena *memory, kernel_program *program, const algo
     formulation_list all = record_formulations(memory, program->robot, list, settings);
     differentiate(memory, all, settings);
     select_outputs(memory, all, settings);
+    sink(memory, all);
     drop_repeats(&all, list->count > 1);
     unroll(memory, program, all);
     plan(memory, program);

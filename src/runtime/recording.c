@@ -1,9 +1,9 @@
 /* The first stage: which formulations to trace, and tracing them. */
 #include "runtime/pipeline.h"
 
+#include "frontend/trace/chosen_ports.h"
 #include "frontend/trace/tracer.h"
 #include "ir/passes/canonical.h"
-#include "runtime/chosen_ports.h"
 #include "util/setting.h"
 #include "util/text.h"
 

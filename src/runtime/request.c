@@ -1,3 +1,4 @@
+/* Checks the options and buffers of a run or a launch. */
 #include "runtime/request.h"
 
 #include "backend/driver/cuda_api.h"

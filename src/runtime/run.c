@@ -103,14 +103,14 @@ static void run_on_gpu(void *context) {
 static bool has_run_on_gpu(host_run *run) {
     bool may_decline =
         run->options.backend == CROCKET_AUTO && !run->options.device && !run->options.stream;
-    if (may_decline && is_lacking(run->kernel, &run->asked.shape))
+    if (may_decline && is_uncompilable(run->kernel, &run->asked.shape))
         return false;
     crocket_status status = attempt(run_on_gpu, run);
     if (status != CROCKET_NO_CUDA || !may_decline) {
         raise_unless_ok(status);
         return true;
     }
-    note_lack(run->kernel, &run->asked.shape);
+    note_uncompilable(run->kernel, &run->asked.shape);
     send_warning(&(warning_sink){run->options.warn, run->options.warn_context},
                  "%s runs on the CPU: %s", run->kernel->info.name, error_message());
     return false;

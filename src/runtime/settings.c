@@ -1,3 +1,4 @@
+/* Reads the settings that constrain tiers and launches, and spells settings as text. */
 #include "runtime/settings.h"
 
 #include "util/identifier.h"

@@ -1,3 +1,4 @@
+/* Chooses a header's plans from the tuning records of this machine's GPU. */
 #include "runtime/tuned_plans.h"
 
 #include "runtime/launch_table.h"

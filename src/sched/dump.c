@@ -1,6 +1,8 @@
 /* Prints each kind of schedule as lines of steps. */
 #include "sched/dump.h"
 
+#include "ir/dump.h"
+
 typedef struct {
     text *out;
     const ir_graph *graph;
@@ -8,13 +10,7 @@ typedef struct {
 } printer;
 
 static printer printer_for(text *out, const ir_outline *outline) {
-    uint32_t *names = NEW(out->memory, uint32_t, outline->graph->nodes.count);
-    for (uint32_t n = 1, named = 0; n < outline->graph->nodes.count; n++) {
-        ir_op op = outline->graph->nodes.at[n].op;
-        if (outline->live[n] && op != IR_CONSTANT && op != IR_STORE && op != IR_END)
-            names[n] = ++named;
-    }
-    return (printer){out, outline->graph, names};
+    return (printer){out, outline->graph, ir_dump_names(out->memory, outline)};
 }
 
 /* One without a value, such as a store, goes by its op. */

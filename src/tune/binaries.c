@@ -1,3 +1,4 @@
+/* Reads and writes cubins in the cache, and checks their trailers. */
 #include "tune/binaries.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* The cache's folder: the names of its files, their locks, and the limit on their size. */
 #include "tune/cache.h"
 
 #include "backend/driver/nvrtc_api.h"

@@ -1,3 +1,4 @@
+/* Lists the candidates of each tier: block sizes, stagings, budgets and register caps. */
 #include "tune/candidates.h"
 
 #include "util/compare.h"

@@ -1,4 +1,4 @@
-/* Every way to launch a program that the settings allow and the device can hold. */
+/* Every launch of a program that the settings allow and the device can hold. */
 #pragma once
 
 #include "tune/choice.h"

@@ -1,3 +1,4 @@
+/* Turns a candidate's settings into a plan and a kernel variant, and into text. */
 #include "tune/choice.h"
 
 #include "sched/thread_order.h"

@@ -125,15 +125,15 @@ double estimate_launch(const kernel_variant *variant, const launch_shape *shape)
 
     /* From here on, for the busiest multiprocessor. */
     double blocks = ceil(all_blocks / shape->multiprocessors),
-           seats = blocks * problems_per_block(variant);
+           slots = blocks * problems_per_block(variant);
     double share = batch / shape->multiprocessors,
            waves = ceil(blocks / resident_blocks(variant, shape, warps));
     const double bottlenecks[] = {
         waves * (latency(plan, crowding) + (variant->staged ? cost.staging : 0) +
                  cost.move * memory.moves + cost.spill * far_spills(plan)),
-        cost.issue * seats * plan->load.issued * warps * WARP_SIZE / variant->threads,
-        cost.access * seats * plan->load.accesses +
-            cost.sector * fmin(seats, batch) * memory.lone_stores,
+        cost.issue * slots * plan->load.issued * warps * WARP_SIZE / variant->threads,
+        cost.access * slots * plan->load.accesses +
+            cost.sector * fmin(slots, batch) * memory.lone_stores,
         cost.sector_in_l2 * share * memory.lone_stores,
         cost.byte * share * memory.bytes,
     };

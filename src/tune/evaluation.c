@@ -108,10 +108,10 @@ static void set_up_harnesses(evaluation *e) {
                                (problem_source){samples, TIMED_POOL, MOST_SLICES, NULL});
 }
 
-static arena *take_turn(const evaluation *e) {
-    arena *turn = arena_child(e->memory);
-    cache_lock(turn, e->setup->store, e->device->identity, TURN_SECONDS);
-    return turn;
+static arena *lock_device(const evaluation *e) {
+    arena *lock = arena_child(e->memory);
+    cache_lock(lock, e->setup->store, e->device->identity, DEVICE_LOCK_SECONDS);
+    return lock;
 }
 
 static void check_and_time(void *context) {
@@ -153,9 +153,9 @@ static void judge(evaluation *e, uint32_t index, const char *failure) {
     } else {
         if (!e->for_checks) /* by now the compilers are at work */
             set_up_harnesses(e);
-        arena *turn = take_turn(e);
+        arena *lock = lock_device(e);
         crocket_status status = attempt(check_and_time, e);
-        arena_destroy(turn);
+        arena_destroy(lock);
         if (status != CROCKET_OK)
             reject(e, index, error_message());
     }
@@ -284,11 +284,11 @@ static void retime_leaders(evaluation *e) {
         count += count < FINALISTS;
     }
     double times[FINALISTS][FINAL_ROUNDS];
-    arena *turn = take_turn(e);
+    arena *lock = lock_device(e);
     for (int round = 0; round < FINAL_ROUNDS && count > 1; round++)
         for (uint32_t f = 0; f < count; f++)
             times[f][round] = harness_time(e->for_times, &e->compiled[finalists[f]].loaded, quick);
-    arena_destroy(turn);
+    arena_destroy(lock);
     for (uint32_t f = 0; f < count && count > 1; f++) {
         qsort(times[f], FINAL_ROUNDS, sizeof(double), compare_doubles);
         info_of(e, finalists[f])->microseconds = times[f][FINAL_ROUNDS / 2];

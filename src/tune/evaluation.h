@@ -17,7 +17,7 @@ typedef struct {
 } evaluation_setup;
 
 /* How long to wait for another tuner on the same GPU, whose kernels would spoil our times. */
-enum { TURN_SECONDS = 30 };
+enum { DEVICE_LOCK_SECONDS = 30 };
 
 typedef struct {
     tried_candidate judged;

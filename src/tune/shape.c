@@ -1,3 +1,4 @@
+/* Sorts buffers into layouts, and batch sizes into ranges. */
 #include "tune/shape.h"
 
 port_layout layout_of(const crocket_port_info *port, const crocket_buffer *buffer) {

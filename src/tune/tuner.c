@@ -1,3 +1,4 @@
+/* Takes a launch's kernels from the cache, or else tunes them and stores the result. */
 #include "tune/tuner.h"
 
 #include "backend/driver/nvrtc_api.h"

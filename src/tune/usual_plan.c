@@ -1,3 +1,4 @@
+/* Chooses each tier's formulation and block size for a header, by the cost model alone. */
 #include "tune/cost_model.h"
 
 /* Every GPU since Ampere can give one block this much. */

@@ -1,3 +1,4 @@
+/* Finds the elements of an output that hold the same value, and gives them one cell. */
 #include "backend/cuda/compact_row.h"
 
 const compact_row *compact_row_of(arena *memory, const ir_outline *unrolled, uint32_t port) {

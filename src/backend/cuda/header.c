@@ -1,3 +1,4 @@
+/* Writes a header: the robot's constants, the bodies, and the functions that users call. */
 #include "backend/cuda/header.h"
 
 #include "backend/cuda/bodies.h"

@@ -1,3 +1,4 @@
+/* How many blocks and warps a multiprocessor holds, by architecture. */
 #include "backend/cuda/residency.h"
 
 /* These are the largest launch bounds that ptxas accepts. A

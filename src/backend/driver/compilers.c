@@ -1,3 +1,4 @@
+/* Starts processes of crocket-compile, and collects their cubins. */
 #include "backend/driver/compilers.h"
 
 #include "backend/driver/nvrtc_api.h"

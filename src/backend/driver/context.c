@@ -1,3 +1,4 @@
+/* Makes the right CUDA context current for a call, and restores the thread's own. */
 #include "backend/driver/context.h"
 
 #include <stdatomic.h>

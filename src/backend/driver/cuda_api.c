@@ -1,3 +1,4 @@
+/* Opens the CUDA driver's library, and turns its errors into ours. */
 #include "backend/driver/cuda_api.h"
 
 #include <dlfcn.h>

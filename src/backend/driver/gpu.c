@@ -1,3 +1,4 @@
+/* A GPU's memory, stream, graphs and timers, each released with an arena. */
 #include "backend/driver/gpu.h"
 
 #include "util/hash.h"

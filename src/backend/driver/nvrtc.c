@@ -1,3 +1,4 @@
+/* Compiles one source to a cubin, with the flags that keep the interpreter's bits. */
 #include "backend/driver/nvrtc.h"
 
 #include "backend/driver/nvrtc_api.h"

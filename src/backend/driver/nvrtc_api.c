@@ -1,3 +1,4 @@
+/* Searches for an NVRTC that knows the GPU, and opens it. */
 #include "backend/driver/nvrtc_api.h"
 
 #include "util/text.h"

@@ -1,5 +1,5 @@
 /* Small helpers on vectors and on records of scalars. */
-#include "frontend/algorithms/collision/collision.h"
+#include "frontend/algorithms/algorithms.h"
 
 crocket_transform inverse_of(crocket_transform x) {
     x.rotation = crocket_transpose(x.rotation);

@@ -1,10 +1,10 @@
 /* Making functions: by a nested trace, or as the derivative of another. */
 #include "frontend/trace/tracer.h"
 
+#include "frontend/trace/chosen_ports.h"
 #include "ir/diff/differentiate.h"
 #include "ir/passes/canonical.h"
 #include "ir/passes/sink.h"
-#include "runtime/chosen_ports.h"
 #include "util/identifier.h"
 #include "util/text.h"
 

@@ -1,5 +1,5 @@
 /* Reads the settings that name ports, and checks those names against a graph. */
-#include "runtime/chosen_ports.h"
+#include "frontend/trace/chosen_ports.h"
 
 #include "util/error.h"
 #include "util/setting.h"
