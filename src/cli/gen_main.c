@@ -1,6 +1,7 @@
 /* The program crocket-gen, which writes a header or checks that one is current. */
 #include "cli/command.h"
 
+#include "cli/header_file.h"
 #include "cli/idle_options.h"
 #include "cli/setting_kinds.h"
 #include "util/file.h"
@@ -132,40 +133,6 @@ static const char *generate(const arguments *given, const crocket_robot *robot,
     return adopt_text(given, header);
 }
 
-/* The robot's name is text from the file, so it may not lead out of this folder, hide the header
- * or pass for an option. */
-static const char *default_path(arena *memory, const crocket_robot *robot) {
-    enum { MAX_STEM = 200 };
-    char *stem = arena_string(memory, crocket_robot_describe(robot)->name);
-    size_t length = strlen(stem);
-    if (length > MAX_STEM)
-        for (length = MAX_STEM; (stem[length] & 0xC0) == 0x80;) /* whole UTF-8 characters */
-            length--;
-    for (size_t i = 0; i < length; i++)
-        if (strchr(i ? "/\\\"" : "/\\\".-", stem[i]) || (unsigned char)stem[i] < ' ')
-            stem[i] = '_';
-    return arena_printf(memory, "%.*s.cuh", (int)length, stem);
-}
-
-/* Line by line, so that a checkout with CRLF line ends is not stale. */
-static void check_header(arena *memory, const char *path, const char *fresh) {
-    enum { SHOWN = 200, SLACK = 64 << 20 };
-    const char *old = read_file(memory, path, 2 * strlen(fresh) + SLACK).chars;
-    old += strncmp(old, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    for (int line = 1; *old || *fresh; line++) {
-        size_t old_length = strcspn(old, "\r\n"), fresh_length = strcspn(fresh, "\n");
-        if (old_length != fresh_length || memcmp(old, fresh, old_length) != 0 || !*old || !*fresh)
-            raise_error(CROCKET_BAD_INPUT,
-                        "%s:%d: the header is stale; run this command without --check\n"
-                        "  it has:      %.*s\n  it would be: %.*s",
-                        path, line, (int)(old_length < SHOWN ? old_length : SHOWN), old,
-                        (int)(fresh_length < SHOWN ? fresh_length : SHOWN), fresh);
-        old += old_length + (old[old_length] == '\r');
-        old += *old == '\n';
-        fresh += fresh_length + 1;
-    }
-}
-
 static void spare_files_among(arena *memory, const char *path, setting_list list) {
     for (uint32_t i = 0; i < list.count; i++) {
         const crocket_setting *each = &list.at[i];
@@ -196,7 +163,7 @@ static void run_gen(const arguments *given) {
     bool prints = path && strcmp(path, "-") == 0, checks = option_value(given, "check");
     if (prints && (checks || option_value(given, "report")))
         raise_error(CROCKET_BAD_USAGE, "with --check or --report, the header must be a file");
-    path = path ? path : default_path(given->memory, robot);
+    path = path ? path : default_header_path(given->memory, robot);
     if (!prints && !checks)
         refuse_to_lose(given, requests, path);
     const char *header = generate(given, robot, requests);

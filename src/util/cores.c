@@ -25,9 +25,9 @@ size_t usable_cores(void) {
     cpu_set_t allowed;
     size_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed)
                                                                        : 1,
-           wish;
+           asked;
     const char *text = secure_getenv("CROCKET_THREADS");
-    return text && parse_count(text, 1, cores, &wish) ? wish : cores;
+    return text && parse_count(text, 1, cores, &asked) ? asked : cores;
 }
 
 size_t threads_worth(double seconds) {

@@ -1,4 +1,4 @@
-/* Callers share the helpers, so that together they do not crowd the cores. */
+/* The thread pool. Callers share its helpers, so that together they do not crowd the cores. */
 #include "util/crew.h"
 
 #include "util/clock.h"
@@ -20,7 +20,7 @@ typedef struct job {
     void *context;
     cpu_set_t cores;
     fenv_t rounding;
-    size_t vacancies;
+    size_t open_slots;
     atomic_size_t helping;
 } job;
 
@@ -28,22 +28,22 @@ typedef struct {
     pthread_mutex_t lock;
     pthread_cond_t posted, left;
     job *newest;
-    bool is_dismissed;
+    bool is_stopping;
     size_t size;
     pthread_t threads[MOST_HELPERS];
-} roster;
+} thread_pool;
 
-#define EMPTY_ROSTER                                                                               \
+#define EMPTY_POOL                                                                                 \
     { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, .size = 0 }
 
-static roster crew = EMPTY_ROSTER;
+static thread_pool pool = EMPTY_POOL;
 
 /* ---- A helper ---- */
 
-static job *oldest_vacancy(void) {
+static job *oldest_open_job(void) {
     job *oldest = NULL;
-    for (job *j = crew.newest; j; j = j->older)
-        oldest = j->vacancies ? j : oldest;
+    for (job *j = pool.newest; j; j = j->older)
+        oldest = j->open_slots ? j : oldest;
     return oldest;
 }
 
@@ -54,75 +54,76 @@ static void help_with(const job *j, cpu_set_t *own_cores) {
     j->help(j->context);
 }
 
-static void *serve(void *unused) {
+static void *helper_main(void *unused) {
     cpu_set_t own_cores = {0};
-    pthread_mutex_lock(&crew.lock);
-    while (!crew.is_dismissed) {
-        job *j = oldest_vacancy();
+    pthread_mutex_lock(&pool.lock);
+    while (!pool.is_stopping) {
+        job *j = oldest_open_job();
         if (!j) {
-            pthread_cond_wait(&crew.posted, &crew.lock);
+            pthread_cond_wait(&pool.posted, &pool.lock);
             continue;
         }
         j->helping++;
-        size_t vacancies = --j->vacancies;
-        pthread_mutex_unlock(&crew.lock);
+        size_t open_slots = --j->open_slots;
+        pthread_mutex_unlock(&pool.lock);
         /* Each wakes two more, so that the caller pays for only one. */
-        for (size_t woken = 0; woken < 2 && woken < vacancies; woken++)
-            pthread_cond_signal(&crew.posted);
+        for (size_t woken = 0; woken < 2 && woken < open_slots; woken++)
+            pthread_cond_signal(&pool.posted);
         help_with(j, &own_cores);
-        pthread_mutex_lock(&crew.lock);
+        pthread_mutex_lock(&pool.lock);
         if (--j->helping == 0)
-            pthread_cond_broadcast(&crew.left);
+            pthread_cond_broadcast(&pool.left);
     }
-    pthread_mutex_unlock(&crew.lock);
+    pthread_mutex_unlock(&pool.lock);
     return unused;
 }
 
-/* ---- The crew's life ---- */
+/* ---- Starting and stopping ---- */
 
 /* A forked child has none of the threads, and one of them may have held the lock. */
-static void forget_crew(void) {
-    memcpy(&crew, &(roster)EMPTY_ROSTER, sizeof crew);
+static void reset_pool(void) {
+    memcpy(&pool, &(thread_pool)EMPTY_POOL, sizeof pool);
 }
 
-__attribute__((constructor)) static void watch_for_forks(void) {
-    pthread_atfork(NULL, NULL, forget_crew);
+__attribute__((constructor)) static void register_fork_handler(void) {
+    pthread_atfork(NULL, NULL, reset_pool);
 }
 
 /* Helpers must not outlive the library's code. A job is open only if the process is ending. */
-__attribute__((destructor)) static void dismiss_crew(void) {
-    pthread_mutex_lock(&crew.lock);
-    size_t idle = crew.newest ? 0 : crew.size;
-    crew.is_dismissed = true;
-    pthread_cond_broadcast(&crew.posted);
-    pthread_mutex_unlock(&crew.lock);
+__attribute__((destructor)) static void stop_pool(void) {
+    pthread_mutex_lock(&pool.lock);
+    size_t idle = pool.newest ? 0 : pool.size;
+    pool.is_stopping = true;
+    pthread_cond_broadcast(&pool.posted);
+    pthread_mutex_unlock(&pool.lock);
     for (size_t i = 0; i < idle; i++)
-        pthread_join(crew.threads[i], NULL);
+        pthread_join(pool.threads[i], NULL);
 }
 
 /* As far as the system allows. The program's signals are not for these threads. */
-static void grow_crew(size_t size) {
-    if (crew.size >= size || crew.is_dismissed)
+static void grow_pool(size_t size) {
+    if (pool.size >= size || pool.is_stopping)
         return;
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (crew.size < size && pthread_create(&crew.threads[crew.size], NULL, serve, NULL) == 0)
-        pthread_setname_np(crew.threads[crew.size++], "crocket");
+    while (pool.size < size &&
+           pthread_create(&pool.threads[pool.size], NULL, helper_main, NULL) == 0)
+        pthread_setname_np(pool.threads[pool.size++], "crocket");
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 /* ---- A caller ---- */
 
-static void post(job *j) {
+static void open_job(job *j) {
     sched_getaffinity(0, sizeof j->cores, &j->cores);
     fegetenv(&j->rounding);
-    pthread_mutex_lock(&crew.lock);
-    grow_crew(j->vacancies);
-    j->older = crew.newest;
-    crew.newest = j;
-    pthread_mutex_unlock(&crew.lock);
-    pthread_cond_signal(&crew.posted);
+    pthread_mutex_lock(&pool.lock);
+    grow_pool(j->open_slots);
+    j->older = pool.newest;
+    pool.newest = j;
+    pthread_mutex_unlock(&pool.lock);
+    pthread_cond_signal(&pool.posted);
 }
 
 /* With the lock held, until a helper leaves or a while has passed. */
@@ -132,35 +133,35 @@ static void wait_briefly(void) {
     clock_gettime(CLOCK_REALTIME, &end);
     end.tv_sec += (end.tv_nsec + WHILE) / SECOND;
     end.tv_nsec = (end.tv_nsec + WHILE) % SECOND;
-    pthread_cond_timedwait(&crew.left, &crew.lock, &end);
+    pthread_cond_timedwait(&pool.left, &pool.lock, &end);
 }
 
-static void withdraw(job *j, crew_work *lead) {
+static void close_job(job *j, crew_work *lead) {
     for (double start = clock_seconds();
          j->helping && clock_seconds() - start < seconds_of_spinning;)
         continue;
-    pthread_mutex_lock(&crew.lock);
-    j->vacancies = 0;
+    pthread_mutex_lock(&pool.lock);
+    j->open_slots = 0;
     while (j->helping) {
         wait_briefly();
         if (j->helping) {
-            pthread_mutex_unlock(&crew.lock);
+            pthread_mutex_unlock(&pool.lock);
             lead(j->context);
-            pthread_mutex_lock(&crew.lock);
+            pthread_mutex_lock(&pool.lock);
         }
     }
-    job **link = &crew.newest;
+    job **link = &pool.newest;
     while (*link != j)
         link = &(*link)->older;
     *link = j->older;
-    pthread_mutex_unlock(&crew.lock);
+    pthread_mutex_unlock(&pool.lock);
 }
 
 void work_with_crew(size_t helpers, crew_work *lead, crew_work *help, void *context) {
     job j = {.help = help,
              .context = context,
-             .vacancies = helpers < MOST_HELPERS ? helpers : MOST_HELPERS};
-    post(&j);
+             .open_slots = helpers < MOST_HELPERS ? helpers : MOST_HELPERS};
+    open_job(&j);
     lead(context);
-    withdraw(&j, lead);
+    close_job(&j, lead);
 }

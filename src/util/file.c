@@ -126,8 +126,8 @@ bool is_same_file(const char *path, const char *other) {
            a.st_ino == b.st_ino;
 }
 
-static const char *folder_of(arena *memory, const char *path) {
-    return arena_printf(memory, "%.*s.", folder_length(path), path);
+const char *folder_of(arena *memory, const char *path) {
+    return folder_length(path) ? arena_substring(memory, path, (size_t)folder_length(path)) : "./";
 }
 
 bool are_one_place(arena *memory, const char *path, const char *other) {
@@ -138,12 +138,12 @@ bool are_one_place(arena *memory, const char *path, const char *other) {
             is_same_file(folder_of(memory, path), folder_of(memory, other)));
 }
 
-/* Writing to a device or a pipe replaces nothing. */
-static bool is_regular_file(const char *path) {
+bool is_regular_file(const char *path) {
     struct stat status;
     return path && stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+/* Writing to a device or a pipe replaces nothing. */
 void refuse_to_replace_input(const char *output, const char *input, const char *role) {
     if (input && is_regular_file(output) &&
         is_same_file(output, strcmp(input, "-") == 0 ? "/dev/stdin" : input))

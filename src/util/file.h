@@ -9,6 +9,12 @@ text read_file(arena *memory, const char *path, size_t max_bytes);
 /* A reader sees the old contents or the new, never a part. Symbolic links are followed. */
 void write_file_atomically(arena *memory, const char *path, const char *chars, size_t length);
 
+/* False for a null path too. */
+bool is_regular_file(const char *path);
+
+/* The folder that holds `path`, with a slash at its end. */
+const char *folder_of(arena *memory, const char *path);
+
 /* Through links and other spellings too. False if either does not exist. */
 bool is_same_file(const char *path, const char *other);
 

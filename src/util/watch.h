@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+/* Calls the caller's is_interrupted now and then, and shows the answer to every thread. */
 typedef struct {
     bool (*is_interrupted)(void *context); /* or null */
     void *context;

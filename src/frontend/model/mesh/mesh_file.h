@@ -12,8 +12,6 @@ typedef struct {
     size_t package_path_count;
 } mesh_search;
 
-bool is_regular_file(const char *path);
-
 /* The path of a file that exists. docs/spheres.md gives the rules. */
 const char *find_mesh(arena *memory, const mesh_search *search, const char *name);
 

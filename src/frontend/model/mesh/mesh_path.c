@@ -5,20 +5,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-bool is_regular_file(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
-}
 
 static const char *after_prefix(const char *chars, const char *prefix) {
     return strncmp(chars, prefix, strlen(prefix)) == 0 ? chars + strlen(prefix) : NULL;
-}
-
-static const char *folder_of(arena *memory, const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? arena_substring(memory, path, (size_t)(slash - path) + 1) : "./";
 }
 
 /* Whether the folder has the package's name, or a package.xml that gives it. */
