@@ -45,7 +45,7 @@ EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wil
 	src/frontend/world/scene_format.h src/spheres/page.html)
 
 .PHONY: all python wheel installed-wheel python-test oldest-test install uninstall dist demo run-demo docs docs-test \
-	test gpu-test nvrtc-test compilers-test install-test run-tests lint lint-python lint-format lint-layers format clean
+	test gpu-test nvrtc-test compilers-test install-test run-tests lint lint-python lint-format lint-layers lint-names format clean
 .DELETE_ON_ERROR:
 
 VERSION := $(shell sed -n 's/^.define CROCKET_VERSION "\(.*\)"/\1/p' include/crocket/crocket.h)
@@ -248,7 +248,7 @@ $(BUILD)/tidy/%: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)
 	$(CLANG_TIDY) --quiet $< -- $(C_OPTIONS) $(FAKE_OPTIONS) -Xclang -analyzer-config -Xclang max-nodes=50000
 	@mkdir -p $(@D) && touch $@
 
-lint: lint-python lint-format \
+lint: lint-python lint-format lint-names \
 	$(addprefix $(BUILD)/tidy/,$(filter-out tests/programs/% examples/graph_capture.c,$(filter %.c,$(C_FILES))))
 
 lint-format:
@@ -257,6 +257,9 @@ lint-format:
 lint-layers: $(call objects,$(shell find src -name '*.c'))
 	tests/layers.sh
 	scripts/check-layers $(BUILD)/obj
+
+lint-names:
+	scripts/check-names
 
 lint-python:
 	ruff check $(PYTHON_FILES)
