@@ -111,21 +111,33 @@ static bool can_drift(const tier_plan *plan) {
     return false;
 }
 
+/* A called body waits for no lane outside its group, since those may be anywhere. Its memory is
+ * aligned already, but the compiler must be told so, and that it is shared. */
+static void write_prologue(lane_writer *w, const tier_plan *plan) {
+    uint32_t lanes = w->schedule->lanes;
+    bool is_apart = lanes < WARP_SIZE && (plan->is_called || can_drift(plan));
+    write_line(&w->statements, "[[maybe_unused]] const unsigned lane = thread %% %u, mask = %s;",
+               lanes, is_apart ? arena_printf(w->scratch, "group_mask<%u>(thread)", lanes) : "~0U");
+    if (plan->is_called) {
+        write_line(&w->statements, "smem = static_cast<T *>(__builtin_assume_aligned(");
+        write_line(
+            &w->statements,
+            "    __cvta_shared_to_generic(unsigned(__cvta_generic_to_shared(smem)) & ~15U), 16));");
+        return;
+    }
+    write_line(&w->statements, "smem = aligned(smem);");
+    if (plan->problems > 1)
+        write_line(&w->statements, "smem += thread %% 32 / %u * %u;", lanes,
+                   plan->cells_per_problem);
+}
+
 void emit_lane_body(text *out, const char *name, const tier_plan *plan) {
     const lane_schedule *schedule = plan->lanes;
     arena *scratch = arena_child(out->memory);
     text body = text_new(scratch);
     lane_writer w = {statement_writer_new(scratch, &body, schedule->outline), scratch, schedule,
                      table_set_new(scratch, schedule->outline->graph)};
-    write_line(&w.statements, "[[maybe_unused]] const unsigned lane = thread %% %u, mask = %s;",
-               schedule->lanes,
-               can_drift(plan) ? arena_printf(scratch, "group_mask<%u>(thread)", schedule->lanes)
-                               : "~0U");
-    write_line(&w.statements, "smem = aligned(smem);");
-    if (plan->problems > 1)
-        write_line(&w.statements, "smem += thread %% 32 / %u * %u;", schedule->lanes,
-                   plan->cells_per_problem);
-
+    write_prologue(&w, plan);
     write_steps(&w);
 
     write_cooperative_head(out, schedule->outline->graph, name);

@@ -6,12 +6,17 @@
  * the thread tier's order. */
 #include "sched/split/tasks.h"
 
+#include "sched/team/storage.h"
 #include "util/compare.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { LONGEST_VISIT = 192, NEVER = INT32_MAX };
+
+/* All called functions keep their large arrays in one area, which stands in as the unused array 0.
+ */
+enum { CALLEES_SCRATCH = 0 };
 
 /* Along any dependence within a visit these never decrease, so sorting by them keeps the order. */
 typedef struct {
@@ -73,12 +78,20 @@ static void note_use(void *context, ir_value value, uint32_t position) {
         add_source(f, &f->units.at[position], (source){maker - 1, ir_number(value), false});
 }
 
+static void follow_last_user(task_finder *f, uint32_t array, uint32_t user) {
+    uint32_t *last = &f->last_users[array];
+    if (*last && *last != user + 1)
+        add_source(f, &f->units.at[user], (source){*last - 1, .shares_array = true});
+    *last = user + 1;
+}
+
 static void note_version(void *context, ir_value version, uint32_t position) {
     task_finder *f = context;
-    uint32_t *last = &f->last_users[ir_get(f->graph, version)->array];
-    if (*last && *last != position + 1)
-        add_source(f, &f->units.at[position], (source){*last - 1, .shares_array = true});
-    *last = position + 1;
+    follow_last_user(f, ir_get(f->graph, version)->array, position);
+}
+
+static bool uses_callees_scratch(const ir_graph *graph, const ir_node *node) {
+    return node->op == IR_CALL && scratch_cells(ir_callee(graph, node));
 }
 
 static uint32_t end_of_unit(const thread_step *steps, uint32_t position) {
@@ -118,6 +131,8 @@ static void find_units(task_finder *f) {
             visit_definitions(order->outline, &steps[p], note_definition, f, id);
             visit_uses(order->outline, &steps[p], note_use, f, id);
             visit_versions(order->outline, &steps[p], note_version, f, id);
+            if (uses_callees_scratch(f->graph, &f->graph->nodes.at[steps[p].node]))
+                follow_last_user(f, CALLEES_SCRATCH, id);
         }
         uint32_t n = steps[begin].node;
         f->units.at[id].is_free_store = is_store(&f->graph->nodes.at[n]) && !is_ordered[n];

@@ -39,25 +39,7 @@ crocket_vec3 gap_to(obstacle o, crocket_vec3 local);
 crocket_scalar signed_distance(obstacle o, crocket_vec3 point);
 crocket_vec3 distance_gradient(obstacle o, crocket_vec3 point);
 
-/* ---- vectors.c ---- */
-
-crocket_transform inverse_of(crocket_transform x);
-crocket_vec3 vec3_sub(crocket_vec3 a, crocket_vec3 b);
-crocket_scalar vec3_length(crocket_vec3 v);
-crocket_vec3 across_axis(crocket_vec3 v);  /* without its z */
-crocket_vec3 direction_of(crocket_vec3 v); /* zero for a zero vector */
-
-/* Longer by 1e-18, so that even a zero vector has a direction, and its length a gradient. */
-crocket_vec3 nudged_off_zero(crocket_vec3 v);
-
-/* The velocity of a point, in the frame of the twist. */
-crocket_vec3 velocity_at(crocket_motion twist, crocket_vec3 point);
-
-/* Sets `picked` to one of `count` records, each of as many scalars as it has. */
-void pick_record(crocket_trace *trace, const void *records, int count, crocket_scalar index,
-                 crocket_array picked);
-crocket_scalar pick_number(crocket_trace *trace, const int *numbers, int count,
-                           crocket_scalar index);
+/* ---- Counts of rounds ---- */
 
 /* Of u32: the quotient, rounded up. */
 static inline crocket_scalar divided_up(crocket_scalar a, crocket_scalar b) {
