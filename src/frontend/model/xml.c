@@ -175,6 +175,9 @@ static void on_error(void *context, reported_error *error) {
     if (error->level != XML_ERR_FATAL || r->problem)
         return;
     const char *message = error->message ? error->message : "unknown error";
+    if ((error->code == XML_ERR_INVALID_CHAR || error->code == XML_ERR_INVALID_ENCODING) &&
+        !is_utf8(r->input.xml.chars))
+        message = "the text is not UTF-8; save it as UTF-8, or declare its encoding in <?xml ...?>";
     r->problem = arena_substring(r->memory, message, strcspn(message, "\n"));
     r->problem_line = error->line;
 }

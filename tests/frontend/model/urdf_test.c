@@ -97,7 +97,7 @@ static const edit refused[] = {
     {"<link name='tool'/>", "<link/>", "no name"},
     {"<limit", "<mimic joint='swing'/><limit", "mimic cycle"},
     {"revolute", "hinge", "unknown type \"hinge\""},
-    {"\xC3\xA9", "\xE9", "URDF:2: malformed XML: Input is not proper UTF-8"},
+    {"\xC3\xA9", "\xE9", "URDF:2: malformed XML: the text is not UTF-8"},
     {"</inertial>", "", "URDF:5: malformed XML"},
     {"</robot>\n", "", "URDF:2: the file ends"},
     {"</robot>\n", "<!-- open", "URDF:10: the file ends inside this comment"},
