@@ -1,5 +1,5 @@
 """Kinematics, dynamics, collision and inverse kinematics, compiled for your robot and your GPU, on
-the arrays of NumPy, PyTorch, JAX and CuPy.
+the arrays of NumPy, PyTorch, JAX, CuPy and any other library with DLPack.
 
     robot = crocket.Robot("panda.urdf")
     tau = robot.rnea(q, qd, qdd)

@@ -122,9 +122,8 @@ class Description:
         self.link_names = tuple(decoded(link.name) for link in links)
         colliders = list(listed(lib.crocket_robot_collider, model.handle))
         self.collider_links = tuple(self.link_names[collider.link] for collider in colliders)
-        self.sphere_radii = _fixed(
-            [s.radius for s in colliders if s.geometry == lib.CROCKET_SPHERE]
-        )
+        spheres = [collider for collider in colliders if collider.geometry == lib.CROCKET_SPHERE]
+        self.sphere_radii = _fixed([sphere.radius for sphere in spheres])
         self._describe_coordinates(model.coordinates())
 
     def _describe_coordinates(self, joints: list[Any]) -> None:

@@ -5,9 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from crocket._bindings.kernel import NativeKernel
-from crocket._bindings.library import (
-    lib,
-)
+from crocket._bindings.library import lib
 from crocket._dispatch.implied import with_implied
 from crocket._dispatch.keywords import asks_for_port
 from crocket.robot import Robot

@@ -5,11 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Literal
 
-from crocket._bindings.library import (
-    encoded,
-    ffi,
-    lib,
-)
+from crocket._bindings.library import encoded, ffi, lib
 from crocket._bindings.rules import rules_of
 from crocket._bindings.settings import keywords_of_kind, known_settings, settings_in_c, settings_of
 from crocket._bindings.structs import new_options, run_options

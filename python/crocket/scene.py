@@ -8,12 +8,7 @@ from itertools import product
 from operator import index as as_integer
 from typing import Any
 
-from crocket._bindings.library import (
-    encoded,
-    ffi,
-    lib,
-    listed,
-)
+from crocket._bindings.library import encoded, ffi, lib, listed
 from crocket._bindings.obstacles import obstacle_fields, obstacle_from_c
 from crocket._bindings.structs import new_array
 from crocket._dispatch.scene_state import NO_OBSTACLES, SceneState
@@ -28,6 +23,8 @@ FREE_PADDING = 4096
 
 # The macro CROCKET_WHOLE.
 WHOLE = int(ffi.cast("size_t", -1))
+
+_NAME, _USER = lib.CROCKET_NOTE_NAME, lib.CROCKET_NOTE_USER
 
 # A scene and an obstacle, either of which may be WHOLE; the kind of note; and its text.
 Note = tuple[int, int, int, bytes]
@@ -92,9 +89,7 @@ class Scene(SceneState):
         with lock:
             self._store.refuse_edits()
             return [
-                obstacle_from_c(
-                    found, lib.crocket_scenes_note(handle, index, place, lib.CROCKET_NOTE_USER)
-                )
+                obstacle_from_c(found, lib.crocket_scenes_note(handle, index, place, _USER))
                 for place, found in enumerate(self._in_c(index))
             ]
 
@@ -114,7 +109,7 @@ class Scene(SceneState):
         def edit() -> None:
             lib.crocket_scenes_set(handle, index, in_c, len(in_c))
             for place, user in users.items():
-                lib.crocket_scenes_set_note(handle, index, place, lib.CROCKET_NOTE_USER, user)
+                lib.crocket_scenes_set_note(handle, index, place, _USER, user)
 
         self._store.change(index, len(in_c), edit)
 
@@ -150,11 +145,8 @@ class Scene(SceneState):
     def _notes(self) -> Iterator[Note]:
         for scene in (WHOLE, *range(len(self))):
             obstacles = () if scene == WHOLE else range(self._store.span(scene).count)
-            for index, kind in product(
-                (WHOLE, *obstacles), (lib.CROCKET_NOTE_NAME, lib.CROCKET_NOTE_USER)
-            ):
-                text = lib.crocket_scenes_note(self._store.handle, scene, index, kind)
-                if text:
+            for index, kind in product((WHOLE, *obstacles), (_NAME, _USER)):
+                if text := lib.crocket_scenes_note(self._store.handle, scene, index, kind):
                     yield scene, index, kind, ffi.string(text)
 
     def _table(self, dtype: str) -> HostTable:
@@ -173,8 +165,8 @@ def _checked_user(obstacle: Obstacle) -> bytes:
     """By the library too, which limits nesting, so that `set` cannot fail halfway."""
     text, handle = user_as_json(obstacle), NO_OBSTACLES._store.handle
     with lock:
-        lib.crocket_scenes_set_note(handle, 0, WHOLE, lib.CROCKET_NOTE_USER, text)
-        lib.crocket_scenes_set_note(handle, 0, WHOLE, lib.CROCKET_NOTE_USER, ffi.NULL)
+        lib.crocket_scenes_set_note(handle, 0, WHOLE, _USER, text)
+        lib.crocket_scenes_set_note(handle, 0, WHOLE, _USER, ffi.NULL)
     return text
 
 

@@ -9,12 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from crocket._bindings.kernel import NativeKernel
-from crocket._bindings.library import (
-    decoded,
-    ffi,
-    lib,
-    listed,
-)
+from crocket._bindings.library import decoded, ffi, lib, listed
 from crocket._bindings.lifetimes import free_retired
 from crocket._bindings.ports import SCENE, SCENE_INDEX, Port
 from crocket._bindings.structs import new_array, run_options

@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[2]
 ROBOTS = ROOT / "robots"
 NATIVE = crocket.include_dir().parent
 TOOL = "tool0"
+BUILT_IN = tuple(crocket.algorithms())  # before any test loads a plugin
 
 OBSTACLES = [
     crocket.Box((0.1, 0.2, 0.3), position=(0.5, 0.1, 0.3), quaternion=(2, 0, 0, 1), groups=[1]),

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import crocket
-from common import ROBOTS, ROOT, TOOL, assert_close, command, draw, load, python, states
+from common import BUILT_IN, ROBOTS, ROOT, TOOL, assert_close, command, draw, load, python, states
 from crocket._bindings.rules import rules_of
 from crocket._bindings.settings import known_settings
 
@@ -132,8 +132,8 @@ def test_a_fused_kernel_takes_inputs_by_position_or_name(home, arm):
 
 def test_every_algorithm_has_a_method_that_declares_its_options():
     for_kernels = {"name", "derivative", "of", "wrt"}
-    assert len(crocket.algorithms()) >= 26
-    for name in crocket.algorithms():
+    assert len(BUILT_IN) >= 26
+    for name in BUILT_IN:
         method, switches = getattr(crocket.Robot, name), rules_of(name).switches
         implied = {s for port, own in switches.items() for s in own if s != port} | {"steps"}
         assert method.__doc__

@@ -153,7 +153,7 @@ def test_a_graph_keeps_its_kernel_and_refuses_a_change(in_torch, arm, monkeypatc
         found = robot.crba(q)
         with pytest.raises(crocket.UnsupportedError, match="cannot be captured"):
             scene.set([])
-    kernel = weakref.ref(robot.kernel("crba"))
+    kernel = weakref.ref(robot.kernel("crba")._native)
     del robot
     gc.collect()
     lifetimes.free_retired()

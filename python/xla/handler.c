@@ -1,5 +1,5 @@
 /* What XLA calls to run a kernel. The operands are the inputs, each table followed by its length,
- * and all are dense. */
+ * and all are dense. The results are the outputs, and then any scratch. */
 #include "handler.h"
 
 #include <stdatomic.h>
@@ -64,8 +64,9 @@ static size_t problems_in(const XLA_FFI_Buffer *array, const crocket_port_info *
     return port->width ? elements / port->width : 0;
 }
 
+/* Also sets the options' precision and scratch, and gives the batch. */
 static size_t bind_buffers(const XLA_FFI_CallFrame *call, const crocket_kernel *kernel,
-                           crocket_buffer *buffers, crocket_type *precision) {
+                           crocket_buffer *buffers, crocket_run_options *options) {
     void *const *operand = call->args.args, *const *result = call->rets.rets;
     const crocket_port_info *port;
     size_t batch = 0;
@@ -78,7 +79,12 @@ static size_t bind_buffers(const XLA_FFI_CallFrame *call, const crocket_kernel *
         if (port->kind == CROCKET_OUTPUT && problems > batch)
             batch = problems;
         if (port->type == CROCKET_REAL && array->dtype == XLA_FFI_DataType_F64)
-            *precision = CROCKET_F64;
+            options->precision = CROCKET_F64;
+    }
+    if (result < call->rets.rets + call->rets.size) {
+        const XLA_FFI_Buffer *scratch = *result;
+        options->scratch = scratch->data;
+        options->scratch_bytes = (size_t)scratch->dims[0];
     }
     operand = call->args.args;
     for (int p = 0; (port = crocket_kernel_port(kernel, p))->kind != CROCKET_OUTPUT; p++) {
@@ -124,7 +130,7 @@ static XLA_FFI_Error *handle(const XLA_FFI_CallFrame *call, crocket_backend back
     crocket_run_options options = {sizeof options, backend, CROCKET_F32, .warn = known->warn,
                                    .is_interrupted = known->is_interrupted};
     crocket_buffer buffers[CROCKET_MAX_PORTS];
-    size_t batch = bind_buffers(call, known->kernel, buffers, &options.precision);
+    size_t batch = bind_buffers(call, known->kernel, buffers, &options);
     XLA_FFI_Error *error = backend == CROCKET_CUDA ? get_stream(call, &options.stream) : NULL;
     if (error)
         return error;

@@ -9,12 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from typing_extensions import Unpack
 
-from crocket._bindings.library import (
-    decoded,
-    encoded,
-    ffi,
-    lib,
-)
+from crocket._bindings.library import decoded, encoded, ffi, lib
 from crocket._bindings.srdf import path_and_text
 from crocket._bindings.structs import new_options
 from crocket._constants import constant, constants, refuse_tracked

@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from crocket._bindings.library import decoded, encoded, ffi, lib, listed, warn
+from crocket._bindings.library import decoded, encoded, ffi, lib, listed, precision_in_c, warn
 from crocket._bindings.lifetimes import Lifetime
 from crocket._bindings.model import Model, digest
 from crocket._bindings.ports import SCENE_INDEX, ports_of, with_row_counts
@@ -82,6 +82,11 @@ class NativeKernel:
                 raise TypeError(f"{self.name} got {name} twice")
             values[self.places[name]] = value
         return values
+
+    def scratch_bytes(self, precision: str, count: Any) -> Any:
+        """The working memory of so many problems on a GPU. `count` may be a compiler's symbol."""
+        unit = lib.crocket_kernel_scratch_bytes(self.handle, precision_in_c(precision), 32)
+        return unit and (count + 31) // 32 * unit
 
     def derivative(self, mode: str, of: Sequence[int], wrt: Sequence[int]) -> "NativeKernel":
         """By places among the outputs and the operands. Its further operands and its outputs are

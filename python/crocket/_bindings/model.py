@@ -1,4 +1,8 @@
-"""The library's robot. Kernels keep it alive, so it is apart from the Robot that caches them."""
+"""The library's robot. Kernels keep it alive, so it is apart from the Robot that caches them.
+
+Pickles name this module, and cell.py, ports.py and srdf.py. One that moves needs its old path in
+the package's __init__.py.
+"""
 
 import hashlib
 import os
@@ -8,12 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from crocket._bindings.cell import Cell
-from crocket._bindings.library import (
-    encoded,
-    ffi,
-    lib,
-    listed,
-)
+from crocket._bindings.library import encoded, ffi, lib, listed
 from crocket._bindings.structs import new_options
 from crocket._constants import constant, constants
 from crocket.cell import CellOptions

@@ -3,12 +3,7 @@
 import json
 from typing import Any
 
-from crocket._bindings.library import (
-    decoded_or_none,
-    encoded,
-    ffi,
-    lib,
-)
+from crocket._bindings.library import decoded_or_none, encoded, ffi, lib
 from crocket.obstacles import Box, Capsule, Cylinder, Obstacle, Plane, Sphere, numbers_of
 
 _GROUPS = range(lib.CROCKET_OBSTACLE_GROUPS)

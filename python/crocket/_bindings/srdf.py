@@ -8,9 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from crocket._bindings.library import (
-    lib,
-)
+from crocket._bindings.library import lib
 from crocket.errors import BadInputError
 
 

@@ -78,6 +78,11 @@ class AddressableArrays(Arrays):
     @abstractmethod
     def allocate(self, blueprints: Sequence[Any], device: int | None) -> list[Any]: ...
 
+    def scratch(self, size: int, device: int | None) -> Any:
+        """So many bytes for one launch, which may let go of them as soon as it is queued. The
+        library's allocator reuses them only on the same stream, and so after that launch."""
+        return self.allocate([self.blueprint((size,), False, "uint8")], device)[0]
+
     @abstractmethod
     def address(self, array: Any, /) -> int: ...
 

@@ -8,10 +8,7 @@ from math import prod
 from typing import Any
 
 from crocket._bindings.kernel import NativeKernel
-from crocket._bindings.library import (
-    check,
-    held_warnings,
-)
+from crocket._bindings.library import check, held_warnings
 from crocket._bindings.lifetimes import free_retired
 from crocket._bindings.ports import SCENE, Port, Shape
 from crocket._dispatch.arrays import AddressableArrays
@@ -108,8 +105,9 @@ class EagerFramework(Framework, AddressableArrays):
         if kernel.has_scene and device is None:
             operands, place = list(operands), kernel.places[SCENE]
             operands[place] = steady(self, operands[place])
+        scratch = (self.scratch(plan.scratch_bytes, device),) if plan.scratch_bytes else ()
         stream = 0 if device is None else self.stream(device)
-        pointers = (*map(self.address, (*operands, *outputs)), stream)
+        pointers = (*map(self.address, (*operands, *outputs, *scratch)), stream)
         if plan.needs_preparing:
             self._prepare(kernel, plan, pointers)
         if device is not None and not kernel.lifetime.is_kept and self.is_capturing(device):

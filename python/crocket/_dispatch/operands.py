@@ -8,9 +8,7 @@ from typing import Any
 import numpy as np
 
 from crocket._bindings.kernel import NativeKernel
-from crocket._bindings.library import (
-    lib,
-)
+from crocket._bindings.library import lib
 from crocket._bindings.ports import SCENE, SCENE_INDEX, Port, Shape
 from crocket._constants import holds_tracked
 from crocket._dispatch.arrays import PRECISIONS, Arrays

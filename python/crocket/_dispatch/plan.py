@@ -48,13 +48,16 @@ class Plan:
                 buffers.append({"problem_stride": pair[0], "element_stride": pair[1]})
             pointer = "rows" if port.is_row_count else "data"
             offsets.append(_offset("buffers", len(buffers) - 1, pointer))
-        options = run_options(device, precision)
+        self.scratch_bytes: int = 0 if device is None else kernel.scratch_bytes(precision, count)
+        if self.scratch_bytes:
+            offsets.append(_offset("options", "scratch"))
+        options = run_options(device, precision, scratch_bytes=self.scratch_bytes)
         arguments = ffi.new("launch_arguments *", [kernel.handle, count, options[0], buffers])
 
         self.model: bytes = ffi.buffer(arguments)[: _offset("buffers", len(buffers))]
         """The launch_arguments, less the pointers that change."""
         self.offsets = (*offsets, _offset("options", "stream"))
-        """Of those pointers: the operands', the outputs', and last the stream."""
+        """Of those pointers: the operands', the outputs', any scratch, and last the stream."""
 
     def operands(self, values: Sequence[Any]) -> Sequence[Any]:
         operands = list(values)

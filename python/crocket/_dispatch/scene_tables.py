@@ -20,11 +20,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from crocket._bindings.library import (
-    ffi,
-    lib,
-    precision_in_c,
-)
+from crocket._bindings.library import ffi, lib, precision_in_c
 from crocket._dispatch.arrays import AddressableArrays, Arrays
 from crocket.errors import BadUsageError
 

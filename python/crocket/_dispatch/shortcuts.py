@@ -2,7 +2,7 @@
 halves the time of a call, and changes nothing else."""
 
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from functools import partial
 from operator import itemgetter
@@ -13,6 +13,7 @@ from crocket._bindings.library import check
 from crocket._bindings.ports import SCENE
 from crocket._dispatch.framework import Framework
 from crocket._dispatch.launch import EagerFramework
+from crocket._dispatch.plan import Plan
 from crocket._dispatch.scene_state import SceneState
 from crocket._dispatch.scene_tables import lock, steady
 from crocket.native.shortcut import make_shortcut
@@ -50,7 +51,7 @@ class Recipe(NamedTuple):
     lasting: tuple[Slot, ...]
     """Each gives a pointer that is no argument's, such as a Scene's or the stream."""
     outputs: tuple[Slot, ...]
-    """Each allocates an array."""
+    """Each allocates an array. The scratch, if there is any, is the last."""
     address: Callable[[Any], int]
     result: Callable[[tuple[Any, ...]], Any]
     locking: tuple[Callable[[], object], ...]
@@ -133,13 +134,25 @@ def _recipe(
         arguments=tuple(arguments.values()),
         names=tuple(keywords),
         lasting=tuple(lasting),
-        outputs=tuple(
-            Slot(framework.allocator(output, plan.device), next(offsets)) for output in plan.outputs
-        ),
+        outputs=tuple(Slot(allocator, next(offsets)) for allocator in _allocators(framework, plan)),
         address=framework.address,
-        result=partial(tuple.__new__, kernel.result) if kernel.gives_tuple else itemgetter(0),
+        result=_result_maker(kernel, plan),
         locking=(lock.acquire, lock.release) if is_shared_with_set else (),
     )
+
+
+def _allocators(framework: EagerFramework, plan: Plan) -> Iterator[Callable[[], Any]]:
+    for blueprint in plan.outputs:
+        yield framework.allocator(blueprint, plan.device)
+    if plan.scratch_bytes:
+        yield partial(framework.scratch, plan.scratch_bytes, plan.device)
+
+
+def _result_maker(kernel: NativeKernel, plan: Plan) -> Callable[[tuple[Any, ...]], Any]:
+    if not kernel.gives_tuple:
+        return itemgetter(0)
+    as_result = partial(tuple.__new__, kernel.result)
+    return (lambda arrays: as_result(arrays[:-1])) if plan.scratch_bytes else as_result
 
 
 def _table_supplier(

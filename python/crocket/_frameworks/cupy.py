@@ -11,6 +11,9 @@ from crocket._dispatch.launch import Signature, token
 from crocket._dispatch.scene_tables import EDITED
 from crocket._frameworks.numpy import LikeNumPy
 
+# A graph of CuPy's, unlike PyTorch's, does not own the memory that its capture allocated.
+_captured_scratch: list[Any] = []
+
 
 class ReadOnly(cupy.ndarray):  # type: ignore[misc]
     """CuPy has no flag for this. Views inherit the refusal, and copies do not."""
@@ -89,6 +92,12 @@ class CuPy(LikeNumPy):
     def allocate(self, blueprints: Sequence[Any], device: int | None) -> list[Any]:
         with cupy.cuda.Device(device):
             return super().allocate(blueprints, device)
+
+    def scratch(self, size: int, device: int | None) -> Any:
+        array = super().scratch(size, device)
+        if self.is_capturing(array.data.device_id):
+            _captured_scratch.append(array)
+        return array
 
     def address(self, array: Any, /) -> int:
         return int(array.data.ptr)

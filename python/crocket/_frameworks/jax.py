@@ -15,22 +15,12 @@ from jax.interpreters import ad, batching, mlir
 from jax.sharding import NamedSharding, PartitionSpec
 
 from crocket._bindings.kernel import NativeKernel
-from crocket._bindings.library import (
-    decoded,
-    ffi,
-    is_interrupted,
-    warn,
-)
+from crocket._bindings.library import decoded, ffi, is_interrupted, warn
 from crocket._bindings.lifetimes import free_retired
 from crocket._bindings.ports import Port, Shape
 from crocket._dispatch.arrays import Arrays
 from crocket._dispatch.framework import Framework
-from crocket._dispatch.operands import (
-    batch_shape,
-    conformed,
-    leading_shape,
-    with_mapped_axis_first,
-)
+from crocket._dispatch.operands import batch_shape, conformed, leading_shape, with_mapped_axis_first
 from crocket._dispatch.scene_state import SceneState
 from crocket._frameworks.jax_handler import RUN_TARGET, handler, wait_for_programs
 from crocket._frameworks.jax_scenes import read_table
@@ -137,10 +127,13 @@ def _evaluate(*operands: Any, kernel: NativeKernel, tangent_of: TangentOf) -> An
         return _compiled(kernel)(*operands)
 
 
-def _dtypes(kernel: NativeKernel, operands: Sequence[Any]) -> list[Any]:
+def _precision(kernel: NativeKernel, operands: Sequence[Any]) -> str:
     pairs = zip(kernel.operands, operands, strict=True)
-    precision = next((array.dtype for port, array in pairs if port.dtype is None), "float32")
-    return [np.dtype(port.dtype or precision) for port in kernel.outputs]
+    return next((str(array.dtype) for port, array in pairs if port.dtype is None), "float32")
+
+
+def _dtypes(kernel: NativeKernel, operands: Sequence[Any]) -> list[Any]:
+    return [np.dtype(port.dtype or _precision(kernel, operands)) for port in kernel.outputs]
 
 
 @_run.def_abstract_eval
@@ -176,21 +169,29 @@ def _register(kernel: NativeKernel) -> None:
         raise MemoryError
 
 
-def _foreign_call(*operands: Any, kernel: NativeKernel, tangent_of: TangentOf) -> list[Any]:
+def _foreign_call(
+    *operands: Any, kernel: NativeKernel, tangent_of: TangentOf, is_on_gpu: bool = False
+) -> list[Any]:
+    """Scratch is one more result, so that XLA allocates it and plans its life."""
     _register(kernel)
     batch, dtypes = batch_shape(kernel, operands), _dtypes(kernel, operands)
     results = [
         jax.ShapeDtypeStruct(batch + port.shape, np.int32 if dtype == np.bool_ else dtype)
         for port, dtype in zip(kernel.outputs, dtypes, strict=True)
     ]
+    layouts = [_layout(p, r.shape) for p, r in zip(kernel.outputs, results, strict=True)]
+    if is_on_gpu and kernel.scratch_bytes(precision := _precision(kernel, operands), 1):
+        size = kernel.scratch_bytes(precision, prod(batch))
+        results.append(jax.ShapeDtypeStruct((size,), np.uint8))
+        layouts.append((0,))
     inputs = zip(kernel.operands, operands, strict=True)
     call = jax.ffi.ffi_call(
         RUN_TARGET,
         results,
         input_layouts=[_layout(port, array.shape) for port, array in inputs],
-        output_layouts=[_layout(p, r.shape) for p, r in zip(kernel.outputs, results, strict=True)],
+        output_layouts=layouts,
     )
-    outputs = call(*operands, kernel=kernel.key)
+    outputs = call(*operands, kernel=kernel.key)[: len(dtypes)]
     return [output.astype(dtype) for output, dtype in zip(outputs, dtypes, strict=True)]
 
 
@@ -258,6 +259,8 @@ def _vmap(
 
 
 mlir.register_lowering(_run, mlir.lower_fun(_foreign_call, multiple_results=True))
+_on_gpu = mlir.lower_fun(partial(_foreign_call, is_on_gpu=True), multiple_results=True)
+mlir.register_lowering(_run, _on_gpu, platform="cuda")
 ad.primitive_jvps[_run] = _jvp
 ad.primitive_transposes[_run] = _transpose
 batching.primitive_batchers[_run] = _vmap

@@ -13,10 +13,7 @@ import numpy as np
 from jax.extend.core import Primitive
 from jax.interpreters import mlir
 
-from crocket._bindings.library import (
-    lib,
-    precision_in_c,
-)
+from crocket._bindings.library import lib, precision_in_c
 from crocket._bindings.model import digest
 from crocket._dispatch.scene_tables import Follower, Home, Store, lock
 from crocket._frameworks.jax_handler import SCENE_TARGET, handler, wait_for_programs
