@@ -5,6 +5,9 @@
 #include "ir/ops.h"
 #include "util/arena.h"
 
+/* No GPU has more shared memory for one block. */
+enum { MOST_SHARED_BYTES = 227 << 10 };
+
 /* T may be a float, so a double takes two. */
 static inline uint32_t cells_of_type(crocket_type type) {
     return type == CROCKET_F64 ? 2 : 1;
@@ -22,3 +25,7 @@ uint32_t colour_intervals(arena *memory, interval *intervals, uint32_t count);
 
 /* Four cells are one 16-byte access, so fields that are read together are interleaved by fours. */
 enum { QUAD = 4 };
+
+static inline uint32_t rounded_to_quads(uint32_t cells) {
+    return (cells + QUAD - 1) / QUAD * QUAD;
+}

@@ -1,21 +1,24 @@
 #include "sched/plan.h"
 
-#include "sched/cells.h"
 #include "util/text.h"
+
+#include <math.h>
 
 const char *const tier_names[] = {"thread", "split", "warp", "block"};
 
-/* A cooperative body is one function, and past this ptxas takes too long over it. */
-enum { LONGEST_BODY = 16000, LONGEST_SPREAD_BODY = 40000 /* which its loops break up */ };
-
 bool is_short_enough_to_split(const thread_schedule *order) {
     return order->steps.count <= LONGEST_BODY;
+}
+
+static const char *too_long(arena *memory) {
+    return arena_printf(memory, "it would be one function of over %d statements", LONGEST_BODY);
 }
 
 static void plan_split(arena *memory, tier_plan *plan) {
     plan->problems = WARP_SIZE;
     if (!plan->formulation->tasks) {
         plan->load = thread_workload(plan->formulation->order, 1);
+        plan->left_out = too_long(memory);
         return;
     }
     plan->split = schedule_split(memory, plan->formulation->tasks, plan->threads / WARP_SIZE);
@@ -24,60 +27,76 @@ static void plan_split(arena *memory, tier_plan *plan) {
 }
 
 /* The body moves its cells up to a 16-byte boundary, which takes a spare quad. */
-static void plan_lanes(arena *memory, tier_plan *plan) {
+static void share_cells(tier_plan *plan, uint32_t cells_per_problem) {
     uint32_t lanes = plan->threads / plan->problems;
-    plan->lanes = schedule_lanes(memory, plan->formulation->rolled, lanes);
-    plan->load = plan->lanes->load;
-    plan->cells_per_problem = plan->lanes->cells;
+    plan->cells_per_problem = cells_per_problem;
     while (plan->problems > 1 &&
            plan->cells_per_problem % WARP_SIZE != (lanes > QUAD ? lanes : QUAD))
         plan->cells_per_problem += QUAD; /* so that each problem starts in its own banks */
     plan->cells = plan->problems * plan->cells_per_problem + QUAD;
 }
 
-/* Whether some of the work lies in maps, whose rounds lanes can take without any exchange. */
-static bool can_spread(const thread_schedule *order, uint32_t lanes) {
-    if (!order || order->steps.count > LONGEST_SPREAD_BODY)
-        return false;
-    const ir_outline *outline = order->outline;
-    bool has_map = false;
-    for (uint32_t r = 0; r < outline->graph->regions.count; r++) {
-        uint32_t members = outline->first[r + 1] - outline->first[r];
-        if (members > LONGEST_BODY)
-            return false;
-        has_map |= members && outermost_map(outline->graph, r);
-    }
-    return has_map && thread_workload(order, lanes).path < thread_workload(order, 1).path;
+static void plan_lanes(arena *memory, tier_plan *plan) {
+    plan->lanes = schedule_lanes(memory, plan->formulation->rolled, plan->threads / plan->problems);
+    plan->load = plan->lanes->load;
+    share_cells(plan, plan->lanes->cells);
 }
 
-/* Its one pattern of barriers is in spread.cuh, and needs no verifier. */
-static void plan_spread(tier_plan *plan) {
-    enum { BLOCK_CELLS = 32 };
-    uint32_t lanes = plan->threads / plan->problems;
+static void plan_team(arena *memory, tier_plan *plan, size_t most_cells) {
+    size_t own = most_cells / plan->problems,
+           padding = plan->problems > 1 ? WARP_SIZE + QUAD : QUAD;
+    team_limits limits = {plan->threads / plan->problems, own > padding ? own - padding : 0,
+                          plan->tier == CROCKET_BLOCK};
+    plan->team = schedule_team(memory, plan->formulation->order, limits);
+    if (!plan->team)
+        return;
     plan->is_spread = true;
-    plan->load = thread_workload(plan->formulation->order, lanes);
-    /* A warp needs none, but a user's array cannot be empty. */
-    plan->cells = plan->tier == CROCKET_BLOCK ? BLOCK_CELLS : QUAD;
+    plan->load = plan->team->load;
+    plan->most_blocks = plan->team->most_blocks;
+    plan->cells = QUAD; /* a user's array cannot be empty */
+    if (plan->team->cells)
+        share_cells(plan, plan->team->cells);
 }
 
-tier_plan *plan_tier(arena *memory, const traced_formulation *formulation, crocket_tier tier,
-                     uint32_t threads, uint32_t problems) {
+static bool has_maps(const ir_outline *outline) {
+    for (uint32_t r = 0; r < outline->graph->regions.count; r++)
+        if (ir_is_map(&outline->graph->regions.at[r]) &&
+            ir_is_live(outline, outline->graph->regions.at[r].end))
+            return true;
+    return false;
+}
+
+/* Lanes go on the items of fields, or on the rounds of maps and eaches: whichever is sooner. */
+static void plan_cooperation(arena *memory, tier_plan *plan, size_t most_cells) {
+    const thread_schedule *order = plan->formulation->order;
+    tier_plan as_team = *plan;
+    if (suits_lanes(plan->formulation->rolled))
+        plan_lanes(memory, plan);
+    if (!plan->lanes || plan->load.code > LONGEST_BODY)
+        plan->left_out = too_long(memory);
+    if (!order || (plan->lanes && !has_maps(order->outline)))
+        return;
+    plan_team(memory, &as_team, most_cells);
+    if (as_team.team && (plan->left_out || as_team.most_blocks > 1 ||
+                         as_team.load.path < fmin(plan->load.path, thread_workload(order, 1).path)))
+        *plan = as_team;
+}
+
+tier_plan *plan_tier_within(arena *memory, const traced_formulation *formulation, crocket_tier tier,
+                            uint32_t threads, uint32_t problems, size_t most_cells) {
     tier_plan *plan = NEW(memory, tier_plan, 1);
-    *plan = (tier_plan){tier, formulation, .problems = tier == CROCKET_WARP ? problems : 1};
+    *plan = (tier_plan){tier, formulation, .problems = tier == CROCKET_WARP ? problems : 1,
+                        .most_blocks = 1};
     plan->threads = tier == CROCKET_THREAD ? 1 : tier == CROCKET_WARP ? WARP_SIZE : threads;
-    if (tier == CROCKET_THREAD) {
+    if (tier == CROCKET_THREAD)
         plan->load = thread_workload(formulation->order, 1);
-        return plan;
-    }
-    tier_plan spread = *plan;
-    (tier == CROCKET_SPLIT ? plan_split : plan_lanes)(memory, plan);
-    if (plan->lanes ? plan->load.code > LONGEST_BODY : !plan->split)
-        plan->left_out =
-            arena_printf(memory, "it would be one function of over %d statements", LONGEST_BODY);
-    if (plan->lanes && can_spread(formulation->order, plan->threads / plan->problems)) {
-        plan_spread(&spread);
-        *plan = plan->left_out || spread.load.path < plan->load.path ? spread : *plan;
-    }
+    else if (tier == CROCKET_SPLIT)
+        plan_split(memory, plan);
+    else
+        plan_cooperation(memory, plan, most_cells);
+    if (!plan->left_out)
+        plan->scratch_cells =
+            scratch_cells((plan->lanes ? formulation->rolled : formulation->unrolled)->graph);
     return plan;
 }
 
@@ -88,6 +107,7 @@ void prove_plan(arena *memory, tier_plan *plan) {
     arena *scratch = arena_child(memory);
     const char *fault = plan->split   ? verify_split(scratch, plan->split)
                         : plan->lanes ? verify_lanes(scratch, plan->lanes)
+                        : plan->team  ? verify_team(scratch, plan->team)
                                       : NULL;
     if (fault)
         plan->left_out = arena_printf(memory, "a fault in crocket spoilt its schedule: %s", fault);

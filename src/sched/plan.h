@@ -1,8 +1,9 @@
 /* One tier's way to run a trace, whatever kind of schedule that takes. */
 #pragma once
 
-#include "sched/lanes/lanes.h"
+#include "sched/cells.h"
 #include "sched/split/split.h"
+#include "sched/team/team.h"
 
 enum { TIER_COUNT = CROCKET_BLOCK + 1 };
 extern const char *const tier_names[TIER_COUNT];
@@ -21,9 +22,14 @@ typedef struct {
     uint32_t threads, problems; /* that work together, and that they solve */
     uint32_t cells;             /* of shared memory, for those threads */
     uint32_t cells_per_problem; /* in the warp tier */
+    size_t scratch_cells;       /* that its body takes for each problem */
+    uint32_t most_blocks;       /* that may work on one problem; at least 1 */
+    /* The split tier has the first. The warp and block tiers have one of the others. */
     const split_schedule *split;
     const lane_schedule *lanes;
-    bool is_spread; /* lanes share out the rounds of its maps, in the thread tier's order */
+    const team_schedule *team;
+    bool is_spread;
+    bool is_called; /* its body is a function that one group of lanes runs, while others may not */
     workload load;
     bool is_proved;
     const char *left_out; /* why there is no usable schedule, or null */
@@ -33,9 +39,11 @@ typedef struct {
 bool is_short_enough_to_split(const thread_schedule *order);
 
 /* `threads` is the block size of the split and block tiers; `problems` share a warp in the warp
- * tier. A tier ignores what is not its own. */
-tier_plan *plan_tier(arena *memory, const traced_formulation *formulation, crocket_tier tier,
-                     uint32_t threads, uint32_t problems);
+ * tier. A tier ignores what is not its own. Arrays move to scratch if they would take those threads
+ * past `most_cells` of shared memory. */
+tier_plan *plan_tier_within(arena *memory, const traced_formulation *formulation, crocket_tier tier,
+                            uint32_t threads, uint32_t problems, size_t most_cells);
+#define plan_tier(...) plan_tier_within(__VA_ARGS__, MOST_SHARED_BYTES / 8)
 
 /* Runs the verifier, and leaves the plan out if that finds a fault. */
 void prove_plan(arena *memory, tier_plan *plan);
@@ -43,9 +51,6 @@ void prove_plan(arena *memory, tier_plan *plan);
 /* Why `teams` copies of the plan cannot run in so much shared memory, or null. */
 const char *plan_obstacle(arena *memory, const tier_plan *plan, size_t cell_bytes, size_t teams,
                           size_t limit);
-
-/* No GPU has more shared memory for one block. */
-enum { MOST_SHARED_BYTES = 227 << 10 };
 
 static inline const ir_graph *graph_of(const tier_plan *plan) {
     return plan->formulation->rolled->graph;

@@ -1,69 +1,7 @@
 /* The emitted code of every tier, run on the CPU under programs/cuda_shim.cuh. */
 #include "../suites.h"
 
-#include <dlfcn.h>
-
-typedef struct {
-    unsigned batch, blocks, threads, shared_bytes;
-    const device_buffer *buffers;
-} shim_launch;
-
-typedef struct {
-    const char *(*run)(const shim_launch *launch);
-    const kernel_variant *variant;
-} shim_kernel;
-
-static const char *run_on_shim(void *context, const problems *set, const crocket_buffer *buffers) {
-    const shim_kernel *kernel = context;
-    device_buffer ports[MAX_PORTS];
-    const crocket_port_info *port;
-    for (int p = 0; (port = crocket_kernel_port(set->kernel, p)); p++)
-        ports[p] = (device_buffer){(uintptr_t)buffers[p].data, (uintptr_t)buffers[p].rows,
-                                   port->kind <= CROCKET_OUTPUT ? (unsigned)port->width : 0, 1};
-    unsigned batch = (unsigned)set->batch;
-    return kernel->run(&(shim_launch){batch, (batch - 1) / problems_per_block(kernel->variant) + 1,
-                                      kernel->variant->threads,
-                                      (unsigned)shared_bytes(kernel->variant), ports});
-}
-
-/* Two libraries, so that two compilers run at once. */
-static void build_libraries(trial_list trials) {
-    for (unsigned half = 0; half < 2; half++) {
-        text program = text_new(test_memory);
-        for (uint32_t i = half; i < trials.count; i += 2) {
-            text_printf(&program,
-                        "%s\n#define detail detail%u\n#define " KERNEL_SYMBOL " kernel%u\n%s"
-                        "#undef detail\n#undef " KERNEL_SYMBOL "\n"
-                        "extern \"C\" const char *run%u(const shim::Launch *launch) {\n"
-                        "    return shim::run(kernel%u, launch);\n}\n",
-                        i == half && trials.at[i].header ? trials.at[i].header : "", i, i,
-                        trials.at[i].source, i, i);
-        }
-        scratch_file(half ? "1.cpp" : "0.cpp", program.chars);
-    }
-    shell_ok(
-        "printf '0\\n1\\n' | xargs -P 2 -I{} ${CXX:-c++} -std=gnu++17 -Wall -Wextra -Werror "
-        "-Wno-unknown-pragmas -Wno-unused-function -ffp-contract=off -shared -fPIC -Wl,-Bsymbolic "
-        "-include tests/programs/cuda_shim.cuh $T/{}.cpp -o $T/{}.so");
-}
-
-static const char *fault_of(trial_list trials, uint32_t i) {
-    void *library = dlopen(scratch_file(i % 2 ? "1.so" : "0.so", NULL), RTLD_NOW);
-    ck_assert_msg(library, "%s", dlerror());
-    shim_kernel kernel = {.variant = &trials.at[i].variant};
-    *(void **)&kernel.run = dlsym(library, arena_printf(test_memory, "run%u", i));
-    ck_assert(kernel.run);
-    return check_trial(test_memory, &trials.at[i], SIZE_MAX, run_on_shim, &kernel);
-}
-
-static void expect_interpreters_bits(trial_list trials) {
-    ck_assert_uint_gt(trials.count, 10);
-    build_libraries(trials);
-    for (uint32_t i = 0; i < trials.count; i++) {
-        const char *fault = fault_of(trials, i);
-        ck_assert_msg(!fault, "%s", fault);
-    }
-}
+#include "helpers/teams.h"
 
 /* Each robot takes a share. The tests on a GPU take more. */
 START_TEST(every_tier_gives_its_formulations_bits) {

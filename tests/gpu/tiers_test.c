@@ -2,6 +2,7 @@
 #include "gpu_tests.h"
 
 #include "backend/driver/gpu_kernel.h"
+#include "helpers/teams.h"
 #include "tune/binaries.h"
 
 #include <stdio.h>
@@ -30,7 +31,8 @@ static const char *run_on_gpu(void *context, const problems *set, const crocket_
         if (port->kind == CROCKET_TABLE)
             ports[p].rows = gpu_upload(kernel->device, buffers[p].rows, sizeof(uint32_t));
     }
-    gpu_launch(&kernel->compiled, kernel->device->stream, set->batch, ports);
+    gpu_launch(&kernel->compiled, kernel->device->stream, set->batch, ports,
+               gpu_allocate_scratch(kernel->device, kernel->compiled.scratch_bytes, set->batch));
     for (int p = 0; (port = crocket_kernel_port(set->kernel, p)); p++)
         if (port->kind == CROCKET_OUTPUT)
             gpu_download(kernel->device, buffers[p].data, ports[p].data, bytes[p]);

@@ -23,7 +23,7 @@ struct alignas(8) uint2 {
 struct alignas(16) uint4 {
     unsigned x, y, z, w;
 };
-static struct { unsigned x, y, z; } threadIdx, blockIdx, blockDim = {1, 1, 1};
+static struct { unsigned x, y, z; } threadIdx, blockIdx, blockDim = {1, 1, 1}, gridDim = {1, 1, 1};
 
 namespace shim {
 
@@ -174,6 +174,15 @@ alignas(16) char shared_memory[(228 << 10) + shim::guard_bytes];
 #define __trap() std::abort()
 #define __ldg(address) (*(address))
 
+// Blocks run one after another.
+inline void __threadfence() {}
+inline unsigned atomicAdd(unsigned *sum, unsigned term) {
+    return std::exchange(*sum, *sum + term);
+}
+inline unsigned atomicMax(unsigned *most, unsigned other) {
+    return std::exchange(*most, other > *most ? other : *most);
+}
+
 // In place of instructions.cuh.
 inline const char *either_address(bool is_first, const void *first, const void *second) {
     return static_cast<const char *>(is_first ? first : second);
@@ -200,6 +209,7 @@ namespace shim {
 struct Launch {
     unsigned batch, blocks, threads, shared_bytes;
     const void *buffers;
+    unsigned blocks_per_problem;
 };
 
 template <class Buffer, class... Rest, size_t... rest>
@@ -220,7 +230,10 @@ static const char *run(void (*kernel)(unsigned, Buffers...), const Launch *launc
         call(current, arguments, std::make_index_sequence<sizeof...(Buffers) - 1>());
     };
     blockDim.x = launch->threads;
-    for (blockIdx.x = 0; blockIdx.x < launch->blocks && !fault; blockIdx.x++) {
+    gridDim.y = launch->blocks_per_problem ? launch->blocks_per_problem : 1;
+    for (unsigned turn = 0; turn < launch->blocks * gridDim.y && !fault; turn++) {
+        blockIdx.x = turn / gridDim.y; // each problem's blocks finish in another order
+        blockIdx.y = (turn + blockIdx.x) % gridDim.y;
         std::memset(shared_memory, 0xFF, launch->shared_bytes + guard_bytes);
         run_block();
         const char *guard = shared_memory + launch->shared_bytes;

@@ -6,18 +6,11 @@
 #include "sched/plan.h"
 #include "util/text.h"
 
+/* The body, after the functions that it calls. It takes a Scratch last if the plan has scratch. */
+void emit_body(text *out, const char *name, const tier_plan *plan);
+
+/* Its parts. */
 void emit_thread_body(text *out, const char *name, const thread_schedule *schedule);
 void emit_split_body(text *out, const char *name, const split_schedule *schedule);
-void emit_spread_body(text *out, const char *name, const tier_plan *plan);
+void emit_team_body(text *out, const char *name, const tier_plan *plan);
 void emit_lane_body(text *out, const char *name, const tier_plan *plan);
-
-static inline void emit_body(text *out, const char *name, const tier_plan *plan) {
-    if (plan->lanes)
-        emit_lane_body(out, name, plan);
-    else if (plan->is_spread)
-        emit_spread_body(out, name, plan);
-    else if (plan->split)
-        emit_split_body(out, name, plan->split);
-    else
-        emit_thread_body(out, name, plan->formulation->order);
-}

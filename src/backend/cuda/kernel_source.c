@@ -99,6 +99,7 @@ static void write_head(text *out, const kernel_variant *variant) {
     text_add(out, ")\n" KERNEL_SYMBOL "(unsigned batch");
     for (uint32_t p = 0; p < graph_of(variant->plan)->ports.count; p++)
         text_printf(out, ", detail::Buffer buffer%u", p);
+    text_add(out, variant->plan->scratch_cells ? ", detail::Buffer scratch" : "");
     const char *real = cpp_type_names[variant->precision];
     if (variant->bundle > 1)
         real = arena_printf(out->memory, "Bundle<%s, %u>", real, variant->bundle);
@@ -177,6 +178,27 @@ static void write_tile_moves(text *out, const kernel_variant *variant, bool outp
         text_printf(out, "%s    finish_copies();\n    %s;\n", moves.chars, barrier);
 }
 
+/* Where a lane is a problem, the areas of 32 are interleaved. A lane that repeats the last problem
+ * has an area of its own. */
+static void write_scratch(text *out, const kernel_variant *variant) {
+    const tier_plan *plan = variant->plan;
+    size_t cells =
+        scratch_layout_of(
+            (plan->lanes ? plan->formulation->rolled : plan->formulation->unrolled)->graph)
+            .cells;
+    const char *place =
+        plan->tier == CROCKET_THREAD && !variant->staged
+            ? "problem"
+            : arena_printf(out->memory, "first + thread %% 32 / %u",
+                           plan->tier == CROCKET_THREAD ? 1 : WARP_SIZE / plan->problems);
+    if (plan->most_blocks > 1)
+        text_printf(out, ",\n        scratch_of_blocks<T, %zu, %d>(scratch, batch, problem)", cells,
+                    COUNTER_CELLS);
+    else
+        text_printf(out, ",\n        scratch_of<T, %zu, %d>(scratch, %s)", cells,
+                    plan->tier <= CROCKET_SPLIT ? WARP_SIZE : 1, place);
+}
+
 static void write_call(text *out, const kernel_variant *variant) {
     const ir_graph *graph = graph_of(variant->plan);
     text flushes = text_new(out->memory);
@@ -207,6 +229,8 @@ static void write_call(text *out, const kernel_variant *variant) {
             text_printf(out, "Global<%s, %s, %s>(buffer%u, problem)", element,
                         variant->packed >> p & 1 ? "true" : "false", cpp_type_names[port->type], p);
     }
+    if (variant->plan->scratch_cells)
+        write_scratch(out, variant);
     text_printf(out, ");\n%s", flushes.chars);
 }
 

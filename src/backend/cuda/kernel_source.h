@@ -23,7 +23,7 @@ typedef struct {
 
 _Static_assert(CROCKET_MAX_PORTS <= 64, "a set of ports fits a word");
 
-/* The kernel takes the batch size, and then one of these per port. */
+/* The kernel takes the batch size, and then one of these per port, and one for any scratch. */
 typedef struct {
     unsigned long long data, rows;
     unsigned problem_stride, element_stride;

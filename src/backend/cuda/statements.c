@@ -39,9 +39,9 @@ void write_definition(statement_writer *w, ir_value value, const char *qualifier
 }
 
 /* The list of a pick, unless it is there. */
-static void write_array(statement_writer *w, const ir_node *pick) {
+static void write_list(statement_writer *w, const ir_node *pick) {
     const ir_list *list = &w->base.graph->lists.at[pick->detail];
-    list_array *array = &w->arrays[pick->detail];
+    list_array *array = &w->lists[pick->detail];
     if (array->scope == w->scope)
         return;
     *array = (list_array){w->variable_count++, w->scope, w->depth};
@@ -52,28 +52,31 @@ static void write_array(statement_writer *w, const ir_node *pick) {
         write_then(w, list->at[i], i + 1 < list->count ? ", " : "};\n");
 }
 
-/* An array written inside a loop would be filled again in every round. */
-static void hoist_arrays(statement_writer *w, uint32_t region, uint32_t depth) {
+/* A list that is written inside a loop would be filled again in every round. One in an `if` stays.
+ */
+static void hoist_lists(statement_writer *w, uint32_t region, uint32_t depth) {
     const ir_graph *graph = w->base.graph;
+    if (graph->regions.at[region].kind == IR_IF)
+        return;
     FOR_EACH_MEMBER (member, w->outline, region) {
         const ir_node *node = &graph->nodes.at[*member];
         if (node->op == IR_END)
-            hoist_arrays(w, node->detail, depth);
-        if (node->op != IR_PICK || w->arrays[node->detail].scope == w->scope)
+            hoist_lists(w, node->detail, depth);
+        if (node->op != IR_PICK || w->lists[node->detail].scope == w->scope)
             continue;
         const ir_list *list = &graph->lists.at[node->detail];
         bool is_outside = !list->all_constant;
         for (uint32_t i = 0; i < list->count && is_outside; i++)
             is_outside = graph->regions.at[ir_get(graph, list->at[i])->region].depth < depth;
         if (is_outside)
-            write_array(w, node);
+            write_list(w, node);
     }
 }
 
 static void write_pick(statement_writer *w, ir_value value) {
     const ir_node *node = ir_get(w->base.graph, value);
     const ir_list *list = &w->base.graph->lists.at[node->detail];
-    const list_array *array = &w->arrays[node->detail];
+    const list_array *array = &w->lists[node->detail];
     write_definition(w, value, "const ");
     text_printf(w->base.out, "v%u[minimum(", array->variable);
     write_value(&w->base, node->args[0]);
@@ -82,12 +85,24 @@ static void write_pick(statement_writer *w, ir_value value) {
 
 static void write_statement(statement_writer *w, ir_value value) {
     const ir_node *node = ir_get(w->base.graph, value);
+    if (node->op == IR_ARRAY) {
+        write_new_array(w, node->array, NULL, "");
+        return;
+    }
+    if (node->op == IR_CALL) {
+        start_line(w, callee_name(w->base.out->memory, w->name, node->function, 1));
+        text_add(w->base.out, "<T>(");
+        write_call_arguments(w, node);
+        return;
+    }
     if (node->op == IR_PICK)
-        write_array(w, node);
+        write_list(w, node);
     start_line(w, "");
-    if (node->op != IR_STORE && node->op != IR_PICK)
+    if (has_value(node) && node->op != IR_PICK)
         write_definition(w, value, "const ");
-    if (node->op == IR_PICK)
+    if (node->op == IR_READ || node->op == IR_WRITE)
+        write_array_access(w, node);
+    else if (node->op == IR_PICK)
         write_pick(w, value);
     else if (node->op == IR_RESULT)
         write_value(&w->base, node->args[1]);
@@ -96,12 +111,18 @@ static void write_statement(statement_writer *w, ir_value value) {
     text_add(w->base.out, ";\n");
 }
 
+/* An array needs no variable, and the lanes' schedule keeps a field's itself. */
+static bool has_variable(const statement_writer *w, ir_value carry) {
+    const ir_node *node = ir_get(w->base.graph, carry);
+    return ir_is_live(w->outline, carry) && !node->array && !node->domain;
+}
+
 void write_loop_entry(statement_writer *w, uint32_t region) {
     const ir_region *loop = &w->base.graph->regions.at[region];
     if (w->hoists_lists)
-        hoist_arrays(w, region, loop->depth);
+        hoist_lists(w, region, loop->depth);
     for (uint32_t c = 0; c < loop->carries.count; c++) {
-        if (!ir_is_live(w->outline, loop->carries.at[c]))
+        if (!has_variable(w, loop->carries.at[c]))
             continue;
         start_line(w, "");
         write_definition(w, loop->carries.at[c], "");
@@ -109,9 +130,32 @@ void write_loop_entry(statement_writer *w, uint32_t region) {
     }
 }
 
-static void open_loop(statement_writer *w, uint32_t region) {
+static bool uses_index(const statement_writer *w, const ir_region *branch) {
+    const ir_graph *graph = w->base.graph;
+    for (uint32_t n = ir_number(branch->index); n <= ir_number(branch->end); n++)
+        for (uint32_t i = 0; i < ir_operand_count(graph, &graph->nodes.at[n]); i++)
+            if (ir_unsigned(ir_operand(graph, &graph->nodes.at[n], i)) == branch->index)
+                return true;
+    return false;
+}
+
+static void write_branch_head(statement_writer *w, const ir_region *branch) {
+    start_line(w, "if (");
+    write_then(w, branch->count, ") {\n");
+    w->depth++;
+    if (uses_index(w, branch)) {
+        start_line(w, "");
+        write_definition(w, branch->index, "[[maybe_unused]] const ");
+        text_add(w->base.out, "0;\n");
+    }
+}
+
+void write_loop_head(statement_writer *w, uint32_t region) {
     const ir_region *loop = &w->base.graph->regions.at[region];
-    write_loop_entry(w, region);
+    if (loop->kind == IR_IF) {
+        write_branch_head(w, loop);
+        return;
+    }
     start_line(w, "for (");
     write_definition(w, loop->index, "");
     text_add(w->base.out, "0; less(");
@@ -122,7 +166,7 @@ static void open_loop(statement_writer *w, uint32_t region) {
 }
 
 static bool never_stops(const ir_graph *graph, const ir_region *loop, ir_value condition) {
-    return loop->kind == IR_LOOP && condition == ir_unsigned(condition) &&
+    return !ir_is_map(loop) && condition == ir_unsigned(condition) &&
            ir_is_constant(graph, condition);
 }
 
@@ -139,11 +183,11 @@ uint32_t write_next_carries(statement_writer *w, const ir_region *loop, ir_value
     for (int assigning = 0; assigning < 2; assigning++)
         for (uint32_t c = 0; c < loop->carries.count; c++) {
             ir_value carry = loop->carries.at[c];
-            if (!ir_is_live(w->outline, carry))
+            if (!has_variable(w, carry))
                 continue;
             start_line(w, "");
             if (assigning) {
-                if (loop->kind != IR_LOOP)
+                if (ir_is_map(loop))
                     text_printf(out, "if (v%u) ", holds);
                 write_value(&w->base, carry);
                 text_printf(out, " = v%u;\n", first_next + c);
@@ -159,8 +203,8 @@ uint32_t write_next_carries(statement_writer *w, const ir_region *loop, ir_value
 void write_loop_exit(statement_writer *w) {
     w->depth--;
     for (uint32_t l = 0; l < w->base.graph->lists.count; l++)
-        if (w->arrays[l].depth > w->depth)
-            w->arrays[l] = (list_array){0};
+        if (w->lists[l].depth > w->depth)
+            w->lists[l] = (list_array){0};
     start_line(w, "}\n");
 }
 
@@ -181,19 +225,22 @@ void write_step(statement_writer *w, const thread_step *step) {
         text_add(w->base.out, "\n");
     }
     const ir_node *node = &graph->nodes.at[step->node];
-    if (step->kind == STEP_OPEN)
-        open_loop(w, node->detail);
-    else if (step->kind == STEP_CLOSE)
+    if (step->kind == STEP_OPEN) {
+        write_loop_entry(w, node->detail);
+        write_loop_head(w, node->detail);
+    } else if (step->kind == STEP_CLOSE) {
         close_loop(w, &graph->regions.at[node->detail], node->args[1]);
-    else
+    } else {
         write_statement(w, ir_value_of(step->node));
+    }
 }
 
 statement_writer statement_writer_new(arena *scratch, text *out, const ir_outline *outline) {
     return (statement_writer){.base = {out, outline->graph, write_name},
                               .outline = outline,
                               .variables = NEW(scratch, uint32_t, outline->graph->nodes.count),
-                              .arrays = NEW(scratch, list_array, outline->graph->lists.count),
+                              .places = place_for_thread(scratch, outline->graph),
+                              .lists = NEW(scratch, list_array, outline->graph->lists.count),
                               .scope = 1,
                               .depth = 1,
                               .tag.joint = -1};
@@ -203,11 +250,12 @@ void write_body_head(text *out, const ir_graph *graph, const char *start) {
     text_add(out, "template <typename T");
     for (uint32_t p = 0; p < graph->ports.count; p++)
         text_printf(out, ", class Port%u", p);
-    text_printf(out, ">\n%s", start);
+    bool has_scratch = scratch_cells(graph);
+    text_printf(out, "%s>\n%s", has_scratch ? ", class Area" : "", start);
     for (uint32_t p = 0; p < graph->ports.count; p++)
         text_printf(out, "%s\n        [[maybe_unused]] Port%u %s_port", p ? "," : "", p,
                     graph->ports.at[p].name);
-    text_add(out, ") {\n");
+    text_add(out, has_scratch ? ",\n        [[maybe_unused]] Area scratch) {\n" : ") {\n");
 }
 
 void write_cooperative_head(text *out, const ir_graph *graph, const char *name) {

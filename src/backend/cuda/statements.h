@@ -3,6 +3,7 @@
 
 #include "backend/cuda/expression.h"
 #include "sched/step.h"
+#include "sched/team/storage.h"
 
 /* The array from which picks from one list read. It lasts until its block of the code closes. */
 typedef struct {
@@ -13,10 +14,13 @@ typedef struct {
 typedef struct {
     expression_writer base;
     const ir_outline *outline;
-    const uint32_t *slots;               /* of a thread schedule with stages, or null */
+    const char *name;      /* of the body; the functions that it calls are named after it */
+    const storage *places; /* by array */
+    bool has_stages;       /* so its local arrays are members of `saved` */
+    const uint32_t *slots; /* of a thread schedule with stages, or null */
     uint32_t *variables, variable_count; /* by node, numbered as they appear */
-    list_array *arrays;                  /* by list */
-    uint32_t scope;                      /* counts, from 1, the times that all arrays were lost */
+    list_array *lists;                   /* by list */
+    uint32_t scope;                      /* counts, from 1, the times that all lists were lost */
     bool hoists_lists; /* whether all that a loop reads from outside is there when it opens */
     int depth;
     ir_tag tag;
@@ -38,7 +42,31 @@ void write_loop_entry(statement_writer *w, uint32_t region);
 uint32_t write_next_carries(statement_writer *w, const ir_region *loop, ir_value condition);
 void write_loop_exit(statement_writer *w);
 
-/* The template line, then `start`, then a policy for each port, up to the opening brace. */
+/* "if (CONDITION) {", or the head of a loop over all of a region's rounds, after its entry. */
+void write_loop_head(statement_writer *w, uint32_t region);
+
+/* ---- arrays.c ---- */
+
+/* The C++ type through which a body reaches an array. */
+const char *array_type(const statement_writer *w, uint32_t array);
+
+/* Declares an array and zeroes it, unless that is needless. `shared` is its address in shared
+ * memory, if it is there. `sharing` is ", LANE, LANES" for a team's one copy, and otherwise "". */
+void write_new_array(statement_writer *w, uint32_t array, const char *shared, const char *sharing);
+
+/* The expression of a read, and the statement of a write, without the semicolon. */
+void write_array_access(const statement_writer *w, const ir_node *node);
+
+/* The arguments of a call from its first port on, to the end of the line. */
+void write_call_arguments(const statement_writer *w, const ir_node *call);
+
+/* The name under which so many lanes together run a function. */
+const char *callee_name(arena *memory, const char *caller, uint32_t function, uint32_t lanes);
+
+/* ---- Heads, and cells of shared memory ---- */
+
+/* The template line, then `start`, then a policy for each port and any scratch, up to the opening
+ * brace. */
 void write_body_head(text *out, const ir_graph *graph, const char *start);
 
 /* The head of `name<T>(smem, thread, policy, ...)`, where `thread` is the index in the block. */

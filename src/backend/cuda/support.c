@@ -13,6 +13,9 @@ static const char elementary[] = {
 static const char operations[] = {
 #include "backend/cuda/support/operations.cuh.bytes"
 };
+static const char arrays[] = {
+#include "backend/cuda/support/arrays.cuh.bytes"
+};
 static const char bundle[] = {
 #include "backend/cuda/support/bundle.cuh.bytes"
 };
@@ -35,8 +38,8 @@ static const char scene_format[] = {
 static const char scenes[] = {
 #include "backend/cuda/support/scenes.cuh.bytes"
 };
-static const char spread[] = {
-#include "backend/cuda/support/spread.cuh.bytes"
+static const char team[] = {
+#include "backend/cuda/support/team.cuh.bytes"
 };
 
 static void add_section(text *out, const char *chars, size_t length) {
@@ -56,11 +59,12 @@ void emit_body_support(text *out) {
     add_section(out, primitives, sizeof primitives);
     add_section(out, elementary, sizeof elementary);
     add_section(out, operations, sizeof operations);
+    add_section(out, arrays, sizeof arrays);
 }
 
 void emit_cooperative_support(text *out) {
     add_section(out, cooperate, sizeof cooperate);
-    add_section(out, spread, sizeof spread);
+    add_section(out, team, sizeof team);
 }
 
 void emit_kernel_support(text *out) {

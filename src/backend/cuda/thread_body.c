@@ -8,6 +8,12 @@ static void write_stages(statement_writer *w, const char *name, const thread_sch
         if (schedule->slot_counts[type])
             write_line(w, "%s %ss[%u];", cpp_type_names[type], ir_type_names[type],
                        schedule->slot_counts[type]);
+    for (uint32_t a = 1; a < w->base.graph->arrays.count; a++) {
+        const ir_array *array = &w->base.graph->arrays.at[a];
+        if (w->places[a].space == IN_LOCAL)
+            write_line(w, "%s local%u[%u];", cpp_type_names[array->type], a,
+                       array->rows * array->columns);
+    }
     text_add(out, "};\n\n");
 
     const thread_step *steps = schedule->steps.at, *end = steps + schedule->steps.count;
@@ -33,6 +39,8 @@ void emit_thread_body(text *out, const char *name, const thread_schedule *schedu
     const ir_graph *graph = schedule->outline->graph;
     arena *scratch = arena_child(out->memory);
     statement_writer w = statement_writer_new(scratch, out, schedule->outline);
+    w.name = name;
+    w.has_stages = schedule->stage_count;
     w.slots = schedule->slots;
     w.hoists_lists = true;
     if (schedule->stage_count)
@@ -55,7 +63,7 @@ void emit_thread_body(text *out, const char *name, const thread_schedule *schedu
         text_printf(out, "%s_%u<T>(saved", name, called);
         for (uint32_t p = 0; p < graph->ports.count; p++)
             text_printf(out, ", %s_port", graph->ports.at[p].name);
-        text_add(out, ");\n");
+        text_add(out, scratch_cells(graph) ? ", scratch);\n" : ");\n");
     }
     text_add(out, "}\n\n");
     arena_destroy(scratch);
