@@ -1,5 +1,6 @@
 #include "backend/cuda/expression.h"
 
+#include "ir/bounds.h"
 #include "util/number.h"
 
 #include <math.h>
@@ -61,9 +62,13 @@ static void write_access(const expression_writer *writer, const ir_node *node) {
     uint32_t element;
     if (ir_is_fixed_access(writer->graph, node, &element)) {
         text_printf(writer->out, "%s_port.%s(%u", port->name, verb, element);
-    } else if (node->op == IR_LOAD && node->args[1]) {
+    } else if (port->kind != CROCKET_TABLE && !node->domain &&
+               ir_is_below(writer->graph, node->args[0], port->width)) {
+        text_printf(writer->out, "%s_port.%s(", port->name, verb);
+        write_value(writer, node->args[0]);
+    } else if (node->op == IR_LOAD && node->load.column) {
         text_printf(writer->out, "%s_port.template entry<%zu, %u>(", port->name, port->width,
-                    node->args[1] - 1);
+                    node->load.column - 1);
         write_value(writer, node->args[0]);
     } else {
         text_printf(writer->out, "%s_within<%s>(%s_port, ", verb, cpp_type_names[port->type],

@@ -95,11 +95,17 @@ static void write_team_statement(team_writer *w, const thread_step *step, const 
 
 static void write_names(team_writer *w, uint32_t id) {
     const region_team *team = team_of(w, id);
+    text *out = w->statements.base.out;
     uint32_t outer = namer_of(w, parent_of(w, id));
-    write_line(&w->statements,
-               "[[maybe_unused]] const unsigned lane%u = lane%u %% %u, group%u = lane%u / %u, "
-               "copy%u = copy%u * %u + group%u;",
-               id, outer, team->lanes, id, outer, team->lanes, id, outer, team->groups, id);
+    start_line(&w->statements, "");
+    if (team->lanes == 1) {
+        text_printf(out, "const unsigned group%u = lane%u;\n", id, outer);
+        return;
+    }
+    text_printf(out,
+                "[[maybe_unused]] const unsigned group%u = lane%u / %u, lane%u = lane%u %% %u, ",
+                id, outer, team->lanes, id, outer, team->lanes);
+    text_printf(out, "copy%u = copy%u * %u + group%u;\n", id, outer, team->groups, id);
 }
 
 /* Where the groups vote in every round, all must go round together. */
@@ -119,6 +125,15 @@ static void open_dealt_loop(team_writer *w, uint32_t id) {
     if (!keeps_in_step(region))
         first = team->spans_blocks ? arena_printf(w->scratch, "%s + %s", first, group) : group;
     start_line(s, "");
+    if (region->kind == IR_EACH && most <= team->groups) {
+        text_add(s->base.out, "if (");
+        write_definition(s, region->index, "const ");
+        text_printf(s->base.out, "%s; ", first);
+        write_then(s, region->index, " < ");
+        write_then(s, region->count, ") {\n");
+        s->depth++;
+        return;
+    }
     text_printf(s->base.out, "for (unsigned%s next%u = %s; next%u < ",
                 most > INT32_MAX ? " long long" : "", id, first, id);
     write_then(s, region->count, "; ");
