@@ -148,11 +148,3 @@ const double *function_work(arena *memory, const ir_graph *graph) {
         work[f] = work_of_body(memory, graph->functions.at[f].body);
     return work;
 }
-
-uint32_t outermost_map(const ir_graph *graph, uint32_t region) {
-    uint32_t found = 0;
-    for (; region; region = graph->regions.at[region].parent)
-        if (ir_is_map(&graph->regions.at[region]))
-            found = region;
-    return found;
-}

@@ -53,9 +53,6 @@ const double *function_work(arena *memory, const ir_graph *graph);
 /* Likewise for one run of a node. A call runs its function, and a new array may be zeroed. */
 double node_work(const ir_graph *graph, const double *of_functions, const ir_node *node);
 
-/* Of the maps that are or hold this region; 0 if there is none. */
-uint32_t outermost_map(const ir_graph *graph, uint32_t region);
-
 enum { WARP_SIZE = 32, MAX_WARPS = 32 /* in a block */ };
 
 /* What a schedule asks of the GPU, in instructions. */

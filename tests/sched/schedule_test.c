@@ -12,9 +12,10 @@ static const crocket_kernel *humanoid_kernel(const char *algorithm, const char *
 static void expect_proved(const crocket_kernel *kernel) {
     for (int tier = CROCKET_SPLIT; tier < TIER_COUNT; tier++) {
         const tier_plan *plan = kernel->program.plans[tier];
-        const char *fault = !plan || plan->is_spread ? NULL
-                            : plan->split            ? verify_split(test_memory, plan->split)
-                                                     : verify_lanes(test_memory, plan->lanes);
+        const char *fault = !plan         ? NULL
+                            : plan->team  ? verify_team(test_memory, plan->team)
+                            : plan->split ? verify_split(test_memory, plan->split)
+                                          : verify_lanes(test_memory, plan->lanes);
         ck_assert_msg(!fault, "%s: %s", kernel->program.recipe, fault);
     }
 }
@@ -33,10 +34,10 @@ START_TEST(random_schedules_are_proved) {
 END_TEST
 
 /* Without its stages, this one would be a function of 25000 statements. */
-START_TEST(a_trace_without_maps_is_never_spread) {
+START_TEST(a_trace_without_maps_has_no_team) {
     const crocket_kernel *kernel = make_kernel(floating_tree(1, false), "aba_derivatives",
                                                "formulation=parallel,tier=warp,problems=16");
-    ck_assert(!kernel->program.plans[CROCKET_WARP]->is_spread);
+    ck_assert(!kernel->program.plans[CROCKET_WARP]->team);
 }
 END_TEST
 
@@ -237,7 +238,7 @@ START_TEST(the_cost_model_follows_the_batch_and_the_device) {
 END_TEST
 
 void add_schedule_tests(TCase *to) {
-    tcase_add_test(to, a_trace_without_maps_is_never_spread);
+    tcase_add_test(to, a_trace_without_maps_has_no_team);
     tcase_add_loop_test(to, random_schedules_are_proved, 0, 10);
     tcase_add_loop_test(to, every_lane_barrier_is_missed, 0, 3);
     tcase_add_test(to, a_loops_last_barrier_is_missed);

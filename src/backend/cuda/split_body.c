@@ -28,6 +28,7 @@ static void write_split_step(statement_writer *w, const split_step *step) {
 void emit_split_body(text *out, const char *name, const split_schedule *schedule) {
     arena *scratch = arena_child(out->memory);
     statement_writer w = statement_writer_new(scratch, out, schedule->outline);
+    w.name = name;
     write_cooperative_head(out, w.base.graph, name);
     write_line(&w, "smem += thread %% 32;");
     write_line(&w, "switch (warp_of(thread)) {");

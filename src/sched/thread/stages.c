@@ -2,8 +2,6 @@
  * code is cut, where few values are live, into functions that are compiled apart. */
 #include "sched/thread/thread.h"
 
-#include <math.h>
-
 typedef struct {
     const ir_graph *graph;
     thread_schedule *schedule;
@@ -141,29 +139,18 @@ void cut_into_stages(arena *memory, thread_schedule *schedule, uint32_t budget) 
     arena_destroy(scratch);
 }
 
-static double rounds_of_lane(const ir_graph *graph, uint32_t region, uint32_t lanes) {
-    uint32_t map = outermost_map(graph, region);
-    double rounds = expected_rounds(graph, region);
-    if (!map)
-        return rounds;
-    double dealt =
-        expected_rounds(graph, map) / expected_rounds(graph, graph->regions.at[map].parent);
-    return rounds / dealt * ceil(dealt / lanes);
-}
-
-workload thread_workload(const thread_schedule *schedule, uint32_t lanes) {
+workload workload_of_thread(const thread_schedule *schedule) {
     const ir_graph *graph = schedule->outline->graph;
     workload load = {0};
     for (uint32_t p = 0; p < schedule->steps.count; p++) {
-        uint32_t n = schedule->steps.at[p].node;
-        const ir_node *node = &graph->nodes.at[n];
-        double rounds = rounds_of_lane(graph, node->region, lanes);
-        uint32_t saves = lanes == 1 && schedule->slots[n] ? 2 : 0; /* lanes run no stages */
+        const thread_step *step = &schedule->steps.at[p];
+        const ir_node *node = &graph->nodes.at[step->node];
+        double rounds = expected_rounds(graph, node->region);
+        uint32_t saves = schedule->slots[step->node] ? 2 : 0;
         load.code += instruction_count(node) + saves;
-        load.path += rounds * (step_work(schedule, &schedule->steps.at[p]) + saves);
+        load.path += rounds * (step_work(schedule, step) + saves);
         load.accesses += rounds * (saves + touches_memory(node)) / WARP_SIZE;
     }
-    load.issued = load.path * lanes / WARP_SIZE;
-    load.accesses *= lanes;
+    load.issued = load.path / WARP_SIZE;
     return load;
 }

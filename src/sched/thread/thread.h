@@ -30,5 +30,5 @@ static inline double step_work(const thread_schedule *schedule, const thread_ste
     return node_work(graph, schedule->function_work, &graph->nodes.at[step->node]);
 }
 
-/* When the rounds of each outermost map are dealt to so many lanes; 1 for a thread alone. */
-workload thread_workload(const thread_schedule *schedule, uint32_t lanes);
+workload workload_of_thread(const thread_schedule *schedule);
+#define thread_workload(schedule, lanes) workload_of_thread(schedule)
