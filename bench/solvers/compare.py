@@ -38,12 +38,10 @@ def build(crocket: Path, folder: Path) -> None:
 
 
 def compile_seconds(command: list[object], winner: dict[str, Any], folder: Path) -> float:
-    """The whole command that traces, plans and compiles the winner alone, into an empty cache."""
-    capability = run("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader").split()[0]
+    """The whole command that traces, compiles and checks the winner alone, with an empty cache."""
     settings = [f"--{key.replace('_', '-')}={winner[key]}" for key in SETTINGS if winner[key]]
-    target = f"--architecture=sm_{capability.replace('.', '')}"
     start = time.perf_counter()
-    run(*command, *settings, target, cache=Path(tempfile.mkdtemp(dir=folder)))
+    run(*command, *settings, "--tune=never", cache=Path(tempfile.mkdtemp(dir=folder)))
     return time.perf_counter() - start
 
 

@@ -1,5 +1,8 @@
 #include "frontend/library/tile.h"
 
+/* So many terms share one round's work on addresses, and a row's four may take one load. */
+enum { TERMS_PER_ROUND = 4 };
+
 static uint32_t inner_size(const crocket_product *p) {
     return p->transpose_a ? p->a.rows : p->a.columns;
 }
@@ -22,6 +25,29 @@ static bool check_product(crocket_trace *trace, crocket_matrix result, const cro
            require_that(trace, !overwrites, call, "the result is one of the factors");
 }
 
+static void add_terms(tile *t, const crocket_product *p, crocket_scalar first, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        const crocket_scalar k = offset_by(first, i);
+        tile_add_term(
+            t, p->weights.trace ? column_entry(p->weights, k) : crocket_like(*t->values.at, 1),
+            (tile_operand){p->a, p->transpose_a}, (tile_operand){p->b, p->transpose_b}, k);
+    }
+}
+
+static void add_rounds(tile *t, const crocket_product *p, crocket_scalar first,
+                       crocket_scalar rounds, uint32_t terms_per_round) {
+    if (crocket_is_zero(rounds))
+        return;
+    const crocket_scalar round = crocket_loop(rounds, t->values);
+    add_terms(t, p, crocket_add(first, times(round, terms_per_round)), terms_per_round);
+    crocket_loop_end(t->trace, t->values);
+}
+
+static void negate_if(bool condition, crocket_array values) {
+    for (size_t e = 0; e < values.count && condition; e++)
+        values.at[e] = crocket_neg(values.at[e]);
+}
+
 void crocket_multiply(crocket_trace *trace, crocket_matrix result, const crocket_product *product) {
     if (!check_product(trace, result, product, __func__))
         return;
@@ -37,12 +63,13 @@ void crocket_multiply(crocket_trace *trace, crocket_matrix result, const crocket
                        whole_range(trace, result.columns, width));
     if (product->plus.trace)
         tile_read(&t, product->plus);
-    const crocket_scalar k = crocket_loop(count, t.values);
-    const crocket_scalar weight =
-        product->weights.trace ? column_entry(product->weights, k) : crocket_like(*t.values.at, 1);
-    tile_add_term(&t, product->negate ? crocket_neg(weight) : weight,
-                  (tile_operand){product->a, product->transpose_a},
-                  (tile_operand){product->b, product->transpose_b}, k);
-    crocket_loop_end(trace, t.values);
+
+    /* c - a b is -(-c + a b), which has the same bits and no sign to change in each round. */
+    const crocket_scalar rounds = crocket_div(count, crocket_u32(trace, TERMS_PER_ROUND)),
+                         done = times(rounds, TERMS_PER_ROUND);
+    negate_if(product->negate, t.values);
+    add_rounds(&t, product, crocket_u32(trace, 0), rounds, TERMS_PER_ROUND);
+    add_rounds(&t, product, done, crocket_sub(count, done), 1);
+    negate_if(product->negate, t.values);
     tile_close(&t);
 }
