@@ -44,6 +44,7 @@ static void add_function(planner *p, const crocket_kernel *kernel, bool is_plain
                         other->name);
     }
     header_function function = {kernel->info.name, kernel->program.recipe, "",
+                                .scratch_cells = kernel->program.scratch_cells,
                                 .is_plain_float = is_plain_float};
     for (crocket_tier tier = 0; tier <= CROCKET_BLOCK; tier++)
         function.plans[tier] =

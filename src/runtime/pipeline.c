@@ -48,15 +48,17 @@ static void sink(arena *memory, formulation_list all) {
     }
 }
 
-/* Formulations may differ only in a fused or a called algorithm that nothing is left of. */
-static void drop_repeats(formulation_list *all, bool is_fused) {
+/* Two formulations are the same if nothing is left of the algorithm in which they differed. And one
+ * for lanes is of no use if the lane scheduler cannot take it, so a solver has one for all tiers.
+ */
+static void drop_useless(formulation_list *all, bool is_fused) {
     uint32_t kept = 0;
     for (staged_formulation *form = all->at; form < all->at + all->count; form++) {
-        bool repeats = false;
+        bool is_useless = kept && form->is_for_lanes && !suits_lanes(form->selected);
         if (is_fused || form->recorded->graph->has_parts)
             for (staged_formulation *earlier = all->at; earlier < all->at + kept; earlier++)
-                repeats |= ir_hash(0, earlier->selected) == ir_hash(0, form->selected);
-        if (!repeats)
+                is_useless |= ir_hash(0, earlier->selected) == ir_hash(0, form->selected);
+        if (!is_useless)
             all->at[kept++] = *form;
     }
     all->count = kept;
@@ -101,14 +103,17 @@ static void plan(arena *memory, kernel_program *program) {
         program->formulations = simplest;
         program->formulation_count = 1;
     }
+    program->scratch_cells = 0;
     for (uint32_t i = 0; i < program->formulation_count; i++) {
         traced_formulation *form = &program->formulations[i];
+        if (scratch_cells(form->rolled->graph) > program->scratch_cells)
+            program->scratch_cells = scratch_cells(form->rolled->graph);
         if (constraints->tiers >> CROCKET_SPLIT & 1 && form->order &&
             is_short_enough_to_split(form->order))
             form->tasks = coarsen(memory, form->order);
     }
 
-    program->plans[CROCKET_THREAD] = plan_tier(memory, simplest, CROCKET_THREAD, 1, 1);
+    program->plans[CROCKET_THREAD] = plan_tier_within(memory, simplest, CROCKET_THREAD, 1, 1, 0);
     for (crocket_tier tier = CROCKET_SPLIT; tier <= CROCKET_BLOCK; tier++)
         if (constraints->tiers >> tier & 1)
             program->plans[tier] = usual_plan(memory, program, tier);
@@ -122,7 +127,7 @@ formulation_list run_pipeline(arena *memory, kernel_program *program, const algo
     differentiate(memory, all, settings);
     select_outputs(memory, all, settings);
     sink(memory, all);
-    drop_repeats(&all, list->count > 1);
+    drop_useless(&all, list->count > 1);
     unroll(memory, program, all);
     plan(memory, program);
     return all;

@@ -46,7 +46,7 @@ static const tier_plan *best_of_tier(arena *memory, const kernel_program *progra
             double ratio = own->microseconds / records.at[r]->candidates->info.microseconds;
             if (own->tier != tier || own->verdict != CROCKET_TIMED || !(ratio < least_ratio))
                 continue;
-            tier_plan *plan = plan_of_choice(memory, program, own);
+            tier_plan *plan = plan_of_choice(memory, program, NULL, own);
             if (plan)
                 prove_plan(memory, plan);
             if (plan && !header_refusal(memory, plan, &program->constraints)) {

@@ -1,6 +1,7 @@
 /* Lists the candidates of each tier: block sizes, stagings, budgets and register caps. */
 #include "tune/candidates.h"
 
+#include "backend/cuda/residency.h"
 #include "util/compare.h"
 
 #include <stdlib.h>
@@ -180,7 +181,8 @@ static void add_thread_tier(lister *l, const traced_formulation *form) {
         budgets.at[budgets.count++] = LONG_STAGE;
     FOR_EACH_VALUE (budget, budgets) {
         crocket_candidate choice = {CROCKET_THREAD, form->name, .budget = *budget};
-        add_stagings(l, plan_of_choice(l->memory, l->program, &choice), choice, add_threads);
+        add_stagings(l, plan_of_choice(l->memory, l->program, l->shape, &choice), choice,
+                     add_threads);
     }
 }
 
@@ -188,7 +190,7 @@ static void add_thread_tier(lister *l, const traced_formulation *form) {
 
 /* Null, and the reason noted, if it cannot run. */
 static tier_plan *usable_plan(lister *l, const crocket_candidate *choice) {
-    tier_plan *plan = plan_of_choice(l->memory, l->program, choice);
+    tier_plan *plan = plan_of_choice(l->memory, l->program, l->shape, choice);
     const char *refusal = plan_obstacle(l->memory, plan, ir_type_size(l->shape->precision),
                                         (size_t)choice->threads / plan->threads, l->shared_limit);
     if (refusal && !l->fallback_reason)
@@ -213,19 +215,34 @@ static void add_split_tier(lister *l, const traced_formulation *form) {
     }
 }
 
-/* Lanes that share out a map each hold a whole thread's values. */
-static values lane_caps(const lister *l, const tier_plan *plan) {
-    values caps = VALUES(0, 64, ROOMY_REGISTERS);
-    if (plan->is_spread &&
+/* Lanes that share out a map each hold a whole thread's values. A solver gets no cap that its block
+ * is too large to use. */
+static values lane_caps(const lister *l, const tier_plan *plan, int threads) {
+    values all = VALUES(0, 64, ROOMY_REGISTERS), usable = {0};
+    if (plan->team &&
         l->words * plan->formulation->order->peak_live + SPARE_REGISTERS > ROOMY_REGISTERS)
-        caps.at[caps.count++] = THREE_WARP_REGISTERS;
-    return caps;
+        all.at[all.count++] = THREE_WARP_REGISTERS;
+    if (!places_arrays(plan))
+        return all;
+    all.at[all.count++] = ALL_REGISTERS;
+    FOR_EACH_VALUE (cap, all) {
+        if (*cap * threads <= RESIDENT_REGISTERS)
+            usable.at[usable.count++] = *cap;
+    }
+    return usable;
+}
+
+/* Only a solver has enough rounds to deal out to the largest block. */
+static values lane_block_sizes(const lister *l, crocket_tier tier) {
+    values sizes = tier == CROCKET_WARP ? VALUES(WARP_SIZE, 128) : VALUES(64, 128, 256, 512);
+    if (tier == CROCKET_BLOCK && places_arrays(l->program->plans[tier]))
+        sizes.at[sizes.count++] = MAX_WARPS * WARP_SIZE;
+    return fixed_or(l->constraints->threads, sizes);
 }
 
 static void add_lane_tier(lister *l, crocket_tier tier) {
     bool is_warp = tier == CROCKET_WARP;
-    values sizes = fixed_or(l->constraints->threads,
-                            is_warp ? VALUES(WARP_SIZE, 128) : VALUES(64, 128, 256, 512));
+    values sizes = lane_block_sizes(l, tier);
     values groups =
         is_warp ? fixed_or(l->constraints->problems, VALUES(1, 2, 4, 8, 16)) : VALUES(1);
     FOR_EACH_VALUE (problems, groups) {
@@ -233,9 +250,11 @@ static void add_lane_tier(lister *l, crocket_tier tier) {
         FOR_EACH_VALUE (threads, sizes) {
             crocket_candidate choice = {tier, l->program->plans[tier]->formulation->name,
                                         staging_names[STAGE_NONE], *threads, .problems = *problems};
-            plan = is_warp && plan ? plan : usable_plan(l, &choice);
+            if (!is_warp || !plan || places_arrays(plan))
+                plan = usable_plan(l, &choice);
             if (plan)
-                add_with_caps(l, plan, choice, is_warp && threads != sizes.at, lane_caps(l, plan));
+                add_with_caps(l, plan, choice, is_warp && threads != sizes.at,
+                              lane_caps(l, plan, *threads));
         }
     }
 }
@@ -270,8 +289,7 @@ candidate_list list_candidates(arena *memory, const kernel_program *program,
     const tier_constraints *constraints = &program->constraints;
     lister l = {memory, program, constraints, shape,
                 .words = ir_type_size(shape->precision) / sizeof(float)};
-    l.shared_limit = constraints->shared_bytes < shape->shared_bytes ? constraints->shared_bytes
-                                                                     : shape->shared_bytes;
+    l.shared_limit = shared_limit_of(program, shape);
     add_unrolled_tiers(&l, constraints->tiers);
     for (crocket_tier tier = CROCKET_WARP; tier <= CROCKET_BLOCK; tier++)
         if (constraints->tiers >> tier & 1 && constraints->stagings >> STAGE_NONE & 1)

@@ -63,7 +63,21 @@ static const traced_formulation *with_budget(arena *memory, const traced_formula
     return other;
 }
 
-tier_plan *plan_of_choice(arena *memory, const kernel_program *program,
+size_t shared_limit_of(const kernel_program *program, const launch_shape *shape) {
+    unsigned given = program->constraints.shared_bytes;
+    return given < shape->shared_bytes ? given : shape->shared_bytes;
+}
+
+/* Each warp of the warp tier has its own part of the block's. */
+static size_t cells_for_team(const kernel_program *program, const launch_shape *shape,
+                             const crocket_candidate *choice) {
+    if (!shape)
+        return header_cells(&program->constraints, choice->tier);
+    size_t teams = choice->tier == CROCKET_WARP ? (size_t)choice->threads / WARP_SIZE : 1;
+    return shared_limit_of(program, shape) / ir_type_size(shape->precision) / teams;
+}
+
+tier_plan *plan_of_choice(arena *memory, const kernel_program *program, const launch_shape *shape,
                           const crocket_candidate *choice) {
     const traced_formulation *form = program->formulations;
     while (strcmp(form->name, choice->formulation) != 0)
@@ -75,12 +89,13 @@ tier_plan *plan_of_choice(arena *memory, const kernel_program *program,
         form = with_budget(memory, form, choice->budget);
 
     const tier_plan *usual = program->plans[choice->tier];
-    bool is_usual = usual && usual->formulation == form &&
+    bool is_usual = usual && usual->formulation == form && !places_arrays(usual) &&
                     (choice->tier == CROCKET_WARP ? (int)usual->problems == choice->problems
                                                   : (int)usual->threads == choice->threads);
     return is_usual ? arena_copy(memory, usual, 1, sizeof *usual)
-                    : plan_tier(memory, form, choice->tier, (uint32_t)choice->threads,
-                                (uint32_t)choice->problems);
+                    : plan_tier_within(memory, form, choice->tier, (uint32_t)choice->threads,
+                                       (uint32_t)choice->problems,
+                                       cells_for_team(program, shape, choice));
 }
 
 /* A short row can wait in one thread's registers, and then takes a half or a quarter of the stores.

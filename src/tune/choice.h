@@ -15,8 +15,12 @@ stageable_ports find_stageable(arena *memory, const traced_formulation *form,
 /* The candidate's budget for an order: 0 if it is one function. */
 int budget_of(const thread_schedule *order);
 
-/* Null if the program has no such formulation for the tier. The plan is not proved. */
-tier_plan *plan_of_choice(arena *memory, const kernel_program *program,
+/* The bytes of shared memory that one block may take. */
+size_t shared_limit_of(const kernel_program *program, const launch_shape *shape);
+
+/* For a launch of that shape, or with null for a header. It is null if the program has no such
+ * formulation for the tier. The plan is not proved. */
+tier_plan *plan_of_choice(arena *memory, const kernel_program *program, const launch_shape *shape,
                           const crocket_candidate *choice);
 
 kernel_variant variant_of_choice(const kernel_program *program, const launch_shape *shape,

@@ -11,6 +11,9 @@ enum { SPARE_REGISTERS = 24 }; /* beside the live values: for addresses and sinc
 /* The formulation and group size that solve one problem soonest, in a tier other than thread. */
 const tier_plan *usual_plan(arena *memory, const kernel_program *program, crocket_tier tier);
 
+/* The shared memory that a header's function may take, in elements. */
+size_t header_cells(const tier_constraints *constraints, crocket_tier tier);
+
 /* Why a block cannot run the plan in float, or null. A header's default limit suits any GPU. */
 const char *block_refusal(arena *memory, const tier_plan *plan, const tier_constraints *constraints,
                           size_t default_limit);

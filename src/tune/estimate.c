@@ -116,7 +116,25 @@ static traffic traffic_of(const kernel_variant *variant, const launch_shape *sha
     return sum;
 }
 
-double estimate_launch(const kernel_variant *variant, const launch_shape *shape) {
+/* What one block does, of several that share a problem. The region that they share is taken to be
+ * all of the work. */
+static workload load_among(const tier_plan *plan, double blocks) {
+    const ir_graph *graph = plan->team->order->outline->graph;
+    uint32_t shared = 0;
+    while (!plan->team->regions[shared].spans_blocks)
+        shared++;
+    double rounds = expected_rounds(graph, shared) / plan->team->regions[shared].groups;
+    double part = fmax(1, ceil(rounds / blocks)) / fmax(1, ceil(rounds));
+    workload load = plan->load;
+    load.path *= part;
+    load.barriers *= part;
+    load.issued *= part;
+    load.accesses *= part;
+    return load;
+}
+
+/* With each block on problems of its own. */
+static double estimate_grid(const kernel_variant *variant, const launch_shape *shape) {
     const tier_plan *plan = variant->plan;
     double batch = (double)shape->batch, warps = ceil((double)variant->threads / WARP_SIZE);
     double all_blocks = ceil(batch / problems_per_block(variant));
@@ -142,4 +160,20 @@ double estimate_launch(const kernel_variant *variant, const launch_shape *shape)
         sum += pow(bottlenecks[i], overlap);
     return cost.launch + cost.per_warp * blocks * warps +
            (plan->lanes ? cost.spread_of_tables : cost.spread) * crowding + pow(sum, 1 / overlap);
+}
+
+double estimate_launch(const kernel_variant *variant, const launch_shape *shape) {
+    if (variant->plan->most_blocks == 1)
+        return estimate_grid(variant, shape);
+    /* The launch gives each problem as many blocks as fill the device. */
+    double room = resident_blocks(variant, shape, (double)variant->threads / WARP_SIZE) *
+                  shape->multiprocessors;
+    double sharing = fmax(1, fmin(variant->plan->most_blocks, floor(room / (double)shape->batch)));
+    tier_plan plan = *variant->plan;
+    plan.load = load_among(&plan, sharing);
+    kernel_variant part = *variant;
+    part.plan = &plan;
+    launch_shape grid = *shape;
+    grid.batch *= (size_t)sharing;
+    return estimate_grid(&part, &grid);
 }

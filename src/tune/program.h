@@ -33,6 +33,11 @@ typedef struct {
 /* Of everything that decides which kernels the program can become. */
 uint64_t hash_program(uint64_t hash, const kernel_program *program);
 
+/* Whether it is a solver's plan, which depends on the shared memory that it was given. */
+static inline bool places_arrays(const tier_plan *plan) {
+    return plan->team && plan->team->has_arrays;
+}
+
 /* For one problem. */
 static inline size_t scratch_bytes_of(const kernel_program *program, crocket_type precision) {
     return program->scratch_cells * ir_type_size(precision);

@@ -15,6 +15,9 @@ static const double hopeless = 20;           /* likewise; tried only if nothing 
 static const double near_the_lead = 1.3;     /* times the best time */
 static const double real_gain = 0.98;        /* below a family's time; any less may be noise */
 
+/* The model must guess how often a solver's loops run, so its estimates count for less. */
+static const double slack_for_solvers = 3;
+
 static bool same_family(const crocket_candidate *a, const crocket_candidate *b) {
     return a->tier == b->tier && strcmp(a->formulation, b->formulation) == 0 &&
            strcmp(a->staging, b->staging) == 0 && a->problems == b->problems;
@@ -55,7 +58,8 @@ static double urgency(const search *s, uint32_t index) {
         return own->estimate;
     if (is_hopeless(s, own))
         return INFINITY;
-    double limit = own->plan->load.code < SLOW_CODE ? promising : promising_if_slow;
+    double slack = places_arrays(own->plan) ? slack_for_solvers : 1;
+    double limit = slack * (own->plan->load.code < SLOW_CODE ? promising : promising_if_slow);
     if (s->families[index] == index)
         return own->estimate <= limit * s->least_estimate ? -1 / own->estimate : INFINITY;
     int leader = s->leaders[s->families[index]];
@@ -64,7 +68,7 @@ static double urgency(const search *s, uint32_t index) {
     double time = all[leader].info.microseconds,
            bar = near_the_lead * all[s->best].info.microseconds;
     double expected = time * own->estimate / all[leader].estimate;
-    return time <= bar && expected <= near_the_lead * bar ? expected : INFINITY;
+    return time <= bar && expected <= slack * near_the_lead * bar ? expected : INFINITY;
 }
 
 typedef enum { ANY_KERNEL, NO_BUNDLES, QUICK_TO_COMPILE, NEED_COUNT } need;

@@ -102,7 +102,7 @@ static void keep(tuner *t, int place, const kernel_variant *variant, cubin binar
 
 static bool rebuild_candidate(tuner *t, const crocket_candidate *choice, candidate *rebuilt) {
     const evaluation_setup *setup = &t->setup;
-    tier_plan *plan = plan_of_choice(t->scratch, setup->program, choice);
+    tier_plan *plan = plan_of_choice(t->scratch, setup->program, &setup->shape, choice);
     if (!plan || plan->left_out)
         return false;
     stageable_ports ports = {0};

@@ -7,13 +7,24 @@ enum { PORTABLE_SHARED_BYTES = 96 << 10, FEWEST_THREADS = 64, MOST_THREADS = 256
 /* A larger block must be this much sooner, since it takes more of the GPU. */
 static const double worthwhile = 0.95;
 
+static size_t shared_limit(const tier_constraints *constraints, size_t default_limit) {
+    return constraints->shared_bytes == UINT32_MAX ? default_limit : constraints->shared_bytes;
+}
+
+/* Those of one block, each with its own shared memory. */
+static size_t team_count(const tier_constraints *constraints, crocket_tier tier) {
+    return tier == CROCKET_WARP && constraints->threads ? constraints->threads / WARP_SIZE : 1;
+}
+
+size_t header_cells(const tier_constraints *constraints, crocket_tier tier) {
+    return shared_limit(constraints, PORTABLE_SHARED_BYTES) / sizeof(float) /
+           team_count(constraints, tier);
+}
+
 const char *block_refusal(arena *memory, const tier_plan *plan, const tier_constraints *constraints,
                           size_t default_limit) {
-    size_t limit =
-        constraints->shared_bytes == UINT32_MAX ? default_limit : constraints->shared_bytes;
-    size_t teams =
-        plan->tier == CROCKET_WARP && constraints->threads ? constraints->threads / WARP_SIZE : 1;
-    return plan_obstacle(memory, plan, sizeof(float), teams, limit);
+    return plan_obstacle(memory, plan, sizeof(float), team_count(constraints, plan->tier),
+                         shared_limit(constraints, default_limit));
 }
 
 const char *header_refusal(arena *memory, const tier_plan *plan,
@@ -36,17 +47,19 @@ const tier_plan *usual_plan(arena *memory, const kernel_program *program, crocke
     const tier_constraints *constraints = &program->constraints;
     uint32_t threads = constraints->threads ? constraints->threads : MOST_THREADS;
     uint32_t problems = constraints->problems ? constraints->problems : 1;
+    size_t cells = header_cells(constraints, tier);
     tier_plan *best = NULL;
     for (uint32_t i = 0; i < program->formulation_count; i++) {
         const traced_formulation *form = &program->formulations[i];
         if (tier == CROCKET_SPLIT && !form->order)
             continue;
-        tier_plan *plan = plan_tier(memory, form, tier, threads, problems);
+        tier_plan *plan = plan_tier_within(memory, form, tier, threads, problems, cells);
         best = beats(memory, plan, best, constraints, 1) ? plan : best;
     }
     while (best && tier != CROCKET_WARP && !constraints->threads &&
            (threads /= 2) >= FEWEST_THREADS) {
-        tier_plan *smaller = plan_tier(memory, best->formulation, tier, threads, problems);
+        tier_plan *smaller =
+            plan_tier_within(memory, best->formulation, tier, threads, problems, cells);
         best = beats(memory, best, smaller, constraints, worthwhile) ? best : smaller;
     }
     prove_plan(memory, best);

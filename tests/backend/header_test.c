@@ -1,6 +1,7 @@
 /* Emitted headers, compiled by a plain C++ compiler and run on the host. */
 #include "../suites.h"
 
+#include "../helpers/large_traces.h"
 #include "ir/ops.h"
 
 #include <dlfcn.h>
@@ -50,6 +51,16 @@ static void expect_header_matches(const crocket_robot *robot, const crocket_kern
     }
     dlclose(library);
 }
+
+START_TEST(functions_with_scratch_give_the_interpreters_bits) {
+    const crocket_robot *robot = load_robot("robots/ur5.urdf", NULL);
+    const crocket_kernel *kernels[] = {trace_kernel(robot, "lookup", trace_large_lookup, NULL),
+                                       trace_kernel(robot, "search", trace_nearest_point, NULL),
+                                       NULL};
+    expect_header_matches(robot, kernels, "-O1");
+    EXPECT_CONTAINS(header_of(robot, kernels), "T *smem, T *own_scratch, long long ys");
+}
+END_TEST
 
 START_TEST(algorithms_give_the_interpreters_bits) {
     const crocket_robot *robot =
@@ -113,6 +124,7 @@ START_TEST(the_public_headers_are_cpp_too) {
 END_TEST
 
 void add_header_tests(TCase *to) {
+    tcase_add_test(to, functions_with_scratch_give_the_interpreters_bits);
     tcase_add_test(to, control_on_a_floating_base_gives_the_interpreters_bits);
     tcase_add_loop_test(to, algorithms_give_the_interpreters_bits, 0, 4);
     tcase_add_loop_test(to, loops_and_types_give_the_interpreters_bits, 0, 3);

@@ -21,14 +21,22 @@ const char *callers_of(const crocket_kernel **kernels, const char *qualifier) {
             const char *name = crocket_kernel_describe(*kernels)->name;
             text_printf(&out,
                         "extern \"C\" %s void %s_%s(void **ports, unsigned rows, long long ys) {\n"
-                        "    (void)rows;\n    crocket::robots::tested::%s_thread<%s>(",
-                        qualifier, name, ir_type_names[precision], name, cpp_type_names[precision]);
+                        "    (void)rows;\n",
+                        qualifier, name, ir_type_names[precision]);
+            bool has_scratch = crocket_kernel_scratch_bytes(*kernels, precision, 1);
+            if (has_scratch)
+                text_printf(
+                    &out,
+                    "    alignas(16) static %s scratch[crocket::robots::tested::%s_scratch];\n",
+                    cpp_type_names[precision], name);
+            text_printf(&out, "    crocket::robots::tested::%s_thread<%s>(", name,
+                        cpp_type_names[precision]);
             const crocket_port_info *port;
             for (int p = 0; (port = crocket_kernel_port(*kernels, p)); p++)
                 text_printf(&out, "(%s *)ports[%d], %s",
                             cpp_type_names[ir_resolve(port->type, precision)], p,
                             port->kind == CROCKET_TABLE ? "rows, " : "");
-            text_add(&out, "ys);\n}\n");
+            text_add(&out, has_scratch ? "scratch, ys);\n}\n" : "ys);\n}\n");
         }
     return out.chars;
 }

@@ -110,10 +110,22 @@ static void write_port_comment(text *out, const crocket_port_info *port) {
 
 typedef struct {
     text parameters, policies;
+    const char *scratch; /* the name of that parameter */
 } port_lists;
 
+/* A port may have the usual name. */
+static const char *scratch_name(arena *memory, const ir_graph *graph) {
+    const char *name = "scratch";
+    for (uint32_t p = 0; p < graph->ports.count;)
+        if (strcmp(graph->ports.at[p++].name, name) == 0) {
+            name = arena_printf(memory, "own_%s", name);
+            p = 0;
+        }
+    return name;
+}
+
 static port_lists list_ports(arena *memory, const ir_graph *graph, bool plain) {
-    port_lists lists = {text_new(memory), text_new(memory)};
+    port_lists lists = {text_new(memory), text_new(memory), scratch_name(memory, graph)};
     for (uint32_t p = 0; p < graph->ports.count; p++) {
         const crocket_port_info *port = &graph->ports.at[p];
         const char *type =
@@ -132,17 +144,34 @@ static port_lists list_ports(arena *memory, const ir_graph *graph, bool plain) {
     return lists;
 }
 
+/* All tiers of a function take scratch, or none does, though one's body may need none. */
+static const char *scratch_parameter(const header_function *function, const tier_plan *plan,
+                                     port_lists lists) {
+    if (!function->scratch_cells)
+        return "";
+    return arena_printf(lists.parameters.memory, ", T *%s",
+                        plan->scratch_cells ? lists.scratch : "");
+}
+
+static const char *scratch_argument(const tier_plan *plan, port_lists lists) {
+    if (!plan->scratch_cells)
+        return "";
+    return arena_printf(lists.policies.memory, ",\n        detail::Scratch<T, 1>{%s}",
+                        lists.scratch);
+}
+
 static void write_thread_entry(text *out, const header_function *function, port_lists lists) {
+    const tier_plan *plan = function->plans[CROCKET_THREAD];
     bool plain = function->is_plain_float;
     if (plain)
         text_printf(out, "CROCKET_INLINE void %s(%s) {\n", function->name, lists.parameters.chars);
     else
         text_printf(
-            out, "template <typename T>\nCROCKET_INLINE void %s_thread(%s, long long ys = 1) {\n",
-            function->name, lists.parameters.chars);
-    text_printf(out, "    detail::%s<%s>(%s);\n}\n",
+            out, "template <typename T>\nCROCKET_INLINE void %s_thread(%s%s, long long ys = 1) {\n",
+            function->name, lists.parameters.chars, scratch_parameter(function, plan, lists));
+    text_printf(out, "    detail::%s<%s>(%s%s);\n}\n",
                 body_name(out->memory, function, CROCKET_THREAD), plain ? "float" : "T",
-                lists.policies.chars);
+                lists.policies.chars, scratch_argument(plan, lists));
 }
 
 static void write_cooperative_entry(text *out, const header_function *function,
@@ -154,14 +183,15 @@ static void write_cooperative_entry(text *out, const header_function *function,
     text_printf(out, "inline constexpr int %s_smem = %u;\n", name, plan->cells ? plan->cells : 1);
     text_printf(out,
                 "#ifdef __CUDACC__\ntemplate <typename T>\n"
-                "CROCKET_DEVICE void %s(%s, T *smem, long long ys = 1) {\n",
-                name, lists.parameters.chars);
+                "CROCKET_DEVICE void %s(%s, T *smem%s, long long ys = 1) {\n",
+                name, lists.parameters.chars, scratch_parameter(function, plan, lists));
     if (is_warp)
         text_add(out, "    detail::require(detail::block_size() % 32 == 0);\n");
     else
         text_printf(out, "    detail::require(detail::block_size() == %s_threads);\n", name);
-    text_printf(out, "    detail::%s<T>(smem, detail::thread_in_block(),%s);\n}\n#endif\n",
-                body_name(out->memory, function, plan->tier), lists.policies.chars);
+    text_printf(out, "    detail::%s<T>(smem, detail::thread_in_block(),%s%s);\n}\n#endif\n",
+                body_name(out->memory, function, plan->tier), lists.policies.chars,
+                scratch_argument(plan, lists));
 }
 
 static const ir_outline *outline_of_function(const header_function *function) {
@@ -176,6 +206,12 @@ static void write_entry_points(text *out, const header_function *function) {
     text_printf(out, "\n// %s\n", function->recipe);
     for (uint32_t p = 0; p < graph->ports.count; p++)
         write_port_comment(out, &graph->ports.at[p]);
+    if (function->scratch_cells)
+        text_printf(
+            out,
+            "// Each problem needs its own scratch of so many T, on a multiple of 16 bytes.\n"
+            "inline constexpr long long %s_scratch = %zu;\n",
+            function->name, function->scratch_cells);
 
     port_lists lists = list_ports(out->memory, graph, function->is_plain_float);
     for (int tier = 0; tier < TIER_COUNT; tier++) {

@@ -11,6 +11,7 @@ typedef struct {
     const char *notes;  /* whole lines of comment */
     const tier_plan *plans[TIER_COUNT]; /* null for a tier that is not there */
     const char *reasons[TIER_COUNT];    /* for one that was wanted */
+    size_t scratch_cells;               /* for one problem, in any tier */
     bool is_plain_float; /* `name(...)` on contiguous floats, in place of `name_thread<T>` */
 } header_function;
 

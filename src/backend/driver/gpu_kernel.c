@@ -11,6 +11,9 @@ gpu_kernel gpu_load(arena *memory, const gpu *device, const kernel_variant *vari
                          .problems_per_block = problems_per_block(variant),
                          .shared_bytes = (unsigned)shared_bytes(variant),
                          .bundle = variant->bundle,
+                         .scratch_bytes =
+                             variant->plan->scratch_cells * ir_type_size(variant->precision),
+                         .most_blocks = variant->plan->most_blocks,
                          .port_count = graph->ports.count};
     for (uint32_t p = 0; p < kernel.port_count; p++)
         kernel.element_sizes[p] = (uint8_t)ir_port_size(&graph->ports.at[p], variant->precision);
