@@ -1,4 +1,4 @@
-/* Every tier and group size on a GPU: the trials that ../tiers_test.c runs on the shim. */
+/* Every tier and group size on a GPU: the trials that ../backend/tiers_test.c runs on the shim. */
 #include "gpu_tests.h"
 
 #include "backend/driver/gpu_kernel.h"
@@ -73,6 +73,7 @@ static void check_on_gpu(uint32_t index, char *message) {
 
 START_TEST(every_tier_gives_its_formulations_bits) {
     add_trace_trials(&trials, 22);
+    add_team_trials(&trials, false, 1);
     add_collision_trials(&trials, 1);
     add_ik_trials(&trials, 1);
     add_control_trials(&trials, 3);
@@ -105,30 +106,41 @@ START_TEST(a_sample_gives_its_formulations_bits) {
     add_ik_trials(&trials, 4);
     add_control_trials(&trials, 12);
     add_limb_trials(&trials, 4);
+    add_team_trials(&trials, false, 5);
     largest_batch = 33;
     expect_all_to_pass(trials.count, check_on_gpu, false);
 }
 END_TEST
 
+START_TEST(the_solvers_give_the_interpreters_bits_at_full_size) {
+    add_team_trials(&trials, true, 1);
+    expect_all_to_pass(trials.count, check_on_gpu, !getenv("CK_FORK"));
+}
+END_TEST
+
 START_TEST(compute_sanitizer_reports_nothing) {
-    static const char *const tools[] = {"racecheck", "memcheck", "synccheck"};
+    static const char *const runs[][2] = {{"sample", "racecheck"},
+                                          {"solvers", "racecheck"},
+                                          {"sample", "memcheck"},
+                                          {"sample", "synccheck"}};
     const char *report = shell_ok(
         arena_printf(test_memory,
-                     "CK_FORK=no CK_RUN_CASE=sample compute-sanitizer --tool %s --error-exitcode 9 "
+                     "CK_FORK=no CK_RUN_CASE=%s compute-sanitizer --tool %s --error-exitcode 9 "
                      "\"${CROCKET_BUILD:-build}/gpu-tests\" >$T/log 2>&1 || { head -c 1200 $T/log "
                      ">&2; exit 1; }; cat $T/log",
-                     tools[_i]));
+                     runs[_i][0], runs[_i][1]));
     EXPECT_CONTAINS(report, "1 passed, 0 failed");
-    EXPECT_CONTAINS(report,
-                    _i ? "ERROR SUMMARY: 0 errors" : "0 hazards displayed (0 errors, 0 warnings)");
+    EXPECT_CONTAINS(report, _i > 1 ? "ERROR SUMMARY: 0 errors"
+                                   : "0 hazards displayed (0 errors, 0 warnings)");
 }
 END_TEST
 
 void add_gpu_tier_cases(Suite *suite) {
     tcase_add_test(new_case(suite, "tiers"), every_tier_gives_its_formulations_bits);
     tcase_add_test(new_case(suite, "sample"), a_sample_gives_its_formulations_bits);
+    tcase_add_test(new_case(suite, "solvers"), the_solvers_give_the_interpreters_bits_at_full_size);
 
     bool has_tool = system("command -v compute-sanitizer >/dev/null") == 0;
-    add_or_skip(new_case(suite, "sanitizer"), compute_sanitizer_reports_nothing, 3,
+    add_or_skip(new_case(suite, "sanitizer"), compute_sanitizer_reports_nothing, 4,
                 has_tool ? NULL : "compute-sanitizer is missing");
 }
