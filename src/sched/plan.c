@@ -50,7 +50,6 @@ static void plan_team(arena *memory, tier_plan *plan, size_t most_cells) {
     plan->team = schedule_team(memory, plan->formulation->order, limits);
     if (!plan->team)
         return;
-    plan->is_spread = true;
     plan->load = plan->team->load;
     plan->most_blocks = plan->team->most_blocks;
     plan->cells = QUAD; /* a user's array cannot be empty */

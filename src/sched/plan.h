@@ -28,7 +28,6 @@ typedef struct {
     const split_schedule *split;
     const lane_schedule *lanes;
     const team_schedule *team;
-    bool is_spread;
     bool is_called; /* its body is a function that one group of lanes runs, while others may not */
     workload load;
     bool is_proved;
@@ -43,7 +42,6 @@ bool is_short_enough_to_split(const thread_schedule *order);
  * past `most_cells` of shared memory. */
 tier_plan *plan_tier_within(arena *memory, const traced_formulation *formulation, crocket_tier tier,
                             uint32_t threads, uint32_t problems, size_t most_cells);
-#define plan_tier(...) plan_tier_within(__VA_ARGS__, MOST_SHARED_BYTES / 8)
 
 /* Runs the verifier, and leaves the plan out if that finds a fault. */
 void prove_plan(arena *memory, tier_plan *plan);
