@@ -1,4 +1,5 @@
 /* Forward mode against finite differences, and reverse mode against forward mode. */
+#include "../helpers/slopes.h"
 #include "../suites.h"
 
 enum { BATCH = 9 };
@@ -7,65 +8,6 @@ static problems prepared(const crocket_kernel *kernel) {
     return crocket_kernel_find_port(kernel, "scenes") < 0
                ? random_problems(kernel, BATCH, 5)
                : problems_in(kernel, random_scenes((size_t[]){7, 0, 3}, 3, 0.8), BATCH, 5);
-}
-
-static double *partner(const problems *set, const char *prefix, const crocket_port_info *port) {
-    int found = crocket_kernel_find_port(set->kernel,
-                                         arena_printf(test_memory, "%s_%s", prefix, port->name));
-    return found < 0 ? NULL : set->values[found];
-}
-
-static problems moved(const problems *forward, double step) {
-    problems set = *forward;
-    const crocket_port_info *port;
-    for (int p = 0; (port = crocket_kernel_port(set.kernel, p))->kind != CROCKET_OUTPUT; p++) {
-        const double *tangent = partner(forward, "d", port);
-        set.values[p] = tangent ? NEW(test_memory, double, BATCH * port->width) : set.values[p];
-        for (size_t i = 0; tangent && i < BATCH * port->width; i++)
-            set.values[p][i] = forward->values[p][i] + step * tangent[i];
-    }
-    return solved(set, CROCKET_CPU, CROCKET_F64);
-}
-
-static void expect_slopes(const problems *forward, double step, double tolerance) {
-    problems ahead = moved(forward, step), behind = moved(forward, -step);
-    const crocket_port_info *port;
-    for (int p = 0; (port = crocket_kernel_port(forward->kernel, p)); p++) {
-        const double *tangent = port->kind == CROCKET_OUTPUT ? partner(forward, "d", port) : NULL;
-        for (size_t i = 0; tangent && i < BATCH * port->width; i++)
-            ahead.values[p][i] = isinf(forward->values[p][i])
-                                     ? 0
-                                     : (ahead.values[p][i] - behind.values[p][i]) / (2 * step);
-        if (tangent)
-            expect_close(port->name, tangent, ahead.values[p], BATCH * port->width, tolerance);
-    }
-}
-
-/* grad_y . J d_x = J' grad_y . d_x, for each input by itself. */
-static void expect_transposed(problems forward, const problems *reverse, double tolerance) {
-    const problems seeded = forward;
-    const crocket_port_info *input, *port;
-    for (int in = 0; (input = crocket_kernel_port(seeded.kernel, in))->kind != CROCKET_OUTPUT;
-         in++) {
-        if (!partner(&seeded, "d", input))
-            continue;
-        for (int p = 0; (port = crocket_kernel_port(seeded.kernel, p))->kind != CROCKET_OUTPUT; p++)
-            if (strncmp(port->name, "d_", 2) == 0)
-                forward.values[p] = strcmp(port->name + 2, input->name) == 0
-                                        ? seeded.values[p]
-                                        : NEW(test_memory, double, BATCH * port->width);
-        forward = solved(forward, CROCKET_CPU, CROCKET_F64);
-        double sums[2][BATCH] = {0};
-        for (int p = 0; (port = crocket_kernel_port(seeded.kernel, p)); p++)
-            for (size_t i = 0; partner(reverse, "grad", port) && i < BATCH * port->width; i++)
-                sums[port->kind == CROCKET_OUTPUT][i / port->width] +=
-                    partner(reverse, "grad", port)[i] * partner(&forward, "d", port)[i];
-        expect_within(input->name, sums[0], sums[1], BATCH, tolerance);
-    }
-}
-
-static const char *in_mode(const char *mode, const char *settings) {
-    return arena_printf(test_memory, "tier=thread,derivative=%s,%s", mode, settings);
 }
 
 static problems in_double(const crocket_kernel *kernel) {
@@ -315,13 +257,28 @@ START_TEST(what_has_no_derivative_is_refused) {
 }
 END_TEST
 
-START_TEST(reverse_mode_refuses_an_output_that_is_overwritten) {
-    crocket_kernel *kernel;
-    crocket_settings settings = {&(crocket_setting){"derivative", "reverse"}, 1};
-    ck_assert_int_eq(crocket_kernel_trace(load_robot("robots/ur5.urdf", NULL), "loops",
-                                          trace_nested_loops, NULL, &settings, &kernel),
-                     CROCKET_UNSUPPORTED);
-    EXPECT_CONTAINS(crocket_last_error(), "\"history\" to be stored once");
+START_TEST(a_rolled_derivative_equals_an_unrolled_one) {
+    static const char *const cases[][2] = {
+        {"rnea", "body"}, {"aba", "factorized"}, {"crba", "world"}, {"center_of_mass", "world"}};
+    const crocket_robot *robot = floating_tree(1, false);
+    const char *name = cases[_i / 2][0];
+    problems both[2];
+    for (int k = 0; k < 2; k++)
+        both[k] = in_double(make_kernel(
+            robot, name,
+            arena_printf(test_memory, "tier=%s,derivative=%s,formulation=%s", k ? "thread" : "warp",
+                         _i % 2 ? "reverse" : "forward", k ? cases[_i / 2][1] : "parallel")));
+    const crocket_port_info *port;
+    for (int p = 0; (port = crocket_kernel_port(both[0].kernel, p)); p++)
+        expect_close(port->name, both[0].values[p], both[1].values[p], BATCH * port->width, 1e-10);
+}
+END_TEST
+
+START_TEST(lanes_share_a_derivative) {
+    const crocket_kernel *kernel = make_kernel(load_robot("robots/humanoid.urdf", NULL), "rnea",
+                                               _i ? "derivative=reverse" : "derivative=forward");
+    ck_assert_uint_lt(2 * crocket_kernel_tier(kernel, CROCKET_WARP)->critical_path,
+                      crocket_kernel_tier(kernel, CROCKET_THREAD)->critical_path);
 }
 END_TEST
 
@@ -337,5 +294,6 @@ void add_derivatives_tests(TCase *to) {
     tcase_add_loop_test(to, a_distance_has_its_slope_on_a_face, 0, 2);
     tcase_add_test(to, a_derivative_has_its_ports_in_order);
     tcase_add_loop_test(to, what_has_no_derivative_is_refused, 0, 5);
-    tcase_add_test(to, reverse_mode_refuses_an_output_that_is_overwritten);
+    tcase_add_loop_test(to, a_rolled_derivative_equals_an_unrolled_one, 0, 8);
+    tcase_add_loop_test(to, lanes_share_a_derivative, 0, 2);
 }

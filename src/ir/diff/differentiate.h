@@ -16,7 +16,11 @@ const ir_outline *ir_forward_mode(arena *memory, const ir_outline *source, ir_se
 /* From a port grad_y for each output, J' grad_y in a port grad_x for each input. */
 const ir_outline *ir_reverse_mode(arena *memory, const ir_outline *source, ir_selection ports);
 
-/* Either of those, for a result that nothing will differentiate. Detaching then costs nothing. A
+/* Reverse mode unrolls a graph that has loops, or that loads a chosen input at a field of indices:
+ * those need arrays, which hold no fields. Functions are judged each by itself. */
+bool ir_reverse_stays_rolled(const ir_outline *source, ir_selection ports);
+
+/* Either mode, for a result that nothing will differentiate. Detaching then costs nothing. A
  * name that is taken is refused, since users look these ports up by name. */
 const ir_outline *ir_last_derivative(arena *memory, const ir_outline *source, ir_selection ports,
                                      bool is_reverse);

@@ -6,8 +6,12 @@ static ir_value at_item(ir_graph *graph, ir_value field, uint32_t item) {
     return ir_take(graph, field, number(graph, item));
 }
 
-static ir_value field_of(ir_graph *graph, uint32_t domain, const ir_value *items) {
-    return ir_pick(graph, items, graph->domains.at[domain].count, ir_item(graph, domain));
+static ir_value item_numbers(reversal *r, uint32_t domain) {
+    return ir_item(r->d.to, ir_copy_domain(&r->d.copier, domain));
+}
+
+static ir_value field_of(reversal *r, uint32_t domain, const ir_value *items) {
+    return ir_pick(r->d.to, items, r->d.from->domains.at[domain].count, item_numbers(r, domain));
 }
 
 /* Whether an index is known at an item. If so, `place` gets it, clamped as picks and takes do. */
@@ -96,22 +100,27 @@ static void add_to_item(reversal *r, ir_value field, uint32_t item, ir_value ter
     (*items)[item] = apply(r->d.to, IR_ADD, (*items)[item], term);
 }
 
-ir_value settled_adjoint(reversal *r, uint32_t n) {
+/* A sign that the items share goes outside, so that lanes can load a list of seeds directly. */
+static void gather_items(reversal *r, uint32_t n) {
     ir_graph *to = r->d.to;
+    const ir_node *node = &r->d.from->nodes.at[n];
+    ir_value *items = r->pending[n].items;
+    bool negates = ir_is_negated(items[0]);
+    for (uint32_t k = 0; k < ir_item_count(r->d.from, node); k++)
+        items[k] = ir_negate_if(to, items[k], negates);
+    r->cells[n] =
+        apply(to, IR_ADD, r->cells[n], ir_negate_if(to, field_of(r, node->domain, items), negates));
+    r->pending[n].items = NULL;
+}
+
+ir_value settled_adjoint(reversal *r, uint32_t n) {
     sum_over_items(r, n);
     if (r->pending[n].items)
-        r->cells[n] = apply(to, IR_ADD, r->cells[n],
-                            field_of(to, r->d.from->nodes.at[n].domain, r->pending[n].items));
-    r->pending[n].items = NULL;
+        gather_items(r, n);
     return r->cells[n];
 }
 
 /* ---- Picks and takes ---- */
-
-static ir_value only_if(ir_graph *graph, ir_value holds, ir_value term) {
-    return ir_apply(graph, IR_CHOOSE, term, ir_constant(graph, ir_get(graph, term)->type, 0),
-                    holds);
-}
 
 void reverse_pick(reversal *r, const ir_node *pick, ir_value adjoint) {
     ir_graph *to = r->d.to;
@@ -151,8 +160,8 @@ static void gather_back(reversal *r, const ir_node *take, uint32_t *places, ir_v
                 places[k] = UINT32_MAX;
                 has_layer = true;
             }
-        ir_value term = ir_take(to, adjoint, field_of(to, domain, takers));
-        add_to(r, take->args[0], domain, only_if(to, field_of(to, domain, has_taker), term));
+        ir_value term = ir_take(to, adjoint, field_of(r, domain, takers));
+        add_to(r, take->args[0], domain, only_if(to, field_of(r, domain, has_taker), term));
     }
 }
 
@@ -166,9 +175,9 @@ void reverse_take(reversal *r, const ir_node *take, ir_value adjoint) {
         if (is_zero_at(r, adjoint, k) || is_known_at(to, index, k, count, &places[k]))
             continue;
         ir_value place = apply(to, IR_MINIMUM, at_item(to, index, k), number(to, count - 1));
-        add_to(
-            r, field, domain,
-            only_if(to, apply(to, IR_EQUAL, place, ir_item(to, domain)), at_item(to, adjoint, k)));
+        add_to(r, field, domain,
+               only_if(to, apply(to, IR_EQUAL, place, item_numbers(r, domain)),
+                       at_item(to, adjoint, k)));
     }
     if (take->domain)
         gather_back(r, take, places, adjoint);
@@ -189,7 +198,7 @@ static ir_value starting_items(reversal *r, const ir_region *scan) {
         if (goes_up && tree->parents[k] >= 0)
             starts[tree->parents[k]] = ir_constant(to, CROCKET_BOOL, false);
     }
-    return field_of(to, scan->domain, starts);
+    return field_of(r, scan->domain, starts);
 }
 
 /* Their transposes look at other items, so they must wait for the scan's end. */
@@ -211,9 +220,10 @@ void reverse_scan(reversal *r, uint32_t region) {
     FOR_EACH_MEMBER (member, r->d.outline, region)
         settled_adjoint(r, *member);
 
-    ir_open_scan(to, scan->kind == IR_SCAN_UP ? IR_SCAN_DOWN : IR_SCAN_UP, scan->domain);
+    ir_open_scan(to, scan->kind == IR_SCAN_UP ? IR_SCAN_DOWN : IR_SCAN_UP,
+                 ir_copy_domain(&r->d.copier, scan->domain));
     for (uint32_t c = 0; c < scan->carries.count; c++)
-        if (is_active(r, scan->carries.at[c]))
+        if (is_active(&r->d, scan->carries.at[c]))
             returned[c] = ir_add_carry(to, zero_like(&r->d, scan->carries.at[c]));
     for (uint32_t c = 0; c < scan->carries.count; c++)
         if (returned[c])
@@ -226,8 +236,8 @@ void reverse_scan(reversal *r, uint32_t region) {
 
     reverse_scan_members(r, region, true);
     ir_value starts = starting_items(r, scan);
-    for (const ir_value *c = scan->carries.at; c < scan->carries.at + scan->carries.count; c++)
-        if (is_active(r, *c))
+    FOR_EACH_CARRY (c, scan)
+        if (is_active(&r->d, *c))
             add_to(r, ir_get(r->d.from, *c)->args[0], scan->domain,
                    only_if(to, starts, r->cells[ir_number(*c)]));
 }

@@ -5,11 +5,13 @@
 
 typedef struct {
     enum {
-        AT_FIXED_PLACES, /* and a store is outside all loops */
-        ROW_BY_ROW, /* round k of one outermost loop keeps to row k, and stores no element twice */
-        ANYWHERE,
+        AT_FIXED_PLACES, /* outside all loops */
+        ROW_BY_ROW,      /* round k of one outermost loop or each keeps to row k */
+        ANYWHERE,        /* which includes storing an element twice */
     } kind;
     uint32_t loop, row_width;
+    /* Whether every element of an output is surely stored, or every row of an input visited. */
+    bool covers_port;
 } port_access;
 
 port_access access_to(arena *memory, const ir_outline *outline, uint32_t port);
