@@ -158,12 +158,14 @@ crocket_array forward_dynamics(const moving_robot *robot, crocket_array tau) {
     require_inertia(model);
     if (model->method == BY_FACTORS) {
         mass_factors factors = factorize(model->trace, mass_matrix(model, robot->body));
-        return accelerations_by(&factors, robot, tau);
+        return with_implicit_slope(robot, tau, accelerations_by(&factors, robot, tau), &factors);
     }
     refuse_mimic_joints(model->trace);
     if (model->method == BY_LIMBS)
         return accelerations_by_limbs(robot, tau);
-    return (model->method == IN_PARALLEL ? in_parallel : in_body_frames)(robot, tau);
+    if (model->method == IN_PARALLEL)
+        return in_parallel(robot, tau);
+    return with_implicit_slope(robot, tau, in_body_frames(robot, tau), NULL);
 }
 
 void trace_aba(crocket_trace *trace, void *method) {

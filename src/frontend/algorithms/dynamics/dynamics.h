@@ -184,6 +184,13 @@ crocket_array forward_dynamics(const moving_robot *robot, crocket_array tau);
 crocket_array accelerations_by(const mass_factors *factors, const moving_robot *robot,
                                crocket_array tau);
 
+/* ---- implicit_slope.c ---- */
+
+/* `qdd`, which is the forward dynamics under `tau`, with a derivative that costs less. `factors`
+ * are those of the mass matrix, or null if it was solved by articulation. */
+crocket_array with_implicit_slope(const moving_robot *robot, crocket_array tau, crocket_array qdd,
+                                  const mass_factors *factors);
+
 /* ---- aba_limbs.c ---- */
 
 /* Whether the robot is a chain, perhaps empty, that ends in two or more chains of one length. */

@@ -1,5 +1,5 @@
 /* The robot's collision spheres, for the algorithms that use them. */
-#include "frontend/algorithms/collision/collision.h"
+#include "frontend/algorithms/algorithms.h"
 
 crocket_vec3 place_point(crocket_transform pose, crocket_vec3 point) {
     return crocket_mat3_apply_add(pose.rotation, point, pose.translation);

@@ -1,4 +1,4 @@
-#include "frontend/algorithms/algorithms.h"
+#include "frontend/algorithms/kinematics/slopes.h"
 
 crocket_motion motion_from_parent(crocket_body body, crocket_motion m) {
     m = crocket_motion_transform_inverse_mul(body.offset, m);
@@ -96,7 +96,8 @@ static crocket_transform jump_to_world(crocket_trace *trace, crocket_transform p
 }
 
 crocket_transform world_poses_in_parallel(crocket_trace *trace, crocket_body body) {
-    return jump_to_world(trace, crocket_transform_mul(body.offset, body.turn));
+    crocket_transform local = crocket_transform_mul(body.offset, body.turn);
+    return with_twist_slope(trace, local, jump_to_world(trace, local));
 }
 
 bool carries_body(crocket_trace *trace, int joint, int body) {
