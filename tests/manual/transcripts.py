@@ -39,8 +39,9 @@ def transcript(command: str, folder: Path) -> str:
         stderr=subprocess.STDOUT,
         text=True,
     )
-    status = f"[exit status {done.returncode}]\n" if done.returncode else ""
-    return f"$ {command}{done.stdout}{status}"
+    if done.returncode:
+        raise SystemExit(f"this command of the manual failed:\n$ {command}{done.stdout}")
+    return f"$ {command}{done.stdout}"
 
 
 def with_real_outputs(page: str, folder: Path) -> str:
