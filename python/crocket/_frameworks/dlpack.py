@@ -2,8 +2,9 @@
 call: NumPy on the CPU, and CuPy or PyTorch on a GPU. DLPack then hands the results back.
 
 The carriers have modules of their own because DLPack only describes an array: it cannot allocate
-one, name the current stream or pass on a gradient. It is also too slow for a warm call. PyTorch
-2.11 takes 3 µs to export one tensor, and a whole call of three takes 5.
+one, name the current stream or pass on a gradient. Nor would it pay to describe their arrays with
+it. PyTorch 2.11 takes 3 µs to export a tensor, where a whole warm call on the CPU takes 5; NumPy
+before 2.1 refuses to export a read-only array; and CuPy would save only 0.2 µs an array.
 """
 
 import sys
