@@ -39,7 +39,7 @@ crocket_scalar crocket_field(crocket_domain domain, crocket_array values);
 void crocket_fields(crocket_domain domain, crocket_array records, crocket_array fields);
 
 /* Replaces each plain scalar in `values` by a field over `domain` with that value at every item.
- * Use it on the state of a loop that is to carry fields. */
+ * Use it on the state of a loop or a branch that is to carry fields. */
 void crocket_broadcast(crocket_domain domain, crocket_array values);
 
 /* Replaces each field in `values` by its value at `item`, counted from 0. */

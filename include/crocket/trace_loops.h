@@ -26,9 +26,9 @@ void crocket_loop_end_if(crocket_scalar stop, crocket_array state);
 /* ---- Branches ---- */
 
 /* Runs the steps up to crocket_else or crocket_if_end only if the bool `condition` holds. A value
- * leaves a branch only through `state`, which is plain scalars. Give the same variables to each
- * call of one branch. Afterwards they hold what the branch that ran left in them, or else their
- * values from before. */
+ * leaves a branch only through `state`, which may hold fields as a loop's does. Give the same
+ * variables to each call of one branch. Afterwards they hold what the branch that ran left in them,
+ * or else their values from before. */
 void crocket_if(crocket_scalar condition, crocket_array state);
 
 /* Ends the open branch, and opens one that runs only if that did not. It starts with `state` as it

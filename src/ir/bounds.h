@@ -40,6 +40,13 @@ static inline bool ir_is_below(const ir_graph *graph, ir_value value, size_t lim
     return (size_t)ir_range_of(graph, value).most < limit;
 }
 
+/* Whether the rows of an access to an array are surely all in range. In a loop of no rounds, the
+ * row's range may be empty, with a negative end. */
+static inline bool ir_has_rows(const ir_graph *graph, const ir_access *access) {
+    return ir_range_of(graph, access->row).most + access->rows <=
+           ir_array_of(graph, access->version)->rows;
+}
+
 /* UINT32_MAX if nothing bounds them. */
 static inline uint32_t ir_most_rounds(const ir_graph *graph, const ir_region *loop) {
     return loop->kind == IR_IF ? 1 : (uint32_t)ir_range_of(graph, loop->count).most;

@@ -91,6 +91,7 @@ typedef struct {
     /* Of a loop and the IR_LEAST map around it, whose first carries are then the keys. Once
      * the loop stops in one round, no other can win by running it further. */
     bool is_race;
+    bool is_else;         /* of an IR_IF, while it is being traced */
     uint32_t most_blocks; /* of an outermost map or each: how many may share its rounds, or 0 */
 } ir_region;
 
@@ -252,7 +253,8 @@ ir_value ir_open_loop(ir_graph *graph, ir_region_kind kind, ir_value count); /* 
 void ir_open_scan(ir_graph *graph, ir_region_kind kind, uint32_t domain);
 ir_value ir_add_carry(ir_graph *graph, ir_value first);
 
-/* For an IR_LOOP. Its first and next values may each be a field over `domain`, or plain. */
+/* For an IR_LOOP or an IR_IF. Its first and next values may each be a field over `domain`, or
+ * plain. */
 ir_value ir_add_field_carry(ir_graph *graph, ir_value first, uint32_t domain);
 void ir_set_next(ir_graph *graph, ir_value carry, ir_value next);
 void ir_close_region(ir_graph *graph, ir_value condition);

@@ -1,16 +1,39 @@
 /* Each misuse of the tracing API gives an error that names it. */
-#include "../suites.h"
+#include "suites.h"
+
+#include <crocket/function.h>
 
 static crocket_scalar foreign;
+static crocket_function foreign_function;
+
+/* With a context, it wrongly uses that value from outside. */
+static void trace_pair(crocket_trace *t, void *outside) {
+    crocket_array a = crocket_input(t, "a", 2);
+    a.at[0] = outside ? *(crocket_scalar *)outside : a.at[0];
+    crocket_output(t, "b", a);
+    crocket_output(t, "c", a);
+}
+
+static void trace_table(crocket_trace *t, void *context) {
+    crocket_declare(t, "rows", CROCKET_TABLE, CROCKET_REAL, (crocket_shape){1, {2}, false});
+    trace_pair(t, context);
+}
+
+static void trace_itself(crocket_trace *t, void *context) {
+    crocket_function_trace(t, "itself", trace_itself, context);
+}
 
 static void keep_a_handle(crocket_trace *t, void *context) {
-    (void)context;
     foreign = crocket_input(t, "x", 1).at[0];
+    foreign_function = crocket_function_trace(t, "pair", trace_pair, context);
     crocket_output(t, "y", CROCKET_ALL(foreign));
 }
 
-/* X(part of the message, the misuse). `x` is an input, `field` a field, and `y` an output of two.
- */
+#define ARGUMENTS(...) ((crocket_argument[]){__VA_ARGS__, {0}})
+#define CALL_ON_ROWS(...) crocket_function_call(f, NULL, (crocket_row_argument[]){__VA_ARGS__, {0}})
+
+/* X(part of the message, the misuse). `x` is an input, `field` a field, `y` an output of two, `m` a
+ * 2 x 2 matrix, `f` the function trace_pair, `yes` a traced bool and `any` a traced u32. */
 #define MISUSES(X)                                                                                 \
     X("another trace", crocket_add(x, foreign))                                                    \
     X("before it is set", crocket_output(t, "z", crocket_array_new(t, 2)))                         \
@@ -54,7 +77,76 @@ static void keep_a_handle(crocket_trace *t, void *context) {
       crocket_call(t, "rollout", (crocket_setting[]){{"steps", "2"}, {"dt", "1"}, {0}}, NULL))     \
     X("of a whole kernel", crocket_call(t, "crba", (crocket_setting[]){{"only", "M"}, {0}}, NULL)) \
     X("only a table", crocket_rows(y))                                                             \
-    X("unknown frame", crocket_find_frame(t, "nowhere"))
+    X("unknown frame", crocket_find_frame(t, "nowhere"))                                           \
+    X("no matrix has this type", crocket_matrix_new(t, CROCKET_BOOL, 1, 1))                        \
+    X("from 1 to 2^24", crocket_matrix_new(t, CROCKET_REAL, 0, 1))                                 \
+    X("from 1 to 2^24", crocket_matrix_new(t, CROCKET_REAL, (size_t)1 << 32, (size_t)1 << 32))     \
+    X("crocket_read: a value of type real", crocket_read(m, x, zero))                              \
+    X("crocket_write: a value of type u32", crocket_write(m, zero, zero, zero))                    \
+    X("crocket_write: a field is given", crocket_write(m, zero, zero, field))                      \
+    X("before it is set", crocket_read((crocket_matrix){0}, zero, zero))                           \
+    X("cannot write to a matrix from outside", crocket_write(m, crocket_map(two), zero, x))        \
+    X("a matrix is used after", crocket_if(yes, none);                                             \
+      m = crocket_matrix_new(t, CROCKET_REAL, 1, 1); crocket_if_end(t, none);                      \
+      crocket_read(m, zero, zero))                                                                 \
+    X("a scan cannot make", crocket_scan_up(crocket_joints(t), none);                              \
+      crocket_matrix_new(t, CROCKET_REAL, 1, 1))                                                   \
+    X("no each is open", crocket_each_end(t))                                                      \
+    X("two rounds may write one element of the 2 x 2", crocket_each(two);                          \
+      crocket_write(m, any, zero, x); crocket_each_end(t))                                         \
+    X("a round may read", any = crocket_each(two);                                                 \
+      crocket_write(m, any, zero, crocket_read(m, zero, zero)); crocket_each_end(t))               \
+    X("may store to one element of \"y\"", crocket_each(two); crocket_store(y, any, x);            \
+      crocket_each_end(t))                                                                         \
+    X("crocket_if: a value of type real", crocket_if(x, none))                                     \
+    X("crocket_else: no if is open", crocket_else(t, none))                                        \
+    X("crocket_if_end: no if is open", crocket_each(two); crocket_if_end(t, none))                 \
+    X("crocket_if_end: wrong width", crocket_if(yes, inputs); crocket_if_end(t, none))             \
+    X("one else at most", crocket_if(yes, none); crocket_else(t, none); crocket_else(t, none))     \
+    X("after the loop, branch", crocket_if(yes, none); x = crocket_exp(x);                         \
+      crocket_if_end(t, none); crocket_neg(x))                                                     \
+    X("not an outermost map", crocket_loop(two, none); crocket_map(two);                           \
+      crocket_suggest_blocks(t, 2))                                                                \
+    X("too many blocks", crocket_map(two); crocket_suggest_blocks(t, CROCKET_MAX_BLOCKS + 1))      \
+    X("crocket_log: a value of type u32", crocket_log(any))                                        \
+    X("crocket_detach: a value of type bool", crocket_detach(yes))                                 \
+    X("crocket_probe: a field is given", crocket_probe("field", field))                            \
+    X("cannot hold a probe", crocket_scan_up(crocket_joints(t), none); crocket_probe("x", x))      \
+    X("use crocket_broadcast", crocket_loop(two, CROCKET_ALL(x));                                  \
+      crocket_loop_end(t, CROCKET_ALL(field)))                                                     \
+    X("different domains", crocket_broadcast(crocket_ancestor_pairs(t), CROCKET_ALL(field)))       \
+    X("cannot carry fields", crocket_map(two); crocket_loop(two, CROCKET_ALL(field));              \
+      crocket_race_end(yes, x, CROCKET_ALL(field)))                                                \
+    X("cannot name a function", crocket_function_trace(t, "a b", trace_pair, NULL))                \
+    X("the body is null", crocket_function_trace(t, "g", NULL, NULL))                              \
+    X("in the function g: b: a handle comes from another trace; a function gets",                  \
+      crocket_function_trace(t, "g", trace_pair, &x))                                              \
+    X("nest too deep", trace_itself(t, NULL))                                                      \
+    X("crocket_function_of: \"only\" is a setting of a whole",                                     \
+      crocket_function_of(t, "crba", (crocket_setting[]){{"only", "M"}, {0}}))                     \
+    X("in the function frame_poses: unknown frame",                                                \
+      crocket_function_of(t, "frame_poses", (crocket_setting[]){{"frame", "nowhere"}, {0}}))       \
+    X("before it is made", crocket_function_inline((crocket_function){0}, NULL))                   \
+    X("another trace", crocket_function_port(foreign_function, 0))                                 \
+    X("no real output \"a\"", crocket_function_forward(f, (const char *[]){"a", NULL}, NULL))      \
+    X("a list of ports is empty", crocket_function_reverse(f, NULL, (const char *[]){NULL}))       \
+    X("pair has no input \"b\"", crocket_function_inline(f, ARGUMENTS({"b", inputs})))             \
+    X("a: wrong width", crocket_function_call(f, ARGUMENTS({"a", none}), NULL))                    \
+    X("is given twice", crocket_function_inline(f, ARGUMENTS({"a", inputs}, {"a", inputs})))       \
+    X("nests in a scan", crocket_scan_up(crocket_joints(t), none);                                 \
+      crocket_function_inline(f, NULL))                                                            \
+    X("pair has no port \"z\"", CALL_ON_ROWS({"z", m, zero}))                                      \
+    X("another type", CALL_ON_ROWS({"a", crocket_matrix_new(t, CROCKET_F32, 1, 2), zero}))         \
+    X("whole number", CALL_ON_ROWS({"a", crocket_matrix_new(t, CROCKET_REAL, 1, 3), zero}))        \
+    X("past the last row", CALL_ON_ROWS({"b", m, any}))                                            \
+    X("past the last row", CALL_ON_ROWS({"a", m, two}))                                            \
+    X("may overlap an input",                                                                      \
+      CALL_ON_ROWS({"a", m, zero}, {"b", m, crocket_cast(yes, CROCKET_U32)}))                      \
+    X("with another output", CALL_ON_ROWS({"b", m, zero}, {"c", m, crocket_u32(t, 1)}))            \
+    X("cannot write to a matrix from outside", crocket_map(two); CALL_ON_ROWS({"b", m, zero}))     \
+    X("has no output \"b\"", crocket_result(t, CALL_ON_ROWS({"b", m, zero}), "b", 2))              \
+    X("is a table", f = crocket_function_trace(t, "g", trace_table, NULL);                         \
+      CALL_ON_ROWS({"rows", m, zero}))
 
 #define MESSAGE(message, ...) message,
 static const char *const messages[] = {MISUSES(MESSAGE)};
@@ -66,6 +158,10 @@ static void misuse(crocket_trace *t, void *context) {
     crocket_port y = crocket_declare(t, "y", CROCKET_OUTPUT, CROCKET_REAL,
                                      (crocket_shape){.rank = 1, .extent = {2}});
     crocket_store(y, zero, x);
+    crocket_scalar yes = crocket_is_finite(x), any = crocket_cast(x, CROCKET_U32),
+                   two = crocket_u32(t, 2);
+    crocket_matrix m = crocket_matrix_new(t, CROCKET_REAL, 2, 2);
+    crocket_function f = crocket_function_trace(t, "pair", trace_pair, NULL);
     ck_assert(!crocket_trace_failed(t));
 
     int which = *(const int *)context;

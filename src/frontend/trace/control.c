@@ -29,11 +29,10 @@ static bool set_next_values(crocket_trace *trace, crocket_array next, const char
     for (size_t i = 0; i < next.count; i++) {
         const ir_node *carry = ir_get(trace->graph, region->carries.at[i]);
         if (!expect_value(trace, next.at[i], 1U << carry->type,
-                          region->kind == IR_LOOP && !carry->domain ? ANY_DOMAIN : carry->domain,
-                          call) ||
+                          carry->domain ? carry->domain : ANY_DOMAIN, call) ||
             !expect(trace, carry->domain || !node_of(trace, next.at[i])->domain, call,
                     "a plain scalar of the state has become a field; use crocket_broadcast on it "
-                    "before the loop"))
+                    "beforehand"))
             return false;
         ir_set_next(trace->graph, region->carries.at[i], next.at[i].handle);
     }
@@ -46,7 +45,7 @@ static crocket_scalar open_loop(ir_region_kind kind, crocket_scalar count, crock
                                 const char *call) {
     crocket_trace *trace = healthy_trace();
     if (!can_open(trace, call) || !expect_value(trace, count, IR_INTEGERS, 0, call) ||
-        !expect_values(trace, state, kind == IR_LOOP ? ANY_DOMAIN : 0, call))
+        !expect_values(trace, state, ANY_DOMAIN, call))
         return NO_SCALAR;
     ir_value index = ir_open_loop(trace->graph, kind, count.handle);
     add_carries(trace, state);
@@ -101,11 +100,13 @@ void crocket_if_end(crocket_trace *trace, crocket_array state) {
 
 /* A second `if`, on the opposite condition. When it runs, the first has left `state` as it was. */
 void crocket_else(crocket_trace *trace, crocket_array state) {
-    if (!expect_open(trace, IR_IF, __func__))
+    if (!expect_open(trace, IR_IF, __func__) ||
+        !expect(trace, !open_region_of(trace)->is_else, __func__, "an if has one else at most"))
         return;
     crocket_scalar rounds = wrap(trace, open_region_of(trace)->count);
     close_loop(trace, never(trace), state, __func__);
     open_loop(IR_IF, crocket_xor(rounds, crocket_u32(trace, 1)), state, __func__);
+    open_region_of(trace)->is_else = true;
 }
 
 /* ---- Each ---- */

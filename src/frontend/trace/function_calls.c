@@ -95,18 +95,18 @@ static ir_binding bind_rows(const call_site *site, uint32_t p) {
     if (!expect_value(trace, given->row, IR_INTEGERS, 0, site->call))
         return (ir_binding){0};
     const ir_array *array = ir_array_of(trace->graph, version);
-    size_t rows = port->width / array->columns;
+    ir_binding binding = {version, given->row.handle};
+    ir_access access = ir_access_of_binding(trace->graph, port, binding);
     if (port->kind == CROCKET_TABLE)
         refuse(site, port->name, "is a table, which cannot be an argument");
     else if (array->type != port->type)
         refuse(site, port->name, "has another type than its matrix");
     else if (port->width % array->columns)
         refuse(site, port->name, "does not cover a whole number of its matrix's rows");
-    else if (rows > array->rows ||
-             !ir_is_below(trace->graph, given->row.handle, array->rows - rows + 1))
+    else if (!ir_has_rows(trace->graph, &access))
         refuse(site, port->name,
                "may reach past the last row of its matrix; bound the row with crocket_min");
-    return (ir_binding){version, given->row.handle};
+    return binding;
 }
 
 /* A fixed element is stored at most once, outside all regions, so counting those is enough. */

@@ -74,9 +74,14 @@ void close_region(crocket_trace *trace, ir_value condition) {
             ir_set_next(graph, region->carries.at[c], trace->matrices.at[array].version);
     }
     ir_close_region(graph, condition);
-    for (uint32_t c = 0; c < region->carries.count; c++)
-        if (ir_get(graph, region->carries.at[c])->array)
-            set_version(trace, ir_result(graph, region->carries.at[c]));
+    /* A loop that only read leaves the version as it was, so that later reads merge with earlier.
+     */
+    for (uint32_t c = 0; c < region->carries.count; c++) {
+        ir_value carry = region->carries.at[c];
+        const ir_node *node = ir_get(graph, carry);
+        if (node->array)
+            set_version(trace, node->args[1] == carry ? node->args[0] : ir_result(graph, carry));
+    }
 }
 
 static bool expect_place(crocket_trace *trace, crocket_scalar row, crocket_scalar column,
