@@ -1,26 +1,14 @@
-/* Values are kept in a pool per domain. Each move takes some at random and adds its results, which
- * stay between -4 and 4 or so, and the newest are output. */
-#include "helpers.h"
+/* The moves on fields, scans, loops and maps. */
+#include "tangle.h"
 
-enum { PLAIN, JOINTS, TREE, DOMAINS, TREE_ITEMS = 37, MOVES = 45, WIDTH = 3 };
+enum { MOST_TREE_ITEMS = 37, MOVES = 45 };
 
-typedef struct {
-    crocket_trace *trace;
-    uint64_t seed;
-    crocket_domain domains[DOMAINS];
-    int counts[DOMAINS];
-    VECTOR(crocket_scalar) pools[DOMAINS];
-    crocket_port log;
-    int depth;
-    bool may_store;
-} tangle;
-
-static int below(tangle *t, int count) {
+int below(tangle *t, int count) {
     return (int)random_between(&t->seed, 0, count);
 }
 
 /* Mostly a recent value, so that chains grow long; sometimes a plain one in place of a field. */
-static crocket_scalar any(tangle *t, int domain) {
+crocket_scalar any(tangle *t, int domain) {
     domain = below(t, 6) ? domain : PLAIN;
     int count = (int)t->pools[domain].count;
     crocket_scalar x =
@@ -32,7 +20,7 @@ static crocket_scalar constant(tangle *t) {
     return crocket_real(t->trace, below(t, 3) ? random_between(&t->seed, -1, 1) : below(t, 2));
 }
 
-static void keep(tangle *t, int domain, crocket_scalar x) {
+void keep(tangle *t, int domain, crocket_scalar x) {
     x = crocket_cast(x, CROCKET_REAL);
     x = below(t, 2)
             ? crocket_sin(x)
@@ -40,12 +28,12 @@ static void keep(tangle *t, int domain, crocket_scalar x) {
     PUSH(test_memory, t->pools[domain], x);
 }
 
-static crocket_scalar mix(tangle *t, int domain, crocket_scalar with) {
+crocket_scalar mix(tangle *t, int domain, crocket_scalar with) {
     crocket_scalar a = any(t, domain), b = any(t, domain);
     return below(t, 4) ? crocket_mul_add(a, with, b) : crocket_select(crocket_less(a, b), with, a);
 }
 
-static crocket_scalar whole_number(tangle *t, int domain, double scale) {
+crocket_scalar whole_number(tangle *t, int domain, double scale) {
     crocket_scalar size = crocket_abs(any(t, domain));
     return crocket_cast(crocket_mul(size, crocket_real(t->trace, scale)), CROCKET_U32);
 }
@@ -109,10 +97,22 @@ static void scan(tangle *t, int domain) {
     keep(t, domain, out[0]);
 }
 
-static void move(tangle *t);
+tangle_scope enter_scope(tangle *t) {
+    for (int domain = 0; domain < DOMAINS; domain++)
+        t->scope.pool_counts[domain] = t->pools[domain].count;
+    tangle_scope outside = t->scope;
+    t->scope.depth++;
+    return outside;
+}
+
+void leave_scope(tangle *t, tangle_scope outside) {
+    t->scope = outside;
+    for (int domain = 0; domain < DOMAINS; domain++)
+        t->pools[domain].count = outside.pool_counts[domain];
+}
 
 static void loop(tangle *t) {
-    tangle outside = *t;
+    tangle_scope outside = enter_scope(t);
     crocket_scalar state[WIDTH], count = whole_number(t, PLAIN, 3);
     count = crocket_min(count, crocket_u32(t->trace, 3));
     for (int i = 0; i < WIDTH; i++)
@@ -122,11 +122,11 @@ static void loop(tangle *t) {
     keep(t, PLAIN, round);
     for (int i = 0; i < WIDTH; i++)
         PUSH(test_memory, t->pools[PLAIN], state[i]);
-    t->depth++;
-    t->may_store &= !is_map;
+    t->scope.may_store &= !is_map;
+    t->scope.writable = is_map ? 0 : t->scope.writable;
     keep(t, JOINTS, mix(t, JOINTS, listed_field(t, JOINTS, false)));
     for (int moves = below(t, 8); moves > 0; moves--)
-        move(t);
+        random_move(t);
     take(t, JOINTS, PLAIN);
     for (int i = 0; i < WIDTH; i++)
         state[i] = any(t, PLAIN);
@@ -138,15 +138,16 @@ static void loop(tangle *t) {
     else
         crocket_reduce_argmin(state[2], CROCKET_ALL(state));
 
-    t->depth--;
-    t->may_store = outside.may_store;
-    for (int domain = 0; domain < DOMAINS; domain++)
-        t->pools[domain].count = outside.pools[domain].count;
+    leave_scope(t, outside);
     for (int i = 0; i < WIDTH; i++)
         keep(t, PLAIN, state[i]);
 }
 
-static void move(tangle *t) {
+void random_move(tangle *t) {
+    if (t->other_move && below(t, 3)) {
+        t->other_move(t);
+        return;
+    }
     int field = JOINTS + below(t, 2), domain = below(t, DOMAINS), kind = below(t, 12);
     if (kind < 3) {
         take(t, field, domain);
@@ -156,11 +157,13 @@ static void move(tangle *t) {
         sum(t, field);
     } else if (kind == 5) {
         scan(t, field);
-    } else if (kind == 6 && t->depth < 2) {
+    } else if (kind == 6 && t->scope.depth < 2) {
         loop(t);
-    } else if (kind == 7 && t->may_store) {
+    } else if (kind == 7 && t->scope.may_store) {
         crocket_scalar index = whole_number(t, PLAIN, WIDTH);
-        crocket_store(t->log, index, any(t, PLAIN));
+        crocket_scalar value = any(t, PLAIN);
+        if (!crocket_is_known(index, NULL)) /* a fixed element may be stored only once */
+            crocket_store(t->log, index, value);
     } else if (kind == 8) {
         crocket_array choices = {t->pools[PLAIN].at, t->pools[PLAIN].count};
         keep(t, domain, crocket_pick(choices, whole_number(t, domain, 9)));
@@ -169,37 +172,46 @@ static void move(tangle *t) {
     }
 }
 
-static void trace_tangle(crocket_trace *trace, void *seed) {
-    tangle t = {trace, *(uint64_t *)seed, .may_store = true};
-    int parents[TREE_ITEMS];
-    for (int i = 0; i < TREE_ITEMS; i++)
-        parents[i] = below(&t, i + 1) - 1;
-    t.domains[JOINTS] = crocket_joints(trace);
-    t.domains[TREE] = crocket_domain_new(trace, TREE_ITEMS, parents, NULL);
-    t.counts[PLAIN] = 1;
-    t.counts[JOINTS] = crocket_robot_describe(crocket_trace_robot(trace))->joint_count;
-    t.counts[TREE] = TREE_ITEMS;
+void begin_tangle(tangle *t, int tree_items) {
+    crocket_trace *trace = t->trace;
+    int parents[MOST_TREE_ITEMS];
+    for (int i = 0; i < tree_items; i++)
+        parents[i] = below(t, i + 1) - 1;
+    t->domains[JOINTS] = crocket_joints(trace);
+    t->domains[TREE] = crocket_domain_new(trace, (size_t)tree_items, parents, NULL);
+    t->counts[PLAIN] = 1;
+    t->counts[JOINTS] = crocket_robot_describe(crocket_trace_robot(trace))->joint_count;
+    t->counts[TREE] = tree_items;
+    t->scope.may_store = true;
 
     crocket_array q = crocket_configuration_input(trace, "q");
     for (size_t i = 0; i < q.count; i++)
-        PUSH(test_memory, t.pools[PLAIN], q.at[i]);
-    keep(&t, JOINTS, crocket_joint_rates(trace, q));
-    keep(&t, TREE, listed_field(&t, TREE, false));
-    t.log = crocket_declare(trace, "log", CROCKET_OUTPUT, CROCKET_REAL,
-                            (crocket_shape){1, {WIDTH}, false});
+        PUSH(test_memory, t->pools[PLAIN], q.at[i]);
+    keep(t, JOINTS, crocket_joint_rates(trace, q));
+    keep(t, TREE, listed_field(t, TREE, false));
+    t->log = crocket_declare(trace, "log", CROCKET_OUTPUT, CROCKET_REAL,
+                             (crocket_shape){1, {WIDTH}, false});
     for (uint32_t i = 0; i < WIDTH; i++)
-        crocket_store(t.log, crocket_u32(trace, i), q.at[0]);
-    for (int i = 0; i < MOVES; i++)
-        move(&t);
+        crocket_store(t->log, crocket_u32(trace, i), q.at[0]);
+}
 
+void end_tangle(tangle *t) {
     for (int domain = 0; domain < DOMAINS; domain++) {
-        crocket_array out = crocket_array_new(trace, 2 * (size_t)t.counts[domain] + 2);
+        crocket_array out = crocket_array_new(t->trace, 2 * (size_t)t->counts[domain] + 2);
         for (size_t i = 0; i < out.count; i++) {
-            out.at[i] = below(&t, 9) ? any(&t, domain) : constant(&t);
-            crocket_take_item(CROCKET_ALL(out.at[i]), (int)i % t.counts[domain]);
+            out.at[i] = below(t, 9) ? any(t, domain) : constant(t);
+            crocket_take_item(CROCKET_ALL(out.at[i]), (int)i % t->counts[domain]);
         }
-        crocket_output(trace, (const char *[]){"plain", "joints", "tree"}[domain], out);
+        crocket_output(t->trace, (const char *[]){"plain", "joints", "tree"}[domain], out);
     }
+}
+
+static void trace_tangle(crocket_trace *trace, void *seed) {
+    tangle t = {trace, .seed = *(uint64_t *)seed};
+    begin_tangle(&t, MOST_TREE_ITEMS);
+    for (int i = 0; i < MOVES; i++)
+        random_move(&t);
+    end_tangle(&t);
 }
 
 const crocket_kernel *random_kernel(const crocket_robot *robot, uint64_t seed,
