@@ -105,12 +105,49 @@ static void dump_lanes(text *out, const lane_schedule *lanes) {
     }
 }
 
+static void print_storage(text *out, storage place) {
+    static const char *const spaces[] = {
+        [IN_LOCAL] = "each lane", [IN_SHARED] = "shared memory", [IN_SCRATCH] = "scratch"};
+    text_printf(out, "(in %s)", spaces[place.space]);
+}
+
+/* A line for each run of steps that the same lanes take without a barrier. */
+static void dump_team(text *out, const team_schedule *team) {
+    printer p = printer_for(out, team->order->outline);
+    text_printf(out, "the unrolled graph on a team of %u lanes", team->lanes);
+    for (uint32_t s = 0; s < team->order->steps.count; s++) {
+        const thread_step *step = &team->order->steps.at[s];
+        const ir_node *node = &p.graph->nodes.at[step->node];
+        bool follows_barrier = team->steps[s].follows_barrier;
+        int indent = 2 * (int)p.graph->regions.at[node->region].depth + 1;
+        if (follows_barrier)
+            text_printf(out, "\n%*s barrier", indent + 2 * (step->kind == STEP_CLOSE), "");
+        if (!s || follows_barrier || step->kind != STEP_STATEMENT ||
+            step[-1].kind != STEP_STATEMENT)
+            text_printf(out, "\n%*s", indent, "");
+        if (step->kind == STEP_OPEN) {
+            const region_team *inner = &team->regions[node->detail];
+            text_printf(out, " %s on %u x %u lanes%s",
+                        ir_region_names[p.graph->regions.at[node->detail].kind], inner->groups,
+                        inner->lanes, inner->spans_blocks ? " of each block" : "");
+        }
+        print_step(&p, step);
+        if (node->op == IR_ARRAY)
+            print_storage(out, team->arrays[node->array]);
+        if (node->op == IR_CALL)
+            text_add(out, team->steps[s].joint ? "(together)" : "(one lane)");
+    }
+    text_add(out, "\n");
+}
+
 void dump_plan(text *out, const tier_plan *plan) {
     text_printf(out,
                 "threads %u, problems %u, critical path %.0f, barriers %.0f, shared cells %u\n",
                 plan->threads, plan->problems, plan->load.path, plan->load.barriers, plan->cells);
     if (plan->split)
         dump_split(out, plan->split);
+    else if (plan->team)
+        dump_team(out, plan->team);
     else if (plan->lanes)
         dump_lanes(out, plan->lanes);
     else

@@ -133,6 +133,19 @@ static workload load_among(const tier_plan *plan, double blocks) {
     return load;
 }
 
+/* Per problem. Arrays in scratch cost no more than others while the caches hold those of the
+ * `resident` problems of a multiprocessor. Past that, each access goes to memory. */
+static double scratch_traffic(const kernel_variant *variant, double resident) {
+    enum { CACHE_BYTES = 600 << 10 }; /* its own, and its share of the second level */
+    const tier_plan *plan = variant->plan;
+    double size = (double)ir_type_size(variant->precision);
+    bool is_cached = resident * (double)plan->scratch_cells * size <= CACHE_BYTES;
+    if (is_cached || (plan->team && !plan->team->uses_scratch) ||
+        !scratch_layout_of(graph_of(plan)).has_arrays)
+        return 0;
+    return plan->load.accesses * WARP_SIZE * size;
+}
+
 /* With each block on problems of its own. */
 static double estimate_grid(const kernel_variant *variant, const launch_shape *shape) {
     const tier_plan *plan = variant->plan;
@@ -146,6 +159,7 @@ static double estimate_grid(const kernel_variant *variant, const launch_shape *s
            slots = blocks * problems_per_block(variant);
     double share = batch / shape->multiprocessors,
            waves = ceil(blocks / resident_blocks(variant, shape, warps));
+    memory.bytes += scratch_traffic(variant, slots / waves);
     const double bottlenecks[] = {
         waves * (latency(plan, crowding) + (variant->staged ? cost.staging : 0) +
                  cost.move * memory.moves + cost.spill * far_spills(plan)),

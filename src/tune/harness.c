@@ -14,6 +14,8 @@ enum {
     SLOW_BATCH = 36, /* if the interpreter is slow: a full warp, and one of the widest bundles */
 };
 
+static const double answering_seconds = 1;
+
 struct harness {
     const gpu *device;
     const ir_graph *graph;
@@ -119,7 +121,7 @@ harness *harness_new(const gpu *device, const kernel_program *program, const lau
         pool_size = h->slices * shape->batch;
     h->pool = pool_new(device->memory, program, shape, source.samples, pool_size);
     if (source.checked_formulation)
-        pool_answer_in_time(&h->pool, source.checked_formulation);
+        pool_answer_in_time(&h->pool, source.checked_formulation, answering_seconds);
     if (h->pool.size < pool_size && h->shape.batch > SLOW_BATCH)
         h->shape.batch = SLOW_BATCH;
     h->scratch =

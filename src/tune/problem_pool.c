@@ -10,8 +10,6 @@
 
 enum { RANDOM_TABLE_ROWS = 8, FEWEST_PROBLEMS = 7 };
 
-static const double answering_seconds = 1;
-
 static double random_element(const crocket_robot *robot, const crocket_port_info *port,
                              size_t element, uint64_t *seed) {
     return port->is_configuration ? random_position(robot, (int)element, seed)
@@ -109,8 +107,8 @@ static size_t answer(problem_pool *pool, uint32_t place, double seconds) {
     return done;
 }
 
-void pool_answer_in_time(problem_pool *pool, const char *formulation) {
-    pool->size = answer(pool, place_of_formulation(pool, formulation), answering_seconds);
+void pool_answer_in_time(problem_pool *pool, const char *formulation, double seconds) {
+    pool->size = answer(pool, place_of_formulation(pool, formulation), seconds);
 }
 
 const crocket_buffer *pool_answers(problem_pool *pool, const char *formulation) {

@@ -17,9 +17,9 @@ typedef struct {
 problem_pool pool_new(arena *memory, const kernel_program *program, const launch_shape *shape,
                       const crocket_samples *samples, size_t size);
 
-/* Shrinks a new pool to the problems that the interpreter answers in about a second, but not below
+/* Shrinks a new pool to the problems that the interpreter answers in about `seconds`, but not below
  * a few. */
-void pool_answer_in_time(problem_pool *pool, const char *formulation);
+void pool_answer_in_time(problem_pool *pool, const char *formulation, double seconds);
 
 /* By port. An element that is never stored keeps the device's poison. */
 const crocket_buffer *pool_answers(problem_pool *pool, const char *formulation);

@@ -1,6 +1,7 @@
 /* Chooses the next candidate from the estimates and the times so far. It runs nothing itself. */
 #include "tune/search.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -49,7 +50,8 @@ static bool is_hopeless(const search *s, const candidate *own) {
 }
 
 /* Lower goes first, and infinity is not worth trying. Favourites are negative, and the others get
- * the time expected of them: their leader's, scaled as the estimates are. */
+ * the time expected of them: their leader's, scaled as the estimates are. A favourite that only
+ * the slack admits comes last. */
 static double urgency(const search *s, uint32_t index) {
     const candidate *all = s->candidates.at, *own = &all[index];
     if (s->states[index] != UNTRIED || s->kind == SEARCH_FIRST)
@@ -59,9 +61,11 @@ static double urgency(const search *s, uint32_t index) {
     if (is_hopeless(s, own))
         return INFINITY;
     double slack = places_arrays(own->plan) ? slack_for_solvers : 1;
-    double limit = slack * (own->plan->load.code < SLOW_CODE ? promising : promising_if_slow);
-    if (s->families[index] == index)
-        return own->estimate <= limit * s->least_estimate ? -1 / own->estimate : INFINITY;
+    double limit = own->plan->load.code < SLOW_CODE ? promising : promising_if_slow;
+    if (s->families[index] == index) {
+        double behind = own->estimate / s->least_estimate;
+        return behind <= limit ? -1 / own->estimate : behind <= slack * limit ? DBL_MAX : INFINITY;
+    }
     int leader = s->leaders[s->families[index]];
     if (leader < 0 || !are_neighbours(&own->info, &all[leader].info))
         return INFINITY;
