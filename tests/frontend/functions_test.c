@@ -1,0 +1,234 @@
+/* Functions: called, inlined and differentiated inside a trace. */
+#include "suites.h"
+
+#include "helpers/graphs.h"
+#include "runtime/kernel.h"
+
+#include <crocket/function.h>
+
+static const crocket_robot *arm(void) {
+    return load_robot("robots/panda_spheres.urdf", NULL);
+}
+
+/* A context of "call" or "inline" chooses. */
+static crocket_results use(const char *how, crocket_function function,
+                           const crocket_argument *arguments) {
+    return strcmp(how, "inline") == 0 ? crocket_function_inline(function, arguments)
+                                      : crocket_function_call(function, arguments, NULL);
+}
+
+static const crocket_kernel *traced(crocket_trace_function *function, int inlines,
+                                    const char *settings) {
+    const crocket_kernel *kernel =
+        trace_kernel_with(arm(), "test", function, inlines ? "inline" : "call", settings);
+    verified("tracing", kernel->primary->rolled);
+    return kernel;
+}
+
+static void output_result(crocket_trace *t, crocket_results results, const char *name,
+                          size_t width) {
+    crocket_output(t, name, crocket_result(t, results, name, width));
+}
+
+/* ---- Algorithms as functions ---- */
+
+/* qd, qdd and the scenes have no arguments, and `rnea`'s derivative gets its seed the same way. */
+static void trace_built_ins(crocket_trace *t, void *how) {
+    const crocket_argument at[] = {{"q", crocket_configuration_input(t, "q")}, {0}};
+    size_t n = (size_t)crocket_robot_describe(crocket_trace_robot(t))->n_v;
+    crocket_function rnea =
+        crocket_function_of(t, "rnea", (crocket_setting[]){{"armature", "0.1"}, {0}});
+    output_result(t, use(how, rnea, at), "tau", n);
+    output_result(t, use(how, crocket_function_of(t, "collision_distance", NULL), at),
+                  "env_distance", 1);
+    output_result(t,
+                  use(how, crocket_function_reverse(rnea, NULL, (const char *[]){"q", NULL}), at),
+                  "grad_q", n);
+}
+
+START_TEST(an_algorithm_as_a_function_gives_what_its_kernel_does) {
+    const crocket_scenes *scenes = random_scenes((size_t[]){5, 3}, 2, 1);
+    problems got = on_cpu(problems_in(traced(trace_built_ins, _i, "tier=thread"), scenes, 2, 1));
+    problems torques = on_cpu(random_problems(
+        make_kernel(arm(), "rnea", "armature=0.1,derivative=reverse,tier=thread"), 2, 1));
+    size_t count = 2 * port_width(&got, "tau");
+    expect_within("tau", port_values(&got, "tau"), port_values(&torques, "tau"), count, 1e-13);
+    expect_within("grad_q", port_values(&got, "grad_q"), port_values(&torques, "grad_q"), count,
+                  1e-12);
+    problems distances =
+        problems_in(make_kernel(arm(), "collision_distance", "tier=thread"), scenes, 2, 1);
+    expect_within("distance", port_values(&got, "env_distance"), answer(distances, "env_distance"),
+                  2, 0);
+    for (const char *const *name = (const char *[]){"q", "scene", "scenes", NULL}; *name; name++)
+        ck_assert_int_eq(
+            crocket_kernel_port(got.kernel, crocket_kernel_find_port(got.kernel, *name))->role,
+            crocket_kernel_port(distances.kernel, crocket_kernel_find_port(distances.kernel, *name))
+                ->role);
+}
+END_TEST
+
+/* ---- Derivatives of any order ---- */
+
+/* sin(x)^3, by a loop that keeps its product in a matrix. */
+static void trace_cubed_sine(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_scalar sine = crocket_sin(crocket_input(t, "x", 1).at[0]), zero = crocket_u32(t, 0);
+    crocket_matrix product = crocket_matrix_new(t, CROCKET_REAL, 1, 1);
+    crocket_write(product, zero, zero, sine);
+    crocket_loop(crocket_u32(t, 2), (crocket_array){0});
+    crocket_write(product, zero, zero, crocket_mul(sine, crocket_read(product, zero, zero)));
+    crocket_loop_end(t, (crocket_array){0});
+    crocket_scalar y = crocket_read(product, zero, zero);
+    crocket_output(t, "y", CROCKET_ALL(y));
+}
+
+typedef struct {
+    const char *how;
+    unsigned modes; /* a bit for each order: reverse or forward */
+} derivative_chain;
+
+enum { ORDERS = 3 };
+
+/* Each derivative is that of the last output of the one before, by x. All seeds are 1. */
+static void trace_derivatives(crocket_trace *t, void *context) {
+    const derivative_chain *chain = context;
+    crocket_array x = crocket_input(t, "x", 1);
+    crocket_scalar one = crocket_real(t, 1), orders[ORDERS];
+    crocket_function function = crocket_function_trace(t, "cubed_sine", trace_cubed_sine, NULL);
+    const char *last = "y";
+    for (int order = 0; order < ORDERS; order++) {
+        function =
+            (chain->modes >> order & 1 ? crocket_function_reverse : crocket_function_forward)(
+                function, (const char *[]){last, NULL}, (const char *[]){"x", NULL});
+        crocket_argument arguments[ORDERS + 2] = {{"x", x}};
+        const crocket_port_info *port;
+        for (int p = 1; (port = crocket_function_port(function, p)); p++) {
+            if (port->kind == CROCKET_INPUT)
+                arguments[p] = (crocket_argument){port->name, CROCKET_ALL(one)};
+            last = port->name;
+        }
+        orders[order] = crocket_result(t, use(chain->how, function, arguments), last, 1).at[0];
+    }
+    crocket_output(t, "orders", CROCKET_ALL(orders));
+}
+
+START_TEST(derivatives_nest_in_any_mix_of_modes) {
+    derivative_chain chain = {_i % 2 ? "inline" : "call", (unsigned)_i / 2};
+    problems set = random_problems(
+        trace_kernel_with(arm(), "test", trace_derivatives, &chain, "tier=thread"), 3, 1);
+    verified("differentiating", set.kernel->primary->rolled);
+    double expected[3][ORDERS];
+    for (int i = 0; i < 3; i++) {
+        double s = sin(set.values[0][i]), c = cos(set.values[0][i]);
+        expected[i][0] = 3 * s * s * c;
+        expected[i][1] = 6 * s * c * c - 3 * s * s * s;
+        expected[i][2] = 6 * c * c * c - 21 * s * s * c;
+    }
+    expect_within("orders", answer(set, "orders"), (const double *)expected, (size_t)3 * ORDERS,
+                  1e-13);
+}
+END_TEST
+
+/* ---- Rows of matrices ---- */
+
+enum { STEPS = 6 };
+
+/* (a, b, c, d) becomes (b, c, d, a + gain b). It stores before it has loaded everything. */
+static void trace_shift(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_array x = crocket_input(t, "state", 4);
+    crocket_scalar gain = crocket_input(t, "gain", 1).at[0];
+    crocket_scalar next[] = {x.at[1], x.at[2], x.at[3], crocket_mul_add(gain, x.at[1], x.at[0])};
+    crocket_output(t, "next", CROCKET_ALL(next));
+    crocket_output(t, "dropped", CROCKET_ALL(x.at[0]));
+}
+
+/* Each state is two rows of one matrix. */
+static void trace_sweep(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_array start = crocket_input(t, "start", 4);
+    crocket_function shift = crocket_function_trace(t, "shift", trace_shift, NULL);
+    crocket_matrix states = crocket_matrix_new(t, CROCKET_REAL, 2 * STEPS + 2, 2);
+    for (uint32_t i = 0; i < 4; i++)
+        crocket_write(states, crocket_u32(t, i / 2), crocket_u32(t, i % 2), start.at[i]);
+    crocket_scalar out[2] = {crocket_real(t, 0), crocket_real(t, 0)}, two = crocket_u32(t, 2);
+    crocket_scalar step = crocket_loop(crocket_u32(t, STEPS), CROCKET_ALL(out[0]));
+    crocket_scalar gain = crocket_cast(step, CROCKET_REAL), row = crocket_mul(two, step);
+    crocket_results results = crocket_function_call(
+        shift, (crocket_argument[]){{"gain", CROCKET_ALL(gain)}, {0}},
+        (crocket_row_argument[]){
+            {"state", states, row}, {"next", states, crocket_add(row, two)}, {0}});
+    out[0] = crocket_add(out[0], crocket_result(t, results, "dropped", 1).at[0]);
+    crocket_loop_end(t, CROCKET_ALL(out[0]));
+    out[1] = crocket_read(states, crocket_u32(t, 2 * STEPS + 1), crocket_u32(t, 1));
+    crocket_output(t, "out", CROCKET_ALL(out));
+}
+
+START_TEST(a_call_reads_and_writes_rows_of_one_matrix) {
+    problems set = random_problems(traced(trace_sweep, false, NULL), 1, 1);
+    double sequence[STEPS + 4], expected[2] = {0};
+    memcpy(sequence, set.values[0], 4 * sizeof(double));
+    for (int k = 0; k < STEPS; k++) {
+        sequence[k + 4] = fma(k, sequence[k + 1], sequence[k]);
+        expected[0] += sequence[k];
+    }
+    expected[1] = sequence[STEPS + 3];
+    expect_within("out", answer(set, "out"), expected, 2, 0);
+}
+END_TEST
+
+/* ---- What a use costs ---- */
+
+static void trace_known_shift(crocket_trace *t, void *how) {
+    crocket_array x = crocket_input(t, "state", 4);
+    crocket_scalar gain = crocket_real(t, 0);
+    crocket_function shift = crocket_function_trace(t, "shift", trace_shift, NULL);
+    crocket_array next = crocket_result(
+        t, use(how, shift, (crocket_argument[]){{"gain", CROCKET_ALL(gain)}, {0}}), "next", 4);
+    ck_assert_int_eq(next.at[3].handle == x.at[0].handle, strcmp(how, "inline") == 0);
+    crocket_output(t, "next", next);
+}
+
+START_TEST(inlining_folds_and_a_call_drops_what_is_not_read) {
+    ck_assert_uint_eq(crocket_kernel_describe(traced(trace_known_shift, true, NULL))->operations,
+                      0);
+    const char *dump = dump_of_graph(traced(trace_known_shift, false, NULL)->primary->rolled);
+    EXPECT_CONTAINS(dump, "call shift state=%1 gain=");
+    ck_assert_ptr_null(strstr(dump, "dropped"));
+}
+END_TEST
+
+/* ---- Inside a part ---- */
+
+static void trace_shifted(crocket_trace *t, void *context) {
+    (void)context;
+    output_result(t, use("call", crocket_function_trace(t, "shift", trace_shift, NULL), NULL),
+                  "next", 4);
+}
+
+static void trace_around_shifted(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_scalar gain = crocket_real(t, 3);
+    output_result(
+        t, crocket_call(t, "shifted", NULL, (crocket_argument[]){{"gain", CROCKET_ALL(gain)}, {0}}),
+        "next", 4);
+}
+
+START_TEST(an_open_input_takes_the_argument_of_the_part_around_it) {
+    EXPECT_OK(crocket_register(&(crocket_algorithm_definition){
+        sizeof(crocket_algorithm_definition), "shifted", .function = trace_shifted}));
+    problems set = random_problems(traced(trace_around_shifted, false, NULL), 1, 1);
+    const double *x = port_values(&set, "state");
+    ck_assert_int_lt(crocket_kernel_find_port(set.kernel, "gain"), 0);
+    expect_within("next", answer(set, "next"), (double[]){x[1], x[2], x[3], fma(3, x[1], x[0])}, 4,
+                  0);
+}
+END_TEST
+
+void add_functions_tests(TCase *to) {
+    tcase_add_loop_test(to, an_algorithm_as_a_function_gives_what_its_kernel_does, 0, 2);
+    tcase_add_loop_test(to, derivatives_nest_in_any_mix_of_modes, 0, 2 << ORDERS);
+    tcase_add_test(to, a_call_reads_and_writes_rows_of_one_matrix);
+    tcase_add_test(to, inlining_folds_and_a_call_drops_what_is_not_read);
+    tcase_add_test(to, an_open_input_takes_the_argument_of_the_part_around_it);
+}
