@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     uint32_t keeper; /* a node, or 0 if the value is not saved */
     uint32_t column;
+    bool is_packed;
     ir_value tape; /* of a keeper: the latest version */
 } saved_value;
 
@@ -36,9 +37,10 @@ typedef struct {
     /* By region: the rounds that a loop ran; a map's winning round, or NO_ROUND. */
     ir_value *tallies;
     tape_plans *plans;
-    saved_value *saved;  /* by node */
-    bool *is_kept;       /* by node: a version that the sweep reads after it is overwritten */
-    ir_value *snapshots; /* by node: a copy of such a version */
+    saved_value *saved;     /* by node */
+    bool *is_kept;          /* by node: a version that the sweep reads after it is overwritten */
+    ir_value *snapshots;    /* by node: a copy of such a version */
+    uint32_t fetching_loop; /* a region of the derivative: see fetch_ahead.c */
 } reversal;
 
 static inline uint32_t cell_of_array(const reversal *r, ir_value version) {
@@ -103,6 +105,15 @@ void store_gradients(reversal *r, uint32_t loop, ir_value round);
 
 bool *find_regions_with_work(const reversal *r);
 void reverse_loop(reversal *r, uint32_t region);
+
+/* ---- fetch_ahead.c ---- */
+
+/* Call it once the loop that goes back through `region` is open. */
+void plan_fetches(reversal *r, uint32_t region);
+
+/* For a load or a read whose row is a multiple of the round plus a constant: an equal value, which
+ * the round before has fetched if that helps. */
+ir_value fetched_ahead(reversal *r, ir_value access);
 
 /* ---- tape.c ---- */
 

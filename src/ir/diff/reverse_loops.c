@@ -56,7 +56,8 @@ static void list_outer_cells(reversal *r, uint32_t region, uint32_t depth, cell_
             continue;
         if (ir_op_is(node->op, IR_NAMES_PORT) && r->accesses[node->detail].kind == ANYWHERE)
             list_cell(r, r->first_cells[node->detail], list);
-        for (uint32_t i = 0; i < ir_operand_count(from, node); i++)
+        bool is_own_carry = node->op == IR_CARRY && from->regions.at[region].depth == depth;
+        for (uint32_t i = is_own_carry; i < ir_operand_count(from, node); i++)
             list_operand(r, ir_operand(from, node, i), depth, list);
     }
 }
@@ -84,7 +85,9 @@ static void open_loop_backward(reversal *r, uint32_t region) {
     derivation *d = &r->d;
     const ir_region *loop = &d->from->regions.at[region];
     ir_value rounds = ir_stops_early(d->from, loop) ? r->tallies[region] : copied(d, loop->count);
-    prepare_members(r, region, wind_back(r, region, rounds, ir_open_loop(d->to, IR_LOOP, rounds)));
+    ir_value turn = ir_open_loop(d->to, IR_LOOP, rounds);
+    plan_fetches(r, region);
+    prepare_members(r, region, wind_back(r, region, rounds, turn));
 }
 
 static void open_winning_round(reversal *r, uint32_t region) {

@@ -78,7 +78,7 @@ ir_value seed_of(reversal *r, const ir_node *store) {
     ir_value index = copied(&r->d, store->args[0]);
     return r->accesses[store->detail].kind == ANYWHERE
                ? take_element(r, r->first_cells[store->detail], index, number(r->d.to, 0))
-               : ir_load(r->d.to, r->d.places[store->detail].partner, index, 0);
+               : fetched_ahead(r, ir_load(r->d.to, r->d.places[store->detail].partner, index, 0));
 }
 
 void store_gradients(reversal *r, uint32_t loop, ir_value round) {

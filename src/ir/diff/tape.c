@@ -51,7 +51,8 @@ ir_value read_tape(reversal *r, uint32_t n, ir_value row) {
     if (node->array)
         return rows_as_array(to, place_on_tape(r, n, row), rows_of(r, n));
     ir_value tape = r->saved[r->saved[n].keeper].tape;
-    return ir_cast(to, ir_read(to, tape, row, number(to, r->saved[n].column)), node->type);
+    ir_value value = ir_read(to, tape, row, number(to, r->saved[n].column));
+    return ir_cast(to, r->saved[n].is_packed ? fetched_ahead(r, value) : value, node->type);
 }
 
 /* ---- What is saved ---- */
@@ -61,9 +62,7 @@ static ir_value dear_value(const reversal *r, uint32_t n) {
     const ir_node *node = &r->d.from->nodes.at[n];
     bool is_answer = node->op == IR_RESULT && !node->array &&
                      !r->has_work[ir_get(r->d.from, node->args[0])->detail];
-    if (is_answer || node->op == IR_SINE || node->op == IR_COSINE)
-        return ir_value_of(n);
-    return node->op == IR_DETACH ? node->args[0] : IR_NONE;
+    return is_answer ? ir_value_of(n) : node->op == IR_DETACH ? node->args[0] : IR_NONE;
 }
 
 static ir_value saved_for(const reversal *r, uint32_t n, tape_kind kind) {
@@ -84,7 +83,7 @@ static void make_tapes(reversal *r, uint32_t region) {
             continue;
         if (r->plans->is_packed && r->plans->is_packed[n]) {
             first_packed = first_packed ? first_packed : n;
-            r->saved[n] = (saved_value){first_packed, .column = packed_count++};
+            r->saved[n] = (saved_value){first_packed, packed_count++, .is_packed = true};
         } else {
             r->saved[n] = (saved_value){n, .tape = new_tape(r, n, plan->rows, 1)};
             r->plans->own_tapes[n] = r->saved[n].tape;
