@@ -66,7 +66,7 @@ enum { CROCKET_MAX_BLOCKS = 1024 };
 
 /* Lets up to `most` blocks of a GPU, from 1 to CROCKET_MAX_BLOCKS, share the rounds of the open map
  * or each, which must be an outermost one. That changes no result, but the kernel then needs
- * scratch. */
+ * scratch. It has no effect in a function, or in a part that is called inside a region. */
 void crocket_suggest_blocks(crocket_trace *trace, unsigned most);
 
 #pragma GCC visibility pop

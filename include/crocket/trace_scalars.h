@@ -172,8 +172,8 @@ crocket_scalar crocket_lowest_bit(crocket_scalar a);
 /* The float a itself, but a derivative treats it as a constant. */
 crocket_scalar crocket_detach(crocket_scalar a);
 
-/* Shows `value`, a plain scalar, under `label` each time that the CPU passes here. Code for a GPU
- * or a header leaves it out, with all that only it needs. */
+/* Shows `value` under `label` each time that the CPU passes here; of a field, each item in turn.
+ * Code for a GPU or a header leaves it out, with all that only it needs. */
 void crocket_probe(const char *label, crocket_scalar value);
 
 #pragma GCC visibility pop

@@ -67,6 +67,28 @@ START_TEST(an_algorithm_as_a_function_gives_what_its_kernel_does) {
 }
 END_TEST
 
+/* It loads its torques and stores its states in a loop, at traced indices. */
+static void trace_rolled_out(crocket_trace *t, void *how) {
+    const crocket_setting settings[] = {{"steps", "6"}, {"dt", "0.01"}, {0}};
+    crocket_function rollout = crocket_function_of(t, "rollout", settings);
+    crocket_argument arguments[CROCKET_MAX_PORTS] = {{0}};
+    const crocket_port_info *port;
+    for (int p = 0; (port = crocket_function_port(rollout, p))->kind == CROCKET_INPUT; p++)
+        arguments[p] = (crocket_argument){port->name, crocket_input(t, port->name, port->width)};
+    output_result(t, use(how, rollout, arguments), port->name, port->width);
+}
+
+START_TEST(so_does_one_that_stores_in_a_loop) {
+    problems got = on_cpu(random_problems(traced(trace_rolled_out, _i, "tier=thread"), 2, 1));
+    int last = crocket_kernel_describe(got.kernel)->port_count - 1;
+    const crocket_port_info *output = crocket_kernel_port(got.kernel, last);
+    const crocket_kernel *own =
+        make_kernel(arm(), "rollout", "steps=6,dt=0.01,tier=thread,reproducible");
+    expect_within(output->name, got.values[last], answer(random_problems(own, 2, 1), output->name),
+                  2 * output->width, 1e-11);
+}
+END_TEST
+
 /* ---- Derivatives of any order ---- */
 
 /* sin(x)^3, by a loop that keeps its product in a matrix. */
@@ -225,10 +247,42 @@ START_TEST(an_open_input_takes_the_argument_of_the_part_around_it) {
 }
 END_TEST
 
+static void trace_search(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_scalar x = crocket_input(t, "x", 1).at[0], round = crocket_map(crocket_u32(t, 99));
+    crocket_suggest_blocks(t, 4);
+    x = crocket_reduce_min(crocket_sin(crocket_add(x, crocket_cast(round, CROCKET_REAL))),
+                           (crocket_array){0});
+    crocket_output(t, "least", CROCKET_ALL(x));
+}
+
+/* At the top, in a loop, and as a function. */
+static void trace_searches(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_array least = crocket_result(t, crocket_call(t, "search", NULL, NULL), "least", 1);
+    const crocket_argument again[] = {{"x", least}, {0}};
+    crocket_loop(crocket_u32(t, 2), least);
+    least.at[0] = crocket_result(t, crocket_call(t, "search", NULL, again), "least", 1).at[0];
+    crocket_loop_end(t, least);
+    output_result(t, use("call", crocket_function_of(t, "search", NULL), again), "least", 1);
+}
+
+START_TEST(a_part_keeps_its_blocks_only_where_it_is_outermost) {
+    EXPECT_OK(crocket_register(&(crocket_algorithm_definition){
+        sizeof(crocket_algorithm_definition), "search", .function = trace_search}));
+    const char *first = strstr(dump_of_graph(traced(trace_searches, false, NULL)->primary->rolled),
+                               "\nleast 99 blocks 4");
+    ck_assert_ptr_nonnull(first);
+    ck_assert_ptr_null(strstr(first + strlen("\nleast 99 blocks"), "blocks"));
+}
+END_TEST
+
 void add_functions_tests(TCase *to) {
     tcase_add_loop_test(to, an_algorithm_as_a_function_gives_what_its_kernel_does, 0, 2);
+    tcase_add_loop_test(to, so_does_one_that_stores_in_a_loop, 0, 2);
     tcase_add_loop_test(to, derivatives_nest_in_any_mix_of_modes, 0, 2 << ORDERS);
     tcase_add_test(to, a_call_reads_and_writes_rows_of_one_matrix);
     tcase_add_test(to, inlining_folds_and_a_call_drops_what_is_not_read);
     tcase_add_test(to, an_open_input_takes_the_argument_of_the_part_around_it);
+    tcase_add_test(to, a_part_keeps_its_blocks_only_where_it_is_outermost);
 }

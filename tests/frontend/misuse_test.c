@@ -110,7 +110,6 @@ static void keep_a_handle(crocket_trace *t, void *context) {
     X("too many blocks", crocket_map(two); crocket_suggest_blocks(t, CROCKET_MAX_BLOCKS + 1))      \
     X("crocket_log: a value of type u32", crocket_log(any))                                        \
     X("crocket_detach: a value of type bool", crocket_detach(yes))                                 \
-    X("crocket_probe: a field is given", crocket_probe("field", field))                            \
     X("cannot hold a probe", crocket_scan_up(crocket_joints(t), none); crocket_probe("x", x))      \
     X("use crocket_broadcast", crocket_loop(two, CROCKET_ALL(x));                                  \
       crocket_loop_end(t, CROCKET_ALL(field)))                                                     \

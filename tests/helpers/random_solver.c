@@ -234,7 +234,7 @@ static void arithmetic(tangle *t) {
     int domain = below(t, DOMAINS), kind = below(t, 5);
     crocket_scalar x = any(t, domain);
     if (kind == 0)
-        crocket_probe("seen", mix(t, PLAIN, crocket_real(t->trace, 3)));
+        crocket_probe("seen", mix(t, domain, crocket_real(t->trace, 3)));
     keep(t, domain,
          kind <= 1   ? crocket_exp(x)
          : kind == 2 ? crocket_log(crocket_add(crocket_abs(x), crocket_real(t->trace, 0.25)))

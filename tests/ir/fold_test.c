@@ -1,6 +1,9 @@
 /* Folding, CSE and dead-code elimination, at both levels. */
 #include "../suites.h"
 
+#include "frontend/trace/tracer.h"
+#include "helpers/graphs.h"
+
 #define EXPECT_ONE_NODE(a, b) ck_assert_uint_eq((a).handle, (b).handle)
 
 static const crocket_kernel *traced(crocket_trace_function *function) {
@@ -176,10 +179,26 @@ START_TEST(a_scan_keeps_only_what_depends_on_its_carry) {
 }
 END_TEST
 
+static void trace_probed_field(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_array x = crocket_input(t, "x", 2);
+    crocket_probe("item", crocket_neg(crocket_field(crocket_joints(t), x)));
+    crocket_output(t, "y", x);
+}
+
+START_TEST(a_probe_of_a_field_is_one_for_each_item) {
+    const ir_outline *outline = trace_record(
+        test_memory, parse_robot(chain_urdf(2, "continuous"), NULL),
+        &(trace_part){"test", trace_probed_field, NULL, false}, 1, (crocket_settings){0});
+    EXPECT_CONTAINS(dump_of_graph(outline), "probe \"item\" -%1\nprobe \"item\" -%2\n");
+}
+END_TEST
+
 void add_fold_tests(TCase *to) {
     tcase_add_test(to, equal_values_are_one_node_and_dead_ones_go);
     tcase_add_test(to, constants_fold_in_the_target_precision);
     tcase_add_loop_test(to, folding_changes_no_bit, 0, 2);
     tcase_add_test(to, spatial_ops_fold_merge_and_die);
     tcase_add_test(to, a_scan_keeps_only_what_depends_on_its_carry);
+    tcase_add_test(to, a_probe_of_a_field_is_one_for_each_item);
 }

@@ -298,7 +298,22 @@ START_TEST(accesses_that_are_proved_apart_never_meet) {
 }
 END_TEST
 
+/* Once 3 (up + down) can be 2^32 - 1, round 1 of one store meets round 0 of the other. Chance would
+ * not find that. */
+START_TEST(a_wrap_between_two_stores_is_seen) {
+    const ir_outline *outline = read_dump(arena_printf(
+        test_memory,
+        "input x: u32[2]\n output y: u32[8]\n each 2 {\n %%k: u32 = index\n %%x: u32 = load x %%k\n"
+        "%%up: u32 = minimum %%x 700000000\n %%down: u32 = minimum %%x %d\n"
+        "%%a: u32 = mad 3 %%up %%k\n %%b: u32 = mad 3 -%%down %%k\n store y %%a %%k\n store y %%b "
+        "%%k\n }",
+        _i ? 731655765 : 731655764));
+    ck_assert_int_eq(ir_round_conflict(test_memory, outline->graph, 1) != NULL, _i);
+}
+END_TEST
+
 void add_independence_tests(TCase *to) {
     tcase_add_test(to, what_is_proved_is_true);
     tcase_add_test(to, accesses_that_are_proved_apart_never_meet);
+    tcase_add_loop_test(to, a_wrap_between_two_stores_is_seen, 0, 2);
 }

@@ -56,7 +56,8 @@ void store_bound(crocket_trace *trace, const bound_port *port, crocket_scalar in
                 trace->call && trace->graph->open_region == trace->call->region &&
                     ir_is_constant(trace->graph, index.handle),
                 port->info.name,
-                "a part cannot store in a loop or at a traced index; call a rollout of one step in "
+                "a part cannot store in a loop or at a traced index; make it a function, or call a "
+                "rollout of one step in "
                 "a loop of your own"))
         return;
     uint32_t element = ir_constant_cell(trace->graph, index.handle, CROCKET_F64).u32;

@@ -124,13 +124,16 @@ void crocket_each_end(crocket_trace *trace) {
         close_region(trace, never(trace));
 }
 
+/* An algorithm that suggests blocks can still be called from anywhere. Only the kernel's outermost
+ * regions have blocks to share, so the hint is then of no effect. */
 void crocket_suggest_blocks(crocket_trace *trace, unsigned most) {
     ir_region *region = open_region_of(trace);
-    if (expect(trace, region->depth == 1 && (ir_is_map(region) || region->kind == IR_EACH),
+    uint32_t top = trace->call ? trace->call->region : 0;
+    if (expect(trace, region->parent == top && (ir_is_map(region) || region->kind == IR_EACH),
                __func__, "the open region is not an outermost map or each") &&
         expect(trace, most >= 1 && most <= CROCKET_MAX_BLOCKS, __func__,
                "too many blocks, or none"))
-        region->most_blocks = most;
+        region->most_blocks = top || trace->caller ? 0 : most;
 }
 
 /* ---- Maps: loops whose only carries are the winner's values ---- */

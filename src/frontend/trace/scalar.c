@@ -156,9 +156,13 @@ crocket_scalar crocket_cast(crocket_scalar a, crocket_type type) {
 
 void crocket_probe(const char *label, crocket_scalar value) {
     crocket_trace *trace = healthy_trace();
-    if (expect_value(trace, value, IR_ANYTHING, 0, __func__) &&
-        expect(trace, !ir_is_scan(open_region_of(trace)), __func__, "a scan cannot hold a probe"))
-        ir_probe(trace->graph, label ? label : "", value.handle);
+    if (!expect_value(trace, value, IR_ANYTHING, ANY_DOMAIN, __func__) ||
+        !expect(trace, !ir_is_scan(open_region_of(trace)), __func__, "a scan cannot hold a probe"))
+        return;
+    ir_graph *graph = trace->graph;
+    for (uint32_t k = 0, count = ir_item_count(graph, node_of(trace, value)); k < count; k++)
+        ir_probe(graph, label ? label : "",
+                 ir_take(graph, value.handle, ir_constant(graph, CROCKET_U32, k)));
 }
 
 crocket_scalar crocket_pick(crocket_array values, crocket_scalar index) {

@@ -1,8 +1,12 @@
 /* Loads become the values given, and stores set them. A port needs a one-row array only if a call
- * takes it, or if it is stored to in a loop or at a traced index. */
+ * takes it, if it is stored to in a loop or at a traced index, or if it is wide and loaded at one.
+ */
 #include "ir/passes/inline.h"
 
 #include "ir/passes/copier.h"
+
+/* A pick costs a comparison for each of its values. */
+enum { WIDEST_PICK = 32 };
 
 typedef struct {
     ir_copier copier;
@@ -22,12 +26,18 @@ static void find_stores(splice *s) {
     }
 }
 
+static bool reads_an_array(const ir_graph *graph, const ir_node *node) {
+    return node->op == IR_PORT ||
+           (node->op == IR_LOAD && !node->domain && !ir_is_constant(graph, node->load.index) &&
+            graph->ports.at[node->detail].width > WIDEST_PICK);
+}
+
 static void make_arrays(splice *s) {
     ir_copier *c = &s->copier;
     bool *needs_array = arena_copy(c->scratch, ir_ordered_ports(c->scratch, c->from),
                                    c->from->ports.count, sizeof(bool));
     for (uint32_t n = 1; n < c->from->nodes.count; n++)
-        if (c->outline->live[n] && c->from->nodes.at[n].op == IR_PORT)
+        if (c->outline->live[n] && reads_an_array(c->from, &c->from->nodes.at[n]))
             needs_array[c->from->nodes.at[n].detail] = true;
     for (uint32_t p = 0; p < c->from->ports.count; p++) {
         const crocket_port_info *port = &c->from->ports.at[p];
@@ -46,6 +56,15 @@ static void inline_store(splice *s, const ir_node *store) {
                             ir_copy_of(c, store->args[0]), value);
     else if (ir_is_fixed_access(c->from, store, &element))
         s->arguments[store->detail].values[element] = value;
+}
+
+static ir_value inline_load(splice *s, const ir_node *load) {
+    ir_copier *c = &s->copier;
+    ir_value index = ir_copy_of(c, load->load.index);
+    if (reads_an_array(c->from, load) && !ir_is_constant(c->to, index))
+        return ir_read(c->to, s->versions[load->detail], ir_constant(c->to, CROCKET_U32, 0), index);
+    return ir_element(c->to, load->type, s->arguments[load->detail].values,
+                      c->from->ports.at[load->detail].width, index);
 }
 
 static ir_value inline_call(splice *s, const ir_node *call) {
@@ -80,23 +99,20 @@ static void inline_boundary(splice *s, uint32_t n, uint32_t region) {
 static void inline_node(ir_copier *c, uint32_t n) {
     splice *s = (splice *)c;
     const ir_node *node = &c->from->nodes.at[n];
-    const ir_value *given =
-        ir_op_is(node->op, IR_NAMES_PORT) ? s->arguments[node->detail].values : NULL;
+    bool is_given = ir_op_is(node->op, IR_NAMES_PORT) && s->arguments[node->detail].values;
     ir_copy_marks(c, node);
     if (node->op == IR_INDEX || node->op == IR_END)
         inline_boundary(s, n, node->op == IR_END ? node->detail : node->region);
     else if (node->op == IR_CALL)
         ir_set_copy(c, ir_value_of(n), inline_call(s, node));
-    else if (!given)
+    else if (!is_given)
         ir_copy_node(c, n);
     else if (node->op == IR_STORE)
         inline_store(s, node);
     else if (node->op == IR_PORT)
         ir_set_copy(c, ir_value_of(n), s->versions[node->detail]);
     else
-        ir_set_copy(c, ir_value_of(n),
-                    ir_element(c->to, node->type, given, c->from->ports.at[node->detail].width,
-                               ir_copy_of(c, node->load.index)));
+        ir_set_copy(c, ir_value_of(n), inline_load(s, node));
 }
 
 void ir_inline(ir_graph *to, const ir_outline *body, const ir_argument *arguments) {
