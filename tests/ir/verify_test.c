@@ -1,9 +1,12 @@
-/* The verifier finds each planted fault. That it accepts sound graphs, every test of a pass shows.
- */
+/* The verifier finds each planted fault, and none in what the pipeline makes. */
 #include "suites.h"
 
 #include "helpers/graphs.h"
+#include "helpers/tangle.h"
 #include "ir/verify.h"
+#include "runtime/kernel.h"
+
+enum { SEEDS = 20 };
 
 /* `first` and `second` are versions of one array. */
 static const char preamble[] = "joints -1 0\n"
@@ -104,7 +107,43 @@ START_TEST(a_damaged_node_is_named) {
 }
 END_TEST
 
+static void verify_kernel(const crocket_kernel *kernel) {
+    const char *name = crocket_kernel_describe(kernel)->name;
+    for (uint32_t f = 0; f < kernel->program.formulation_count; f++) {
+        const traced_formulation *form = &kernel->program.formulations[f];
+        verified(name, form->rolled);
+        if (form->unrolled)
+            verified(name, form->unrolled);
+    }
+}
+
+static const char *const modes[] = {"tier=thread", "tier=thread,derivative=forward",
+                                    "tier=thread,derivative=reverse"};
+
+START_TEST(the_algorithms_and_their_derivatives_are_sound) {
+    const crocket_robot *robot = parse_robot(random_urdf(1, 3, true), NULL);
+    for (const crocket_kernel **kernel = control_kernels(robot, last_link(robot), true, modes[_i]);
+         *kernel; kernel++)
+        verify_kernel(*kernel);
+    for (uint64_t seed = 0; seed < SEEDS; seed++)
+        verify_kernel(random_solver_kernel(robot, seed, modes[_i]));
+}
+END_TEST
+
+START_TEST(so_are_the_other_kernels) {
+    const crocket_robot *robot = parse_robot(random_urdf(1, 3, true), NULL);
+    for (const crocket_kernel **kernel = every_kernel(robot, "tier=thread"); *kernel; kernel++)
+        verify_kernel(*kernel);
+    for (const crocket_kernel **kernel = sample_kernels(robot, "tier=thread"); *kernel; kernel++)
+        verify_kernel(*kernel);
+    verify_kernel(make_kernel(robot, "ik_solve",
+                              arena_printf(test_memory, "frame=%s,tier=thread", last_link(robot))));
+}
+END_TEST
+
 void add_verify_tests(TCase *to) {
     tcase_add_loop_test(to, a_planted_fault_is_named, 0, COUNT_OF(faults));
     tcase_add_test(to, a_damaged_node_is_named);
+    tcase_add_loop_test(to, the_algorithms_and_their_derivatives_are_sound, 0, COUNT_OF(modes));
+    tcase_add_test(to, so_are_the_other_kernels);
 }
