@@ -51,11 +51,6 @@ static inline crocket_scalar unless(crocket_scalar is_needless, crocket_scalar r
     return crocket_select(is_needless, crocket_like(rounds, 0), rounds);
 }
 
-/* Opens a loop of one round or none. Only what depends on `state` stays inside it. */
-static inline void only_if(crocket_scalar condition, crocket_array state) {
-    crocket_loop(crocket_cast(condition, CROCKET_U32), state);
-}
-
 /* ---- paths.c ---- */
 
 /* The first `rising` joints lead up to the two bodies' common ancestor, and the rest down from it.

@@ -71,9 +71,6 @@ static inline verdict no_hit(crocket_trace *trace) {
     return (verdict){no, no};
 }
 
-/* Runs a check in a branch, which a hit skips. */
-verdict unless_hit(const posture *at, verdict (*check)(const posture *, verdict), verdict so_far);
-
 /* Each adds to `so_far`, and does no work if that is a hit already. */
 verdict hits_scene(const posture *at, scene_view scene, verdict so_far); /* scene_check.c */
 verdict hits_itself(const posture *at, verdict so_far);                  /* self_check.c */

@@ -45,12 +45,9 @@ verdict spheres_hit(const posture *at, crocket_scalar first, crocket_scalar coun
 static verdict shape_hits(const posture *at, const cluster *own, encounter with,
                           crocket_scalar is_near) {
     crocket_trace *trace = at->model->trace;
-    struct {
-        shape_pair pair;
-        verdict found;
-    } state = {pair_shapes(*own->shape, with.other), no_hit(trace)};
-    only_if(is_near, CROCKET_ALL(state));
-    shape_pair pair = state.pair;
+    verdict found = no_hit(trace);
+    crocket_if(is_near, CROCKET_ALL(found));
+    shape_pair pair = pair_shapes(*own->shape, with.other);
     crocket_scalar needed =
         crocket_add(crocket_add(own->shape->rounding, with.other.rounding), with.margin);
     crocket_scalar travel =
@@ -59,11 +56,10 @@ static verdict shape_hits(const posture *at, const cluster *own, encounter with,
     crocket_scalar throughout = crocket_add(needed, with.drift);
     separation apart = separate(trace, pair, crocket_add(throughout, travel));
     crocket_motion twist = crocket_motion_transform_mul(pair.shapes[1].to_local, with.twist);
-    state.found.hit = crocket_not(crocket_less_equal(needed, apart.gap));
-    state.found.doubt =
-        crocket_not(crocket_less_equal(throughout, swept_gap(pair, apart.normal, twist)));
-    crocket_loop_end(trace, CROCKET_ALL(state));
-    return state.found;
+    found.hit = crocket_not(crocket_less_equal(needed, apart.gap));
+    found.doubt = crocket_not(crocket_less_equal(throughout, swept_gap(pair, apart.normal, twist)));
+    crocket_if_end(trace, CROCKET_ALL(found));
+    return found;
 }
 
 verdict hits_obstacle(const posture *at, const cluster *own, encounter with,

@@ -23,27 +23,6 @@ body_state pick_state(const posture *at, crocket_scalar body) {
     return picked;
 }
 
-/* The branch carries the poses and twists, so that their tables are filled only inside it. */
-verdict unless_hit(const posture *at, verdict (*check)(const posture *, verdict), verdict so_far) {
-    crocket_trace *trace = at->model->trace;
-    size_t count = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->joint_count + 1;
-    crocket_array poses = crocket_array_view((void *)(at->poses - 1), count * sizeof *at->poses),
-                  twists = crocket_array_view((void *)(at->twists - 1), count * sizeof *at->twists);
-    crocket_array given = joined(trace, joined(trace, poses, twists), CROCKET_ALL(so_far)),
-                  state = copy_of(trace, given);
-    only_if(crocket_not(so_far.hit), state);
-    double known;
-    for (size_t i = 0; i < poses.count + twists.count; i++)
-        given.at[i] = crocket_is_known(given.at[i], &known) ? given.at[i] : state.at[i];
-    posture inside = *at;
-    inside.poses = (const crocket_transform *)given.at + 1;
-    inside.twists = (const crocket_motion *)(given.at + poses.count) + 1;
-    verdict *found = (verdict *)(state.at + poses.count + twists.count);
-    *found = check(&inside, *found);
-    crocket_loop_end(trace, state);
-    return *found;
-}
-
 /* a h^2 / 2 */
 crocket_scalar drift_of(const posture *at, int body, int frame) {
     if (!at->bounds)

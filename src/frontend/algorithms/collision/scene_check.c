@@ -59,19 +59,15 @@ static verdict hits_by_tables(const posture *at, scene_view scene, cluster_list 
     pick_record(trace, records, count,
                 crocket_loop(crocket_u32(trace, (uint32_t)count), CROCKET_ALL(found)),
                 CROCKET_ALL(own));
-    struct {
-        crocket_scalar body;
-        verdict found;
-    } state = {own.body, found};
-    only_if(crocket_cast(own.mask, CROCKET_BOOL), CROCKET_ALL(state));
-    body_state body = pick_state(at, state.body);
-    bit_loop loop = {own.mask, state.found};
+    crocket_if(crocket_cast(own.mask, CROCKET_BOOL), CROCKET_ALL(found));
+    body_state body = pick_state(at, own.body);
+    bit_loop loop = {own.mask, found};
     obstacle o = load_obstacle(trace, scene, crocket_add(first, start_bits(&loop)));
     encounter with = {seen_from(o, body.pose), body.twist, own.drift, at->model->scene_margin};
-    state.found = end_bits(trace, loop, spheres_hit(at, own.first, own.count, with));
-    crocket_loop_end(trace, CROCKET_ALL(state));
-    crocket_loop_end_if(state.found.hit, CROCKET_ALL(state.found));
-    return state.found;
+    found = end_bits(trace, loop, spheres_hit(at, own.first, own.count, with));
+    crocket_if_end(trace, CROCKET_ALL(found));
+    crocket_loop_end_if(found.hit, CROCKET_ALL(found));
+    return found;
 }
 
 static verdict hits_chunk(const posture *at, scene_view scene, cluster_list clusters,

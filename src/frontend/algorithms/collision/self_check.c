@@ -216,8 +216,10 @@ static crocket_scalar rolled_near_pairs(const posture *at, crocket_scalar first)
     return word;
 }
 
+/* In a branch, so that a hit skips the bounds, and fills no table of poses. */
 static verdict hits_near_pairs(const posture *at, verdict so_far) {
     crocket_trace *trace = at->model->trace;
+    crocket_if(crocket_not(so_far.hit), CROCKET_ALL(so_far));
     int count = at->model->pairs.count;
     bool is_unrolled = count <= MOST_UNROLLED_BOUNDS / (at->bounds ? 2 : 1);
     crocket_array words = is_unrolled ? unrolled_near_pairs(at) : (crocket_array){0};
@@ -229,6 +231,7 @@ static verdict hits_near_pairs(const posture *at, verdict so_far) {
     crocket_scalar pair = crocket_add(first, start_bits(&loop));
     so_far = end_bits(trace, loop, hits_picked(at, pair));
     crocket_loop_end_if(so_far.hit, CROCKET_ALL(so_far));
+    crocket_if_end(trace, CROCKET_ALL(so_far));
     return so_far;
 }
 
@@ -254,7 +257,7 @@ static verdict hits_shape(const posture *at, cluster_pair pair, verdict so_far) 
 verdict hits_itself(const posture *at, verdict so_far) {
     const collision_model *model = at->model;
     if (model->pairs.count > (at->bounds || has_many_balls(model) ? 0 : MOST_UNROLLED_PAIRS))
-        so_far = unless_hit(at, hits_near_pairs, so_far);
+        so_far = hits_near_pairs(at, so_far);
     else
         for (int p = 0; p < model->pairs.count; p++)
             so_far = hits_cluster(at, model->pairs.at[p], so_far);

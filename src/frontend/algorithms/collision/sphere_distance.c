@@ -132,14 +132,9 @@ contact_point spheres_to_spheres(const collision_model *model, const crocket_tra
     for (int i = 0; i < 2; i++)
         pick_record(trace, bounds, model->cluster_count, pick_cluster(model, pair, i).index,
                     CROCKET_ALL(both[i]));
-    struct {
-        crocket_scalar pair;
-        nearest_pair best;
-    } state = {pair, best};
-    only_if(crocket_less(distance_between(both[0], both[1]), best.distance), CROCKET_ALL(state));
-    search_pair(model, poses, state.pair, &state.best);
-    crocket_loop_end(trace, CROCKET_ALL(state));
-    best = state.best;
+    crocket_if(crocket_less(distance_between(both[0], both[1]), best.distance), CROCKET_ALL(best));
+    search_pair(model, poses, pair, &best);
+    crocket_if_end(trace, CROCKET_ALL(best));
     crocket_loop_end(trace, CROCKET_ALL(best));
 
     ball a = placed_ball_at(model, poses, best.first),
