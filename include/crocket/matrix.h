@@ -43,7 +43,8 @@ void crocket_each_end(crocket_trace *trace);
 /* `to` becomes `from`, which has its shape and type. */
 void crocket_matrix_copy(crocket_trace *trace, crocket_matrix to, crocket_matrix from);
 
-/* Load or store all of a matrix, row by row, from the port's element `first` (a u32) on. */
+/* Load or store all of a matrix, row by row, from the port's element `first` (a u32) on. Past the
+ * port's end, they do as crocket_load and crocket_store do. */
 void crocket_matrix_load(crocket_trace *trace, crocket_matrix matrix, crocket_port port,
                          crocket_scalar first);
 void crocket_matrix_store(crocket_trace *trace, crocket_port port, crocket_scalar first,

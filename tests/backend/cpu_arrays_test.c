@@ -1,9 +1,8 @@
 /* Arrays, branches, calls and probes in the interpreter, against the same steps in plain C. */
 #include "suites.h"
 
-#include "backend/cpu/interpret.h"
+#include "backend/cpu/execute.h"
 #include "helpers/references.h"
-#include "runtime/kernel.h"
 
 #include <crocket/function.h>
 #include <sys/resource.h>
@@ -89,13 +88,12 @@ static void note_probe(void *probes, const char *label, size_t problem, double v
 }
 
 START_TEST(probes_are_reported_in_order) {
-    FAIL_ON_RAISE;
-    const crocket_kernel *kernel = kernel_without_robot(trace_divergent, NULL);
-    problems set = random_problems(kernel, BATCH, 2);
+    problems set = random_problems(kernel_without_robot(trace_divergent, NULL), BATCH, 2);
     const crocket_buffer *buffers = to_buffers(test_memory, &set, CROCKET_F64, CROCKET_ROWS);
     text probes = text_new(test_memory);
-    ir_run_with_listener(test_memory, ir_decode(test_memory, kernel->primary->rolled, CROCKET_F64),
-                         BATCH, buffers, (ir_listener){note_probe, &probes}, NULL);
+    const crocket_run_options options = {sizeof options, CROCKET_CPU, CROCKET_F64,
+                                         .probe = note_probe, .probe_context = &probes};
+    EXPECT_OK(crocket_kernel_run(set.kernel, &options, BATCH, buffers));
     set = from_buffers(test_memory, &set, CROCKET_F64, buffers);
     ck_assert(strcmp(probes.chars, expect_diverged(&set).chars) == 0);
 }

@@ -12,17 +12,18 @@ CROCKET_INLINE size_t slot_at(const ir_window *window, u32 row, u32 column) {
 }
 
 #define DEFINE_ARRAY_ACCESS(t)                                                                     \
-    CROCKET_INLINE void clear_##t(size_t width, const ir_window *window, t *slots, size_t pitch) { \
+    CROCKET_INLINE void clear_##t(size_t width, const ir_window *window, t slots[],                \
+                                  size_t pitch) {                                                  \
         for (size_t i = 0; i < (size_t)window->rows * window->columns; i++)                        \
             fill_##t(width, slots + (window->first_slot + i) * pitch, 0);                          \
     }                                                                                              \
     CROCKET_INLINE void read_##t(ir_lane_set active, const ir_window *window, const t *slots,      \
-                                 size_t pitch, const u32 *rows, const u32 *columns, t *out) {      \
+                                 size_t pitch, const u32 *rows, const u32 *columns, t out[]) {     \
         FOR_EACH_ACTIVE (lane, active) {                                                           \
             out[lane] = slots[slot_at(window, rows[lane], columns[lane]) * pitch + lane];          \
         }                                                                                          \
     }                                                                                              \
-    CROCKET_INLINE void write_##t(ir_lane_set active, const ir_window *window, t *slots,           \
+    CROCKET_INLINE void write_##t(ir_lane_set active, const ir_window *window, t slots[],          \
                                   size_t pitch, const u32 *rows, const u32 *columns,               \
                                   const t *values) {                                               \
         FOR_EACH_ACTIVE (lane, active) {                                                           \

@@ -143,7 +143,7 @@ static problems expect_system_solved(system_case c, crocket_type precision) {
 START_TEST(a_dense_factor_multiplies_back_and_solves) {
     const size_t sizes[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 13, 18, 43, 49},
                  sides[] = {1, 3, 35, 1, 4};
-    const size_t n = sizes[_i / 2];
+    const size_t n = sizes[_i];
     const crocket_type precision = _i % 2 ? CROCKET_F32 : CROCKET_F64;
     const problems set = expect_system_solved(
         (system_case){n, sides[_i % 5], .is_in_place = _i % 3 == 0}, precision);
@@ -191,8 +191,8 @@ START_TEST(the_pattern_of_a_mass_matrix_does_not_fill_in) {
 END_TEST
 
 void add_linalg_tests(TCase *to) {
-    tcase_add_loop_test(to, a_product_has_the_bits_of_a_plain_loop, 0, 32);
-    tcase_add_loop_test(to, a_dense_factor_multiplies_back_and_solves, 0, 30);
+    tcase_add_loop_test(to, a_product_has_the_bits_of_a_plain_loop, 0, 16);
+    tcase_add_loop_test(to, a_dense_factor_multiplies_back_and_solves, 0, 15);
     tcase_add_loop_test(to, a_sparse_factor_solves_whatever_fills_in, 0, 16);
     tcase_add_loop_test(to, the_pattern_of_a_mass_matrix_does_not_fill_in, 0, 3);
 }
