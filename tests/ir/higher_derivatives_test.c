@@ -230,6 +230,63 @@ START_TEST(every_kind_of_tape_serves_every_count) {
 }
 END_TEST
 
+/* ---- Ports and probes ---- */
+
+static void trace_lookup(crocket_trace *t, void *width) {
+    crocket_port x = crocket_declare(t, "x", CROCKET_INPUT, CROCKET_REAL,
+                                     (crocket_shape){.rank = 1, .extent = {*(size_t *)width}});
+    crocket_scalar first = crocket_abs(crocket_load(x, crocket_u32(t, 0))),
+                   place = crocket_cast(crocket_mul(first, crocket_real(t, 4000)), CROCKET_U32),
+                   y = crocket_mul(first, crocket_load(x, place));
+    crocket_output(t, "y", CROCKET_ALL(y));
+}
+
+START_TEST(only_a_very_wide_scattered_gradient_needs_scratch) {
+    size_t width = 4096 + (size_t)_i;
+    problems reverse = derivative_of(trace_lookup, &width, "reverse");
+    expect_transposed(derivative_of(trace_lookup, &width, "forward"), &reverse, 1e-14);
+    ck_assert_int_eq(crocket_kernel_scratch_bytes(reverse.kernel, CROCKET_F32, 1) > 0, _i);
+}
+END_TEST
+
+static void trace_probed_square(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_scalar x = crocket_input(t, "x", 1).at[0];
+    crocket_probe("inside", x);
+    x = crocket_mul(x, x);
+    crocket_output(t, "y", CROCKET_ALL(x));
+}
+
+static void trace_probed_loop(crocket_trace *t, void *context) {
+    crocket_function square = crocket_function_trace(t, "square", trace_probed_square, context);
+    crocket_array x = crocket_input(t, "x", 1);
+    crocket_loop(crocket_u32(t, 3), x);
+    crocket_results results =
+        crocket_function_call(square, (crocket_argument[]){{"x", x}, {0}}, NULL);
+    x.at[0] = crocket_sin(crocket_result(t, results, "y", 1).at[0]);
+    crocket_probe("outside", x.at[0]);
+    crocket_loop_end(t, x);
+    crocket_output(t, "y", x);
+}
+
+static void count_probe(void *count, const char *label, size_t problem, double value) {
+    (void)label, (void)problem, (void)value;
+    ++*(int *)count;
+}
+
+START_TEST(a_derivative_shows_each_probe_once) {
+    problems set = derivative_of(trace_probed_loop, NULL, _i ? "reverse" : "forward");
+    int count = 0;
+    crocket_run_options options = {.size = sizeof options,
+                                   .precision = CROCKET_F64,
+                                   .probe = count_probe,
+                                   .probe_context = &count};
+    EXPECT_OK(crocket_kernel_run(set.kernel, &options, 1,
+                                 to_buffers(test_memory, &set, CROCKET_F64, CROCKET_ROWS)));
+    ck_assert_int_eq(count, 6);
+}
+END_TEST
+
 void add_higher_derivatives_tests(TCase *to) {
     tcase_add_loop_test(to, random_programs_have_both_derivatives, 0, 4);
     tcase_add_loop_test(to, their_derivatives_have_both_too, 0, 8);
@@ -237,4 +294,6 @@ void add_higher_derivatives_tests(TCase *to) {
     tcase_add_loop_test(to, dynamics_have_second_derivatives, 0, 2);
     tcase_add_loop_test(to, a_solver_attaches_its_own_gradient, 0, 2);
     tcase_add_loop_test(to, every_kind_of_tape_serves_every_count, 0, COUNT_OF(chains));
+    tcase_add_loop_test(to, only_a_very_wide_scattered_gradient_needs_scratch, 0, 2);
+    tcase_add_loop_test(to, a_derivative_shows_each_probe_once, 0, 2);
 }
