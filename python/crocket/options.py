@@ -127,7 +127,7 @@ class EdgeOptions(CheckOptions, total=False):
 
 class IkStepOptions(Options, total=False):
     target_format: Literal["quaternion", "pose", "matrix"]
-    """By default, what the target's shape says."""
+    """qw qx qy qz x y z; the 12 numbers of a pose; or 4 x 4. By default, its shape says which."""
     pos_weight: Values
     ori_weight: Values
 

@@ -15,7 +15,10 @@ def _form_of(algorithm: str, name: str, shape: Shape, forms: Sequence[Form]) -> 
     for form in forms:
         if not shape or shape[-len(form.shape) :] == form.shape:
             return form
-    wanted = ", or ".join(f"(..., {', '.join(map(str, f.shape))}) for a {f.value}" for f in forms)
+    wanted = ", or ".join(
+        f"(..., {', '.join(map(str, form.shape))}) as in {form.option}={form.value!r}"
+        for form in forms
+    )
     raise ValueError(f"{algorithm}: {name} has the shape {shape}, and needs {wanted}")
 
 
