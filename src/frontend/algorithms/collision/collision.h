@@ -1,4 +1,12 @@
-/* What the algorithms on scenes share. docs/collision.md has the definitions. */
+/* What the algorithms on scenes share. docs/collision.md has the definitions.
+ *
+ * A robot's spheres are grouped into clusters, each with a ball that bounds it. Every query tests
+ * the bounds first, and goes on to the spheres only where a bound is near.
+ *
+ *     collision_check.c      one posture, through scene_check.c and self_check.c
+ *     collision_edges.c      the same checks on pieces of an edge, widened by motion_bounds.c
+ *     collision_distance.c   the nearest pairs, from sphere_distance.c and shape_distance.c
+ *     sphere_collision.c     spheres against a list of boxes, with no scene and no clusters */
 #pragma once
 
 #include "frontend/algorithms/algorithms.h"

@@ -55,6 +55,11 @@ posture at_rest(const collision_model *model, crocket_array q);
 posture on_edge(const collision_model *model, const edge *line, const motion_bounds *bounds,
                 crocket_scalar t, crocket_scalar half);
 body_state pick_state(const posture *at, crocket_scalar body); /* as pick_for_body */
+
+/* A body's pose and twist in the frame of another, and as that sees them. */
+body_state relative_to(body_state frame, body_state body);
+
+/* How far a body's points can stray from their straight lines, as the body `frame` sees them. */
 crocket_scalar drift_of(const posture *at, int body, int frame);
 
 /* `hit`: the posture itself collides. `doubt`: the rest of its piece is not proved free. */
@@ -74,6 +79,7 @@ static inline verdict no_hit(crocket_trace *trace) {
 /* Each adds to `so_far`, and does no work if that is a hit already. */
 verdict hits_scene(const posture *at, scene_view scene, verdict so_far); /* scene_check.c */
 verdict hits_itself(const posture *at, verdict so_far);                  /* self_check.c */
+verdict hits_near_pairs(const posture *at, verdict so_far);              /* near_pairs.c */
 
 /* ---- obstacle_check.c: a cluster against one obstacle, or one held shape ---- */
 

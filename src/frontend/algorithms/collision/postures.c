@@ -23,6 +23,13 @@ body_state pick_state(const posture *at, crocket_scalar body) {
     return picked;
 }
 
+body_state relative_to(body_state frame, body_state body) {
+    crocket_transform pose = crocket_transform_mul(inverse_of(frame.pose), body.pose);
+    return (body_state){
+        pose, crocket_motion_scale_add(frame.twist, crocket_like(pose.translation.at[0], -1),
+                                       crocket_motion_transform_mul(pose, body.twist))};
+}
+
 /* a h^2 / 2 */
 crocket_scalar drift_of(const posture *at, int body, int frame) {
     if (!at->bounds)
