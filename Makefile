@@ -248,7 +248,7 @@ $(BUILD)/tidy/%: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)
 	$(CLANG_TIDY) --quiet $< -- $(C_OPTIONS) $(FAKE_OPTIONS) -Xclang -analyzer-config -Xclang max-nodes=50000
 	@mkdir -p $(@D) && touch $@
 
-lint: lint-python lint-format lint-names \
+lint: lint-python lint-format lint-layers lint-names \
 	$(addprefix $(BUILD)/tidy/,$(filter-out tests/programs/% examples/graph_capture.c,$(filter %.c,$(C_FILES))))
 
 lint-format:
