@@ -74,6 +74,7 @@ static void check_on_gpu(uint32_t index, char *message) {
 START_TEST(every_tier_gives_its_formulations_bits) {
     add_trace_trials(&trials, 22);
     add_team_trials(&trials, false, 1);
+    add_random_solver_trials(&trials, 0, 108);
     add_collision_trials(&trials, 1);
     add_ik_trials(&trials, 1);
     add_control_trials(&trials, 3);
@@ -107,6 +108,7 @@ START_TEST(a_sample_gives_its_formulations_bits) {
     add_control_trials(&trials, 12);
     add_limb_trials(&trials, 4);
     add_team_trials(&trials, false, 5);
+    add_random_solver_trials(&trials, 0, 18);
     largest_batch = 33;
     expect_all_to_pass(trials.count, check_on_gpu, false);
 }

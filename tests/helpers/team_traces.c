@@ -1,6 +1,7 @@
 #include "teams.h"
 
 #include "solvers/solvers.h"
+#include "tangle.h"
 
 #include <crocket/function.h>
 #include <crocket/random.h>
@@ -98,6 +99,32 @@ void trace_wide_search(crocket_trace *t, void *stops_at_first) {
     crocket_store(y, U32(COUNT / 2), x); /* which must come after every block's */
 }
 
+static const char *const variants[] = {
+        "tier=thread,threads=64",
+        "tier=block,threads=64",
+        "tier=warp",
+        "tier=split,threads=64",
+        "tier=block,threads=96",
+        "tier=warp,problems=4,threads=64",
+        "tier=thread,threads=32,budget=100",
+        "tier=block,threads=256",
+        "tier=block,threads=128,shared-memory=2000",
+    };
+
+/* A tier may be left out for want of shared memory, and then there is no trial. */
+static void add_limited_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type type, size_t batch) {
+    uint32_t before = trials->count;
+    add_trial(trials, kernel, type);
+    if (trials->count > before)
+        trials->at[before].set.batch = batch;
+}
+
+void add_random_solver_trials(trial_list *trials, unsigned first_seed, unsigned count) {
+    const crocket_robot *robot = parse_robot(random_urdf(8, 4, false), NULL);
+    for (unsigned seed = first_seed; seed < first_seed + count; seed++)
+        add_limited_trial(trials, random_solver_kernel(robot, seed, variants[seed % COUNT_OF(variants)]), seed % 2 ? CROCKET_F32 : CROCKET_F64, 33);
+}
+
 void add_team_trials(trial_list *trials, bool at_full_size, unsigned every) {
     const struct {
         const char *name;
@@ -112,30 +139,12 @@ void add_team_trials(trial_list *trials, bool at_full_size, unsigned every) {
         {"waves", trace_wide_search, NULL},
         {"crest", trace_wide_search, trials},
     };
-    static const char *const variants[] = {
-        "tier=thread,threads=64",
-        "tier=block,threads=64",
-        "tier=warp",
-        "tier=split,threads=64",
-        "tier=block,threads=96",
-        "tier=warp,problems=4,threads=64",
-        "tier=thread,threads=32,budget=100",
-        "tier=block,threads=256",
-        "tier=block,threads=128,shared-memory=2000",
-    };
     const crocket_robot *robot = parse_robot(random_urdf(3, 11, false), NULL);
     unsigned turn = 0;
     for (size_t i = 0; i < (at_full_size ? 3 : COUNT_OF(traces)); i++)
         for (size_t v = 0; v < COUNT_OF(variants); v++)
             for (crocket_type type = CROCKET_F32; type <= CROCKET_F64; type++) {
-                if (turn++ % every)
-                    continue;
-                uint32_t before = trials->count;
-                add_trial(trials,
-                          trace_kernel_with(robot, traces[i].name, traces[i].function,
-                                            traces[i].context, variants[v]),
-                          type);
-                if (trials->count > before)
-                    trials->at[before].set.batch = at_full_size ? 1 : 33;
+                if (turn++ % every == 0)
+                    add_limited_trial(trials, trace_kernel_with(robot, traces[i].name, traces[i].function, traces[i].context, variants[v]), type, at_full_size ? 1 : 33);
             }
 }

@@ -18,6 +18,9 @@ crocket_trace_function trace_wide_search;
 /* Those and the three solvers, small or full, in each `every`-th variant and precision. */
 void add_team_trials(trial_list *trials, bool at_full_size, unsigned every);
 
+/* Seeded random graphs with every op, which take those variants in turn. */
+void add_random_solver_trials(trial_list *trials, unsigned first_seed, unsigned count);
+
 /* ---- shim.c ---- */
 
 void build_libraries(trial_list trials);

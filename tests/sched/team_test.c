@@ -2,8 +2,11 @@
 #include "suites.h"
 
 #include "helpers/teams.h"
+#include "helpers/tangle.h"
 #include "runtime/kernel.h"
 #include "solvers/solvers.h"
+
+#include <stdlib.h>
 
 static const tier_plan *block_plan(crocket_trace_function *function, void *context,
                                    unsigned threads, size_t most_cells) {
@@ -85,6 +88,28 @@ START_TEST(blocks_share_a_race) {
 }
 END_TEST
 
+START_TEST(every_plan_of_a_random_graph_is_proved) {
+    static const unsigned groups[][3] = {{CROCKET_WARP, 32, 1}, {CROCKET_WARP, 32, 8}, {CROCKET_BLOCK, 96, 1}, {CROCKET_BLOCK, 512, 1}};
+    const crocket_robot *robot = parse_robot(random_urdf(8, 4, false), NULL);
+    unsigned nested = 0, joint = 0, spanning = 0;
+    for (unsigned seed = 0; seed < (getenv("SEEDS") ? atoi(getenv("SEEDS")) : 60); seed++) {
+        const kernel_program *program = &random_solver_kernel(robot, seed, "tier=thread")->program;
+        for (size_t g = 0; g < COUNT_OF(groups); g++) {
+            tier_plan *plan = plan_tier_within(test_memory, program->plans[CROCKET_THREAD]->formulation, groups[g][0], groups[g][1], groups[g][2], seed % 3 ? 50000 : 300);
+            prove_plan(test_memory, plan);
+            ck_assert_msg(!plan->left_out, "seed %u, group %zu: %s", seed, g, plan->left_out);
+            const team_schedule *team = plan->team;
+            for (uint32_t r = 0; team && r < team->order->outline->graph->regions.count; r++)
+                nested += team->regions[r].groups > 1 && team->regions[r].teams > team->regions[r].groups;
+            for (uint32_t s = 0; team && s < team->order->steps.count; s++)
+                joint += team->steps[s].joint != NULL;
+            spanning += plan->most_blocks > 1;
+        }
+    }
+    ck_assert_msg(nested && joint && spanning, "%u nested, %u joint, %u spanning", nested, joint, spanning);
+}
+END_TEST
+
 /* ---- Planted faults ---- */
 
 static const struct {
@@ -149,6 +174,15 @@ START_TEST(solvers_give_the_interpreters_bits_in_every_tier) {
 }
 END_TEST
 
+/* CROCKET_TEST_SEED gives other graphs. */
+START_TEST(random_graphs_give_the_interpreters_bits_in_every_tier) {
+    const char *seed = getenv("CROCKET_TEST_SEED");
+    trial_list trials = {0};
+    add_random_solver_trials(&trials, seed ? (unsigned)strtoul(seed, NULL, 10) : 0, 27);
+    expect_interpreters_bits(trials);
+}
+END_TEST
+
 void add_team_tests(TCase *to) {
     tcase_add_test(to, elimination_takes_one_barrier_a_pivot);
     tcase_add_test(to, a_call_is_planned_for_the_lanes_that_reach_it);
@@ -156,5 +190,7 @@ void add_team_tests(TCase *to) {
     tcase_add_test(to, blocks_share_a_race);
     tcase_add_loop_test(to, the_verifier_notices_each_missing_barrier, 0, COUNT_OF(subjects));
     tcase_add_loop_test(to, the_verifier_notices_a_wrong_place_or_split, 0, 4);
+    tcase_add_test(to, random_graphs_give_the_interpreters_bits_in_every_tier);
+    tcase_add_test(to, every_plan_of_a_random_graph_is_proved);
     tcase_add_test(to, solvers_give_the_interpreters_bits_in_every_tier);
 }

@@ -52,12 +52,10 @@ static void write_list(statement_writer *w, const ir_node *pick) {
         write_then(w, list->at[i], i + 1 < list->count ? ", " : "};\n");
 }
 
-/* A list that is written inside a loop would be filled again in every round. One in an `if` stays.
- */
+/* A list that is written inside a loop would be filled again in every round. It leaves an `if` only
+ * to leave a loop around that. */
 static void hoist_lists(statement_writer *w, uint32_t region, uint32_t depth) {
     const ir_graph *graph = w->base.graph;
-    if (graph->regions.at[region].kind == IR_IF)
-        return;
     FOR_EACH_MEMBER (member, w->outline, region) {
         const ir_node *node = &graph->nodes.at[*member];
         if (node->op == IR_END)
@@ -119,7 +117,7 @@ static bool has_variable(const statement_writer *w, ir_value carry) {
 
 void write_loop_entry(statement_writer *w, uint32_t region) {
     const ir_region *loop = &w->base.graph->regions.at[region];
-    if (w->hoists_lists)
+    if (w->hoists_lists && loop->kind != IR_IF)
         hoist_lists(w, region, loop->depth);
     for (uint32_t c = 0; c < loop->carries.count; c++) {
         if (!has_variable(w, loop->carries.at[c]))
