@@ -1,5 +1,7 @@
 #include "sched/plan.h"
 
+#include "sched/verify/versions.h"
+#include "util/error.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -12,6 +14,17 @@ bool is_short_enough_to_split(const thread_schedule *order) {
 
 static const char *too_long(arena *memory) {
     return arena_printf(memory, "it would be one function of over %d statements", LONGEST_BODY);
+}
+
+/* The thread tier stands in for any other, so a fault in it can only be raised. */
+static void plan_thread(arena *memory, tier_plan *plan) {
+    const thread_schedule *order = plan->formulation->order;
+    plan->load = thread_workload(order, 1);
+    uint32_t *held = NEW(memory, uint32_t, order->outline->graph->arrays.count);
+    for (uint32_t s = 0; s < order->steps.count; s++)
+        if (replay_versions(order->outline, &order->steps.at[s], held))
+            raise_error(CROCKET_UNSUPPORTED,
+                        "a fault in crocket put step %u of a thread out of order", s);
 }
 
 static void plan_split(arena *memory, tier_plan *plan) {
@@ -88,7 +101,7 @@ tier_plan *plan_tier_within(arena *memory, const traced_formulation *formulation
                         .most_blocks = 1};
     plan->threads = tier == CROCKET_THREAD ? 1 : tier == CROCKET_WARP ? WARP_SIZE : threads;
     if (tier == CROCKET_THREAD)
-        plan->load = thread_workload(formulation->order, 1);
+        plan_thread(memory, plan);
     else if (tier == CROCKET_SPLIT)
         plan_split(memory, plan);
     else

@@ -10,7 +10,7 @@
 
 /* Each search adds random points to its own list, and wins when one is close to an earlier one. */
 void trace_racing_searches(crocket_trace *t, void *context) {
-    enum { SEARCHES = 11, BLOCKS = 4, STEPS = 12, WIDTH = 3 };
+    enum { SEARCHES = 11, BLOCKS = 4, STEPS = 12, AXES = 3 };
     (void)context;
     crocket_array x = crocket_input(t, "x", 2);
     crocket_scalar seed =
@@ -18,19 +18,19 @@ void trace_racing_searches(crocket_trace *t, void *context) {
 
     crocket_scalar search = crocket_map(U32(SEARCHES));
     crocket_suggest_blocks(t, BLOCKS);
-    crocket_matrix points = crocket_matrix_new(t, CROCKET_REAL, STEPS, WIDTH);
+    crocket_matrix points = crocket_matrix_new(t, CROCKET_REAL, STEPS, AXES);
     struct {
         crocket_scalar search, gap, partner;
     } state = {search, crocket_real(t, 9), U32(0)};
     crocket_scalar step = crocket_loop(U32(STEPS), CROCKET_ALL(state));
-    crocket_scalar c = crocket_each(U32(WIDTH));
+    crocket_scalar c = crocket_each(U32(AXES));
     crocket_write(points, step, c,
-                  crocket_random_uniform(seed, search, crocket_mul_add(step, U32(WIDTH), c)));
+                  crocket_random_uniform(seed, search, crocket_mul_add(step, U32(AXES), c)));
     crocket_each_end(t);
 
     state.partner = crocket_map(step);
     crocket_scalar squared = crocket_real(t, 0);
-    for (uint32_t k = 0; k < WIDTH; k++) {
+    for (uint32_t k = 0; k < AXES; k++) {
         crocket_scalar gap = crocket_sub(crocket_read(points, step, U32(k)),
                                          crocket_read(points, state.partner, U32(k)));
         squared = crocket_mul_add(gap, gap, squared);
@@ -100,19 +100,20 @@ void trace_wide_search(crocket_trace *t, void *stops_at_first) {
 }
 
 static const char *const variants[] = {
-        "tier=thread,threads=64",
-        "tier=block,threads=64",
-        "tier=warp",
-        "tier=split,threads=64",
-        "tier=block,threads=96",
-        "tier=warp,problems=4,threads=64",
-        "tier=thread,threads=32,budget=100",
-        "tier=block,threads=256",
-        "tier=block,threads=128,shared-memory=2000",
-    };
+    "tier=thread,threads=64",
+    "tier=block,threads=64",
+    "tier=warp",
+    "tier=split,threads=64",
+    "tier=block,threads=96",
+    "tier=warp,problems=4,threads=64",
+    "tier=thread,threads=32,budget=100",
+    "tier=block,threads=256",
+    "tier=block,threads=128,shared-memory=2000",
+};
 
 /* A tier may be left out for want of shared memory, and then there is no trial. */
-static void add_limited_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type type, size_t batch) {
+static void add_limited_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type type,
+                              size_t batch) {
     uint32_t before = trials->count;
     add_trial(trials, kernel, type);
     if (trials->count > before)
@@ -122,7 +123,9 @@ static void add_limited_trial(trial_list *trials, const crocket_kernel *kernel, 
 void add_random_solver_trials(trial_list *trials, unsigned first_seed, unsigned count) {
     const crocket_robot *robot = parse_robot(random_urdf(8, 4, false), NULL);
     for (unsigned seed = first_seed; seed < first_seed + count; seed++)
-        add_limited_trial(trials, random_solver_kernel(robot, seed, variants[seed % COUNT_OF(variants)]), seed % 2 ? CROCKET_F32 : CROCKET_F64, 33);
+        add_limited_trial(trials,
+                          random_solver_kernel(robot, seed, variants[seed % COUNT_OF(variants)]),
+                          seed % 2 ? CROCKET_F32 : CROCKET_F64, 33);
 }
 
 void add_team_trials(trial_list *trials, bool at_full_size, unsigned every) {
@@ -145,6 +148,9 @@ void add_team_trials(trial_list *trials, bool at_full_size, unsigned every) {
         for (size_t v = 0; v < COUNT_OF(variants); v++)
             for (crocket_type type = CROCKET_F32; type <= CROCKET_F64; type++) {
                 if (turn++ % every == 0)
-                    add_limited_trial(trials, trace_kernel_with(robot, traces[i].name, traces[i].function, traces[i].context, variants[v]), type, at_full_size ? 1 : 33);
+                    add_limited_trial(trials,
+                                      trace_kernel_with(robot, traces[i].name, traces[i].function,
+                                                        traces[i].context, variants[v]),
+                                      type, at_full_size ? 1 : 33);
             }
 }

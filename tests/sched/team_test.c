@@ -1,8 +1,8 @@
 /* The team schedule: what it chooses, what its verifier notices, and its code on the shim. */
 #include "suites.h"
 
-#include "helpers/teams.h"
 #include "helpers/tangle.h"
+#include "helpers/teams.h"
 #include "runtime/kernel.h"
 #include "solvers/solvers.h"
 
@@ -89,24 +89,31 @@ START_TEST(blocks_share_a_race) {
 END_TEST
 
 START_TEST(every_plan_of_a_random_graph_is_proved) {
-    static const unsigned groups[][3] = {{CROCKET_WARP, 32, 1}, {CROCKET_WARP, 32, 8}, {CROCKET_BLOCK, 96, 1}, {CROCKET_BLOCK, 512, 1}};
+    static const unsigned groups[][3] = {{CROCKET_WARP, 32, 1},
+                                         {CROCKET_WARP, 32, 8},
+                                         {CROCKET_BLOCK, 96, 1},
+                                         {CROCKET_BLOCK, 512, 1}};
     const crocket_robot *robot = parse_robot(random_urdf(8, 4, false), NULL);
     unsigned nested = 0, joint = 0, spanning = 0;
-    for (unsigned seed = 0; seed < (getenv("SEEDS") ? atoi(getenv("SEEDS")) : 60); seed++) {
+    for (unsigned seed = 0; seed < 60; seed++) {
         const kernel_program *program = &random_solver_kernel(robot, seed, "tier=thread")->program;
         for (size_t g = 0; g < COUNT_OF(groups); g++) {
-            tier_plan *plan = plan_tier_within(test_memory, program->plans[CROCKET_THREAD]->formulation, groups[g][0], groups[g][1], groups[g][2], seed % 3 ? 50000 : 300);
+            tier_plan *plan =
+                plan_tier_within(test_memory, program->plans[CROCKET_THREAD]->formulation,
+                                 groups[g][0], groups[g][1], groups[g][2], seed % 3 ? 50000 : 300);
             prove_plan(test_memory, plan);
             ck_assert_msg(!plan->left_out, "seed %u, group %zu: %s", seed, g, plan->left_out);
             const team_schedule *team = plan->team;
             for (uint32_t r = 0; team && r < team->order->outline->graph->regions.count; r++)
-                nested += team->regions[r].groups > 1 && team->regions[r].teams > team->regions[r].groups;
+                nested +=
+                    team->regions[r].groups > 1 && team->regions[r].teams > team->regions[r].groups;
             for (uint32_t s = 0; team && s < team->order->steps.count; s++)
                 joint += team->steps[s].joint != NULL;
             spanning += plan->most_blocks > 1;
         }
     }
-    ck_assert_msg(nested && joint && spanning, "%u nested, %u joint, %u spanning", nested, joint, spanning);
+    ck_assert_msg(nested && joint && spanning, "%u nested, %u joint, %u spanning", nested, joint,
+                  spanning);
 }
 END_TEST
 
