@@ -5,6 +5,7 @@
 #include "frontend/trace/tracer.h"
 #include "ir/passes/unroll.h"
 #include "sched/split/split.h"
+#include "sched/team/storage.h"
 #include "sched/verify/versions.h"
 
 #include <crocket/function.h>
@@ -334,6 +335,32 @@ START_TEST(any_order_and_its_split_keep_the_versions) {
 }
 END_TEST
 
+static void trace_large_table(crocket_trace *t, void *rows) {
+    crocket_matrix m = crocket_matrix_new(t, CROCKET_REAL, *(size_t *)rows, 1);
+    crocket_scalar x = number(t, "x");
+    put(m, crocket_each(crocket_u32(t, m.rows)), x);
+    crocket_each_end(t);
+    output(t, at(m, crocket_cast(x, CROCKET_U32)));
+}
+
+static void trace_two_calls(crocket_trace *t, void *rows) {
+    crocket_function function = crocket_function_trace(t, "table", trace_large_table, rows);
+    crocket_array x = crocket_input(t, "x", 2);
+    for (int i = 0; i < 2; i++) {
+        crocket_argument arguments[] = {{"x", {x.at + i, 1}}, {0}};
+        crocket_results results = crocket_function_call(function, arguments, NULL);
+        x.at[i] = crocket_result(t, results, "y", 1).at[0];
+    }
+    crocket_output(t, "y", x);
+}
+
+START_TEST(calls_share_a_warp_only_if_they_share_scratch) {
+    size_t rows = MOST_LOCAL_ELEMENTS + (size_t)_i;
+    const task_graph *tasks = coarsen(test_memory, ordered(trace_two_calls, &rows, FIRST_ROUND));
+    ck_assert_uint_eq(warps_with_arrays(schedule_split(test_memory, tasks, 2)), _i ? 1 : 2);
+}
+END_TEST
+
 /* Without the edges that keep an array on its warp, or stores in their order. */
 START_TEST(a_split_that_ignores_a_dependence_is_caught) {
     unsigned caught = 0;
@@ -359,5 +386,6 @@ void add_order_tests(TCase *to) {
     tcase_add_test(to, loops_over_arrays_are_expected_to_reach_their_bounds);
     tcase_add_test(to, a_call_costs_its_function);
     tcase_add_test(to, any_order_and_its_split_keep_the_versions);
+    tcase_add_loop_test(to, calls_share_a_warp_only_if_they_share_scratch, 0, 2);
     tcase_add_loop_test(to, a_split_that_ignores_a_dependence_is_caught, 0, 2);
 }

@@ -136,7 +136,8 @@ static void add_to_interval(placer *p, uint32_t id, uint32_t offset, uint32_t st
     slot->first = offset;
     slot->stride = stride;
     life->interval = p->intervals.count;
-    uint32_t end = rounded_to_quads(offset + (slot->count - 1) * stride + cells_of_type(slot->type));
+    uint32_t end =
+        rounded_to_quads(offset + (slot->count - 1) * stride + cells_of_type(slot->type));
     block->size = end > block->size ? end : block->size;
     block->born = life->born < block->born ? life->born : block->born;
     block->dies = life->dies > block->dies ? life->dies : block->dies;
@@ -149,7 +150,8 @@ static void open_interval(placer *p) {
 /* A row per component. An odd number of quads apart, the lanes' rows fall in different banks. */
 static void lay_out_sums(placer *p, const lane_step *step) {
     const lane_slot *first = &p->schedule->slots.at[step->writes.at[0].slot];
-    uint32_t stride = cells_of_type(first->type), row = rounded_to_quads(first->count * stride) | QUAD;
+    uint32_t stride = cells_of_type(first->type),
+             row = rounded_to_quads(first->count * stride) | QUAD;
     open_interval(p);
     for (uint32_t c = 0; c < step->writes.count; c++) {
         add_to_interval(p, step->reads.at[c].slot, c * row, stride);

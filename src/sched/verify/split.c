@@ -41,8 +41,6 @@ static void use(void *context, ir_value value, uint32_t warp) {
 
 static void replay_effect(replay *r, uint32_t warp, uint32_t n) {
     uint32_t before = r->dependences->last_effect[n];
-    while (r->schedule->outline->graph->nodes.at[before].op == IR_PROBE)
-        before = r->dependences->last_effect[before];
     effect_record last = r->effects[before];
     if (before && (!last.epoch || (last.warp != warp && last.epoch == r->epoch)))
         report(r, "runs node", n, "before the store that it must follow");
