@@ -16,8 +16,11 @@ typedef struct {
 
 typedef struct {
     ir_copier copier;
-    VECTOR(variant) variants;
-    uint32_t *variant_of; /* by call */
+    arena *memory, *scratch;
+    const ir_graph *graph;
+    uint32_t *variant_of;     /* by call */
+    VECTOR(variant) variants; /* the first has no ports, and is for the calls that nothing needs */
+    bool narrows;
 } narrowing;
 
 static uint32_t place_in(uint64_t set, uint32_t port) {
@@ -55,29 +58,37 @@ static variant new_variant(arena *memory, const ir_graph *caller, uint32_t id, u
     return v;
 }
 
-/* Gives whether any call loses a port. */
-static bool choose_variants(narrowing *s, arena *memory, arena *scratch,
-                            const ir_outline *outline) {
-    const ir_graph *graph = outline->graph;
-    uint64_t *outputs = NEW(scratch, uint64_t, graph->nodes.count);
-    s->variant_of = NEW(scratch, uint32_t, graph->nodes.count);
-    bool narrows = false;
+static uint32_t variant_for(narrowing *s, const ir_node *call, uint64_t outputs) {
+    for (uint32_t v = 0; v < s->variants.count; v++)
+        if (s->variants.at[v].original == call->function && s->variants.at[v].outputs == outputs)
+            return v;
+    variant made = new_variant(s->memory, s->graph, call->function, outputs);
+    s->narrows |= made.function.body != s->graph->functions.at[call->function].body;
+    return PUSH(s->scratch, s->variants, made);
+}
+
+/* An input that one call loses may have been all that read another's output. So this goes from the
+ * last node to the first, and finds anew what is needed. It takes all regions and carries to be. */
+static void choose_variants(narrowing *s, const ir_outline *outline) {
+    const ir_graph *graph = s->graph;
+    bool *is_needed = NEW(s->scratch, bool, graph->nodes.count);
+    uint64_t *outputs = NEW(s->scratch, uint64_t, graph->nodes.count);
+    for (uint32_t n = 1; n < graph->nodes.count; n++)
+        if (outline->live[n] && graph->nodes.at[n].op == IR_CARRY)
+            is_needed[n] = is_needed[ir_number(graph->nodes.at[n].args[1])] = true;
     for (uint32_t n = graph->nodes.count - 1; n > 0; n--) {
         const ir_node *node = &graph->nodes.at[n];
-        if (outline->live[n] && node->op == IR_RETURN)
-            outputs[ir_number(node->args[0])] |= 1ULL << node->detail;
-        if (!outputs[n])
+        if (!outline->live[n] ||
+            !(is_needed[n] || node->op == IR_END || ir_op_is(node->op, IR_EFFECT)))
             continue;
-        uint32_t v = 0;
-        while (v < s->variants.count && (s->variants.at[v].original != node->function ||
-                                         s->variants.at[v].outputs != outputs[n]))
-            v++;
-        if (v == s->variants.count)
-            PUSH(scratch, s->variants, new_variant(memory, graph, node->function, outputs[n]));
-        s->variant_of[n] = v;
-        narrows |= s->variants.at[v].function.body != graph->functions.at[node->function].body;
+        if (node->op == IR_RETURN)
+            outputs[ir_number(node->args[0])] |= 1ULL << node->detail;
+        if (node->op == IR_CALL)
+            s->variant_of[n] = variant_for(s, node, outputs[n]);
+        for (uint32_t i = 0; i < ir_operand_count(graph, node); i++)
+            if (node->op != IR_CALL || s->variants.at[s->variant_of[n]].ports >> i / 2 & 1)
+                is_needed[ir_number(ir_operand(graph, node, i))] = true;
     }
-    return narrows;
 }
 
 static ir_value narrow_call(ir_copier *c, const ir_node *call, const variant *v) {
@@ -88,6 +99,14 @@ static ir_value narrow_call(ir_copier *c, const ir_node *call, const variant *v)
     return ir_call(c->to, ir_add_function(c->to, v->function), bindings);
 }
 
+/* What still reads an output that is left out is dead, so any version will do for it. */
+static ir_value narrow_return(ir_copier *c, const ir_node *node, const variant *v) {
+    ir_value call = node->args[0];
+    return v->ports >> node->detail & 1
+               ? ir_return(c->to, ir_copy_of(c, call), place_in(v->ports, node->detail))
+               : ir_copy_binding(c, ir_get(c->from, call), node->detail).source;
+}
+
 static void narrow_node(ir_copier *c, uint32_t n) {
     const narrowing *s = (const narrowing *)c;
     const ir_node *node = &c->from->nodes.at[n];
@@ -96,20 +115,22 @@ static void narrow_node(ir_copier *c, uint32_t n) {
         return;
     }
     ir_copy_marks(c, node);
-    ir_value call = node->op == IR_CALL ? ir_value_of(n) : node->args[0];
-    const variant *v = &s->variants.at[s->variant_of[ir_number(call)]];
-    ir_set_copy(c, ir_value_of(n),
-                node->op == IR_CALL
-                    ? narrow_call(c, node, v)
-                    : ir_return(c->to, ir_copy_of(c, call), place_in(v->ports, node->detail)));
+    const variant *v =
+        &s->variants.at[s->variant_of[node->op == IR_CALL ? n : ir_number(node->args[0])]];
+    if (node->op == IR_RETURN)
+        ir_set_copy(c, ir_value_of(n), narrow_return(c, node, v));
+    else if (v->ports)
+        ir_set_copy(c, ir_value_of(n), narrow_call(c, node, v));
 }
 
-/* An input that one call loses may have been another's output, so this goes on until none does. */
+/* One round may leave a carry dead, which the next finds. */
 const ir_outline *ir_narrow_calls(arena *memory, const ir_outline *outline) {
     for (bool narrows = outline->graph->functions.count; narrows;) {
-        arena *scratch = arena_child(memory);
-        narrowing s = {0};
-        narrows = choose_variants(&s, memory, scratch, outline);
+        narrowing s = {.memory = memory, .scratch = arena_child(memory), .graph = outline->graph};
+        s.variant_of = NEW(s.scratch, uint32_t, s.graph->nodes.count);
+        PUSH(s.scratch, s.variants, (variant){0});
+        choose_variants(&s, outline);
+        narrows = s.narrows;
         if (narrows) {
             s.copier = ir_begin_copy(memory, outline);
             s.copier.visit = narrow_node;
@@ -117,7 +138,7 @@ const ir_outline *ir_narrow_calls(arena *memory, const ir_outline *outline) {
             ir_copy_members(&s.copier, 0);
             outline = ir_finish_copy(&s.copier);
         }
-        arena_destroy(scratch);
+        arena_destroy(s.scratch);
     }
     return outline;
 }
