@@ -28,7 +28,6 @@ static void order_operands(const ir_graph *graph, ir_value *a, ir_value *b) {
 }
 
 static ir_value fold_add(ir_graph *graph, crocket_type type, ir_value a, ir_value b) {
-    order_operands(graph, &a, &b);
     if (ir_equals(graph, a, 0) || ir_equals(graph, b, 0)) /* x + 0 = x */
         return ir_equals(graph, a, 0) ? b : a;
     if (a == (b ^ 1)) /* x - x = 0 */
@@ -50,7 +49,7 @@ static ir_value fold_mul(ir_graph *graph, crocket_type type, ir_value a, ir_valu
     ir_value product = trivial_product(graph, a, b);
     if (product)
         return product;
-    order_operands(graph, &a, &b); /* -a * b = -(a * b) */
+    /* -a * b = -(a * b) */
     return intern(graph, IR_MUL, type, ir_unsigned(a), ir_unsigned(b), IR_NONE) ^ ((a ^ b) & 1);
 }
 
@@ -60,7 +59,6 @@ static ir_value fold_mad(ir_graph *graph, crocket_type type, ir_value a, ir_valu
         return ir_apply(graph, IR_ADD, product, c, IR_NONE);
     if (ir_equals(graph, c, 0)) /* a * b + 0 = a * b */
         return ir_apply(graph, IR_MUL, a, b, IR_NONE);
-    order_operands(graph, &a, &b);
     ir_value sign = (a ^ b) & 1; /* -a * b + c = -(a * b - c) */
     return intern(graph, IR_MAD, type, ir_unsigned(a), ir_unsigned(b), c ^ sign) ^ sign;
 }
@@ -75,7 +73,6 @@ static ir_value fold_choose(ir_graph *graph, crocket_type type, ir_value yes, ir
 }
 
 static ir_value fold_logic(ir_graph *graph, ir_op op, crocket_type type, ir_value a, ir_value b) {
-    order_operands(graph, &a, &b);
     if (a == b) /* x & x = x | x = x, and x ^ x = 0 */
         return op == IR_XOR ? ir_constant(graph, type, 0) : a;
     ir_value known = ir_is_constant(graph, a) ? a : b, other = known == a ? b : a;
@@ -89,6 +86,8 @@ static ir_value fold_logic(ir_graph *graph, ir_op op, crocket_type type, ir_valu
 
 static ir_value fold_rules(ir_graph *graph, ir_op op, crocket_type type, const ir_value args[3]) {
     ir_value a = args[0], b = args[1], c = args[2];
+    if (ir_op_is(op, IR_COMMUTES))
+        order_operands(graph, &a, &b);
     switch (op) {
     case IR_ADD: return fold_add(graph, type, a, b);
     case IR_MUL: return fold_mul(graph, type, a, b);
@@ -103,9 +102,7 @@ static ir_value fold_rules(ir_graph *graph, ir_op op, crocket_type type, const i
     case IR_MAGNITUDE:
     case IR_IS_FINITE: return intern(graph, op, type, ir_unsigned(a), b, c);
     case IR_MINIMUM: /* min(x, x) = x */
-    case IR_MAXIMUM:
-        order_operands(graph, &a, &b);
-        return a == b ? a : intern(graph, op, type, a, b, c);
+    case IR_MAXIMUM: return a == b ? a : intern(graph, op, type, a, b, c);
     case IR_DIVIDE: /* x / 1 = x */
         return ir_equals(graph, b, 1) && !ir_is_negated(b) ? a : intern(graph, op, type, a, b, c);
     default: return intern(graph, op, type, a, b, c);
@@ -115,7 +112,7 @@ static ir_value fold_rules(ir_graph *graph, ir_op op, crocket_type type, const i
 static double evaluate_in(const ir_graph *graph, crocket_type precision, ir_op op,
                           crocket_type type, const ir_value args[3]) {
     ir_cell in[3] = {{0}};
-    for (unsigned i = 0; i < ir_ops[op].arity; i++)
+    for (int i = 0; i < 3 && args[i]; i++)
         in[i] = ir_constant_cell(graph, args[i], precision);
     crocket_type from = ir_resolve(ir_get(graph, args[0])->type, precision);
     crocket_type to = ir_resolve(type, precision);

@@ -68,8 +68,9 @@ static ir_value *inline_call(ir_copier *c, const ir_node *call) {
     for (uint32_t p = 0; p < callee->ports.count; p++) {
         ir_binding binding = ir_copy_binding(c, call, p);
         versions[p] = binding.source;
-        for (uint32_t e = 0;
-             callee->ports.at[p].kind == CROCKET_OUTPUT && e < callee->ports.at[p].width; e++) {
+        for (uint32_t e = 0; arguments[p].values && callee->ports.at[p].kind == CROCKET_OUTPUT &&
+                             e < callee->ports.at[p].width;
+             e++) {
             locate(c->to, binding, e, place);
             versions[p] = ir_write(c->to, versions[p], place[0], place[1], arguments[p].values[e]);
         }
