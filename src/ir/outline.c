@@ -130,7 +130,7 @@ ir_cost ir_cost_of(arena *memory, const ir_outline *outline) {
     ir_cost cost = {0};
     for (uint32_t n = 1; n < graph->nodes.count; n++) {
         const ir_node *node = &graph->nodes.at[n];
-        if (!outline->live[n] || !ir_ops[node->op].operand_types)
+        if (!outline->live[n] || !ir_ops[node->op].operand_types || ir_op_is(node->op, IR_FREE))
             continue;
         if (node->op != IR_SINE && node->op != IR_COSINE) {
             cost.operations += ir_item_count(graph, node);

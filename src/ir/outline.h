@@ -51,4 +51,5 @@ typedef struct {
     size_t operations, sincos;
 } ir_cost;
 
+/* Of its own arithmetic: a loop's body counts once, and a call not at all. */
 ir_cost ir_cost_of(arena *memory, const ir_outline *outline);

@@ -2,6 +2,7 @@
 #include "suites.h"
 
 #include "helpers/graphs.h"
+#include "ir/passes/call_cost.h"
 #include "runtime/kernel.h"
 
 #include <crocket/function.h>
@@ -220,6 +221,26 @@ START_TEST(inlining_folds_and_a_call_drops_what_is_not_read) {
 }
 END_TEST
 
+static void trace_torques_twice(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_function rnea = crocket_function_of(t, "rnea", NULL);
+    size_t n = crocket_function_port(rnea, 0)->width;
+    const crocket_argument again[] = {{"qdd", crocket_result(t, use("call", rnea, NULL), "tau", n)},
+                                      {0}};
+    output_result(t, use("call", rnea, again), "tau", n);
+}
+
+START_TEST(each_call_counts_the_operations_of_its_function) {
+    const crocket_kernel *once = make_kernel(
+        arm(), "rnea",
+        arena_printf(test_memory, "formulation=%s", crocket_algorithm_formulation("rnea", 0)));
+    ir_cost cost = ir_cost_with_calls(test_memory,
+                                      traced(trace_torques_twice, false, NULL)->primary->unrolled);
+    ck_assert_uint_eq(cost.operations, 2 * crocket_kernel_describe(once)->operations);
+    ck_assert_uint_eq(cost.sincos, 2 * crocket_kernel_describe(once)->sincos);
+}
+END_TEST
+
 /* ---- Inside a part ---- */
 
 static void trace_shifted(crocket_trace *t, void *context) {
@@ -283,6 +304,7 @@ void add_functions_tests(TCase *to) {
     tcase_add_loop_test(to, derivatives_nest_in_any_mix_of_modes, 0, 2 << ORDERS);
     tcase_add_test(to, a_call_reads_and_writes_rows_of_one_matrix);
     tcase_add_test(to, inlining_folds_and_a_call_drops_what_is_not_read);
+    tcase_add_test(to, each_call_counts_the_operations_of_its_function);
     tcase_add_test(to, an_open_input_takes_the_argument_of_the_part_around_it);
     tcase_add_test(to, a_part_keeps_its_blocks_only_where_it_is_outermost);
 }
