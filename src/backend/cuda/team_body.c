@@ -14,6 +14,7 @@ typedef struct {
     arena *scratch;
     const team_schedule *schedule;
     const ir_graph *graph;
+    bool is_repeated; /* by every block: the steps before a region that blocks share */
     bool *has_result; /* by node: a carry that something after its region reads */
 } team_writer;
 
@@ -81,9 +82,11 @@ static void write_team_statement(team_writer *w, const thread_step *step, const 
         text_printf(s->base.out, "<T>(%s, thread, ",
                     shared_address(w, &extra->cells, node->region));
         write_call_arguments(s, node);
-    } else if (is_for_first_lane(w, node)) {
+    } else if (is_for_first_lane(w, node) || (is_store(node) && w->is_repeated)) {
         int depth = s->depth;
-        start_line(s, arena_printf(w->scratch, "if (lane%u == 0) ", namer));
+        start_line(s, is_store(node) && w->is_repeated ? "if (scratch.block == 0) " : "");
+        if (lanes > 1)
+            text_printf(s->base.out, "if (lane%u == 0) ", namer);
         s->depth = 0;
         s->tag = step->tag; /* its comment would end the line */
         write_step(s, step);
@@ -145,14 +148,16 @@ static void open_dealt_loop(team_writer *w, uint32_t id) {
         text_add(s->base.out, "if (");
         write_definition(s, region->index, "const ");
         text_printf(s->base.out, "%s; ", first);
-        write_then(s, region->index, " < ");
-        write_then(s, region->count, ") {\n");
+        text_add(s->base.out, "less(");
+        write_then(s, region->index, ", ");
+        write_then(s, region->count, ")) {\n");
         s->depth++;
         return;
     }
-    text_printf(s->base.out, "for (unsigned%s next%u = %s; next%u < ",
-                most > INT32_MAX ? " long long" : "", id, first, id);
-    write_then(s, region->count, "; ");
+    const char *counter = most > INT32_MAX ? "unsigned long long" : "unsigned";
+    text_printf(s->base.out, "for (%s next%u = %s; less<%s>(next%u, ", counter, id, first, counter,
+                id);
+    write_then(s, region->count, "); ");
     if (most <= team->groups) /* the compiler can tell that there is no second round */
         text_printf(s->base.out, "next%u = ~0U) {\n", id);
     else
@@ -182,6 +187,7 @@ static bool is_dealt_race(const team_writer *w, uint32_t id) {
 
 static void open_region(team_writer *w, uint32_t id) {
     statement_writer *s = &w->statements;
+    w->is_repeated &= !team_of(w, id)->spans_blocks;
     write_loop_entry(s, id);
     if (needs_election(w->schedule, id))
         write_line(s, "unsigned round%u = no_round;", id);
@@ -333,7 +339,11 @@ void emit_team_body(text *out, const char *name, const tier_plan *plan) {
     const thread_schedule *order = plan->team->order;
     const ir_graph *graph = order->outline->graph;
     arena *scratch = arena_child(out->memory);
-    team_writer w = {statement_writer_new(scratch, out, order->outline), scratch, plan->team, graph,
+    team_writer w = {statement_writer_new(scratch, out, order->outline),
+                     scratch,
+                     plan->team,
+                     graph,
+                     plan->team->most_blocks > 1,
                      NEW(scratch, bool, graph->nodes.count)};
     w.statements.name = name;
     w.statements.places = plan->team->arrays;

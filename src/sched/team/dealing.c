@@ -187,20 +187,25 @@ static bool writes_outer_arrays(const ir_outline *outline, const ir_region *regi
     return false;
 }
 
-/* Every block repeats what comes before the region, so none of that may be a store whose order
- * matters. Only the last block to finish goes on, so the region may leave nothing in arrays. */
+/* Every block repeats what comes before the region, though only the first stores anything. Only the
+ * last to finish goes on. So the region may leave nothing in arrays, and may not store to a port
+ * that was stored to before it. */
 static uint32_t find_spanning(const dealer *d) {
     const thread_schedule *order = d->schedule->order;
-    const bool *is_ordered = ir_ordered_ports(d->scratch, d->graph);
+    uint64_t stored_before = 0, stored = 0; /* sets of ports */
     for (const thread_step *step = order->steps.at; step < order->steps.at + order->steps.count;
          step++) {
         const ir_node *node = &d->graph->nodes.at[step->node];
-        if (is_store(node) && is_ordered[node->detail])
-            break;
-        const ir_region *region = &d->graph->regions.at[step->kind == STEP_OPEN ? node->detail : 0];
-        if (region->most_blocks > 1 && region->depth == 1 &&
+        stored |= is_store(node) ? 1ULL << node->detail : 0;
+        if (node->region || step->kind == STEP_OPEN)
+            continue;
+        const ir_region *region =
+            &d->graph->regions.at[step->kind == STEP_CLOSE ? node->detail : 0];
+        if (region->most_blocks > 1 && !(stored & stored_before) &&
             !writes_outer_arrays(order->outline, region))
             return node->detail;
+        stored_before |= stored;
+        stored = 0;
     }
     return 0;
 }

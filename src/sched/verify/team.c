@@ -15,6 +15,7 @@ typedef struct {
     bool is_write, is_by_first_lane; /* of that region's team */
     bool is_exact;                   /* so `where` holds */
     ir_access where;
+    bool is_among_blocks;   /* in a region that blocks share */
     uint32_t barrier_lanes; /* of the widest barrier that its lanes have surely passed since */
 } entry;
 
@@ -75,6 +76,8 @@ static bool races(const replay *r, uint32_t place, const entry *b) {
         if (team_of(r, common)->groups > 1)
             return true; /* nothing orders the rounds of different groups */
     }
+    if (is_same && !a->place && b->is_among_blocks && !a->is_among_blocks)
+        return true; /* no barrier reaches another block */
     if (a->barrier_lanes >= team_of(r, common)->lanes ||
         (is_by_first_lane_of(r, a, common) && is_by_first_lane_of(r, b, common)))
         return false;
@@ -96,6 +99,8 @@ static void check_place(replay *r, const entry *e) {
 /* Accesses from `since` on in the log are of the same step, which orders them itself. */
 static void note(replay *r, entry e, uint32_t since) {
     e.barrier_lanes = 1;
+    for (uint32_t region = e.region; region; region = parent_of(r, region))
+        e.is_among_blocks |= team_of(r, region)->spans_blocks;
     if (e.place)
         check_place(r, &e);
     if (e.place && e.place->space == IN_LOCAL)
@@ -143,7 +148,7 @@ static void replay_statement(replay *r, uint32_t s, const ir_node *node) {
             fail(r, s, "uses an array whose cells were given to another");
         note(r,
              (entry){array ? &r->schedule->arrays[array] : NULL, r->owners[array], node->region, s,
-                     access.is_write, node->op != IR_READ && !step->joint, true, access, 0},
+                     access.is_write, node->op != IR_READ && !step->joint, true, .where = access},
              since);
     }
 }
