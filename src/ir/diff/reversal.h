@@ -88,7 +88,7 @@ bool *find_kept_versions(const derivation *d);
 void add_to_element(reversal *r, uint32_t cell, ir_value row, ir_value column, ir_value term);
 ir_value take_element(reversal *r, uint32_t cell, ir_value row, ir_value column);
 
-void reverse_call(reversal *r, uint32_t call);
+void reverse_call(reversal *r, uint32_t n);
 
 /* ---- reverse_ports.c ---- */
 
