@@ -59,8 +59,8 @@ typedef struct crocket_port_rule {
     /* ADDED_BY and FORM: the setting's value, which is "" for a switch. The first FORM of a port is
      * its default. PER_STEP: the key of the setting that counts the steps. Otherwise null. */
     const char *value;
+    size_t shape[2];   /* FORM: the lengths of one item's axes */
     int rank;          /* ITEMS and FORM: the axes of one item, for ITEMS in its default form */
-    size_t shape[2];   /* FORM: their lengths */
     bool is_stacked;   /* ITEMS: a single item keeps the axis over the items */
     bool is_mandatory; /* ITEMS: without the setting there is no such port */
 } crocket_port_rule;

@@ -65,6 +65,7 @@ static void add_scenes(const arguments *given, const crocket_kernel *kernel, inp
     }
 }
 
+/* A float gets its own shortest digits, but a whole number, which may be a u32, gets all. */
 static void print_probe(void *is_single, const char *label, size_t problem, double value) {
     bool is_float = *(const bool *)is_single && (float)value == value && value != floor(value);
     fprintf(stderr, "problem %zu: %s = %s\n", problem, label,
