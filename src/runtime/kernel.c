@@ -2,6 +2,7 @@
 #include "runtime/kernel.h"
 
 #include "frontend/trace/chosen_ports.h"
+#include "ir/passes/call_cost.h"
 #include "runtime/launch_table.h"
 #include "runtime/pipeline.h"
 #include "runtime/settings.h"
@@ -39,7 +40,8 @@ crocket_tier_info describe_tier(arena *memory, const tier_plan *plan,
         .left_out = header_refusal(memory, plan, constraints),
         .threads = (int)plan->threads,
         .problems = (int)plan->problems,
-        .operations = ir_cost_of(memory, plan->lanes ? form->rolled : form->unrolled).operations,
+        .operations =
+            ir_cost_with_calls(memory, plan->lanes ? form->rolled : form->unrolled).operations,
         .critical_path = (size_t)plan->load.path,
         .barriers = (size_t)plan->load.barriers,
         .shared_memory = plan->cells};
@@ -82,7 +84,7 @@ static crocket_kernel *finish_kernel(crocket_kernel *kernel, const algorithm_lis
     kernel->primary = primary;
     for (kernel->stages = all.at; strcmp(kernel->stages->name, primary->name) != 0;)
         kernel->stages++;
-    ir_cost cost = ir_cost_of(kernel->memory, primary->unrolled);
+    ir_cost cost = ir_cost_with_calls(kernel->memory, primary->unrolled);
     kernel->info.formulation = primary->name;
     kernel->info.operations = cost.operations;
     kernel->info.sincos = cost.sincos;
