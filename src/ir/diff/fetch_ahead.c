@@ -35,6 +35,8 @@ ir_value fetched_ahead(reversal *r, ir_value access) {
         return access;
     const ir_region loop = to->regions.at[node.region];
     ir_affine index = ir_affine_of(to, node.args[node.op == IR_READ]);
+    if (index.count != 1 || index.terms[0].node != ir_number(loop.index))
+        return access;
     ir_value one = number(to, 1), first = number(to, (uint32_t)index.constant),
              last_turn = apply(to, IR_ADD, loop.count, negative(to, one)),
              next_turn = apply(to, IR_MINIMUM, apply(to, IR_ADD, loop.index, one), last_turn),

@@ -111,8 +111,8 @@ void reverse_loop(reversal *r, uint32_t region);
 /* Call it once the loop that goes back through `region` is open. */
 void plan_fetches(reversal *r, uint32_t region);
 
-/* For a load or a read whose row is a multiple of the round plus a constant: an equal value, which
- * the round before has fetched if that helps. */
+/* A value that equals a load of a seed or a read of a tape. If that helps, the round before has
+ * fetched it. */
 ir_value fetched_ahead(reversal *r, ir_value access);
 
 /* ---- tape.c ---- */

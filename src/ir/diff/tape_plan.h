@@ -20,8 +20,8 @@ typedef struct {
 typedef struct {
     tape_plan *loops; /* by region */
     /* By node of the source. At first each saved value has a tape of its own, so that a finished
-     * derivative shows which it reads. Then those become the columns of one, whose rows load fast.
-     */
+     * derivative shows which it reads. Then those become the columns of one, whose rows take few
+     * loads. */
     ir_value *own_tapes; /* the ARRAY node in the latest derivative, or none */
     bool *is_packed;     /* null at first */
 } tape_plans;
