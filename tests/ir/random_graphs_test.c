@@ -23,8 +23,8 @@ static void record_solver(crocket_trace *trace, void *context) {
     r->graph = trace->graph;
 }
 
-static const ir_outline *recorded(const crocket_robot *robot, solver_recipe recipe) {
-    recording r = {.recipe = recipe};
+static const ir_outline *recorded(const crocket_robot *robot, uint64_t seed, bool inlines) {
+    recording r = {.recipe = {seed, inlines}};
     trace_record(test_memory, robot, &(trace_part){"solver", record_solver, &r, false}, 1,
                  (crocket_settings){0});
     return verified("tracing", ir_outline_of(test_memory, r.graph));
@@ -54,7 +54,7 @@ static void expect_agreement(const char *stage, const ir_outline *outline, const
 
 static void check_seed(const crocket_robot *robot, uint64_t seed) {
     crocket_type precision = seed % 2 ? CROCKET_F32 : CROCKET_F64;
-    const ir_outline *outline = recorded(robot, (solver_recipe){seed, false});
+    const ir_outline *outline = recorded(robot, seed, false);
     problems set = random_problems(random_solver_kernel(robot, seed, "tier=thread"), BATCH, seed);
     problems expected = run_graph(outline, set, precision);
     expect_same(solved(set, CROCKET_CPU, precision), expected);
@@ -63,8 +63,7 @@ static void check_seed(const crocket_robot *robot, uint64_t seed) {
         expect_agreement(arena_printf(test_memory, "%s, seed %d", stages[s].name, (int)seed),
                          outline, &expected, precision);
     }
-    expect_agreement("inlining in the trace", recorded(robot, (solver_recipe){seed, true}),
-                     &expected, precision);
+    expect_agreement("inlining in the trace", recorded(robot, seed, true), &expected, precision);
 }
 
 START_TEST(no_pass_changes_a_bit) {
@@ -80,8 +79,7 @@ START_TEST(the_canonical_order_is_a_fixed_point) {
     FAIL_ON_RAISE;
     const crocket_robot *robot = parse_robot(random_urdf(1, 3, false), NULL);
     for (uint64_t seed = 0; seed < 12; seed++) {
-        const ir_outline *once =
-            select_all(test_memory, recorded(robot, (solver_recipe){seed, false}));
+        const ir_outline *once = select_all(test_memory, recorded(robot, seed, false));
         /* A branch may have computed what is later found outside it too. The first copy merges
          * those. */
         once = ir_canonical(test_memory, ir_canonical(test_memory, once));
@@ -97,7 +95,7 @@ START_TEST(the_first_seeds_use_every_new_op_and_region) {
     const crocket_robot *robot = parse_robot(random_urdf(1, 3, false), NULL);
     text all = text_new(test_memory);
     for (uint64_t seed = 0; seed < 12; seed++)
-        text_add(&all, dump_of_graph(recorded(robot, (solver_recipe){seed, false})));
+        text_add(&all, dump_of_graph(recorded(robot, seed, false)));
     static const char *const parts[] = {
         "= write",       "= read",      "= call",   "= port",  "\n  each", "\n  least",   "\nif ",
         "= exponential", "= logarithm", "= detach", "\nprobe", " blocks ", "[5] = result"};
