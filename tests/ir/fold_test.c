@@ -3,19 +3,12 @@
 
 #include "frontend/trace/tracer.h"
 #include "helpers/graphs.h"
+#include "runtime/kernel.h"
 
 #define EXPECT_ONE_NODE(a, b) ck_assert_uint_eq((a).handle, (b).handle)
 
 static const crocket_kernel *traced(crocket_trace_function *function) {
     return trace_kernel(parse_robot(chain_urdf(2, "continuous"), NULL), "test", function, NULL);
-}
-
-static const char *dump_of(const crocket_kernel *kernel, bool rolled) {
-    char *dumped;
-    EXPECT_OK(crocket_kernel_dump(kernel, rolled, &dumped));
-    const char *copy = arena_string(test_memory, dumped);
-    crocket_free(dumped);
-    return copy;
 }
 
 static void trace_identities(crocket_trace *t, void *context) {
@@ -136,7 +129,7 @@ static void trace_spatial_ops(crocket_trace *t, void *context) {
 
 START_TEST(spatial_ops_fold_merge_and_die) {
     ck_assert_str_eq(
-        dump_of(traced(trace_spatial_ops), false),
+        dump_of_graph(traced(trace_spatial_ops)->primary->unrolled),
         "input m: real[6]\n"
         "output y: real[2]\n"
         "#1 = motion_cross_mul(%1 %4 %2 _ _ _ %4 -%1 0 _ _ 0 0 0 0 0 0 0) -> (%3 %5 _ _ _ _)"
@@ -163,19 +156,20 @@ static void trace_path_sums(crocket_trace *t, void *context) {
 }
 
 START_TEST(a_scan_keeps_only_what_depends_on_its_carry) {
-    ck_assert_str_eq(dump_of(traced(trace_path_sums), true), "input x: real[2]\n"
-                                                             "output y: real[1]\n"
-                                                             "%1: u32[2] = item\n"
-                                                             "%2: real = load x 0\n"
-                                                             "%3: real = load x 1\n"
-                                                             "%4: real[2] = pick [%2 %3] %1\n"
-                                                             "%5: real[2] = mul %4 %4\n"
-                                                             "scan_down {\n"
-                                                             "  %6: real[2] = carry 0 %7\n"
-                                                             "  %7: real[2] = add %6 %5\n"
-                                                             "}\n"
-                                                             "%8: real = take %7 1\n"
-                                                             "store y 0 %8\n");
+    ck_assert_str_eq(dump_of_graph(traced(trace_path_sums)->primary->rolled),
+                     "input x: real[2]\n"
+                     "output y: real[1]\n"
+                     "%1: u32[2] = item\n"
+                     "%2: real = load x 0\n"
+                     "%3: real = load x 1\n"
+                     "%4: real[2] = pick [%2 %3] %1\n"
+                     "%5: real[2] = mul %4 %4\n"
+                     "scan_down {\n"
+                     "  %6: real[2] = carry 0 %7\n"
+                     "  %7: real[2] = add %6 %5\n"
+                     "}\n"
+                     "%8: real = take %7 1\n"
+                     "store y 0 %8\n");
 }
 END_TEST
 
