@@ -3,7 +3,7 @@
 
 #include "ir/bounds.h"
 
-const char *array_type(const statement_writer *w, uint32_t a) {
+static const char *array_type(const statement_writer *w, uint32_t a) {
     const ir_array *array = &w->base.graph->arrays.at[a];
     return arena_printf(w->base.out->memory, "Array<%s, %u, %u, 1>", cpp_type_names[array->type],
                         array->columns, w->places[a].pitch);

@@ -47,9 +47,6 @@ void write_loop_head(statement_writer *w, uint32_t region);
 
 /* ---- arrays.c ---- */
 
-/* The C++ type through which a body reaches an array. */
-const char *array_type(const statement_writer *w, uint32_t array);
-
 /* Declares an array and zeroes it, unless that is needless. `shared` is its address in shared
  * memory, if it is there. `sharing` is ", LANE, LANES" for a team's one copy, and otherwise "". */
 void write_new_array(statement_writer *w, uint32_t array, const char *shared, const char *sharing);
