@@ -6,6 +6,7 @@
 #include "ir/bounds.h"
 #include "ir/dependence.h"
 
+#include <assert.h>
 #include <math.h>
 
 typedef struct {
@@ -103,6 +104,7 @@ static double time_of_round(dealer *d, uint32_t region, uint32_t lanes) {
 static split split_of(dealer *d, uint32_t id, uint32_t outer_lanes, uint32_t lanes) {
     const ir_region *region = &d->graph->regions.at[id];
     bool is_parallel = ir_is_map(region) || region->kind == IR_EACH;
+    assert(lanes);
     uint32_t groups = is_parallel ? outer_lanes / lanes : 1;
     double rounds =
         ceil(d->facts[id].rounds / groups / (id == d->spanning ? region->most_blocks : 1));
