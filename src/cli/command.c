@@ -11,19 +11,22 @@ static const char *program_name = "crocket";
 
 int run_command(const command *which, int count, char **words) {
     program_name = which->name;
+    volatile bool is_parsed = false; /* after that, the help would not explain an error */
     job work;
     if (setjmp(*job_begin(&work))) {
         clear_progress();
         fprintf(stderr, "%s: %s\n", program_name, error_message());
         if (job_fail() != CROCKET_BAD_USAGE)
             return 1;
-        fprintf(stderr, "Try '%s --help'.\n", program_name);
+        if (!is_parsed)
+            fprintf(stderr, "Try '%s --help'.\n", program_name);
         return 2;
     }
     arguments given = {.memory = work.scratch};
     if (!which->needs_no_robot)
         load_plugins(work.scratch, count, words);
-    if (parse_arguments(which, &given, count, words))
+    is_parsed = parse_arguments(which, &given, count, words);
+    if (is_parsed)
         which->run(&given);
     if (fflush(stdout) != 0 || ferror(stdout))
         raise_error(CROCKET_BAD_INPUT, "cannot write the results: %s", strerror(errno));

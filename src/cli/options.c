@@ -114,7 +114,9 @@ static const option *option_of(const parser *p, int code, const char *word) {
     for (uint32_t i = 0; (is_short || code >= FIRST_OPTION) && i < p->known.count; i++)
         if (strcmp(p->known.at[i].name, name) == 0)
             return &p->known.at[i];
-    raise_error(CROCKET_BAD_USAGE, "unknown option %s", word);
+    bool takes_settings = !p->which->needs_no_robot && !p->which->runs_no_algorithm;
+    raise_error(CROCKET_BAD_USAGE, "unknown option %s%s", word,
+                takes_settings && word[1] == '-' ? "; a plugin's options need --plugin FILE" : "");
 }
 
 /* `code` is what getopt_long has just returned for `word`. */

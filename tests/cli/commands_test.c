@@ -18,7 +18,7 @@ static const struct {
     {"crocket", 2, "usage"},
     {"crocket fly", 2, "unknown command fly"},
     {"crocket info", 2, "ROBOT.urdf is missing"},
-    {"crocket info" UR5 "--colour", 2, "unknown option --colour"},
+    {"crocket info" UR5 "--colour", 2, "unknown option --colour; a plugin's options need --plugin"},
     {"crocket info" UR5 "--floating", 2, "unknown option --floating"},
     {"crocket info" UR5 "--j", 2, "unknown option --j"},
     {"crocket info" UR5 "-json", 2, "unknown option -json"},
@@ -117,6 +117,14 @@ START_TEST(status_and_message) {
                   result.status, result.err);
     EXPECT_CONTAINS(result.status ? result.err : result.out, cases[_i].part);
     ck_assert_str_eq(result.status ? result.out : result.err, "");
+}
+END_TEST
+
+START_TEST(only_a_fault_in_the_words_points_to_the_help) {
+    EXPECT_CONTAINS(shell("crocket info" UR5 "--colour").err, "Try 'crocket info --help'");
+    outcome later = shell("crocket dump" UR5 "frame_jacobian");
+    ck_assert_int_eq(later.status, 2);
+    ck_assert_ptr_null(strstr(later.err, "--help"));
 }
 END_TEST
 
@@ -221,6 +229,7 @@ START_TEST(a_robots_name_cannot_leave_the_folder) {
 END_TEST
 
 void add_commands_tests(TCase *to) {
+    tcase_add_test(to, only_a_fault_in_the_words_points_to_the_help);
     tcase_add_loop_test(to, status_and_message, 0, COUNT_OF(cases));
     tcase_add_test(to, headers_are_reproducible_and_checked);
     tcase_add_test(to, a_header_holds_the_tiers_that_are_asked_for_and_fit);
