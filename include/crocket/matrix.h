@@ -43,6 +43,18 @@ void crocket_each_end(crocket_trace *trace);
 /* `to` becomes `from`, which has its shape and type. */
 void crocket_matrix_copy(crocket_trace *trace, crocket_matrix to, crocket_matrix from);
 
+/* An element of a matrix, as the first of a block. The row and the column are u32s. */
+typedef struct crocket_corner {
+    crocket_matrix matrix;
+    crocket_scalar row, column;
+} crocket_corner;
+
+/* Copies a block of `rows` by `columns` elements between matrices of one type. Within one matrix,
+ * the trace fails unless it can prove that the two blocks do not overlap. Elements out of range
+ * behave as in crocket_read and crocket_write. */
+void crocket_copy_block(crocket_trace *trace, crocket_corner to, crocket_corner from, size_t rows,
+                        size_t columns);
+
 /* Load or store all of a matrix, row by row, from the port's element `first` (a u32) on. Past the
  * port's end, they do as crocket_load and crocket_store do. */
 void crocket_matrix_load(crocket_trace *trace, crocket_matrix matrix, crocket_port port,

@@ -61,7 +61,7 @@ static bool require_indices(crocket_trace *trace, crocket_matrix indices, const 
 
 crocket_scalar crocket_compact(crocket_trace *trace, crocket_matrix indices, crocket_matrix keep,
                                crocket_scalar count) {
-    if (!require_indices(trace, indices, __func__) ||
+    if (!require_indices(trace, indices, __func__) || !require_count(trace, count, __func__) ||
         !require_shape(trace, keep, keep.rows, 1, __func__, "keep"))
         return (crocket_scalar){0};
     const chunk_counts c = count_kept(trace, keep, count);
@@ -81,7 +81,7 @@ crocket_scalar crocket_compact(crocket_trace *trace, crocket_matrix indices, cro
 
 void crocket_scatter_add(crocket_trace *trace, crocket_matrix target, crocket_matrix indices,
                          crocket_matrix values, crocket_scalar count) {
-    if (!require_indices(trace, indices, __func__) ||
+    if (!require_indices(trace, indices, __func__) || !require_count(trace, count, __func__) ||
         !require_shape(trace, values, indices.rows, target.columns, __func__, "values") ||
         !require_that(trace, !is_same_matrix(target, values) && !is_same_matrix(target, indices),
                       __func__, "the target is also the values or the indices"))

@@ -13,6 +13,10 @@ static inline bool require_that(crocket_trace *trace, bool holds, const char *ca
     return holds && !crocket_trace_failed(trace);
 }
 
+static inline bool require_count(crocket_trace *trace, crocket_scalar count, const char *call) {
+    return require_that(trace, crocket_type_of(count) == CROCKET_U32, call, "`count` must be a u32");
+}
+
 bool require_shape(crocket_trace *trace, crocket_matrix matrix, size_t rows, size_t columns,
                    const char *call, const char *name);
 bool require_system(crocket_trace *trace, crocket_matrix x, crocket_matrix factor, crocket_matrix b,

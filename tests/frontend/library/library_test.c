@@ -201,6 +201,28 @@ START_TEST(counting_any_argument_gives_independent_draws) {
 }
 END_TEST
 
+/* Rows 2 `count` and 2 `count` + 1 of x, less its first column, go to the corner of y. */
+static void trace_block(crocket_trace *t, void *context) {
+    (void)context;
+    const crocket_scalar one = crocket_u32(t, 1), first = crocket_mul(count_input(t), crocket_u32(t, 2));
+    const crocket_matrix x = crocket_matrix_input(t, "x", 6, 4), y = crocket_matrix_new(t, CROCKET_REAL, 3, 4);
+    crocket_copy_block(t, (crocket_corner){y, one, crocket_u32(t, 0)}, (crocket_corner){x, first, one}, 2, 3);
+    crocket_matrix_output(t, "y", y);
+}
+
+START_TEST(a_block_is_copied_from_a_traced_place) {
+    problems set = random_problems(kernel_without_robot(trace_block, NULL), 4, 1);
+    for (size_t p = 0; p < set.batch; p++)
+        *row_of(&set, "count", p) = (double)p;
+    set = on_cpu(set);
+    for (size_t p = 0; p < set.batch; p++)
+        for (size_t i = 0; i < 3; i++)
+            for (size_t j = 0; j < 4; j++)
+                ck_assert_double_eq(*entry(dense_of(&set, "y", p, 3, 4), i, j),
+                    i && j < 3 && p < 3 ? *entry(dense_of(&set, "x", p, 6, 4), 2 * p + i - 1, j + 1) : 0);
+}
+END_TEST
+
 /* ---- Refusals ---- */
 
 static const char *const refusals[] = {
@@ -220,6 +242,8 @@ static const char *const refusals[] = {
     "crocket_matrix_copy: `to` is 3 x 3, and must be 2 x 3",
     "crocket_sum_begin: `parts` must be a power of two",
     "crocket_compact: `indices` must hold u32s",
+    "crocket_multiply: `count` must be a u32",
+    "crocket_copy_block: the block is larger than a matrix",
     "crocket_scatter_add: `values` is 2 x 3, and must be 3 x 3",
 };
 
@@ -251,6 +275,8 @@ static void trace_refused(crocket_trace *t, void *which) {
     case 13: crocket_matrix_copy(t, square, wide); break;
     case 14: crocket_sum_end(crocket_sum_begin(t, k, 3, (crocket_array){0}, &k)); break;
     case 15: crocket_compact(t, column, column, k); break;
+    case 16: crocket_multiply(t, wide, CROCKET_PRODUCT(small, crocket_matrix_new(t, CROCKET_REAL, 2, 3), .count = crocket_real(t, 1))); break;
+    case 17: crocket_copy_block(t, (crocket_corner){small, k, k}, (crocket_corner){square, k, k}, 3, 1); break;
     default: crocket_scatter_add(t, square, indices, wide, k);
     }
     /* Calls on a failed trace do nothing. */
@@ -270,6 +296,7 @@ void add_library_tests(TCase *to) {
     tcase_add_loop_test(to, a_sum_has_the_bits_of_its_tree, 0, 5);
     tcase_add_loop_test(to, compaction_keeps_the_order, 0, 8);
     tcase_add_test(to, scattering_adds_in_the_order_of_the_indices);
+    tcase_add_test(to, a_block_is_copied_from_a_traced_place);
     tcase_add_test(to, the_hash_is_threefry);
     tcase_add_loop_test(to, counting_any_argument_gives_independent_draws, 0, 3);
     tcase_add_loop_test(to, misuse_is_refused_by_name, 0, COUNT_OF(refusals));
