@@ -23,12 +23,17 @@ void crocket_matrix_copy(crocket_trace *trace, crocket_matrix to, crocket_matrix
     tile_close(&t);
 }
 
-void crocket_copy_block(crocket_trace *trace, crocket_corner to, crocket_corner from, size_t rows, size_t columns) {
-    if (!require_that(trace, rows <= to.matrix.rows && columns <= to.matrix.columns && rows <= from.matrix.rows && columns <= from.matrix.columns, __func__, "the block is larger than a matrix"))
+void crocket_copy_block(crocket_trace *trace, crocket_corner to, crocket_corner from, size_t rows,
+                        size_t columns) {
+    if (!require_that(trace,
+                      rows <= to.matrix.rows && columns <= to.matrix.columns &&
+                          rows <= from.matrix.rows && columns <= from.matrix.columns,
+                      __func__, "the block is larger than a matrix"))
         return;
     const crocket_scalar i = crocket_each(crocket_u32(trace, (uint32_t)rows));
     const crocket_scalar j = crocket_each(crocket_u32(trace, (uint32_t)columns));
-    const crocket_scalar value = crocket_read(from.matrix, crocket_add(from.row, i), crocket_add(from.column, j));
+    const crocket_scalar value =
+        crocket_read(from.matrix, crocket_add(from.row, i), crocket_add(from.column, j));
     crocket_write(to.matrix, crocket_add(to.row, i), crocket_add(to.column, j), value);
     crocket_each_end(trace);
     crocket_each_end(trace);

@@ -14,7 +14,8 @@ static inline bool require_that(crocket_trace *trace, bool holds, const char *ca
 }
 
 static inline bool require_count(crocket_trace *trace, crocket_scalar count, const char *call) {
-    return require_that(trace, crocket_type_of(count) == CROCKET_U32, call, "`count` must be a u32");
+    return require_that(trace, crocket_type_of(count) == CROCKET_U32, call,
+                        "`count` must be a u32");
 }
 
 bool require_shape(crocket_trace *trace, crocket_matrix matrix, size_t rows, size_t columns,

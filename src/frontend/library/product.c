@@ -49,7 +49,8 @@ static void negate_if(bool condition, crocket_array values) {
 }
 
 void crocket_multiply(crocket_trace *trace, crocket_matrix result, const crocket_product *product) {
-    if (!check_product(trace, result, product, __func__) || (product->count.trace && !require_count(trace, product->count, __func__)))
+    if (!check_product(trace, result, product, __func__) ||
+        (product->count.trace && !require_count(trace, product->count, __func__)))
         return;
     const uint32_t inner = inner_size(product);
     const crocket_scalar count =

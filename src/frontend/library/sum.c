@@ -18,7 +18,8 @@ crocket_sum *crocket_sum_begin(crocket_trace *trace, crocket_scalar count, unsig
     if (!require_that(trace, index && (totals.at || !totals.count), __func__,
                       "`index` or `totals` is null") ||
         !require_that(trace, parts && parts <= MOST_PARTS && !(parts & (parts - 1)), __func__,
-                      "`parts` must be a power of two up to 1024") || !require_count(trace, count, __func__))
+                      "`parts` must be a power of two up to 1024") ||
+        !require_count(trace, count, __func__))
         return NULL;
     crocket_sum *sum = crocket_trace_allocate(trace, 1, sizeof *sum);
     *sum = (crocket_sum){trace, totals, crocket_array_new(trace, totals.count),

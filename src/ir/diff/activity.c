@@ -121,7 +121,8 @@ void find_activity(derivation *d) {
         d->is_active[n] &= matters[n];
         d->is_active_array[node->array] |= node->array && d->is_active[n];
         if (d->is_active[n] && d->from->regions.at[node->region].is_race)
-            raise_error(CROCKET_UNSUPPORTED, "a race, such as the search of ik_solve, has no derivative");
+            raise_error(CROCKET_UNSUPPORTED,
+                        "a race, such as the search of ik_solve, has no derivative");
     }
     d->is_guarded = d->request.is_reverse ? find_guarded(d) : NULL;
 }

@@ -204,9 +204,12 @@ END_TEST
 /* Rows 2 `count` and 2 `count` + 1 of x, less its first column, go to the corner of y. */
 static void trace_block(crocket_trace *t, void *context) {
     (void)context;
-    const crocket_scalar one = crocket_u32(t, 1), first = crocket_mul(count_input(t), crocket_u32(t, 2));
-    const crocket_matrix x = crocket_matrix_input(t, "x", 6, 4), y = crocket_matrix_new(t, CROCKET_REAL, 3, 4);
-    crocket_copy_block(t, (crocket_corner){y, one, crocket_u32(t, 0)}, (crocket_corner){x, first, one}, 2, 3);
+    const crocket_scalar one = crocket_u32(t, 1),
+                         first = crocket_mul(count_input(t), crocket_u32(t, 2));
+    const crocket_matrix x = crocket_matrix_input(t, "x", 6, 4),
+                         y = crocket_matrix_new(t, CROCKET_REAL, 3, 4);
+    crocket_copy_block(t, (crocket_corner){y, one, crocket_u32(t, 0)},
+                       (crocket_corner){x, first, one}, 2, 3);
     crocket_matrix_output(t, "y", y);
 }
 
@@ -219,7 +222,9 @@ START_TEST(a_block_is_copied_from_a_traced_place) {
         for (size_t i = 0; i < 3; i++)
             for (size_t j = 0; j < 4; j++)
                 ck_assert_double_eq(*entry(dense_of(&set, "y", p, 3, 4), i, j),
-                    i && j < 3 && p < 3 ? *entry(dense_of(&set, "x", p, 6, 4), 2 * p + i - 1, j + 1) : 0);
+                                    i && j < 3 && p < 3
+                                        ? *entry(dense_of(&set, "x", p, 6, 4), 2 * p + i - 1, j + 1)
+                                        : 0);
 }
 END_TEST
 
@@ -275,8 +280,14 @@ static void trace_refused(crocket_trace *t, void *which) {
     case 13: crocket_matrix_copy(t, square, wide); break;
     case 14: crocket_sum_end(crocket_sum_begin(t, k, 3, (crocket_array){0}, &k)); break;
     case 15: crocket_compact(t, column, column, k); break;
-    case 16: crocket_multiply(t, wide, CROCKET_PRODUCT(small, crocket_matrix_new(t, CROCKET_REAL, 2, 3), .count = crocket_real(t, 1))); break;
-    case 17: crocket_copy_block(t, (crocket_corner){small, k, k}, (crocket_corner){square, k, k}, 3, 1); break;
+    case 16:
+        crocket_multiply(t, wide,
+                         CROCKET_PRODUCT(small, crocket_matrix_new(t, CROCKET_REAL, 2, 3),
+                                         .count = crocket_real(t, 1)));
+        break;
+    case 17:
+        crocket_copy_block(t, (crocket_corner){small, k, k}, (crocket_corner){square, k, k}, 3, 1);
+        break;
     default: crocket_scatter_add(t, square, indices, wide, k);
     }
     /* Calls on a failed trace do nothing. */
