@@ -166,10 +166,13 @@ START_TEST(a_fused_output_is_renamed_if_an_input_has_its_name) {
 
     static const char *const refused[][2] = {{"rnea+rnea", "joins different ones"},
                                              {"rnea+", "unknown algorithm"},
+                                             {"mine", "--plugin"},
                                              {"crba+frame_jacobian", "needs the option \"frame\""}};
     crocket_kernel *kernel;
     for (size_t i = 0; i < COUNT_OF(refused); i++)
         expect_bad_usage(crocket_kernel_create(ur5(), refused[i][0], NULL, &kernel), refused[i][1]);
+    crocket_settings no_value = {&(crocket_setting){"tier", NULL}, 1};
+    expect_bad_usage(crocket_kernel_create(ur5(), "rnea", &no_value, &kernel), "\"tier\" is null");
 }
 END_TEST
 

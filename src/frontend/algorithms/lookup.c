@@ -46,7 +46,9 @@ algorithm_list existing_algorithms(arena *memory, const char *name) {
     for (int i = 0; algorithm_at(i); i++)
         text_printf(&names, "%s%s", i ? ", " : "", algorithm_at(i)->info.name);
     raise_error(CROCKET_BAD_USAGE, "unknown algorithm \"%.200s\"; the algorithms are: %s%s", name,
-                names.chars, strchr(name, '+') ? ". A \"+\" joins different ones" : "");
+                names.chars,
+                strchr(name, '+') ? ". A \"+\" joins different ones"
+                                  : ". One of your own must be registered first, as --plugin does");
 }
 
 const crocket_algorithm_info *crocket_algorithm(int index) {
@@ -121,7 +123,10 @@ crocket_settings given_settings(const crocket_settings *settings) {
     require_argument(settings->items, "settings.items");
     for (size_t i = 0; i < settings->count; i++) {
         require_argument(settings->items[i].key, "settings.items[].key");
-        require_argument(settings->items[i].value, "settings.items[].value");
+        if (!settings->items[i].value)
+            raise_error(CROCKET_BAD_USAGE,
+                        "the value of the setting \"%.200s\" is null; a switch takes \"\"",
+                        settings->items[i].key);
     }
     return *settings;
 }
