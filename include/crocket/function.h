@@ -49,7 +49,9 @@ const crocket_port_info *crocket_function_port(crocket_function function, int in
 
 /* ---- Using a function ---- */
 
-/* Rows of a matrix, as one input or output of a call. A list of these ends with a null name. */
+/* Rows of a matrix, as one input or output of a call. A port that is a matrix has its element (i,
+ * j) in row `row` + i and column j, even if it is column-major. A list of these ends with a null
+ * name. */
 typedef struct crocket_row_argument {
     const char *name;      /* of the port */
     crocket_matrix matrix; /* of the port's type; the port's width is a whole number of its rows */

@@ -28,7 +28,7 @@ crocket_results crocket_call(crocket_trace *trace, const char *algorithm,
                              const crocket_setting *settings, const crocket_argument *arguments);
 
 /* The output `name` of the call that gave `results`. It fails the trace unless the output has
- * `width` elements. */
+ * `width` elements. They are in the order in which the port stores them. */
 crocket_array crocket_result(crocket_trace *trace, crocket_results results, const char *name,
                              size_t width);
 

@@ -27,8 +27,24 @@ static inline crocket_array crocket_array_view(void *scalars, size_t bytes) {
     return view;
 }
 
-/* A variable made only of scalars, such as a crocket_vec3 or a struct of your own, as an array. */
+/* Memory that a kernel indexes at run time. matrix.h defines it. */
+struct crocket_matrix;
+
+/* A variable made only of scalars, such as a crocket_vec3 or a struct of your own, as an array. In
+ * C, it does not compile for a crocket_array, which needs no view, or for a matrix or a pointer. */
+#ifdef __cplusplus
 #define CROCKET_ALL(variable) crocket_array_view(&(variable), sizeof(variable))
+#endif
+#ifndef __cplusplus
+// clang-format off
+#define CROCKET_ALL(variable)                                                                      \
+    (__extension__ _Generic(&(variable),                                                           \
+        crocket_array *: "pass a crocket_array as it is",                                          \
+        struct crocket_matrix *: "a matrix is not made of scalars",                                \
+        crocket_scalar **: "a pointer has no length",                                              \
+        default: crocket_array_view))(&(variable), sizeof(variable))
+// clang-format on
+#endif
 
 /* Room for `count` handles, which ends with the trace. Using one before it is set is an error. */
 crocket_array crocket_array_new(crocket_trace *trace, size_t count);

@@ -200,6 +200,62 @@ START_TEST(a_call_reads_and_writes_rows_of_one_matrix) {
 }
 END_TEST
 
+enum { BLOCKS = 2, TALL = 3, WIDE = 2, ELEMENTS = BLOCKS * TALL * WIDE };
+
+/* b(h, i, j) = a(h, i, j) + 100 h + 10 i + j. Both are column-major, and their indices are constant
+ * or traced. */
+static void trace_numbered(crocket_trace *t, void *in_loop) {
+    const crocket_shape shape = {3, {BLOCKS, TALL, WIDE}, true};
+    crocket_port a = crocket_declare(t, "a", CROCKET_INPUT, CROCKET_REAL, shape);
+    crocket_port b = crocket_declare(t, "b", CROCKET_OUTPUT, CROCKET_REAL, shape);
+    crocket_scalar offset =
+        in_loop ? crocket_loop(crocket_u32(t, 1), (crocket_array){0}) : crocket_u32(t, 0);
+    for (uint32_t s = 0; s < ELEMENTS; s++) {
+        uint32_t number = 100 * (s / (TALL * WIDE)) + 10 * (s % TALL) + s / TALL % WIDE;
+        crocket_scalar index = crocket_add(offset, crocket_u32(t, s));
+        crocket_store(b, index, crocket_add(crocket_load(a, index), crocket_real(t, number)));
+    }
+    if (in_loop)
+        crocket_loop_end(t, (crocket_array){0});
+}
+
+static void trace_on_column_major(crocket_trace *t, void *in_loop) {
+    crocket_matrix a = crocket_matrix_input(t, "a", (size_t)BLOCKS * TALL, WIDE);
+    crocket_matrix b = crocket_matrix_new(t, CROCKET_REAL, a.rows, WIDE);
+    crocket_scalar zero = crocket_u32(t, 0);
+    crocket_function_call(crocket_function_trace(t, "numbered", trace_numbered, in_loop), NULL,
+                          (crocket_row_argument[]){{"a", a, zero}, {"b", b, zero}, {0}});
+    crocket_matrix_output(t, "b", b);
+}
+
+START_TEST(a_column_major_port_keeps_its_rows_and_columns_in_a_matrix) {
+    problems set = random_problems(
+        trace_kernel_with(arm(), "test", trace_on_column_major, _i ? "loop" : NULL, NULL), 1, 1);
+    verified("transposing", set.kernel->primary->rolled);
+    double expected[ELEMENTS];
+    for (int e = 0; e < ELEMENTS; e++) {
+        int number = 100 * (e / (TALL * WIDE)) + 10 * (e / WIDE % TALL) + e % WIDE;
+        expected[e] = set.values[0][e] + number;
+    }
+    expect_within("b", answer(set, "b"), expected, ELEMENTS, 0);
+}
+END_TEST
+
+START_TEST(all_of_an_array_or_a_matrix_does_not_compile) {
+    static const char *const types[] = {"crocket_vec3", "crocket_array", "crocket_matrix",
+                                        "crocket_scalar *"};
+    const char *source = scratch_file(
+        "all.c",
+        arena_printf(
+            test_memory,
+            "#include <crocket/matrix.h>\ncrocket_array f(%s *x) { return CROCKET_ALL(*x); }\n",
+            types[_i]));
+    outcome done = shell(arena_printf(
+        test_memory, "${CC:-cc} -std=c99 -pedantic -Werror -fsyntax-only -Iinclude %s", source));
+    ck_assert_msg((done.status != 0) == (_i != 0), "%s: %s", types[_i], done.err);
+}
+END_TEST
+
 /* ---- What a use costs ---- */
 
 static void trace_known_shift(crocket_trace *t, void *how) {
@@ -303,6 +359,8 @@ void add_functions_tests(TCase *to) {
     tcase_add_loop_test(to, so_does_one_that_stores_in_a_loop, 0, 2);
     tcase_add_loop_test(to, derivatives_nest_in_any_mix_of_modes, 0, 2 << ORDERS);
     tcase_add_test(to, a_call_reads_and_writes_rows_of_one_matrix);
+    tcase_add_loop_test(to, a_column_major_port_keeps_its_rows_and_columns_in_a_matrix, 0, 2);
+    tcase_add_loop_test(to, all_of_an_array_or_a_matrix_does_not_compile, 0, 4);
     tcase_add_test(to, inlining_folds_and_a_call_drops_what_is_not_read);
     tcase_add_test(to, each_call_counts_the_operations_of_its_function);
     tcase_add_test(to, an_open_input_takes_the_argument_of_the_part_around_it);

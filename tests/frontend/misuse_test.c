@@ -19,6 +19,14 @@ static void trace_table(crocket_trace *t, void *context) {
     trace_pair(t, context);
 }
 
+static void trace_by_columns(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_port b =
+        crocket_declare(t, "b", CROCKET_OUTPUT, CROCKET_REAL, (crocket_shape){2, {3, 2}, true});
+    crocket_store(b, crocket_each(crocket_u32(t, 6)), crocket_real(t, 1));
+    crocket_each_end(t);
+}
+
 static void trace_itself(crocket_trace *t, void *context) {
     crocket_function_trace(t, "itself", trace_itself, context);
 }
@@ -44,7 +52,22 @@ static void keep_a_handle(crocket_trace *t, void *context) {
     X("type u32", crocket_add(x, zero))                                                            \
     X("type real", crocket_select(x, x, x))                                                        \
     X("after the loop", x = crocket_loop(zero, none); crocket_loop_end(t, none); crocket_neg(x))   \
-    X("never ended", crocket_map(zero))                                                            \
+    X("its map was never ended", crocket_map(zero))                                                \
+    X("its each was never ended", crocket_each(two))                                               \
+    X("after the each", any = crocket_each(two); crocket_each_end(t); crocket_neg(any))            \
+    X("crocket_loop_end: no loop is open here; end the each first", crocket_each(two);             \
+      crocket_loop_end(t, none))                                                                   \
+    X("real is given where u32 is needed", crocket_loop(x, none))                                  \
+    X("no column 2 in a matrix whose last is 1", crocket_write(m, zero, two, x))                   \
+    X("crocket_read: there is no row 2", crocket_read(m, two, any))                                \
+    X("\"frame\" of frame_poses has a null value",                                                 \
+      crocket_call(t, "frame_poses", (crocket_setting[]){{"frame", NULL}, {0}}, NULL))             \
+    X("has 2 columns, but its matrix has 3",                                                       \
+      f = crocket_function_trace(t, "g", trace_by_columns, NULL);                                  \
+      CALL_ON_ROWS({"b", crocket_matrix_new(t, CROCKET_REAL, 2, 3), zero}))                        \
+    X("is column-major, and is stored in an each",                                                 \
+      f = crocket_function_trace(t, "g", trace_by_columns, NULL);                                  \
+      CALL_ON_ROWS({"b", crocket_matrix_new(t, CROCKET_REAL, 3, 2), zero}))                        \
     X("no loop is open", crocket_loop_end(t, none))                                                \
     X("no map is open", crocket_reduce_min(x, none))                                               \
     X("directly in a map", crocket_loop(zero, none);                                               \
@@ -69,10 +92,11 @@ static void keep_a_handle(crocket_trace *t, void *context) {
     X("has no option", crocket_call(t, "crba", (crocket_setting[]){{"frame", "l1"}, {0}}, NULL))   \
     X("q: wrong width",                                                                            \
       crocket_call(t, "crba", NULL, (crocket_argument[]){{"q", CROCKET_ALL(x)}, {0}}))             \
-    X("has no input \"z\"",                                                                        \
+    X("has no input \"z\"; its inputs are: q",                                                     \
       crocket_call(t, "crba", NULL, (crocket_argument[]){{"z", inputs}, {0}}))                     \
     X("M: wrong width", crocket_result(t, crocket_call(t, "crba", NULL, NULL), "M", 2))            \
-    X("has no output \"N\"", crocket_result(t, crocket_call(t, "crba", NULL, NULL), "N", 4))       \
+    X("has no output \"N\"; its outputs are: M",                                                   \
+      crocket_result(t, crocket_call(t, "crba", NULL, NULL), "N", 4))                              \
     X("a rollout of one step",                                                                     \
       crocket_call(t, "rollout", (crocket_setting[]){{"steps", "2"}, {"dt", "1"}, {0}}, NULL))     \
     X("of a whole kernel", crocket_call(t, "crba", (crocket_setting[]){{"only", "M"}, {0}}, NULL)) \
@@ -103,8 +127,8 @@ static void keep_a_handle(crocket_trace *t, void *context) {
     X("crocket_if_end: no if is open", crocket_each(two); crocket_if_end(t, none))                 \
     X("crocket_if_end: wrong width", crocket_if(yes, inputs); crocket_if_end(t, none))             \
     X("one else at most", crocket_if(yes, none); crocket_else(t, none); crocket_else(t, none))     \
-    X("after the loop, branch", crocket_if(yes, none); x = crocket_exp(x);                         \
-      crocket_if_end(t, none); crocket_neg(x))                                                     \
+    X("after the branch that made it; values leave only through the state", crocket_if(yes, none); \
+      x = crocket_exp(x); crocket_if_end(t, none); crocket_neg(x))                                 \
     X("not an outermost map", crocket_loop(two, none); crocket_map(two);                           \
       crocket_suggest_blocks(t, 2))                                                                \
     X("too many blocks", crocket_map(two); crocket_suggest_blocks(t, CROCKET_MAX_BLOCKS + 1))      \
@@ -134,7 +158,7 @@ static void keep_a_handle(crocket_trace *t, void *context) {
     X("is given twice", crocket_function_inline(f, ARGUMENTS({"a", inputs}, {"a", inputs})))       \
     X("nests in a scan", crocket_scan_up(crocket_joints(t), none);                                 \
       crocket_function_inline(f, NULL))                                                            \
-    X("pair has no port \"z\"", CALL_ON_ROWS({"z", m, zero}))                                      \
+    X("pair has no port \"z\"; its ports are: a, b, c", CALL_ON_ROWS({"z", m, zero}))              \
     X("another type", CALL_ON_ROWS({"a", crocket_matrix_new(t, CROCKET_F32, 1, 2), zero}))         \
     X("whole number", CALL_ON_ROWS({"a", crocket_matrix_new(t, CROCKET_REAL, 1, 3), zero}))        \
     X("past the last row", CALL_ON_ROWS({"b", m, any}))                                            \
@@ -143,7 +167,7 @@ static void keep_a_handle(crocket_trace *t, void *context) {
       CALL_ON_ROWS({"a", m, zero}, {"b", m, crocket_cast(yes, CROCKET_U32)}))                      \
     X("with another output", CALL_ON_ROWS({"b", m, zero}, {"c", m, crocket_u32(t, 1)}))            \
     X("cannot write to a matrix from outside", crocket_map(two); CALL_ON_ROWS({"b", m, zero}))     \
-    X("has no output \"b\"", crocket_result(t, CALL_ON_ROWS({"b", m, zero}), "b", 2))              \
+    X("\"b\" went to rows", crocket_result(t, CALL_ON_ROWS({"b", m, zero}), "b", 2))               \
     X("is a table", f = crocket_function_trace(t, "g", trace_table, NULL);                         \
       CALL_ON_ROWS({"rows", m, zero}))
 

@@ -40,6 +40,11 @@ static int some_matrix(tangle *t, unsigned set) {
     return set ? m : -1;
 }
 
+/* The tracer refuses a constant that is out of range. */
+static crocket_scalar allowed(const tangle *t, crocket_scalar index, uint32_t count) {
+    return crocket_is_known(index, NULL) ? crocket_min(index, u32(t, count - 1)) : index;
+}
+
 /* Mostly near the corner, so that accesses meet, and sometimes out of range. */
 static void access_element(tangle *t, bool writes) {
     int m = some_matrix(t, writes ? t->scope.writable : t->scope.readable);
@@ -47,6 +52,8 @@ static void access_element(tangle *t, bool writes) {
         return;
     crocket_scalar row = at_most(t, below(t, 4) ? 1 : t->matrices[m].rows);
     crocket_scalar column = at_most(t, below(t, 4) ? 1 : t->matrices[m].columns);
+    row = allowed(t, row, t->matrices[m].rows);
+    column = allowed(t, column, t->matrices[m].columns);
     if (writes)
         crocket_write(t->matrices[m], row, column, any(t, PLAIN));
     else
@@ -122,7 +129,7 @@ static void update_row(tangle *t, crocket_matrix m, crocket_scalar row) {
     if (kind == 0 && t->function_count && m.columns == WIDTH) {
         call_into_row(t, m, row);
     } else if (kind == 1) {
-        update_element(t, m, row, at_most(t, m.columns));
+        update_element(t, m, row, allowed(t, at_most(t, m.columns), m.columns));
     } else {
         crocket_scalar count = rounds_up_to(t, m.columns);
         crocket_scalar column =

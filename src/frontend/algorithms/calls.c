@@ -16,6 +16,11 @@ typedef struct {
 } lookup;
 
 static void check_part_settings(const lookup *l) {
+    for (size_t i = 0; i < l->settings.count; i++)
+        if (!l->settings.items[i].value)
+            raise_error(CROCKET_BAD_USAGE,
+                        "%s: the setting \"%.200s\" of %s has a null value; was it given?", l->call,
+                        l->settings.items[i].key, l->name);
     check_settings(l->name, &l->found, given_settings(&l->settings));
     for (size_t i = 0; i < l->settings.count; i++) {
         const char *key = l->settings.items[i].key;

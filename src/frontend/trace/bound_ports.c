@@ -70,16 +70,25 @@ crocket_array crocket_result(crocket_trace *trace, crocket_results results, cons
     crocket_array values = crocket_array_new(trace, width);
     if (!expect_own(trace, results.trace, __func__))
         return values;
-    for (const bound_port *port = trace->bound_ports.at;
-         port < trace->bound_ports.at + trace->bound_ports.count; port++) {
-        if (port->call != results.call || port->info.kind != CROCKET_OUTPUT || !name ||
-            strcmp(port->info.name, name) != 0)
+    name = name ? name : "";
+    text names = text_new(trace->scratch);
+    for (uint32_t p = 0; p < trace->bound_ports.count; p++) {
+        const bound_port *port = &trace->bound_ports.at[p];
+        if (port->call != results.call || port->info.kind != CROCKET_OUTPUT)
             continue;
-        for (size_t i = 0; expect_width(trace, values, port->info.width, name) && i < width; i++)
-            values.at[i] = port->values[i] ? wrap(trace, port->values[i]) : NO_SCALAR;
+        list_name(&names, port->info.name);
+        if (strcmp(port->info.name, name) != 0)
+            continue;
+        if (!port->values)
+            crocket_trace_fail(
+                trace, CROCKET_BAD_USAGE,
+                "crocket_result: the output \"%s\" went to rows of a matrix; read it there", name);
+        else
+            for (size_t i = 0; expect_width(trace, values, port->info.width, name) && i < width;
+                 i++)
+                values.at[i] = port->values[i] ? wrap(trace, port->values[i]) : NO_SCALAR;
         return values;
     }
-    crocket_trace_fail(trace, CROCKET_BAD_USAGE,
-                       "crocket_result: the call has no output \"%.200s\"", name ? name : "");
+    refuse_port_name(trace, __func__, "the call", "output", name, &names);
     return values;
 }

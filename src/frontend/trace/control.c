@@ -59,6 +59,9 @@ crocket_scalar crocket_loop(crocket_scalar count, crocket_array state) {
 static bool expect_open(crocket_trace *trace, ir_region_kind kind, const char *call) {
     static const char *const problems[] = {
         [IR_LOOP] = "no loop is open", [IR_EACH] = "no each is open", [IR_IF] = "no if is open"};
+    if (trace && open_region_of(trace)->kind != kind && trace->graph->open_region)
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "%s: %s here; end the %s first", call,
+                           problems[kind], region_word(open_region_of(trace)));
     return trace && expect(trace, open_region_of(trace)->kind == kind, call, problems[kind]);
 }
 
@@ -83,7 +86,8 @@ void crocket_loop_end_if(crocket_scalar stop, crocket_array state) {
 }
 
 void crocket_loop_end(crocket_trace *trace, crocket_array state) {
-    crocket_loop_end_if(crocket_constant(trace, CROCKET_BOOL, false), state);
+    if (expect_open(trace, IR_LOOP, __func__))
+        close_loop(trace, never(trace), state, __func__);
 }
 
 /* ---- Branches ---- */

@@ -4,6 +4,7 @@
 #include "ir/bounds.h"
 #include "ir/independence.h"
 #include "ir/passes/inline.h"
+#include "ir/passes/row_major.h"
 
 #include <string.h>
 
@@ -25,15 +26,22 @@ static void refuse(const call_site *site, const char *port, const char *problem)
 
 /* ---- Matching arguments with ports ---- */
 
+static void refuse_name(const call_site *site, const char *name, bool may_be_output) {
+    text names = text_new(site->trace->scratch);
+    for (uint32_t p = 0; p < site->port_count; p++)
+        if (may_be_output || site->ports[p].kind != CROCKET_OUTPUT)
+            list_name(&names, site->ports[p].name);
+    refuse_port_name(site->trace, site->call, site->function->name,
+                     may_be_output ? "port" : "input", name, &names);
+}
+
 /* The port that an argument names, or -1 if the trace fails. */
 static int claim_port(const call_site *site, const char *name, bool may_be_output) {
     uint32_t p = 0;
     while (p < site->port_count && strcmp(site->ports[p].name, name) != 0)
         p++;
     if (p == site->port_count || (site->ports[p].kind == CROCKET_OUTPUT && !may_be_output))
-        crocket_trace_fail(site->trace, CROCKET_BAD_USAGE, "%s: %s has no %s \"%.200s\"",
-                           site->call, site->function->name, may_be_output ? "port" : "input",
-                           name);
+        refuse_name(site, name, may_be_output);
     else if (site->rows[p] || site->arguments[p].values)
         refuse(site, name, "is given twice");
     return site->trace->status ? -1 : (int)p;
@@ -73,18 +81,42 @@ static bool match_ports(call_site *site, crocket_function handle, const crocket_
     return !trace->status;
 }
 
-/* Makes the outputs that have no rows known to crocket_result. */
+/* Makes the outputs known to crocket_result. Those that went to rows have no values. */
 static crocket_results offer_results(const call_site *site) {
     crocket_trace *trace = site->trace;
     uint32_t number = ++trace->call_count;
     for (uint32_t p = 0; p < site->port_count; p++)
-        if (site->ports[p].kind == CROCKET_OUTPUT && !site->rows[p])
+        if (site->ports[p].kind == CROCKET_OUTPUT)
             PUSH(trace->scratch, trace->bound_ports,
                  (bound_port){site->ports[p], site->arguments[p].values, number});
     return (crocket_results){trace->serial, number};
 }
 
 /* ---- Calls ---- */
+
+/* A row of the matrix holds one element, or whole axes from the last on. Any other number would cut
+ * the port's own rows apart, as a 7 x 14 matrix would those of a 14 x 7 port. */
+static bool fits_columns(const crocket_port_info *port, uint32_t columns) {
+    size_t elements = 1;
+    for (int axis = port->rank - 1; axis >= 0 && elements < columns; axis--)
+        elements *= port->shape[axis];
+    return port->rank < 2 || elements == columns;
+}
+
+/* A matrix takes a port's element (i, j) in its row i and column j, however the port is stored. */
+static ir_function with_row_major_ports(const call_site *site) {
+    ir_function function = *site->function;
+    for (uint32_t p = 0; p < site->port_count && !site->trace->status; p++) {
+        if (!site->rows[p] || !ir_is_column_major(&site->ports[p]))
+            continue;
+        function.body = ir_row_major(site->trace->graph->memory, function.body, p);
+        if (!function.body)
+            refuse(site, site->ports[p].name,
+                   "is column-major, and is stored in an each or handed on to a call, so it cannot "
+                   "be rows of a matrix; declare it row-major, or pass it as scalars");
+    }
+    return function;
+}
 
 static ir_binding bind_rows(const call_site *site, uint32_t p) {
     crocket_trace *trace = site->trace;
@@ -103,6 +135,10 @@ static ir_binding bind_rows(const call_site *site, uint32_t p) {
         refuse(site, port->name, "has another type than its matrix");
     else if (port->width % array->columns)
         refuse(site, port->name, "does not cover a whole number of its matrix's rows");
+    else if (!fits_columns(port, array->columns))
+        refuse(site, port->name,
+               arena_printf(trace->scratch, "has %zu columns, but its matrix has %u",
+                            port->shape[port->rank - 1], array->columns));
     else if (!ir_has_rows(trace->graph, &access))
         refuse(site, port->name,
                "may reach past the last row of its matrix; bound the row with crocket_min");
@@ -165,11 +201,12 @@ crocket_results crocket_function_call(crocket_function function, const crocket_a
         if (site.ports[p].kind == CROCKET_OUTPUT && !trace->status)
             refuse_overlaps(&site, bindings, p);
     }
+    ir_function callee = with_row_major_ports(&site);
     if (trace->status)
         return (crocket_results){0};
 
     ir_graph *graph = trace->graph;
-    ir_value call = ir_call(graph, ir_add_function(graph, *site.function), bindings);
+    ir_value call = ir_call(graph, ir_add_function(graph, callee), bindings);
     for (uint32_t p = 0; p < site.port_count; p++) {
         if (site.ports[p].kind != CROCKET_OUTPUT)
             continue;

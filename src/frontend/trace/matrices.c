@@ -51,9 +51,12 @@ ir_value current_version(crocket_trace *trace, crocket_matrix matrix, bool is_fo
         return IR_NONE;
     ir_graph *graph = trace->graph;
     matrix_record *record = &trace->matrices.at[matrix.id];
-    if (!expect(trace, !graph->regions.at[record->region].end, call,
-                "a matrix is used after the loop, branch or map that made it"))
+    if (graph->regions.at[record->region].end) {
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                           "%s: a matrix is used after the %s that made it", call,
+                           region_word(&graph->regions.at[record->region]));
         return IR_NONE;
+    }
     uint32_t writer = innermost_writer(graph, record->region);
     if (!expect(trace, !is_for_writing || writer == graph->open_region, call,
                 "a map or a scan cannot write to a matrix from outside it"))
@@ -84,16 +87,37 @@ void close_region(crocket_trace *trace, ir_value condition) {
     }
 }
 
-static bool expect_place(crocket_trace *trace, crocket_scalar row, crocket_scalar column,
-                         const char *call) {
-    return expect_value(trace, row, IR_INTEGERS, 0, call) &&
-           expect_value(trace, column, IR_INTEGERS, 0, call);
+static bool never_runs(const ir_graph *graph) {
+    for (uint32_t r = graph->open_region; r; r = graph->regions.at[r].parent)
+        if (ir_equals(graph, graph->regions.at[r].count, 0))
+            return true;
+    return false;
+}
+
+/* An index that is out of range in every problem is a mistake, unless its steps never run. */
+static bool expect_index(crocket_trace *trace, crocket_scalar index, uint32_t count,
+                         const char *axis, const char *call) {
+    if (!expect_value(trace, index, IR_INTEGERS, 0, call))
+        return false;
+    double known;
+    if (crocket_is_known(index, &known) && known >= count && !never_runs(trace->graph))
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                           "%s: there is no %s %u in a matrix whose last is %u", call, axis,
+                           (uint32_t)known, count - 1);
+    return !trace->status;
+}
+
+static bool expect_place(crocket_trace *trace, ir_value version, crocket_scalar row,
+                         crocket_scalar column, const char *call) {
+    return version &&
+           expect_index(trace, row, ir_array_of(trace->graph, version)->rows, "row", call) &&
+           expect_index(trace, column, ir_array_of(trace->graph, version)->columns, "column", call);
 }
 
 crocket_scalar crocket_read(crocket_matrix matrix, crocket_scalar row, crocket_scalar column) {
     crocket_trace *trace = healthy_trace();
     ir_value version = current_version(trace, matrix, false, __func__);
-    if (!expect_place(trace, row, column, __func__))
+    if (!expect_place(trace, version, row, column, __func__))
         return NO_SCALAR;
     return wrap(trace, ir_read(trace->graph, version, row.handle, column.handle));
 }
@@ -102,7 +126,7 @@ void crocket_write(crocket_matrix matrix, crocket_scalar row, crocket_scalar col
                    crocket_scalar value) {
     crocket_trace *trace = healthy_trace();
     ir_value version = current_version(trace, matrix, true, __func__);
-    if (expect_place(trace, row, column, __func__) &&
+    if (expect_place(trace, version, row, column, __func__) &&
         expect_value(trace, value, 1U << ir_get(trace->graph, version)->type, 0, __func__))
         set_version(trace,
                     ir_write(trace->graph, version, row.handle, column.handle, value.handle));

@@ -63,15 +63,21 @@ bool crocket_is_known(crocket_scalar x, double *value) {
 static crocket_scalar apply(const char *call, ir_op op, const crocket_scalar *operands) {
     crocket_trace *trace = healthy_trace();
     ir_value args[3] = {0};
-    unsigned types = ir_ops[op].operand_types;
     uint32_t domain = ANY_DOMAIN;
     for (unsigned i = 0; i < ir_ops[op].arity; i++) {
         bool is_condition = op == IR_CHOOSE && i == 2;
-        if (!expect_value(trace, operands[i], is_condition ? 1 << CROCKET_BOOL : types, domain,
+        if (!expect_value(trace, operands[i],
+                          is_condition ? 1 << CROCKET_BOOL : ir_ops[op].operand_types, domain,
                           call))
             return NO_SCALAR;
-        const ir_node *node = node_of(trace, operands[i]);
-        types = 1U << node->type;
+        const ir_node *first = node_of(trace, operands[0]), *node = node_of(trace, operands[i]);
+        if (!is_condition && node->type != first->type) {
+            crocket_trace_fail(
+                trace, CROCKET_BAD_USAGE,
+                "%s: one operand has type %s and another type %s; convert one with crocket_cast",
+                call, ir_type_names[first->type], ir_type_names[node->type]);
+            return NO_SCALAR;
+        }
         domain = node->domain ? node->domain : domain;
         args[i] = operands[i].handle;
     }

@@ -39,9 +39,8 @@ static const ir_outline *record(arena *memory, crocket_trace start, const trace_
     prepare_unknown_inertia(trace);
     for (trace->part = parts; trace->part < parts + count && !trace->status; trace->part++) {
         trace->part->function(trace, trace->part->context);
-        if (trace->graph->open_region || trace->graph->open_spatial)
-            crocket_trace_fail(trace, CROCKET_BAD_USAGE,
-                               "a loop, branch, map, scan or op was never ended");
+        expect_ended(trace, 0, trace->part->name);
+        expect(trace, !trace->graph->open_spatial, trace->part->name, "an op was never ended");
     }
     check_outputs_are_set(trace);
     refuse_unknown_inertia(trace);
@@ -167,6 +166,49 @@ bool expect_own(crocket_trace *trace, uint32_t serial, const char *call) {
                                 : "a handle comes from another trace");
 }
 
+const char *region_word(const ir_region *region) {
+    return ir_is_map(region)         ? "map"
+           : ir_is_scan(region)      ? "scan"
+           : region->kind == IR_EACH ? "each"
+           : region->kind == IR_IF   ? "branch"
+                                     : "loop";
+}
+
+void expect_ended(crocket_trace *trace, uint32_t region, const char *owner) {
+    if (trace->graph->open_region != region)
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "%s: its %s was never ended", owner,
+                           region_word(open_region_of(trace)));
+}
+
+void list_name(text *names, const char *name) {
+    text_printf(names, "%s%s", names->length ? ", " : "", name);
+}
+
+void refuse_port_name(crocket_trace *trace, const char *call, const char *callee, const char *kind,
+                      const char *name, const text *names) {
+    crocket_trace_fail(trace, CROCKET_BAD_USAGE, "%s: %s has no %s \"%.200s\"; its %ss are: %s",
+                       call, callee, kind, name, kind, names->length ? names->chars : "none");
+}
+
+static const char *wanted_types(unsigned types) {
+    switch (types) {
+    case IR_FLOATS: return "real, f32 or f64";
+    case IR_NUMBERS: return "a number";
+    case IR_BITS: return "bool or u32";
+    default: return ir_type_names[__builtin_ctz(types)];
+    }
+}
+
+static void refuse_escape(crocket_trace *trace, const ir_region *region, const char *call) {
+    crocket_trace_fail(
+        trace, CROCKET_BAD_USAGE,
+        "%s: a value is used after the %s that made it; values leave only through %s", call,
+        region_word(region),
+        region->kind == IR_EACH ? "matrices and outputs"
+        : ir_is_map(region)     ? "the payload"
+                                : "the state");
+}
+
 bool expect_value(crocket_trace *trace, crocket_scalar x, unsigned types, uint32_t domain,
                   const char *call) {
     if (!expect_own(trace, x.trace, call) ||
@@ -175,11 +217,12 @@ bool expect_value(crocket_trace *trace, crocket_scalar x, unsigned types, uint32
         return false;
     const ir_node *node = node_of(trace, x);
     if (!(types >> node->type & 1))
-        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "%s: a value of type %s does not fit here",
-                           call, ir_type_names[node->type]);
-    return expect(trace, ir_is_visible(trace->graph, x.handle), call,
-                  "a value is used after the loop, branch or map that made it") &&
-           expect(trace, !node->domain || node->domain == domain || domain == ANY_DOMAIN, call,
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                           "%s: a value of type %s is given where %s is needed", call,
+                           ir_type_names[node->type], wanted_types(types));
+    if (!ir_is_visible(trace->graph, x.handle))
+        refuse_escape(trace, &trace->graph->regions.at[ir_region_of(trace->graph, x.handle)], call);
+    return expect(trace, !node->domain || node->domain == domain || domain == ANY_DOMAIN, call,
                   domain ? "fields over different domains are mixed"
                          : "a field is given where a plain scalar is needed");
 }

@@ -3,6 +3,7 @@
 
 #include "frontend/model/model.h"
 #include "ir/outline.h"
+#include "util/text.h"
 
 #include <crocket/function.h>
 
@@ -20,8 +21,9 @@ typedef struct {
 /* A port of a called algorithm that is no port of the kernel: an argument or a result. */
 typedef struct {
     crocket_port_info info;
-    ir_value *values; /* as many as its width; an output's are none until they are stored */
-    uint32_t call;    /* counted from 1 */
+    /* As many as its width. An output's are none until they are stored; null if it went to rows. */
+    ir_value *values;
+    uint32_t call; /* counted from 1 */
 } bound_port;
 
 typedef struct part_call {
@@ -112,6 +114,17 @@ bool expect_value(crocket_trace *trace, crocket_scalar x, unsigned types, uint32
 bool expect_values(crocket_trace *trace, crocket_array values, uint32_t domain, const char *call);
 bool expect_width(crocket_trace *trace, crocket_array values, size_t width, const char *call);
 bool expect_domain(crocket_trace *trace, crocket_domain domain, const char *call);
+
+/* "loop", "map" and so on, as messages call it. */
+const char *region_word(const ir_region *region);
+
+/* Fails the trace unless `region` is the open one: all that `owner` has opened in it have ended. */
+void expect_ended(crocket_trace *trace, uint32_t region, const char *owner);
+
+/* For a port that `callee` lacks. `kind` is "input", say, and `names` lists those that it has. */
+void list_name(text *names, const char *name);
+void refuse_port_name(crocket_trace *trace, const char *call, const char *callee, const char *kind,
+                      const char *name, const text *names);
 
 /* ---- matrices.c ---- */
 
