@@ -40,6 +40,14 @@ static const char *run_on_shim(void *context, const problems *set, const crocket
     return fault;
 }
 
+/* Lanes may drift apart anywhere, so another thread gets its turn at each access to an array. */
+static const char *with_preemption(const char *source) {
+    const char *place = strstr(source, "return cells + (int(row)");
+    return !place ? source
+                  : arena_printf(test_memory, "%.*sshim::preempt(); %s", (int)(place - source),
+                                 source, place);
+}
+
 /* Two libraries, so that two compilers run at once. */
 void build_libraries(trial_list trials) {
     for (unsigned half = 0; half < 2; half++) {
@@ -51,7 +59,7 @@ void build_libraries(trial_list trials) {
                         "extern \"C\" const char *run%u(const shim::Launch *launch) {\n"
                         "    return shim::run(kernel%u, launch);\n}\n",
                         i == half && trials.at[i].header ? trials.at[i].header : "", i, i,
-                        trials.at[i].source, i, i);
+                        with_preemption(trials.at[i].source), i, i);
         }
         scratch_file(half ? "1.cpp" : "0.cpp", program.chars);
     }

@@ -99,6 +99,43 @@ void trace_wide_search(crocket_trace *t, void *stops_at_first) {
     crocket_store(y, U32(COUNT / 2), x); /* which must come after every block's */
 }
 
+/* Its matrix is so large that it may lie in scratch. The context is its type. */
+static void trace_large_function(crocket_trace *t, void *type) {
+    enum { USED = 40, CAPACITY = 4100 };
+    crocket_scalar x = crocket_input(t, "x", 1).at[0];
+    crocket_matrix m = crocket_matrix_new(t, *(crocket_type *)type, CAPACITY, 1),
+                   y = crocket_matrix_new(t, CROCKET_REAL, USED, 1);
+    crocket_scalar k = crocket_each(U32(USED));
+    crocket_write(
+        m, k, U32(0),
+        crocket_cast(crocket_add(x, crocket_cast(k, CROCKET_REAL)), *(crocket_type *)type));
+    crocket_each_end(t);
+    k = crocket_each(U32(USED));
+    crocket_write(
+        y, k, U32(0),
+        crocket_cast(crocket_read(m, crocket_sub(U32(USED - 1), k), U32(0)), CROCKET_REAL));
+    crocket_each_end(t);
+    crocket_matrix_output(t, "y", y);
+}
+
+void trace_large_callees(crocket_trace *t, void *context) {
+    static crocket_type types[] = {CROCKET_F64, CROCKET_U32};
+    (void)context;
+    crocket_matrix x = crocket_matrix_input(t, "x", 2, 1),
+                   y = crocket_matrix_new(t, CROCKET_REAL, 2, 40);
+    crocket_function wide = crocket_function_trace(t, "wide", trace_large_function, &types[0]),
+                     narrow = crocket_function_trace(t, "narrow", trace_large_function, &types[1]);
+    crocket_scalar k = crocket_each(U32(2));
+    const crocket_row_argument rows[] = {{"x", x, k}, {"y", y, k}, {0}};
+    crocket_if(crocket_less(crocket_read(x, k, U32(0)), crocket_real(t, 0)), (crocket_array){0});
+    crocket_function_call(wide, NULL, rows);
+    crocket_else(t, (crocket_array){0});
+    crocket_function_call(narrow, NULL, rows);
+    crocket_if_end(t, (crocket_array){0});
+    crocket_each_end(t);
+    crocket_matrix_output(t, "y", y);
+}
+
 static const char *const variants[] = {
     "tier=thread,threads=64",
     "tier=block,threads=64",
@@ -141,6 +178,7 @@ void add_team_trials(trial_list *trials, bool at_full_size, unsigned every) {
         {"optimiser", trace_steps_then_joints, NULL},
         {"waves", trace_wide_search, NULL},
         {"crest", trace_wide_search, trials},
+        {"callees", trace_large_callees, NULL},
     };
     const crocket_robot *robot = parse_robot(random_urdf(3, 11, false), NULL);
     unsigned turn = 0;

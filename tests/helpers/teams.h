@@ -15,6 +15,9 @@ crocket_trace_function trace_steps_then_joints;
 /* Blocks share an each that stores, or with a context a map that stops at its first hit. */
 crocket_trace_function trace_wide_search;
 
+/* Problems call one of two functions, whose matrices differ in type and share the scratch. */
+crocket_trace_function trace_large_callees;
+
 /* Those and the three solvers, small or full, in each `every`-th variant and precision. */
 void add_team_trials(trial_list *trials, bool at_full_size, unsigned every);
 

@@ -61,6 +61,11 @@ static void yield() {
     switch_fiber(fibers[threadIdx.x].resume, scheduler);
 }
 
+static void preempt() {
+    runnable[runnable_count++] = threadIdx.x;
+    yield();
+}
+
 static void fiber_main() {
     for (;; finished++, yield())
         thread_main();

@@ -83,6 +83,27 @@ START_TEST(matrices_leave_shared_memory_only_when_it_is_short) {
 }
 END_TEST
 
+/* Each round factors a matrix of its own. */
+static void trace_own_matrices(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_scalar x = crocket_input(t, "x", 1).at[0];
+    crocket_port y =
+        crocket_declare(t, "y", CROCKET_OUTPUT, CROCKET_REAL, (crocket_shape){1, .extent = {16}});
+    crocket_scalar k = crocket_each(crocket_u32(t, 16));
+    crocket_matrix a = crocket_matrix_new(t, CROCKET_REAL, 60, 60),
+                   b = crocket_matrix_new(t, CROCKET_REAL, 60, 60);
+    crocket_write(a, k, k, x);
+    crocket_multiply(t, b, CROCKET_PRODUCT(a, a));
+    crocket_ldl(t, b);
+    crocket_store(y, k, crocket_read(b, k, k));
+    crocket_each_end(t);
+}
+
+START_TEST(groups_are_no_more_than_their_matrices_allow) {
+    ck_assert_uint_le(block_plan(trace_own_matrices, NULL, 128, 58000)->cells, 58000);
+}
+END_TEST
+
 START_TEST(blocks_share_a_race) {
     ck_assert_uint_eq(block_plan(trace_racing_searches, NULL, 64, 9999)->most_blocks, 4);
 }
@@ -181,6 +202,26 @@ START_TEST(solvers_give_the_interpreters_bits_in_every_tier) {
 }
 END_TEST
 
+START_TEST(callees_take_turns_in_the_scratch) {
+    static const char *const tiers[] = {"tier=thread,threads=32", "tier=split,threads=64",
+                                        "tier=block,threads=64,shared-memory=2000",
+                                        "tier=warp,problems=2,shared-memory=8000"};
+    const crocket_robot *robot = load_robot("robots/ur5.urdf", NULL);
+    trial_list trials = {0};
+    for (size_t i = 0; i < 2 * COUNT_OF(tiers); i++) {
+        add_trial(&trials, trace_kernel(robot, "callees", trace_large_callees, tiers[i / 2]),
+                  i % 2 ? CROCKET_F32 : CROCKET_F64);
+        trials.at[i].set.batch = 31;
+    }
+    ck_assert_uint_eq(trials.count, 2 * COUNT_OF(tiers));
+    build_libraries(trials);
+    for (uint32_t i = 0; i < trials.count; i++) {
+        const char *fault = fault_of(trials, i);
+        ck_assert_msg(!fault, "%s", fault);
+    }
+}
+END_TEST
+
 /* CROCKET_TEST_SEED gives other graphs. */
 START_TEST(random_graphs_give_the_interpreters_bits_in_every_tier) {
     const char *seed = getenv("CROCKET_TEST_SEED");
@@ -194,6 +235,8 @@ void add_team_tests(TCase *to) {
     tcase_add_test(to, elimination_takes_one_barrier_a_pivot);
     tcase_add_test(to, a_call_is_planned_for_the_lanes_that_reach_it);
     tcase_add_test(to, matrices_leave_shared_memory_only_when_it_is_short);
+    tcase_add_test(to, groups_are_no_more_than_their_matrices_allow);
+    tcase_add_test(to, callees_take_turns_in_the_scratch);
     tcase_add_test(to, blocks_share_a_race);
     tcase_add_loop_test(to, the_verifier_notices_each_missing_barrier, 0, COUNT_OF(subjects));
     tcase_add_loop_test(to, the_verifier_notices_a_wrong_place_or_split, 0, 4);

@@ -5,8 +5,8 @@
 
 static const char *array_type(const statement_writer *w, uint32_t a) {
     const ir_array *array = &w->base.graph->arrays.at[a];
-    return arena_printf(w->base.out->memory, "Array<%s, %u, %u, 1>", cpp_type_names[array->type],
-                        array->columns, w->places[a].pitch);
+    return arena_printf(w->base.out->memory, "Array<%s, %s, %u, %u>", cpp_type_names[array->type],
+                        cpp_type_names[array->type], array->columns, w->places[a].pitch);
 }
 
 static const char *view_of(const statement_writer *w, uint32_t a, const char *shared) {
@@ -59,16 +59,12 @@ void write_array_access(const statement_writer *w, const ir_node *node) {
     text *out = w->base.out;
     bool is_write = node->op == IR_WRITE,
          is_checked = write_checks(w, node, is_write ? "if (" : "");
-    text_printf(out, "%s%s(",
-                !is_checked ? ""
-                : is_write  ? ") "
-                            : " ? ",
-                name_of(w, ir_get(w->base.graph, node->args[0])->array));
-    write_then(w, node->args[1], ", ");
-    write_then(w, node->args[2], is_write ? ") = " : ")");
-    if (is_write)
-        write_value(&w->base, node->args[3]);
-    else if (is_checked)
+    text_add(out, !is_checked ? "" : is_write ? ") " : " ? ");
+    text_printf(out, "%s%s(", name_of(w, ir_get(w->base.graph, node->args[0])->array),
+                is_write ? ".set" : "");
+    for (unsigned i = 1, arity = ir_ops[node->op].arity; i < arity; i++)
+        write_then(w, node->args[i], i + 1 < arity ? ", " : ")");
+    if (is_checked && !is_write)
         text_printf(out, " : static_cast<%s>(0)", cpp_type_names[node->type]);
 }
 

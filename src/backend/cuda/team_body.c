@@ -19,9 +19,9 @@ static void write_team_statement(team_writer *w, const thread_step *step, const 
     if (node->op == IR_ARRAY && w->schedule->arrays[node->array].space != IN_LOCAL) {
         write_new_array(s, node->array,
                         shared_address(w, &w->schedule->arrays[node->array], node->region),
-                        arena_printf(w->scratch, ", lane%u, %u", namer, lanes));
+                        arena_printf(w->memory, ", lane%u, %u", namer, lanes));
     } else if (extra->joint) {
-        start_line(s, callee_name(w->scratch, s->name, node->function, lanes));
+        start_line(s, callee_name(w->memory, s->name, node->function, lanes));
         text_printf(s->base.out, "<T>(%s, thread, ",
                     shared_address(w, &extra->cells, node->region));
         write_call_arguments(s, node);
@@ -54,13 +54,13 @@ static void write_prologue(team_writer *w, const tier_plan *plan) {
 void emit_team_body(text *out, const char *name, const tier_plan *plan) {
     const thread_schedule *order = plan->team->order;
     const ir_graph *graph = order->outline->graph;
-    arena *scratch = arena_child(out->memory);
-    team_writer w = {statement_writer_new(scratch, out, order->outline),
-                     scratch,
+    arena *memory = arena_child(out->memory);
+    team_writer w = {statement_writer_new(memory, out, order->outline),
+                     memory,
                      plan->team,
                      graph,
                      plan->team->most_blocks > 1,
-                     NEW(scratch, bool, graph->nodes.count)};
+                     NEW(memory, bool, graph->nodes.count)};
     w.statements.name = name;
     w.statements.places = plan->team->arrays;
     w.statements.hoists_lists = true;
@@ -83,5 +83,5 @@ void emit_team_body(text *out, const char *name, const tier_plan *plan) {
             write_team_statement(&w, step, extra);
     }
     text_add(out, "}\n\n");
-    arena_destroy(scratch);
+    arena_destroy(memory);
 }

@@ -45,12 +45,12 @@ static void open_dealt_loop(team_writer *w, uint32_t id) {
     statement_writer *s = &w->statements;
     const ir_region *region = &w->graph->regions.at[id];
     const region_team *team = team_of(w, id);
-    const char *group = splits(w, id) ? arena_printf(w->scratch, "group%u", id) : "0U";
+    const char *group = splits(w, id) ? arena_printf(w->memory, "group%u", id) : "0U";
     const char *first =
-        team->spans_blocks ? arena_printf(w->scratch, "scratch.block * %uU", team->groups) : "0U";
+        team->spans_blocks ? arena_printf(w->memory, "scratch.block * %uU", team->groups) : "0U";
     uint32_t most = ir_most_rounds(w->graph, region);
     if (!keeps_in_step(region))
-        first = team->spans_blocks ? arena_printf(w->scratch, "%s + %s", first, group) : group;
+        first = team->spans_blocks ? arena_printf(w->memory, "%s + %s", first, group) : group;
     if (is_worth_unrolling(w, id))
         write_line(s, "#pragma unroll %d", UNROLLED_ROUNDS);
     start_line(s, "");
@@ -95,6 +95,13 @@ static bool is_dealt_race(const team_writer *w, uint32_t id) {
     return region->is_race && region->kind == IR_LOOP && is_dealt(team_of(w, region->parent));
 }
 
+/* Whether a loop stops once another block has won at an earlier step, or in an earlier round. */
+static bool hears_rivals(const team_writer *w, uint32_t id) {
+    if (w->graph->regions.at[id].kind == IR_FIRST)
+        return team_of(w, id)->spans_blocks;
+    return is_dealt_race(w, id) && team_of(w, parent_of(w, id))->spans_blocks;
+}
+
 void open_team_region(team_writer *w, uint32_t id) {
     statement_writer *s = &w->statements;
     w->is_repeated &= !team_of(w, id)->spans_blocks;
@@ -111,7 +118,7 @@ void open_team_region(team_writer *w, uint32_t id) {
         open_dealt_loop(w, id);
     else
         write_loop_head(s, id);
-    if (is_dealt_race(w, id) && team_of(w, parent_of(w, id))->spans_blocks)
+    if (hears_rivals(w, id))
         write_line(s, "const unsigned rival%u = earliest_finish(scratch);", id);
 }
 
@@ -146,7 +153,7 @@ static void write_election(team_writer *w, uint32_t id, const team_step *closing
     if (closing->elects_after_barrier)
         write_barrier(w, outer);
     if (team->groups > 1) {
-        start_line(s, team->spans_blocks ? arena_printf(w->scratch, "round%u = ", id) : "");
+        start_line(s, team->spans_blocks ? arena_printf(w->memory, "round%u = ", id) : "");
         text_printf(s->base.out, "%s.elect%s<%u, %u>(", team_at(w, outer),
                     closing->cells.size ? "_in_block" : "", team->groups, team->lanes);
         if (closing->cells.size)
@@ -192,8 +199,13 @@ static void close_by_election(team_writer *w, uint32_t id, ir_value condition,
     start_line(s, "");
     text_printf(s->base.out, "if (v%u) round%u = ", holds, id);
     write_then(s, map->index, ";\n");
-    if (map->kind == IR_FIRST)
+    if (hears_rivals(w, id)) {
+        write_line(s, "if (v%u) announce_finish(scratch, round%u);", holds, id);
+        write_line(s, "if (%s.any(v%u || rival%u < next%u)) break;", team_at(w, map->parent), holds,
+                   id, id);
+    } else if (map->kind == IR_FIRST) {
         write_line(s, "if (%s.any(v%u)) break;", team_at(w, map->parent), holds);
+    }
     if (map->is_race && team_of(w, id)->spans_blocks) {
         start_line(s, "if (");
         write_then(s, map->carries.at[0], " < earliest_finish(scratch)) announce_finish(scratch, ");

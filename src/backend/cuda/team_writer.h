@@ -9,7 +9,7 @@
 
 typedef struct {
     statement_writer statements;
-    arena *scratch;
+    arena *memory;
     const team_schedule *schedule;
     const ir_graph *graph;
     bool is_repeated; /* by every block: the steps before a region that blocks share */
@@ -36,14 +36,14 @@ static inline uint32_t namer_of(const team_writer *w, uint32_t region) {
 }
 
 static inline const char *team_at(const team_writer *w, uint32_t region) {
-    return arena_printf(w->scratch, "Team<%u>{thread}", team_of(w, region)->lanes);
+    return arena_printf(w->memory, "Team<%u>{thread}", team_of(w, region)->lanes);
 }
 
 static inline const char *shared_address(const team_writer *w, const storage *place,
                                          uint32_t region) {
     return team_of(w, region)->teams == 1
-               ? arena_printf(w->scratch, "smem + %zu", place->first)
-               : arena_printf(w->scratch, "smem + %zu + copy%u * %u", place->first,
+               ? arena_printf(w->memory, "smem + %zu", place->first)
+               : arena_printf(w->memory, "smem + %zu + copy%u * %u", place->first,
                               namer_of(w, region), place->size);
 }
 

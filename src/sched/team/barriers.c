@@ -61,7 +61,7 @@ static void add_uses(const walker *w, use_set *set, use_set more) {
 }
 
 static bool share_cells(const walker *w, const use *a, const use *b) {
-    if (!a->place || !b->place || a->place->space != IN_SHARED || b->place->space != IN_SHARED)
+    if (!a->place || !b->place || a->place->space != b->place->space)
         return false;
     const region_team *regions = w->schedule->regions;
     return a->place->first < b->place->first + (size_t)b->place->size * regions[b->owner].teams &&
@@ -129,6 +129,7 @@ static stretch statement_of(walker *w, const ir_node *node) {
             add_whole(w, &uses, &w->schedule->arrays[node->array], node->region, true);
     }
     add_whole(w, &uses, &step->cells, node->region, true);
+    add_whole(w, &uses, &step->scratch, node->region, true);
     ir_access access;
     FOR_EACH_ACCESS (access, w->graph, node) {
         uint32_t array = ir_get(w->graph, access.version)->array;

@@ -67,7 +67,7 @@ static call_choice plan_call(call_planner *planner, uint32_t f, uint32_t lanes) 
     const thread_schedule **order = &planner->callees[f].order;
     *order = *order ? *order : order_of_function(memory, function);
     call_choice best = {NULL, thread_workload(*order, 1),
-                        scratch_layout_of((*order)->outline->graph).has_arrays};
+                        scratch_layout_of(function->body->graph).has_arrays};
     if (lanes == 1 || !can_synchronize(lanes, planner->limits.lanes))
         return best;
 

@@ -75,10 +75,11 @@ static split best_split(dealer *d, uint32_t region, uint32_t outer_lanes);
 /* Only the whole team can have the problem's one scratch, so a group's array must fit elsewhere. */
 static double time_to_make(const dealer *d, const ir_array *array, uint32_t lanes) {
     double elements = (double)array->rows * array->columns, teams = (double)d->limits.lanes / lanes;
-    bool fits = lanes == d->limits.lanes || elements <= MOST_LOCAL_ELEMENTS ||
-                (lanes == 1 ? array->is_local
-                            : teams * cells_of_array(array, array->columns) <=
-                                  (double)d->limits.most_cells);
+    bool fits = lanes == d->limits.lanes || elements <= MOST_COPIED_ELEMENTS;
+    if (lanes == 1)
+        fits |= elements <= MOST_LOCAL_ELEMENTS || array->is_local;
+    else
+        fits |= teams * cells_of_array(array, array->columns) <= (double)d->limits.most_cells;
     return !fits ? INFINITY : array->is_written_first ? 0 : ceil(elements / lanes);
 }
 
@@ -230,8 +231,14 @@ void choose_dealing(arena *scratch, team_schedule *schedule, team_limits limits,
     for (uint32_t s = 0; s < order->steps.count; s++) {
         const ir_node *node = &graph->nodes.at[order->steps.at[s].node];
         const region_team *outer = &schedule->regions[node->region];
-        if (node->op == IR_CALL)
-            schedule->steps[s].joint = choose_call(calls, node->function, outer->lanes).joint;
+        if (node->op == IR_CALL) {
+            call_choice call = choose_call(calls, node->function, outer->lanes);
+            schedule->steps[s].joint = call.joint;
+            if (call.uses_scratch) /* all calls share the one area, so any cell of it stands for all
+                                    */
+                schedule->steps[s].scratch =
+                    (storage){IN_SCRATCH, scratch_layout_of(graph).callees, .size = 1};
+        }
         if (order->steps.at[s].kind != STEP_OPEN)
             continue;
         split best = best_split(&d, node->detail, outer->lanes);

@@ -9,9 +9,6 @@
 
 #include <stdlib.h>
 
-/* Each lane may as well keep its own copy of an array that is this small. */
-enum { MOST_COPIED_ELEMENTS = 32 };
-
 /* A candidate for shared memory: an array, or the cells of a step. */
 typedef struct {
     storage *place;
@@ -129,8 +126,9 @@ static void add_array(placer *p, uint32_t a) {
     const region_team *team = &p->schedule->regions[t->region];
     if (team->teams > 1)
         t->place->space = t->otherwise.space = IN_LOCAL;
-    if (team->lanes == 1 ||
-        (!t->is_exchanged && array->rows * array->columns <= MOST_COPIED_ELEMENTS))
+    bool is_copied = t->place->space == IN_LOCAL && !t->is_exchanged &&
+                     array->rows * array->columns <= MOST_COPIED_ELEMENTS;
+    if (team->lanes == 1 || is_copied)
         return;
     t->can_move_out = t->otherwise.space == IN_SCRATCH || !t->is_exchanged;
     uint32_t pitch = shared_pitch(array, t->is_read_in_quads);
@@ -190,8 +188,12 @@ void place_storage(arena *memory, team_schedule *schedule, size_t most_cells) {
     uint32_t kept = 0, too_many = p.tenants.count + 1;
     while (kept < p.tenants.count && !p.tenants.at[kept].can_move_out)
         kept++;
-    for (uint32_t tried = p.tenants.count; kept + 1 < too_many; tried = (kept + too_many) / 2)
-        *(house(&p, tried, most_cells) <= most_cells ? &kept : &too_many) = tried;
+    for (uint32_t tried = p.tenants.count; kept + 1 < too_many; tried = (kept + too_many) / 2) {
+        if (house(&p, tried, most_cells) <= most_cells)
+            kept = tried;
+        else
+            too_many = tried;
+    }
     size_t cells = house(&p, kept, MOST_SHARED_BYTES / sizeof(float));
     schedule->cells = cells < UINT32_MAX / 64 ? (uint32_t)cells : UINT32_MAX / 64;
     for (uint32_t i = kept; i < p.tenants.count; i++)

@@ -2,8 +2,9 @@
 
 #include "sched/cells.h"
 
-/* One so small is best left to the compiler, which may keep it in registers. */
-enum { SMALL_ARRAY = 64 };
+/* A small array is best left to the compiler, which may keep it in registers. But a thread's local
+ * memory is limited, so that holds only while the small ones are few. */
+enum { SMALL_ARRAY = 64, MOST_SMALL_ELEMENTS = 16384 };
 
 static size_t elements_of(const ir_array *array) {
     return (size_t)array->rows * array->columns;
@@ -23,13 +24,16 @@ uint32_t cells_of_winner(const ir_graph *graph, const ir_region *map) {
 
 /* Gives the cells of scratch that the arrays take. `places` may be null. */
 static size_t place_arrays(const ir_graph *graph, storage *places) {
-    size_t elements = 0, cells = 0;
-    for (uint32_t a = 1; a < graph->arrays.count; a++)
-        elements += graph->arrays.at[a].is_local ? 0 : elements_of(&graph->arrays.at[a]);
+    size_t elements = 0, in_small = 0, cells = 0;
+    for (uint32_t a = 1; a < graph->arrays.count; a++) {
+        size_t own = graph->arrays.at[a].is_local ? 0 : elements_of(&graph->arrays.at[a]);
+        elements += own;
+        in_small += own <= SMALL_ARRAY ? own : 0;
+    }
     for (uint32_t a = 1; a < graph->arrays.count; a++) {
         const ir_array *array = &graph->arrays.at[a];
-        bool is_local =
-            elements <= MOST_LOCAL_ELEMENTS || elements_of(array) <= SMALL_ARRAY || array->is_local;
+        bool is_local = array->is_local || elements <= MOST_LOCAL_ELEMENTS ||
+                        (elements_of(array) <= SMALL_ARRAY && in_small <= MOST_SMALL_ELEMENTS);
         uint32_t size = cells_of_array(array, array->columns);
         if (places)
             places[a] = (storage){is_local ? IN_LOCAL : IN_SCRATCH, cells, size, array->columns};

@@ -32,7 +32,7 @@ typedef struct {
     size_t results; /* where each block posts its winner, if blocks may share a region */
     size_t callees; /* where a called function's own area begins */
     size_t cells;
-    bool has_arrays; /* its own, or a callee's */
+    bool has_arrays; /* whether any lie in it: the graph's own, or a callee's */
 } scratch_layout;
 
 scratch_layout scratch_layout_of(const ir_graph *graph);

@@ -33,18 +33,40 @@ static bool find_unsynchronized(const team_schedule *schedule, bool *must_synchr
     return has_any;
 }
 
-static bool uses_scratch(const team_schedule *schedule, call_planner *calls) {
+static bool uses_scratch(const team_schedule *schedule) {
     const thread_schedule *order = schedule->order;
     bool uses = false;
     for (uint32_t s = 0; s < order->steps.count; s++) {
         const ir_node *node = &order->outline->graph->nodes.at[order->steps.at[s].node];
-        if (node->op == IR_ARRAY)
-            uses |= schedule->arrays[node->array].space == IN_SCRATCH;
-        if (node->op == IR_CALL)
-            uses |= choose_call(calls, node->function, schedule->regions[node->region].lanes)
-                        .uses_scratch;
+        uses |= schedule->steps[s].scratch.size ||
+                (node->op == IR_ARRAY && schedule->arrays[node->array].space == IN_SCRATCH);
     }
     return uses;
+}
+
+static bool has_groups_of_several_lanes(const team_schedule *schedule) {
+    for (uint32_t r = 0; r < schedule->order->outline->graph->regions.count; r++)
+        if (schedule->regions[r].teams > 1 && schedule->regions[r].lanes > 1)
+            return true;
+    return false;
+}
+
+/* A choice can turn out not to work once storage and barriers are placed. This then rules it out.
+ */
+static bool rule_out_failure(const team_schedule *schedule, size_t most_cells, team_limits *dealing,
+                             bool *must_synchronize) {
+    if (find_unsynchronized(schedule, must_synchronize))
+        return true;
+    if (schedule->uses_scratch && schedule->most_blocks > 1) {
+        dealing->may_span_blocks = false; /* each block would need a scratch of its own */
+        return true;
+    }
+    if (schedule->cells > most_cells && dealing->most_cells &&
+        has_groups_of_several_lanes(schedule)) {
+        dealing->most_cells /= 2; /* each array's copies fitted, but not all arrays' together */
+        return true;
+    }
+    return false;
 }
 
 /* ---- What it costs ---- */
@@ -108,8 +130,6 @@ static bool is_short_enough(const thread_schedule *order) {
     return order->steps.count <= LONGEST_TEAM_BODY;
 }
 
-/* A choice can turn out not to work once storage and barriers are placed. It is then ruled out, and
- * the passes run again. */
 const team_schedule *schedule_team(arena *memory, const thread_schedule *order,
                                    team_limits limits) {
     if (!is_short_enough(order))
@@ -122,16 +142,14 @@ const team_schedule *schedule_team(arena *memory, const thread_schedule *order,
     call_planner *calls = call_planner_new(memory, graph, limits);
     arena *scratch = arena_child(memory);
     bool *must_synchronize = NEW(scratch, bool, graph->regions.count);
-    for (bool is_sound = false; !is_sound;) {
+    team_limits dealing = limits;
+    do {
         memset(schedule->steps, 0, order->steps.count * sizeof *schedule->steps);
-        choose_dealing(scratch, schedule, limits, calls, must_synchronize);
+        choose_dealing(scratch, schedule, dealing, calls, must_synchronize);
         place_storage(memory, schedule, limits.most_cells);
         place_barriers(scratch, schedule);
-        schedule->uses_scratch = uses_scratch(schedule, calls);
-        is_sound = !find_unsynchronized(schedule, must_synchronize);
-        if (schedule->uses_scratch && schedule->most_blocks > 1) /* each block would need its own */
-            is_sound = limits.may_span_blocks = false;
-    }
+        schedule->uses_scratch = uses_scratch(schedule);
+    } while (rule_out_failure(schedule, limits.most_cells, &dealing, must_synchronize));
     schedule->load = team_workload(scratch, schedule, calls);
     arena_destroy(scratch);
     return schedule;

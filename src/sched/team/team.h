@@ -23,6 +23,9 @@
  * The loops of a team's body break it up. */
 enum { LONGEST_BODY = 16000, LONGEST_TEAM_BODY = 40000 };
 
+/* Each lane may as well keep its own copy of an array that is this small. */
+enum { MOST_COPIED_ELEMENTS = 32 };
+
 typedef struct {
     uint32_t lanes;    /* that run one round together */
     uint32_t groups;   /* of so many lanes, into which the team outside splits */
@@ -43,7 +46,8 @@ typedef struct {
     bool follows_barrier;      /* for a STEP_CLOSE, the barrier ends each round */
     bool elects_after_barrier; /* of a map's STEP_CLOSE: one more comes before its election */
     const joint_call *joint;   /* of a call; null if one lane runs the function */
-    storage cells; /* shared memory for a joint call, or for the winners of a map's warps */
+    storage cells;   /* shared memory for a joint call, or for the winners of a map's warps */
+    storage scratch; /* of a call that keeps arrays there */
 } team_step;
 
 typedef struct team_schedule {

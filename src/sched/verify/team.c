@@ -131,6 +131,12 @@ static void note_whole(replay *r, const storage *place, uint32_t region, uint32_
         note(r, (entry){place, region, region, step, .is_write = is_write}, r->log.count);
 }
 
+static bool callee_uses_scratch(const replay *r, const ir_node *call, const joint_call *joint) {
+    if (joint)
+        return joint->team && joint->team->uses_scratch;
+    return scratch_layout_of(ir_callee(r->graph, call)).has_arrays;
+}
+
 static void replay_statement(replay *r, uint32_t s, const ir_node *node) {
     const team_step *step = &r->schedule->steps[s];
     if (node->op == IR_ARRAY) {
@@ -141,6 +147,9 @@ static void replay_statement(replay *r, uint32_t s, const ir_node *node) {
     }
     uint32_t since = r->log.count;
     note_whole(r, &step->cells, node->region, s, true);
+    if (node->op == IR_CALL && !step->scratch.size && callee_uses_scratch(r, node, step->joint))
+        fail(r, s, "does not count the scratch of its callee");
+    note_whole(r, &step->scratch, node->region, s, true);
     ir_access access;
     FOR_EACH_ACCESS (access, r->graph, node) {
         uint32_t array = ir_get(r->graph, access.version)->array;
@@ -159,16 +168,21 @@ static uint32_t replay_body(replay *r, uint32_t s, bool repeats_loops);
 static uint32_t replay_region(replay *r, uint32_t open, const ir_node *end, bool repeats) {
     const ir_region *region = &r->graph->regions.at[end->detail];
     uint32_t before = r->opened[end->detail] = r->log.count, close = open;
-    entry *if_skipped = arena_copy(r->memory, r->log.at, before, sizeof *r->log.at);
+    /* Its barriers do nothing for earlier accesses if it may run no round. */
+    bool may_be_skipped =
+        team_of(r, end->detail)->spans_blocks || !ir_range_of(r->graph, region->count).least;
+    arena *saved = arena_child(r->memory);
+    uint32_t restored = may_be_skipped ? before : 0;
+    const entry *if_skipped = arena_copy(saved, r->log.at, restored, sizeof *r->log.at);
     for (int round = 0; round < (repeats && region->kind != IR_IF ? 2 : 1); round++) {
         r->round_began[end->detail] = r->log.count;
         close = replay_body(r, open + 1, repeats && !round);
         if (r->schedule->steps[close].follows_barrier)
             pass_barrier(r, end->detail, close);
     }
-    if (team_of(r, end->detail)->spans_blocks || !ir_range_of(r->graph, region->count).least)
-        for (uint32_t place = 0; place < before; place++)
-            r->log.at[place] = if_skipped[place];
+    for (uint32_t place = 0; place < restored; place++)
+        r->log.at[place] = if_skipped[place];
+    arena_destroy(saved);
 
     const team_step *closing = &r->schedule->steps[close];
     if (closing->elects_after_barrier)
@@ -224,6 +238,9 @@ static void check_step(replay *r, uint32_t s, uint32_t *versions) {
             fail(r, s, "takes a value that only some lanes have");
     }
     const joint_call *joint = r->schedule->steps[s].joint;
+    for (uint32_t earlier = 0; joint && earlier < s; earlier++)
+        if (r->schedule->steps[earlier].joint == joint)
+            return;
     const char *fault = !joint         ? NULL
                         : joint->lanes ? verify_lanes(r->memory, joint->lanes)
                                        : verify_team(r->memory, joint->team);

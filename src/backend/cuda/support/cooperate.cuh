@@ -51,30 +51,6 @@ CROCKET_DEVICE const Data &as_variable(const Data &data) {
 #endif
 }
 
-// Values of other types in cells of T. A double in floats takes a second cell, `next` further on.
-template <typename T, typename V>
-CROCKET_DEVICE void put(T *cell, [[maybe_unused]] unsigned next, V value) {
-    if constexpr (sizeof(V) < sizeof(T)) {
-        *cell = T(value);
-    } else if constexpr (sizeof(V) == sizeof(T)) {
-        *cell = same_bits<T>(value);
-    } else {
-        cell[0] = from_bits(unsigned(to_bits(value)));
-        cell[next] = from_bits(unsigned(to_bits(value) >> 32));
-    }
-}
-
-template <typename V, typename T>
-CROCKET_DEVICE V get(const T *cell, [[maybe_unused]] unsigned next) {
-    if constexpr (sizeof(V) < sizeof(T))
-        return V(*cell);
-    else if constexpr (sizeof(V) == sizeof(T))
-        return same_bits<V>(*cell);
-    else
-        return from_bits(static_cast<unsigned long long>(to_bits(cell[next])) << 32 |
-                         to_bits(cell[0]));
-}
-
 // One component of a sum, by item.
 template <typename V, typename T, unsigned stride>
 struct Row {

@@ -53,13 +53,14 @@ struct GlobalTable {
 // Area `place` of those of `cells` each, of which `stride` are interleaved.
 template <typename T, unsigned long long cells, unsigned stride>
 __device__ Scratch<T, stride> scratch_of(const Buffer &all, unsigned place) {
-    return {reinterpret_cast<T *>(all.data) + place / stride * (cells * stride), place % stride};
+    return {reinterpret_cast<T *>(all.data) + place / stride * (cells * stride) + place % stride};
 }
 
-// For the gridDim.y blocks of a problem. The counters of all problems come before the areas.
+// For the gridDim.y blocks of a problem. All problems' pairs of counters come first, within the
+// `counter_cells` that each has for them, and then the areas.
 template <typename T, unsigned long long cells, unsigned counter_cells>
 __device__ Scratch<T, 1> scratch_of_blocks(const Buffer &all, unsigned batch, unsigned problem) {
     T *const areas = reinterpret_cast<T *>(all.data) + 1ULL * batch * counter_cells;
-    return {areas + problem * cells, 0, reinterpret_cast<unsigned *>(all.data) + 2ULL * problem,
+    return {areas + problem * cells, reinterpret_cast<unsigned *>(all.data) + 2ULL * problem,
             blockIdx.y, gridDim.y};
 }

@@ -33,9 +33,11 @@ CROCKET_DEVICE auto rank_of(unsigned round, Keys... keys) {
     return rank;
 }
 
-// Winners that wait in memory, `size` cells apart: a rank, and from the fifth cell on its values.
+// Winners that wait in memory, `size` cells apart, as cells_of_winner counts them: a rank, and then
+// values.
 template <typename T, unsigned size>
 struct Posts {
+    static constexpr unsigned longest_rank = 4;
     T *cells;
 
     template <unsigned count>
@@ -55,12 +57,12 @@ struct Posts {
     }
     template <typename... V>
     CROCKET_DEVICE void put_values(unsigned place, V... values) const {
-        [[maybe_unused]] T *cell = cells + place * size + 4;
+        [[maybe_unused]] T *cell = cells + place * size + longest_rank;
         ((put(cell, 1, values), cell += sizeof(V) > sizeof(T) ? 2 : 1), ...);
     }
     template <typename... V>
     CROCKET_DEVICE void get_values(unsigned place, V &...values) const {
-        [[maybe_unused]] const T *cell = cells + place * size + 4;
+        [[maybe_unused]] const T *cell = cells + place * size + longest_rank;
         ((values = get<V>(cell, 1), cell += sizeof(V) > sizeof(T) ? 2 : 1), ...);
     }
 };
@@ -176,8 +178,8 @@ struct Team {
     }
 };
 
-// Blocks that race share the earliest step at which one has won. That only tells the losers to
-// stop: it decides nothing, so its timing changes no result.
+// Blocks that search share the earliest step or round at which one has won. That only tells the
+// losers to stop: it decides nothing, so its timing changes no result.
 template <class Area>
 CROCKET_DEVICE void announce_finish(Area scratch, unsigned step) {
     if (scratch.blocks > 1)
