@@ -58,10 +58,10 @@ typedef struct crocket_row_argument {
     crocket_scalar row;    /* the first, a u32 */
 } crocket_row_argument;
 
-/* Calls `function`, whose code is compiled once for all calls. `arguments` gives inputs as scalars,
- * and `rows` gives inputs and outputs in matrices. Either list may be null. crocket_result gives
- * the outputs that are not in `rows`. An input that is in neither list, such as a table, becomes
- * this trace's own input of that name.
+/* Calls `function`, whose code is compiled once for all calls in this trace. `arguments` gives
+ * inputs as scalars, and `rows` gives inputs and outputs in matrices. Either list may be null.
+ * crocket_result gives the outputs that are not in `rows`. An input that is in neither list, such
+ * as a table, becomes this trace's own input of that name.
  *
  * The trace fails unless it can prove that all rows are in range, and that no output overlaps an
  * input. A matrix takes at most one output of a call. */

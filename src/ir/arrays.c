@@ -66,7 +66,15 @@ uint32_t ir_add_function(ir_graph *graph, ir_function function) {
     for (uint32_t f = 0; f < graph->functions.count; f++)
         if (graph->functions.at[f].hash == function.hash)
             return f;
+    function.callees = ir_callee_count(function.body->graph);
     return PUSH(graph->memory, graph->functions, function);
+}
+
+size_t ir_callee_count(const ir_graph *graph) {
+    size_t count = 0;
+    for (uint32_t f = 0; f < graph->functions.count; f++)
+        count += 1 + graph->functions.at[f].callees;
+    return count;
 }
 
 ir_value ir_port(ir_graph *graph, uint32_t port) {

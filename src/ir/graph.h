@@ -106,7 +106,8 @@ typedef struct {
 typedef struct {
     const char *name;
     const struct ir_outline *body;
-    uint64_t hash; /* of both, and of its ports' names; ir_add_function sets it */
+    uint64_t hash;  /* of both, and of its ports' names; ir_add_function sets it */
+    size_t callees; /* ir_callee_count of its body; likewise */
 } ir_function;
 
 /* What a call gives one port of its function. The call's list holds these pairs, port by port. */
@@ -309,6 +310,10 @@ static inline const ir_array *ir_array_of(const ir_graph *graph, ir_value versio
 /* Gives its number, which is that of an earlier one with an equal name and body, if there is one.
  */
 uint32_t ir_add_function(ir_graph *graph, ir_function function);
+
+/* The size of the tree of functions below a graph. A function is planned and emitted once for each
+ * function that calls it, so it counts that often. */
+size_t ir_callee_count(const ir_graph *graph);
 ir_value ir_port(ir_graph *graph, uint32_t port);
 
 /* There is a binding for each port of the function. ir_return gives an output's next version. */

@@ -297,6 +297,38 @@ START_TEST(each_call_counts_the_operations_of_its_function) {
 }
 END_TEST
 
+/* x, plus both functions of the level below if there is one. */
+static void trace_level(crocket_trace *t, void *context) {
+    const crocket_function *below = context;
+    crocket_scalar y = crocket_input(t, "x", 1).at[0];
+    for (int i = 0; i < 2 && below[i].trace; i++)
+        y = crocket_add(y, crocket_result(t, use("call", below[i], NULL), "y", 1).at[0]);
+    crocket_output(t, "y", CROCKET_ALL(y));
+}
+
+static void trace_diamonds(crocket_trace *t, void *levels) {
+    crocket_function pair[2] = {{0}};
+    for (int level = 0; level < *(const int *)levels; level++) {
+        crocket_function left = crocket_function_trace(t, "left", trace_level, pair);
+        pair[1] = crocket_function_trace(t, "right", trace_level, pair);
+        pair[0] = left;
+    }
+    trace_level(t, pair);
+}
+
+/* n levels are 2^(n + 1) - 2 functions. */
+START_TEST(a_tree_of_callees_has_a_limit) {
+    crocket_kernel *kernel;
+    trace_kernel_with(arm(), "test", trace_diamonds, &(int){7}, "tier=thread");
+    ck_assert_int_eq(crocket_kernel_trace(arm(), "test", trace_diamonds, &(int){8}, NULL, &kernel),
+                     CROCKET_UNSUPPORTED);
+    EXPECT_CONTAINS(crocket_last_error(), "test needs 510 functions, and the limit is 256");
+    ck_assert_int_eq(crocket_kernel_trace(arm(), "test", trace_diamonds, &(int){30}, NULL, &kernel),
+                     CROCKET_UNSUPPORTED);
+    EXPECT_CONTAINS(crocket_last_error(), "left needs 510");
+}
+END_TEST
+
 /* ---- Inside a part ---- */
 
 static void trace_shifted(crocket_trace *t, void *context) {
@@ -362,6 +394,7 @@ void add_functions_tests(TCase *to) {
     tcase_add_loop_test(to, a_column_major_port_keeps_its_rows_and_columns_in_a_matrix, 0, 2);
     tcase_add_loop_test(to, all_of_an_array_or_a_matrix_does_not_compile, 0, 4);
     tcase_add_test(to, inlining_folds_and_a_call_drops_what_is_not_read);
+    tcase_add_test(to, a_tree_of_callees_has_a_limit);
     tcase_add_test(to, each_call_counts_the_operations_of_its_function);
     tcase_add_test(to, an_open_input_takes_the_argument_of_the_part_around_it);
     tcase_add_test(to, a_part_keeps_its_blocks_only_where_it_is_outermost);

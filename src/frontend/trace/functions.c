@@ -22,6 +22,15 @@ const ir_function *function_of_handle(crocket_trace *trace, crocket_function han
     return is_known ? owner->functions.at[handle.id] : NULL;
 }
 
+void limit_callees(const char *name, const ir_graph *graph) {
+    enum { MOST_CALLEES = 256 };
+    if (ir_callee_count(graph) > MOST_CALLEES)
+        raise_error(CROCKET_UNSUPPORTED,
+                    "%s needs %zu functions, and the limit is %d; a function counts once for each "
+                    "function that calls it, so inline some",
+                    name, ir_callee_count(graph), MOST_CALLEES);
+}
+
 static crocket_function keep_function(crocket_trace *trace, const char *name,
                                       const ir_outline *body) {
     arena *memory = trace->graph->memory;
@@ -102,6 +111,7 @@ static void differentiate_body(void *context) {
                                               (crocket_settings){r->chosen.at, r->chosen.count});
     r->body = (r->is_reverse ? ir_reverse_mode : ir_forward_mode)(r->trace->graph->memory, r->body,
                                                                   ports);
+    limit_callees("the derivative", r->body->graph);
 }
 
 static crocket_function derivative(crocket_function handle, bool is_reverse, const char *const *of,

@@ -47,6 +47,7 @@ static const ir_outline *record(arena *memory, crocket_trace start, const trace_
     if (trace->status)
         raise_error(trace->status, "%s", trace->message);
     const ir_outline *outline = arrange_ports(memory, trace);
+    limit_callees(parts->name, outline->graph);
     arena_destroy(scratch);
     return outline;
 }

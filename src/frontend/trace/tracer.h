@@ -146,6 +146,9 @@ crocket_results call_part(crocket_trace *trace, trace_part part, crocket_setting
 /* Traces the part as a function. */
 crocket_function record_function(crocket_trace *trace, trace_part part, crocket_settings settings);
 
+/* Raises if the tree of functions below the graph, which `name` names, is too large to compile. */
+void limit_callees(const char *name, const ir_graph *graph);
+
 /* Null if the trace fails. */
 const ir_function *function_of_handle(crocket_trace *trace, crocket_function handle,
                                       const char *call);
