@@ -4,8 +4,6 @@
 
 #include "ir/bounds.h"
 
-enum { UNROLLED_ROUNDS = 4 };
-
 /* ---- Opening a region ---- */
 
 static void write_names(team_writer *w, uint32_t id) {
@@ -28,18 +26,6 @@ static bool keeps_in_step(const ir_region *region) {
     return region->kind == IR_FIRST || region->is_race;
 }
 
-/* Few warps cannot hide the waits of a short round, but several rounds at once can. */
-static bool is_worth_unrolling(const team_writer *w, uint32_t id) {
-    enum { SHORT_ROUND = 40 };
-    const ir_outline *outline = w->statements.outline;
-    const ir_region *region = &w->graph->regions.at[id];
-    FOR_EACH_MEMBER (member, outline, id)
-        if (w->graph->nodes.at[*member].op == IR_END || w->graph->nodes.at[*member].op == IR_CALL)
-            return false;
-    return !keeps_in_step(region) && outline->first[id + 1] - outline->first[id] <= SHORT_ROUND &&
-           expected_count(w->graph, region) >= 2 * UNROLLED_ROUNDS * team_of(w, id)->groups;
-}
-
 /* Round k goes to group k % groups of block k / groups % blocks. */
 static void open_dealt_loop(team_writer *w, uint32_t id) {
     statement_writer *s = &w->statements;
@@ -51,8 +37,6 @@ static void open_dealt_loop(team_writer *w, uint32_t id) {
     uint32_t most = ir_most_rounds(w->graph, region);
     if (!keeps_in_step(region))
         first = team->spans_blocks ? arena_printf(w->memory, "%s + %s", first, group) : group;
-    if (is_worth_unrolling(w, id))
-        write_line(s, "#pragma unroll %d", UNROLLED_ROUNDS);
     start_line(s, "");
     if (region->kind == IR_EACH && most <= team->groups) {
         text_add(s->base.out, "if (");
