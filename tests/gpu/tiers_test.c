@@ -116,13 +116,26 @@ END_TEST
 
 START_TEST(the_solvers_give_the_interpreters_bits_at_full_size) {
     add_team_trials(&trials, true, 1);
-    expect_all_to_pass(trials.count, check_on_gpu, !getenv("CK_FORK"));
+    expect_all_to_pass(trials.count, check_on_gpu, true);
+}
+END_TEST
+
+/* For racecheck, which is slow, and sees only shared memory: each solver on a warp and a large block. */
+START_TEST(a_sample_of_the_solvers_gives_those_bits) {
+    trial_list all = {0};
+    add_team_trials(&all, true, 1);
+    for (const trial *t = all.at; t < all.at + all.count; t++)
+        if (t->variant.precision == CROCKET_F32 && t->variant.plan->team &&
+            (t->variant.plan->team->lanes == WARP_SIZE || t->variant.plan->team->lanes == 256))
+            PUSH(test_memory, trials, *t);
+    ck_assert_uint_eq(trials.count, 6);
+    expect_all_to_pass(trials.count, check_on_gpu, false);
 }
 END_TEST
 
 START_TEST(compute_sanitizer_reports_nothing) {
     static const char *const runs[][2] = {{"sample", "racecheck"},
-                                          {"solvers", "racecheck"},
+                                          {"solver_sample", "racecheck"},
                                           {"sample", "memcheck"},
                                           {"sample", "synccheck"}};
     const char *report = shell_ok(
@@ -141,6 +154,8 @@ void add_gpu_tier_cases(Suite *suite) {
     tcase_add_test(new_case(suite, "tiers"), every_tier_gives_its_formulations_bits);
     tcase_add_test(new_case(suite, "sample"), a_sample_gives_its_formulations_bits);
     tcase_add_test(new_case(suite, "solvers"), the_solvers_give_the_interpreters_bits_at_full_size);
+
+    tcase_add_test(new_case(suite, "solver_sample"), a_sample_of_the_solvers_gives_those_bits);
 
     bool has_tool = system("command -v compute-sanitizer >/dev/null") == 0;
     add_or_skip(new_case(suite, "sanitizer"), compute_sanitizer_reports_nothing, 4,
