@@ -23,8 +23,8 @@ typedef struct crocket_matrix {
 crocket_matrix crocket_matrix_new(crocket_trace *trace, crocket_type type, size_t rows,
                                   size_t columns);
 
-/* By u32 row and column. Out of range, a read gives 0 and a write does nothing; a constant that is out of range fails the trace. A map may write
- * only to matrices that were made in it. */
+/* By u32 row and column. Out of range, a read gives 0 and a write does nothing; a constant that is
+ * out of range fails the trace. A map may write only to matrices that were made in it. */
 crocket_scalar crocket_read(crocket_matrix matrix, crocket_scalar row, crocket_scalar column);
 void crocket_write(crocket_matrix matrix, crocket_scalar row, crocket_scalar column,
                    crocket_scalar value);

@@ -120,7 +120,8 @@ START_TEST(the_solvers_give_the_interpreters_bits_at_full_size) {
 }
 END_TEST
 
-/* For racecheck, which is slow, and sees only shared memory: each solver on a warp and a large block. */
+/* For racecheck, which is slow, and sees only shared memory: each solver on a warp and a large
+ * block. */
 START_TEST(a_sample_of_the_solvers_gives_those_bits) {
     trial_list all = {0};
     add_team_trials(&all, true, 1);
