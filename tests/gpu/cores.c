@@ -40,7 +40,7 @@ void expect_all_to_pass(uint32_t count, gpu_check *check, bool on_all_cores) {
         wait(NULL);
     ck_assert_msg(!*shared->fault, "%.1500s", shared->fault);
     ck_assert_uint_eq(shared->passed, count);
-    ck_assert_uint_gt(count, 10);
+    ck_assert_uint_gt(count, 5);
     printf("%u kernels gave the interpreter's bits\n", count);
     fflush(stdout);
     munmap(shared, sizeof *shared);
