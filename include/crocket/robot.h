@@ -223,7 +223,7 @@ typedef enum crocket_aspect {
 /* The warning about the first defect of the URDF that affects one of `aspects`, a set of
  * crocket_aspect. Null if there is none. A defect is something that was meant to count and cannot,
  * such as a misspelt attribute. */
-const char *crocket_robot_doubt(const crocket_robot *robot, unsigned aspects);
+const char *crocket_robot_defect(const crocket_robot *robot, unsigned aspects);
 
 /* Sets `*srdf` to an SRDF that disables the pairs of links which self collision leaves out when it
  * is given none. The caller frees the text with crocket_free. */

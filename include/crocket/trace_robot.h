@@ -66,8 +66,8 @@ crocket_inertia crocket_link_inertia(crocket_trace *trace, int link);
 bool crocket_links_are_checked(crocket_trace *trace, int link, int other);
 
 /* Says that the answer depends on `aspects`, a set of crocket_aspect, which the trace reads from
- * crocket_robot_joint or crocket_robot_collider. It fails the trace if the URDF leaves one in
- * doubt. The frames and inertias that the calls here give need no such notice. */
+ * crocket_robot_joint or crocket_robot_collider. It fails the trace if one of them has a
+ * defect. The frames and inertias that the calls here give need no such notice. */
 void crocket_rely_on(crocket_trace *trace, unsigned aspects);
 
 #pragma GCC visibility pop

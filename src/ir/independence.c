@@ -201,7 +201,7 @@ static footprint_list list_footprints(arena *memory, const rounds *r, uint32_t r
             continue;
         is_own[node->array] |= node->op == IR_ARRAY;
         ir_access access;
-        FOR_EACH_ACCESS(access, graph, node) {
+        FOR_EACH_ACCESS (access, graph, node) {
             footprint found = footprint_of(r, &access);
             if (!is_own[found.target])
                 PUSH(memory, list, found);

@@ -32,8 +32,8 @@ static void dump_tiers(text *out, const crocket_kernel *kernel, bool as_cuda) {
 
 /* Those that a search starts before any has a time. */
 static void dump_first_candidates(text *out, const kernel_program *program, size_t batch) {
-    launch_shape shape = on_modelled_gpu(
-        uniform_shape(graph_of_program(program), CROCKET_F32, batch, CROCKET_ROWS));
+    launch_shape shape =
+        on_modelled_gpu(uniform_shape(graph_of_program(program), CROCKET_F32, batch, CROCKET_ROWS));
     candidate_list all = list_candidates(out->memory, program, &shape);
     text_printf(out, "%sbatch %zu, float, rows: %u candidates, of which these are tried first\n",
                 out->length ? "\n" : "", batch, all.count);

@@ -64,7 +64,7 @@ static void lock_until_end(arena *scope, launch_table *table) {
 
 static crocket_tuning *add_launch(const crocket_kernel *kernel, const gpu *device,
                                   const request *asked, const crocket_run_options *options) {
-    arena **unclaimed = arena_on_approval(device->memory), *memory = *unclaimed;
+    arena **unclaimed = arena_create_pending(device->memory), *memory = *unclaimed;
     crocket_tuning *entry = NEW(memory, crocket_tuning, 1);
     entry->tuned = tune_launch(memory, device, requested_program(device->memory, kernel, asked),
                                requested_shape(asked), options);

@@ -120,10 +120,10 @@ static void plan(arena *memory, kernel_program *program) {
             program->scratch_cells = scratch_cells(form->rolled->graph);
         if (constraints->tiers >> CROCKET_SPLIT & 1 && form->order &&
             is_short_enough_to_split(form->order))
-            form->tasks = coarsen(memory, form->order);
+            form->tasks = find_tasks(memory, form->order);
     }
 
-    program->plans[CROCKET_THREAD] = plan_tier_within(memory, simplest, CROCKET_THREAD, 1, 1, 0);
+    program->plans[CROCKET_THREAD] = plan_tier(memory, simplest, CROCKET_THREAD, 1, 1, 0);
     for (crocket_tier tier = CROCKET_SPLIT; tier <= CROCKET_BLOCK; tier++)
         if (constraints->tiers >> tier & 1)
             program->plans[tier] = usual_plan(memory, program, tier);

@@ -32,11 +32,11 @@ static void run_on_cpu(arena *scratch, const host_run *run) {
     const ir_bytecode *code =
         ir_cached_bytecode(scratch, kernel->bytecodes, graph_for_cpu(kernel, &run->options),
                            run->options.precision, run->asked.ports, run->asked.port_count);
-    watch w;
-    watch_start(&w, run->options.is_interrupted, run->options.warn_context);
+    interrupt_poller poller;
+    poller_start(&poller, run->options.is_interrupted, run->options.warn_context);
     ir_run_with_listener(scratch, code, run->asked.shape.batch, run->buffers,
-                         (ir_listener){run->options.probe, run->options.probe_context}, &w);
-    if (w.has_stopped)
+                         (ir_listener){run->options.probe, run->options.probe_context}, &poller);
+    if (poller.has_stopped)
         raise_error(CROCKET_INTERRUPTED, "%s was interrupted", kernel->info.name);
 }
 

@@ -19,7 +19,7 @@ static const char *too_long(arena *memory) {
 /* The thread tier stands in for any other, so a fault in it can only be raised. */
 static void plan_thread(arena *memory, tier_plan *plan) {
     const thread_schedule *order = plan->formulation->order;
-    plan->load = thread_workload(order, 1);
+    plan->load = thread_workload(order);
     uint32_t *held = NEW(memory, uint32_t, order->outline->graph->arrays.count);
     for (uint32_t s = 0; s < order->steps.count; s++)
         if (replay_versions(order->outline, &order->steps.at[s], held))
@@ -30,7 +30,7 @@ static void plan_thread(arena *memory, tier_plan *plan) {
 static void plan_split(arena *memory, tier_plan *plan) {
     plan->problems = WARP_SIZE;
     if (!plan->formulation->tasks) {
-        plan->load = thread_workload(plan->formulation->order, 1);
+        plan->load = thread_workload(plan->formulation->order);
         plan->left_out = too_long(memory);
         return;
     }
@@ -90,12 +90,12 @@ static void plan_cooperation(arena *memory, tier_plan *plan, size_t most_cells) 
         return;
     plan_team(memory, &as_team, most_cells);
     if (as_team.team && (plan->left_out || as_team.most_blocks > 1 ||
-                         as_team.load.path < fmin(plan->load.path, thread_workload(order, 1).path)))
+                         as_team.load.path < fmin(plan->load.path, thread_workload(order).path)))
         *plan = as_team;
 }
 
-tier_plan *plan_tier_within(arena *memory, const traced_formulation *formulation, crocket_tier tier,
-                            uint32_t threads, uint32_t problems, size_t most_cells) {
+tier_plan *plan_tier(arena *memory, const traced_formulation *formulation, crocket_tier tier,
+                     uint32_t threads, uint32_t problems, size_t most_cells) {
     tier_plan *plan = NEW(memory, tier_plan, 1);
     *plan = (tier_plan){tier, formulation, .problems = tier == CROCKET_WARP ? problems : 1,
                         .most_blocks = 1};

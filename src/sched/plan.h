@@ -40,8 +40,8 @@ bool is_short_enough_to_split(const thread_schedule *order);
 /* `threads` is the block size of the split and block tiers; `problems` share a warp in the warp
  * tier. A tier ignores what is not its own. Arrays move to scratch if they would take those threads
  * past `most_cells` of shared memory. */
-tier_plan *plan_tier_within(arena *memory, const traced_formulation *formulation, crocket_tier tier,
-                            uint32_t threads, uint32_t problems, size_t most_cells);
+tier_plan *plan_tier(arena *memory, const traced_formulation *formulation, crocket_tier tier,
+                     uint32_t threads, uint32_t problems, size_t most_cells);
 
 /* Runs the verifier, and leaves the plan out if that finds a fault. */
 void prove_plan(arena *memory, tier_plan *plan);

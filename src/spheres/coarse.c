@@ -45,7 +45,7 @@ static size_t fit_with_bulges(fitted_robot *f, arena *covers, size_t aim) {
         if (is_plainly_too_long(link, most))
             return SIZE_MAX;
         if ((is_chosen[l] = link->solid.needs_spheres))
-            link->cover = cover_new(covers, &link->solid, link->bulge, f->watcher);
+            link->cover = cover_new(covers, &link->solid, link->bulge, f->poller);
     }
     if (!take_balls(f, covers, is_chosen, complete_covers(covers, f, is_chosen, most)))
         return SIZE_MAX;

@@ -41,14 +41,14 @@ static void equip_nothing(void *context, void *workspace) {
 static bool *run_errand(arena *memory, errand *e) {
     size_t links = (size_t)e->fit->robot->info.link_count;
     e->is_complete = NEW(memory, bool, links);
-    share_while_watching(memory,
-                         &(task_list){.count = links,
-                                      .workspace_bytes = 1,
-                                      .equip = equip_nothing,
-                                      .run = run_task,
-                                      .context = e},
-                         usable_cores(), e->fit->watcher);
-    stop_if_asked(e->fit->watcher);
+    share_interruptibly(memory,
+                        &(task_list){.count = links,
+                                     .workspace_bytes = 1,
+                                     .init_workspace = equip_nothing,
+                                     .run = run_task,
+                                     .context = e},
+                        usable_cores(), e->fit->poller);
+    stop_if_asked(e->fit->poller);
     if (e->lacks_memory)
         raise_error(CROCKET_OUT_OF_MEMORY, "out of memory");
     return e->is_complete;

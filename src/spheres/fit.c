@@ -27,7 +27,7 @@ struct cover {
     uint32_t kept; /* the first balls, which are the solid's own */
     ball_list balls;
     VECTOR(member) members; /* by ball */
-    watch *watcher;
+    interrupt_poller *poller;
     cell_workspace *workspace;
     double work; /* of all cells so far */
     cell cell;   /* of the ball that was measured last */
@@ -60,7 +60,7 @@ static void place(cover *c, uint32_t i, tangent t) {
 
 static void measure(cover *c, uint32_t i, double window) {
     member *m = &c->members.at[i];
-    stop_if_asked(c->watcher);
+    stop_if_asked(c->poller);
     find_cell(c->workspace, c->allowance.solid, c->balls, i, window, &c->cell);
     m->reach = c->cell.reach;
     m->farthest = c->cell.farthest;
@@ -348,12 +348,12 @@ void cover_tighten(cover *c, tight_spot spot) {
     }
 }
 
-cover *cover_new(arena *parent, const solid *body, double bulge, watch *watcher) {
+cover *cover_new(arena *parent, const solid *body, double bulge, interrupt_poller *poller) {
     arena *memory = arena_child(parent);
     cover *c = NEW(memory, cover, 1);
     *c = (cover){memory,
                  {.solid = body, .bulge = bulge},
-                 .watcher = watcher,
+                 .poller = poller,
                  .grid = bulge < 1e-3 ? 1e7 : 1e5,
                  .workspace = cell_workspace_new(memory)};
     for (uint32_t i = 0; i < body->shapes.count; i++) {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "spheres/allowance.h"
-#include "util/watch.h"
+#include "util/interrupt.h"
 
-static inline void stop_if_asked(watch *watcher) {
-    if (watch_says_stop(watcher))
+static inline void stop_if_asked(interrupt_poller *poller) {
+    if (should_stop(poller))
         raise_error(CROCKET_INTERRUPTED, "fitting spheres was interrupted");
 }
 
@@ -13,7 +13,7 @@ typedef struct cover cover;
 
 /* It lives in an arena of its own, so covers can work in different threads. It has the solid's own
  * spheres, which stay as they are, and no others yet. */
-cover *cover_new(arena *parent, const solid *body, double bulge, watch *watcher);
+cover *cover_new(arena *parent, const solid *body, double bulge, interrupt_poller *poller);
 
 /* Moves and adds balls until they enclose the solid. False if it gives up at more than `most` new
  * ones. */

@@ -31,7 +31,7 @@ typedef struct {
     arena *memory;
     const crocket_robot *robot;
     fitted_link *links;
-    watch *watcher;
+    interrupt_poller *poller;
     VECTOR(shape_pair) pairs; /* of the links that have shapes */
 } fitted_robot;
 

@@ -32,7 +32,7 @@ static bool can_move(const fitted_robot *f, const shape_pair *pair) {
 /* Adds the pairs whose spheres are within `slack` times their bulges in a new pose. */
 static void draw_pose(sampler *s, double slack) {
     const fitted_link *links = s->fit->links;
-    stop_if_asked(s->fit->watcher);
+    stop_if_asked(s->fit->poller);
     place_at_random(s->fit->robot, &s->seed, s->links);
     for (int l = 0; l < s->fit->robot->info.link_count; l++)
         if (s->trees[l].count)

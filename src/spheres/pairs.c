@@ -129,7 +129,7 @@ void classify_pairs(fitted_robot *f) {
         for (int b = a + 1; f->links[a].solid.shapes.count && b < f->robot->info.link_count; b++) {
             if (!f->links[b].solid.shapes.count)
                 continue;
-            stop_if_asked(f->watcher);
+            stop_if_asked(f->poller);
             shape_pair pair = {.links = {a, b}};
             pair.kind = kind_of(c, &pair);
             pair.is_snug = (pair.kind == PAIR_MAY_TOUCH || pair.kind == PAIR_NEVER_TOUCHES) &&

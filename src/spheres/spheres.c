@@ -90,7 +90,7 @@ static void read_shapes(fitting *f) {
         where.line = f->collider->line;
         if (f->collider->problem)
             raise_error(CROCKET_BAD_INPUT, "%s", f->collider->problem);
-        stop_if_asked(f->fit.watcher);
+        stop_if_asked(f->fit.poller);
         f->meshes.remark = NULL;
         if (!body->shapes.count && ++shaped_links > CROCKET_MAX_SHAPED_LINKS)
             refuse_at(f->file, where, "the robot passes the limit of %d links with shapes",
@@ -183,16 +183,16 @@ static crocket_spheres *fit_robot(arena *scratch, const char *path,
     text original = read_file(scratch, path, CROCKET_MAX_FILE_BYTES);
     f.file = urdf_read(scratch, original.chars, original.length, path, &warnings);
     const crocket_robot *robot = model_build(scratch, f.file, &(crocket_robot_options){0});
-    const char *defect = crocket_robot_doubt(robot, CROCKET_SHAPES | CROCKET_FRAMES |
-                                                        (options->srdf ? CROCKET_LIMITS : 0));
+    const char *defect = crocket_robot_defect(robot, CROCKET_SHAPES | CROCKET_FRAMES |
+                                                         (options->srdf ? CROCKET_LIMITS : 0));
     if (defect)
         raise_error(CROCKET_BAD_INPUT, "%s", defect);
     if (!robot->info.collider_count)
         raise_error(CROCKET_BAD_INPUT, "%s: no link has a <collision> to fit spheres to", path);
-    watch watcher;
-    watch_start(&watcher, options->is_interrupted, options->warn_context);
+    interrupt_poller poller;
+    poller_start(&poller, options->is_interrupted, options->warn_context);
     f.fit = (fitted_robot){scratch, robot, NEW(scratch, fitted_link, robot->info.link_count),
-                           .watcher = &watcher};
+                           .poller = &poller};
     set_bulges(&f, options);
     read_shapes(&f);
     if (options->coverage > 0 && options->coverage < 1)

@@ -161,7 +161,7 @@ static void tighten_for(fitted_robot *f, pair_kind kind, uint32_t poses, aim goa
     pose_sample near = sample_near_misses(scratch, f, kind, poses);
     bool has_room = near.misses.count > 0, seems_done = false;
     for (int round = 0; round < MAX_ROUNDS && has_room; round++) {
-        stop_if_asked(f->watcher);
+        stop_if_asked(f->poller);
         loss_table q = tabulate_losses(arena_child(scratch), f, &near,
                                        seems_done ? EVERY_MISS : round % TURNS);
         bool *has_changed = NEW(q.memory, bool, f->robot->info.link_count);

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     candidate *at; /* by departures and then by estimate, so the cost model's choice is the first */
     uint32_t count;
-    const char *obstacle; /* why the thread tier stands in for the allowed tiers, or null */
+    const char *fallback_reason; /* why the thread tier stands in for the allowed tiers, or null */
 } candidate_list;
 
 /* Raises if there is none. */

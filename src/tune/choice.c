@@ -93,9 +93,8 @@ tier_plan *plan_of_choice(arena *memory, const kernel_program *program, const la
                     (choice->tier == CROCKET_WARP ? (int)usual->problems == choice->problems
                                                   : (int)usual->threads == choice->threads);
     return is_usual ? arena_copy(memory, usual, 1, sizeof *usual)
-                    : plan_tier_within(memory, form, choice->tier, (uint32_t)choice->threads,
-                                       (uint32_t)choice->problems,
-                                       cells_for_team(program, shape, choice));
+                    : plan_tier(memory, form, choice->tier, (uint32_t)choice->threads,
+                                (uint32_t)choice->problems, cells_for_team(program, shape, choice));
 }
 
 /* A short row can wait in one thread's registers, and then takes a half or a quarter of the stores.

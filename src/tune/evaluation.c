@@ -238,7 +238,7 @@ static void require_nvrtc(void *architecture) {
 
 static candidate_list keep_cached(arena *memory, const evaluation_setup *setup,
                                   candidate_list all) {
-    candidate_list kept = {NEW(memory, candidate, all.count), 0, all.obstacle};
+    candidate_list kept = {NEW(memory, candidate, all.count), 0, all.fallback_reason};
     bool has_plain = false;
     for (uint32_t i = 0; i < all.count; i++) {
         arena *scratch = arena_child(memory);

@@ -215,7 +215,7 @@ static tuning_record record_of(const tuner *t, candidate_list candidates, rankin
         .precision = ir_type_names[setup->shape.precision],
         .layout = describe_layouts(t->scratch, graph_of_program(setup->program), &setup->shape),
         .compiler = t->store.compiler,
-        .fallback_reason = candidates.obstacle ? candidates.obstacle : "",
+        .fallback_reason = candidates.fallback_reason ? candidates.fallback_reason : "",
         .redo_above = redo_threshold(t, ranked),
         .info = {.device = setup->device->name,
                  .batch = ranked.batch,

@@ -53,13 +53,12 @@ const tier_plan *usual_plan(arena *memory, const kernel_program *program, crocke
         const traced_formulation *form = &program->formulations[i];
         if (tier == CROCKET_SPLIT && !form->order)
             continue;
-        tier_plan *plan = plan_tier_within(memory, form, tier, threads, problems, cells);
+        tier_plan *plan = plan_tier(memory, form, tier, threads, problems, cells);
         best = beats(memory, plan, best, constraints, 1) ? plan : best;
     }
     while (best && tier != CROCKET_WARP && !constraints->threads &&
            (threads /= 2) >= FEWEST_THREADS) {
-        tier_plan *smaller =
-            plan_tier_within(memory, best->formulation, tier, threads, problems, cells);
+        tier_plan *smaller = plan_tier(memory, best->formulation, tier, threads, problems, cells);
         best = beats(memory, best, smaller, constraints, worthwhile) ? best : smaller;
     }
     prove_plan(memory, best);

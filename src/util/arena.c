@@ -68,7 +68,7 @@ static void destroy_pointee(void *memory) {
     arena_destroy(*(arena **)memory);
 }
 
-arena **arena_on_approval(arena *scope) {
+arena **arena_create_pending(arena *scope) {
     arena **pending = NEW(scope, arena *, 1);
     arena_defer(scope, destroy_pointee, pending);
     *pending = arena_create();

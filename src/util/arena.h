@@ -15,7 +15,7 @@ arena *arena_child(arena *parent);
 
 /* A new arena that is destroyed when `scope` ends, unless the result has been pointed elsewhere by
  * then. */
-arena **arena_on_approval(arena *scope);
+arena **arena_create_pending(arena *scope);
 
 /* Runs release(resource) when the arena ends, last registered first. */
 void arena_defer(arena *memory, void (*release)(void *), void *resource);

@@ -2,8 +2,8 @@
 #include "util/cores.h"
 
 #include "util/clock.h"
-#include "util/crew.h"
 #include "util/number.h"
+#include "util/thread_pool.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -14,7 +14,7 @@ static const double least_seconds_per_thread = 75e-6;
 
 typedef struct {
     const task_list *tasks;
-    watch *watch;
+    interrupt_poller *poller;
     atomic_size_t next;
     void *own_workspace; /* the caller's, as are the next two */
     size_t own_tasks;
@@ -39,7 +39,7 @@ size_t threads_worth(double seconds) {
 }
 
 static bool has_stopped(const progress *p) {
-    return p->watch && p->watch->has_stopped;
+    return p->poller && p->poller->has_stopped;
 }
 
 static size_t take_tasks(progress *p, void *workspace) {
@@ -53,7 +53,7 @@ static size_t take_tasks(progress *p, void *workspace) {
 static void lead(void *context) {
     progress *p = context;
     if (p->next >= p->tasks->count) { /* it only waits for the others */
-        watch_says_stop(p->watch);
+        should_stop(p->poller);
         return;
     }
     double start = clock_seconds();
@@ -67,7 +67,7 @@ static void help(void *context) {
     void *workspace = p->next < p->tasks->count ? calloc(1, p->tasks->workspace_bytes) : NULL;
     if (!workspace)
         return;
-    p->tasks->equip(p->tasks->context, workspace);
+    p->tasks->init_workspace(p->tasks->context, workspace);
     take_tasks(p, workspace);
     free(workspace);
 }
@@ -79,23 +79,24 @@ static void run_first_task(progress *p) {
     p->next = p->own_tasks = 1;
 }
 
-double share_while_watching(arena *scratch, const task_list *tasks, size_t threads, watch *w) {
+double share_interruptibly(arena *scratch, const task_list *tasks, size_t threads,
+                           interrupt_poller *poller) {
     if (!tasks->count)
         return 0;
-    progress p = {tasks, w, .own_workspace = NEW(scratch, char, tasks->workspace_bytes)};
-    tasks->equip(tasks->context, p.own_workspace);
+    progress p = {tasks, poller, .own_workspace = NEW(scratch, char, tasks->workspace_bytes)};
+    tasks->init_workspace(tasks->context, p.own_workspace);
     if (threads == 1) {
         run_first_task(&p);
         threads = threads_worth(p.own_seconds * (double)(tasks->count - 1));
     }
     size_t left = tasks->count - p.next;
     if (threads > 1 && left > 1)
-        work_with_crew((threads < left ? threads : left) - 1, lead, help, &p);
+        run_with_helpers((threads < left ? threads : left) - 1, lead, help, &p);
     else if (left)
         lead(&p);
     return p.own_tasks ? p.own_seconds / (double)p.own_tasks : 0;
 }
 
 double share_among_cores(arena *scratch, const task_list *tasks, size_t threads) {
-    return share_while_watching(scratch, tasks, threads, NULL);
+    return share_interruptibly(scratch, tasks, threads, NULL);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "util/arena.h"
-#include "util/watch.h"
+#include "util/interrupt.h"
 
 /* The cores that this process may use, or fewer if $CROCKET_THREADS says so. */
 size_t usable_cores(void);
@@ -13,8 +13,8 @@ size_t threads_worth(double seconds);
 /* Neither function may raise. */
 typedef struct {
     size_t count;
-    size_t workspace_bytes;                        /* for each thread; they start as zeros */
-    void (*equip)(void *context, void *workspace); /* before the thread's first task */
+    size_t workspace_bytes; /* for each thread; they start as zeros */
+    void (*init_workspace)(void *context, void *workspace); /* before the thread's first task */
     void (*run)(void *context, void *workspace, size_t task);
     void *context;
 } task_list;
@@ -23,6 +23,7 @@ typedef struct {
  * proves slow enough. Gives the mean seconds of the caller's own tasks. */
 double share_among_cores(arena *scratch, const task_list *tasks, size_t threads);
 
-/* The same, but no task starts once the watch has stopped. The tasks consult it themselves, and so
+/* The same, but no task starts once the poller has stopped. The tasks consult it themselves, and so
  * does the caller while it waits for the last. */
-double share_while_watching(arena *scratch, const task_list *tasks, size_t threads, watch *w);
+double share_interruptibly(arena *scratch, const task_list *tasks, size_t threads,
+                           interrupt_poller *poller);

@@ -1,7 +1,7 @@
 /* Emitted headers, compiled by a plain C++ compiler and run on the host. */
-#include "../suites.h"
+#include "suites.h"
 
-#include "../helpers/large_traces.h"
+#include "helpers/large_traces.h"
 #include "ir/ops.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 /* Typed values, loops, reductions and tables against the same steps in plain C. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "backend/cpu/interpret.h"
 #include "runtime/kernel.h"

@@ -1,5 +1,5 @@
 /* Which NVRTC serves which GPU, among stand-ins that know different ones. */
-#include "../suites.h"
+#include "suites.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* The emitted code of every tier, run on the CPU under programs/cuda_shim.cuh. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "helpers/teams.h"
 

@@ -1,5 +1,5 @@
 /* What the CUDA toolkit can prove without a GPU. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "backend/driver/nvrtc.h"
 #include "backend/driver/nvrtc_api.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../suites.h"
+#include "suites.h"
 
 /* Writes a message of up to MAX_MESSAGE bytes if it fails. */
 typedef void gpu_check(uint32_t index, char *fault);

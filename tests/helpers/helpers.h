@@ -1,8 +1,8 @@
 /* What the tests share. Everything made here ends with the test. */
 #pragma once
 
-#include "../fake_cuda/driver.h"
 #include "backend/driver/gpu.h"
+#include "fake_cuda/driver.h"
 #include "tune/candidates.h"
 #include "util/hash.h"
 #include "util/text.h"

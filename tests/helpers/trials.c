@@ -43,9 +43,9 @@ void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type pr
                                          STAGE_WHOLE};
     candidate_list all =
         candidates_for(kernel, precision, LARGEST_BATCH, CROCKET_ROWS, MOST_SHARED_BYTES);
-    ck_assert_msg(!all.obstacle || !strstr(all.obstacle, "a fault"), "%s: %s",
-                  kernel->program.recipe, all.obstacle);
-    if (all.obstacle)
+    ck_assert_msg(!all.fallback_reason || !strstr(all.fallback_reason, "a fault"), "%s: %s",
+                  kernel->program.recipe, all.fallback_reason);
+    if (all.fallback_reason)
         return;
     const candidate *chosen = all.at;
     for (uint32_t i = all.count; i-- > 0;)

@@ -1,5 +1,5 @@
 /* One expression gives one kernel, in whatever order its parts are evaluated. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "frontend/trace/tracer.h"
 #include "helpers/graphs.h"

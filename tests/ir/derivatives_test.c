@@ -1,6 +1,6 @@
 /* Forward mode against finite differences, and reverse mode against forward mode. */
-#include "../helpers/slopes.h"
-#include "../suites.h"
+#include "helpers/slopes.h"
+#include "suites.h"
 
 enum { BATCH = 9 };
 

@@ -1,4 +1,5 @@
-/* Derivatives as graphs: they pass the verifier, agree rolled and unrolled, and run in every tier. */
+/* Derivatives as graphs: they pass the verifier, agree rolled and unrolled, and run in every tier.
+ */
 #include "suites.h"
 
 #include "frontend/trace/tracer.h"
@@ -18,7 +19,8 @@ static const crocket_robot *small_tree(void) {
 
 static const ir_outline *recorded(crocket_trace_function *function, void *context) {
     trace_part part = {"tested", function, context, false};
-    return ir_canonical(test_memory, trace_record(test_memory, small_tree(), &part, 1, (crocket_settings){0}));
+    return ir_canonical(test_memory,
+                        trace_record(test_memory, small_tree(), &part, 1, (crocket_settings){0}));
 }
 
 static const ir_outline *derived(const ir_outline *source, bool is_reverse) {
@@ -29,7 +31,8 @@ static const ir_outline *derived(const ir_outline *source, bool is_reverse) {
         reals.inputs |= port->kind == CROCKET_INPUT ? bit : 0;
         reals.outputs |= port->kind == CROCKET_OUTPUT ? bit : 0;
     }
-    const ir_outline *made = (is_reverse ? ir_reverse_mode : ir_forward_mode)(test_memory, source, reals);
+    const ir_outline *made =
+        (is_reverse ? ir_reverse_mode : ir_forward_mode)(test_memory, source, reals);
     return ir_canonical(test_memory, verified(is_reverse ? "reverse" : "forward", made));
 }
 
@@ -51,7 +54,8 @@ START_TEST(random_solvers_have_transposed_derivatives) {
         for (int mode = 0; mode < 2; mode++) {
             const crocket_kernel *kernel =
                 random_solver_kernel(small_tree(), seed, in_mode(mode ? "reverse" : "forward", ""));
-            both[mode] = run_graph(derived(source, mode), random_problems(kernel, BATCH, seed), CROCKET_F64);
+            both[mode] =
+                run_graph(derived(source, mode), random_problems(kernel, BATCH, seed), CROCKET_F64);
         }
         expect_transposed(both[0], &both[1], 1e-4);
     }
@@ -81,7 +85,8 @@ static void trace_fields(crocket_trace *t, void *context) {
                   y = crocket_zeros(t, 4);
     crocket_scalar own = crocket_joint_rates(t, q), down[] = {crocket_sin(own), x.at[0]};
     crocket_scan_down(joints, CROCKET_ALL(down));
-    crocket_scalar inherited = down[0], other = own, picked = crocket_pick(x, whole_part(down[1], 4));
+    crocket_scalar inherited = down[0], other = own,
+                   picked = crocket_pick(x, whole_part(down[1], 4));
     crocket_take(CROCKET_ALL(other), whole_part(down[0], 7));
     down[0] = crocket_sin(crocket_mul_add(down[0], other, crocket_mul(picked, down[1])));
     down[1] = crocket_neg(x.at[1]);
@@ -119,12 +124,14 @@ START_TEST(rolled_fields_have_the_derivatives_of_unrolled_ones) {
     const ir_outline *source = recorded(trace_fields, NULL), *rolled = derived(source, _i);
     EXPECT_CONTAINS(dump_of_graph(rolled), "scan_up");
     problems set = random_problems(
-        trace_kernel(small_tree(), "fields", trace_fields, in_mode(_i ? "reverse" : "forward", "")), 20, 1);
+        trace_kernel(small_tree(), "fields", trace_fields, in_mode(_i ? "reverse" : "forward", "")),
+        20, 1);
     problems got = run_graph(rolled, set, CROCKET_F64),
              expected = run_graph(derived(ir_unroll(test_memory, source), _i), set, CROCKET_F64);
     const crocket_port_info *port;
     for (int p = 0; (port = crocket_kernel_port(set.kernel, p)); p++)
-        expect_within(port->name, got.values[p], expected.values[p], set.batch * port->width, 1e-13);
+        expect_within(port->name, got.values[p], expected.values[p], set.batch * port->width,
+                      1e-13);
     job_finish();
 }
 END_TEST
@@ -132,14 +139,19 @@ END_TEST
 /* ---- Emitted code ---- */
 
 START_TEST(every_tier_gives_the_interpreters_bits) {
-    static const char *const tiers[] = {"tier=thread", "tier=warp,problems=2", "tier=block,threads=64"};
+    static const char *const tiers[] = {"tier=thread", "tier=warp,problems=2",
+                                        "tier=block,threads=64"};
     const char *tier = arena_printf(test_memory, "derivative=reverse,%s", tiers[_i]);
     uint64_t seed = 2 + (uint64_t)_i;
     trial_list trials = {0};
-    add_trial(&trials, trace_kernel_with(small_tree(), "smooth", trace_smooth_program, &seed, tier), CROCKET_F32);
+    add_trial(&trials, trace_kernel_with(small_tree(), "smooth", trace_smooth_program, &seed, tier),
+              CROCKET_F32);
     add_trial(&trials,
-              _i ? make_kernel(small_tree(), "rnea", arena_printf(test_memory, "formulation=parallel,%s", tier))
-                 : make_kernel(small_tree(), "rollout", arena_printf(test_memory, "formulation=factorized,steps=500,dt=0.0001,%s", tier)),
+              _i ? make_kernel(small_tree(), "rnea",
+                               arena_printf(test_memory, "formulation=parallel,%s", tier))
+                 : make_kernel(small_tree(), "rollout",
+                               arena_printf(test_memory,
+                                            "formulation=factorized,steps=500,dt=0.0001,%s", tier)),
               CROCKET_F64);
     ck_assert_uint_eq(trials.count, 2);
     trials.at[0].set.batch = trials.at[1].set.batch = 3;

@@ -1,5 +1,5 @@
 /* Our own elementary functions against libm's in long double, over the documented ranges. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "ir/ops.h"
 

@@ -1,5 +1,5 @@
 /* Folding, CSE and dead-code elimination, at both levels. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "frontend/trace/tracer.h"
 #include "helpers/graphs.h"

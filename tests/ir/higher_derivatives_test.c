@@ -1,6 +1,6 @@
 /* Derivatives of programs with matrices and calls, and derivatives of derivatives. */
-#include "../helpers/slopes.h"
-#include "../suites.h"
+#include "helpers/slopes.h"
+#include "suites.h"
 
 #include <crocket/function.h>
 

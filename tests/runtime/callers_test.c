@@ -1,5 +1,5 @@
 /* What a caller brings to a run on the CPU: its floating-point mode, and an interruption. */
-#include "../suites.h"
+#include "suites.h"
 
 #include <fenv.h>
 #include <pthread.h>

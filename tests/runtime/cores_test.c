@@ -1,8 +1,8 @@
 /* Work shared among threads. `make test` runs this case under ThreadSanitizer too. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "util/cores.h"
-#include "util/crew.h"
+#include "util/thread_pool.h"
 
 #include <dlfcn.h>
 #include <fenv.h>
@@ -31,7 +31,7 @@ static size_t count_helpers(void) {
     return count;
 }
 
-/* ---- The crew ---- */
+/* ---- The thread pool ---- */
 
 typedef struct {
     size_t expected;
@@ -61,7 +61,7 @@ static void attend(void *context) {
 static const meeting *meet(size_t helpers) {
     meeting *m = NEW(test_memory, meeting, 1);
     m->expected = helpers;
-    work_with_crew(helpers, wait_for_all, attend, m);
+    run_with_helpers(helpers, wait_for_all, attend, m);
     return m;
 }
 

@@ -2,7 +2,7 @@
  * case: a digest of the bits of 16 problems in float, and then the first problem's outputs in
  * double. After a change that is meant to move a result, `CROCKET_REFREEZE=1 CK_RUN_CASE=frozen
  * make test` writes the file anew. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "util/file.h"
 #include "util/number.h"

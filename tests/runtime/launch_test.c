@@ -1,5 +1,5 @@
 /* Launches on the caller's buffers, stream and context. They run on a real GPU too. */
-#include "../suites.h"
+#include "suites.h"
 
 #include <dlfcn.h>
 #include <malloc.h>

@@ -1,5 +1,5 @@
 /* What the registry says of ports and settings, against what the algorithms really declare. */
-#include "../suites.h"
+#include "suites.h"
 
 #define TOOL "frame=panda_hand_tcp"
 #define TWO_FRAMES TOOL ",frame=panda_link4"

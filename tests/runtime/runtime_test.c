@@ -1,5 +1,5 @@
 /* Ports, buffers, fusion and option structs of the public API, on the CPU. */
-#include "../suites.h"
+#include "suites.h"
 
 static const crocket_robot *ur5(void) {
     return load_robot("robots/ur5.urdf", NULL);

@@ -1,7 +1,7 @@
 /* Kernels that need scratch, or give a problem several blocks. They run on a real GPU too. */
-#include "../suites.h"
+#include "suites.h"
 
-#include "../helpers/large_traces.h"
+#include "helpers/large_traces.h"
 
 static const crocket_kernel *large_kernel(crocket_trace_function *function, const char *settings) {
     return trace_kernel(load_robot("robots/ur5.urdf", NULL), "large", function, settings);

@@ -1,7 +1,7 @@
 /* The dump of each stage of the compiler, and the probes that only the CPU keeps. */
-#include "../suites.h"
+#include "suites.h"
 
-#include "../helpers/large_traces.h"
+#include "helpers/large_traces.h"
 
 /* y = x0 x1, and z = x0 + x1. A probe shows a square root that no output needs. */
 static void trace_probed(crocket_trace *trace, void *context) {

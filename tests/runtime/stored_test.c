@@ -1,6 +1,6 @@
 /* What users stored with a release opens in every later one. The files are in tests/stored/. The
  * case `cache` opens its tuning records, and the Python tests open the pickles. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "tune/binaries.h"
 

@@ -1,5 +1,5 @@
 /* Many threads on one handle. `make test` runs this case under ThreadSanitizer too. */
-#include "../suites.h"
+#include "suites.h"
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 /* Lane schedules of loops and ifs around fields, and lane bodies as called functions. */
-#include "../helpers/teams.h"
-#include "../suites.h"
+#include "helpers/teams.h"
+#include "suites.h"
 
 #include "runtime/kernel.h"
 

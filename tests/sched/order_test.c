@@ -1,11 +1,11 @@
 /* The order of a thread's steps: for this trace, this listing. Then what the split tier makes of
  * traces with arrays. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "frontend/trace/tracer.h"
 #include "ir/passes/unroll.h"
 #include "sched/split/split.h"
-#include "sched/team/storage.h"
+#include "sched/storage.h"
 #include "sched/verify/versions.h"
 
 #include <crocket/function.h>
@@ -23,7 +23,7 @@ static const ir_outline *recorded(crocket_trace_function *function, void *contex
     return trace_record(test_memory, parse_robot(fork_urdf, NULL), &part, 1, (crocket_settings){0});
 }
 
-static thread_schedule *ordered(crocket_trace_function *function, void *context, round_choice lap) {
+static thread_schedule *ordered(crocket_trace_function *function, void *context, lap_choice lap) {
     return order_for_thread(test_memory, ir_unroll(test_memory, recorded(function, context)), lap);
 }
 
@@ -204,7 +204,7 @@ static const struct {
 };
 
 START_TEST(each_trace_has_its_listing) {
-    const thread_schedule *order = ordered(listings[_i].function, NULL, FIRST_ROUND);
+    const thread_schedule *order = ordered(listings[_i].function, NULL, FIRST_LAP);
     ck_assert_str_eq(listing_of(order), listings[_i].listing);
     ck_assert_uint_eq(stale_array(order), 0);
 }
@@ -212,7 +212,7 @@ END_TEST
 
 START_TEST(a_read_after_its_version_is_gone_is_caught) {
     enum { READ = 7, WRITE };
-    thread_schedule *order = ordered(trace_late_use, NULL, FIRST_ROUND);
+    thread_schedule *order = ordered(trace_late_use, NULL, FIRST_LAP);
     thread_step read = order->steps.at[READ];
     order->steps.at[READ] = order->steps.at[WRITE];
     order->steps.at[WRITE] = read;
@@ -244,7 +244,7 @@ END_TEST
 
 START_TEST(a_call_costs_its_function) {
     enum { CALL = 6 };
-    const thread_schedule *order = ordered(trace_call, NULL, FIRST_ROUND);
+    const thread_schedule *order = ordered(trace_call, NULL, FIRST_LAP);
     ck_assert_double_ge(step_work(order, &order->steps.at[CALL]),
                         20 * instruction_count(&(ir_node){.op = IR_ROOT}));
 }
@@ -317,7 +317,7 @@ static uint32_t warps_with_arrays(const split_schedule *split) {
 START_TEST(any_order_and_its_split_keep_the_versions) {
     unsigned spread_out = 0;
     for (uint64_t seed = 0; seed < 400; seed++) {
-        thread_schedule *order = ordered(trace_shuffle, &seed, seed % 2 ? FIRST_ROUND : LAST_ROUND);
+        thread_schedule *order = ordered(trace_shuffle, &seed, seed % 2 ? FIRST_LAP : LAST_LAP);
         ck_assert_uint_eq(stale_array(order), 0);
         cut_into_stages(test_memory, order, 16);
         const ir_graph *graph = order->outline->graph;
@@ -326,7 +326,7 @@ START_TEST(any_order_and_its_split_keep_the_versions) {
                 ck_abort_msg("seed %d: node %u has a slot", (int)seed, n);
 
         const split_schedule *split =
-            schedule_split(test_memory, coarsen(test_memory, order), 2 + seed % 5);
+            schedule_split(test_memory, find_tasks(test_memory, order), 2 + seed % 5);
         const char *fault = verify_split(test_memory, split);
         ck_assert_msg(!fault, "seed %d: %s", (int)seed, fault);
         spread_out += warps_with_arrays(split) > 1;
@@ -356,7 +356,7 @@ static void trace_two_calls(crocket_trace *t, void *rows) {
 
 START_TEST(calls_share_a_warp_only_if_they_share_scratch) {
     size_t rows = MOST_LOCAL_ELEMENTS + (size_t)_i;
-    const task_graph *tasks = coarsen(test_memory, ordered(trace_two_calls, &rows, FIRST_ROUND));
+    const task_graph *tasks = find_tasks(test_memory, ordered(trace_two_calls, &rows, FIRST_LAP));
     ck_assert_uint_eq(warps_with_arrays(schedule_split(test_memory, tasks, 2)), _i ? 1 : 2);
 }
 END_TEST
@@ -365,7 +365,7 @@ END_TEST
 START_TEST(a_split_that_ignores_a_dependence_is_caught) {
     unsigned caught = 0;
     for (uint64_t seed = 0; seed < 100; seed++) {
-        const task_graph *tasks = coarsen(test_memory, ordered(trace_shuffle, &seed, FIRST_ROUND));
+        const task_graph *tasks = find_tasks(test_memory, ordered(trace_shuffle, &seed, FIRST_LAP));
         for (uint32_t id = 0; id < tasks->tasks.count; id++) {
             task *spoilt = &tasks->tasks.at[id];
             spoilt->leader = _i ? spoilt->leader : id;

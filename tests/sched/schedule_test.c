@@ -1,9 +1,9 @@
 /* The schedules of the cooperative tiers, and the verifier that proves them. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "runtime/kernel.h"
 #include "sched/cells.h"
-#include "sched/verify/ledger.h"
+#include "sched/verify/shadow.h"
 
 static const crocket_kernel *humanoid_kernel(const char *algorithm, const char *settings) {
     return make_kernel(load_robot("robots/humanoid.urdf", NULL), algorithm, settings);
@@ -152,17 +152,17 @@ START_TEST(faults_in_a_split_schedule_are_caught) {
 }
 END_TEST
 
-START_TEST(the_ledger_remembers_every_reader) {
-    ledger *book = ledger_new(test_memory, 1);
-    ledger_write(book, 0, 0, 7);
-    ledger_block_barrier(book);
-    ledger_read(book, 40, 0, 7);
-    ledger_read(book, 1, 0, 7);
-    ledger_warp_barrier(book, 0);
-    ledger_read(book, 0, 0, 7);
-    ck_assert_ptr_null(ledger_fault(book));
-    ledger_write(book, 0, 0, 8);
-    EXPECT_CONTAINS(ledger_fault(book), "since another thread's read");
+START_TEST(the_shadow_memory_remembers_every_reader) {
+    shadow_memory *shadow = shadow_new(test_memory, 1);
+    shadow_write(shadow, 0, 0, 7);
+    shadow_block_barrier(shadow);
+    shadow_read(shadow, 40, 0, 7);
+    shadow_read(shadow, 1, 0, 7);
+    shadow_warp_barrier(shadow, 0);
+    shadow_read(shadow, 0, 0, 7);
+    ck_assert_ptr_null(shadow_fault(shadow));
+    shadow_write(shadow, 0, 0, 8);
+    EXPECT_CONTAINS(shadow_fault(shadow), "since another thread's read");
 }
 END_TEST
 
@@ -217,7 +217,7 @@ END_TEST
 static crocket_tier tier_for(const crocket_kernel *kernel, size_t batch, unsigned shared_bytes,
                              const char **obstacle) {
     candidate_list all = candidates_for(kernel, CROCKET_F32, batch, CROCKET_ROWS, shared_bytes);
-    *obstacle = all.obstacle;
+    *obstacle = all.fallback_reason;
     return all.at->info.tier;
 }
 
@@ -244,7 +244,7 @@ void add_schedule_tests(TCase *to) {
     tcase_add_test(to, a_loops_last_barrier_is_missed);
     tcase_add_test(to, a_slot_laid_over_a_live_one_is_caught);
     tcase_add_loop_test(to, faults_in_a_split_schedule_are_caught, 0, 2);
-    tcase_add_test(to, the_ledger_remembers_every_reader);
+    tcase_add_test(to, the_shadow_memory_remembers_every_reader);
     tcase_add_test(to, cells_are_reused_only_after_their_last_epoch);
     tcase_add_test(to, cooperation_shortens_the_critical_path);
     tcase_add_test(to, plain_loops_are_shared_among_warps);

@@ -13,8 +13,8 @@ static const tier_plan *block_plan(crocket_trace_function *function, void *conte
     const crocket_kernel *kernel = trace_kernel_with(parse_robot(random_urdf(3, 11, false), NULL),
                                                      "tested", function, context, "tier=thread");
     const tier_plan *plan =
-        plan_tier_within(test_memory, kernel->program.plans[CROCKET_THREAD]->formulation,
-                         CROCKET_BLOCK, threads, 1, most_cells);
+        plan_tier(test_memory, kernel->program.plans[CROCKET_THREAD]->formulation, CROCKET_BLOCK,
+                  threads, 1, most_cells);
     ck_assert_ptr_nonnull(plan->team);
     const char *fault = verify_team(test_memory, plan->team);
     ck_assert_msg(!fault, "%s", fault);
@@ -120,8 +120,8 @@ START_TEST(every_plan_of_a_random_graph_is_proved) {
         const kernel_program *program = &random_solver_kernel(robot, seed, "tier=thread")->program;
         for (size_t g = 0; g < COUNT_OF(groups); g++) {
             tier_plan *plan =
-                plan_tier_within(test_memory, program->plans[CROCKET_THREAD]->formulation,
-                                 groups[g][0], groups[g][1], groups[g][2], seed % 3 ? 50000 : 300);
+                plan_tier(test_memory, program->plans[CROCKET_THREAD]->formulation, groups[g][0],
+                          groups[g][1], groups[g][2], seed % 3 ? 50000 : 300);
             prove_plan(test_memory, plan);
             ck_assert_msg(!plan->left_out, "seed %u, group %zu: %s", seed, g, plan->left_out);
             const team_schedule *team = plan->team;

@@ -1,5 +1,5 @@
 /* The cache, through the commands. Those that need no stand-in run on a real GPU too. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "tune/binaries.h"
 #include "tune/record.h"

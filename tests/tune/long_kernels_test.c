@@ -1,8 +1,8 @@
 /* Tuning solvers: plans that depend on the device, and kernels that take long. */
-#include "../suites.h"
+#include "suites.h"
 
-#include "../solvers/solvers.h"
 #include "runtime/kernel.h"
+#include "solvers/solvers.h"
 #include "tune/problem_pool.h"
 #include "tune/search.h"
 

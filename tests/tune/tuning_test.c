@@ -1,5 +1,5 @@
 /* The candidates, the search and the evaluation, on the stand-ins of fake_cuda/. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "tune/search.h"
 

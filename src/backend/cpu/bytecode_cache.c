@@ -50,7 +50,7 @@ const ir_bytecode *ir_cached_bytecode(arena *scratch, ir_bytecode_cache *cache,
     const ir_outline *wanted = port_count < outline->graph->ports.count
                                    ? ir_select_ports(scratch, outline->graph, ports, port_count)
                                    : outline;
-    arena **unclaimed = arena_on_approval(scratch);
+    arena **unclaimed = arena_create_pending(scratch);
     entry *fresh = NEW(*unclaimed, entry, 1);
     *fresh = (entry){NULL,      *unclaimed, outline,
                      precision, port_set,   ir_decode(*unclaimed, wanted, precision)};

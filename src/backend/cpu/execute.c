@@ -34,7 +34,7 @@ static inline bool must_stop(ir_meter *meter, size_t instructions) {
     enum { BETWEEN_LOOKS = 1 << 16 }; /* from 0.1 to a few ms */
     if ((meter->instructions += instructions) < BETWEEN_LOOKS)
         return false;
-    if (watch_says_stop(meter->watch))
+    if (should_stop(meter->poller))
         return true;
     meter->instructions = 0;
     return false;

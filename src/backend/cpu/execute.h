@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backend/cpu/bytecode.h"
-#include "util/watch.h"
+#include "util/interrupt.h"
 
 /* A group has one lane, or one of these numbers. */
 enum { IR_FEW_LANES = 16, IR_MANY_LANES = 64 };
@@ -27,9 +27,9 @@ typedef struct {
     uint32_t rows;
 } ir_bound_port;
 
-/* One thread's count of its work, by which it knows when to consult the watch. */
+/* One thread's count of its work, by which it knows when to consult the poller. */
 typedef struct {
-    watch *watch;
+    interrupt_poller *poller;
     size_t instructions; /* since it last did */
 } ir_meter;
 
@@ -53,5 +53,5 @@ typedef struct {
 } ir_machine;
 
 /* The slots of constants must have been filled, and slot 0 zeroed. Lanes that are not active touch
- * no port. If the watch says stop, the loops end early and the outputs mean nothing. */
+ * no port. If the poller says stop, the loops end early and the outputs mean nothing. */
 void ir_execute(const ir_machine *machine, ir_lane_set active);

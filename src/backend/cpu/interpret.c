@@ -13,7 +13,7 @@ enum { MOST_BYTES_OF_FEW_LANES = 1 << 26 };
 typedef struct {
     ir_machine blank;
     size_t batch;
-    watch *watch;
+    interrupt_poller *poller;
 } assignment;
 
 static ir_bound_port bind_port(const crocket_port_info *port, const crocket_buffer *buffer,
@@ -75,7 +75,7 @@ static void build_machine(void *context, void *workspace) {
     const assignment *a = context;
     *m = a->blank;
     m->meter = (ir_meter *)(m + 1);
-    m->meter->watch = a->watch;
+    m->meter->poller = a->poller;
     char *room = (char *)(m->meter + 1);
     m->f64 = (double *)(room + -(uintptr_t)room % IR_CACHE_LINE);
     m->f32 = (float *)(m->f64 + m->code->slot_counts[CROCKET_F64] * m->lanes);
@@ -96,39 +96,41 @@ static void bind_ports(const ir_bytecode *code, const crocket_buffer *buffers,
         ports[p] = bind_port(&code->ports[p], &buffers[p], code->precision);
 }
 
-void ir_run_while_watching(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
-                           const crocket_buffer *buffers, watch *w) {
+void ir_run_interruptibly(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
+                          const crocket_buffer *buffers, interrupt_poller *poller) {
     ir_bound_port ports[CROCKET_MAX_PORTS];
     bind_ports(code, buffers, ports);
     bool is_divisible = batch > IR_FEW_LANES;
     size_t threads = is_divisible ? threads_worth(*code->seconds_per_problem * (double)batch) : 1,
            lanes = lanes_for(code, batch, threads);
-    assignment a = {{code, ports, vectors, .lanes = lanes}, batch, w};
+    assignment a = {{code, ports, vectors, .lanes = lanes}, batch, poller};
     const task_list groups = {(batch + lanes - 1) / lanes, workspace_bytes(code, lanes),
                               build_machine, run_group, &a};
-    double seconds_per_group = share_while_watching(memory, &groups, threads, w);
+    double seconds_per_group = share_interruptibly(memory, &groups, threads, poller);
     if (is_divisible)
         *code->seconds_per_problem = seconds_per_group / (double)lanes;
 }
 
 void ir_run_with_listener(arena *memory, const ir_bytecode *code, size_t batch,
-                          const crocket_buffer *buffers, ir_listener listener, watch *w) {
+                          const crocket_buffer *buffers, ir_listener listener,
+                          interrupt_poller *poller) {
     if (!listener.report || !code->labels.count) {
-        ir_run_while_watching(memory, code, ir_best_vectors(), batch, buffers, w);
+        ir_run_interruptibly(memory, code, ir_best_vectors(), batch, buffers, poller);
         return;
     }
     ir_bound_port ports[CROCKET_MAX_PORTS];
     bind_ports(code, buffers, ports);
-    assignment a = {{code, ports, ir_best_vectors(), .lanes = 1, .listener = &listener}, batch, w};
+    assignment a = {
+        {code, ports, ir_best_vectors(), .lanes = 1, .listener = &listener}, batch, poller};
     void *workspace = NEW(memory, char, workspace_bytes(code, 1));
     build_machine(&a, workspace);
-    for (size_t problem = 0; problem < batch && !watch_says_stop(w); problem++)
+    for (size_t problem = 0; problem < batch && !should_stop(poller); problem++)
         run_group(&a, workspace, problem);
 }
 
 void ir_run_bytecode(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
                      const crocket_buffer *buffers) {
-    ir_run_while_watching(memory, code, vectors, batch, buffers, NULL);
+    ir_run_interruptibly(memory, code, vectors, batch, buffers, NULL);
 }
 
 void ir_interpret(arena *memory, const ir_outline *outline, crocket_type precision, size_t batch,

@@ -7,14 +7,15 @@
 void ir_run_bytecode(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
                      const crocket_buffer *buffers);
 
-/* The same, until the watch stops it. */
-void ir_run_while_watching(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
-                           const crocket_buffer *buffers, watch *w);
+/* The same, until the poller stops it. */
+void ir_run_interruptibly(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,
+                          const crocket_buffer *buffers, interrupt_poller *poller);
 
 /* The same, but a listener whose `report` is not null hears the probes. The problems then run one
  * after another on this thread. */
 void ir_run_with_listener(arena *memory, const ir_bytecode *code, size_t batch,
-                          const crocket_buffer *buffers, ir_listener listener, watch *w);
+                          const crocket_buffer *buffers, ir_listener listener,
+                          interrupt_poller *poller);
 
 /* Decodes and runs, for a graph that runs once. `precision` is CROCKET_F32 or CROCKET_F64. */
 void ir_interpret(arena *memory, const ir_outline *outline, crocket_type precision, size_t batch,

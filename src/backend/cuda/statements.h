@@ -3,7 +3,7 @@
 
 #include "backend/cuda/expression.h"
 #include "sched/step.h"
-#include "sched/team/storage.h"
+#include "sched/storage.h"
 
 /* The array from which picks from one list read. It lasts until its block of the code closes. */
 typedef struct {

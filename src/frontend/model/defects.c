@@ -4,10 +4,10 @@
 #include <math.h>
 
 static void mark(model_link *link, const model_defect *defect) {
-    if (defect->aspects & CROCKET_FRAMES && !link->frame_doubt)
-        link->frame_doubt = defect->message;
-    if (defect->aspects & CROCKET_INERTIAS && !link->inertia_doubt)
-        link->inertia_doubt = defect->message;
+    if (defect->aspects & CROCKET_FRAMES && !link->frame_defect)
+        link->frame_defect = defect->message;
+    if (defect->aspects & CROCKET_INERTIAS && !link->inertia_defect)
+        link->inertia_defect = defect->message;
     if (defect->aspects & CROCKET_LIMITS) {
         link->written.lower = -INFINITY;
         link->written.upper = INFINITY;
@@ -30,14 +30,14 @@ void mark_defects(crocket_robot *robot, const robot_description *file) {
     /* A link in an uncertain place takes its mass and its children along. */
     for (int i = 0; i < robot->info.link_count; i++) {
         model_link *link = &robot->links[robot->link_order[i]];
-        if (!link->frame_doubt && link->info.parent >= 0)
-            link->frame_doubt = robot->links[link->info.parent].frame_doubt;
-        if (!link->inertia_doubt && link->info.mass != 0)
-            link->inertia_doubt = link->frame_doubt;
+        if (!link->frame_defect && link->info.parent >= 0)
+            link->frame_defect = robot->links[link->info.parent].frame_defect;
+        if (!link->inertia_defect && link->info.mass != 0)
+            link->inertia_defect = link->frame_defect;
     }
 }
 
-const char *crocket_robot_doubt(const crocket_robot *robot, unsigned aspects) {
+const char *crocket_robot_defect(const crocket_robot *robot, unsigned aspects) {
     for (uint32_t d = 0; d < robot->defects.count; d++)
         if (robot->defects.at[d].aspects & aspects)
             return robot->defects.at[d].message;

@@ -86,7 +86,7 @@ void find_idle_coordinates(arena *scratch, crocket_robot *robot) {
     }
     bool has_defect = false; /* so that an algorithm refuses by the true cause */
     for (int l = 0; l < robot->info.link_count; l++)
-        has_defect |= robot->links[l].inertia_doubt && robot->links[l].info.body >= 0;
+        has_defect |= robot->links[l].inertia_defect && robot->links[l].info.body >= 0;
     bool *tried = NEW(scratch, bool, count), *moves = NEW(scratch, bool, count);
     for (int j = 0; j < count; j++) {
         int source = robot->joints[j].info.source;

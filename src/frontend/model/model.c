@@ -105,6 +105,6 @@ crocket_robot *model_build(arena *memory, const robot_description *file,
     regroup_inertias(robot);
     find_idle_coordinates(file->memory, robot);
     robot->info.hash = hash_model(robot);
-    robot->recipe = spell_options(robot, options);
+    robot->option_text = spell_options(robot, options);
     return robot;
 }

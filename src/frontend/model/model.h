@@ -20,7 +20,7 @@ typedef struct {
     written_joint written;
     int part; /* 0 for the robot's own, and then by mount */
     bool has_visual, has_shapes;
-    const char *frame_doubt, *inertia_doubt; /* the message of a defect, or null */
+    const char *frame_defect, *inertia_defect; /* the message of a defect, or null */
 } model_link;
 
 /* An entry of an SRDF. As in MoveIt, the kinds take effect in this order. */
@@ -47,7 +47,8 @@ typedef struct {
 struct crocket_robot {
     arena *memory;
     crocket_robot_info info;
-    const char *recipe; /* the options that it was built with, as text that is safe in a comment */
+    const char
+        *option_text; /* the options that it was built with, as text that is safe in a comment */
     model_link *links;
     model_joint *joints;
     crocket_collider_info *colliders;

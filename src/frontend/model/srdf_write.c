@@ -9,7 +9,7 @@ crocket_status crocket_robot_srdf(const crocket_robot *robot, char **srdf) {
         return job_fail();
     require_argument(robot, "robot");
     require_argument(srdf, "srdf");
-    const char *defect = crocket_robot_doubt(robot, CROCKET_FRAMES | CROCKET_SHAPES);
+    const char *defect = crocket_robot_defect(robot, CROCKET_FRAMES | CROCKET_SHAPES);
     if (defect)
         raise_error(CROCKET_UNSUPPORTED, "%s", defect);
     const link_pairs *pairs = find_link_pairs(work.scratch, robot, NULL, &(warning_sink){0});

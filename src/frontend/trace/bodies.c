@@ -28,13 +28,13 @@ static void make_unknown(const crocket_trace *trace, crocket_inertia *inertia) {
 }
 
 /* Regrouping hands a part of each body's inertia to all that carry it. */
-static void apply_doubts(crocket_trace *trace, crocket_body *bodies) {
+static void apply_defects(crocket_trace *trace, crocket_body *bodies) {
     const crocket_robot *robot = trace->robot;
     for (int j = 0; j < robot->info.joint_count; j++)
-        refuse_doubt(trace, robot->links[robot->joints[j].info.link].frame_doubt);
+        refuse_defect(trace, robot->links[robot->joints[j].info.link].frame_defect);
     for (const model_link *link = robot->links; link < robot->links + robot->info.link_count;
          link++)
-        for (int j = link->info.body; link->inertia_doubt && j >= 0;
+        for (int j = link->info.body; link->inertia_defect && j >= 0;
              j = robot->joints[j].info.parent)
             make_unknown(trace, &bodies[j].inertia);
 }
@@ -92,7 +92,7 @@ crocket_body crocket_bodies(crocket_trace *trace, crocket_array q) {
                 crocket_transform_mul(body.offset, floating_pose(q.at + joint->info.q_index));
         ((crocket_body *)records.at)[j] = body;
     }
-    apply_doubts(trace, (crocket_body *)records.at);
+    apply_defects(trace, (crocket_body *)records.at);
     crocket_fields(crocket_joints(trace), records, CROCKET_ALL(body));
 
     return crocket_body_moved(body, joint_values(trace, q, true, __func__));
@@ -189,7 +189,7 @@ int crocket_find_frame(crocket_trace *trace, const char *name) {
 crocket_transform crocket_link_placement(crocket_trace *trace, int link) {
     bool exists =
         expect(trace, link >= 0 && link < trace->robot->info.link_count, __func__, "no such link");
-    refuse_doubt(trace, exists ? trace->robot->links[link].frame_doubt : NULL);
+    refuse_defect(trace, exists ? trace->robot->links[link].frame_defect : NULL);
     return constant_transform(trace, exists ? trace->robot->links[link].placement : identity_pose);
 }
 
@@ -198,7 +198,7 @@ crocket_inertia crocket_link_inertia(crocket_trace *trace, int link) {
         expect(trace, link >= 0 && link < trace->robot->info.link_count, __func__, "no such link");
     crocket_inertia inertia =
         constant_inertia(trace, exists ? trace->robot->links[link].inertia : (moments){0});
-    if (exists && trace->robot->links[link].inertia_doubt)
+    if (exists && trace->robot->links[link].inertia_defect)
         make_unknown(trace, &inertia);
     return inertia;
 }

@@ -1,11 +1,11 @@
-/* Refusing the traces whose answers depend on something that the URDF leaves in doubt. */
+/* Refusing the traces whose answers depend on a defect of the URDF. */
 #include "frontend/trace/tracer.h"
 
 #include "util/text.h"
 
-void refuse_doubt(crocket_trace *trace, const char *doubt) {
-    if (doubt)
-        crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "%s", doubt);
+void refuse_defect(crocket_trace *trace, const char *defect) {
+    if (defect)
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "%s", defect);
 }
 
 static void warn_of_unseen_links(crocket_trace *trace) {
@@ -30,29 +30,29 @@ static void warn_of_unseen_links(crocket_trace *trace) {
 void crocket_rely_on(crocket_trace *trace, unsigned aspects) {
     if (!expect(trace, !(aspects & ~(unsigned)ALL_ASPECTS), __func__, "no such aspect"))
         return;
-    refuse_doubt(trace, crocket_robot_doubt(trace->robot, aspects));
+    refuse_defect(trace, crocket_robot_defect(trace->robot, aspects));
     if (aspects & ~trace->relied_on & CROCKET_SHAPES)
         warn_of_unseen_links(trace);
     trace->relied_on |= aspects;
 }
 
 /* One about a link that moves, if there is one, since more depends on those. */
-static const char *inertia_doubt(const crocket_robot *robot) {
+static const char *inertia_defect(const crocket_robot *robot) {
     const char *found = NULL;
     for (const model_link *link = robot->links; link < robot->links + robot->info.link_count;
          link++) {
-        if (link->inertia_doubt && link->info.body >= 0)
-            return link->inertia_doubt;
-        found = found ? found : link->inertia_doubt;
+        if (link->inertia_defect && link->info.body >= 0)
+            return link->inertia_defect;
+        found = found ? found : link->inertia_defect;
     }
     return found;
 }
 
-/* Kinematics takes the same bodies as dynamics and leaves their inertias unused. So a doubtful one
+/* Kinematics takes the same bodies as dynamics and leaves their inertias unused. So a defective one
  * is traced as a value that cannot fold, the result of a loop, and the trace is refused only if an
  * output needs that value. */
 void prepare_unknown_inertia(crocket_trace *trace) {
-    if (!inertia_doubt(trace->robot))
+    if (!inertia_defect(trace->robot))
         return;
     crocket_scalar unknown = crocket_real(trace, 1);
     crocket_loop(crocket_u32(trace, UINT32_MAX), CROCKET_ALL(unknown));
@@ -64,5 +64,5 @@ void prepare_unknown_inertia(crocket_trace *trace) {
 void refuse_unknown_inertia(crocket_trace *trace) {
     if (trace->unknown_inertia.trace && !trace->status &&
         ir_is_live(ir_outline_of(trace->scratch, trace->graph), trace->unknown_inertia.handle))
-        refuse_doubt(trace, inertia_doubt(trace->robot));
+        refuse_defect(trace, inertia_defect(trace->robot));
 }

@@ -155,8 +155,8 @@ const ir_function *function_of_handle(crocket_trace *trace, crocket_function han
 
 /* ---- reliance.c ---- */
 
-/* Fails the trace with a doubt, unless that is null. */
-void refuse_doubt(crocket_trace *trace, const char *doubt);
+/* Fails the trace with a defect, unless that is null. */
+void refuse_defect(crocket_trace *trace, const char *defect);
 
 /* Before and after the functions run. */
 void prepare_unknown_inertia(crocket_trace *trace);

@@ -71,7 +71,7 @@ typedef struct {
 /* `lanes` is a power of two up to a warp, or some whole warps. */
 lane_schedule *schedule_lanes(arena *memory, const ir_outline *rolled, uint32_t lanes);
 
-/* The first fault, or null: see ledger.h. */
+/* The first fault, or null: see shadow.h. */
 const char *verify_lanes(arena *memory, const lane_schedule *schedule);
 
 /* ---- values.c: how a pick, a take or an output finds its value ---- */

@@ -27,7 +27,7 @@ typedef struct {
 
 split_schedule *schedule_split(arena *memory, const task_graph *tasks, uint32_t warps);
 
-/* The first fault, or null: see ledger.h. Every warp must also have each value before it uses it,
+/* The first fault, or null: see shadow.h. Every warp must also have each value before it uses it,
  * find in each array the version that it means, keep the order of stores, and reach every barrier.
  */
 const char *verify_split(arena *memory, const split_schedule *schedule);

@@ -6,7 +6,7 @@
  * the thread tier's order. */
 #include "sched/split/tasks.h"
 
-#include "sched/team/storage.h"
+#include "sched/storage.h"
 #include "util/compare.h"
 
 #include <math.h>
@@ -265,7 +265,7 @@ static void rank_tasks(task_finder *f) {
         out->by_level[t] = ranks[t].task;
 }
 
-const task_graph *coarsen(arena *memory, const thread_schedule *order) {
+const task_graph *find_tasks(arena *memory, const thread_schedule *order) {
     task_finder f = {.memory = memory, .graph = order->outline->graph};
     f.scratch = arena_child(memory);
     f.unit_of = NEW(f.scratch, uint32_t, f.graph->nodes.count);

@@ -33,7 +33,7 @@ typedef struct {
  * it for itself. */
 bool is_common_value(const ir_graph *graph, ir_value value);
 
-const task_graph *coarsen(arena *memory, const thread_schedule *order);
+const task_graph *find_tasks(arena *memory, const thread_schedule *order);
 
 /* A warp runs the tasks of one wave by level, and needs nothing that another warp makes in
  * that wave. */

@@ -66,7 +66,7 @@ static call_choice plan_call(call_planner *planner, uint32_t f, uint32_t lanes) 
     const ir_function *function = &planner->graph->functions.at[f];
     const thread_schedule **order = &planner->callees[f].order;
     *order = *order ? *order : order_of_function(memory, function);
-    call_choice best = {NULL, thread_workload(*order, 1),
+    call_choice best = {NULL, thread_workload(*order),
                         scratch_layout_of(function->body->graph).has_arrays};
     if (lanes == 1 || !can_synchronize(lanes, planner->limits.lanes))
         return best;

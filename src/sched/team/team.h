@@ -16,7 +16,7 @@
 #pragma once
 
 #include "sched/lanes/lanes.h"
-#include "sched/team/storage.h"
+#include "sched/storage.h"
 #include "sched/thread/thread.h"
 
 /* A cooperative body is one function, and past these many statements ptxas takes too long over it.

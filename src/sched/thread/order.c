@@ -18,7 +18,7 @@ typedef struct {
     arena *memory, *scratch;
     const ir_graph *graph;
     thread_schedule *schedule;
-    round_choice choice;
+    lap_choice choice;
     const ir_dependences *dependences;
     const tour_time *times; /* by node, as are the next three */
     bool *done;
@@ -120,7 +120,7 @@ static int compare_roots(const void *left, const void *right) {
  * column after another, and not for all at once. */
 static uint32_t rank_of_store(const orderer *o, const ir_node *store) {
     uint32_t element;
-    return o->choice == LAST_ROUND && ir_is_fixed_access(o->graph, store, &element)
+    return o->choice == LAST_LAP && ir_is_fixed_access(o->graph, store, &element)
                ? IR_MAX_NODES + element
                : ir_number(store->args[1]);
 }
@@ -153,7 +153,7 @@ static void order_region(orderer *o, uint32_t id) {
     }
 }
 
-thread_schedule *order_for_thread(arena *memory, const ir_outline *outline, round_choice choice) {
+thread_schedule *order_for_thread(arena *memory, const ir_outline *outline, lap_choice choice) {
     uint32_t count = outline->graph->nodes.count;
     orderer o = {.memory = memory, .graph = outline->graph, .choice = choice, .tag.joint = -1};
     o.scratch = arena_child(memory);

@@ -139,7 +139,7 @@ void cut_into_stages(arena *memory, thread_schedule *schedule, uint32_t budget) 
     arena_destroy(scratch);
 }
 
-workload workload_of_thread(const thread_schedule *schedule) {
+workload thread_workload(const thread_schedule *schedule) {
     const ir_graph *graph = schedule->outline->graph;
     workload load = {0};
     for (uint32_t p = 0; p < schedule->steps.count; p++) {

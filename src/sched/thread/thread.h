@@ -16,7 +16,7 @@ typedef struct {
 
 /* Orders the nodes of an unrolled graph so that few values are live at once. Of the versions of
  * arrays, only a new array and a write are steps. A port and a probe are none. */
-thread_schedule *order_for_thread(arena *memory, const ir_outline *outline, round_choice choice);
+thread_schedule *order_for_thread(arena *memory, const ir_outline *outline, lap_choice choice);
 
 /* Its last pass, which brings independent reads of arrays together. */
 void batch_reads(arena *scratch, thread_schedule *schedule);
@@ -30,5 +30,4 @@ static inline double step_work(const thread_schedule *schedule, const thread_ste
     return node_work(graph, schedule->function_work, &graph->nodes.at[step->node]);
 }
 
-workload workload_of_thread(const thread_schedule *schedule);
-#define thread_workload(schedule, lanes) workload_of_thread(schedule)
+workload thread_workload(const thread_schedule *schedule);

@@ -11,7 +11,7 @@
  *     lap 1    a0        a1                  a2
  *
  * a0 needs f0, so it waits until the tour comes to its stop again. If only a1 needed v1, then v1
- * could run in either lap: round_choice says in which.
+ * could run in either lap: lap_choice says in which.
  *
  * Effects (loops, and stores that must keep their order) run in the order of the graph. Each one
  * starts a new tour for the tagged nodes that follow it. A write to an array starts none, so that a
@@ -134,12 +134,12 @@ static void take_last_laps(arena *memory, tour *t) {
 }
 
 const tour_time *tour_times(arena *memory, const ir_outline *outline,
-                            const ir_dependences *dependences, round_choice choice) {
+                            const ir_dependences *dependences, lap_choice choice) {
     tour t = {outline, outline->graph, dependences,
               .times = NEW(memory, tour_time, outline->graph->nodes.count)};
     plan_stops(memory, &t);
     take_first_laps(&t, 0);
-    if (choice == LAST_ROUND)
+    if (choice == LAST_LAP)
         take_last_laps(memory, &t);
     return t.times;
 }

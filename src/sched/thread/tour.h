@@ -10,9 +10,9 @@ typedef uint64_t tour_time;
 
 /* Which lap of the tour runs a tagged node, where several could. */
 typedef enum {
-    FIRST_ROUND, /* the first in which its operands are ready */
-    LAST_ROUND,  /* the last before it is needed */
-} round_choice;
+    FIRST_LAP, /* the first in which its operands are ready */
+    LAST_LAP,  /* the last before it is needed */
+} lap_choice;
 
 static inline bool is_tagged(const ir_node *node) {
     return node->tag.joint >= 0 && node->tag.pass && node->op != IR_CONSTANT;
@@ -29,4 +29,4 @@ static inline bool changes_arrays(const ir_node *node) {
 
 /* By node. One with no stop has the time at which its operands are ready. */
 const tour_time *tour_times(arena *memory, const ir_outline *outline,
-                            const ir_dependences *dependences, round_choice choice);
+                            const ir_dependences *dependences, lap_choice choice);

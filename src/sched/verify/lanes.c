@@ -1,29 +1,29 @@
 /* Replays a lane schedule. What a step reads is worked out afresh from its nodes. */
 #include "sched/lanes/lanes.h"
 #include "sched/cells.h"
-#include "sched/verify/ledger.h"
+#include "sched/verify/shadow.h"
 #include "util/text.h"
 
 typedef struct {
     const lane_schedule *schedule;
     const ir_graph *graph;
-    ledger *book;
+    shadow_memory *shadow;
     uint32_t tested_depth, loop_rounds; /* loops at other depths run once */
 } replay;
 
-typedef void ledger_access(ledger *book, uint32_t thread, uint32_t cell, uint64_t value);
+typedef void shadow_access(shadow_memory *shadow, uint32_t thread, uint32_t cell, uint64_t value);
 
-static void touch(const replay *r, ledger_access *access, uint32_t lane, uint32_t id,
+static void touch(const replay *r, shadow_access *access, uint32_t lane, uint32_t id,
                   uint32_t item) {
     const lane_slot *slot = &r->schedule->slots.at[id];
     for (uint32_t part = 0; part < cells_of_type(slot->type); part++)
-        access(r->book, lane, slot->first + item * slot->stride + part,
+        access(r->shadow, lane, slot->first + item * slot->stride + part,
                ((uint64_t)id << 32 | item) << 1 | part);
 }
 
 static void read_scalar(const replay *r, uint32_t lane, ir_value scalar) {
     lane_source from = source_of(r->graph, scalar);
-    touch(r, ledger_read, lane, r->schedule->slot_of[from.node], from.item);
+    touch(r, shadow_read, lane, r->schedule->slot_of[from.node], from.item);
 }
 
 /* An index that is not known may be any; a lane's first item stands for all of its items. */
@@ -40,33 +40,33 @@ static void replay_choice(const replay *r, uint32_t lane, const ir_node *node, u
         if (list)
             read_scalar(r, lane, list->at[index]);
         else
-            touch(r, ledger_read, lane, r->schedule->slot_of[ir_number(node->args[0])], index);
+            touch(r, shadow_read, lane, r->schedule->slot_of[ir_number(node->args[0])], index);
 }
 
 static void replay_item(const replay *r, const lane_step *step, uint32_t lane, uint32_t item) {
     for (uint32_t i = 0; i < step->reads.count; i++)
-        touch(r, ledger_read, lane, step->reads.at[i].slot, item);
+        touch(r, shadow_read, lane, step->reads.at[i].slot, item);
     for (uint32_t i = 0; i < step->nodes.count; i++) {
         const ir_node *node = &r->graph->nodes.at[step->nodes.at[i]];
         if (node->op == IR_TAKE || is_gather(r->graph, node))
             replay_choice(r, lane, node, item, step->kind != LANE_ITEMS || item == lane);
     }
     for (uint32_t i = 0; i < step->writes.count && (step->domain || !lane); i++)
-        touch(r, ledger_write, lane, step->writes.at[i].slot, item);
+        touch(r, shadow_write, lane, step->writes.at[i].slot, item);
 }
 
 static void replay_sums(const replay *r, const lane_step *step) {
     for (uint32_t c = 0; c < step->writes.count; c++)
         for (uint32_t item = 0; item < r->graph->domains.at[step->domain].count; item++) {
-            touch(r, ledger_read, c % r->schedule->lanes, step->reads.at[c].slot, item);
-            touch(r, ledger_write, c % r->schedule->lanes, step->writes.at[c].slot, item);
+            touch(r, shadow_read, c % r->schedule->lanes, step->reads.at[c].slot, item);
+            touch(r, shadow_write, c % r->schedule->lanes, step->writes.at[c].slot, item);
         }
 }
 
 static void read_passed(const replay *r, const lane_step *step, uint32_t lane, uint32_t item) {
     for (uint32_t i = 0; i < step->nodes.count; i++)
         if (r->graph->nodes.at[step->nodes.at[i]].op == IR_CARRY)
-            touch(r, ledger_read, lane, r->schedule->passed[step->nodes.at[i]], item);
+            touch(r, shadow_read, lane, r->schedule->passed[step->nodes.at[i]], item);
 }
 
 static void replay_levels(arena *memory, const replay *r, const lane_step *step) {
@@ -77,9 +77,9 @@ static void replay_levels(arena *memory, const replay *r, const lane_step *step)
     for (uint32_t place = 0; place < step->rounds * step->width; place++) {
         uint32_t lane = place % step->width, item = step->items[place];
         if (place && !lane && step->width > WARP_SIZE)
-            ledger_block_barrier(r->book);
+            shadow_block_barrier(r->shadow);
         else if (place && !lane)
-            ledger_warp_barrier(r->book, 0);
+            shadow_warp_barrier(r->shadow, 0);
         if (item == tree->count)
             continue;
         if (!up && tree->parents[item] >= 0)
@@ -110,9 +110,9 @@ static void replay_step(arena *memory, const replay *r, const lane_step *step) {
         break;
     case LANE_WARP_BARRIER:
         for (uint32_t warp = 0; warp * WARP_SIZE < lanes; warp++)
-            ledger_warp_barrier(r->book, warp);
+            shadow_warp_barrier(r->shadow, warp);
         break;
-    default: ledger_block_barrier(r->book);
+    default: shadow_block_barrier(r->shadow);
     }
 }
 
@@ -183,10 +183,10 @@ const char *verify_lanes(arena *memory, const lane_schedule *schedule) {
     const char *fault = carried_field_fault(memory, schedule);
     for (uint32_t depth = 0; depth <= deepest; depth++)
         for (uint32_t rounds = depth ? 0 : 2; rounds <= 2 && !fault; rounds += 2) {
-            replay r = {schedule, graph, ledger_new(memory, schedule->cells), .tested_depth = depth,
+            replay r = {schedule, graph, shadow_new(memory, schedule->cells), .tested_depth = depth,
                         .loop_rounds = rounds};
             replay_steps(memory, &r, 0, false);
-            fault = ledger_fault(r.book);
+            fault = shadow_fault(r.shadow);
         }
     return fault;
 }

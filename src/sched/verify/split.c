@@ -2,7 +2,7 @@
 #include "sched/split/split.h"
 
 #include "sched/cells.h"
-#include "sched/verify/ledger.h"
+#include "sched/verify/shadow.h"
 #include "sched/verify/versions.h"
 #include "util/text.h"
 
@@ -15,7 +15,7 @@ typedef struct {
     arena *memory;
     const split_schedule *schedule;
     const ir_dependences *dependences;
-    ledger *book;
+    shadow_memory *shadow;
     uint32_t *holders;      /* by node: the set of warps that have it */
     uint32_t *versions;     /* by warp, then by array: each warp has arrays of its own */
     effect_record *effects; /* by node */
@@ -67,14 +67,14 @@ static void replay_step(replay *r, uint32_t warp, const split_step *step) {
     ir_value value = ir_value_of(step->step.node);
     (step->kind == SPLIT_READ ? define : use)(r, value, warp);
     for (uint32_t part = 0; part < cells_of_type(ir_get(outline->graph, value)->type); part++)
-        (step->kind == SPLIT_READ ? ledger_read : ledger_write)(r->book, warp * WARP_SIZE,
+        (step->kind == SPLIT_READ ? shadow_read : shadow_write)(r->shadow, warp * WARP_SIZE,
                                                                 step->cell + part, value + part);
 }
 
 const char *verify_split(arena *memory, const split_schedule *schedule) {
     const ir_graph *graph = schedule->outline->graph;
     replay r = {memory, schedule, ir_dependences_of(memory, schedule->outline),
-                ledger_new(memory, schedule->cells), .epoch = 1};
+                shadow_new(memory, schedule->cells), .epoch = 1};
     r.holders = NEW(memory, uint32_t, graph->nodes.count);
     r.versions = NEW(memory, uint32_t, (size_t)schedule->warps * graph->arrays.count);
     r.effects = NEW(memory, effect_record, graph->nodes.count);
@@ -87,11 +87,11 @@ const char *verify_split(arena *memory, const split_schedule *schedule) {
                 replay_step(&r, warp, &program->at[next[warp]++]);
             waiting += next[warp]++ < program->count;
         }
-        ledger_block_barrier(r.book);
+        shadow_block_barrier(r.shadow);
         r.epoch++;
     } while (waiting == schedule->warps);
 
     if (waiting)
         return "some warps wait at a barrier that others never reach";
-    return r.fault ? r.fault : ledger_fault(r.book);
+    return r.fault ? r.fault : shadow_fault(r.shadow);
 }

@@ -224,8 +224,8 @@ START_TEST(a_mount_brings_its_defects_along) {
     crocket_mount mount = {scratch_file("part.urdf", parts[_i][0]), .on = "tool0"};
     crocket_robot_options options = {.size = sizeof options, .mounts = &mount, .mount_count = 1};
     const crocket_robot *robot = load_robot("robots/ur5_spheres.urdf", &options);
-    EXPECT_CONTAINS(crocket_robot_doubt(robot, CROCKET_SHAPES), parts[_i][1]);
-    ck_assert_ptr_null(crocket_robot_doubt(robot, CROCKET_FRAMES | CROCKET_INERTIAS));
+    EXPECT_CONTAINS(crocket_robot_defect(robot, CROCKET_SHAPES), parts[_i][1]);
+    ck_assert_ptr_null(crocket_robot_defect(robot, CROCKET_FRAMES | CROCKET_INERTIAS));
 }
 END_TEST
 

@@ -191,7 +191,7 @@ END_TEST
 START_TEST(a_locked_joint_needs_no_limits) {
     crocket_robot_options options = {
         .size = sizeof options, .locks = &(crocket_lock){"swing", 0}, .lock_count = 1};
-    ck_assert_ptr_null(crocket_robot_doubt(
+    ck_assert_ptr_null(crocket_robot_defect(
         parse_robot(replaced(plain, "lower='-1'", "lower='2'"), &options), CROCKET_LIMITS));
 }
 END_TEST
@@ -240,7 +240,7 @@ START_TEST(a_flood_of_defects_is_cut_short) {
         .size = sizeof options, .warn = collect_warning, .warn_context = &warnings};
     const crocket_robot *robot = parse_robot(replaced(plain, "$eye", flood.chars), &options);
     ck_assert_uint_lt(warnings.length, 2000);
-    ck_assert_ptr_nonnull(crocket_robot_doubt(robot, CROCKET_INERTIAS));
+    ck_assert_ptr_nonnull(crocket_robot_defect(robot, CROCKET_INERTIAS));
 }
 END_TEST
 

@@ -65,7 +65,7 @@ START_TEST(a_file_gives_a_coordinate_these_limits) {
     const crocket_robot *robot = read_with(two_joints(files[_i].lead, files[_i].echo),
                                            (crocket_robot_options){0}, &warnings);
     expect_limits(robot, files[_i].limits);
-    ck_assert_ptr_null(crocket_robot_doubt(robot, CROCKET_LIMITS));
+    ck_assert_ptr_null(crocket_robot_defect(robot, CROCKET_LIMITS));
     EXPECT_CONTAINS(warnings.chars, files[_i].warning);
     ck_assert_msg(!*warnings.chars == !*files[_i].warning, "%s", warnings.chars);
 }

@@ -1,5 +1,5 @@
 /* sphere_centers and sphere_collision, against plain geometry on the links' poses. */
-#include "../suites.h"
+#include "suites.h"
 
 static const crocket_robot *tree(int which) {
     static const int joints[] = {1, 6, 14, 40, 150};

@@ -1,5 +1,5 @@
 /* Rollouts invent no energy and lose no small increment, however stiff the forces are. */
-#include "../suites.h"
+#include "suites.h"
 
 static const char *const integrators[] = {"euler", "rk4"};
 

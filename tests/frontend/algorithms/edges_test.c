@@ -1,5 +1,5 @@
 /* collision_edges, against distances at close samples. */
-#include "../suites.h"
+#include "suites.h"
 
 #include "frontend/algorithms/collision/hits.h"
 

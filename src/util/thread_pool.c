@@ -1,5 +1,5 @@
 /* The thread pool. Callers share its helpers, so that together they do not crowd the cores. */
-#include "util/crew.h"
+#include "util/thread_pool.h"
 
 #include "util/clock.h"
 
@@ -16,7 +16,7 @@ static const double seconds_of_spinning = 50e-6;
 
 typedef struct job {
     struct job *older;
-    crew_work *help;
+    pool_work *help;
     void *context;
     cpu_set_t cores;
     fenv_t rounding;
@@ -136,7 +136,7 @@ static void wait_briefly(void) {
     pthread_cond_timedwait(&pool.left, &pool.lock, &end);
 }
 
-static void close_job(job *j, crew_work *lead) {
+static void close_job(job *j, pool_work *lead) {
     for (double start = clock_seconds();
          j->helping && clock_seconds() - start < seconds_of_spinning;)
         continue;
@@ -157,7 +157,7 @@ static void close_job(job *j, crew_work *lead) {
     pthread_mutex_unlock(&pool.lock);
 }
 
-void work_with_crew(size_t helpers, crew_work *lead, crew_work *help, void *context) {
+void run_with_helpers(size_t helpers, pool_work *lead, pool_work *help, void *context) {
     job j = {.help = help,
              .context = context,
              .open_slots = helpers < MOST_HELPERS ? helpers : MOST_HELPERS};

@@ -1,6 +1,6 @@
 /* Floating and planar joints, external forces and the options of dynamics: against finite
  * differences, and against robots that say the same in other words. */
-#include "../suites.h"
+#include "suites.h"
 
 static size_t velocities(const crocket_robot *robot) {
     return (size_t)crocket_robot_describe(robot)->n_v;

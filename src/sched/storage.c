@@ -1,4 +1,4 @@
-#include "sched/team/storage.h"
+#include "sched/storage.h"
 
 #include "sched/cells.h"
 

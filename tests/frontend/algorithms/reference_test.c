@@ -1,5 +1,5 @@
 /* Every formulation against Pinocchio's values in reference/, and float against double. */
-#include "../suites.h"
+#include "suites.h"
 
 #include <cJSON.h>
 

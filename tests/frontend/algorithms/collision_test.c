@@ -1,5 +1,5 @@
 /* The algorithms on scenes, against plain geometry and against each other. */
-#include "../suites.h"
+#include "suites.h"
 
 static const size_t scene_sizes[] = {7, 1, 0, 40, 14};
 

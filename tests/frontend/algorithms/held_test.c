@@ -1,5 +1,5 @@
 /* What frames hold: which pairs are checked, and exact shapes against plain geometry. */
-#include "../suites.h"
+#include "suites.h"
 
 enum { SHAPE_WIDTH = 11 };
 

@@ -1,6 +1,6 @@
 /* The steps of inverse kinematics against their definitions. reference_test.c has Pinocchio's
  * values. */
-#include "../suites.h"
+#include "suites.h"
 
 enum { BATCH = 9, MOST_ROWS = 12 };
 

@@ -1,5 +1,5 @@
 /* The algorithms against each other and against finite differences, on seeded random trees. */
-#include "../suites.h"
+#include "suites.h"
 
 enum { TREES = 16 };
 

@@ -1,5 +1,5 @@
 /* Where ik_solve may go: limits, the start, gears, and contacts that it cannot change. */
-#include "../suites.h"
+#include "suites.h"
 
 enum { BATCH = 32 };
 

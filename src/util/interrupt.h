@@ -12,10 +12,10 @@ typedef struct {
     pthread_t caller; /* the one thread that may ask that */
     double last_asked;
     atomic_bool has_stopped;
-} watch;
+} interrupt_poller;
 
 /* On the caller's thread. */
-void watch_start(watch *w, bool (*is_interrupted)(void *context), void *context);
+void poller_start(interrupt_poller *poller, bool (*is_interrupted)(void *context), void *context);
 
-/* For any thread to call often, though it reads the clock. A null watch never stops. */
-bool watch_says_stop(watch *w);
+/* For any thread to call often, though it reads the clock. A null poller never stops. */
+bool should_stop(interrupt_poller *poller);

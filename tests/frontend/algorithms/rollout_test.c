@@ -1,5 +1,5 @@
 /* Rollouts against single steps, the laws of conservation, and a quadruped on the ground. */
-#include "../suites.h"
+#include "suites.h"
 
 static problems rollout_of(const crocket_robot *robot, size_t steps, const char *settings,
                            size_t batch) {

@@ -1,5 +1,5 @@
 /* Users' algorithms: built from parts, registered, and loaded by the commands. */
-#include "../suites.h"
+#include "suites.h"
 
 #include <cJSON.h>
 

@@ -1,5 +1,5 @@
 /* ik_solve's answers, judged by frame_poses and collision_distance. */
-#include "../suites.h"
+#include "suites.h"
 
 #include <stdlib.h>
 
