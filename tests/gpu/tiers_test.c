@@ -3,6 +3,7 @@
 
 #include "backend/driver/gpu_kernel.h"
 #include "helpers/teams.h"
+#include "solvers/solvers.h"
 #include "tune/binaries.h"
 
 #include <stdio.h>
@@ -120,15 +121,17 @@ START_TEST(the_solvers_give_the_interpreters_bits_at_full_size) {
 }
 END_TEST
 
-/* For racecheck, which is slow, and sees only shared memory: each solver on a warp and a large
- * block. */
+/* For racecheck, which sees only shared memory: each solver on a warp and on a large block. Its
+ * time grows with the square of the tree's size, so the tree is smaller. */
 START_TEST(a_sample_of_the_solvers_gives_those_bits) {
     trial_list all = {0};
+    full_tree.nodes = 512;
     add_team_trials(&all, true, 1);
-    for (const trial *t = all.at; t < all.at + all.count; t++)
-        if (t->variant.precision == CROCKET_F32 && t->variant.plan->team &&
-            (t->variant.plan->team->lanes == WARP_SIZE || t->variant.plan->team->lanes == 256))
+    for (const trial *t = all.at; t < all.at + all.count; t++) {
+        unsigned lanes = t->variant.plan->team ? t->variant.plan->team->lanes : 0;
+        if (t->variant.precision == CROCKET_F32 && (lanes == 16 || lanes == 32 || lanes == 256))
             PUSH(test_memory, trials, *t);
+    }
     ck_assert_uint_eq(trials.count, 6);
     expect_all_to_pass(trials.count, check_on_gpu, false);
 }

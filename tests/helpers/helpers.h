@@ -202,6 +202,8 @@ candidate_list candidates_for(const crocket_kernel *kernel, crocket_type precisi
 
 /* The runtime's kernel for what the settings choose, on rows. */
 void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type precision);
+void add_limited_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type precision,
+                       size_t batch);
 
 /* Of every formulation in every variant and precision, each `every`-th. */
 void add_algorithm_trials(trial_list *trials, const crocket_robot *robot, unsigned every);

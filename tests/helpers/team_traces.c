@@ -148,15 +148,6 @@ static const char *const variants[] = {
     "tier=block,threads=128,shared-memory=2000",
 };
 
-/* A tier may be left out for want of shared memory, and then there is no trial. */
-static void add_limited_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type type,
-                              size_t batch) {
-    uint32_t before = trials->count;
-    add_trial(trials, kernel, type);
-    if (trials->count > before)
-        trials->at[before].set.batch = batch;
-}
-
 void add_random_solver_trials(trial_list *trials, unsigned first_seed, unsigned count) {
     const crocket_robot *robot = parse_robot(random_urdf(8, 4, false), NULL);
     for (unsigned seed = first_seed; seed < first_seed + count; seed++)

@@ -18,12 +18,12 @@ const char *const tier_variants[] = {
     "tier=thread,threads=64", NULL,
 };
 
-static trial *new_trial(trial_list *trials, const crocket_kernel *kernel, kernel_variant variant) {
+static trial *new_trial(trial_list *trials, const crocket_kernel *kernel, kernel_variant variant,
+                        size_t batch) {
     const char *label = arena_printf(
         test_memory, "%s %s in %s, %s tier", kernel->program.robot->info.name,
         kernel->program.recipe, cpp_type_names[variant.precision], tier_names[variant.plan->tier]);
-    trial fresh = {label, .variant = variant,
-                   .set = random_problems(kernel, LARGEST_BATCH, trials->count)};
+    trial fresh = {label, .variant = variant, .set = random_problems(kernel, batch, trials->count)};
     uint32_t place = PUSH(test_memory, *trials, fresh);
     return &trials->at[place];
 }
@@ -37,8 +37,10 @@ candidate_list candidates_for(const crocket_kernel *kernel, crocket_type precisi
     return list_candidates(test_memory, &kernel->program, &shape);
 }
 
-/* Each trial prefers another staging. */
-void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type precision) {
+/* Each trial prefers another staging. A tier that is left out, for want of shared memory, gives
+ * none. */
+void add_limited_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type precision,
+                       size_t batch) {
     static const staging_kind turns[] = {STAGE_COMPACT, STAGE_WHOLE, STAGE_COMPACT, STAGE_NONE,
                                          STAGE_WHOLE};
     candidate_list all =
@@ -55,8 +57,12 @@ void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type pr
     prove_plan(test_memory, chosen->plan);
     ck_assert_msg(!chosen->plan->left_out, "%s: %s", kernel->program.recipe,
                   chosen->plan->left_out);
-    new_trial(trials, kernel, chosen->variant)->source =
+    new_trial(trials, kernel, chosen->variant, batch)->source =
         kernel_source(test_memory, &chosen->variant).chars;
+}
+
+void add_trial(trial_list *trials, const crocket_kernel *kernel, crocket_type precision) {
+    add_limited_trial(trials, kernel, precision, LARGEST_BATCH);
 }
 
 void add_algorithm_trials(trial_list *trials, const crocket_robot *robot, unsigned every) {
@@ -214,7 +220,7 @@ void add_header_trials(trial_list *trials, const crocket_robot *robot, const cha
             kernel_variant variant = {roomier, trials->count % 2 ? CROCKET_F64 : CROCKET_F32,
                                       .bundle = 1,
                                       .threads = tier == CROCKET_WARP ? 64 : roomier->threads};
-            trial *added = new_trial(trials, *kernel, variant);
+            trial *added = new_trial(trials, *kernel, variant, LARGEST_BATCH);
             added->header = header;
             added->source = kernel_around(*kernel, &variant);
         }
