@@ -55,15 +55,18 @@ static crocket_scalar refine(const ik_problem *problem, crocket_scalar is_wanted
     return state.at[q.count];
 }
 
+/* A loop of one round or none, which carries q. With an `if`, collision-free IK takes 6% longer. */
 static crocket_scalar is_blocked(const ik_problem *problem, crocket_scalar is_wanted,
                                  crocket_array q) {
     crocket_trace *trace = problem->space.trace;
-    crocket_scalar is_hit = crocket_constant(trace, CROCKET_BOOL, false);
-    crocket_if(is_wanted, CROCKET_ALL(is_hit));
-    is_hit =
-        collides(problem->collisions, with_chain(&problem->goal.chain, problem->space.start, q));
-    crocket_if_end(trace, CROCKET_ALL(is_hit));
-    return is_hit;
+    crocket_scalar no = crocket_constant(trace, CROCKET_BOOL, false);
+    crocket_array state = joined(trace, q, CROCKET_ALL(no));
+    crocket_loop(crocket_cast(is_wanted, CROCKET_U32), state);
+    state.at[q.count] =
+        collides(problem->collisions, with_chain(&problem->goal.chain, problem->space.start,
+                                                 (crocket_array){state.at, q.count}));
+    crocket_loop_end(trace, state);
+    return state.at[q.count];
 }
 
 static crocket_scalar is_taken(const ik_problem *problem, const ik_answer *taken, size_t count,

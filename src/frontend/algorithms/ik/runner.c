@@ -117,14 +117,6 @@ static crocket_scalar next_damping(crocket_scalar damping, crocket_scalar polish
                           crocket_like(damping, USUAL_DAMPING));
 }
 
-static void restart_if(crocket_scalar condition, const ik_problem *problem, runner r) {
-    crocket_if(condition, r.all);
-    move_to(r, seed_for(problem, r.index, crocket_add(r.step, crocket_like(r.step, 1))));
-    r.is->weak_steps = crocket_like(r.is->weak_steps, 0);
-    r.is->cost = crocket_like(r.is->cost, INFINITY);
-    crocket_if_end(problem->space.trace, r.all);
-}
-
 void advance(const ik_problem *problem, runner r, misfit at, crocket_scalar is_rejected,
              crocket_scalar best_before) {
     crocket_scalar weak_steps =
@@ -138,8 +130,11 @@ void advance(const ik_problem *problem, runner r, misfit at, crocket_scalar is_r
 
     move_to(r, stepped(problem, r, at));
     replace_if(retreats, r.q, cast_all(problem->space.trace, r.best, search_type(problem)));
+    /* Every lane draws a seed, since that costs less than a branch at which a warp diverges. */
+    replace_if(restarts, r.q,
+               seed_for(problem, r.index, crocket_add(r.step, crocket_like(r.step, 1))));
+
     r.is->damping = next_damping(r.is->damping, polishes, retreats);
-    r.is->weak_steps = weak_steps;
-    r.is->cost = at.cost;
-    restart_if(restarts, problem, r);
+    r.is->weak_steps = crocket_select(restarts, crocket_like(weak_steps, 0), weak_steps);
+    r.is->cost = crocket_select(restarts, crocket_like(at.cost, INFINITY), at.cost);
 }
