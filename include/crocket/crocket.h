@@ -19,6 +19,7 @@
 #include "spheres.h"
 #include "kernel.h"
 #include "ports.h"
+#include "assets.h"
 #include "scenes.h"
 #include "run.h"
 #include "tuning.h"

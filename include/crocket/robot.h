@@ -178,6 +178,8 @@ typedef enum crocket_geometry {
     CROCKET_MESH,
     CROCKET_PLANE,      /* only in scenes */
     CROCKET_UNREADABLE, /* which matters only to what needs the shape */
+    CROCKET_POINTS,     /* only in scenes: a cloud */
+    CROCKET_GRID,       /* only in scenes: voxels that cameras fill */
 } crocket_geometry;
 
 /* A <collision> element. They are numbered in file order. */

@@ -2,6 +2,7 @@
 #ifndef CROCKET_SCENES_H
 #define CROCKET_SCENES_H
 
+#include "assets.h"
 #include "kernel.h"
 
 #ifdef __cplusplus
@@ -18,13 +19,17 @@ enum {
 
 /* One shape in the world, in metres. A plane is solid below its own z = 0. */
 typedef struct crocket_obstacle {
-    crocket_geometry geometry; /* a sphere, box, capsule, cylinder or plane */
+    crocket_geometry geometry; /* any but CROCKET_UNREADABLE */
     uint32_t groups;           /* bit g is set if it is in group g; for the input `may_touch` */
     double position[3];        /* of its centre */
     double quaternion[4];      /* w x y z, of any length; zero is no rotation */
-    double radius;             /* of a sphere, capsule or cylinder */
-    double half_extents[3];    /* as in crocket_collider_info */
-    const char *name;          /* or null */
+    double radius;             /* of a sphere, capsule or cylinder, or of each point of a cloud */
+    union {
+        double half_extents[3]; /* as in crocket_collider_info */
+        const crocket_asset
+            *asset; /* of a mesh, a cloud or a grid, whose geometry is the asset's */
+    };
+    const char *name; /* or null */
 } crocket_obstacle;
 
 /* A list of scenes, each with a fixed capacity for obstacles. Unlike other handles, it must not be

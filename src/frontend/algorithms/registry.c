@@ -9,9 +9,10 @@
     &setting_table[FRAME], &setting_table[TARGET_FORMAT], &setting_table[POS_WEIGHT],              \
         &setting_table[ORI_WEIGHT]
 #define SCENE_SETTINGS                                                                             \
-    &setting_table[SKIP_SHAPES], &setting_table[SCENE], &setting_table[SRDF],                      \
-        &setting_table[NO_SELF_COLLISION], &setting_table[TOUCH], &setting_table[ATTACH],          \
-        &setting_table[ATTACHED], &setting_table[HELD], &setting_table[HOLDER]
+    &setting_table[SKIP_SHAPES], &setting_table[SCENE], &setting_table[PRIMITIVES_ONLY],           \
+        &setting_table[SRDF], &setting_table[NO_SELF_COLLISION], &setting_table[TOUCH],            \
+        &setting_table[ATTACH], &setting_table[ATTACHED], &setting_table[HELD],                    \
+        &setting_table[HOLDER]
 #define CHECK_SETTINGS SCENE_SETTINGS, &setting_table[MOVABLE_ONLY], &setting_table[MOVING]
 
 #define MASS_SETTINGS &setting_table[ARMATURE], &setting_table[INERTIA_LINK]
@@ -127,10 +128,10 @@ static const algorithm algorithms[] = {
         .info = {"rollout", "many steps of forward dynamics", .required_setting = "steps"},
         .settings = {DYNAMICS_SETTINGS, &setting_table[STEPS], &setting_table[DT],
                      &setting_table[INTEGRATOR], &setting_table[CONTACT], &setting_table[SCENE],
-                     &setting_table[SKIP_SHAPES], &setting_table[CONTACT_LINK],
-                     &setting_table[STIFFNESS], &setting_table[DISSIPATION],
-                     &setting_table[FRICTION], &setting_table[SLIP_SPEED], &setting_table[PD],
-                     &setting_table[PD_PER_STEP]},
+                     &setting_table[PRIMITIVES_ONLY], &setting_table[SKIP_SHAPES],
+                     &setting_table[CONTACT_LINK], &setting_table[STIFFNESS],
+                     &setting_table[DISSIPATION], &setting_table[FRICTION],
+                     &setting_table[SLIP_SPEED], &setting_table[PD], &setting_table[PD_PER_STEP]},
         .formulations = FORWARD_FORMULATIONS(trace_rollout),
     },
     {

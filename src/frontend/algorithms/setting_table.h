@@ -14,6 +14,7 @@ enum {
     SKIP_SHAPES,
     BOXES,
     SCENE,
+    PRIMITIVES_ONLY,
     SRDF,
     NO_SELF_COLLISION,
     TOUCH,
