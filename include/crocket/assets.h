@@ -10,6 +10,16 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
+/* Input past these limits is refused. */
+enum {
+    CROCKET_MAX_ASSET_BYTES = 512 << 20,   /* of one file */
+    CROCKET_MAX_ASSET_TRIANGLES = 4000000, /* of one mesh */
+    CROCKET_MAX_ASSET_POINTS = 16000000,   /* of one cloud, or vertices of one mesh */
+    CROCKET_MAX_ASSET_REACH = 100000,      /* of a coordinate after the scale, in metres */
+    CROCKET_MAX_GRID_VALUES = 1 << 27,     /* of one grid */
+    CROCKET_MAX_GRID_SIDE = 8192,          /* values along one axis */
+};
+
 /* A mesh, a cloud or a grid in its own frame, with the tree and the grid that kernels search. It
  * never changes, so any number of threads, obstacles and scenes can share it. */
 typedef struct crocket_asset crocket_asset;
@@ -20,6 +30,11 @@ typedef struct crocket_asset_options {
     size_t size;
     double scale[3]; /* of a mesh; each may be negative; all zeros mean 1 */
     double voxel;    /* in metres, for distances from a grid alone; 0 for exact distances */
+    /* Null, or called some 20 times a second. If it returns true, the call fails with
+     * CROCKET_INTERRUPTED. */
+    bool (*is_interrupted)(void *context);
+    crocket_warning_handler *warn; /* called for each warning; or null */
+    void *warn_context;            /* passed to `warn` and to `is_interrupted` */
 } crocket_asset_options;
 
 /* Reads the mesh file at `path`. Sets `*asset` to a handle that the caller releases, or to null on
@@ -27,7 +42,8 @@ typedef struct crocket_asset_options {
 crocket_status crocket_asset_load_mesh(const char *path, const crocket_asset_options *options,
                                        crocket_asset **asset);
 
-/* Likewise for the points of a .npy or PLY file. A point with a NaN in it is skipped. */
+/* Likewise for the points of a .npy or PLY file. A point with a NaN or an infinity in it is
+ * skipped. */
 crocket_status crocket_asset_load_points(const char *path, const crocket_asset_options *options,
                                          crocket_asset **asset);
 
