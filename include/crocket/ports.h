@@ -33,6 +33,9 @@ typedef struct crocket_setting_traits {
     /* For a setting without a default, a value that suits any robot. Otherwise null. */
     const char *placeholder;
     const char *cancelled_by; /* the key of a switch that leaves it without effect, or null */
+    /* Whether it is the switch for scenes that have no room for assets. A tool that has the scenes
+     * sets it if crocket_scenes_asset_rows is 0. */
+    bool excludes_assets;
 } crocket_setting_traits;
 
 /* The traits of the setting with this key, or null if no algorithm has it. For a setting that a
