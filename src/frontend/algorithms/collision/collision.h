@@ -6,6 +6,7 @@
  *     collision_check.c      one posture, through scene_check.c and self_check.c
  *     collision_edges.c      the same checks on pieces of an edge, widened by motion_bounds.c
  *     collision_distance.c   the nearest pairs, from sphere_distance.c and shape_distance.c
+ *     assets.h               meshes, clouds and grids, for asset_check.c and asset_distance.c
  *     sphere_collision.c     spheres against a list of boxes, with no scene and no clusters */
 #pragma once
 
@@ -17,6 +18,7 @@ typedef struct {
     crocket_port table;
     crocket_scalar first_row, count; /* the count is 0 unless it is valid */
     crocket_scalar is_valid;
+    crocket_scalar has_assets; /* whether the table has room for any; see assets.h */
 } scene_view;
 
 /* Declares the ports `scene` and `scenes`. */
@@ -28,6 +30,7 @@ typedef struct {
     crocket_transform to_local; /* from the frame that points are given in */
     crocket_vec3 half_extents;
     crocket_scalar rounding, groups, is_cylinder, is_plane;
+    crocket_scalar is_asset; /* and then the box only holds it */
 } obstacle;
 
 /* In the world. One with a NaN in it fills all space. */
@@ -71,16 +74,22 @@ typedef struct {
 /* The world is the body -1. */
 joint_path path_between(const crocket_robot *robot, int from, int to);
 
-/* ---- convex.c: two boxes or cylinders ---- */
+/* ---- convex.c: a box or a cylinder, and another or a triangle ---- */
 
 /* In the frame of the second shape, and without either's rounding. */
 typedef struct {
     crocket_transform first; /* the first shape's pose */
     obstacle shapes[2];
+    bool has_triangle; /* in place of the second shape, with its centroid at the origin */
+    crocket_vec3 corners[3];
 } shape_pair;
 
 /* Both are for points in one frame. Only the second may be a plane. */
 shape_pair pair_shapes(obstacle first, obstacle second);
+shape_pair pair_with_triangle(obstacle first, const crocket_vec3 corners[3]);
+
+/* How far a shape reaches along a direction in its own frame. */
+crocket_scalar half_width(obstacle shape, crocket_vec3 direction);
 
 /* Every plane with this normal between the shapes' faces proves them `gap` apart. */
 typedef struct {
@@ -195,7 +204,7 @@ crocket_scalar is_valid_configuration(crocket_trace *trace, crocket_array q);
 crocket_scalar are_moderate(crocket_trace *trace, crocket_array values);
 crocket_scalar is_rotation(crocket_trace *trace, crocket_quaternion q);
 crocket_scalar is_length(crocket_scalar x); /* finite, and not negative */
-crocket_scalar must_avoid(const cluster *spheres, obstacle o);
+crocket_scalar must_avoid(crocket_scalar may_touch, obstacle o);
 
 /* ---- lookups.c: parts of a model by a traced index. `poses` is by body, from -1. ---- */
 
@@ -220,6 +229,12 @@ typedef struct {
 
 /* One of the two clusters of one of `pairs`. */
 picked_cluster pick_cluster(const collision_model *model, crocket_scalar pair, bool larger);
+
+/* How many clusters of spheres are checked against the scene; and one of them, with its set of
+ * groups that it may touch. */
+int count_scene_clusters(const collision_model *model);
+picked_cluster pick_scene_cluster(const collision_model *model, crocket_scalar round,
+                                  crocket_scalar *may_touch);
 
 /* ---- collision_check.c ---- */
 

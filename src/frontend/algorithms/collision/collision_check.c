@@ -6,7 +6,8 @@ crocket_scalar collides(const collision_model *model, crocket_array q) {
     posture at = at_rest(model, q);
     verdict found = no_hit(model->trace);
     found.hit = crocket_not(crocket_and(model->is_valid, is_valid_configuration(model->trace, q)));
-    return hits_itself(&at, hits_scene(&at, model->scene, found)).hit;
+    found = hits_itself(&at, hits_scene(&at, model->scene, found));
+    return hits_assets(&at, model->scene, found).hit; /* last, since it costs the most */
 }
 
 void output_free(crocket_trace *trace, crocket_scalar is_free) {

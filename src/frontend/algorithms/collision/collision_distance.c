@@ -9,6 +9,8 @@ static void consider(contact_point *best, contact_point other) {
 static contact_point nearest_in_scene(const collision_model *model,
                                       const crocket_transform *poses) {
     contact_point best = spheres_to_scene(model, poses);
+    if (!crocket_is_zero(model->scene.has_assets))
+        consider(&best, spheres_to_assets(model, poses));
     FOR_EACH_CLUSTER (held, model)
         if (held->shape && !held->ignores_scene)
             consider(&best, shape_to_scene(model, poses, held));

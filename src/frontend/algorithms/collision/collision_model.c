@@ -42,8 +42,8 @@ crocket_scalar is_valid_configuration(crocket_trace *trace, crocket_array q) {
     return is_valid;
 }
 
-crocket_scalar must_avoid(const cluster *spheres, obstacle o) {
-    return crocket_not(crocket_cast(crocket_and(spheres->may_touch, o.groups), CROCKET_BOOL));
+crocket_scalar must_avoid(crocket_scalar may_touch, obstacle o) {
+    return crocket_not(crocket_cast(crocket_and(may_touch, o.groups), CROCKET_BOOL));
 }
 
 static void grant_touches(collision_model *model, crocket_array groups) {

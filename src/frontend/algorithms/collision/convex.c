@@ -1,7 +1,7 @@
-/* The distance between two boxes or cylinders. Along any unit vector n, with h(n) a shape's half
- * width and c the offset of their centres, they are at least n . c - h_1(n) - h_2(n) apart, and the
- * best n gives the signed distance. So however the search for n rounds or ends, no gap that it
- * reports is too large. */
+/* The distance from a box or a cylinder to another, or to a triangle. Along any unit vector n, with
+ * h(n) a shape's half width and c the offset of their centres, they are at least n . c - h_1(n) -
+ * h_2(n) apart, and the best n gives the signed distance. So however the search for n rounds or
+ * ends, no gap that it reports is too large. */
 #include "frontend/algorithms/collision/collision.h"
 
 #include <math.h>
@@ -26,7 +26,18 @@ shape_pair pair_shapes(obstacle first, obstacle second) {
     pose.translation = vec3_sub(center, box.shift);
     second.to_local.translation = vec3_sub(second.to_local.translation, box.shift);
     second.half_extents = box.half_extents;
-    return (shape_pair){pose, {first, second}};
+    return (shape_pair){pose, .shapes = {first, second}};
+}
+
+shape_pair pair_with_triangle(obstacle first, const crocket_vec3 corners[3]) {
+    crocket_vec3 sum = crocket_vec3_add(crocket_vec3_add(corners[0], corners[1]), corners[2]),
+                 shift = crocket_vec3_scale(sum, crocket_like(first.rounding, -1.0 / 3));
+    shape_pair pair = {
+        inverse_of(first.to_local), {first, {.to_local.translation = shift}}, .has_triangle = true};
+    pair.first.translation = crocket_vec3_add(pair.first.translation, shift);
+    for (int i = 0; i < 3; i++)
+        pair.corners[i] = crocket_vec3_add(corners[i], shift);
+    return pair;
 }
 
 /* A shape's furthest point in a direction, both in its own frame. */
@@ -41,6 +52,22 @@ static crocket_vec3 support(obstacle shape, crocket_vec3 direction) {
     return corner;
 }
 
+static crocket_vec3 second_support(shape_pair pair, crocket_vec3 direction) {
+    if (!pair.has_triangle)
+        return support(pair.shapes[1], direction);
+    crocket_vec3 best = pair.corners[0];
+    for (int i = 1; i < 3; i++)
+        replace_if(
+            crocket_less(crocket_dot(best, direction), crocket_dot(pair.corners[i], direction)),
+            CROCKET_ALL(best), CROCKET_ALL(pair.corners[i]));
+    return best;
+}
+
+static crocket_vec3 second_edge(crocket_trace *trace, shape_pair pair, int i) {
+    return pair.has_triangle ? vec3_sub(pair.corners[(i + 1) % 3], pair.corners[i])
+                             : crocket_transform_identity(trace).rotation.column[i];
+}
+
 /* The first shape's point that is lowest along `up`. */
 static crocket_vec3 lowest_point(shape_pair pair, crocket_vec3 up) {
     crocket_vec3 down =
@@ -48,13 +75,18 @@ static crocket_vec3 lowest_point(shape_pair pair, crocket_vec3 up) {
     return place_point(pair.first, support(pair.shapes[0], down));
 }
 
-static crocket_scalar half_width(obstacle shape, crocket_vec3 direction) {
+crocket_scalar half_width(obstacle shape, crocket_vec3 direction) {
     crocket_vec3 size = shape.half_extents;
     crocket_scalar of_box = crocket_mul_add(crocket_abs(direction.at[0]), size.at[0],
                                             crocket_mul(crocket_abs(direction.at[1]), size.at[1]));
     crocket_scalar of_cylinder = crocket_mul(vec3_length(across_axis(direction)), size.at[0]);
     return crocket_mul_add(crocket_abs(direction.at[2]), size.at[2],
                            crocket_select(shape.is_cylinder, of_cylinder, of_box));
+}
+
+static crocket_scalar second_height(shape_pair pair, crocket_vec3 up) {
+    return pair.has_triangle ? crocket_dot(second_support(pair, up), up)
+                             : half_width(pair.shapes[1], up);
 }
 
 static crocket_scalar lowest_height(shape_pair pair, crocket_vec3 up) {
@@ -69,7 +101,7 @@ crocket_scalar swept_gap(shape_pair pair, crocket_vec3 normal, crocket_motion tw
     crocket_scalar rise = crocket_dot(normal, twist.linear);
     crocket_scalar ahead = crocket_add(lowest_height(pair, crocket_vec3_add(normal, tilt)), rise),
                    behind = crocket_sub(lowest_height(pair, vec3_sub(normal, tilt)), rise);
-    return crocket_sub(crocket_min(ahead, behind), half_width(pair.shapes[1], normal));
+    return crocket_sub(crocket_min(ahead, behind), second_height(pair, normal));
 }
 
 /* Keeps an axis of any length and sign, if the gap along it is the largest so far. */
@@ -79,8 +111,7 @@ static void try_axis(shape_pair pair, crocket_vec3 axis, separation *best) {
     scale = crocket_select(crocket_less(crocket_dot(axis, pair.first.translation), zero),
                            crocket_neg(scale), scale);
     separation tried = {.normal = crocket_vec3_scale(axis, scale), .point = best->point};
-    tried.gap =
-        crocket_sub(lowest_height(pair, tried.normal), half_width(pair.shapes[1], tried.normal));
+    tried.gap = crocket_sub(lowest_height(pair, tried.normal), second_height(pair, tried.normal));
     crocket_scalar is_better = crocket_and(crocket_less(best->gap, tried.gap),
                                            crocket_less(crocket_like(zero, 1e-30), squared));
     replace_if(is_better, CROCKET_ALL(*best), CROCKET_ALL(tried));
@@ -91,6 +122,9 @@ static separation best_face(crocket_trace *trace, shape_pair pair) {
     separation best = {crocket_real(trace, -INFINITY), axes.column[2], pair.first.translation};
     for (int i = 2; i >= 0; i--)
         try_axis(pair, axes.column[i], &best);
+    if (pair.has_triangle)
+        try_axis(pair, crocket_cross(second_edge(trace, pair, 0), second_edge(trace, pair, 1)),
+                 &best);
     for (int i = 0; i < 3; i++)
         try_axis(pair, pair.first.rotation.column[i], &best);
     return best;
@@ -107,7 +141,7 @@ typedef struct {
 
 static vertex lowest_vertex(shape_pair pair, crocket_vec3 up) {
     crocket_vec3 on_first = lowest_point(pair, up);
-    return (vertex){vec3_sub(on_first, support(pair.shapes[1], up)), on_first};
+    return (vertex){vec3_sub(on_first, second_support(pair, up)), on_first};
 }
 
 /* sum + part (to - from) */
@@ -211,10 +245,9 @@ separation separate(crocket_trace *trace, shape_pair pair, crocket_scalar enough
  */
 separation signed_separation(crocket_trace *trace, shape_pair pair) {
     separation best = best_face(trace, pair);
-    crocket_mat3 axes = crocket_transform_identity(trace).rotation;
     const crocket_vec3 *own = pair.first.rotation.column, center = pair.first.translation;
     for (int i = 0; i < 9; i++)
-        try_axis(pair, crocket_cross(own[i / 3], axes.column[i % 3]), &best);
+        try_axis(pair, crocket_cross(own[i / 3], second_edge(trace, pair, i % 3)), &best);
     try_axis(pair, across_axis(center), &best);
     try_axis(pair, crocket_cross(own[2], crocket_cross(own[2], center)), &best);
 

@@ -38,6 +38,10 @@ contact_point spheres_to_spheres(const collision_model *model, const crocket_tra
 contact_point spheres_to_shape(const collision_model *model, const crocket_transform *poses,
                                const cluster *held);
 
+/* ---- asset_distance.c ---- */
+
+contact_point spheres_to_assets(const collision_model *model, const crocket_transform *poses);
+
 /* ---- shape_distance.c ---- */
 
 contact_point shape_to_scene(const collision_model *model, const crocket_transform *poses,

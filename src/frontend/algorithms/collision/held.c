@@ -112,7 +112,8 @@ static obstacle shape_of(crocket_trace *trace, shape_row row, crocket_transform 
         .rounding = crocket_select(has_edges, zero, radius),
         .groups = crocket_u32(trace, 0),
         .is_cylinder = is_cylinder,
-        .is_plane = crocket_constant(trace, CROCKET_BOOL, false)};
+        .is_plane = crocket_constant(trace, CROCKET_BOOL, false),
+        .is_asset = crocket_constant(trace, CROCKET_BOOL, false)};
 }
 
 static void add_shapes(collision_model *model, grip_list grips) {

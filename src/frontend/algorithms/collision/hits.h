@@ -77,9 +77,10 @@ static inline verdict no_hit(crocket_trace *trace) {
 }
 
 /* Each adds to `so_far`, and does no work if that is a hit already. */
-verdict hits_scene(const posture *at, scene_view scene, verdict so_far); /* scene_check.c */
-verdict hits_itself(const posture *at, verdict so_far);                  /* self_check.c */
-verdict hits_near_pairs(const posture *at, verdict so_far);              /* near_pairs.c */
+verdict hits_scene(const posture *at, scene_view scene, verdict so_far);  /* scene_check.c */
+verdict hits_assets(const posture *at, scene_view scene, verdict so_far); /* asset_check.c */
+verdict hits_itself(const posture *at, verdict so_far);                   /* self_check.c */
+verdict hits_near_pairs(const posture *at, verdict so_far);               /* near_pairs.c */
 
 /* ---- obstacle_check.c: a cluster against one obstacle, or one held shape ---- */
 

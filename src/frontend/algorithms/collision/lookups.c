@@ -76,12 +76,9 @@ ball placed_ball_at(const collision_model *model, const crocket_transform *poses
     return (ball){place_point(pose, own.center), own.radius};
 }
 
-picked_cluster pick_cluster(const collision_model *model, crocket_scalar pair, bool larger) {
+static picked_cluster cluster_at(const collision_model *model, crocket_scalar index) {
     crocket_trace *trace = model->trace;
     size_t count = (size_t)model->cluster_count;
-    int *members = crocket_trace_allocate(trace, (size_t)model->pairs.count, sizeof *members);
-    for (int p = 0; p < model->pairs.count; p++)
-        members[p] = larger ? model->pairs.at[p].larger : model->pairs.at[p].smaller;
     struct {
         crocket_scalar first, count, body;
     } *places = crocket_trace_allocate(trace, count, sizeof *places), place;
@@ -95,8 +92,41 @@ picked_cluster pick_cluster(const collision_model *model, crocket_scalar pair, b
         bounds[i] = c->bound;
         own_count += c->grip == NOT_HELD;
     }
-    crocket_scalar index = pick_number(trace, members, model->pairs.count, pair);
     pick_record(trace, places, (int)count, index, CROCKET_ALL(place));
     return (picked_cluster){index, place.first, place.count, place.body,
                             pick_ball(trace, bounds, (int)count, own_count, index)};
+}
+
+picked_cluster pick_cluster(const collision_model *model, crocket_scalar pair, bool larger) {
+    crocket_trace *trace = model->trace;
+    int *members = crocket_trace_allocate(trace, (size_t)model->pairs.count, sizeof *members);
+    for (int p = 0; p < model->pairs.count; p++)
+        members[p] = larger ? model->pairs.at[p].larger : model->pairs.at[p].smaller;
+    return cluster_at(model, pick_number(trace, members, model->pairs.count, pair));
+}
+
+static bool has_spheres_in_scene(const cluster *c) {
+    return !c->shape && !c->ignores_scene;
+}
+
+int count_scene_clusters(const collision_model *model) {
+    int count = 0;
+    FOR_EACH_CLUSTER (c, model)
+        count += has_spheres_in_scene(c);
+    return count;
+}
+
+/* From the last, since outer links hit more often. */
+picked_cluster pick_scene_cluster(const collision_model *model, crocket_scalar round,
+                                  crocket_scalar *may_touch) {
+    int count = count_scene_clusters(model), left = count;
+    int *members = crocket_trace_allocate(model->trace, (size_t)count, sizeof *members);
+    crocket_array groups = crocket_array_new(model->trace, (size_t)count);
+    FOR_EACH_CLUSTER (c, model)
+        if (has_spheres_in_scene(c)) {
+            members[--left] = (int)(c - model->clusters);
+            groups.at[left] = c->may_touch;
+        }
+    *may_touch = crocket_pick(groups, round);
+    return cluster_at(model, pick_number(model->trace, members, count, round));
 }

@@ -35,9 +35,13 @@ scene_view read_scene(crocket_trace *trace) {
                    row = crocket_add(index, crocket_u32(trace, 1));
     crocket_scalar first = crocket_load_entry(table, row, SCENE_FIRST_ROW);
     crocket_scalar count = crocket_load_entry(table, row, SCENE_OBSTACLE_COUNT);
+    crocket_scalar format = crocket_load_entry(table, zero, HEAD_FORMAT);
+    crocket_scalar has_assets =
+        crocket_trace_switch(trace, "primitives-only")
+            ? crocket_constant(trace, CROCKET_BOOL, false)
+            : crocket_equal(format, crocket_real(trace, SCENE_FORMAT_WITH_ASSETS));
     const crocket_scalar conditions[] = {
-        crocket_equal(crocket_load_entry(table, zero, HEAD_FORMAT),
-                      crocket_real(trace, SCENE_FORMAT)),
+        crocket_or(crocket_equal(format, crocket_real(trace, SCENE_FORMAT)), has_assets),
         crocket_less(index,
                      crocket_cast(crocket_load_entry(table, zero, HEAD_SCENE_COUNT), CROCKET_U32)),
         crocket_less(crocket_real(trace, 0), first),
@@ -46,7 +50,8 @@ scene_view read_scene(crocket_trace *trace) {
         crocket_less_equal(crocket_add(first, count),
                            crocket_cast(crocket_rows(table), CROCKET_REAL)),
     };
-    scene_view scene = {table, crocket_cast(first, CROCKET_U32), .is_valid = conditions[0]};
+    scene_view scene = {table, crocket_cast(first, CROCKET_U32), .is_valid = conditions[0],
+                        has_assets};
     for (size_t i = 1; i < sizeof conditions / sizeof *conditions; i++)
         scene.is_valid = crocket_and(scene.is_valid, conditions[i]);
     scene.count = crocket_select(scene.is_valid, crocket_cast(count, CROCKET_U32), zero);
@@ -55,7 +60,8 @@ scene_view read_scene(crocket_trace *trace) {
 
 scene_view no_scene(crocket_trace *trace) {
     return (scene_view){.count = crocket_u32(trace, 0),
-                        .is_valid = crocket_constant(trace, CROCKET_BOOL, true)};
+                        .is_valid = crocket_constant(trace, CROCKET_BOOL, true),
+                        .has_assets = crocket_constant(trace, CROCKET_BOOL, false)};
 }
 
 obstacle load_obstacle(crocket_trace *trace, scene_view scene, crocket_scalar index) {
@@ -72,12 +78,14 @@ obstacle load_obstacle(crocket_trace *trace, scene_view scene, crocket_scalar in
                   row.rounding,
                   crocket_cast(row.groups, CROCKET_U32),
                   crocket_equal(row.kind, crocket_real(trace, KIND_CYLINDER)),
-                  crocket_equal(row.kind, crocket_real(trace, KIND_PLANE))};
+                  .is_plane = crocket_equal(row.kind, crocket_real(trace, KIND_PLANE))};
     crocket_scalar sum =
         crocket_add(o.rounding, row.kind); /* the translation holds any NaN of the pose */
     for (int i = 0; i < 3; i++)
         sum = crocket_add(sum, crocket_add(o.to_local.translation.at[i], o.half_extents.at[i]));
     o.rounding = crocket_select(crocket_equal(sum, sum), o.rounding, crocket_real(trace, INFINITY));
+    o.is_asset = crocket_and(crocket_and(scene.has_assets, crocket_equal(sum, sum)),
+                             crocket_equal(row.kind, crocket_real(trace, KIND_ASSET)));
     return o;
 }
 

@@ -1,5 +1,5 @@
-/* Whether the robot hits the scene. Each cluster's bound is tested against MASK_BITS obstacles at a
- * time, and then its spheres against those that are near. */
+/* Whether the robot hits the scene's primitives. Each cluster's bound is tested against MASK_BITS
+ * obstacles at a time, and then its spheres against those that are near. */
 #include "frontend/algorithms/collision/hits.h"
 
 enum { CLUSTERS_PER_PASS = 12 }; /* whose bounds and masks stay in registers */
@@ -24,12 +24,13 @@ static crocket_array find_near(const posture *at, scene_view scene, cluster_list
     crocket_scalar index = crocket_loop(
         crocket_min(crocket_sub(scene.count, first), crocket_u32(trace, MASK_BITS)), masks);
     obstacle o = load_obstacle(trace, scene, crocket_add(first, index));
-    crocket_scalar bit = crocket_shift_left(crocket_u32(trace, 1), index),
+    crocket_scalar bit = crocket_shift_left(crocket_cast(crocket_not(o.is_asset), CROCKET_U32),
+                                            index),
                    more = crocket_add(o.rounding, at->model->scene_margin);
     for (int c = 0; c < clusters.count; c++) {
         ball bound = swept_bound(at, clusters.at[c]);
         crocket_scalar is_near = may_reach(o, bound.center, bound.radius, more);
-        is_near = crocket_and(is_near, must_avoid(clusters.at[c], o));
+        is_near = crocket_and(is_near, must_avoid(clusters.at[c]->may_touch, o));
         masks.at[c] = crocket_select(is_near, crocket_or(masks.at[c], bit), masks.at[c]);
     }
     crocket_loop_end(trace, masks);

@@ -1,4 +1,5 @@
 /* The distance from a held box or cylinder to the scene, or to another that is held. */
+#include "frontend/algorithms/collision/assets.h"
 #include "frontend/algorithms/collision/distances.h"
 
 /* With no derivative. What a search finds for a shape with a NaN in it becomes 0. */
@@ -59,6 +60,21 @@ static obstacle in_world(const crocket_transform *poses, const cluster *held) {
     return seen_from(*held->shape, inverse_of(poses[held->body]));
 }
 
+/* Replaces `found` if the obstacle is an asset, and gives it the asset's rounding. */
+static void measure_asset(const collision_model *model, obstacle shape, crocket_scalar index,
+                          obstacle *o, separation *found) {
+    if (crocket_is_zero(o->is_asset))
+        return;
+    asset a = load_asset(model->trace, model->scene, index, *o);
+    crocket_transform to_world = inverse_of(a.to_local);
+    o->rounding = crocket_select(o->is_asset, a.rounding, o->rounding);
+    crocket_if(o->is_asset, CROCKET_ALL(*found));
+    *found = shape_separation(&a, seen_from(shape, to_world));
+    found->normal = crocket_mat3_apply(to_world.rotation, found->normal);
+    found->point = place_point(to_world, found->point);
+    crocket_if_end(model->trace, CROCKET_ALL(*found));
+}
+
 contact_point shape_to_scene(const collision_model *model, const crocket_transform *poses,
                              const cluster *held) {
     crocket_trace *trace = model->trace;
@@ -69,10 +85,11 @@ contact_point shape_to_scene(const collision_model *model, const crocket_transfo
         separation found;
         crocket_scalar index;
     } nearest = {separation_of(trace, shape, o), index};
-    crocket_scalar distance =
-        crocket_reduce_min(crocket_select(must_avoid(held, o), distance_of(nearest.found, shape, o),
-                                          crocket_real(trace, INFINITY)),
-                           CROCKET_ALL(nearest));
+    measure_asset(model, shape, index, &o, &nearest.found);
+    crocket_scalar distance = crocket_reduce_min(
+        crocket_select(must_avoid(held->may_touch, o), distance_of(nearest.found, shape, o),
+                       crocket_real(trace, INFINITY)),
+        CROCKET_ALL(nearest));
     return contact_of(
         nearest.found, shape, load_obstacle(trace, model->scene, nearest.index),
         (nearest_pair){distance, crocket_u32(trace, (uint32_t)held->first), nearest.index});

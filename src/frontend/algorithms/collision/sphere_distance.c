@@ -31,8 +31,8 @@ static void search_cluster(const collision_model *model, const crocket_transform
                            nearest_pair *best) {
     crocket_trace *trace = model->trace;
     o = seen_from(o, poses[own->body]);
-    crocket_scalar is_near =
-        crocket_and(must_avoid(own, o), crocket_less(distance_to(o, own->bound), best->distance));
+    crocket_scalar is_near = crocket_and(must_avoid(own->may_touch, o),
+                                         crocket_less(distance_to(o, own->bound), best->distance));
     crocket_scalar place = crocket_loop(
         unless(crocket_not(is_near), crocket_u32(trace, (uint32_t)own->count)), CROCKET_ALL(*best));
     consider(best,
@@ -54,8 +54,9 @@ static void unroll_cluster(const collision_model *model, const crocket_transform
     for (int b = own->first; b < own->first + own->count; b++) {
         ball placed = {place_point(poses[own->body], model->balls[b].center),
                        model->balls[b].radius};
-        crocket_scalar distance = crocket_select(must_avoid(own, o), distance_to(o, placed),
-                                                 crocket_real(model->trace, INFINITY));
+        crocket_scalar distance =
+            crocket_select(must_avoid(own->may_touch, o), distance_to(o, placed),
+                           crocket_real(model->trace, INFINITY));
         consider(best, (nearest_pair){distance, crocket_u32(model->trace, (uint32_t)b), second});
     }
 }
@@ -69,6 +70,8 @@ contact_point spheres_to_scene(const collision_model *model, const crocket_trans
         nearest_pair own = no_pair(trace);
         crocket_scalar index = crocket_map(model->scene.count);
         obstacle o = load_obstacle(trace, model->scene, index);
+        /* This puts an asset infinitely far away. */
+        o.rounding = crocket_select(o.is_asset, crocket_real(trace, -INFINITY), o.rounding);
         for (int first = next->first;
              next < end && (is_rolled || next->first + next->count <= first + BALLS_PER_LOOP);
              next++)

@@ -1,7 +1,7 @@
 /* Compliant contact between the robot's spheres and the scene: a spring that the speed of approach
  * stiffens (Hunt and Crossley 1975), and Coulomb friction that is viscous below a slip speed. Every
  * corner of that law is rounded, so the forces have continuous derivatives. */
-#include "frontend/algorithms/collision/collision.h"
+#include "frontend/algorithms/collision/assets.h"
 #include "frontend/algorithms/dynamics/stepping.h"
 
 #include <math.h>
@@ -104,15 +104,51 @@ typedef struct {
     crocket_motion velocity; /* in its own frame */
 } body_state;
 
+/* An obstacle, with its index in the scene. */
+typedef struct {
+    obstacle shape;
+    crocket_scalar index;
+} surface;
+
+/* In the world. An asset presses a sphere at one point, its nearest. From `limit` on, any distance
+ * that is at least as great will do. */
+static sloped_distance distance_from(const collision_model *spheres, surface other,
+                                     crocket_vec3 point, crocket_scalar limit) {
+    obstacle o = other.shape;
+    sloped_distance found = {.distance = signed_distance(o, point)};
+    found.gradient = distance_gradient(o, point);
+    if (crocket_is_zero(o.is_asset))
+        return found;
+    crocket_if(o.is_asset, CROCKET_ALL(found));
+    asset a = load_asset(spheres->trace, spheres->scene, other.index, o);
+    point = place_point(a.to_local, point);
+    limit = crocket_detach(crocket_add(limit, limit)); /* so that no rounding brings it in reach */
+    found = distance_of_item(&a, point, search_asset(&a, point, crocket_add(limit, a.rounding)));
+    found.distance = crocket_min(crocket_sub(found.distance, a.rounding), limit);
+    found.gradient = crocket_mat3_apply(crocket_transpose(a.to_local.rotation), found.gradient);
+    crocket_if_end(spheres->trace, CROCKET_ALL(found));
+    return found;
+}
+
+/* The ball's radius, and as far as any point within it moves in the time `lead`. */
+static crocket_scalar reach_of(ball bound, crocket_motion v, crocket_scalar lead) {
+    crocket_vec3 middle = crocket_cross_add(v.angular, bound.center, v.linear);
+    crocket_scalar speed = crocket_mul_add(crocket_sqrt(crocket_dot(v.angular, v.angular)),
+                                           bound.radius, crocket_sqrt(crocket_dot(middle, middle)));
+    return crocket_mul_add(lead, speed, bound.radius);
+}
+
 /* All in the frame of the sphere's body. Friction's viscosity is its force over
  * the slip, not its slope: Newton's method then never overshoots rest. */
-static body_load sphere_load(const contact_model *law, contact_query query, obstacle o, ball sphere,
-                             body_state body) {
+static body_load sphere_load(const contact_model *law, contact_query query, surface other,
+                             ball sphere, body_state body) {
     crocket_trace *trace = law->spheres.trace;
     crocket_vec3 center = place_point(body.pose, sphere.center);
-    crocket_scalar depth = crocket_sub(sphere.radius, signed_distance(o, center));
+    sloped_distance found =
+        distance_from(&law->spheres, other, center, reach_of(sphere, body.velocity, query.lead));
+    crocket_scalar depth = crocket_sub(sphere.radius, found.distance);
     crocket_vec3 normal = crocket_mat3_apply(crocket_transpose(body.pose.rotation),
-                                             direction_of(distance_gradient(o, center))),
+                                             direction_of(found.gradient)),
                  point = crocket_vec3_scale_add(normal, crocket_neg(sphere.radius), sphere.center);
     crocket_vec3 velocity = crocket_cross_add(body.velocity.angular, point, body.velocity.linear);
     crocket_scalar approach = crocket_neg(crocket_dot(velocity, normal));
@@ -137,17 +173,11 @@ static body_load sphere_load(const contact_model *law, contact_query query, obst
     return load;
 }
 
-/* The bound's radius, and as far as any point within it moves in the time `lead`. */
-static crocket_scalar reach_of(ball bound, crocket_motion v, crocket_scalar lead) {
-    crocket_vec3 middle = crocket_cross_add(v.angular, bound.center, v.linear);
-    crocket_scalar speed = crocket_mul_add(crocket_sqrt(crocket_dot(v.angular, v.angular)),
-                                           bound.radius, crocket_sqrt(crocket_dot(middle, middle)));
-    return crocket_mul_add(lead, speed, bound.radius);
-}
-
 /* A loop over the cluster's spheres, with no rounds unless the obstacle is near. */
 static body_load add_cluster_load(const contact_model *contact, contact_query query,
-                                  const cluster *own, body_state body, obstacle o, body_load sum) {
+                                  const cluster *own, body_state body, surface other,
+                                  body_load sum) {
+    obstacle o = other.shape;
     const collision_model *spheres = &contact->spheres;
     crocket_trace *trace = spheres->trace;
     crocket_scalar is_near = may_reach(o, place_point(body.pose, own->bound.center),
@@ -157,7 +187,7 @@ static body_load add_cluster_load(const contact_model *contact, contact_query qu
     crocket_scalar index = crocket_add(crocket_loop(count, CROCKET_ALL(sum)),
                                        crocket_u32(trace, (uint32_t)own->first));
     ball sphere = ball_at(spheres, index);
-    sum = add_loads(sphere_load(contact, query, o, sphere, body), sum);
+    sum = add_loads(sphere_load(contact, query, other, sphere, body), sum);
     crocket_loop_end(trace, CROCKET_ALL(sum));
     return sum;
 }
@@ -181,10 +211,10 @@ static body_load body_loads(const contact_model *contact, const moving_robot *ro
         crocket_take_item(CROCKET_ALL(body), carrier);
         sum = ((body_load *)records.at)[carrier];
         sum.force = (crocket_force){{{start, start, start}}, {{start, start, start}}};
-        obstacle o = load_obstacle(trace, spheres->scene,
-                                   crocket_loop(spheres->scene.count, CROCKET_ALL(sum)));
+        crocket_scalar index = crocket_loop(spheres->scene.count, CROCKET_ALL(sum));
+        surface other = {load_obstacle(trace, spheres->scene, index), index};
         for (; own < end && own->body == carrier; own++)
-            sum = add_cluster_load(contact, query, own, body, o, sum);
+            sum = add_cluster_load(contact, query, own, body, other, sum);
         crocket_loop_end(trace, CROCKET_ALL(sum));
         ((body_load *)records.at)[carrier] = sum;
     }
