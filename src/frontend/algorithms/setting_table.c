@@ -18,7 +18,7 @@ const known_setting setting_table[SETTING_COUNT] = {
                {.kind = CROCKET_VALUE_SCENE_FILE}},
     [PRIMITIVES_ONLY] = {{"primitives-only", NULL,
                           "leave out the code for meshes, clouds and grids", false},
-                         {.kind = CROCKET_VALUE_SWITCH}},
+                         {.kind = CROCKET_VALUE_SWITCH, .excludes_assets = true}},
     [SRDF] = {{"srdf", "FILE",
                "the pairs of links that self collision leaves out (default: derived)", false},
               {.kind = CROCKET_VALUE_SRDF_FILE, .cancelled_by = "no-self-collision"}},
