@@ -32,6 +32,11 @@ typedef struct {
 triangle_list read_mesh(arena *memory, mesh_reader *reader, const char *name,
                         const double scale[3]);
 
+/* In metres, but before the scale, which only decides whether a file's unit is likely. There is at
+ * least one triangle. */
+triangle_list read_obstacle_mesh(arena *memory, const char *path, const double scale[3],
+                                 const warning_sink *warnings);
+
 /* ---- mesh_bytes.c ---- */
 
 /* Whether the path ends in a dot and one of these words, which are separated by spaces. */

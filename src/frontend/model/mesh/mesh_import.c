@@ -10,7 +10,10 @@ typedef struct {
     arena *memory;
     const char *path;
     size_t room;
+    const char *whole; /* what has a limit of triangles, for the message */
+    int limit;
     triangle_list triangles;
+    size_t others; /* points and lines */
 } collector;
 
 /* The same struct as a pose, though it may scale and shear. */
@@ -21,11 +24,13 @@ static pose affine_of(const struct aiMatrix4x4 *m) {
 
 static void collect_faces(collector *c, const struct aiMesh *part, const pose *x) {
     for (unsigned f = 0; f < part->mNumFaces; f++) {
-        if (part->mFaces[f].mNumIndices != 3)
+        if (part->mFaces[f].mNumIndices != 3) {
+            c->others++;
             continue;
+        }
         if (c->triangles.count == c->room)
-            raise_error(CROCKET_BAD_INPUT, "%s: the robot passes the limit of %d triangles",
-                        c->path, CROCKET_MAX_TRIANGLES);
+            raise_error(CROCKET_BAD_INPUT, "%s: %s passes the limit of %d triangles", c->path,
+                        c->whole, c->limit);
         triangle t;
         for (int i = 0; i < 3; i++) {
             const struct aiVector3D *v = &part->mVertices[part->mFaces[f].mIndices[i]];
@@ -53,36 +58,41 @@ static pose root_transform(const struct aiScene *scene, const char *path, double
     return is_collada || has_extension(path, "3ds prj ase ask dxf") ? identity_pose : x;
 }
 
-static double scale_all(triangle_list triangles, const double scale[3], double unit) {
+static void scale_all(triangle_list triangles, const double scale[3]) {
+    for (uint32_t t = 0; t < triangles.count; t++)
+        for (int c = 0; c < 3; c++)
+            for (int i = 0; i < 3; i++)
+                triangles.at[t].corners[c].at[i] *= scale[i];
+}
+
+static double scaled_size(triangle_list triangles, const double scale[3]) {
     box_node bounds = empty_box;
     for (uint32_t t = 0; t < triangles.count; t++)
-        for (int c = 0; c < 3; c++) {
-            for (int i = 0; i < 3; i++)
-                triangles.at[t].corners[c].at[i] *= scale[i] * unit;
+        for (int c = 0; c < 3; c++)
             box_include(&bounds, triangles.at[t].corners[c], 0);
-        }
-    return 2 * point_length(box_half(&bounds));
+    point half = box_half(&bounds);
+    for (int i = 0; i < 3; i++)
+        half.at[i] *= scale[i];
+    return 2 * point_length(half);
 }
 
 /* RViz applies a DAE file's unit, but MoveIt and Pinocchio do not, and robots are written for
  * either. So it applies, unless it would shrink a part of a likely size to a speck. */
-static void scale_with_unit(mesh_reader *reader, const char *path, triangle_list triangles,
-                            const double scale[3], double unit) {
+static double unit_to_apply(mesh_reader *reader, const char *path, double size, double unit) {
     const double speck = 0.01, largest_part = 2;
-    double size = scale_all(triangles, scale, 1);
     if (fabs(unit - 1) < 1e-6)
-        return;
+        return 1;
     if (size * unit < speck && size < largest_part && unit < 1) {
         reader->remark = arena_printf(reader->memory,
                                       "%s: its unit of %g m would make it %.2g mm across, so the "
                                       "unit is ignored, as in MoveIt",
                                       path, unit, 1000 * size * unit);
-        return;
+        return 1;
     }
     reader->remark = arena_printf(
         reader->memory, "%s: its unit of %g m is applied, as in RViz; MoveIt would ignore it", path,
         unit);
-    scale_all(triangles, (const double[]){1, 1, 1}, unit);
+    return unit;
 }
 
 static void check_whole(arena *memory, const char *path, const tidy_file *file,
@@ -101,6 +111,16 @@ static void check_whole(arena *memory, const char *path, const tidy_file *file,
             path);
 }
 
+/* Gives the unit by which the triangles are still to be multiplied, as they are by the scale. */
+static double collect_file(collector *c, arena *scratch, mesh_reader *reader, const tidy_file *file,
+                           const double scale[3]) {
+    const struct aiScene *scene = import_scene(scratch, reader, c->path, file->bytes);
+    double unit;
+    collect_node(c, scene, scene->mRootNode, root_transform(scene, c->path, &unit));
+    check_whole(scratch, c->path, file, c->triangles);
+    return unit_to_apply(reader, c->path, scaled_size(c->triangles, scale), unit);
+}
+
 triangle_list read_mesh(arena *memory, mesh_reader *reader, const char *name,
                         const double scale[3]) {
     arena *scratch = arena_child(memory);
@@ -111,17 +131,40 @@ triangle_list read_mesh(arena *memory, mesh_reader *reader, const char *name,
         PUSH(reader->memory, reader->inputs, manifest);
     tidy_file file =
         tidy_mesh_file(scratch, path, read_file(scratch, path, CROCKET_MAX_MESH_BYTES));
-    collector c = {memory, path, .room = reader->triangle_room};
+    collector c = {memory, path, reader->triangle_room, "the robot",
+                   .limit = CROCKET_MAX_TRIANGLES};
     if (file.is_empty) {
         reader->remark = arena_printf(reader->memory, "%s is empty, so it gets no spheres", path);
     } else {
-        const struct aiScene *scene = import_scene(scratch, reader, path, file.bytes);
-        double unit;
-        collect_node(&c, scene, scene->mRootNode, root_transform(scene, path, &unit));
-        check_whole(scratch, path, &file, c.triangles);
-        scale_with_unit(reader, path, c.triangles, scale, unit);
+        double unit = collect_file(&c, scratch, reader, &file, scale);
+        scale_all(c.triangles, scale);
+        scale_all(c.triangles, (const double[]){unit, unit, unit});
         reader->triangle_room -= c.triangles.count;
     }
+    arena_destroy(scratch);
+    return c.triangles;
+}
+
+triangle_list read_obstacle_mesh(arena *memory, const char *path, const double scale[3],
+                                 const warning_sink *warnings) {
+    enum { LIMIT = CROCKET_MAX_ASSET_TRIANGLES };
+    arena *scratch = arena_child(memory);
+    tidy_file file =
+        tidy_mesh_file(scratch, path, read_file(scratch, path, CROCKET_MAX_ASSET_BYTES));
+    if (file.is_empty)
+        raise_error(CROCKET_BAD_INPUT, "%s: the file is empty: it has no triangles", path);
+    if (file.least_triangles > LIMIT)
+        raise_error(CROCKET_BAD_INPUT, "%s: it has %zu triangles, and the limit is %d", path,
+                    file.least_triangles, LIMIT);
+    mesh_reader reader = {.memory = scratch};
+    collector c = {memory, path, LIMIT, "the mesh", .limit = LIMIT};
+    double unit = collect_file(&c, scratch, &reader, &file, scale);
+    scale_all(c.triangles, (const double[]){unit, unit, unit});
+    if (reader.remark)
+        send_warning(warnings, "%s", reader.remark);
+    if (c.others)
+        send_warning(warnings, "%s: only triangles count, so its %zu lines and points are left out",
+                     path, c.others);
     arena_destroy(scratch);
     return c.triangles;
 }
