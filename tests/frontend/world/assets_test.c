@@ -1,0 +1,360 @@
+/* The rows of assets, read directly and compared with brute force. */
+#include "suites.h"
+
+#include "frontend/world/asset.h"
+#include "helpers/meshes.h"
+
+#include <stdlib.h>
+
+/* Unlike ck_assert_msg, it costs nothing while it holds. */
+#define REQUIRE(condition, ...) ((condition) ? (void)0 : ck_abort_msg(__VA_ARGS__))
+
+static uint32_t node_count(const crocket_asset *asset) {
+    return (uint32_t)asset->rows[ASSET_NODE_COUNT];
+}
+
+static const float *node_row(const crocket_asset *asset, uint32_t node) {
+    return asset->rows + (1 + (size_t)node) * SCENE_WIDTH;
+}
+
+static test_triangle node_triangle(const crocket_asset *asset, uint32_t node) {
+    test_triangle t;
+    memcpy(&t, node_row(asset, node) + NODE_CORNERS, sizeof t);
+    return t;
+}
+
+static bool have_same_rows(const crocket_asset *a, const crocket_asset *b) {
+    return a->info.rows == b->info.rows && memcmp((const char *)a->rows, (const char *)b->rows,
+                                                  a->info.rows * SCENE_WIDTH * sizeof(float)) == 0;
+}
+
+/* ---- The tree ---- */
+
+/* Each box is the least around all below it, and the halves are even. Gives the subtree's end. */
+static uint32_t check_subtree(const crocket_asset *asset, uint32_t node, int corners) {
+    const float *row = node_row(asset, node);
+    uint32_t end = (uint32_t)row[NODE_SKIP], sizes[2] = {0}, child = node + 1;
+    REQUIRE(node < end && end <= node_count(asset), "node %u skips to %u", node, end);
+    for (int i = 0; i < 3; i++) {
+        float low = INFINITY, high = -INFINITY;
+        for (uint32_t below = node; below < end; below++)
+            for (int c = 0; c < corners; c++) {
+                low = fminf(low, node_row(asset, below)[NODE_CORNERS + 3 * c + i]);
+                high = fmaxf(high, node_row(asset, below)[NODE_CORNERS + 3 * c + i]);
+            }
+        REQUIRE(row[NODE_LOW + i] == low && row[NODE_HIGH + i] == high, "the box of node %u", node);
+    }
+    for (int half = 0; half < 2 && child < end; child += sizes[half++])
+        sizes[half] = check_subtree(asset, child, corners) - child;
+    REQUIRE(child == end && abs((int)sizes[0] - (int)sizes[1]) <= 1, "the halves of node %u", node);
+    return end;
+}
+
+static uint64_t point_hash(const float *p) {
+    return hash_doubles(0, (double[]){p[0], p[1], p[2]}, 3);
+}
+
+static uint64_t triangle_hash(const test_triangle *t) {
+    return point_hash(t->corners[0]) + point_hash(t->corners[1]) + point_hash(t->corners[2]);
+}
+
+static int compare_hashes(const void *left, const void *right) {
+    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+static size_t sort_unique(uint64_t *hashes, size_t count) {
+    qsort(hashes, count, sizeof *hashes, compare_hashes);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!kept || hashes[i] != hashes[kept - 1])
+            hashes[kept++] = hashes[i];
+    return kept;
+}
+
+static void expect_same_set(uint64_t *got, size_t got_count, uint64_t *given, size_t given_count) {
+    size_t count = sort_unique(given, given_count);
+    ck_assert_uint_eq(sort_unique(got, got_count), count);
+    ck_assert(memcmp(got, given, count * sizeof *got) == 0);
+}
+
+START_TEST(a_tree_holds_every_triangle) {
+    triangle_soup soup = _i < SAMPLE_MESHES ? sample_mesh(_i).surface : ring_soup(150, 60);
+    const crocket_asset *asset = mesh_asset(soup, 0);
+    uint32_t nodes = node_count(asset);
+    ck_assert(asset->rows[ASSET_KIND] == ASSET_TRIANGLES && check_subtree(asset, 0, 3) == nodes);
+    uint64_t *got = NEW(test_memory, uint64_t, nodes),
+             *given = NEW(test_memory, uint64_t, soup.count);
+    for (uint32_t node = 0; node < nodes; node++) {
+        test_triangle t = node_triangle(asset, node);
+        got[node] = triangle_hash(&t);
+    }
+    for (uint32_t t = 0; t < soup.count; t++)
+        given[t] = triangle_hash(&soup.at[t]);
+    expect_same_set(got, nodes, given, soup.count);
+}
+END_TEST
+
+static const size_t cloud_sizes[] = {1, 2, 4, 5, 9, 13, 1000, 20001};
+
+/* The larger lie on a lattice, so that many coordinates tie and some points repeat. */
+static float *sample_cloud(size_t count) {
+    float *points = random_cloud(count, count);
+    for (size_t i = 0; count >= 1000 && i < 3 * count; i++)
+        points[i] = roundf(points[i] * 64) / 64;
+    return points;
+}
+
+START_TEST(a_tree_holds_every_point) {
+    size_t count = cloud_sizes[_i];
+    const float *points = sample_cloud(count);
+    const crocket_asset *asset = cloud_asset(points, count, 0);
+    uint32_t held = NODE_POINTS * node_count(asset);
+    ck_assert(asset->rows[ASSET_KIND] == ASSET_POINTS && held < count + NODE_POINTS);
+    ck_assert_uint_eq(check_subtree(asset, 0, NODE_POINTS), node_count(asset));
+    uint64_t *got = NEW(test_memory, uint64_t, held), *given = NEW(test_memory, uint64_t, count);
+    for (uint32_t p = 0; p < held; p++)
+        got[p] =
+            point_hash(node_row(asset, p / NODE_POINTS) + NODE_CORNERS + 3 * (p % NODE_POINTS));
+    for (size_t p = 0; p < count; p++)
+        given[p] = point_hash(&points[3 * p]);
+    expect_same_set(got, held, given, count);
+}
+END_TEST
+
+/* ---- Solids ---- */
+
+static double winding_at(const crocket_asset *asset, const double p[3]) {
+    double winding = 0;
+    for (uint32_t node = 0; node < node_count(asset); node++) {
+        test_triangle t = node_triangle(asset, node);
+        winding += node_row(asset, node)[NODE_WINDING] * winding_share(&t, p);
+    }
+    return winding;
+}
+
+/* Every directed edge must cancel, with bit-equal corners. */
+static void expect_cycle(const crocket_asset *asset, const char *name) {
+    uint64_t sum = 0;
+    for (uint32_t node = 0; node < node_count(asset); node++) {
+        test_triangle t = node_triangle(asset, node);
+        float winding = node_row(asset, node)[NODE_WINDING];
+        REQUIRE(winding >= 0 && winding == roundf(winding), "%s has the winding %g", name, winding);
+        for (int c = 0; c < 3; c++) {
+            uint64_t from = point_hash(t.corners[c]), to = point_hash(t.corners[(c + 1) % 3]);
+            sum += (uint64_t)winding * (hash_word(3 * from, to) - hash_word(3 * to, from));
+        }
+    }
+    REQUIRE(!sum, "%s is no cycle", name);
+}
+
+static void expect_inside(const crocket_asset *asset, const test_mesh *m, int samples) {
+    expect_cycle(asset, m->name);
+    ck_assert_msg(asset->rows[ASSET_HAS_SOLID] == (m->solid.count > 0) &&
+                      (asset->info.solid_face_count > 0) == (m->solid.count > 0),
+                  "%s", m->name);
+    uint64_t seed = 1;
+    for (int i = 0; i < samples; i++) {
+        double p[3];
+        point_near_soup(m->surface, 0.3, &seed, p);
+        double winding = winding_at(asset, p);
+        REQUIRE((fabs(winding) > 0.5) == is_in_mesh(m, p) || soup_distance(m->surface, p) < 1e-5,
+                "%s has the winding number %g at %g %g %g", m->name, winding, p[0], p[1], p[2]);
+    }
+}
+
+START_TEST(the_winding_number_tells_the_inside) {
+    test_mesh m = sample_mesh(_i);
+    expect_inside(mesh_asset(m.surface, 0), &m, 200);
+    m = (test_mesh){m.name, tilted(m.surface, _i), tilted(m.solid, _i)};
+    expect_inside(mesh_asset(m.surface, 0), &m, 200);
+}
+END_TEST
+
+/* On a small lattice, so that they share corners, edges and faces, and overlap. */
+static test_mesh random_boxes(uint64_t seed, bool may_overlap) {
+    test_mesh m = {.name = arena_printf(test_memory, "the boxes of seed %d", (int)seed)};
+    int boxes = 2 + (int)(seed % 7) * (may_overlap ? 1 : 3);
+    for (int b = 0; b < boxes; b++) {
+        double low[3], high[3];
+        for (int i = 0; i < 3; i++) {
+            low[i] = floor(random_between(&seed, 0, i ? 3 : 2)) / 8;
+            high[i] = low[i] + floor(random_between(&seed, 1, may_overlap ? 3 : 2)) / 8;
+        }
+        m.solid = merged(m.solid, box_soup(low, high, 1, seed));
+    }
+    m.surface = m.solid;
+    return m;
+}
+
+START_TEST(boxes_that_meet_are_their_union) {
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        test_mesh m = random_boxes(seed, _i & 1);
+        if (_i & 2)
+            m = (test_mesh){m.name, tilted(m.surface, seed), tilted(m.solid, seed)};
+        if (_i & 4)
+            m.surface = flipped(m.surface, _i & 1 ? 1 : 0.5, seed);
+        expect_inside(mesh_asset(m.surface, 0), &m, 60);
+    }
+}
+END_TEST
+
+/* ---- The grid ---- */
+
+/* NaN outside the grid's box. */
+static double interpolated(const crocket_asset *asset, const double p[3]) {
+    const float *head = asset->rows, *values = node_row(asset, node_count(asset));
+    double along[3], sum = 0;
+    size_t cell[3], nx = (size_t)head[GRID_SHAPE], ny = (size_t)head[GRID_SHAPE + 1];
+    for (int i = 0; i < 3; i++) {
+        along[i] = (p[i] - head[GRID_ORIGIN + i]) / head[GRID_SPACING];
+        if (along[i] < 0 || along[i] >= head[GRID_SHAPE + i] - 1)
+            return NAN;
+        cell[i] = (size_t)along[i];
+        along[i] -= (double)cell[i];
+    }
+    for (unsigned c = 0; c < 8; c++) {
+        double weight = 1;
+        for (int i = 0; i < 3; i++)
+            weight *= c >> i & 1 ? along[i] : 1 - along[i];
+        sum +=
+            weight * values[((cell[2] + c / 4) * ny + cell[1] + c / 2 % 2) * nx + cell[0] + c % 2];
+    }
+    return sum;
+}
+
+static void expect_bound(const crocket_asset *asset, const char *name, const double p[3],
+                         double truth) {
+    const float *head = asset->rows;
+    double got = interpolated(asset, p), voxel = asset->info.voxel;
+    /* A coarse grid has s = sqrt(3) h / 4, and loses at most sqrt(3) h + 2 s. */
+    double loss = voxel != 0 ? 2 * voxel : 2.6 * head[GRID_SPACING];
+    bool is_right = isnan(got) ? truth >= head[GRID_PADDING]
+                               : got <= fmax(truth, 0) && got >= truth - loss &&
+                                     (truth > -loss || got <= truth + 2 * loss);
+    REQUIRE(is_right, "%s: the grid gives %g for %g at %g %g %g", name, got, truth, p[0], p[1],
+            p[2]);
+}
+
+static void expect_layout(const crocket_asset *asset) {
+    const float *head = asset->rows;
+    double values = 1;
+    for (int i = 0; i < 3; i++) {
+        double end =
+            head[GRID_ORIGIN + i] + (double)head[GRID_SPACING] * (head[GRID_SHAPE + i] - 1);
+        ck_assert(head[GRID_SHAPE + i] >= 2 && end - asset->info.high[i] >= head[GRID_PADDING] &&
+                  asset->info.low[i] - head[GRID_ORIGIN + i] >= head[GRID_PADDING]);
+        values *= head[GRID_SHAPE + i];
+    }
+    ck_assert(asset->info.rows == 1 + node_count(asset) + (size_t)ceil(values / SCENE_WIDTH));
+    if (asset->info.voxel != 0)
+        ck_assert(head[ASSET_KIND] == ASSET_GRID && !node_count(asset) &&
+                  head[GRID_PADDING] >= 0.35F);
+}
+
+START_TEST(a_meshs_grid_is_a_close_lower_bound) {
+    test_mesh m = sample_mesh(_i / 2);
+    const crocket_asset *asset = mesh_asset(m.surface, _i % 2 * 0.035);
+    expect_layout(asset);
+    uint64_t seed = (uint64_t)_i;
+    for (int i = 0; i < 400; i++) {
+        double p[3];
+        point_near_soup(m.surface, 0.4, &seed, p);
+        expect_bound(asset, m.name, p, mesh_distance(&m, p));
+    }
+}
+END_TEST
+
+START_TEST(a_clouds_grid_is_a_close_lower_bound) {
+    size_t count = cloud_sizes[_i / 2];
+    const float *points = sample_cloud(count);
+    const crocket_asset *asset = cloud_asset(points, count, _i % 2 * 0.03);
+    expect_layout(asset);
+    uint64_t seed = (uint64_t)_i;
+    for (size_t i = 0; i < (count > 1000 ? 100 : 2000); i++) {
+        double p[3];
+        point_near_cloud(points, count, 0.4, &seed, p);
+        expect_bound(asset, "the cloud", p, cloud_distance(points, count, p));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const float *p = &points[3 * i];
+        expect_bound(asset, "a point", (double[]){p[0], p[1], p[2]}, 0);
+    }
+}
+END_TEST
+
+/* Columns of values then run through its corners, along its edges and within its sides. */
+START_TEST(a_box_along_the_grids_own_lines_is_filled) {
+    const double voxel = 0x1p-4 / 0.92 * (1 + 1e-9);
+    const float *head;
+    triangle_soup frame =
+        box_soup((double[]){-0.25, -0.25, -0.25}, (double[]){0.5, 0.5, 0.5}, 1, 0);
+    frame.count = 1;
+    memcpy(frame.at->corners,
+           (float[3][3]){{-0.25F, -0.25F, -0.25F}, {0.5F, 0.5F, -0.25F}, {-0.25F, -0.25F, -0.25F}},
+           sizeof(test_triangle));
+    head = mesh_asset(frame, voxel)->rows;
+    ck_assert(head[GRID_SPACING] == 0x1p-4F);
+    double low[3], high[3];
+    for (int i = 0; i < 3; i++)
+        high[i] = (low[i] = head[GRID_ORIGIN + i] + 0.5) + 0.5;
+    triangle_soup box = box_soup(low, high, 4, 1);
+    test_mesh m = {"the box", merged(box, frame), box};
+    const crocket_asset *asset = mesh_asset(m.surface, voxel);
+    for (int i = 0; i < 13 * 13 * 13; i++) {
+        const int steps[3] = {i % 13, i / 13 % 13, i / 169};
+        double p[3];
+        for (int axis = 0; axis < 3; axis++)
+            p[axis] = low[axis] + (steps[axis] - 2) * 0x1p-4;
+        expect_bound(asset, m.name, p, mesh_distance(&m, p));
+    }
+}
+END_TEST
+
+START_TEST(a_cameras_grid_starts_occupied) {
+    crocket_asset *asset;
+    EXPECT_OK(crocket_asset_create_grid((double[]){1, 0.035, 0.001}, 0.01, &asset));
+    const float *head = asset->rows, *values = node_row(asset, 0);
+    const float shape[] = {201, 8, 2}, origin[] = {-1, -0.035F, -0.005F};
+    for (int i = 0; i < 3; i++)
+        ck_assert(head[GRID_SHAPE + i] == shape[i] &&
+                  fabsf(head[GRID_ORIGIN + i] - origin[i]) < 1e-7);
+    ck_assert(head[ASSET_KIND] == ASSET_GRID && !node_count(asset) && head[GRID_PADDING] == 0 &&
+              head[GRID_SPACING] == 0.01F && asset->info.geometry == CROCKET_GRID);
+    for (int i = 0; i < 201 * 8 * 2; i++)
+        REQUIRE(values[i] < 0, "value %d", i);
+    crocket_asset_release(asset);
+}
+END_TEST
+
+/* ---- The same rows ---- */
+
+START_TEST(the_order_of_triangles_changes_no_row) {
+    triangle_soup soup = sample_mesh(_i).surface;
+    double voxel = _i % 4 ? 0 : 0.06;
+    ck_assert(have_same_rows(mesh_asset(soup, voxel), mesh_asset(shuffled(soup, 1), voxel)));
+}
+END_TEST
+
+START_TEST(the_order_of_points_and_the_threads_change_no_row) {
+    enum { COUNT = 3 * 6000 };
+    triangle_soup threes = {(test_triangle *)sample_cloud(COUNT), COUNT / 3, 0};
+    const crocket_asset *first = cloud_asset((float *)threes.at, COUNT, _i * 0.04);
+    setenv("CROCKET_THREADS", "1", true);
+    ck_assert(
+        have_same_rows(first, cloud_asset((float *)shuffled(threes, 1).at, COUNT, _i * 0.04)));
+}
+END_TEST
+
+void add_assets_tests(TCase *to) {
+    tcase_add_loop_test(to, a_tree_holds_every_triangle, 0, SAMPLE_MESHES + 1);
+    tcase_add_loop_test(to, a_tree_holds_every_point, 0, COUNT_OF(cloud_sizes));
+    tcase_add_loop_test(to, the_winding_number_tells_the_inside, 0, SAMPLE_MESHES);
+    tcase_add_loop_test(to, boxes_that_meet_are_their_union, 0, 8);
+    tcase_add_loop_test(to, a_meshs_grid_is_a_close_lower_bound, 0, 2 * SAMPLE_MESHES);
+    tcase_add_loop_test(to, a_clouds_grid_is_a_close_lower_bound, 0, 2 * COUNT_OF(cloud_sizes));
+    tcase_add_test(to, a_box_along_the_grids_own_lines_is_filled);
+    tcase_add_test(to, a_cameras_grid_starts_occupied);
+    tcase_add_loop_test(to, the_order_of_triangles_changes_no_row, 0, SAMPLE_MESHES);
+    tcase_add_loop_test(to, the_order_of_points_and_the_threads_change_no_row, 0, 2);
+}
