@@ -51,10 +51,20 @@ crocket_status crocket_scenes_create_unequal(size_t scene_count, const size_t *c
  * file's folder. Sets `*scenes` as crocket_scenes_create does. */
 crocket_status crocket_scenes_load(const char *path, size_t capacity, crocket_scenes **scenes);
 
+/* As crocket_scenes_load. While it prepares meshes and clouds, it calls `is_interrupted` with
+ * `context` some 20 times a second, and fails with CROCKET_INTERRUPTED if that returns true. */
+crocket_status crocket_scenes_load_interruptibly(const char *path, size_t capacity,
+                                                 bool (*is_interrupted)(void *context),
+                                                 void *context, crocket_scenes **scenes);
+
 /* As crocket_scenes_load, from the `length` bytes at `json`. They need no terminating zero. The
  * files that they name are relative to the current folder. */
 crocket_status crocket_scenes_parse(const char *json, size_t length, size_t capacity,
                                     crocket_scenes **scenes);
+
+/* Warning number `index` about the meshes and clouds that were read, or null past the last. It
+ * lasts as long as the scenes. */
+const char *crocket_scenes_warning(const crocket_scenes *scenes, size_t index);
 
 /* Releases `scenes`, which may be null. */
 void crocket_scenes_destroy(crocket_scenes *scenes);

@@ -34,6 +34,7 @@ static void release_scenes(void *context) {
         release_notes(own->notes);
     }
     release_notes(scenes->notes);
+    room_release(&scenes->room);
 }
 
 crocket_scenes *scenes_new(arena *memory, size_t count, const size_t *capacities, size_t capacity) {
@@ -43,13 +44,11 @@ crocket_scenes *scenes_new(arena *memory, size_t count, const size_t *capacities
     if (rows > CROCKET_MAX_SCENE_ROWS)
         raise_error(CROCKET_BAD_INPUT, "the scenes and their room pass the limit of 2^24 rows");
     crocket_scenes *scenes = NEW(memory, crocket_scenes, 1);
-    *scenes = (crocket_scenes){memory, NEW(memory, obstacle_list, count), count, .rows = 1 + count};
+    *scenes = (crocket_scenes){memory, NEW(memory, obstacle_list, count), count,
+                               .room = {memory, (size_t)rows, .end_row = (size_t)rows}};
     arena_defer(memory, release_scenes, scenes);
-    for (size_t i = 0; i < count; i++) {
-        scenes->at[i].span =
-            (crocket_scene_span){scenes->rows, 0, capacities ? capacities[i] : capacity};
-        scenes->rows += scenes->at[i].span.capacity;
-    }
+    for (size_t i = 0, row = 1 + count; i < count; row += scenes->at[i++].span.capacity)
+        scenes->at[i].span = (crocket_scene_span){row, 0, capacities ? capacities[i] : capacity};
     return scenes;
 }
 
@@ -63,14 +62,26 @@ static bool are_within(const double *values, int count, double least) {
 }
 
 const char *obstacle_problem(const crocket_obstacle *o) {
-    if ((unsigned)o->geometry > CROCKET_PLANE || o->geometry == CROCKET_MESH)
-        return "it is not a box, sphere, capsule, cylinder or plane";
+    if ((unsigned)o->geometry > CROCKET_GRID || o->geometry == CROCKET_UNREADABLE)
+        return "it is not a box, sphere, capsule, cylinder, plane, mesh, cloud or grid";
     if (!are_within(o->position, 3, -MODEL_MAX_MAGNITUDE) ||
         !are_within(o->quaternion, 4, -MODEL_MAX_MAGNITUDE))
         return "its pose holds a number that is not finite, or is beyond 1e12";
-    if (!are_within(&o->radius, 1, 0) || !are_within(o->half_extents, 3, 0))
+    if (!are_within(&o->radius, 1, 0) ||
+        !(has_asset(o->geometry) || are_within(o->half_extents, 3, 0)))
         return "a size is not from 0 to 1e12";
     return o->groups >> CROCKET_OBSTACLE_GROUPS ? "its groups are not from 0 to 23" : NULL;
+}
+
+static const char *asset_problem(const crocket_obstacle *o) {
+    if (!has_asset(o->geometry))
+        return NULL;
+    if (!o->asset)
+        return "it has no asset";
+    if (o->asset->info.geometry != o->geometry)
+        return "its geometry is not that of its asset";
+    return o->geometry != CROCKET_POINTS && o->radius != 0 ? "a mesh or a grid has no radius"
+                                                           : NULL;
 }
 
 static obstacle_list *existing_scene(const crocket_scenes *scenes, size_t index) {
@@ -104,11 +115,16 @@ void scenes_set(crocket_scenes *scenes, size_t index, const crocket_obstacle *ob
     if (count > own->span.capacity)
         raise_error(CROCKET_BAD_USAGE, "scene %zu has room for %zu obstacles, not %zu", index,
                     own->span.capacity, count);
-    for (size_t i = 0; i < count; i++)
-        if (obstacle_problem(&obstacles[i]))
-            raise_error(CROCKET_BAD_INPUT, "obstacle %zu: %s", i, obstacle_problem(&obstacles[i]));
+    for (size_t i = 0; i < count; i++) {
+        const char *problem = obstacle_problem(&obstacles[i]);
+        if (problem || (problem = asset_problem(&obstacles[i])))
+            raise_error(CROCKET_BAD_INPUT, "obstacle %zu: %s", i, problem);
+    }
 
+    room_change change = room_plan(&scenes->room, (obstacle_range){own->obstacles, own->span.count},
+                                   (obstacle_range){obstacles, count});
     crocket_obstacle *copies = count ? allocated(copy_obstacles(obstacles, count)) : NULL;
+    room_commit(&scenes->room, &change);
     release_obstacles(own->obstacles, own->users, own->span.count);
     own->obstacles = copies;
     own->users = NULL;
@@ -164,6 +180,10 @@ const crocket_obstacle *crocket_scenes_obstacle(const crocket_scenes *scenes, si
     return scene < scenes->count && index < scenes->at[scene].span.count
                ? &scenes->at[scene].obstacles[index]
                : NULL;
+}
+
+const char *crocket_scenes_warning(const crocket_scenes *scenes, size_t index) {
+    return index < scenes->warnings.count ? scenes->warnings.at[index] : NULL;
 }
 
 /* ---- Notes ---- */

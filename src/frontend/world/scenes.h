@@ -1,8 +1,7 @@
 /* What a crocket_scenes holds, and the keys that its file's reader and writer share. */
 #pragma once
 
-#include "frontend/world/scene_format.h"
-#include "util/error.h"
+#include "frontend/world/scenes_room.h"
 
 enum { NOTE_COUNT = CROCKET_NOTE_USER + 1 };
 
@@ -16,8 +15,10 @@ typedef struct {
 struct crocket_scenes {
     arena *memory;
     obstacle_list *at;
-    size_t count, rows;
+    size_t count;
+    asset_room room; /* which ends where the table does */
     const char *notes[NOTE_COUNT];
+    VECTOR(const char *) warnings;
 };
 
 /* These raise. `capacities` is by scene, or null for `capacity` each. */
@@ -27,13 +28,16 @@ void scenes_set(crocket_scenes *scenes, size_t index, const crocket_obstacle *ob
 void scenes_set_note(crocket_scenes *scenes, size_t scene, size_t index, crocket_note note,
                      const char *value);
 
-/* Why it is no obstacle, or null. */
+/* Why it is no obstacle, or null. This does not look at its asset. */
 const char *obstacle_problem(const crocket_obstacle *obstacle);
 
 /* ---- scenes_read.c: the words of the file ---- */
 
 extern const char *const note_keys[NOTE_COUNT];
-extern const char *const obstacle_types[CROCKET_PLANE + 1];
+extern const char *const obstacle_types[CROCKET_GRID + 1]; /* "" for a geometry that is no type */
+
+/* False for a stream, such as a pipe or standard input, beside which no files lie. */
+bool has_folder(const char *path);
 
 typedef struct {
     const char *key;

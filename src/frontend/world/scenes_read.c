@@ -1,34 +1,54 @@
 /* Scenes from JSON. docs/scenes.md has the format. */
-#include "frontend/world/scenes.h"
+#include "frontend/world/scenes_read.h"
 
 #include "util/encoding.h"
 #include "util/file.h"
-#include "util/json.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 const char *const note_keys[NOTE_COUNT] = {"name", "user"};
 
-const char *const obstacle_types[CROCKET_PLANE + 1] = {
-    [CROCKET_SPHERE] = "sphere",     [CROCKET_BOX] = "box",   [CROCKET_CAPSULE] = "capsule",
-    [CROCKET_CYLINDER] = "cylinder", [CROCKET_MESH] = "mesh", [CROCKET_PLANE] = "plane"};
+const char *const obstacle_types[CROCKET_GRID + 1] = {
+    [CROCKET_SPHERE] = "sphere",     [CROCKET_BOX] = "box",       [CROCKET_CAPSULE] = "capsule",
+    [CROCKET_CYLINDER] = "cylinder", [CROCKET_MESH] = "mesh",     [CROCKET_PLANE] = "plane",
+    [CROCKET_UNREADABLE] = "",       [CROCKET_POINTS] = "points", [CROCKET_GRID] = "grid"};
 
-enum { ALL = (2 << CROCKET_PLANE) - 1, LONG = 1 << CROCKET_CAPSULE | 1 << CROCKET_CYLINDER };
+enum {
+    ALL = (2 << CROCKET_GRID) - 1,
+    LONG = 1 << CROCKET_CAPSULE | 1 << CROCKET_CYLINDER,
+    MESH = 1 << CROCKET_MESH,
+    POINTS = 1 << CROCKET_POINTS,
+    GRID = 1 << CROCKET_GRID
+};
 
 const obstacle_field obstacle_fields[OBSTACLE_FIELD_COUNT] = {
     {"position", ALL, offsetof(crocket_obstacle, position), 3, false},
     {"quaternion", ALL, offsetof(crocket_obstacle, quaternion), 4, true},
     {"half_extents", 1 << CROCKET_BOX, offsetof(crocket_obstacle, half_extents), 3, false},
-    {"radius", 1 << CROCKET_SPHERE | LONG, offsetof(crocket_obstacle, radius), 1, false},
+    {"radius", 1 << CROCKET_SPHERE | LONG | POINTS, offsetof(crocket_obstacle, radius), 1, false},
     {"half_length", LONG, offsetof(crocket_obstacle, half_extents[2]), 1, false},
 };
 
-typedef struct {
-    const cJSON *object;
-    const char *place; /* for messages */
-} source;
+/* Those that read_asset reads. */
+static const struct {
+    const char *key;
+    unsigned geometries;
+} asset_fields[] = {{"file", MESH | POINTS},
+                    {"vertices", MESH},
+                    {"faces", MESH},
+                    {"points", POINTS},
+                    {"scale", MESH},
+                    {"half_extents", GRID},
+                    {"voxel", MESH | POINTS | GRID},
+                    {"id", GRID}};
+
+bool has_folder(const char *path) {
+    bool is_descriptor = strncmp(path, "/dev/std", 8) == 0 || strncmp(path, "/dev/fd/", 8) == 0;
+    return !is_descriptor && (is_regular_file(path) || access(path, F_OK) != 0);
+}
 
 /* ---- Keys ---- */
 
@@ -52,15 +72,20 @@ static void refuse_other_keys(source from, const char *what, const char *const *
 
 /* Those of one type, or of any if that is negative. */
 static void refuse_foreign_fields(source from, int type) {
-    const char *keys[OBSTACLE_FIELD_COUNT + 2] = {"type"};
+    const char *keys[OBSTACLE_FIELD_COUNT + COUNT_OF(asset_fields) + 2] = {"type"};
     size_t count = 1;
     for (int f = 0; f < OBSTACLE_FIELD_COUNT; f++)
         if (type < 0 || obstacle_fields[f].geometries >> type & 1)
             keys[count++] = obstacle_fields[f].key;
+    for (size_t f = 0; f < COUNT_OF(asset_fields); f++)
+        if ((type < 0 || asset_fields[f].geometries >> type & 1) &&
+            place_of_name(keys, count, asset_fields[f].key) < 0)
+            keys[count++] = asset_fields[f].key;
     keys[count++] = "groups";
     char what[16] = "an obstacle";
     if (type >= 0)
-        snprintf(what, sizeof what, "a %s", obstacle_types[type]);
+        snprintf(what, sizeof what, "a %s",
+                 type == CROCKET_POINTS ? "cloud" : obstacle_types[type]);
     refuse_other_keys(from, what, keys, count);
 }
 
@@ -71,7 +96,16 @@ static void refuse_foreign_fields(source from, int type) {
 typedef struct {
     const char *next, *end;
     VECTOR(const char *) spellings; /* a note's `valueint` is its place here */
+    const char *counted;            /* how far the lines have been counted */
+    int line;                       /* any other object's `valueint` is its line */
 } note_cutter;
+
+static void pass_brace(note_cutter *cutter, cJSON *object) {
+    cutter->next = strchr(cutter->next, '{') + 1;
+    while (cutter->counted < cutter->next)
+        cutter->line += *cutter->counted++ == '\n';
+    object->valueint = cutter->line;
+}
 
 static void pass_value(note_cutter *cutter, const char *start) {
     cJSON *value =
@@ -81,7 +115,9 @@ static void pass_value(note_cutter *cutter, const char *start) {
     cJSON_Delete(value);
 }
 
-static void cut_notes(note_cutter *cutter, const cJSON *value) {
+static void cut_notes(note_cutter *cutter, cJSON *value) {
+    if (cJSON_IsObject(value))
+        pass_brace(cutter, value);
     if (cJSON_IsString(value))
         pass_value(cutter, strchr(cutter->next, '"'));
     cJSON *item;
@@ -103,6 +139,9 @@ static void cut_notes(note_cutter *cutter, const cJSON *value) {
 typedef struct {
     crocket_scenes *scenes;
     const char *const *spellings;
+    const char *name; /* of the file */
+    bool has_many;
+    asset_shelf *assets;
 } reader;
 
 /* A name that is not a string is kept as it is spelt. */
@@ -118,10 +157,14 @@ static void read_notes(reader r, size_t scene, size_t index, source from) {
 
 /* ---- Obstacles ---- */
 
-/* False if it is absent. One number stands alone, and more in a list. */
-static bool read_numbers(source from, const char *key, int count, double *values) {
+const cJSON *given_member(source from, const char *key) {
     const cJSON *member = member_named(from.object, key, from.place);
-    if (!member || cJSON_IsNull(member))
+    return cJSON_IsNull(member) ? NULL : member;
+}
+
+bool given_numbers(source from, const char *key, int count, double *values) {
+    const cJSON *member = given_member(from, key);
+    if (!member)
         return false;
     bool fits = count == 1 || (cJSON_IsArray(member) && cJSON_GetArraySize(member) == count);
     const cJSON *item = count == 1 ? member : member->child;
@@ -158,13 +201,15 @@ static int read_type(source from) {
         place_of_name(obstacle_types, COUNT_OF(obstacle_types), cJSON_GetStringValue(member));
     if (!member) /* it may be misspelt */
         refuse_foreign_fields(from, -1);
-    if (type < 0 || type == CROCKET_MESH)
-        raise_error(CROCKET_BAD_INPUT,
-                    "%s: \"type\" must be box, sphere, capsule, cylinder or plane", from.place);
+    if (type < 0 || type == CROCKET_UNREADABLE)
+        raise_error(
+            CROCKET_BAD_INPUT,
+            "%s: \"type\" must be box, sphere, capsule, cylinder, plane, mesh, points or grid",
+            from.place);
     return type;
 }
 
-static crocket_obstacle read_obstacle(source from) {
+static crocket_obstacle read_obstacle(reader r, source from) {
     if (!cJSON_IsObject(from.object))
         raise_error(CROCKET_BAD_INPUT, "%s: it is not an object", from.place);
     int type = read_type(from);
@@ -175,7 +220,7 @@ static crocket_obstacle read_obstacle(source from) {
         if (!(field->geometries >> type & 1))
             continue;
         double *values = (double *)((char *)&o + field->offset);
-        bool is_given = read_numbers(from, field->key, field->count, values);
+        bool is_given = given_numbers(from, field->key, field->count, values);
         if (!is_given && !field->is_optional)
             raise_error(CROCKET_BAD_INPUT, "%s: it has no \"%s\"", from.place, field->key);
         if (is_given && field->is_optional && is_field_zero(&o, field))
@@ -183,6 +228,8 @@ static crocket_obstacle read_obstacle(source from) {
     }
     if (obstacle_problem(&o))
         raise_error(CROCKET_BAD_INPUT, "%s: %s", from.place, obstacle_problem(&o));
+    if (has_asset(o.geometry))
+        o.asset = read_asset(r.assets, from, o.geometry);
     return o;
 }
 
@@ -203,16 +250,27 @@ static const cJSON *list_in(source from, const char *what, const char *key) {
     return list;
 }
 
+static source obstacle_source(arena *memory, reader r, size_t scene, uint32_t index,
+                              const cJSON *item) {
+    text place = text_new(memory);
+    text_add(&place, r.name);
+    if (cJSON_IsObject(item))
+        text_printf(&place, ":%d", item->valueint);
+    if (r.has_many)
+        text_printf(&place, ": scene %zu", scene);
+    text_printf(&place, ": obstacle %u", index);
+    return (source){item, place.chars};
+}
+
 static void read_obstacles(reader r, size_t scene, source from) {
     arena *scratch = arena_child(job_scratch());
     VECTOR(source) items = {0};
     const cJSON *item;
     cJSON_ArrayForEach (item, list_in(from, "a scene", "obstacles"))
-        PUSH(scratch, items,
-             (source){item, arena_printf(scratch, "%s: obstacle %u", from.place, items.count)});
+        PUSH(scratch, items, obstacle_source(scratch, r, scene, items.count, item));
     crocket_obstacle *obstacles = NEW(scratch, crocket_obstacle, items.count);
     for (uint32_t i = 0; i < items.count; i++)
-        obstacles[i] = read_obstacle(items.at[i]);
+        obstacles[i] = read_obstacle(r, items.at[i]);
     scenes_set(r.scenes, scene, obstacles, items.count);
     for (uint32_t i = 0; i < items.count; i++)
         read_notes(r, scene, i, items.at[i]);
@@ -220,7 +278,7 @@ static void read_obstacles(reader r, size_t scene, source from) {
 }
 
 static crocket_scenes *read_scenes(const char *bytes, size_t length, const char *name,
-                                   size_t capacity) {
+                                   size_t capacity, asset_shelf assets) {
     arena *scratch = job_scratch();
     text chars = decode_to_utf8(scratch, bytes, length, NULL, name);
     const source file = {parse_json(scratch, chars, name), name};
@@ -240,10 +298,14 @@ static crocket_scenes *read_scenes(const char *bytes, size_t length, const char 
         PUSH(scratch, capacities, count > capacity ? count : capacity);
     }
 
-    note_cutter cutter = {chars.chars, .end = chars.chars + chars.length};
+    note_cutter cutter = {chars.chars, .end = chars.chars + chars.length, .counted = chars.chars,
+                          .line = 1};
     PUSH(scratch, cutter.spellings, ""); /* for the `valueint` 0 of all that is no note */
-    cut_notes(&cutter, file.object);
-    reader r = {scenes_new(job_result_arena(), each.count, capacities.at, 0), cutter.spellings.at};
+    cut_notes(&cutter, (cJSON *)file.object);
+    crocket_scenes *scenes = scenes_new(job_result_arena(), each.count, capacities.at, 0);
+    assets.scenes = scenes;
+    assets.rows = scenes->room.first_row;
+    reader r = {scenes, cutter.spellings.at, name, has_many, &assets};
     if (has_many)
         read_notes(r, CROCKET_WHOLE, CROCKET_WHOLE, file);
     for (uint32_t s = 0; s < each.count; s++) {
@@ -254,6 +316,12 @@ static crocket_scenes *read_scenes(const char *bytes, size_t length, const char 
 }
 
 crocket_status crocket_scenes_load(const char *path, size_t capacity, crocket_scenes **scenes) {
+    return crocket_scenes_load_interruptibly(path, capacity, NULL, NULL, scenes);
+}
+
+crocket_status crocket_scenes_load_interruptibly(const char *path, size_t capacity,
+                                                 bool (*is_interrupted)(void *context),
+                                                 void *context, crocket_scenes **scenes) {
     job work;
     if (setjmp(*job_begin(&work)))
         return job_fail();
@@ -261,7 +329,9 @@ crocket_status crocket_scenes_load(const char *path, size_t capacity, crocket_sc
     *scenes = NULL;
     require_argument(path, "path");
     text contents = read_file(work.scratch, path, MAX_JSON_BYTES);
-    *scenes = read_scenes(contents.chars, contents.length, path, capacity);
+    asset_shelf assets = {work.scratch, has_folder(path) ? folder_of(work.scratch, path) : "./",
+                          .is_interrupted = is_interrupted, .context = context};
+    *scenes = read_scenes(contents.chars, contents.length, path, capacity, assets);
     return job_finish();
 }
 
@@ -276,6 +346,7 @@ crocket_status crocket_scenes_parse(const char *json, size_t length, size_t capa
     if (length > MAX_JSON_BYTES)
         raise_error(CROCKET_BAD_INPUT, "the scenes are larger than the limit of %d MB",
                     MAX_JSON_BYTES >> 20);
-    *scenes = read_scenes(json, length, "scenes", capacity);
+    *scenes =
+        read_scenes(json, length, "scenes", capacity, (asset_shelf){work.scratch, .folder = "./"});
     return job_finish();
 }

@@ -1,14 +1,13 @@
 /* Scenes to JSON, with a line for each obstacle. */
-#include "frontend/world/scenes.h"
+#include "frontend/world/scenes_write.h"
 
 #include "util/encoding.h"
 #include "util/file.h"
-#include "util/json.h"
 #include "util/number.h"
 
 #include <string.h>
 
-static void add_string(text *out, const char *chars) {
+void add_json_string(text *out, const char *chars) {
     arena *scratch = arena_child(out->memory);
     char *quoted = cJSON_PrintUnformatted(own_json(scratch, cJSON_CreateString(chars)));
     if (!quoted)
@@ -26,17 +25,16 @@ static void begin_object(text *out, const crocket_scenes *scenes, size_t scene, 
         if (!value)
             continue;
         text_printf(out, "\"%s\": ", note_keys[note]);
-        (note == CROCKET_NOTE_NAME ? add_string : text_add)(out, value);
+        (note == CROCKET_NOTE_NAME ? add_json_string : text_add)(out, value);
         text_add(out, ", ");
     }
 }
 
-static void add_field(text *out, const crocket_obstacle *o, const obstacle_field *field) {
-    bool is_list = field->count > 1;
-    text_printf(out, ", \"%s\": %s", field->key, is_list ? "[" : "");
-    for (int i = 0; i < field->count; i++)
-        text_printf(out, "%s%s", i ? ", " : "", spell_double(field_values(o, field)[i]).text);
-    text_add(out, is_list ? "]" : "");
+void add_json_numbers(text *out, const char *key, const double *values, int count) {
+    text_printf(out, ", \"%s\": %s", key, count > 1 ? "[" : "");
+    for (int i = 0; i < count; i++)
+        text_printf(out, "%s%s", i ? ", " : "", spell_double(values[i]).text);
+    text_add(out, count > 1 ? "]" : "");
 }
 
 static void add_groups(text *out, uint32_t groups) {
@@ -49,7 +47,8 @@ static void add_groups(text *out, uint32_t groups) {
     text_add(out, groups ? "]" : "");
 }
 
-static void add_scene(text *out, const crocket_scenes *scenes, size_t scene, const char *indent) {
+static void add_scene(text *out, const crocket_scenes *scenes, size_t scene, const char *indent,
+                      asset_writer *assets) {
     begin_object(out, scenes, scene, CROCKET_WHOLE);
     text_add(out, "\"obstacles\": [");
     const crocket_obstacle *o;
@@ -61,25 +60,27 @@ static void add_scene(text *out, const crocket_scenes *scenes, size_t scene, con
             const obstacle_field *field = &obstacle_fields[f];
             if (field->geometries >> o->geometry & 1 &&
                 !(field->is_optional && is_field_zero(o, field)))
-                add_field(out, o, field);
+                add_json_numbers(out, field->key, field_values(o, field), field->count);
         }
+        if (has_asset(o->geometry))
+            text_add(out, asset_keys(assets, o->asset));
         add_groups(out, o->groups);
         text_add(out, "}");
     }
     text_printf(out, "\n%s]}", indent);
 }
 
-static text scenes_json(arena *memory, const crocket_scenes *scenes) {
+static text scenes_json(arena *memory, const crocket_scenes *scenes, asset_writer *assets) {
     text out = text_new(memory);
     if (scenes->count == 1 && !scenes->notes[CROCKET_NOTE_NAME] &&
         !scenes->notes[CROCKET_NOTE_USER]) {
-        add_scene(&out, scenes, 0, "");
+        add_scene(&out, scenes, 0, "", assets);
     } else {
         begin_object(&out, scenes, CROCKET_WHOLE, CROCKET_WHOLE);
         text_add(&out, "\"scenes\": [");
         for (size_t s = 0; s < scenes->count; s++) {
             text_add(&out, s ? ",\n  " : "\n  ");
-            add_scene(&out, scenes, s, "  ");
+            add_scene(&out, scenes, s, "  ", assets);
         }
         text_add(&out, "\n]}");
     }
@@ -93,7 +94,8 @@ static void refuse_unreadable(arena *memory, text json, const char *path) {
         raise_error(CROCKET_BAD_INPUT, "%s: the scenes would pass the limit of %d MB", path,
                     MAX_JSON_BYTES >> 20);
     if (!is_utf8(json.chars))
-        raise_error(CROCKET_BAD_INPUT, "%s: a name is not UTF-8, and so cannot be saved", path);
+        raise_error(CROCKET_BAD_INPUT, "%s: a name or a path is not UTF-8, and so cannot be saved",
+                    path);
     parse_json(memory, json, path);
 }
 
@@ -103,8 +105,10 @@ crocket_status crocket_scenes_save(const crocket_scenes *scenes, const char *pat
         return job_fail();
     require_argument(scenes, "scenes");
     require_argument(path, "path");
-    text json = scenes_json(work.scratch, scenes);
+    asset_writer assets = asset_writer_new(work.scratch, &scenes->room, path);
+    text json = scenes_json(work.scratch, scenes, &assets);
     refuse_unreadable(work.scratch, json, path);
+    write_companions(&assets); /* first, so that no reader finds one missing */
     write_file_atomically(work.scratch, path, json.chars, json.length);
     return job_finish();
 }
