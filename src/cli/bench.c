@@ -1,5 +1,6 @@
 /* crocket bench: times one kernel on a GPU. */
 #include "cli/command.h"
+#include "cli/given_scenes.h"
 #include "cli/json.h"
 
 #include <math.h>
@@ -9,9 +10,7 @@ static void run_bench(const arguments *given) {
     crocket_run_options options = given_run_options(given, CROCKET_F32);
     size_t batch = given_batch(given, true);
     crocket_layout layout = given_layout(given);
-    const crocket_kernel *kernel =
-        create_kernel(given, load_robot(given), given->operands[1], given->settings);
-    options.samples = given_samples(given, kernel);
+    const crocket_kernel *kernel = create_kernel_with_samples(given, &options.samples);
     crocket_bench_result result = {.size = sizeof result};
     raise_unless_ok(crocket_kernel_bench(kernel, &options, batch, layout, &result));
 
@@ -47,9 +46,12 @@ const command bench_command = {
         "The time is that of one tuned launch in a CUDA graph, with the inputs on the device:\n\n"
         "  crocket bench robots/panda.urdf rnea --batch 16384 --layout columns\n",
     .operand_names = {"ROBOT.urdf", "ALGORITHM"},
-    .options =
-        (const option[]){
-            BATCH_OPTION, LAYOUT_OPTION, SAMPLES_OPTION, {"json", NULL, "print JSON", false}, {0}},
+    .options = (const option[]){BATCH_OPTION,
+                                LAYOUT_OPTION,
+                                SAMPLES_OPTION,
+                                WITH_ASSETS_OPTION,
+                                {"json", NULL, "print JSON", false},
+                                {0}},
     .runs_kernels = true,
     .run = run_bench,
 };

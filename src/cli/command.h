@@ -90,11 +90,9 @@ crocket_layout given_layout(const arguments *given);
 /* The batch sizes that a tuning serves, in words. */
 const char *describe_range(arena *memory, const crocket_tuning_info *tuning);
 
-/* The table of --scene, or else of one empty scene. */
-crocket_samples given_scenes(const arguments *given);
-
-/* By port, from --input and --scene. */
-const crocket_samples *given_samples(const arguments *given, const crocket_kernel *kernel);
+/* The kernel of a command that times it. Sets `*samples`, by port, from --input and --scene. */
+const crocket_kernel *create_kernel_with_samples(const arguments *given,
+                                                 const crocket_samples **samples);
 
 #define BATCH_OPTION                                                                               \
     { "batch", "N", "problems per launch", false }
@@ -111,6 +109,8 @@ void clear_progress(void);
 
 extern const command info_command, eval_command, bench_command, tune_command, cache_command,
     srdf_command, urdf_command, spheres_command, dump_command;
+
+extern const command table_command;
 
 /* ---- plugins.c ---- */
 

@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static const command *const commands[] = {&info_command, &eval_command,  &bench_command,
-                                          &tune_command, &cache_command, &spheres_command,
-                                          &srdf_command, &urdf_command,  &dump_command};
+static const command *const commands[] = {
+    &info_command,    &eval_command, &bench_command, &tune_command,  &cache_command,
+    &spheres_command, &srdf_command, &urdf_command,  &table_command, &dump_command};
 
 static const char *verb_of(const command *which) {
     return strchr(which->name, ' ') + 1;

@@ -1,5 +1,6 @@
 /* crocket eval: runs a kernel on the problems in a JSON file, and prints the outputs. */
 #include "cli/command.h"
+#include "cli/given_scenes.h"
 #include "cli/idle_options.h"
 #include "cli/json.h"
 #include "util/number.h"
@@ -50,19 +51,21 @@ static void print_rows(const crocket_port_info *port, const void *data, size_t b
     printf("\n  ]");
 }
 
-/* The scenes come from --scene, and a problem's is the first unless the file says. */
-static void add_scenes(const arguments *given, const crocket_kernel *kernel, input_file *inputs) {
+/* A problem's scene is the first unless the file says. */
+static void add_scene_index(const crocket_kernel *kernel, input_file *inputs) {
     static const double first = 0;
-    int table = crocket_kernel_find_role(kernel, CROCKET_ROLE_SCENE_TABLE),
-        index = crocket_kernel_find_role(kernel, CROCKET_ROLE_SCENE_INDEX);
-    if (table >= 0) {
-        inputs->samples[table] = given_scenes(given);
-        inputs->present[table] = true;
-    }
+    int index = crocket_kernel_find_role(kernel, CROCKET_ROLE_SCENE_INDEX);
     if (index >= 0 && !inputs->present[index]) {
         inputs->samples[index] = (crocket_samples){&first, 1};
         inputs->present[index] = true;
     }
+}
+
+static crocket_buffer table_buffer(arena *memory, const crocket_scenes *scenes,
+                                   crocket_type precision) {
+    uint32_t rows = crocket_scenes_rows(scenes);
+    return (crocket_buffer){scene_table(memory, scenes, precision), CROCKET_SCENE_WIDTH, 1,
+                            arena_copy(memory, &rows, 1, sizeof rows)};
 }
 
 /* A float gets its own shortest digits, but a whole number, which may be a u32, gets all. */
@@ -93,19 +96,23 @@ static void run_eval(const arguments *given) {
     const char *path = option_value(given, "input");
     if (!path)
         raise_error(CROCKET_BAD_USAGE, "--input FILE.json is missing");
-    const crocket_kernel *kernel =
-        create_kernel(given, load_robot(given), given->operands[1], given->settings);
+    kernel_in_scenes made = create_kernel_in_scenes(given);
+    const crocket_kernel *kernel = made.kernel;
     input_file inputs = read_inputs(given->memory, path, given->operands[1], kernel);
-    add_scenes(given, kernel, &inputs);
+    add_scene_index(kernel, &inputs);
 
     int port_count = crocket_kernel_describe(kernel)->port_count;
     crocket_buffer *buffers = NEW(given->memory, crocket_buffer, port_count);
     for (int p = 0; p < port_count; p++) {
         const crocket_port_info *port = crocket_kernel_port(kernel, p);
-        if (port->kind != CROCKET_OUTPUT && !inputs.present[p])
+        if (port->role == CROCKET_ROLE_SCENE_TABLE)
+            buffers[p] = table_buffer(given->memory, made.scenes, options.precision);
+        else if (port->kind == CROCKET_OUTPUT || inputs.present[p])
+            buffers[p] = make_buffer(given->memory, port, inputs.samples[p], inputs.batch, single);
+        else
             raise_error(CROCKET_BAD_INPUT, "%s: the input \"%s\" is missing", path, port->name);
-        buffers[p] = make_buffer(given->memory, port, inputs.samples[p], inputs.batch, single);
     }
+    arena_destroy(made.scene_memory);
     raise_unless_ok(crocket_kernel_run(kernel, &options, inputs.batch, buffers));
 
     printf("{\n");
@@ -131,6 +138,7 @@ const command eval_command = {
         (const option[]){
             {"input", "FILE", "the inputs; - is standard input", false},
             {"backend", "NAME", "cpu (default; needs no CUDA) or cuda", false},
+            WITH_ASSETS_OPTION,
             {0},
         },
     .runs_kernels = true,

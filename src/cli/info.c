@@ -1,5 +1,6 @@
 /* crocket info: a robot's tree and joints, and what each algorithm costs for it. */
 #include "cli/command.h"
+#include "cli/given_scenes.h"
 #include "cli/json.h"
 #include "cli/setting_kinds.h"
 
@@ -226,8 +227,8 @@ static void print_as_json(arena *memory, const crocket_robot *robot, algorithm_r
 
 static void run_info(const arguments *given) {
     const crocket_robot *robot = load_robot(given);
-    if (value_of_kind(given->settings, CROCKET_VALUE_SCENE_FILE))
-        given_scenes(given); /* no count depends on the obstacles, but a bad file is an error */
+    /* No count depends on the obstacles, but a bad file is an error. */
+    load_scenes(given->memory, value_of_kind(given->settings, CROCKET_VALUE_SCENE_FILE), 0);
     algorithm_reports reports = {0};
     for (const crocket_algorithm_info *algorithm;
          (algorithm = crocket_algorithm((int)reports.count));)

@@ -1,8 +1,8 @@
 /* The options of the commands that run kernels: precision, device, tuning, batch and inputs. */
 #include "cli/command.h"
 
+#include "cli/given_scenes.h"
 #include "cli/json.h"
-#include "cli/setting_kinds.h"
 #include "util/number.h"
 
 #include <limits.h>
@@ -64,23 +64,7 @@ const char *describe_range(arena *memory, const crocket_tuning_info *tuning) {
     return arena_printf(memory, "batches of %zu to %zu", tuning->least_batch, tuning->most_batch);
 }
 
-static void destroy_scenes(void *scenes) {
-    crocket_scenes_destroy(scenes);
-}
-
-crocket_samples given_scenes(const arguments *given) {
-    const char *path = value_of_kind(given->settings, CROCKET_VALUE_SCENE_FILE);
-    crocket_scenes *scenes;
-    raise_unless_ok(path ? crocket_scenes_load(path, 0, &scenes)
-                         : crocket_scenes_create(1, 0, &scenes));
-    arena_defer(given->memory, destroy_scenes, scenes);
-    size_t rows = crocket_scenes_rows(scenes);
-    double *table = NEW(given->memory, double, rows *CROCKET_SCENE_WIDTH);
-    raise_unless_ok(crocket_scenes_write(scenes, CROCKET_F64, table));
-    return (crocket_samples){table, rows};
-}
-
-const crocket_samples *given_samples(const arguments *given, const crocket_kernel *kernel) {
+static crocket_samples *given_samples(const arguments *given, const crocket_kernel *kernel) {
     const char *path = option_value(given, "input");
     int port_count = crocket_kernel_describe(kernel)->port_count, p = 0;
     crocket_samples *samples =
@@ -91,8 +75,18 @@ const crocket_samples *given_samples(const arguments *given, const crocket_kerne
     if (path && p == port_count)
         raise_error(CROCKET_BAD_INPUT, "%s: it has no rows for any input of %s", path,
                     given->operands[1]);
-    int table = crocket_kernel_find_role(kernel, CROCKET_ROLE_SCENE_TABLE);
-    if (table >= 0 && value_of_kind(given->settings, CROCKET_VALUE_SCENE_FILE))
-        samples[table] = given_scenes(given);
     return samples;
+}
+
+const crocket_kernel *create_kernel_with_samples(const arguments *given,
+                                                 const crocket_samples **samples) {
+    kernel_in_scenes made = create_kernel_in_scenes(given);
+    crocket_samples *by_port = given_samples(given, made.kernel);
+    int table = crocket_kernel_find_role(made.kernel, CROCKET_ROLE_SCENE_TABLE);
+    if (table >= 0 && made.has_file)
+        by_port[table] = (crocket_samples){scene_table(given->memory, made.scenes, CROCKET_F64),
+                                           crocket_scenes_rows(made.scenes)};
+    arena_destroy(made.scene_memory);
+    *samples = by_port;
+    return made.kernel;
 }

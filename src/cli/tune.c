@@ -1,5 +1,6 @@
 /* crocket tune: tunes one kernel and prints its candidates, or compiles them for another GPU. */
 #include "cli/command.h"
+#include "cli/given_scenes.h"
 #include "cli/idle_options.h"
 #include "cli/json.h"
 #include "util/number.h"
@@ -97,9 +98,7 @@ static void run_tune(const arguments *given) {
     size_t batch = given_batch(given, true);
     const char *target = option_value(given, "architecture");
     int architecture = target ? parse_architecture(target) : 0, count;
-    const crocket_kernel *kernel =
-        create_kernel(given, load_robot(given), given->operands[1], given->settings);
-    options.samples = given_samples(given, kernel);
+    const crocket_kernel *kernel = create_kernel_with_samples(given, &options.samples);
     const crocket_buffer *buffers = planned_buffers(given, kernel, batch);
     const char *name = crocket_kernel_describe(kernel)->name;
 
@@ -133,6 +132,7 @@ const command tune_command = {
             LAYOUT_OPTION,
             {"share", "INPUT", "an input that all problems share", true},
             SAMPLES_OPTION,
+            WITH_ASSETS_OPTION,
             {"architecture", "NAME", "only compile, for another machine's GPU, as in sm_87", false},
             {"json", NULL, "print JSON", false},
             {0},

@@ -101,8 +101,10 @@ crocket_kernel *kernel_build(arena *memory, const crocket_robot *robot, const ch
     char *function_name = arena_string(memory, algorithm_name);
     for (char *plus; (plus = strchr(function_name, '+'));)
         *plus = '_';
-    return finish_kernel(start_kernel(memory, robot, algorithm_name, function_name, settings),
-                         &list, settings);
+    crocket_kernel *kernel = start_kernel(memory, robot, algorithm_name, function_name, settings);
+    const char *key = switch_without_assets(settings);
+    kernel->switch_without_assets = key ? arena_string(memory, key) : NULL;
+    return finish_kernel(kernel, &list, settings);
 }
 
 crocket_status crocket_kernel_create(const crocket_robot *robot, const char *algorithm_name,

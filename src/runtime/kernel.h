@@ -15,6 +15,7 @@ struct crocket_kernel {
     const traced_formulation *primary;       /* what `info` describes, and the CPU runs */
     const struct staged_formulation *stages; /* the earlier graphs of that one */
     const char *fallback_reason;             /* why no GPU could run an allowed tier, or null */
+    const char *switch_without_assets;       /* the key of that setting, if it is on; or null */
     /* The only parts that change. */
     launch_table *launches;
     ir_bytecode_cache *bytecodes;

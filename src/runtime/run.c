@@ -2,6 +2,7 @@
 #include "runtime/launch_table.h"
 
 #include "backend/cpu/interpret.h"
+#include "frontend/world/scene_format.h"
 #include "runtime/pipeline.h"
 
 typedef struct {
@@ -116,6 +117,20 @@ static bool has_run_on_gpu(host_run *run) {
     return false;
 }
 
+/* The kernel would call nothing free, and could not say why. */
+static void check_table(const host_run *run, uint32_t i) {
+    const crocket_port_info *port = port_of(run, i);
+    require_argument(run->buffers[i].data, port->name);
+    if (port->role != CROCKET_ROLE_SCENE_TABLE || !run->kernel->switch_without_assets)
+        return;
+    crocket_type type = run->options.precision;
+    if (ir_cell_to_double(ir_cell_load(run->buffers[i].data, HEAD_FORMAT, type), type) ==
+        SCENE_FORMAT_WITH_ASSETS)
+        raise_error(CROCKET_BAD_USAGE,
+                    "the scenes have room for meshes, clouds or grids, but %s was made with %s",
+                    run->kernel->info.name, run->kernel->switch_without_assets);
+}
+
 crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_run_options *options,
                                   size_t batch, const crocket_buffer *buffers) {
     job work;
@@ -129,7 +144,7 @@ crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_ru
     for (uint32_t i = 0; i < run.asked.port_count; i++) {
         run.buffers[i] = buffers[run.asked.ports[i]];
         if (port_of(&run, i)->kind == CROCKET_TABLE && *run.buffers[i].rows)
-            require_argument(run.buffers[i].data, port_of(&run, i)->name);
+            check_table(&run, i);
     }
     if (run.options.backend == CROCKET_AUTO && wants_probes(kernel, &run.options))
         run.options.backend = CROCKET_CPU;

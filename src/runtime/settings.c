@@ -51,6 +51,15 @@ tier_constraints constraints_of(arena *memory, crocket_settings settings) {
     return constraints;
 }
 
+const char *switch_without_assets(crocket_settings settings) {
+    for (size_t i = 0; i < settings.count; i++) {
+        const crocket_setting_traits *traits = crocket_setting_describe(settings.items[i].key);
+        if (traits && traits->excludes_assets && setting_switch(settings, settings.items[i].key))
+            return settings.items[i].key;
+    }
+    return NULL;
+}
+
 static void add_word(text *out, const char *separator, const char *word) {
     text_add(out, separator);
     if (!word[strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789-+_")] ||

@@ -1,5 +1,6 @@
 // One row of the table. The factories leave it at the origin, unturned and in no group. With a
-// negative size, it fills all space.
+// negative size, it fills all space. For one more instance of a mesh, a cloud or a grid, copy an
+// obstacle that the table came with.
 template <typename T>
 struct Obstacle {
     T row[detail::SCENE_WIDTH];
@@ -64,12 +65,14 @@ struct Scenes {
         return 1 + scenes * (1 + capacity);
     }
 
-    // Makes empty scenes of equal capacity, in all the rows.
+    // Makes empty scenes of equal capacity, in all the rows but those of the table's assets.
     CROCKET_INLINE void initialize(unsigned scenes) const {
-        const unsigned capacity = scenes && rows > scenes ? (rows - 1) / scenes - 1 : 0;
-        data[detail::HEAD_FORMAT] = T(detail::SCENE_FORMAT);
-        data[detail::HEAD_SCENE_COUNT] = T(rows > scenes ? scenes : 0);
-        for (unsigned s = 0; s < scenes && rows > scenes; s++) {
+        const unsigned end = first_asset_row();
+        const unsigned capacity = scenes && end > scenes ? (end - 1) / scenes - 1 : 0;
+        data[detail::HEAD_FORMAT] =
+            end < rows ? T(detail::SCENE_FORMAT_WITH_ASSETS) : T(detail::SCENE_FORMAT);
+        data[detail::HEAD_SCENE_COUNT] = T(end > scenes ? scenes : 0);
+        for (unsigned s = 0; s < scenes && end > scenes; s++) {
             entry(s, detail::SCENE_FIRST_ROW) = T(1 + scenes + s * capacity);
             entry(s, detail::SCENE_OBSTACLE_COUNT) = 0;
             entry(s, detail::SCENE_CAPACITY) = T(capacity);
@@ -95,6 +98,17 @@ struct Scenes {
     }
 
   private:
+    // `rows` if it has no assets. The memory may never have been written, hence the volatile.
+    CROCKET_INLINE unsigned first_asset_row() const {
+        const T *volatile address = data;
+        const T *const head = address;
+        const T first = head[detail::HEAD_FIRST_ASSET_ROW];
+        const bool has_assets = head[detail::HEAD_FORMAT] == T(detail::SCENE_FORMAT_WITH_ASSETS) &&
+                                head[detail::HEAD_ROW_COUNT] == T(rows) && first >= 1 &&
+                                first < T(rows);
+        return has_assets ? unsigned(first) : rows;
+    }
+
     CROCKET_INLINE T &entry(unsigned scene, int place) const {
         return data[(1 + scene) * width + unsigned(place)];
     }

@@ -1,0 +1,22 @@
+/* Scenes for the commands. */
+#pragma once
+
+#include "cli/command.h"
+
+/* One empty scene if `path` is null. This prints the file's warnings. */
+crocket_scenes *load_scenes(arena *memory, const char *path, size_t capacity);
+
+void *scene_table(arena *memory, const crocket_scenes *scenes, crocket_type precision);
+
+typedef struct {
+    const crocket_kernel *kernel;
+    const crocket_scenes *scenes; /* of --scene, or else one empty scene */
+    arena *scene_memory;          /* to release them, once their table is written */
+    bool has_file;
+} kernel_in_scenes;
+
+/* The kernel of a command's robot and algorithm. It has no code for assets unless it needs it. */
+kernel_in_scenes create_kernel_in_scenes(const arguments *given);
+
+#define WITH_ASSETS_OPTION                                                                         \
+    { "with-assets", NULL, "keep the code for meshes, as C does, even if --scene has none", false }
