@@ -52,14 +52,19 @@ static extent extent_of(const harness *h, uint32_t p) {
                     ir_port_size(port, h->shape.precision), strides};
 }
 
+/* All slices share a table, which may be very large. */
+static size_t slices_of(const harness *h, uint32_t p) {
+    return h->graph->ports.at[p].kind == CROCKET_TABLE ? 1 : h->slices;
+}
+
 /* All slices of a port as the device holds them, filled from rows of the pool. */
 static char *spread(arena *memory, const harness *h, uint32_t p, const crocket_buffer *from) {
     extent e = extent_of(h, p);
-    size_t bytes = h->slices * h->slice_bytes[p];
+    size_t slices = slices_of(h, p), bytes = slices * h->slice_bytes[p];
     char *image = memset(NEW(memory, char, bytes), 0xFF, bytes);
     bool is_dense = e.strides.element_stride <= 1;
     size_t lines = is_dense ? 1 : e.width, run = (is_dense ? e.width : 1) * e.size;
-    for (size_t slice = 0; slice < h->slices; slice++)
+    for (size_t slice = 0; slice < slices; slice++)
         for (size_t line = 0; line < lines; line++) {
             char *to = image + slice * h->slice_bytes[p] + line * e.strides.element_stride * e.size;
             for (size_t i = 0, row = slice * h->shape.batch % h->pool.size; i < e.rows; i++) {
@@ -80,7 +85,8 @@ static void place_port(harness *h, uint32_t p) {
         e.width ? (e.rows - 1) * buffer.problem_stride + (e.width - 1) * buffer.element_stride + 1
                 : 0;
     h->slice_bytes[p] = (span * e.size / SLICE_ALIGNMENT + 2) * SLICE_ALIGNMENT;
-    size_t bytes = h->slices * h->slice_bytes[p];
+    size_t bytes = slices_of(h, p) * h->slice_bytes[p],
+           step = slices_of(h, p) > 1 ? h->slice_bytes[p] : 0;
 
     arena *scratch = arena_child(h->device->memory);
     buffer.data = port->kind == CROCKET_OUTPUT
@@ -89,7 +95,7 @@ static void place_port(harness *h, uint32_t p) {
     arena_destroy(scratch);
     if (port->kind == CROCKET_TABLE)
         buffer.rows = gpu_upload(h->device, h->pool.inputs[p].rows, sizeof(uint32_t));
-    for (size_t slice = 0; slice < h->slices; slice++, buffer.data += h->slice_bytes[p])
+    for (size_t slice = 0; slice < h->slices; slice++, buffer.data += step)
         h->buffers[slice * h->graph->ports.count + p] = buffer;
 }
 

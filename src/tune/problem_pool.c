@@ -16,6 +16,17 @@ static double random_element(const crocket_robot *robot, const crocket_port_info
                                   : random_between(seed, -1, 1);
 }
 
+/* It may be very large, so doubles are not copied. */
+static const void *table_of_reals(arena *memory, const double *values, size_t count,
+                                  crocket_type type) {
+    if (type == CROCKET_F64)
+        return values;
+    float *floats = NEW(memory, float, count);
+    for (size_t i = 0; i < count; i++)
+        floats[i] = (float)values[i];
+    return floats;
+}
+
 static crocket_buffer make_input(const problem_pool *pool, uint32_t p, bool is_shared,
                                  crocket_samples given) {
     const crocket_port_info *port = &graph_of_program(pool->program)->ports.at[p];
@@ -26,6 +37,11 @@ static crocket_buffer make_input(const problem_pool *pool, uint32_t p, bool is_s
         *rows = given.count ? (uint32_t)given.count : RANDOM_TABLE_ROWS;
     else
         *rows = is_shared ? 1 : (uint32_t)pool->size;
+    size_t stride = is_shared ? 0 : port->width;
+    if (port->kind == CROCKET_TABLE && given.count && (type == CROCKET_F32 || type == CROCKET_F64))
+        return (crocket_buffer){
+            (void *)table_of_reals(pool->memory, given.values, *rows * port->width, type), stride,
+            1, rows};
     void *data = arena_zeroed(pool->memory, *rows * port->width, ir_type_size(type));
     uint64_t seed = p;
     for (size_t i = 0; i < *rows * port->width; i++) {
@@ -34,7 +50,7 @@ static crocket_buffer make_input(const problem_pool *pool, uint32_t p, bool is_s
                            : random_element(pool->program->robot, port, i % port->width, &seed);
         ir_cell_store(data, i, type, ir_cell_from_double(value, type));
     }
-    return (crocket_buffer){data, is_shared ? 0 : port->width, 1, rows};
+    return (crocket_buffer){data, stride, 1, rows};
 }
 
 problem_pool pool_new(arena *memory, const kernel_program *program, const launch_shape *shape,
