@@ -90,7 +90,8 @@ START_TEST(equal_assets_are_made_once_and_a_file_is_read_once) {
     const crocket_asset *alone = asset_load_mesh(test_memory, part, &options),
                         *second = asset_at(scenes, 0, 1);
     ck_assert_uint_eq(second->info.rows, alone->info.rows);
-    ck_assert(memcmp(second->rows, alone->rows, alone->info.rows * sizeof(float[SCENE_WIDTH])) == 0);
+    ck_assert(memcmp(second->rows, alone->rows, alone->info.rows * sizeof(float[SCENE_WIDTH])) ==
+              0);
     ck_assert_str_eq(second->info.file, alone->info.file);
     ck_assert_uint_eq(asset_at(scenes, 0, 3)->info.vertex_count, 2);
     ck_assert(asset_at(scenes, 0, 2)->info.voxel == 0.1);
@@ -187,7 +188,8 @@ START_TEST(a_large_asset_from_memory_is_saved_in_a_file_of_its_own) {
         faces[i] = i;
     crocket_asset_options options = {sizeof options, .scale = {0.5, -1, 3}};
     const crocket_obstacle both[] = {
-        {CROCKET_MESH, .asset = asset_from_mesh(test_memory, points, COUNT, faces, FACES, &options)},
+        {CROCKET_MESH,
+         .asset = asset_from_mesh(test_memory, points, COUNT, faces, FACES, &options)},
         {CROCKET_POINTS, .asset = asset_from_points(test_memory, points, COUNT, NULL)}};
     crocket_scenes *scenes;
     EXPECT_OK(crocket_scenes_create(1, 2, &scenes));
