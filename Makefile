@@ -42,7 +42,8 @@ LIBRARY_SOURCES := $(sort $(filter-out src/cli/% %_main.c,$(shell find src -name
 CLI_SOURCES := $(sort $(filter-out %_main.c src/util/status.c,$(wildcard src/cli/*.c src/util/*.c)))
 HELPER_SOURCES := $(filter-out %_test.c,$(wildcard tests/helpers/*.c tests/solvers/*.c))
 EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wildcard src/backend/cuda/support/*.cuh) \
-	src/frontend/world/scene_format.h src/spheres/page.html)
+	src/frontend/world/scene_format.h src/spheres/page.html src/frontend/world/asset_format.h \
+	$(addprefix src/camera/,plan.h placing.h marking.h measuring.h kernels.cuh))
 
 .PHONY: all python wheel installed-wheel python-test oldest-test install uninstall dist demo run-demo docs docs-test \
 	test gpu-test nvrtc-test compilers-test install-test run-tests lint lint-python lint-format lint-layers lint-names format clean
@@ -192,7 +193,7 @@ $(BUILD)/obj/tests/main.o: $(TEST_SOURCES)
 $(BUILD)/obj/tests/main.o $(BUILD)/tidy/tests/main.c: C_OPTIONS += -D'TEST_FILES(X)=$(foreach name,$(CASES),X($(name)))'
 
 # These run on a real GPU too.
-GPU_CASES := launch threads cache collision edges held scratch
+GPU_CASES := launch threads cache collision edges held scratch camera_launch
 
 $(BUILD)/tests: $(call objects,$(TEST_SOURCES) tests/main.c)
 $(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c) $(foreach name,$(GPU_CASES),$(filter %/$(name)_test.c,$(TEST_SOURCES))))

@@ -22,6 +22,7 @@
 #include "assets.h"
 #include "scenes.h"
 #include "run.h"
+#include "camera.h"
 #include "tuning.h"
 #include "generate.h"
 // clang-format on

@@ -3,6 +3,7 @@
 
 #include "backend/driver/nvrtc.h"
 #include "backend/driver/nvrtc_api.h"
+#include "camera/mapper.h"
 #include "runtime/kernel.h"
 
 #include <stdlib.h>
@@ -165,6 +166,16 @@ START_TEST(our_declarations_are_nvidias) {
 END_TEST
 
 /* In another process, so that other tests can still load the stand-in. */
+START_TEST(the_cameras_kernels_compile_cleanly_and_use_no_stack) {
+    const char *source = mapping_source(test_memory);
+    const char *log = compiled_for(90, source, MAPPING_FLAGS " --ptxas-options=-v").log;
+    ck_assert_msg(!strstr(log, "warning"), "%.1000s", log);
+    for (int stage = 0; stage < MAPPING_STAGE_COUNT; stage++, log++)
+        ck_assert(log = strstr(log, " 0 bytes stack frame, 0 bytes spill stores"));
+    compiled_for(find_nvrtc(90)->architectures[0], source, MAPPING_FLAGS);
+}
+END_TEST
+
 static const char *lacking_nvrtc(void) {
     if (fork() == 0)
         _exit(!find_nvrtc(90));
@@ -179,6 +190,7 @@ void add_toolkit_tests(TCase *to) {
     add_or_skip(to, kernels_compile_cleanly_in_every_variant, 2, no_nvrtc);
     add_or_skip(to, every_tier_compiles_cleanly, 6, no_nvrtc);
     add_or_skip(to, a_humanoids_rnea_does_not_spill, 1, no_nvrtc);
+    add_or_skip(to, the_cameras_kernels_compile_cleanly_and_use_no_stack, 1, no_nvrtc);
     add_or_skip(to, launch_bounds_hold_on_every_gpu, 1, no_nvrtc);
     add_or_skip(to, a_register_cap_holds_for_small_blocks, 2, no_nvrtc);
     add_or_skip(to, headers_compile_cleanly_under_nvcc, 2, no_nvcc);

@@ -22,18 +22,22 @@ enum {
     CAPTURE_UNSUPPORTED = 900,
     CAPTURE_INVALIDATED = 901
 };
-enum { RELAXED = 2, MOST_PORTS = 8, MOST_NODES = 128, MOST_ALLOCATIONS = 1024 };
+enum { RELAXED = 2, MOST_PARAMETER_BYTES = 4096, MOST_NODES = 128, MOST_ALLOCATIONS = 1024 };
 
-typedef struct {
+/* A library is also its own traced kernel. Each of the camera's kernels is a copy with a `stage`.
+ */
+typedef struct library {
     int file;
-    void *code;
+    void *code, *stage;
+    struct library *next_stage;
 } library;
 
 /* A launch, or without a kernel a memset. */
 typedef struct {
     const library *kernel;
     unsigned batch, blocks, threads, shared_bytes;
-    uint64_t arguments[MOST_PORTS + 1][3]; /* after the batch: the ports, and any scratch */
+    /* After the batch: the ports, and any scratch. Or else a stage's plan. */
+    uint64_t arguments[MOST_PARAMETER_BYTES / sizeof(uint64_t[3])][3];
     unsigned blocks_y, value;
     void *start;
     size_t bytes;
@@ -198,8 +202,26 @@ unsigned cuLibraryLoadData(library **loaded, const char *image) {
     return own->code ? 0 : INVALID_VALUE;
 }
 
-SIMPLY(cuLibraryUnload, (library * own), dlclose(own->code), close(own->file), unmake(own))
-SIMPLY(cuLibraryGetKernel, (library * *kernel, library *own, const char *name), *kernel = own)
+unsigned cuLibraryUnload(library *own) {
+    dlclose(own->code);
+    close(own->file);
+    for (library *next; own; own = next) {
+        next = own->next_stage;
+        unmake(own);
+    }
+    return 0;
+}
+
+unsigned cuLibraryGetKernel(library **kernel, library *own, const char *name) {
+    *kernel = own;
+    if (!dlsym(own->code, "plan_bytes"))
+        return 0;
+    *kernel = memcpy(make(sizeof *own), own, sizeof *own);
+    own->next_stage = *kernel;
+    (*kernel)->stage = dlsym(own->code, name);
+    return (*kernel)->stage ? 0 : INVALID_VALUE;
+}
+
 SIMPLY(cuKernelGetFunction, (library * *function, library *kernel), *function = kernel)
 SIMPLY(cuKernelSetAttribute, (unsigned attribute, int value, library *kernel, int device), )
 SIMPLY(cuFuncGetAttribute, (int *value, unsigned attribute, library *function), *value = 32)
@@ -219,10 +241,10 @@ static unsigned execute(const node *n) {
     fake_driver.last_blocks_y = n->blocks_y;
     if (fake_driver.skips_kernels)
         return 0;
-    const char *(*run)(const void *);
+    const char *(*run)(const void *launch, void *stage);
     *(void **)&run = dlsym(n->kernel->code, "run");
     pthread_mutex_lock(&lock);
-    const char *fault = run(&launch);
+    const char *fault = run(&launch, n->kernel->stage);
     pthread_mutex_unlock(&lock);
     return fault ? LAUNCH_FAILED : 0;
 }
@@ -238,6 +260,20 @@ unsigned cuMemsetD8Async(void *to, unsigned char value, size_t bytes, stream *s)
     return queue(resolved(s), &(node){.value = value, .start = to, .bytes = bytes});
 }
 
+static void copy_arguments(node *n, void **arguments) {
+    unsigned (*ports)(void);
+    size_t (*plan_bytes)(void);
+    if (n->kernel->stage) {
+        *(void **)&plan_bytes = dlsym(n->kernel->code, "plan_bytes");
+        memcpy(n->arguments, arguments[0], plan_bytes());
+        return;
+    }
+    *(void **)&ports = dlsym(n->kernel->code, "ports");
+    n->batch = *(unsigned *)arguments[0];
+    for (unsigned a = 0; a < ports(); a++)
+        memcpy(n->arguments[a], arguments[1 + a], sizeof n->arguments[a]);
+}
+
 unsigned cuLaunchKernel(library *kernel, unsigned blocks, unsigned blocks_y, unsigned blocks_z,
                         unsigned threads, unsigned threads_y, unsigned threads_z,
                         unsigned shared_bytes, stream *s, void **arguments) {
@@ -246,12 +282,10 @@ unsigned cuLaunchKernel(library *kernel, unsigned blocks, unsigned blocks_y, uns
     if (s->context && s->context != context_stack[depth])
         return INVALID_CONTEXT;
     fake_driver.launches[*context_stack[depth]]++;
-    unsigned (*ports)(void);
-    *(void **)&ports = dlsym(kernel->code, "ports");
-    node n = {kernel,       *(unsigned *)arguments[0], blocks, threads,
-              shared_bytes, .blocks_y = blocks_y};
-    for (unsigned a = 0; a < ports(); a++)
-        memcpy(n.arguments[a], arguments[1 + a], sizeof n.arguments[a]);
+    if (!blocks || !blocks_y || blocks_y > UINT16_MAX)
+        return INVALID_VALUE;
+    node n = {kernel, 0, blocks, threads, shared_bytes, .blocks_y = blocks_y};
+    copy_arguments(&n, arguments);
     return queue(s, &n);
 }
 

@@ -36,6 +36,13 @@ static const char entry_points[] =
     "extern \"C\" const char *run(const void *launch) {\n"
     "    return shim::run(crocket_kernel, static_cast<const shim::Launch *>(launch));\n}\n";
 
+/* For the camera's kernels, which each take a plan. */
+static const char stage_entry_points[] =
+    "#pragma GCC visibility push(default)\n"
+    "extern \"C\" size_t plan_bytes() { return sizeof(update_plan); }\n"
+    "extern \"C\" const char *run(const shim::Launch *launch, void (*stage)(update_plan)) {\n"
+    "    return shim::run_with(stage, launch);\n}\n";
+
 static bool is_marked(const program *p, const char *variable) {
     const char *mark = getenv(variable);
     return mark && strstr(p->source, mark);
@@ -66,7 +73,7 @@ static bool compile(program *p, const char *library) {
     if (!compiler)
         return false;
     fputs(p->source, compiler);
-    fputs(entry_points, compiler);
+    fputs(strstr(p->source, "update_plan") ? stage_entry_points : entry_points, compiler);
     pclose(compiler);
     FILE *built = fopen(library, "rbe");
     if (!built)

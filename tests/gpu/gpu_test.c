@@ -150,6 +150,7 @@ int main(void) {
     add_edges_tests(new_case(suite, "edges"));
     add_held_tests(new_case(suite, "held"));
     add_scratch_tests(new_case(suite, "scratch"));
+    add_camera_launch_tests(new_case(suite, "camera"));
     add_large_tests(new_case(suite, "large"));
     return run_suite(suite, false);
 }

@@ -138,9 +138,9 @@ START_TEST(a_sample_of_the_solvers_gives_those_bits) {
 END_TEST
 
 START_TEST(compute_sanitizer_reports_nothing) {
-    static const char *const runs[][2] = {{"sample", "racecheck"},
-                                          {"solver_sample", "racecheck"},
-                                          {"sample", "memcheck"},
+    static const char *const runs[][2] = {{"sample", "racecheck"}, {"solver_sample", "racecheck"},
+                                          {"camera", "racecheck"}, {"camera", "memcheck"},
+                                          {"camera", "initcheck"}, {"sample", "memcheck"},
                                           {"sample", "synccheck"}};
     const char *report = shell_ok(
         arena_printf(test_memory,
@@ -149,7 +149,7 @@ START_TEST(compute_sanitizer_reports_nothing) {
                      ">&2; exit 1; }; cat $T/log",
                      runs[_i][0], runs[_i][1]));
     EXPECT_CONTAINS(report, "1 passed, 0 failed");
-    EXPECT_CONTAINS(report, _i > 1 ? "ERROR SUMMARY: 0 errors"
+    EXPECT_CONTAINS(report, _i > 2 ? "ERROR SUMMARY: 0 errors"
                                    : "0 hazards displayed (0 errors, 0 warnings)");
 }
 END_TEST
@@ -162,6 +162,6 @@ void add_gpu_tier_cases(Suite *suite) {
     tcase_add_test(new_case(suite, "solver_sample"), a_sample_of_the_solvers_gives_those_bits);
 
     bool has_tool = system("command -v compute-sanitizer >/dev/null") == 0;
-    add_or_skip(new_case(suite, "sanitizer"), compute_sanitizer_reports_nothing, 4,
+    add_or_skip(new_case(suite, "sanitizer"), compute_sanitizer_reports_nothing, 7,
                 has_tool ? NULL : "compute-sanitizer is missing");
 }

@@ -11,7 +11,7 @@
 #define __CUDACC__
 #define __host__
 #define __device__
-#define __global__
+#define __global__ __attribute__((visibility("default")))
 #define __shared__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
@@ -188,6 +188,27 @@ inline unsigned atomicMax(unsigned *most, unsigned other) {
     return std::exchange(*most, other > *most ? other : *most);
 }
 
+inline unsigned atomicOr(unsigned *word, unsigned bits) {
+    return std::exchange(*word, *word | bits);
+}
+inline unsigned atomicAnd(unsigned *word, unsigned bits) {
+    return std::exchange(*word, *word & bits);
+}
+
+#define __ffs __builtin_ffs
+#define __clz(bits) ((bits) ? __builtin_clz(bits) : 32)
+
+// On each half of a word.
+template <typename Half>
+unsigned choose_halves(unsigned a, unsigned b, bool takes_less) {
+    const unsigned low = (Half(a) < Half(b)) == takes_less ? a : b,
+                   high = (Half(a >> 16) < Half(b >> 16)) == takes_less ? a : b;
+    return (low & 0xFFFF) | (high & 0xFFFF0000);
+}
+#define __vmaxs2(a, b) choose_halves<short>(a, b, false)
+#define __vmaxu2(a, b) choose_halves<unsigned short>(a, b, false)
+#define __vminu2(a, b) choose_halves<unsigned short>(a, b, true)
+
 // In place of instructions.cuh.
 inline const char *either_address(bool is_first, const void *first, const void *second) {
     return static_cast<const char *>(is_first ? first : second);
@@ -225,15 +246,7 @@ static void call(void (*kernel)(unsigned, Buffer, Rest...), const Launch &launch
 }
 
 // Gives the first fault, or null.
-template <class... Buffers>
-static const char *run(void (*kernel)(unsigned, Buffers...), const Launch *launch) {
-    static decltype(kernel) current;
-    static Launch arguments;
-    current = kernel;
-    arguments = *launch;
-    thread_main = [] {
-        call(current, arguments, std::make_index_sequence<sizeof...(Buffers) - 1>());
-    };
+static const char *run_blocks(const Launch *launch) {
     blockDim.x = launch->threads;
     gridDim.y = launch->blocks_per_problem ? launch->blocks_per_problem : 1;
     for (unsigned turn = 0; turn < launch->blocks * gridDim.y && !fault; turn++) {
@@ -246,6 +259,29 @@ static const char *run(void (*kernel)(unsigned, Buffers...), const Launch *launc
             fault = "a write passes the end of shared memory";
     }
     return fault;
+}
+
+template <class... Buffers>
+static const char *run(void (*kernel)(unsigned, Buffers...), const Launch *launch) {
+    static decltype(kernel) current;
+    static Launch arguments;
+    current = kernel;
+    arguments = *launch;
+    thread_main = [] {
+        call(current, arguments, std::make_index_sequence<sizeof...(Buffers) - 1>());
+    };
+    return run_blocks(launch);
+}
+
+// Likewise for a kernel whose one parameter is at `buffers`.
+template <class Parameter>
+static const char *run_with(void (*kernel)(Parameter), const Launch *launch) {
+    static decltype(kernel) current;
+    static const Parameter *parameter;
+    current = kernel;
+    parameter = static_cast<const Parameter *>(launch->buffers);
+    thread_main = [] { current(*parameter); };
+    return run_blocks(launch);
 }
 
 } // namespace shim
