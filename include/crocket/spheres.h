@@ -2,7 +2,7 @@
 #ifndef CROCKET_SPHERES_H
 #define CROCKET_SPHERES_H
 
-#include "status.h"
+#include "assets.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -90,6 +90,30 @@ const crocket_spheres_link_info *crocket_spheres_link(const crocket_spheres *sph
 /* The path of the file `index`, counting from 0, among those that were read for meshes. Null past
  * the last. A program that saves the results should replace none of them. */
 const char *crocket_spheres_input(const crocket_spheres *spheres, int index);
+
+/* The most spheres that a cover may have. */
+enum { CROCKET_MAX_COVER_SPHERES = 1024 };
+
+/* How to cover a mesh. */
+typedef struct crocket_cover_options {
+    size_t size;                           /* sizeof this struct */
+    bool (*is_interrupted)(void *context); /* as in crocket_spheres_options */
+    void *context;                         /* passed to `is_interrupted` */
+} crocket_cover_options;
+
+/* The report on a cover. */
+typedef struct crocket_cover {
+    size_t count; /* of its spheres */
+    double bulge; /* no sphere reaches further than this outside the solid, in metres */
+} crocket_cover;
+
+/* Encloses the whole solid of a mesh in at most `max_spheres` spheres, with as little bulge as it
+ * can find. Each hole in the mesh gets a lid. Writes x y z and the radius of each to `spheres`,
+ * which needs room for 4 x max_spheres numbers, and sets `*made`. The spheres are in the asset's
+ * frame, after its scale, and are rows for the input `attached`. `options` may be null. */
+crocket_status crocket_spheres_cover(const crocket_asset *asset, size_t max_spheres,
+                                     const crocket_cover_options *options, double *spheres,
+                                     crocket_cover *made);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

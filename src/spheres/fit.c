@@ -33,11 +33,8 @@ struct cover {
     cell cell;   /* of the ball that was measured last */
 };
 
-/* In metres. Every point of the solid is so far inside a new ball, whatever rounding does. */
-static const double safety = 1e-6;
-
 static double shortfall(const cover *c, uint32_t i) {
-    return c->members.at[i].reach + safety - c->balls.at[i].radius;
+    return c->members.at[i].reach + COVER_SAFETY - c->balls.at[i].radius;
 }
 
 static tangent allowed_on_grid(const cover *c, point center) {
@@ -371,7 +368,8 @@ ball_list cover_balls(arena *memory, const cover *c) {
     ball_list balls = {0};
     for (uint32_t i = c->kept; i < c->balls.count; i++) {
         ball b = c->balls.at[i];
-        b.radius = lesser(b.radius, ceil((c->members.at[i].reach + safety) * c->grid) / c->grid);
+        b.radius =
+            lesser(b.radius, ceil((c->members.at[i].reach + COVER_SAFETY) * c->grid) / c->grid);
         PUSH(memory, balls, b);
     }
     return balls;

@@ -9,6 +9,9 @@ static inline void stop_if_asked(interrupt_poller *poller) {
         raise_error(CROCKET_INTERRUPTED, "fitting spheres was interrupted");
 }
 
+/* In metres. Every point of the solid is so far inside a new ball, whatever rounding does. */
+#define COVER_SAFETY 1e-6
+
 typedef struct cover cover;
 
 /* It lives in an arena of its own, so covers can work in different threads. It has the solid's own

@@ -1,15 +1,12 @@
 /* Signed distances to the union of a link's collision shapes. */
 #include "spheres/solid.h"
 
-/* In metres. Far beyond this, a float cannot place a sphere to a millimetre. */
-enum { MAX_REACH = 1000 };
-
 static void require_in_reach(point p, double padding) {
-    if (!(point_length(p) + padding <= MAX_REACH))
+    if (!(point_length(p) + padding <= MAX_SHAPE_REACH))
         raise_error(CROCKET_BAD_INPUT,
                     "the shape is not finite, or reaches past the limit of %d m; is it in "
                     "millimetres?",
-                    MAX_REACH);
+                    MAX_SHAPE_REACH);
 }
 
 shape shape_read(arena *memory, const crocket_collider_info *info, mesh_reader *reader) {

@@ -3,6 +3,9 @@
 
 #include "frontend/model/mesh/mesh_file.h"
 
+/* In metres. Far beyond this, a float cannot place a sphere to a millimetre. */
+enum { MAX_SHAPE_REACH = 1000 };
+
 /* Every shape lies within `padding` of its mesh's solid. A sphere's mesh is its centre, and any
  * other shape has no padding. */
 typedef struct {

@@ -1,7 +1,11 @@
 #include "fitting.h"
 
+#include "frontend/model/mesh/assimp.h"
+
 #include <math.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 const char *one_link(const char *collisions) {
     return scratch_file(
@@ -126,4 +130,12 @@ void expect_spheres_run(const spheres_run *run) {
     ck_assert_msg(result.status == run->status, "%s gave %d: %s", run->command, result.status,
                   result.err);
     EXPECT_CONTAINS(run->status ? result.err : result.out, run->part);
+}
+
+/* In another process, so that the other cases do not carry the library. */
+const char *lacking_assimp(void) {
+    if (fork() == 0)
+        _exit(assimp_problem() != NULL);
+    int status;
+    return wait(&status) > 0 && status == 0 ? NULL : "assimp is missing";
 }

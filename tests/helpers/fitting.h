@@ -40,3 +40,6 @@ typedef struct {
 } spheres_run;
 
 void expect_spheres_run(const spheres_run *run);
+
+/* Null if assimp can be loaded; for add_or_skip. */
+const char *lacking_assimp(void);

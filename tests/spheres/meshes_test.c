@@ -1,11 +1,10 @@
 /* Enclosing meshes in spheres: formats, damage, and finding the files. */
 #include "suites.h"
 
-#include "frontend/model/mesh/assimp.h"
+#include "frontend/model/mesh/mesh_file.h"
 #include "helpers/fitting.h"
 #include "util/file.h"
 
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* ---- Signed distances ---- */
@@ -405,14 +404,6 @@ START_TEST(meshes_are_found_or_refused) {
     expect_spheres_run(&mesh_runs[_i]);
 }
 END_TEST
-
-/* In another process, so that the other cases do not carry the library. */
-static const char *lacking_assimp(void) {
-    if (fork() == 0)
-        _exit(assimp_problem() != NULL);
-    int status;
-    return wait(&status) > 0 && status == 0 ? NULL : "assimp is missing";
-}
 
 void add_meshes_tests(TCase *to) {
     const char *no_assimp = lacking_assimp();
