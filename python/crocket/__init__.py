@@ -8,10 +8,12 @@ the arrays of NumPy, PyTorch, JAX, CuPy and any other library with DLPack.
 import sys as _sys
 
 from crocket import _bindings
+from crocket._bindings.assets import Cover
 from crocket._bindings.cell import cell_urdf
 from crocket._bindings.library import decoded as _decoded
 from crocket._bindings.library import lib as _lib
 from crocket._bindings.ports import Port
+from crocket.assets import Grid, Mesh, Points
 from crocket.cell import Mount, Pose, Tool
 from crocket.errors import (
     BadInputError,
@@ -29,7 +31,7 @@ from crocket.plugins import algorithms, include_dir, load_plugin
 from crocket.results import IkStatus, split_pose
 from crocket.robot import Robot
 from crocket.scene import Scene
-from crocket.spheres import SphereFit, fit_spheres
+from crocket.spheres import SphereFit, cover_mesh, fit_spheres
 from crocket.tuning import Candidate, Tuning, tune
 
 __version__ = _decoded(_lib.crocket_version())
@@ -44,16 +46,20 @@ __all__ = [
     "Box",
     "Candidate",
     "Capsule",
+    "Cover",
     "CrocketError",
     "CrocketWarning",
     "CudaError",
     "Cylinder",
+    "Grid",
     "IkStatus",
     "Kernel",
+    "Mesh",
     "Mount",
     "NoCudaError",
     "Obstacle",
     "Plane",
+    "Points",
     "Port",
     "Pose",
     "Robot",
@@ -65,6 +71,7 @@ __all__ = [
     "UnsupportedError",
     "algorithms",
     "cell_urdf",
+    "cover_mesh",
     "fit_spheres",
     "generate",
     "include_dir",

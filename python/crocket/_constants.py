@@ -3,6 +3,8 @@
 import sys
 from typing import Any
 
+import numpy as np
+
 
 def _is_tracked(value: object) -> bool:
     """Whether a framework follows this array, to differentiate it or to compile."""
@@ -46,3 +48,17 @@ def constants(values: Any, count: int, what: str) -> tuple[float, ...]:
     if not hasattr(listed, "__len__") or isinstance(listed, str) or len(listed) != count:
         raise ValueError(f"{what} is {count} numbers, not {values!r}")
     return tuple(map(float, listed))
+
+
+def host_array(values: Any, what: str) -> np.ndarray[Any, Any]:
+    """From lists, or from an array of any library on any device."""
+    refuse_tracked(values, what)
+    torch: Any = sys.modules.get("torch")
+    if issubclass(type(values), getattr(torch, "Tensor", ())):
+        tensor = values.float() if values.dtype is torch.bfloat16 else values
+        return np.asarray(tensor.numpy(force=True))
+    if issubclass(type(values), getattr(sys.modules.get("cupy"), "ndarray", ())):
+        return np.asarray(values.get())
+    if hasattr(values, "__dlpack__") and not hasattr(values, "__array__"):
+        return np.from_dlpack(values)
+    return np.asarray(values)

@@ -1,7 +1,7 @@
 """The obstacles of a scene."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -32,6 +32,10 @@ class Obstacle:
 
     def __hash__(self) -> int:
         return hash(_identity(self))
+
+    def _contents(self) -> Hashable:
+        """What its shape has besides a few numbers."""
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +84,8 @@ def numbers_of(obstacle: Obstacle) -> dict[str, Any]:
 
 
 def _identity(obstacle: Obstacle) -> tuple[object, ...]:
-    return *numbers_of(obstacle).values(), frozenset(map(int, obstacle.groups)), obstacle.name
+    groups = frozenset(map(int, obstacle.groups))
+    return *numbers_of(obstacle).values(), groups, obstacle.name, obstacle._contents()
 
 
 def _as_list(value: Any) -> Any:

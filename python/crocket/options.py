@@ -65,6 +65,8 @@ class SphereOptions(Options, total=False):
 class SceneOptions(SphereOptions, total=False):
     scene: Scene | Array | None
     scene_index: Values
+    primitives_only: bool
+    """Leave out the code for meshes, clouds and grids. A Scene with no room for any implies it."""
 
 
 class RolloutOptions(DynamicsOptions, SceneOptions, total=False):
@@ -94,7 +96,8 @@ class CollisionOptions(SceneOptions, total=False):
     attached: Values
     """(..., spheres, 4): the centres and radii of spheres that each such frame carries."""
     held: Values | Obstacle
-    """(..., shapes, 11), or obstacles in that frame: what it holds, which is checked exactly."""
+    """(..., shapes, 11), or obstacles in that frame: what it holds. A Mesh is covered with spheres,
+    and the others are checked exactly."""
     holder: Names
 
 

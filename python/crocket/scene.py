@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from itertools import product
+from itertools import chain, product
 from operator import index as as_integer
 from typing import Any
 
-from crocket._bindings.library import encoded, ffi, lib, listed
-from crocket._bindings.obstacles import obstacle_fields, obstacle_from_c
+from crocket._bindings.assets import Asset
+from crocket._bindings.library import decoded, encoded, ffi, is_interrupted, lib, listed, warn
 from crocket._bindings.structs import new_array
+from crocket._dispatch.obstacles import obstacle_fields, obstacle_from_c
 from crocket._dispatch.scene_state import NO_OBSTACLES, SceneState
 from crocket._dispatch.scene_tables import HostTable, lock
 from crocket._frameworks import choice
+from crocket.assets import AssetObstacle
 from crocket.errors import BadUsageError
 from crocket.obstacles import Obstacle, user_as_json
 from crocket.results import ArrayT
@@ -33,17 +35,31 @@ Note = tuple[int, int, int, bytes]
 class Scene(SceneState):
     """Obstacles for the `scene` argument: one set, or a stack among which `scene_index` chooses.
 
-    `capacity` leaves room for `set` to add more.
+    `capacity` leaves room for `set` to add more obstacles. `spare_rows` leaves room for meshes,
+    clouds and grids that it brings after the first use, each of which takes its `rows`. By default
+    there is room to replace the clouds, or any one mesh, by others that are a quarter larger.
     """
 
     _file: str | None = None
 
-    def __init__(self, obstacles: Iterable[Obstacle] = (), *, capacity: int = 0) -> None:
+    def __init__(
+        self,
+        obstacles: Iterable[Obstacle] = (),
+        *,
+        capacity: int = 0,
+        spare_rows: int | None = None,
+    ) -> None:
         given = list(obstacles)
-        self._fill([given], [max(_checked(capacity), len(given))])
+        self._fill([given], [max(_checked(capacity), len(given))], _checked_spare(spare_rows))
 
     @classmethod
-    def stack(cls, scenes: Iterable[Iterable[Obstacle]], *, capacity: int = 0) -> Scene:
+    def stack(
+        cls,
+        scenes: Iterable[Iterable[Obstacle]],
+        *,
+        capacity: int = 0,
+        spare_rows: int | None = None,
+    ) -> Scene:
         """Several sets. Each has room for `capacity` obstacles, or for its own if they are more.
         Where that costs at most 4096 rows in all, each has as much room as the largest."""
         sets, least = [list(obstacles) for obstacles in scenes], _checked(capacity)
@@ -52,15 +68,22 @@ class Scene(SceneState):
         capacities = [max(least, len(obstacles)) for obstacles in sets]
         if max(capacities) * len(sets) - sum(capacities) <= FREE_PADDING:
             capacities = [max(capacities)] * len(sets)
-        return _restored(sets, capacities, [])
+        return _restored(sets, capacities, [], _checked_spare(spare_rows))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], *, capacity: int = 0) -> Scene:
+    def load(
+        cls, path: str | os.PathLike[str], *, capacity: int = 0, spare_rows: int | None = None
+    ) -> Scene:
         """Reads a JSON file of one scene or of several."""
         scene, made = cls.__new__(cls), ffi.new("crocket_scenes **")
-        lib.crocket_scenes_load(encoded(path), _checked(capacity), made)
-        scene._adopt(made[0])
+        spare_rows = _checked_spare(spare_rows)
+        lib.crocket_scenes_load_interruptibly(
+            encoded(path), _checked(capacity), is_interrupted, ffi.NULL, made
+        )
+        scene._adopt(made[0], spare_rows)
         scene._file = os.path.abspath(path)
+        for warning in listed(lib.crocket_scenes_warning, made[0]):
+            warn(decoded(warning))
         return scene
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -82,7 +105,12 @@ class Scene(SceneState):
             self._store.refuse_edits()
             sets = [list(map(obstacle_from_c, self._in_c(index))) for index in range(len(self))]
             capacities = [self._store.span(index).capacity for index in range(len(self))]
-            return _restored, (sets, capacities, list(self._notes()))
+            store, assets = self._store, _assets_of(chain(*sets))
+            taken = sum(asset.rows for asset in assets)
+            spare_rows = store.asset_rows - taken if store.rows else store.spare_rows
+            fills = {store.assets[serial]: rows for serial, rows in store.fills.items()}
+            seen = [(grid, fills[grid]) for grid in assets if grid in fills]
+            return _restored, (sets, capacities, list(self._notes()), spare_rows, seen)
 
     def obstacles(self, index: int = 0) -> list[Obstacle]:
         handle, index = self._store.handle, self._position(index)
@@ -107,7 +135,11 @@ class Scene(SceneState):
         users = {p: _checked_user(o) for p, o in enumerate(given) if o.user is not None}
 
         def edit() -> None:
-            lib.crocket_scenes_set(handle, index, in_c, len(in_c))
+            try:
+                lib.crocket_scenes_set(handle, index, in_c, len(in_c))
+            except BadUsageError:
+                self._explain_lack_of_rows(given)
+                raise
             for place, user in users.items():
                 lib.crocket_scenes_set_note(handle, index, place, _USER, user)
 
@@ -129,8 +161,19 @@ class Scene(SceneState):
             table = choice.choose([like])[0].table_to_show(self, like)
         return table
 
-    def _fill(self, sets: list[list[Obstacle]], capacities: list[int]) -> None:
-        self._create(capacities)
+    def _explain_lack_of_rows(self, given: list[Obstacle]) -> None:
+        store = self._store
+        new = sum(asset.rows for asset in _assets_of(given) if store.first_row_of(asset) is None)
+        if new and store.rows:
+            raise BadUsageError(
+                f"this Scene is in use, and has no room for {new} rows of new meshes, clouds and "
+                f"grids; make it with spare_rows={(store.spare_rows or 0) + new} or more"
+            ) from None
+
+    def _fill(
+        self, sets: list[list[Obstacle]], capacities: list[int], spare_rows: int | None
+    ) -> None:
+        self._create(capacities, spare_rows)
         for index, obstacles in enumerate(sets):
             self.set(obstacles, index)
 
@@ -161,6 +204,17 @@ def _checked(capacity: int) -> int:
     return as_integer(capacity)
 
 
+def _checked_spare(rows: int | None) -> int | None:
+    if rows is not None and not 0 <= as_integer(rows) < lib.CROCKET_MAX_SCENE_ROWS:
+        raise ValueError(f"spare_rows is from 0 to {lib.CROCKET_MAX_SCENE_ROWS - 1}, not {rows}")
+    return None if rows is None else as_integer(rows)
+
+
+def _assets_of(obstacles: Iterable[Obstacle]) -> list[Asset]:
+    """Each once."""
+    return list(dict.fromkeys(o._asset for o in obstacles if isinstance(o, AssetObstacle)))
+
+
 def _checked_user(obstacle: Obstacle) -> bytes:
     """By the library too, which limits nesting, so that `set` cannot fail halfway."""
     text, handle = user_as_json(obstacle), NO_OBSTACLES._store.handle
@@ -173,9 +227,17 @@ def _checked_user(obstacle: Obstacle) -> bytes:
 # Pickles name these two functions; those of 0.1.0 the second.
 
 
-def _restored(sets: list[list[Obstacle]], capacities: list[int], notes: list[Note]) -> Scene:
+def _restored(
+    sets: list[list[Obstacle]],
+    capacities: list[int],
+    notes: list[Note],
+    spare_rows: int | None = None,
+    fills: Iterable[tuple[Asset, HostTable]] = (),
+) -> Scene:
     scene = Scene.__new__(Scene)
-    scene._fill(sets, capacities)
+    scene._fill(sets, capacities, spare_rows)
+    for grid, rows in fills:
+        scene._store.fill(grid, rows)
     for note in notes:
         lib.crocket_scenes_set_note(scene._store.handle, *note)
     return scene

@@ -1,11 +1,13 @@
-"""Enclosing a robot's collision shapes in spheres."""
+"""Enclosing a robot's collision shapes, or a mesh that it holds, in spheres."""
 
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from operator import index as as_integer
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from crocket._bindings.assets import Cover
 from crocket._bindings.library import (
     decoded,
     decoded_or_none,
@@ -16,7 +18,9 @@ from crocket._bindings.library import (
     listed,
 )
 from crocket._bindings.structs import new_options
+from crocket._dispatch.held import MOST_SPHERES, placed_cover, pose_of
 from crocket._files import is_same_file, write_atomically
+from crocket.assets import Mesh
 from crocket.errors import BadInputError, BadUsageError
 from crocket.robot import Robot
 
@@ -153,3 +157,18 @@ def _result_of(handle: Any, source: Path) -> SphereFit:
         links,
         tuple(dict.fromkeys(path.resolve() for path in (source, *meshes))),
     )
+
+
+def cover_mesh(mesh: Mesh, max_spheres: int = MOST_SPHERES) -> Cover:
+    """Encloses the whole solid of a mesh, at its pose, as `held=mesh` and `crocket cover` do.
+
+        robot.collision_check(q, attach="tool0", attached=crocket.cover_mesh(mug, 16).spheres)
+
+    It is computed once for each mesh and `max_spheres`, whatever the pose.
+    """
+    if not isinstance(mesh, Mesh):
+        raise TypeError(f"only a Mesh can be covered, not {mesh!r}")
+    most = lib.CROCKET_MAX_COVER_SPHERES
+    if not 1 <= as_integer(max_spheres) <= most:
+        raise BadUsageError(f"a cover has from 1 to {most} spheres, not {max_spheres}")
+    return placed_cover(mesh._asset, as_integer(max_spheres), pose_of(mesh))

@@ -13,6 +13,7 @@ from crocket._bindings.library import decoded, ffi, lib, listed
 from crocket._bindings.lifetimes import free_retired
 from crocket._bindings.ports import SCENE, SCENE_INDEX, Port
 from crocket._bindings.structs import new_array, run_options
+from crocket._dispatch.implied import with_switch_for_scene
 from crocket._dispatch.operands import check_shape, leading_shape
 from crocket._jobs import Algorithms, as_robot, chosen, each_job, precision_named, resolved
 from crocket.robot import Robot
@@ -95,14 +96,16 @@ def tune(
     sizes = np.ravel(batch).tolist()
     if not all(isinstance(size, int) and size > 0 for size in sizes):
         raise ValueError(f"a batch is a positive integer, not {batch!r}")
-    jobs = [resolved(robot, name, _with_scene_read(given)) for name, given in each_job(algorithms)]
+    jobs = [
+        resolved(robot, name, _as_for_a_call(name, given)) for name, given in each_job(algorithms)
+    ]
     return [_tune(kernel, inputs, size, options) for kernel, inputs in jobs for size in sizes]
 
 
-def _with_scene_read(keywords: Mapping[str, Any]) -> Mapping[str, Any]:
+def _as_for_a_call(algorithm: str, keywords: Mapping[str, Any]) -> Mapping[str, Any]:
     if isinstance(path := keywords.get(SCENE), str | os.PathLike):
-        return {**keywords, SCENE: Scene.load(path)}
-    return keywords
+        keywords = {**keywords, SCENE: Scene.load(path)}
+    return with_switch_for_scene(algorithm, keywords)
 
 
 def _on_host(kernel: NativeKernel, port: Port, value: Any) -> np.ndarray[Any, Any]:

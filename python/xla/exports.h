@@ -20,15 +20,17 @@ typedef struct published published;
 
 typedef struct {
     size_t first, count;
+    const void *rows;
 } run_of_rows;
 
-/* Null if memory ran out. */
-published *crocket_xla_add_scene(const char *key, const crocket_scenes *scenes,
-                                 crocket_type precision);
+/* Its first update must write every row. Null if memory ran out. */
+published *crocket_xla_add_scene(const char *key, size_t rows, size_t row_bytes, bool has_assets);
 
-/* Writes `count` runs of rows anew. */
-crocket_status crocket_xla_update_scene(published *own, const crocket_scenes *scenes,
-                                        const run_of_rows *runs, size_t count);
+/* Writes `count` runs of rows anew, as one change. */
+void crocket_xla_update_scene(published *own, const run_of_rows *runs, size_t count);
+
+/* Writes one row that stands for the table as it is now, on the CPU. False if memory ran out. */
+bool crocket_xla_refer_to_scene(published *own, void *row);
 void crocket_xla_remove_scene(published *own);
 
 /* The handlers. Python only passes their addresses on, and so needs none of XLA's types. */

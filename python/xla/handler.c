@@ -1,6 +1,6 @@
 /* What XLA calls to run a kernel. The operands are the inputs, each table followed by its length,
  * and all are dense. The results are the outputs, and then any scratch. */
-#include "handler.h"
+#include "published.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -118,6 +118,18 @@ static crocket_status prepare_once(entry *known, const crocket_run_options *opti
     return status;
 }
 
+/* The port of a table of scenes whose operand is only a reference, or -1. */
+static int port_with_reference(const XLA_FFI_CallFrame *call, const crocket_kernel *kernel) {
+    void *const *operand = call->args.args;
+    const crocket_port_info *port;
+    for (int p = 0; (port = crocket_kernel_port(kernel, p))->kind != CROCKET_OUTPUT; p++) {
+        if (port->role == CROCKET_ROLE_SCENE_TABLE && is_reference(*operand))
+            return p;
+        operand += port->kind == CROCKET_TABLE ? 2 : 1;
+    }
+    return -1;
+}
+
 static XLA_FFI_Error *handle(const XLA_FFI_CallFrame *call, crocket_backend backend) {
     if (has_given_metadata(call))
         return NULL;
@@ -134,10 +146,19 @@ static XLA_FFI_Error *handle(const XLA_FFI_CallFrame *call, crocket_backend back
     XLA_FFI_Error *error = backend == CROCKET_CUDA ? get_stream(call, &options.stream) : NULL;
     if (error)
         return error;
+    int referring = backend == CROCKET_CPU ? port_with_reference(call, known->kernel) : -1;
+    table_copy *borrowed = NULL;
+    if (referring >= 0 &&
+        !(borrowed = borrow_table(buffers[referring].data, &buffers[referring].data)))
+        return failure(call, XLA_FFI_Error_Code_FAILED_PRECONDITION,
+                       "crocket: the Scene has changed twice, or has ended, since this gradient's "
+                       "value was computed; pass scene.table(q) as an argument to keep it");
     if ((batch && backend == CROCKET_CUDA && prepare_once(known, &options, batch, buffers)) ||
         crocket_kernel_launch(known->kernel, &options, batch, buffers))
-        return failure(call, XLA_FFI_Error_Code_INTERNAL, crocket_last_error());
-    return NULL;
+        error = failure(call, XLA_FFI_Error_Code_INTERNAL, crocket_last_error());
+    if (borrowed)
+        return_table(borrowed);
+    return error;
 }
 
 XLA_FFI_Error *crocket_xla_on_cpu(const XLA_FFI_CallFrame *call) {

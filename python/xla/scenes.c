@@ -1,53 +1,48 @@
-/* What XLA calls to read a Scene: it has no operand, and its result is the table as it is then. */
-#include "handler.h"
+/* What XLA calls to read a Scene: it has no operand, and its result is the table as it is then.
+ *
+ * On the CPU the result may be a reference instead: one row that names a version of the table. It
+ * goes through the program as the table would, and a kernel's handler looks the version up. */
+#include "published.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct published {
-    struct published *older;
-    char key[KEY_LENGTH];
-    crocket_type precision;
-    size_t row_bytes, bytes;
-    _Alignas(double) char table[];
-};
 
 /* It guards the list and every table. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static published *newest;
 
-published *crocket_xla_add_scene(const char *key, const crocket_scenes *scenes,
-                                 crocket_type precision) {
-    size_t real_bytes = precision == CROCKET_F64 ? sizeof(double) : sizeof(float),
-           row_bytes = CROCKET_SCENE_WIDTH * real_bytes,
-           bytes = row_bytes * crocket_scenes_rows(scenes);
-    published *added = malloc(sizeof *added + bytes);
-    if (!added || crocket_scenes_write(scenes, precision, added->table) != CROCKET_OK) {
+published *crocket_xla_add_scene(const char *key, size_t rows, size_t row_bytes, bool has_assets) {
+    static uint32_t count;
+    published *added = calloc(1, sizeof *added + rows * row_bytes);
+    uint64_t *changed_at = calloc(rows / BLOCK_ROWS + 1, sizeof *changed_at);
+    if (!added || !changed_at) {
         free(added);
+        free(changed_at);
         return NULL;
     }
     memcpy(added->key, key, KEY_LENGTH);
-    added->precision = precision;
+    added->has_assets = has_assets;
     added->row_bytes = row_bytes;
-    added->bytes = bytes;
+    added->bytes = rows * row_bytes;
+    added->changed_at = changed_at;
     pthread_mutex_lock(&lock);
+    added->number = ++count;
     added->older = newest;
     newest = added;
     pthread_mutex_unlock(&lock);
     return added;
 }
 
-crocket_status crocket_xla_update_scene(published *own, const crocket_scenes *scenes,
-                                        const run_of_rows *runs, size_t count) {
-    crocket_status status = CROCKET_OK;
+void crocket_xla_update_scene(published *own, const run_of_rows *runs, size_t count) {
     pthread_mutex_lock(&lock);
-    for (size_t i = 0; i < count && status == CROCKET_OK; i++)
-        status = crocket_scenes_write_rows(scenes, own->precision, runs[i].first, runs[i].count,
-                                           own->table + runs[i].first * own->row_bytes);
+    own->version++;
+    for (const run_of_rows *run = runs; run < runs + count; run++) {
+        memcpy(own->table + run->first * own->row_bytes, run->rows, run->count * own->row_bytes);
+        for (size_t b = run->first / BLOCK_ROWS; b * BLOCK_ROWS < run->first + run->count; b++)
+            own->changed_at[b] = own->version;
+    }
     pthread_mutex_unlock(&lock);
-    return status;
 }
 
 void crocket_xla_remove_scene(published *own) {
@@ -57,66 +52,145 @@ void crocket_xla_remove_scene(published *own) {
         link = &(*link)->older;
     *link = own->older;
     pthread_mutex_unlock(&lock);
+    free_gpu_copies(own);
+    for (table_copy *copy; (copy = own->on_host); free(copy)) {
+        own->on_host = copy->next;
+        free(copy->data);
+    }
+    free(own->changed_at);
     free(own);
 }
 
-/* ---- Copying to a GPU, through the driver that XLA has loaded ---- */
-
-static struct {
-    int (*context_of)(void *stream, void **context);
-    int (*push)(void *context);
-    int (*pop)(void **context);
-    int (*copy)(void *to, const void *from, size_t bytes, void *stream);
-} driver;
-
-static void find_driver(void) {
-    void *library = dlopen("libcuda.so.1", RTLD_NOW);
-    if (!library)
-        return;
-    *(void **)&driver.context_of = dlsym(library, "cuStreamGetCtx");
-    *(void **)&driver.push = dlsym(library, "cuCtxPushCurrent_v2");
-    *(void **)&driver.pop = dlsym(library, "cuCtxPopCurrent_v2");
-    *(void **)&driver.copy = dlsym(library, "cuMemcpyHtoDAsync_v2");
+bool catch_up(const published *from, table_copy *copy,
+              bool (*send)(const table_copy *copy, size_t offset, const void *data, size_t bytes)) {
+    size_t block = BLOCK_ROWS * from->row_bytes;
+    for (size_t start = 0, end; start < from->bytes && copy->version != from->version;
+         start = end + block) {
+        for (end = start; end < from->bytes && from->changed_at[end / block] > copy->version;)
+            end += block;
+        size_t bytes = (end < from->bytes ? end : from->bytes) - start;
+        if (bytes && !send(copy, start, from->table + start, bytes))
+            return false;
+    }
+    copy->version = from->version;
+    return true;
 }
 
-/* The driver has taken the bytes from pageable memory by the time that it returns. */
-static bool has_queued_copy(void *to, const published *from, void *stream) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, find_driver);
-    void *context;
-    if (!driver.context_of || !driver.push || !driver.pop || !driver.copy ||
-        driver.context_of(stream, &context) || driver.push(context))
-        return false;
-    int status = driver.copy(to, from->table, from->bytes, stream);
-    return !driver.pop(&context) && !status;
+/* ---- References ---- */
+
+/* As a real of either precision the mark is negative, which no table's format is. */
+typedef struct {
+    uint64_t mark, scene, version;
+} reference;
+
+static const uint64_t reference_mark = 0xbf524546bf524546;
+
+static bool write_on_host(const table_copy *copy, size_t offset, const void *data, size_t bytes) {
+    memcpy(copy->data + offset, data, bytes);
+    return true;
+}
+
+/* The list has the newest first. That one is spared, since a program that began just before a
+ * change may still refer to it. Null if memory ran out. */
+static table_copy *take_reusable_copy(published *own) {
+    table_copy **oldest = NULL;
+    for (table_copy *copy = own->on_host; copy && copy->next; copy = copy->next)
+        oldest = copy->next->readers ? oldest : &copy->next;
+    table_copy *taken = oldest ? *oldest : calloc(1, sizeof *taken);
+    if (oldest)
+        *oldest = taken->next;
+    else if (taken && !(taken->data = malloc(own->bytes))) {
+        free(taken);
+        return NULL;
+    }
+    return taken;
+}
+
+static bool write_reference(published *own, void *row) {
+    if (!own->on_host || own->on_host->version != own->version) {
+        table_copy *copy = take_reusable_copy(own);
+        if (!copy)
+            return false;
+        catch_up(own, copy, write_on_host);
+        copy->next = own->on_host;
+        own->on_host = copy;
+    }
+    memset(row, 0, own->row_bytes);
+    memcpy(row, &(reference){reference_mark, own->number, own->version}, sizeof(reference));
+    return true;
+}
+
+bool crocket_xla_refer_to_scene(published *own, void *row) {
+    pthread_mutex_lock(&lock);
+    bool is_written = write_reference(own, row);
+    pthread_mutex_unlock(&lock);
+    return is_written;
+}
+
+bool is_reference(const XLA_FFI_Buffer *table) {
+    return table->rank == 2 && table->dims[0] == 1 && table->dims[1] == CROCKET_SCENE_WIDTH &&
+           memcmp(table->data, &reference_mark, sizeof reference_mark) == 0;
+}
+
+table_copy *borrow_table(const void *row, void **table) {
+    reference wanted;
+    memcpy(&wanted, row, sizeof wanted);
+    pthread_mutex_lock(&lock);
+    const published *own = newest;
+    while (own && own->number != wanted.scene)
+        own = own->older;
+    table_copy *copy = own ? own->on_host : NULL;
+    while (copy && copy->version != wanted.version)
+        copy = copy->next;
+    if (copy) {
+        copy->readers++;
+        *table = copy->data;
+    }
+    pthread_mutex_unlock(&lock);
+    return copy;
+}
+
+void return_table(table_copy *copy) {
+    pthread_mutex_lock(&lock);
+    copy->readers--;
+    pthread_mutex_unlock(&lock);
 }
 
 /* ---- The handler ---- */
 
-static const published *table_for(const XLA_FFI_CallFrame *call) {
+static published *table_for(const XLA_FFI_CallFrame *call) {
     const char *key = key_of(call);
-    const published *found = key ? newest : NULL;
+    published *found = key ? newest : NULL;
     while (found && memcmp(found->key, key, KEY_LENGTH) != 0)
         found = found->older;
     return found;
 }
 
+/* A table with assets has more rows than one, so the result's shape tells which is wanted. */
+static bool has_written(published *from, const XLA_FFI_Buffer *result) {
+    if (from->has_assets && result->dims[0] == 1)
+        return write_reference(from, result->data);
+    memcpy(result->data, from->table, from->bytes);
+    return true;
+}
+
 static XLA_FFI_Error *read_scene(const XLA_FFI_CallFrame *call, bool is_on_gpu) {
     if (has_given_metadata(call))
         return NULL;
-    void *stream = NULL, *result = ((const XLA_FFI_Buffer *)call->rets.rets[0])->data;
+    const XLA_FFI_Buffer *result = call->rets.rets[0];
+    void *stream = NULL;
     XLA_FFI_Error *error = is_on_gpu ? get_stream(call, &stream) : NULL;
     if (error)
         return error;
     pthread_mutex_lock(&lock);
-    const published *found = table_for(call);
+    published *found = table_for(call);
     if (!found)
         error = failure(call, XLA_FFI_Error_Code_NOT_FOUND,
                         "crocket: this program reads a Scene that this process does not have; "
                         "pass scene.table(q) to it as an argument");
-    else if (!is_on_gpu)
-        memcpy(result, found->table, found->bytes);
-    else if (!has_queued_copy(result, found, stream))
+    else if (!is_on_gpu && !has_written(found, result))
+        error = failure(call, XLA_FFI_Error_Code_RESOURCE_EXHAUSTED, "crocket: out of memory");
+    else if (is_on_gpu && !has_queued_copy(result->data, found, stream))
         error = failure(call, XLA_FFI_Error_Code_INTERNAL,
                         "crocket: CUDA could not copy a Scene to the GPU");
     pthread_mutex_unlock(&lock);

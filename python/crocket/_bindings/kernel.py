@@ -8,7 +8,7 @@ from crocket._bindings.library import decoded, encoded, ffi, lib, listed, precis
 from crocket._bindings.lifetimes import Lifetime
 from crocket._bindings.model import Model, digest
 from crocket._bindings.ports import SCENE_INDEX, ports_of, with_row_counts
-from crocket._bindings.settings import Settings, settings_in_c, unknown_keyword
+from crocket._bindings.settings import Settings, known_settings, settings_in_c, unknown_keyword
 from crocket._bindings.structs import new_array
 from crocket.errors import UnsupportedError
 from crocket.results import tuple_type
@@ -41,6 +41,8 @@ class NativeKernel:
         self.places = {port.name: place for place, port in enumerate(self.operands)}
         roles = {port.role for port in inputs}
         self.has_scene = roles >= {lib.CROCKET_ROLE_SCENE_TABLE, lib.CROCKET_ROLE_SCENE_INDEX}
+        switches = {known.key for known in known_settings().values() if known.excludes_assets}
+        self.excludes_assets = not switches.isdisjoint(dict(settings))
         self._not_positional = [
             place
             for place, port in enumerate(self.operands)

@@ -12,6 +12,9 @@ Shape = tuple[int, ...]
 # Python's own names for the table of scenes, which takes a Scene, and for the index into it.
 SCENE, SCENE_INDEX = "scene", "scene_index"
 
+# The input that takes obstacles, and the one to which the spheres that cover a Mesh go.
+HELD, ATTACHED = "held", "attached"
+
 _KINDS: dict[int, Literal["input", "output", "shared", "table"]] = {
     lib.CROCKET_INPUT: "input",
     lib.CROCKET_OUTPUT: "output",

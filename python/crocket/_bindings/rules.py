@@ -60,12 +60,13 @@ class InputRules:
             if length == steps
         }
         """The switch that gives it an axis of steps."""
-        self.carried = {port: self.needs[port] for port in self.needs.keys() & self.lengths}
-        """For a list of shapes on each of some frames: the option that names the frames."""
+        known = known_settings(algorithm)
+        self.without_assets = next((name for name in known if known[name].excludes_assets), None)
+        """The switch for a scene that has no room for assets."""
         scenes = keywords_of_kind(algorithm, lib.CROCKET_VALUE_SCENE_FILE)
         self.always_inputs = {*self.switches, *self.lengths, *self.foldable, *scenes}
         """Even as Python numbers. Every keyword that is no option is an input too."""
-        if SCENE in known_settings(algorithm):
+        if SCENE in known:
             self.needs[SCENE_INDEX] = SCENE
 
 

@@ -27,6 +27,7 @@ class KnownSetting(NamedTuple):
     may_be_input: bool
     cancelled_by: str | None
     """The keyword of a switch that leaves it without effect."""
+    excludes_assets: bool
 
     @property
     def is_switch(self) -> bool:
@@ -41,7 +42,9 @@ def _described(info: Any) -> KnownSetting:
     traits = lib.crocket_setting_describe(info.key)
     switch = decoded_or_none(traits.cancelled_by)
     key, cancelled_by = decoded(info.key), switch and keyword_of(switch)
-    return KnownSetting(key, traits.kind, info.repeats, traits.may_be_input, cancelled_by)
+    return KnownSetting(
+        key, traits.kind, info.repeats, traits.may_be_input, cancelled_by, traits.excludes_assets
+    )
 
 
 @cache

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from crocket._bindings.obstacles import held_row
-from crocket._bindings.ports import Shape
+from crocket._bindings.ports import HELD, SCENE, Shape
 from crocket._bindings.rules import Form, rules_of
 from crocket._bindings.settings import known_settings
+from crocket._dispatch.held import with_held_as_rows
 from crocket._dispatch.keywords import shape_of
-from crocket.obstacles import Obstacle
+from crocket._dispatch.scene_state import SceneState
 
 
 def _form_of(algorithm: str, name: str, shape: Shape, forms: Sequence[Form]) -> Form:
@@ -40,32 +40,17 @@ def _is_per_step(
     return all(not batch or batch[-1] != own[-1] for batch in batches)
 
 
-def _holds_obstacles(value: object) -> bool:
-    if isinstance(value, (list, tuple)):
-        return any(_holds_obstacles(item) for item in value)
-    return isinstance(value, Obstacle)
+def switch_for_scene(algorithm: str, scene: object) -> str:
+    """The one that leaves out the code for assets, if the scene can never have any; or else "".
+    A bare table may have them."""
+    switch = rules_of(algorithm).without_assets
+    is_plain = scene is None or (isinstance(scene, SceneState) and not scene._has_room_for_assets())
+    return switch if switch and is_plain else ""
 
 
-def _rows_of(held: Any) -> list[list[float]]:
-    return [held_row(shape) for shape in (held if isinstance(held, (list, tuple)) else [held])]
-
-
-def obstacles_as_rows(name: str, option: str, keywords: Mapping[str, Any]) -> Any:
-    """The numbers of the input `name`, which may be obstacles on the frames that `option` names. A
-    frame that has fewer repeats its last."""
-    held, frames = keywords[name], keywords.get(option)
-    if not _holds_obstacles(held):
-        return held
-    if not isinstance(frames, (list, tuple)):
-        return _rows_of(held)
-    by_frame = [_rows_of(own) for own in (held if isinstance(held, (list, tuple)) else [held])]
-    if len(by_frame) != len(frames) or not all(by_frame):
-        raise ValueError(
-            f"{name} needs an obstacle, or a list of them, "
-            f"for each of the {len(frames)} in {option}"
-        )
-    most = max(len(rows) for rows in by_frame)
-    return [rows + rows[-1:] * (most - len(rows)) for rows in by_frame]
+def with_switch_for_scene(algorithm: str, keywords: Mapping[str, Any]) -> Mapping[str, Any]:
+    switch = switch_for_scene(algorithm, keywords.get(SCENE))
+    return {**keywords, switch: True} if switch and keywords.get(switch) is None else keywords
 
 
 def with_implied(
@@ -83,7 +68,6 @@ def with_implied(
         is_open = keywords.get(name) is not None and keywords.get(switch) is None
         if is_open and _is_per_step(algorithm, name, inputs, keywords):
             keywords = {**keywords, switch: True}
-    for name, option in rules.carried.items():
-        if name in keywords:
-            keywords = {**keywords, name: obstacles_as_rows(name, option, keywords)}
+    if HELD in keywords and HELD in rules.needs:
+        keywords = with_held_as_rows(rules.needs[HELD], keywords)
     return keywords

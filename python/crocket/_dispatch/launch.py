@@ -113,7 +113,13 @@ class EagerFramework(Framework, AddressableArrays):
         if device is not None and not kernel.lifetime.is_kept and self.is_capturing(device):
             kernel.lifetime.keep()
         if kernel.has_scene and device is not None:
-            with lock:
+            with lock:  # a derivative's table moves when the Scene changes
+                place = kernel.places[SCENE]
+                pointers = (
+                    *pointers[:place],
+                    self.address(operands[place]),
+                    *pointers[place + 1 :],
+                )
                 status = launch(plan.model, plan.offsets, pointers)
         else:
             status = launch(plan.model, plan.offsets, pointers)

@@ -14,7 +14,7 @@ from crocket._constants import holds_tracked
 from crocket._dispatch.arrays import PRECISIONS, Arrays
 from crocket._dispatch.scene_state import NO_OBSTACLES, SceneState
 from crocket._dispatch.scene_tables import Home
-from crocket.errors import UnsupportedError
+from crocket.errors import BadUsageError, UnsupportedError
 from crocket.obstacles import Obstacle
 
 
@@ -102,6 +102,11 @@ def conformed(
     if places := scene_places(kernel, values):
         scene = NO_OBSTACLES if values[places[0]] is None else values[places[0]]
         scene._check_index(values[kernel.places[SCENE_INDEX]])
+        if kernel.excludes_assets and scene._has_room_for_assets():
+            raise BadUsageError(
+                f"{kernel.name} was made with primitives_only, "
+                "but this Scene has room for meshes, clouds or grids"
+            )
         is_alike = arrays.owns(lead) and arrays.dtype(lead) == precision
         like = lead if is_alike else arrays.convert(np.zeros((), precision), lead)
         home = scene._home(arrays, like)

@@ -17,7 +17,7 @@ from crocket._bindings.settings import (
     unknown_keyword,
 )
 from crocket._bindings.srdf import Srdf
-from crocket._dispatch.implied import with_implied
+from crocket._dispatch.implied import with_implied, with_switch_for_scene
 from crocket._dispatch.kernel_cache import KernelCache, as_input
 from crocket._dispatch.keywords import options_of, sort_keywords
 
@@ -47,7 +47,7 @@ class Resolver:
     ) -> tuple[NativeKernel, Any]:
         """The kernel for a method's call, and the inputs among its keywords. A number that keeps
         changing becomes one of those."""
-        keywords = with_implied(algorithm, inputs, keywords)
+        keywords = with_switch_for_scene(algorithm, with_implied(algorithm, inputs, keywords))
         key, named = sort_keywords(algorithm, keywords, (), ())
         if (kernel := self._kernels.get(key)) is not None:
             return kernel, named

@@ -16,17 +16,22 @@ _by_key: "weakref.WeakValueDictionary[str, SceneState]" = weakref.WeakValueDicti
 class SceneState:
     """The base of Scene. Its members have underscores so that users do not see them."""
 
-    def _adopt(self, handle: Any) -> None:
-        self._store, self._count = Store(handle), int(lib.crocket_scenes_count(handle))
+    def _adopt(self, handle: Any, spare_rows: int | None) -> None:
+        self._store, self._count = Store(handle, spare_rows), int(lib.crocket_scenes_count(handle))
         self._homes: dict[Hashable, Home] = {}
         self._key = str(next(_serials))
         _by_key[self._key] = self
 
-    def _create(self, capacities: list[int]) -> None:
+    def _create(self, capacities: list[int], spare_rows: int | None) -> None:
         """Without obstacles."""
         made = ffi.new("crocket_scenes **")
         lib.crocket_scenes_create_unequal(len(capacities), capacities, made)
-        self._adopt(made[0])
+        self._adopt(made[0], spare_rows)
+
+    def _has_room_for_assets(self) -> bool:
+        """The answer is final."""
+        self._store.fix_size()
+        return self._store.asset_rows > 0
 
     def _check_index(self, scene_index: object) -> None:
         if scene_index is None and self._count > 1:
@@ -46,4 +51,4 @@ def scene_with_key(key: str) -> SceneState:
 
 
 NO_OBSTACLES = SceneState()
-NO_OBSTACLES._create([0])
+NO_OBSTACLES._create([0], 0)

@@ -1,7 +1,8 @@
 """The one state of a Scene, and the tables that are derived from it.
 
-The library holds the obstacles. Each table notes which scenes have changed since it was written,
-and catches up on those alone. A check never sees one half written:
+The library holds the obstacles, and the Store what cameras have seen on the CPU. Each table notes
+which scenes, assets and grids have changed since it was written, and catches up on those alone.
+A check never sees one half written:
 
 - On the CPU it reads a snapshot, which stays as it is for as long as anything refers to it.
 - On a GPU it reads a live table, which changes in place so that CUDA graphs see it. A change waits
@@ -15,11 +16,14 @@ import threading
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from functools import partial
+from math import ceil
 from typing import Any, cast
 
 import numpy as np
 
+from crocket._bindings.assets import Asset, asset_at
 from crocket._bindings.library import ffi, lib, precision_in_c
 from crocket._dispatch.arrays import AddressableArrays, Arrays
 from crocket.errors import BadUsageError
@@ -28,6 +32,9 @@ HostTable = np.ndarray[Any, Any]
 
 # How many snapshots wait to be used again, so that a change need not write a whole table.
 SPARE_SNAPSHOTS = 2
+
+# By default the spare rows hold new clouds, or one new mesh, this much larger than the old.
+GROWTH = 1.25
 
 EDITED = (
     "an array from Scene.table shows the Scene, and cannot be changed; "
@@ -42,15 +49,67 @@ os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_
 class Store:
     """Its methods need the lock."""
 
-    def __init__(self, handle: Any) -> None:
+    def __init__(self, handle: Any, spare_rows: int | None) -> None:
         weakref.finalize(self, lib.crocket_scenes_destroy, handle).atexit = False
-        self.handle, self.rows = handle, int(lib.crocket_scenes_rows(handle))
+        self.handle, self.spare_rows = handle, spare_rows
+        self.rows = self.asset_rows = 0
+        """Both are 0 until `fix_size`."""
+        self.assets: dict[int, Asset] = {}
+        """By serial: those in the table, which so stay known as built."""
+        self.serial = 0
+        """The newest that has been placed."""
+        self.fills: dict[int, HostTable] = {}
+        """By serial: the rows of a grid, in place of the library's."""
         self.snapshots: list[Snapshot] = []
         self.followers: list[Follower] = []
         self.lent: list[LiveTable] = []
         """Those that the user has, and that tell when they are changed."""
         self.ready: dict[Hashable, Any] = {}
         """By place: the table for a launch, while it is known to be current."""
+        self._note_assets()
+
+    def fix_size(self) -> None:
+        """Until its first use, the table grows to hold the assets. This takes the lock itself."""
+        if self.rows:
+            return
+        with lock:
+            if self.rows:
+                return
+            if self.spare_rows is None:
+                self.spare_rows = self._usual_spare_rows()
+            if self.spare_rows:
+                lib.crocket_scenes_reserve(self.handle, self.spare_rows)
+            self.asset_rows = int(lib.crocket_scenes_asset_rows(self.handle))
+            self.rows = int(lib.crocket_scenes_rows(self.handle))
+
+    def _usual_spare_rows(self) -> int:
+        clouds, meshes = (
+            [asset.rows for asset in self.assets.values() if asset.recipe.geometry == geometry]
+            for geometry in (lib.CROCKET_POINTS, lib.CROCKET_MESH)
+        )
+        free = lib.CROCKET_MAX_SCENE_ROWS - lib.crocket_scenes_rows(self.handle)
+        return min(ceil(GROWTH * max([sum(clouds), *meshes])), int(free))
+
+    def asset_spans(self, serial: int = 0) -> Iterator[Any]:
+        """The crocket_asset_span of each that was placed after that one."""
+        while span := lib.crocket_scenes_asset_after(self.handle, serial):
+            serial = span.serial
+            yield span
+
+    def _note_assets(self) -> None:
+        if lib.crocket_scenes_asset_after(self.handle, self.serial):
+            self.assets = {span.serial: asset_at(span.asset) for span in self.asset_spans()}
+            self.fills = {key: rows for key, rows in self.fills.items() if key in self.assets}
+            self.serial = max(self.assets)
+
+    def first_row_of(self, asset: Asset) -> int | None:
+        span = lib.crocket_scenes_asset_span(self.handle, asset.handle)
+        return int(span.first_row) if span else None
+
+    def span_with(self, serial: int) -> Any:
+        """Null once that asset has lost its rows."""
+        span = lib.crocket_scenes_asset_after(self.handle, serial - 1)
+        return span if span and span.serial == serial else ffi.NULL
 
     def span(self, index: int) -> Any:
         """A crocket_scene_span."""
@@ -58,12 +117,22 @@ class Store:
 
     def table(self, dtype: str, first: int = 0, count: int | None = None) -> HostTable:
         """A new array of these rows; by default of all."""
+        self.fix_size()
         rows = np.empty((self.rows if count is None else count, lib.CROCKET_SCENE_WIDTH), dtype)
-        precision = precision_in_c(dtype)
+        self.write(rows, first)
+        return rows
+
+    def write(self, rows: HostTable, first: int) -> None:
+        precision = precision_in_c("float64" if rows.itemsize == 8 else "float32")
         lib.crocket_scenes_write_rows(
             self.handle, precision, first, len(rows), ffi.from_buffer(rows)
         )
-        return rows
+        for serial, fill in self.fills.items():
+            if span := self.span_with(serial):
+                start, end = max(first, span.first_row), span.first_row + span.row_count
+                if start < (end := min(end, first + len(rows))):
+                    part = fill[start - span.first_row : end - span.first_row]
+                    rows[start - first : end - first] = part
 
     def refuse_edits(self) -> None:
         if any(table.is_edited() for table in self.lent):
@@ -71,18 +140,34 @@ class Store:
 
     def change(self, index: int, count: int, edit: Callable[[], None]) -> None:
         """`edit` gives that scene `count` obstacles. This takes the lock itself."""
-        followers = [follower for follower in self.followers if follower.is_reachable()]
-        for follower in followers:
-            follower.wait_for_readers()  # which may be long, and so holds nobody up
-        with lock:
-            self.refuse_edits()
-            # First, so that whatever an exception cuts short is made up for at the next check.
-            self.ready.clear()
+        with self._changing():
             span = self.span(index)
             extent = min(max(span.count, count), span.capacity)
             for derived in (*self.snapshots, *self.followers):
                 derived.pending[index] = max(derived.pending.get(index, 0), extent)
             edit()
+            self._note_assets()
+
+    def fill(self, grid: Asset, rows: HostTable) -> None:
+        """Gives a grid these rows in every table, and keeps them. This takes the lock itself."""
+        with self._changing():
+            if not (span := lib.crocket_scenes_asset_span(self.handle, grid.handle)):
+                raise BadUsageError("this Grid is not in the Scene")
+            for derived in (*self.snapshots, *self.followers):
+                derived.filled.add(span.serial)
+            self.fills[span.serial] = rows.reshape(grid.rows, lib.CROCKET_SCENE_WIDTH)
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Its body notes a change in each table before it makes it. So whatever an exception cuts
+        short is made up for at the next check."""
+        followers = [follower for follower in self.followers if follower.is_reachable()]
+        for follower in followers:
+            follower.wait_for_readers()  # which may be long, and so holds nobody up
+        with lock:
+            self.refuse_edits()
+            self.ready.clear()
+            yield
             for follower in self.followers:
                 if follower.is_reachable():
                     follower.catch_up(self)
@@ -90,42 +175,69 @@ class Store:
     def snapshot(self, dtype: str) -> HostTable:
         own = [snapshot for snapshot in self.snapshots if snapshot.array.dtype == dtype]
         for snapshot in own:
-            if not snapshot.pending and (lease := snapshot.lease()) is not None:
+            if not snapshot.is_stale() and (lease := snapshot.lease()) is not None:
                 return lease
-        idle = sorted((s for s in own if s.lease() is None), key=lambda s: len(s.pending))
+        idle = sorted((s for s in own if s.lease() is None), key=Derived.lag)
         for surplus in idle[1 + SPARE_SNAPSHOTS :]:
             self.snapshots.remove(surplus)
         if not idle:
-            idle.append(Snapshot(self.table(dtype)))
+            idle.append(Snapshot(self, dtype))
             self.snapshots += idle
         return idle[0].lend(self)
 
 
 class Derived:
-    def __init__(self) -> None:
+    def __init__(self, store: Store) -> None:
         self.pending: dict[int, int] = {}
         """By scene that has changed: how many of its obstacles' rows."""
+        self.filled: set[int] = set()
+        """The serials of the grids that have changed."""
+        self.serial = store.serial
+        """Of the newest asset that it has."""
+
+    def is_stale(self) -> bool:
+        return bool(self.pending or self.filled)
+
+    def lag(self) -> tuple[int, int]:
+        return -self.serial, len(self.pending) + len(self.filled)
+
+    def mark_current(self, store: Store) -> None:
+        self.serial = max([self.serial, *(span.serial for span in store.asset_spans(self.serial))])
+        self.pending.clear()
+        self.filled.clear()
 
     def stale_rows(self, store: Store) -> Iterator[tuple[int, int]]:
         """The first and the count of each run."""
+        refilled = (store.span_with(serial) for serial in self.filled if serial <= self.serial)
+        for span in (*store.asset_spans(self.serial), *filter(None, refilled)):
+            yield span.first_row, span.row_count
         for index, extent in self.pending.items():
             yield 1 + index, 1
             if extent:
                 yield store.span(index).first_row, extent
 
 
+def _aligned_rows(count: int, dtype: str) -> HostTable:
+    """So that JAX can read them in place."""
+    size = count * lib.CROCKET_SCENE_WIDTH * np.dtype(dtype).itemsize
+    memory = np.empty(size + 64, np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(count, -1)
+
+
 class Snapshot(Derived):
-    def __init__(self, array: HostTable) -> None:
-        super().__init__()
-        self.array = array
+    def __init__(self, store: Store, dtype: str) -> None:
+        super().__init__(store)
+        self.array = _aligned_rows(store.rows, dtype)
+        store.write(self.array, 0)
         self.lease: Callable[[], HostTable | None] = lambda: None
         """A weak reference to the view through which checks read it."""
 
     def lend(self, store: Store) -> HostTable:
         for first, count in self.stale_rows(store):
             self.array[first : first + count] = store.table(self.array.dtype.name, first, count)
-        self.pending.clear()
-        view = self.array.view()
+        self.mark_current(store)
+        view = np.asarray(self.array.data)  # which, unlike a plain view, its own views keep alive
         self.lease = weakref.ref(view)
         return view
 
@@ -133,8 +245,8 @@ class Snapshot(Derived):
 class Follower(Derived, ABC):
     """A table that is read behind our back, and so must change at once."""
 
-    def __init__(self, is_forked_too: bool) -> None:
-        super().__init__()
+    def __init__(self, store: Store, is_forked_too: bool) -> None:
+        super().__init__(store)
         self._process = None if is_forked_too else os.getpid()
 
     def is_reachable(self) -> bool:
@@ -150,28 +262,38 @@ class Follower(Derived, ABC):
 
 
 class LiveTable(Follower):
-    def __init__(self, arrays: AddressableArrays, table: Any, dtype: str) -> None:
-        super().__init__(is_forked_too=not arrays.is_on_device(table))
+    def __init__(self, store: Store, arrays: AddressableArrays, table: Any, dtype: str) -> None:
+        super().__init__(store, is_forked_too=not arrays.is_on_device(table))
         self.arrays, self.table, self.dtype = arrays, table, dtype
         # So that its address stays ours, whatever the user rebinds.
         self._memory = arrays.alias(table)
         self.edits = arrays.edit_count(table)
+        self.on_next_write: Callable[[], None] | None = None
+        """For derivatives that are yet to be taken, and need the table as it is."""
 
     def is_edited(self) -> bool:
         return self.edits is not None and self.edits != self.arrays.edit_count(self.table)
+
+    def before_write(self) -> Any:
+        """The table, for a caller that holds the lock and is about to change it."""
+        if self.on_next_write:
+            self.on_next_write()
+            self.on_next_write = None
+        return self.table
 
     def wait_for_readers(self) -> None:
         self.arrays.wait_for_device(self.table)
 
     def catch_up(self, store: Store) -> None:
-        if not self.pending:
+        if not self.is_stale():
             return
+        self.before_write()
         self.edits = None
         self.arrays.wait_for_device(self.table)
         for first, count in self.stale_rows(store):
             self.arrays.overwrite(self.table, first, store.table(self.dtype, first, count))
         self.edits = self.arrays.edit_count(self.table)
-        self.pending.clear()
+        self.mark_current(store)
 
 
 # By the address of their live table. A WeakValueDictionary would take as long as a launch.
@@ -183,6 +305,7 @@ class Home:
     """A scene's arrays in one framework, precision and device."""
 
     def __init__(self, store: Store, arrays: Arrays, like: Any, dtype: str) -> None:
+        store.fix_size()
         self.store, self.arrays, self.dtype = store, arrays, dtype
         self.rows = arrays.lasting(np.array(store.rows, np.int32), like)
         self.first_index = arrays.lasting(np.array(0, np.int32), like)
@@ -221,7 +344,7 @@ class Home:
             if self._live is None:
                 arrays = cast(AddressableArrays, self.arrays)
                 table = arrays.lasting(self.store.table(self.dtype), self.rows)
-                live = LiveTable(arrays, table, self.dtype)
+                live = LiveTable(self.store, arrays, table, self.dtype)
                 self.store.followers.append(live)
                 self._live = live
                 if address := arrays.address(table):
@@ -237,15 +360,27 @@ class Home:
                 self.store.lent.append(live)
             return live.arrays.read_only(live.table)
 
+    def is_edited(self) -> bool:
+        return self._live is not None and self._live.is_edited()
+
     def in_place_of_live(self, table: Any) -> Any:
         """Once the user has changed it, it is theirs."""
         if not self.store.lent:
             return self.table()
         with lock:
-            return table if self._live and self._live.is_edited() else self.table()
+            return table if self.is_edited() else self.table()
+
+
+def home_at(address: int) -> Home | None:
+    """Whose live table is there."""
+    found = _by_address.get(address)
+    return found() if found else None
 
 
 def steady(arrays: AddressableArrays, table: Any) -> Any:
     """What a launch on the CPU reads for a table that it was given, which may be a live one."""
-    found = _by_address.get(arrays.address(table))
-    return home.in_place_of_live(table) if found and (home := found()) else table
+    if not is_live(arrays.address(table)):
+        return table
+    with lock:  # a derivative's table moves when the Scene changes
+        home = home_at(arrays.address(table))
+        return home.in_place_of_live(table) if home else table

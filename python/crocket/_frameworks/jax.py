@@ -23,8 +23,11 @@ from crocket._dispatch.framework import Framework
 from crocket._dispatch.operands import batch_shape, conformed, leading_shape, with_mapped_axis_first
 from crocket._dispatch.scene_state import SceneState
 from crocket._frameworks.jax_handler import RUN_TARGET, handler, wait_for_programs
-from crocket._frameworks.jax_scenes import read_table
+from crocket._frameworks.jax_scenes import read_table, table_for_call
 from crocket.errors import UnsupportedError
+
+# A larger snapshot of a Scene is read in place on the CPU, and so stays until JAX lets go of it.
+MOST_BYTES_COPIED = 1 << 20
 
 _warn_at_once = ffi.callback("crocket_warning_handler", lambda message, _: warn(decoded(message)))
 
@@ -34,7 +37,7 @@ class Jax(Framework, Arrays):
     takes_numpy = True
 
     def run(self, kernel: NativeKernel, values: Sequence[Any], lead: Any) -> Sequence[Any]:
-        return _bind(kernel, conformed(self, kernel, values, lead, read_table))
+        return _bind(kernel, conformed(self, kernel, values, lead, table_for_call))
 
     def owns(self, value: object) -> bool:
         return isinstance(value, jax.Array)
@@ -51,6 +54,12 @@ class Jax(Framework, Arrays):
     def lasting(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
         with jax.ensure_compile_time_eval():
             return jnp.array(values)
+
+    def wrapping(self, values: np.ndarray[Any, Any], lead: Any) -> Any:
+        if values.nbytes <= MOST_BYTES_COPIED:
+            return self.lasting(values, lead)
+        with jax.ensure_compile_time_eval():
+            return jax.device_put(values, may_alias=True)
 
     def table_to_show(self, scene: SceneState, like: Any) -> Any:
         return read_table(scene._home(self, like))

@@ -1,7 +1,10 @@
 """A Scene under jit. A compiled program does not hold the obstacles: each time that it runs, it
-first reads the table from the handler, and from there on that is an ordinary array."""
+first reads the table from the handler, and from there on that is an ordinary array.
+
+A table with assets is large. So on the CPU a call reads only a reference to it, of one row."""
 
 import weakref
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
@@ -10,10 +13,11 @@ from typing import Any
 
 import jax
 import numpy as np
+from jax.extend.backend import backends
 from jax.extend.core import Primitive
 from jax.interpreters import mlir
 
-from crocket._bindings.library import lib, precision_in_c
+from crocket._bindings.library import ffi, lib
 from crocket._bindings.model import digest
 from crocket._dispatch.scene_tables import Follower, Home, Store, lock
 from crocket._frameworks.jax_handler import SCENE_TARGET, handler, wait_for_programs
@@ -28,19 +32,22 @@ class Published(Follower):
     """The handler's table. Its key is the same in every process that makes the same calls."""
 
     def __init__(self, home: Home) -> None:
-        super().__init__(is_forked_too=False)
-        contents = sha256(home.store.table(home.dtype).data).digest()
+        super().__init__(home.store, is_forked_too=False)
+        store, self._dtype = home.store, home.dtype
+        obstacles = store.table(home.dtype, 0, store.rows - store.asset_rows)
+        contents = sha256(obstacles.data).digest()
         self.key = next(key for n in count() if (key := digest(contents, n)) not in _keys)
-        precision = precision_in_c(home.dtype)
-        made = handler.crocket_xla_add_scene(self.key.encode(), home.store.handle, precision)
-        if not made:
+        self.entry = handler.crocket_xla_add_scene(
+            self.key.encode(), store.rows, obstacles[0].nbytes, store.asset_rows > 0
+        )
+        if not self.entry:
             raise MemoryError
-        self._entry = made
         _keys.add(self.key)
-        weakref.finalize(self, _abandoned.append, (self.key, self._entry))
+        weakref.finalize(self, _abandoned.append, (self.key, self.entry))
+        self._send(store, [(0, store.rows)])
 
     def wait_for_readers(self) -> None:
-        if isinstance(_probe.bind(), jax.core.Tracer):
+        if _is_recording():
             raise UnsupportedError(
                 "Scene.set cannot be compiled, and would only act once, while JAX traces this "
                 "function; call it outside, or stack the scenes and choose with scene_index"
@@ -48,9 +55,15 @@ class Published(Follower):
         wait_for_programs()
 
     def catch_up(self, store: Store) -> None:
-        runs = list(self.stale_rows(store))
-        handler.crocket_xla_update_scene(self._entry, store.handle, runs, len(runs))
-        self.pending.clear()
+        self._send(store, self.stale_rows(store))
+        self.mark_current(store)
+
+    def _send(self, store: Store, runs: Iterable[tuple[int, int]]) -> None:
+        written = [
+            (first, size, ffi.from_buffer(store.table(self._dtype, first, size)))
+            for first, size in runs
+        ]
+        handler.crocket_xla_update_scene(self.entry, written, len(written))
 
 
 def _free_abandoned() -> None:
@@ -76,23 +89,33 @@ def _publish(home: Home) -> Published:
         return _published[home]
 
 
-def _table_type(*, home: Home) -> Any:
-    return jax.core.ShapedArray((home.store.rows, lib.CROCKET_SCENE_WIDTH), np.dtype(home.dtype))
+def _table_type(*, home: Home, is_reference: bool) -> Any:
+    rows = 1 if is_reference else home.store.rows
+    return jax.core.ShapedArray((rows, lib.CROCKET_SCENE_WIDTH), np.dtype(home.dtype))
 
 
-def _lower(context: Any, *, home: Home) -> Any:
+def _evaluate(*, home: Home, is_reference: bool) -> Any:
+    if not is_reference:
+        return home.table()
+    row = np.empty((1, lib.CROCKET_SCENE_WIDTH), home.dtype)
+    if not handler.crocket_xla_refer_to_scene(_publish(home).entry, ffi.from_buffer(row)):
+        raise MemoryError
+    return jax.numpy.asarray(row)
+
+
+def _lower(context: Any, *, home: Home, is_reference: bool) -> Any:
     if context.module_context.lowering_parameters.for_export:
         raise UnsupportedError(
             "an exported function cannot follow a Scene; pass scene.table(q) to it as an argument"
         )
     context.module_context.add_keepalive(home)
-    table = _table_type(home=home)
+    table = _table_type(home=home, is_reference=is_reference)
     call = jax.ffi.ffi_call(SCENE_TARGET, jax.ShapeDtypeStruct(table.shape, table.dtype))
     return mlir.lower_fun(partial(call, scene=_publish(home).key), multiple_results=False)(context)
 
 
 _read = Primitive(SCENE_TARGET)
-_read.def_impl(lambda *, home: home.table())
+_read.def_impl(_evaluate)
 _read.def_abstract_eval(_table_type)
 mlir.register_lowering(_read, _lower)
 
@@ -102,8 +125,18 @@ _probe.def_impl(lambda: np.False_)
 _probe.def_abstract_eval(lambda: jax.core.ShapedArray((), np.dtype(bool)))
 
 
-def read_table(home: Home) -> Any:
-    table = _read.bind(home=home)
+def _is_recording() -> bool:
+    return isinstance(_probe.bind(), jax.core.Tracer)
+
+
+def table_for_call(home: Home) -> Any:
+    """On a GPU the handler of a kernel could not read a reference without waiting."""
+    has_assets = home.store.asset_rows > 0
+    return read_table(home, has_assets and list(backends()) == ["cpu"] and _is_recording())
+
+
+def read_table(home: Home, is_reference: bool = False) -> Any:
+    table = _read.bind(home=home, is_reference=is_reference)
     if isinstance(table, jax.core.Tracer):
         _publish(home)
     return table

@@ -10,13 +10,14 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.autograd import forward_ad
+from torch.utils.weak import TensorWeakRef
 
 from crocket._bindings.kernel import NativeKernel, kernel_with_key
 from crocket._bindings.ports import SCENE, Shape
 from crocket._dispatch.launch import EagerFramework, Signature, token
 from crocket._dispatch.operands import batch_shape, conformed, precision_of, with_mapped_axis_first
 from crocket._dispatch.plan import Plan
-from crocket._dispatch.scene_tables import Home, is_live, lock
+from crocket._dispatch.scene_tables import Home, LiveTable, home_at, is_live, lock
 from crocket._dispatch.strides import dense_strides
 from crocket.errors import UnsupportedError
 
@@ -208,7 +209,34 @@ def _with_scene_as_it_is(kernel: NativeKernel, operands: Sequence[Tensor]) -> Se
     if _has_storage(table) and not is_live(table.data_ptr()):
         return operands
     with lock:
-        return [*operands[:place], table.clone(), *operands[place + 1 :]]
+        home = home_at(table.data_ptr()) if _has_storage(table) else None
+        is_large = home and home.store.asset_rows and not table.requires_grad
+        live = home.live() if home and is_large and not home.is_edited() else None
+        kept = _borrowed(live) if live and table is live.table else table.clone()
+        return [*operands[:place], kept, *operands[place + 1 :]]
+
+
+class _Borrower:
+    """A live table under another name. If autograd still has that when the table is about to
+    change, it moves to a copy."""
+
+    def __init__(self, alias: Tensor) -> None:
+        self.alias = TensorWeakRef(alias)
+
+    def __call__(self) -> None:
+        if (alias := self.alias()) is not None:
+            with _ordinary_tensors():
+                alias.data = alias.clone()
+
+
+def _borrowed(live: LiveTable) -> Tensor:
+    known = live.on_next_write
+    alias: Tensor | None = known.alias() if isinstance(known, _Borrower) else None
+    if alias is None:
+        with _ordinary_tensors():
+            alias = live.table.data  # which counts its own versions
+        live.on_next_write = _Borrower(alias)
+    return alias
 
 
 def _is_addressable(tensor: Tensor) -> bool:

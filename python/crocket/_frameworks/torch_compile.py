@@ -9,9 +9,10 @@ from typing import Any
 import torch
 
 from crocket._bindings.kernel import kernel_with_key
-from crocket._bindings.ports import SCENE_INDEX
+from crocket._bindings.ports import HELD, SCENE, SCENE_INDEX
 from crocket._bindings.rules import rules_of
-from crocket._dispatch.implied import obstacles_as_rows
+from crocket._dispatch.held import cover_rows, with_held_as_rows
+from crocket._dispatch.implied import switch_for_scene
 from crocket._dispatch.resolver import resolver_with_key
 from crocket._dispatch.scene_state import SceneState, scene_with_key
 from crocket._frameworks import choice
@@ -32,20 +33,33 @@ def table_of(scene: SceneState, like: Any) -> Any:
 
 
 @torch.compiler.assume_constant_result
-def _option_for_obstacles(algorithm: str, name: str) -> str:
-    return rules_of(algorithm).carried.get(name, "")
+def _option_for_held(algorithm: str) -> str:
+    return rules_of(algorithm).needs.get(HELD, "")
+
+
+@torch.compiler.assume_constant_result
+def _switch_for_scene(algorithm: str, key: str) -> str:
+    return switch_for_scene(algorithm, scene_with_key(key))
+
+
+@torch.compiler.assume_constant_result
+def _cover_rows(token: str, most: int, *pose: float) -> Any:
+    return tuple(map(tuple, cover_rows(token, most, *pose)))
 
 
 def _for_graph(algorithm: str, inputs: Sequence[Any], named: Mapping[str, Any]) -> dict[str, Any]:
-    plain = {}
+    plain: dict[str, Any] = {}
+    if HELD in named and (option := _option_for_held(algorithm)):
+        named = with_held_as_rows(option, named, _cover_rows)
+    scene = named.get(SCENE)
+    if isinstance(scene, SceneState) and (switch := _switch_for_scene(algorithm, scene._key)):
+        plain[switch] = True
     for name, value in named.items():
         if isinstance(value, SceneState):
             value._check_index(named.get(SCENE_INDEX))
             tensors = [t for t in (*inputs, *named.values()) if isinstance(t, torch.Tensor)]
             like = [tensor for tensor in tensors if tensor.is_floating_point()][0]  # noqa: RUF015
             value = table_of(value, like)
-        elif option := _option_for_obstacles(algorithm, name):
-            value = obstacles_as_rows(name, option, named)
         plain[name] = str(value) if isinstance(value, os.PathLike) else value
     return plain
 
