@@ -14,6 +14,7 @@ from crocket._bindings.library import decoded as _decoded
 from crocket._bindings.library import lib as _lib
 from crocket._bindings.ports import Port
 from crocket.assets import Grid, Mesh, Points
+from crocket.camera import DepthImage, Mapper, Scan
 from crocket.cell import Mount, Pose, Tool
 from crocket.errors import (
     BadInputError,
@@ -51,9 +52,11 @@ __all__ = [
     "CrocketWarning",
     "CudaError",
     "Cylinder",
+    "DepthImage",
     "Grid",
     "IkStatus",
     "Kernel",
+    "Mapper",
     "Mesh",
     "Mount",
     "NoCudaError",
@@ -63,6 +66,7 @@ __all__ = [
     "Port",
     "Pose",
     "Robot",
+    "Scan",
     "Scene",
     "Sphere",
     "SphereFit",

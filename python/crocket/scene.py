@@ -91,6 +91,12 @@ class Scene(SceneState):
         with lock:
             self._store.refuse_edits()
             lib.crocket_scenes_save(self._store.handle, encoded(path))
+            is_filled = bool(self._store.fills or self._store.on_device)
+        if is_filled:
+            warn(
+                f"{os.fsdecode(path)} does not hold what cameras saw, so its grids load wholly "
+                "occupied; a pickle keeps their contents"
+            )
 
     def __len__(self) -> int:
         return self._count
@@ -108,8 +114,7 @@ class Scene(SceneState):
             store, assets = self._store, _assets_of(chain(*sets))
             taken = sum(asset.rows for asset in assets)
             spare_rows = store.asset_rows - taken if store.rows else store.spare_rows
-            fills = {store.assets[serial]: rows for serial, rows in store.fills.items()}
-            seen = [(grid, fills[grid]) for grid in assets if grid in fills]
+            seen = [(grid, store.grid_rows(grid)) for grid in assets if store.is_filled(grid)]
             return _restored, (sets, capacities, list(self._notes()), spare_rows, seen)
 
     def obstacles(self, index: int = 0) -> list[Obstacle]:
@@ -195,7 +200,7 @@ class Scene(SceneState):
     def _table(self, dtype: str) -> HostTable:
         with lock:
             self._store.refuse_edits()
-            return self._store.table(dtype)
+            return self._store.fetched(dtype)
 
 
 def _checked(capacity: int) -> int:

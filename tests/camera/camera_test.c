@@ -165,6 +165,9 @@ END_TEST
 
 /* ---- Shadows ---- */
 
+/* The most that the grid has anywhere in an occupied cell, in cells. */
+static const double inside_a_cell = -0.433;
+
 /* Invalid, but for single pixels and a few patches, at depths about `distance`. */
 static crocket_depth_image speckled_image(const grid_rig *rig, const double *pose, size_t width,
                                           double distance, uint64_t seed) {
@@ -193,7 +196,7 @@ static void expect_shadows_occupied(const grid_rig *rig, const crocket_depth_ima
                       (double)v + random_between(&seed, -0.5, 0.5), depths[i] + behind * behind,
                       point);
             double distance = rig_distance(rig, point);
-            if (distance >= 0)
+            if (distance > inside_a_cell * rig->spacing)
                 ck_abort_msg("%g behind the pixel (%zu, %zu) is %g", behind, u, v, distance);
             inside += distance < 0;
         }
@@ -293,6 +296,13 @@ START_TEST(only_a_camera_that_sees_hidden_space_frees_it) {
     unproject(&images[1], side, 40, 30, 1, unseen);
     map_on_cpu(mapper, &rig);
     ck_assert_double_lt(rig_distance(&rig, unseen), 0);
+
+    images[1].fx = images[1].fy = 400;
+    map_on_cpu(mapper, &rig);
+    for (int v = 0; v < 120; v++) {
+        unproject(&images[1], side, v % 2 ? -0.6 : 79.6, v / 2.0, 1, unseen);
+        ck_assert_double_lt(rig_distance(&rig, unseen), inside_a_cell * rig.spacing);
+    }
 }
 END_TEST
 

@@ -25,6 +25,7 @@ import numpy as np
 
 from crocket._bindings.assets import Asset, asset_at
 from crocket._bindings.library import ffi, lib, precision_in_c
+from crocket._constants import host_array
 from crocket._dispatch.arrays import AddressableArrays, Arrays
 from crocket.errors import BadUsageError
 
@@ -60,6 +61,9 @@ class Store:
         """The newest that has been placed."""
         self.fills: dict[int, HostTable] = {}
         """By serial: the rows of a grid, in place of the library's."""
+        self.on_device: dict[int, LiveTable] = {}
+        """By serial: the one table in which a GPU fills that grid. A graph may do so at any time,
+        so the CPU fetches it for each use, and every other table has it wholly occupied."""
         self.snapshots: list[Snapshot] = []
         self.followers: list[Follower] = []
         self.lent: list[LiveTable] = []
@@ -100,11 +104,17 @@ class Store:
         if lib.crocket_scenes_asset_after(self.handle, self.serial):
             self.assets = {span.serial: asset_at(span.asset) for span in self.asset_spans()}
             self.fills = {key: rows for key, rows in self.fills.items() if key in self.assets}
+            self.on_device = {k: live for k, live in self.on_device.items() if k in self.assets}
             self.serial = max(self.assets)
 
     def first_row_of(self, asset: Asset) -> int | None:
         span = lib.crocket_scenes_asset_span(self.handle, asset.handle)
         return int(span.first_row) if span else None
+
+    def span_of(self, grid: Asset) -> Any:
+        if not (span := lib.crocket_scenes_asset_span(self.handle, grid.handle)):
+            raise BadUsageError("this Grid is not in the Scene")
+        return span
 
     def span_with(self, serial: int) -> Any:
         """Null once that asset has lost its rows."""
@@ -151,11 +161,48 @@ class Store:
     def fill(self, grid: Asset, rows: HostTable) -> None:
         """Gives a grid these rows in every table, and keeps them. This takes the lock itself."""
         with self._changing():
-            if not (span := lib.crocket_scenes_asset_span(self.handle, grid.handle)):
-                raise BadUsageError("this Grid is not in the Scene")
+            if (span := self.span_of(grid)).serial in self.on_device:
+                self.refuse_elsewhere(None)
             for derived in (*self.snapshots, *self.followers):
                 derived.filled.add(span.serial)
             self.fills[span.serial] = rows.reshape(grid.rows, lib.CROCKET_SCENE_WIDTH)
+
+    def move_to_device(self, grid: Asset, live: LiveTable) -> None:
+        """Before a GPU first fills that grid in `live`. This takes the lock itself."""
+        with self._changing():
+            self.refuse_elsewhere(live)
+            serial = self.span_of(grid).serial
+            if self.fills.pop(serial, None) is not None:
+                for derived in (*self.snapshots, *self.followers):
+                    derived.filled.add(serial)
+            self.on_device[serial] = live
+
+    def is_on_device(self, grid: Asset) -> bool:
+        return self.span_of(grid).serial in self.on_device
+
+    def refuse_elsewhere(self, live: LiveTable | None) -> None:
+        """Unless every grid that a GPU fills is in that table."""
+        for own in self.on_device.values():
+            if own is not live:
+                raise BadUsageError(
+                    f"a GPU fills a Grid of this Scene, for {own.arrays.name} of {own.dtype} on "
+                    f"{own.arrays.device(own.table)}; use such arrays, or make another Scene"
+                )
+
+    def fetched(self, dtype: str, first: int = 0, count: int | None = None) -> HostTable:
+        """`table`, with what GPUs have filled. It takes in whole assets."""
+        rows = self.table(dtype, first, count)
+        for serial, live in self.on_device.items():
+            span = self.span_with(serial)
+            if 0 <= (start := span.first_row - first) < len(rows):
+                rows[start : start + span.row_count] = live.download(span.first_row, span.row_count)
+        return rows
+
+    def grid_rows(self, grid: Asset) -> HostTable:
+        return self.fetched("float32", self.span_of(grid).first_row, grid.rows)
+
+    def is_filled(self, grid: Asset) -> bool:
+        return self.is_on_device(grid) or self.span_of(grid).serial in self.fills
 
     @contextmanager
     def _changing(self) -> Iterator[None]:
@@ -284,6 +331,15 @@ class LiveTable(Follower):
     def wait_for_readers(self) -> None:
         self.arrays.wait_for_device(self.table)
 
+    def download(self, first: int, count: int) -> HostTable:
+        """These rows, once all that is queued on its GPU has run."""
+        if not self.is_reachable() or self.arrays.is_capturing(
+            self.arrays.ordinal(self.table) or 0
+        ):
+            raise BadUsageError("a Grid cannot be read from its GPU in a capture, or after a fork")
+        self.wait_for_readers()
+        return host_array(self._memory[first : first + count], "a grid")
+
     def catch_up(self, store: Store) -> None:
         if not self.is_stale():
             return
@@ -323,6 +379,8 @@ class Home:
             if (table := store.ready.get(self._key)) is None:
                 if self.is_on_device:
                     table = self.live().table
+                elif store.on_device:
+                    return self.arrays.wrapping(store.fetched(self.dtype), self.rows)
                 else:
                     table = self.arrays.wrapping(store.snapshot(self.dtype), self.rows)
                 store.ready[self._key] = table
@@ -341,6 +399,7 @@ class Home:
     def live(self) -> LiveTable:
         with lock:
             self.store.refuse_edits()
+            self.store.refuse_elsewhere(self._live)
             if self._live is None:
                 arrays = cast(AddressableArrays, self.arrays)
                 table = arrays.lasting(self.store.table(self.dtype), self.rows)

@@ -82,6 +82,7 @@ def _free_abandoned() -> None:
 def _publish(home: Home) -> Published:
     _free_abandoned()
     with lock:
+        home.store.refuse_elsewhere(None)
         if home not in _published:
             home.store.refuse_edits()
             home.store.followers.append(published := Published(home))
