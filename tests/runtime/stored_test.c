@@ -6,6 +6,14 @@
 
 #include <stdlib.h>
 
+static double *stored_table(const char *path, size_t rows) {
+    double *table = NEW(test_memory, double, rows * 20);
+    char *rest = (char *)file_contents(path);
+    for (size_t i = 0; i < rows * 20; i++)
+        table[i] = strtod(rest, &rest);
+    return table;
+}
+
 START_TEST(a_scene_table_of_format_1_means_what_it_did) {
     static const crocket_obstacle ball = {CROCKET_SPHERE, .position = {0.5, 0, 0.5},
                                           .radius = 0.125};
@@ -24,14 +32,40 @@ START_TEST(a_scene_table_of_format_1_means_what_it_did) {
     problems fresh = problems_in(kernel, scenes, 64, 1), stored = fresh;
     crocket_scenes_destroy(scenes);
 
-    enum { ROWS = 8, WIDTH = 20 };
-    double table[ROWS * WIDTH];
-    char *rest = (char *)file_contents("tests/stored/scene_table_1.txt");
-    for (size_t i = 0; i < COUNT_OF(table); i++)
-        table[i] = strtod(rest, &rest);
-    stored.table_rows = ROWS;
-    stored.values[crocket_kernel_find_port(kernel, "scenes")] = table;
+    stored.table_rows = 8;
+    stored.values[crocket_kernel_find_port(kernel, "scenes")] =
+        stored_table("tests/stored/scene_table_1.txt", stored.table_rows);
     expect_same(on_cpu(stored), on_cpu(fresh));
+}
+END_TEST
+
+START_TEST(a_scene_file_without_assets_gives_that_very_table) {
+    crocket_scenes *scenes;
+    double table[8 * CROCKET_SCENE_WIDTH];
+    EXPECT_OK(crocket_scenes_load("tests/stored/scenes_1.json", 2, &scenes));
+    ck_assert_uint_eq(crocket_scenes_rows(scenes), 8);
+    EXPECT_OK(crocket_scenes_write(scenes, CROCKET_F64, table));
+    crocket_scenes_destroy(scenes);
+    ck_assert_mem_eq(table, stored_table("tests/stored/scene_table_1.txt", 8), sizeof table);
+}
+END_TEST
+
+/* Its scenes have a triangle at z = 1, two points of radius 0.25 from y = 2, and a grid of 0.5. */
+START_TEST(a_scene_table_of_format_2_means_what_it_did) {
+    const crocket_robot *ball = parse_robot(
+        "<robot name='r'><link name='a'/><link name='b'><collision><geometry><sphere "
+        "radius='.125'/>"
+        "</geometry></collision></link><joint name='j' type='continuous'><parent link='a'/>"
+        "<child link='b'/></joint></robot>",
+        NULL);
+    const crocket_kernel *kernel = make_kernel(ball, "collision_distance", "no-self-collision=yes");
+    problems set = random_problems(kernel, 3, 1);
+    set.table_rows = 15;
+    set.values[crocket_kernel_find_port(kernel, "scenes")] =
+        stored_table("tests/stored/scene_table_2.txt", set.table_rows);
+    set.values[crocket_kernel_find_port(kernel, "scene")] = (double[]){0, 1, 2};
+    expect_within("distance", answer(set, "env_distance"), (double[]){0.875, 1.625, 0.375}, 3,
+                  1e-12);
 }
 END_TEST
 
@@ -49,5 +83,7 @@ END_TEST
 
 void add_stored_tests(TCase *to) {
     tcase_add_test(to, a_scene_table_of_format_1_means_what_it_did);
+    tcase_add_test(to, a_scene_file_without_assets_gives_that_very_table);
+    tcase_add_test(to, a_scene_table_of_format_2_means_what_it_did);
     tcase_add_test(to, a_cubin_with_trailer_1_is_read_whole);
 }

@@ -1,6 +1,7 @@
 /* The meshes, clouds and grids of a scene file. Each is prepared once, and each file read once. */
 #include "frontend/world/scenes_read.h"
 
+#include "frontend/model/mesh/mesh_file.h"
 #include "util/file.h"
 
 #include <errno.h>
@@ -193,6 +194,9 @@ static text key_of_file(const order *o) {
         raise_error(CROCKET_BAD_INPUT, "%s: %s: it is not a regular file", o->from.place, o->path);
     text key = start_key(o, "file");
     text_printf(&key, "%ju %ju ", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino);
+    if (has_extension(o->path, "dae zae")) /* whether its unit applies depends on the scale */
+        text_printf(&key, "%a %a %a ", o->options.scale[0], o->options.scale[1],
+                    o->options.scale[2]);
     return key;
 }
 

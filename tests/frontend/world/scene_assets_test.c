@@ -98,6 +98,31 @@ START_TEST(equal_assets_are_made_once_and_a_file_is_read_once) {
 }
 END_TEST
 
+/* Its unit is ignored where it would leave only a speck. */
+START_TEST(a_dae_files_unit_is_judged_for_each_scale_with_a_warning) {
+    const char *path = cell_with("{\"obstacles\": [" MESH("\"file\": \"t.dae\"") ",\n" MESH(
+        "\"file\": \"t.dae\", \"scale\": [100, 100, 100]") "]}");
+    scratch_file(
+        "cell/t.dae",
+        "<?xml version='1.0'?>\n<COLLADA version='1.4.1'><asset><unit meter='0.001'/></asset>"
+        "<library_geometries><geometry id='g'><mesh><source id='s'>"
+        "<float_array id='a' count='9'>0 0 0 1 0 0 0 1 0</float_array><technique_common>"
+        "<accessor source='#a' count='3' stride='3'><param name='X' type='float'/>"
+        "<param name='Y' type='float'/><param name='Z' type='float'/></accessor></technique_common>"
+        "</source><vertices id='v'><input semantic='POSITION' source='#s'/></vertices>"
+        "<triangles count='1'><input semantic='VERTEX' source='#v' offset='0'/><p>0 1 2</p>"
+        "</triangles></mesh></geometry></library_geometries><library_visual_scenes>"
+        "<visual_scene id='w'><node id='n'><instance_geometry url='#g'/></node></visual_scene>"
+        "</library_visual_scenes><scene><instance_visual_scene url='#w'/></scene></COLLADA>");
+    const crocket_scenes *scenes = loaded(path);
+    ck_assert_double_eq_tol(asset_at(scenes, 0, 0)->info.high[0], 1, 1e-6);
+    ck_assert_double_eq_tol(asset_at(scenes, 0, 1)->info.high[0], 0.1, 1e-6);
+    EXPECT_CONTAINS(crocket_scenes_warning(scenes, 1), "s.json:2: obstacle 1: ");
+    EXPECT_CONTAINS(crocket_scenes_warning(scenes, 1), "is applied");
+    ck_assert_ptr_null(crocket_scenes_warning(scenes, 2));
+}
+END_TEST
+
 #define SECOND(obstacle)                                                                           \
     "{\"user\": {\"a\": {}},\n\"obstacles\": [" GRID(SIZES ", \"id\": 1") ",\r\n\n" obstacle "]}"
 
@@ -207,6 +232,7 @@ END_TEST
 
 void add_scene_assets_tests(TCase *to) {
     tcase_add_test(to, equal_assets_are_made_once_and_a_file_is_read_once);
+    tcase_add_test(to, a_dae_files_unit_is_judged_for_each_scale_with_a_warning);
     tcase_add_test(to, a_bad_asset_is_refused_with_its_line_and_its_file);
     tcase_add_test(to, loading_can_be_interrupted);
     tcase_add_test(to, saving_elsewhere_keeps_the_paths_right_and_the_assets_shared);
