@@ -116,7 +116,7 @@ static void pass_value(note_cutter *cutter, const char *start) {
 }
 
 static void cut_notes(note_cutter *cutter, cJSON *value) {
-    if (cJSON_IsObject(value))
+    if (value && cJSON_IsObject(value))
         pass_brace(cutter, value);
     if (cJSON_IsString(value))
         pass_value(cutter, strchr(cutter->next, '"'));

@@ -90,13 +90,13 @@ typedef struct {
     size_t first_row, end_row;
 } gap;
 
-/* The last gap has no end. */
+/* The last gap ends at SIZE_MAX. */
 static void fit_in_gaps(room_change *change, gap *gaps) {
     change->end_row = 0;
     for (uint32_t i = 0; i < change->arrivals.count; i++) {
         crocket_asset_span *span = &change->arrivals.at[i];
         gap *own = gaps;
-        while (own->end_row - own->first_row < span->row_count)
+        while (own->end_row != SIZE_MAX && own->end_row - own->first_row < span->row_count)
             own++;
         span->first_row = own->first_row;
         own->first_row += span->row_count;
