@@ -61,4 +61,5 @@ def host_array(values: Any, what: str) -> np.ndarray[Any, Any]:
         return np.asarray(values.get())
     if hasattr(values, "__dlpack__") and not hasattr(values, "__array__"):
         return np.from_dlpack(values)
-    return np.asarray(values)
+    array = np.asarray(values)
+    return array.astype(np.float32) if array.dtype.name == "bfloat16" else array

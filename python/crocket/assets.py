@@ -173,22 +173,22 @@ def _asset_for(recipe: Recipe, old: Asset | None, file: Any, vertices: Any, face
 
 
 def _coordinates(given: Rows, is_mesh: bool) -> NDArray[np.float32]:
-    what = "a mesh's vertices" if is_mesh else "a cloud's points"
+    what = "a mesh's array of vertices" if is_mesh else "a cloud's array"
     array = host_array(given, what)
     if array.dtype.kind not in "iuf":
-        raise TypeError(f"{what} must be real numbers, not {array.dtype}")
+        raise TypeError(f"{what} must hold real numbers, not {array.dtype}")
     if array.shape[-1:] != (3,) or (is_mesh and array.ndim != 2):
         wanted = "(n, 3)" if is_mesh else "(..., 3)"
-        raise ValueError(f"{what} have the shape {array.shape}, and need {wanted}")
+        raise ValueError(f"{what} has the shape {array.shape}, and needs {wanted}")
     try:
         with np.errstate(over="raise"):
             return np.require(array.reshape(-1, 3), np.float32, ["CONTIGUOUS", "ALIGNED"])
     except FloatingPointError:
-        raise ValueError(f"{what} do not fit in float32") from None
+        raise ValueError(f"{what} does not fit in float32") from None
 
 
 def _indices(given: Rows) -> NDArray[np.uint32]:
-    array = host_array(given, "a mesh's faces")
+    array = host_array(given, "a mesh's array of faces")
     if array.ndim != 2 or array.shape[1] != 3:
         raise ValueError(f"a mesh's faces have the shape {array.shape}, and need (m, 3)")
     if array.dtype.kind not in "iu":

@@ -5,8 +5,9 @@ from typing import Any
 
 from crocket._bindings.kernel import NativeKernel, native_kernel
 from crocket._bindings.model import Model
-from crocket._bindings.ports import Port
+from crocket._bindings.ports import SCENE, Port
 from crocket._bindings.settings import Settings
+from crocket._dispatch.implied import kernel_for_scene
 from crocket._dispatch.shortcuts import Shortcuts
 from crocket._frameworks import choice
 
@@ -43,8 +44,11 @@ class Kernel:
         for shortcut in self._shortcuts.newest_first:
             if (result := shortcut(inputs, named)) is not None:
                 return result
-        result = choice.run(self._native, inputs, named)
-        self._shortcuts.note_miss(self._native, inputs, named, named)
+        native = self._native
+        if native.has_scene:
+            native = kernel_for_scene(native, native.in_order(inputs, named)[native.places[SCENE]])
+        result = choice.run(native, inputs, named)
+        self._shortcuts.note_miss(native, inputs, named, named)
         return result
 
     def __repr__(self) -> str:

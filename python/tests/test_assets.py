@@ -19,6 +19,7 @@ import pytest
 import crocket
 from common import OBSTACLES, ROOT, assert_close, draw, python
 from crocket._bindings import assets
+from crocket._bindings.kernel import kernel_with_key
 from crocket._dispatch import scene_tables
 from shapes import brick, cloud, placed, ring, to_cloud, to_solid, write_obj
 from test_scene_state import changing, distance_to
@@ -132,6 +133,11 @@ def test_only_a_scene_with_room_gets_the_kernel_for_assets(arm):
     assert_close(distance_to(arm, roomy)(Q), distance_to(arm, plain)(Q))
     with pytest.raises(crocket.BadUsageError, match="primitives_only"):
         arm.collision_check(Q, scene=roomy, primitives_only=True)
+    kernel = arm.kernel("collision_check", name="only_here")
+    for scene, wanted in [(plain, [True]), (roomy, [True, False])]:
+        assert_close(kernel(Q, scene) * 1, arm.collision_check(Q, scene=plain) * 1, 0)
+        natives = kernel._native.with_switch("primitives_only"), kernel._native
+        assert [native.excludes_assets for native in natives if native.was_called] == wanted
     header = crocket.generate(arm, {"collision_check": {"scene": plain}})
     assert header == crocket.generate(arm, "collision_check")
 
@@ -226,7 +232,7 @@ def test_bad_input_is_refused(tmp_path):
         (lambda: crocket.Mesh(vertices), TypeError, "either a file, or vertices and faces"),
         (lambda: crocket.Mesh(empty, faces), TypeError, "either a file, or vertices and faces"),
         (lambda: crocket.Points(vertices, file=empty), TypeError, "either a file or an array"),
-        (lambda: crocket.Mesh(vertices.T, faces), ValueError, r"\(3, 8\), and need \(n, 3\)"),
+        (lambda: crocket.Mesh(vertices.T, faces), ValueError, r"\(3, 8\), and needs \(n, 3\)"),
         (lambda: crocket.Mesh(vertices, faces / 1), TypeError, "must be integers"),
         (lambda: crocket.Mesh(vertices, faces - 1), ValueError, "vertex -1"),
         (lambda: crocket.Mesh(vertices, faces + 2**32), ValueError, "vertex 42949"),
@@ -235,7 +241,7 @@ def test_bad_input_is_refused(tmp_path):
         (lambda: crocket.Mesh(vertices, faces, scale=0), ValueError, "scale is zero"),
         (lambda: crocket.Points(vertices, voxel=0), ValueError, "voxel is a positive length"),
         (lambda: crocket.Points(vertices, voxel=1e-6), crocket.CrocketError, "voxel"),
-        (lambda: crocket.Points([[1e300, 0, 0]]), ValueError, "do not fit in float32"),
+        (lambda: crocket.Points([[1e300, 0, 0]]), ValueError, "does not fit in float32"),
         (lambda: crocket.Points([1j, 0, 0]), TypeError, "real numbers"),
         (lambda: crocket.Scene([crocket.Points(vertices, -1)]), crocket.BadInputError, "obstacle"),
         (lambda: crocket.Grid((1, 1), 0.1), ValueError, "half_extents is 3 numbers"),
@@ -421,6 +427,26 @@ def test_a_torch_gradient_is_for_the_obstacles_of_its_value(arm, monkeypatch):
         assert_close(gradient.numpy(), slopes_by_brute_force(arm, new), 1e-5)
 
 
+def test_torch_compile_takes_the_kernel_that_a_scene_needs(arm):
+    torch, keys = pytest.importorskip("torch"), []
+    from torch._dynamo.backends.common import aot_autograd
+
+    kernel = arm.kernel("collision_check")
+
+    def note_keys(graph, _):
+        keys.extend(node.args[0] for node in graph.graph.nodes if "crocket" in str(node.target))
+        return graph
+
+    def check(q, scene):
+        return arm.collision_check(q, scene=scene) & kernel(q, scene=scene)
+
+    backend = aot_autograd(fw_compiler=note_keys)
+    for rows in (0, 1):
+        scene = crocket.Scene(OBSTACLES, spare_rows=rows)
+        torch.compile(check, fullgraph=True, backend=backend)(torch.tensor(Q), scene)
+    assert [kernel_with_key(key).excludes_assets for key in keys] == [True, True, False, False]
+
+
 def test_torch_compile_follows_a_new_cloud(arm):
     torch = pytest.importorskip("torch")
     states = [[crocket.Points(cloud(seed=seed), **POSE)] for seed in range(2)]
@@ -454,6 +480,23 @@ def test_jax_reads_a_large_table_in_place(arm, jax_on_cpu):
         assert_close(np.asarray(program(q)[0]), wanted.sum(), 10 * FLOATS)
     assert_close(np.asarray(first), before, 0)
     assert len(scene._store.snapshots) <= 3
+
+
+def test_a_reference_goes_through_every_transform(arm, jax_on_cpu):
+    jax, mesh = jax_on_cpu, crocket.Mesh(*brick(), **POSE)
+    scene, q = crocket.Scene([mesh]), jax.numpy.asarray(Q)
+    distance, wanted = distance_to(arm, scene), distance_to(arm, scene)(Q)
+    devices, spec = jax.sharding.Mesh(jax.devices()[:2], "x"), jax.sharding.PartitionSpec("x")
+    for function in (
+        jax.jit(lambda q: jax.lax.map(distance, q)),
+        jax.jit(jax.vmap(lambda q: jax.lax.cond(q[0] > 0, distance, distance, q))),
+        jax.jit(jax.shard_map(distance, mesh=devices, in_specs=spec, out_specs=spec)),
+        lambda q: jax.vjp(jax.checkpoint(distance), q)[0],
+        lambda q: jax.jit(distance)(q.astype("f4")),
+    ):
+        assert_close(np.asarray(function(q)), wanted, FLOATS)
+    with pytest.raises(crocket.UnsupportedError, match="cannot follow a Scene"):
+        jax.export.export(jax.jit(distance))(q)
 
 
 def test_a_jax_gradient_is_for_the_obstacles_of_its_value_or_is_refused(arm, jax_on_cpu):

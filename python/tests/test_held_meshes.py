@@ -111,13 +111,14 @@ def test_the_cover_is_computed_once(arm, monkeypatch):
 
 
 def test_torch_compiles_a_held_mesh(arm):
-    torch, mesh = pytest.importorskip("torch"), small_ring()
+    torch, first = pytest.importorskip("torch"), replace(small_ring(), position=(0, 0, 1))
 
-    def distance(q):
+    def distance(q, mesh):
         return arm.collision_distance(q, scene=FLOOR, attach=TOOL, held=mesh).env_distance
 
     compiled = torch.compile(distance, fullgraph=True, backend="aot_eager")
-    assert_close(compiled(torch.tensor(Q)).numpy(), distance(Q))
+    for mesh in (first, replace(first, scale=0.2), replace(first, position=(0.5, 0, 1))):
+        assert_close(compiled(torch.tensor(Q), mesh).numpy(), distance(Q, mesh))
 
 
 def test_the_command_gives_the_same_cover(tmp_path):

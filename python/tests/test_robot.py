@@ -16,6 +16,7 @@ import crocket
 from common import BUILT_IN, ROBOTS, ROOT, TOOL, assert_close, command, draw, load, python, states
 from crocket._bindings.rules import rules_of
 from crocket._bindings.settings import known_settings
+from crocket._dispatch.implied import kernel_for_scene
 
 UR5 = ROBOTS / "ur5.urdf"
 
@@ -206,9 +207,8 @@ def test_headers_and_tunings_take_the_same_jobs(arm, monkeypatch, algorithm, of_
     assert len({crocket.generate(arm, job, tier="thread") for job in jobs}) == 1
 
     monkeypatch.setattr(crocket.tuning, "_tune", lambda kernel, *_: kernel)
-    assert [crocket.tune(arm, job) for job in jobs] == [
-        [arm.kernel(algorithm, **of_command)._native]
-    ] * 2
+    wanted = kernel_for_scene(arm.kernel(algorithm, **of_command)._native, None)
+    assert [crocket.tune(arm, job) for job in jobs] == [[wanted]] * 2
 
 
 @pytest.mark.parametrize("kind", [str, Path])

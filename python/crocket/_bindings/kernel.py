@@ -8,7 +8,13 @@ from crocket._bindings.library import decoded, encoded, ffi, lib, listed, precis
 from crocket._bindings.lifetimes import Lifetime
 from crocket._bindings.model import Model, digest
 from crocket._bindings.ports import SCENE_INDEX, ports_of, with_row_counts
-from crocket._bindings.settings import Settings, known_settings, settings_in_c, unknown_keyword
+from crocket._bindings.settings import (
+    Settings,
+    keyword_of,
+    known_settings,
+    settings_in_c,
+    unknown_keyword,
+)
 from crocket._bindings.structs import new_array
 from crocket.errors import UnsupportedError
 from crocket.results import tuple_type
@@ -23,7 +29,7 @@ class NativeKernel:
     """Its *operands* are the arrays that a launch reads: the inputs, and each table's length. A
     *place* is an index into those, or into the outputs."""
 
-    def __init__(self, model: Model, algorithm: str, settings: Settings) -> None:
+    def __init__(self, model: Model, algorithm: str, settings: Settings, warns: bool) -> None:
         made = ffi.new("crocket_kernel **")
         with settings_in_c(settings) as fields:
             in_c = new_array("crocket_settings", [fields])
@@ -52,12 +58,13 @@ class NativeKernel:
         self.gives_tuple = len(self.outputs) > 1 or "only" in dict(settings)
         self.result = tuple_type(tuple(port.name for port in self.outputs))
         self._derivatives: dict[object, NativeKernel] = {}
+        self._switched: dict[str, NativeKernel] = {}
 
         # What its calls have worked out so far.
         self.plans: dict[object, Any] = {}
         self.prepared: set[object] = set()
         self.was_called = False
-        for warning in listed(lib.crocket_kernel_warning, self.handle):
+        for warning in listed(lib.crocket_kernel_warning, self.handle) if warns else ():
             warn(decoded(warning))
 
     def __repr__(self) -> str:
@@ -90,6 +97,15 @@ class NativeKernel:
         unit = lib.crocket_kernel_scratch_bytes(self.handle, precision_in_c(precision), 32)
         return unit and (count + 31) // 32 * unit
 
+    def with_switch(self, keyword: str) -> "NativeKernel":
+        """For a switch that changes no port, and no warning."""
+        if keyword not in self._switched:
+            added = (*self.settings, (known_settings()[keyword].key, ""))
+            settings = tuple(sorted(added, key=lambda setting: keyword_of(setting[0])))
+            found = native_kernel(self.model, self.algorithm, settings, warns=False)
+            self._switched.setdefault(keyword, found)
+        return self._switched[keyword]
+
     def derivative(self, mode: str, of: Sequence[int], wrt: Sequence[int]) -> "NativeKernel":
         """By places among the outputs and the operands. Its further operands and its outputs are
         in the same order."""
@@ -120,10 +136,14 @@ class NativeKernel:
                 )
 
 
-def native_kernel(model: Model, algorithm: str, settings: Settings) -> NativeKernel:
+def native_kernel(
+    model: Model, algorithm: str, settings: Settings, warns: bool = True
+) -> NativeKernel:
     """Equal ones are shared."""
     key = digest(model.key, algorithm, settings)
-    return _by_key.get(key) or _by_key.setdefault(key, NativeKernel(model, algorithm, settings))
+    return _by_key.get(key) or _by_key.setdefault(
+        key, NativeKernel(model, algorithm, settings, warns)
+    )
 
 
 def kernel_with_key(key: str) -> NativeKernel:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from crocket._bindings.kernel import NativeKernel
 from crocket._bindings.ports import HELD, SCENE, Shape
 from crocket._bindings.rules import Form, rules_of
 from crocket._bindings.settings import known_settings
@@ -51,6 +52,11 @@ def switch_for_scene(algorithm: str, scene: object) -> str:
 def with_switch_for_scene(algorithm: str, keywords: Mapping[str, Any]) -> Mapping[str, Any]:
     switch = switch_for_scene(algorithm, keywords.get(SCENE))
     return {**keywords, switch: True} if switch and keywords.get(switch) is None else keywords
+
+
+def kernel_for_scene(kernel: NativeKernel, scene: object) -> NativeKernel:
+    switch = "" if kernel.excludes_assets else switch_for_scene(kernel.algorithm, scene)
+    return kernel.with_switch(switch) if switch else kernel
 
 
 def with_implied(

@@ -12,7 +12,7 @@ from crocket._bindings.kernel import kernel_with_key
 from crocket._bindings.ports import HELD, SCENE, SCENE_INDEX
 from crocket._bindings.rules import rules_of
 from crocket._dispatch.held import cover_rows, with_held_as_rows
-from crocket._dispatch.implied import switch_for_scene
+from crocket._dispatch.implied import kernel_for_scene, switch_for_scene
 from crocket._dispatch.resolver import resolver_with_key
 from crocket._dispatch.scene_state import SceneState, scene_with_key
 from crocket._frameworks import choice
@@ -43,8 +43,18 @@ def _switch_for_scene(algorithm: str, key: str) -> str:
 
 
 @torch.compiler.assume_constant_result
+def _kernel_for_scene(key: str, scene_key: str) -> str:
+    return kernel_for_scene(kernel_with_key(key), scene_with_key(scene_key)).key
+
+
+@torch.compiler.assume_constant_result
+def _constant_cover(token: str, most: int, *pose: str) -> Any:
+    return tuple(map(tuple, cover_rows(token, most, *map(float.fromhex, pose))))
+
+
 def _cover_rows(token: str, most: int, *pose: float) -> Any:
-    return tuple(map(tuple, cover_rows(token, most, *pose)))
+    """As text, a number that Dynamo has seen change is a constant again."""
+    return _constant_cover(token, most, *[number.hex() for number in pose])
 
 
 def _for_graph(algorithm: str, inputs: Sequence[Any], named: Mapping[str, Any]) -> dict[str, Any]:
@@ -52,7 +62,8 @@ def _for_graph(algorithm: str, inputs: Sequence[Any], named: Mapping[str, Any]) 
     if HELD in named and (option := _option_for_held(algorithm)):
         named = with_held_as_rows(option, named, _cover_rows)
     scene = named.get(SCENE)
-    if isinstance(scene, SceneState) and (switch := _switch_for_scene(algorithm, scene._key)):
+    is_method = algorithm and isinstance(scene, SceneState)
+    if is_method and (switch := _switch_for_scene(algorithm, named[SCENE]._key)):
         plain[switch] = True
     for name, value in named.items():
         if isinstance(value, SceneState):
@@ -89,6 +100,8 @@ def _opaque_call(key: str, algorithm: str, inputs: Sequence[Any], named: dict[st
 
 
 def call_kernel(key: str, inputs: Sequence[Any], named: Mapping[str, Any]) -> Any:
+    if isinstance(scene := named.get(SCENE), SceneState):
+        key = _kernel_for_scene(key, scene._key)
     return _opaque_call(key, "", inputs, _for_graph("", inputs, named))
 
 
