@@ -193,7 +193,7 @@ $(BUILD)/obj/tests/main.o: $(TEST_SOURCES)
 $(BUILD)/obj/tests/main.o $(BUILD)/tidy/tests/main.c: C_OPTIONS += -D'TEST_FILES(X)=$(foreach name,$(CASES),X($(name)))'
 
 # These run on a real GPU too.
-GPU_CASES := launch threads cache collision edges held scratch camera_launch
+GPU_CASES := launch threads cache collision edges held scratch camera_launch worlds
 
 $(BUILD)/tests: $(call objects,$(TEST_SOURCES) tests/main.c)
 $(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c) $(foreach name,$(GPU_CASES),$(filter %/$(name)_test.c,$(TEST_SOURCES))))
@@ -209,7 +209,8 @@ $(FAKE_CUDA):
 	@mkdir -p $(@D)
 	$(CC) $(C_OPTIONS) $(FAKE_OPTIONS) -fvisibility=default -Werror -g -shared -Wl,-soname,$(@F) $< -ldl -pthread -o $@
 
-TEST_ENVIRONMENT = CROCKET_BUILD=$(BUILD) CC='$(CC)' CXX='$(CXX)' NVCC='$(NVCC)'
+# ASan misjudges where a loaded library's thread-local storage lies, and its leak check then crashes.
+TEST_ENVIRONMENT = ASAN_OPTIONS=intercept_tls_get_addr=0 CROCKET_BUILD=$(BUILD) CC='$(CC)' CXX='$(CXX)' NVCC='$(NVCC)'
 
 # -g1 gives the sanitizers' reports their files and lines, and compiles faster than -g.
 test:

@@ -151,6 +151,7 @@ int main(void) {
     add_held_tests(new_case(suite, "held"));
     add_scratch_tests(new_case(suite, "scratch"));
     add_camera_launch_tests(new_case(suite, "camera"));
+    add_worlds_tests(new_case(suite, "worlds"));
     add_large_tests(new_case(suite, "large"));
     return run_suite(suite, false);
 }

@@ -4,6 +4,7 @@
 #include "backend/cuda/expression.h"
 #include "frontend/algorithms/registry.h"
 #include "runtime/kernel.h"
+#include "twins.h"
 
 #include <string.h>
 
@@ -97,7 +98,9 @@ void add_trace_trials(trial_list *trials, unsigned random_traces) {
 static void add_trials_in_scenes(trial_list *trials, const char *name, const char *settings,
                                  unsigned every, unsigned *turn) {
     const crocket_robot *robot = parse_robot(random_urdf(21, 6, true), NULL);
-    const crocket_scenes *scenes = random_scenes((size_t[]){7, 0, 34, 2}, 4, 1.2);
+    const crocket_scenes *scenes = strstr(settings, "primitives-only")
+                                       ? random_scenes((size_t[]){7, 0, 34, 2}, 4, 1.2)
+                                       : mixed_scenes(1.2);
     for (const char *const *variant = tier_variants; *variant; variant++) {
         if ((*turn)++ % every)
             continue;
@@ -116,7 +119,7 @@ static void add_trials_in_scenes(trial_list *trials, const char *name, const cha
 
 void add_collision_trials(trial_list *trials, unsigned every) {
     static const char *const kinds[][2] = {
-        {"collision_edges", "samples=37,fraction=yes"},
+        {"collision_edges", "samples=37,fraction=yes,primitives-only=yes"},
         {"collision_check", "margin=yes,touch=l3,attach=l3,attached=2"},
         {"collision_distance", "gradient=yes,closest=yes"},
         {"collision_edges", "fraction=yes,no-self-collision=yes"},
@@ -129,7 +132,8 @@ void add_collision_trials(trial_list *trials, unsigned every) {
 
 void add_control_trials(trial_list *trials, unsigned every) {
     static const char *const kinds[][2] = {
-        {"rollout", "steps=3,dt=0.0001,contact=yes,friction=input,pd=yes,integrator=rk4"},
+        {"rollout",
+         "steps=3,dt=0.0001,contact=yes,friction=input,pd=yes,integrator=rk4,primitives-only=yes"},
         {"rollout", "steps=3,dt=0.005,contact=yes,friction=input,pd-per-step=yes"},
         {"rollout", "steps=5,dt=0.01,derivative=reverse"},
         {"collision_distance", "derivative=reverse"},

@@ -1,8 +1,10 @@
-/* Every query on meshes, clouds and grids, against the same shapes as primitives. */
+/* Every query on meshes, clouds and grids, against the same shapes as primitives, and against brute
+ * force. */
 #include "suites.h"
 
 #include "frontend/world/asset_format.h"
 #include "frontend/world/scene_format.h"
+#include "helpers/meshes.h"
 #include "helpers/twins.h"
 
 static const double voxel = 0.03;
@@ -58,8 +60,8 @@ static problems problems_for(const crocket_kernel *kernel, const crocket_scenes 
 
 static twin_problems in_twins(const crocket_robot *robot, const char *algorithm,
                               const char *settings, twin_scenes scenes, size_t batch) {
-    const crocket_kernel *kernel = make_kernel(
-        robot, algorithm, arena_printf(test_memory, "tier=thread,%s", settings));
+    const crocket_kernel *kernel =
+        make_kernel(robot, algorithm, arena_printf(test_memory, "tier=thread,%s", settings));
     bool floats = crocket_robot_describe(robot)->link_count == 1;
     return (twin_problems){problems_for(kernel, scenes.assets, batch, floats),
                            problems_for(kernel, scenes.primitives, batch, floats)};
@@ -159,7 +161,7 @@ START_TEST(edges_are_those_of_the_primitives) {
                               HOLDING ",fraction=yes"};
     twin_problems got = solve_both(
         in_twins(_i % 3 == 1 ? tree() : probe(_i % 3 == 0), "collision_edges", settings[_i % 3],
-                 make_twins(kinds[_i / 3], 0, _i % 3 == 1 ? 1.2 : 0.3), 36));
+                 make_twins(kinds[_i / 3], 0, _i % 3 == 1 ? 0.7 : 0.3), 36));
     expect_equal(got, "free", 0);
     expect_equal(got, "free_fraction", 2e-4);
     expect_some_free(&got.own);
@@ -169,8 +171,8 @@ END_TEST
 START_TEST(a_held_shape_has_the_distance_of_the_primitives) {
     static const twin_kind kinds[] = {BOX_MESH, TWO_SIDED_BOX, OPEN_SHEET, SEGMENT_MESH,
                                       SMALL_CLOUD};
-    twin_problems got = solve_both(in_twins(probe(false), BOTH, HOLDING ",gradient=yes",
-                                            make_twins(kinds[_i], 0, 0.3), 240));
+    twin_problems got = solve_both(
+        in_twins(probe(false), BOTH, HOLDING ",gradient=yes", make_twins(kinds[_i], 0, 0.3), 240));
     expect_equal(got, "free", 0);
     expect_some_free(&got.own);
     for (size_t i = 0; i < got.own.batch; i++) {
@@ -189,8 +191,8 @@ START_TEST(a_mesh_presses_as_its_box_does) {
     twin_problems got = solve_both(in_twins(tree(), "rollout", "steps=2,dt=0.001,contact=yes",
                                             make_twins(BOX_MESH, 0, 0.6), 24));
     expect_equal(got, "qd_traj", 1e-7);
-    problems in_air = on_cpu(
-        problems_in(got.own.kernel, random_scenes((size_t[]){0}, 1, 1), got.own.batch, 1));
+    problems in_air =
+        on_cpu(problems_in(got.own.kernel, random_scenes((size_t[]){0}, 1, 1), got.own.batch, 1));
     ck_assert(first_difference(test_memory, &got.own, &in_air));
 }
 END_TEST
@@ -198,8 +200,9 @@ END_TEST
 START_TEST(inverse_kinematics_avoids_what_it_avoids_as_primitives) {
     const crocket_robot *robot = tree();
     twin_problems both =
-        in_twins(robot, "ik_solve", "frame=l6,collision-free=yes,no-self-collision=yes,seeds=8,iterations=40",
-                 make_twins(_i ? SMALL_CLOUD : BOX_MESH, 0, 0.8), 30);
+        in_twins(robot, "ik_solve",
+                 "frame=l6,collision-free=yes,no-self-collision=yes,seeds=8,iterations=40",
+                 make_twins(_i ? SMALL_CLOUD : BOX_MESH, 0, 0.4), 30);
     double *targets = targets_at(robot, "frame=l6", random_configurations(robot, 30, 2), 30);
     both.own.values[0] = both.twin.values[0] = targets;
     twin_problems got = solve_both(both);
@@ -209,6 +212,94 @@ START_TEST(inverse_kinematics_avoids_what_it_avoids_as_primitives) {
     for (size_t i = 0; i < 30; i++)
         has_status[(int)port_values(&got.own, "status")[i]] = true;
     ck_assert(has_status[0] && has_status[2]);
+}
+END_TEST
+
+/* ---- Curved, hollow and overlapping meshes, against brute force ---- */
+
+static problems in_mesh(const test_mesh *m, bool holds, size_t batch) {
+    crocket_scenes *scenes = random_scenes((size_t[]){1}, 1, 1);
+    const crocket_obstacle only = {CROCKET_MESH, .asset = mesh_asset(m->surface, 0)};
+    EXPECT_OK(crocket_scenes_set(scenes, 0, &only, 1));
+    problems set = problems_for(
+        make_kernel(probe(!holds), BOTH, holds ? HOLDING ",tier=thread" : "tier=thread"), scenes,
+        batch, true);
+    uint64_t seed = 3;
+    for (size_t i = 0; i < batch; i++)
+        point_near_soup(m->surface, 0.5, &seed, port_values(&set, "q") + 7 * i);
+    return set;
+}
+
+START_TEST(a_ball_has_the_distance_of_brute_force) {
+    const test_mesh m = sample_mesh(_i);
+    problems set = in_mesh(&m, false, 300), wide = on_any_device(set, CROCKET_F64),
+             narrow = on_any_device(set, CROCKET_F32);
+    for (size_t i = 0; i < set.batch; i++) {
+        double truth = mesh_distance(&m, port_values(&set, "q") + 7 * i) - 0.02;
+        ck_assert_msg(fabs(port_values(&wide, "env_distance")[i] - truth) < 1e-12,
+                      "%s, %zu: %.12g, not %.12g", m.name, i, port_values(&wide, "env_distance")[i],
+                      truth);
+        ck_assert_double_eq_tol(port_values(&narrow, "env_distance")[i], truth, 1e-6);
+        ck_assert(port_values(&wide, "free")[i] == (truth >= 0));
+        ck_assert(port_values(&narrow, "free")[i] == (truth >= 0) || fabs(truth) < 1e-6);
+    }
+}
+END_TEST
+
+/* A triangle's distance from a convex shape is convex, so two nested searches by thirds find it. */
+static double least_over(const crocket_obstacle *shape, const test_triangle *t, double u,
+                         int depth) {
+    double low = 0, high = depth ? 1 : 1 - u, values[2] = {0};
+    for (int step = 0; step < 40; step++) {
+        const double tried[] = {(2 * low + high) / 3, (low + 2 * high) / 3};
+        for (int k = 0; k < 2; k++) {
+            double p[3];
+            for (int i = 0; i < 3; i++)
+                p[i] = (1 - u - tried[k]) * t->corners[0][i] + u * t->corners[1][i] +
+                       tried[k] * t->corners[2][i];
+            values[k] = depth ? least_over(shape, t, tried[k], 0) : distance_to(shape, p);
+        }
+        *(values[0] < values[1] ? &high : &low) = tried[values[0] < values[1]];
+    }
+    return fmin(values[0], values[1]);
+}
+
+/* A triangle is searched only if its corners and its size allow it to be the nearest. */
+static double shape_to_soup(const crocket_obstacle *shape, triangle_soup soup) {
+    double least = INFINITY;
+    for (int pass = 0; pass < 2; pass++)
+        for (const test_triangle *t = soup.at; t < soup.at + soup.count; t++) {
+            double nearest = INFINITY, longest = 0;
+            for (int k = 0; k < 3; k++) {
+                const float *a = t->corners[k], *b = t->corners[(k + 1) % 3];
+                nearest = fmin(nearest, distance_to(shape, (double[]){a[0], a[1], a[2]}));
+                longest = fmax(longest, hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]));
+            }
+            least = fmin(least, pass && least > 0 && nearest - 0.6 * longest < least
+                                    ? least_over(shape, t, 0, 1)
+                                    : nearest);
+        }
+    return least;
+}
+
+START_TEST(a_held_shape_has_the_distance_of_brute_force) {
+    const test_mesh m = _i ? (test_mesh){.surface = sheet_soup(8)}
+                           : (test_mesh){.surface = ring_soup(16, 6), .solid = ring_soup(16, 6)};
+    problems set = in_mesh(&m, true, 24);
+    scatter(&set, "q", 0.4, 4);
+    problems got = on_any_device(set, CROCKET_F64);
+    for (size_t i = 0; i < set.batch; i++) {
+        const double *q = port_values(&set, "q") + 7 * i, *row = port_values(&set, "held") + 11 * i;
+        const crocket_obstacle shape = {
+            (crocket_geometry)row[0], 0,      {q[0], q[1], q[2]},
+            {q[6], q[3], q[4], q[5]}, row[1], .half_extents = {row[1], row[2], row[3]}};
+        double truth = is_in_mesh(&m, q) ? -1 : shape_to_soup(&shape, m.surface),
+               own = port_values(&got, "env_distance")[i];
+        ck_assert_msg(truth < 0 ? own <= 0 : fabs(own - truth) < 1e-6, "%zu: %g, not %g", i, own,
+                      truth);
+        ck_assert(port_values(&got, "free")[i] == (truth > 0));
+    }
+    expect_some_free(&got);
 }
 END_TEST
 
@@ -318,6 +409,8 @@ void add_worlds_tests(TCase *to) {
     tcase_add_loop_test(to, a_held_shape_has_the_distance_of_the_primitives, 0, 5);
     tcase_add_test(to, a_mesh_presses_as_its_box_does);
     tcase_add_loop_test(to, inverse_kinematics_avoids_what_it_avoids_as_primitives, 0, 2);
+    tcase_add_loop_test(to, a_ball_has_the_distance_of_brute_force, 0, SAMPLE_MESHES);
+    tcase_add_loop_test(to, a_held_shape_has_the_distance_of_brute_force, 0, 2);
     tcase_add_loop_test(to, voxels_never_overstate_a_distance, 0, 2 * COUNT_OF(voxel_kinds));
     tcase_add_loop_test(to, the_gradient_of_voxels_is_that_of_their_distance, 0,
                         COUNT_OF(voxel_kinds));

@@ -198,7 +198,7 @@ static sloped_distance on_surface(traced_triangle t, crocket_vec3 point, crocket
 
 sloped_distance distance_of_item(const asset *a, crocket_vec3 point, nearest_item found) {
     traced_triangle t = load_item(a, found.item);
-    crocket_vec3 gap = nudged_off_zero(gap_to_triangle(t, point));
+    crocket_vec3 gap = gap_to_triangle(t, point);
     crocket_scalar length = vec3_length(gap), one = crocket_like(length, 1),
                    sign = crocket_select(found.is_inside, crocket_neg(one), one),
                    size = crocket_add(vec3_length(point), vec3_length(t.corners[0]));
