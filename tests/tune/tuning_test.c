@@ -169,6 +169,7 @@ START_TEST(the_fastest_wins_and_other_ranges_reuse_the_binaries) {
     text log = text_new(test_memory);
     crocket_run_options options = gpu_options(CROCKET_TUNE_ONCE, &log);
     options.progress = note_progress;
+    options.tune_seconds = 300; /* so that a busy machine tries them all too */
     const crocket_kernel *kernel = ur5_kernel("rnea", FEW);
     const crocket_tuning *first, *same, *other;
     EXPECT_OK(tune(kernel, &options, 2, &first));

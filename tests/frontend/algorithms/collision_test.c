@@ -21,9 +21,16 @@ static const crocket_kernel *with_srdf(const crocket_robot *robot, const char *a
                        arena_printf(test_memory, "srdf=%s,%s", roomy_srdf(robot), settings));
 }
 
-static bool is_disabled(const char *srdf, int a, int b) {
-    return strstr(srdf, arena_printf(test_memory, "'l%d' link2='l%d'", a, b)) ||
-           strstr(srdf, arena_printf(test_memory, "'l%d' link2='l%d'", b, a));
+/* By link, and again by link. */
+static const bool *disabled_pairs(const crocket_robot *robot) {
+    const char *srdf = file_contents(roomy_srdf(robot));
+    const int links = crocket_robot_describe(robot)->link_count;
+    bool *is_disabled = NEW(test_memory, bool, (size_t)(links * links));
+    for (int a = 0; a < links; a++)
+        for (int b = 0; b < links; b++)
+            if (strstr(srdf, arena_printf(test_memory, "'l%d' link2='l%d'", a, b)))
+                is_disabled[a * links + b] = is_disabled[b * links + a] = true;
+    return is_disabled;
 }
 
 typedef struct {
@@ -50,7 +57,8 @@ START_TEST(distances_and_their_pairs_are_the_least) {
     const crocket_scenes *scenes = some_scenes();
     problems got = on_cpu(
         problems_in(with_srdf(robot, "collision_distance", "closest=yes"), scenes, BATCH, 4));
-    const char *srdf = file_contents(roomy_srdf(robot));
+    const bool *is_disabled = disabled_pairs(robot);
+    const int links = crocket_robot_describe(robot)->link_count;
     const double *centers = expected_centers(robot, BATCH, 4);
     for (size_t problem = 0; problem < BATCH;
          problem++, centers += 3 * crocket_robot_describe(robot)->collider_count) {
@@ -66,7 +74,7 @@ START_TEST(distances_and_their_pairs_are_the_least) {
                 memcpy(other.position, centers + 3 * j, sizeof other.position);
                 if (crocket_robot_link(robot, a->link)->body !=
                         crocket_robot_link(robot, b->link)->body &&
-                    !is_disabled(srdf, a->link, b->link))
+                    !is_disabled[a->link * links + b->link])
                     consider(&self, distance_to(&other, centers + 3 * i) - a->radius, j, i);
             }
         }

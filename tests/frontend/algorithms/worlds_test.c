@@ -43,6 +43,7 @@ static void draw_shapes(problems *set) {
             row[k] = (float)random_between(&seed, 0.005, most);
         row[2] *= row[0] == CROCKET_BOX;
         row[3] *= row[0] != CROCKET_SPHERE;
+        row[6] = 0; /* at the frame's origin */
     }
 }
 
