@@ -28,12 +28,12 @@ typedef struct crocket_mapper crocket_mapper;
 typedef struct crocket_mapper_options {
     size_t size;
     const crocket_robot *robot; /* whose spheres are taken out; it must outlive the mapper */
-    bool skip_shapes;           /* as the setting of that name */
     /* For each shape that an update's `held` has, the frame that holds it, or null for the world */
     const char *const *held_frames;
     size_t held_count;
     double padding;      /* points within this distance of a sphere or held shape are taken out */
     double range;        /* greater distances are cut to this; default 0.4 m */
+    bool skip_shapes;    /* as the setting of that name */
     bool hidden_is_free; /* by default, space behind what a camera saw is occupied */
 } crocket_mapper_options;
 

@@ -20,14 +20,15 @@ static void use_images(grid_rig *rig, const crocket_depth_image *images, size_t 
     rig->update.image_count = count;
 }
 
-#define FOR_EACH_POINT(rig, x, y, z)                                                               \
+/* Declares x, y and z. */
+#define FOR_EACH_POINT(rig)                                                                        \
     for (int z = 0; z < (rig)->shape[2]; z++)                                                      \
         for (int y = 0; y < (rig)->shape[1]; y++)                                                  \
             for (int x = 0; x < (rig)->shape[0]; x++)
 
 static size_t count_occupied(const grid_rig *rig) {
     size_t count = 0;
-    FOR_EACH_POINT (rig, x, y, z)
+    FOR_EACH_POINT (rig)
         count += rig_value(rig, x, y, z) <= 0;
     return count;
 }
@@ -66,7 +67,7 @@ static double expected_value(const grid_rig *rig, const int *squares, int range,
     if (own)
         return square < 3 ? square / sqrt(3) : sqrt(square);
     int depth = range * range;
-    FOR_EACH_POINT (rig, x, y, z) {
+    FOR_EACH_POINT (rig) {
         int d = (x - at[0]) * (x - at[0]) + (y - at[1]) * (y - at[1]) + (z - at[2]) * (z - at[2]);
         depth = *squares++ && d < depth ? d : depth;
     }
@@ -112,9 +113,9 @@ START_TEST(every_value_is_that_of_brute_force) {
     map_on_cpu(make_mapper((crocket_mapper_options){.range = range < 170 ? range * h : 9}), &rig);
 
     int *squares = NEW(test_memory, int, rig.value_count), *next = squares;
-    FOR_EACH_POINT (&rig, x, y, z)
+    FOR_EACH_POINT (&rig)
         *next++ = squared_to_blocks(blocks, count, (int[]){x, y, z});
-    FOR_EACH_POINT (&rig, x, y, z) {
+    FOR_EACH_POINT (&rig) {
         double expected = expected_value(&rig, squares, range, (int[]){x, y, z}) - 1.0 / 256,
                got = rig_value(&rig, x, y, z) / h;
         if (!(fabs(got - expected) < 1e-4))
@@ -237,7 +238,7 @@ START_TEST(even_the_shadow_of_one_pixel_is_occupied_and_little_else) {
     use_images(&rig, &image, 1);
     map_on_cpu(make_mapper((crocket_mapper_options){0}), &rig);
     expect_shadows_occupied(&rig, &image, pose, seed);
-    FOR_EACH_POINT (&rig, x, y, z) {
+    FOR_EACH_POINT (&rig) {
         double point[3];
         rig_to_world(&rig, (double[]){x, y, z}, point);
         if (image.width < 200 && rig_value(&rig, x, y, z) <= 0 && between(point, pose) > 10 * h &&
