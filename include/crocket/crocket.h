@@ -17,6 +17,7 @@
 #include "status.h"
 #include "robot.h"
 #include "spheres.h"
+#include "visuals.h"
 #include "kernel.h"
 #include "ports.h"
 #include "assets.h"

@@ -1,4 +1,4 @@
-/* Reads the shape and the pose of a <collision> element. */
+/* Reads the shape and the pose of a <collision> or <visual> element. */
 #include "frontend/model/urdf/element.h"
 
 #include "util/text.h"
@@ -41,7 +41,7 @@ static void read_shape(void *context) {
         shape = shape->next;
     if (kind < 0)
         refuse_at(in->file, at_line_of(in, r->collision),
-                  "<collision> has no sphere, box, capsule, cylinder or mesh");
+                  "<%s> has no sphere, box, capsule, cylinder or mesh", r->collision->name);
 
     r->is_sphere = kind == CROCKET_SPHERE;
     pose origin = read_origin(in, r->collision);
