@@ -115,7 +115,7 @@ def main() -> None:
     blocked = np.sum(solution.status == crocket.IkStatus.IN_COLLISION)
     print(f"{is_solved.sum()} of {len(is_solved)} targets are reached, and {blocked} are blocked.")
     if args.view:
-        crocket.view(robot, solution.q[is_solved], scene=scene)
+        crocket.view(robot, solution.q[is_solved], scene=scene).wait()
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ from crocket.robot import Robot
 from crocket.scene import Scene
 from crocket.spheres import SphereFit, cover_mesh, fit_spheres
 from crocket.tuning import Candidate, Tuning, tune
+from crocket.viewer import Viewer, view
 
 __version__ = _decoded(_lib.crocket_version())
 
@@ -73,6 +74,7 @@ __all__ = [
     "Tool",
     "Tuning",
     "UnsupportedError",
+    "Viewer",
     "algorithms",
     "cell_urdf",
     "cover_mesh",
@@ -82,4 +84,5 @@ __all__ = [
     "load_plugin",
     "split_pose",
     "tune",
+    "view",
 ]

@@ -14,6 +14,7 @@ def _become(program: str) -> None:
 
 
 def crocket() -> None:
+    os.environ["CROCKET_PYTHON"] = sys.executable  # to which `crocket view` hands back
     _become("crocket")
 
 

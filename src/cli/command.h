@@ -108,7 +108,7 @@ bool show_progress(const crocket_progress *progress, void *context);
 void clear_progress(void);
 
 extern const command info_command, eval_command, bench_command, tune_command, cache_command,
-    srdf_command, urdf_command, spheres_command, cover_command, dump_command;
+    srdf_command, urdf_command, spheres_command, cover_command, dump_command, view_command;
 
 extern const command table_command;
 

@@ -1,0 +1,160 @@
+"""A robot, a scene and configurations in a browser. docs/viewer.md explains it."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from html import escape
+from operator import index as as_integer
+from typing import Any
+
+from typing_extensions import Self, Unpack
+
+from crocket.errors import BadUsageError
+from crocket.options import DistanceOptions
+from crocket.results import Values
+from crocket.robot import Robot
+
+StrPath = str | os.PathLike[str]
+
+
+class Viewer:
+    """What `view` gives. It serves from another thread until it is closed or the program ends. As
+    the last value of a notebook's cell, it shows its page there."""
+
+    url: str
+    server: Any
+    """The viser.ViserServer, to which you can add things of your own."""
+
+    def __init__(
+        self,
+        robot: Robot,
+        q: Values = None,
+        *,
+        dt: float = 0.05,
+        package_paths: StrPath | Iterable[StrPath] = (),
+        host: str = "127.0.0.1",
+        port: int = 8080,
+        **options: Unpack[DistanceOptions],
+    ) -> None:
+        """Shows a robot at each of the configurations q (..., n_q), and marks the pair that
+        collides. In a script, follow it with `wait`.
+
+            crocket.view(robot, q, scene=scene).wait()
+
+        Args:
+            q: by default the neutral one. The slider runs through all batch axes, the last fastest.
+            dt: the seconds between two configurations in play.
+            package_paths: where to look first for package:// meshes.
+            host: the address to listen on. Whoever can reach it can see the page.
+            port: the first to try; 0 is any.
+            options: those of `Robot.collision_distance`, such as `scene`, `attach` and `held`.
+        """
+        from crocket._viewer.panel import Panel
+        from crocket._viewer.server import Server
+        from crocket._viewer.stage import Stage
+
+        if not isinstance(robot, Robot):
+            raise TypeError(f"view needs a crocket.Robot, not a {type(robot).__name__}")
+        one = isinstance(package_paths, str | os.PathLike)
+        folders: Any = [package_paths] if one else package_paths
+        self._robot, self._closed = robot, threading.Event()
+        self._given: dict[str, Any] = {"q": robot.neutral}
+        self.server = Server(host, as_integer(port))
+        self.url = self.server.url
+        try:
+            self.server.gui.set_panel_label(robot.name)
+            self._stage = Stage(self.server, robot, list(folders))
+            self._panel = Panel(self.server.gui, self._stage)
+            self.update(q, dt=dt, **options)
+            self._stage.aim_camera()
+        except BaseException:
+            self.server.stop()
+            raise
+
+    def update(
+        self, q: Values = None, *, dt: float | None = None, **options: Unpack[DistanceOptions]
+    ) -> None:
+        """Changes what is given, keeps the rest, and reads the Scene again. An option of None is
+        taken away. If it fails, nothing changes."""
+        from crocket._viewer.motion import Motion, on_host
+
+        self._require_open()
+        if dt is not None and not 1e-6 <= dt <= 3600:
+            raise BadUsageError(f"dt is from 1e-6 to 3600 seconds, not {dt}")
+        changes: dict[str, Any] = {**options} if q is None else {**options, "q": q}
+        given = self._given | {name: on_host(value) for name, value in changes.items()}
+        motion = Motion(self._robot, given["q"], {n: v for n, v in given.items() if n != "q"})
+        self._panel.load(motion, self._panel.dt if dt is None else float(dt))
+        self._given = given
+
+    @property
+    def index(self) -> int:
+        """The configuration that is shown. Setting it moves the slider."""
+        return self._panel.index
+
+    @index.setter
+    def index(self, index: int) -> None:
+        self._require_open()
+        with self._panel.lock:
+            if not -len(self) <= as_integer(index) < len(self):
+                raise IndexError(f"there is no configuration {index} among {len(self)}")
+            self._panel.go_to(as_integer(index) % len(self))
+
+    @property
+    def report(self) -> str:
+        """What the page says of that configuration: the verdict, the distances and the pairs."""
+        return "\n".join(self._panel.report.lines())
+
+    def play(self) -> None:
+        self._require_open()
+        self._panel.play(True)
+
+    def pause(self) -> None:
+        self._panel.play(False)
+
+    def save_html(self, path: StrPath) -> None:
+        """Writes a page, atomically, that plays all configurations without a server or a network.
+        It replaces only a file that it wrote."""
+        from crocket._viewer.recording import save_html
+
+        self._require_open()
+        save_html(path, self.server, self._stage, self._panel)
+
+    def wait(self) -> None:
+        """Prints the address to standard error, serves until Ctrl-C or `close`, and closes."""
+        with self, suppress(KeyboardInterrupt):
+            print(f"Open {self.url} in a browser. Ctrl-C stops.", file=sys.stderr, flush=True)
+            self._closed.wait()
+
+    def close(self) -> None:
+        with self._panel.lock:
+            if self._panel.is_closed:
+                return
+            self._panel.close()
+        self.server.stop()
+        self._closed.set()
+
+    def __len__(self) -> int:
+        return len(self._panel.motion)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<crocket.Viewer, {'closed' if self._panel.is_closed else f'at {self.url}'}>"
+
+    def _repr_html_(self) -> str | None:
+        frame = f'<iframe src="{escape(self.url)}" width="100%" height="560" style="border:0">'
+        return None if self._panel.is_closed else f"{frame}</iframe>"
+
+    def _require_open(self) -> None:
+        if self._panel.is_closed:
+            raise BadUsageError("this viewer is closed")
+
+
+view = Viewer
