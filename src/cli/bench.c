@@ -10,7 +10,7 @@ static void run_bench(const arguments *given) {
     crocket_run_options options = given_run_options(given, CROCKET_F32);
     size_t batch = given_batch(given, true);
     crocket_layout layout = given_layout(given);
-    const crocket_kernel *kernel = create_kernel_with_samples(given, &options.samples);
+    const crocket_kernel *kernel = create_kernel_with_samples(given, &options.samples).kernel;
     crocket_bench_result result = {.size = sizeof result};
     raise_unless_ok(crocket_kernel_bench(kernel, &options, batch, layout, &result));
 

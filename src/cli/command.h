@@ -90,10 +90,6 @@ crocket_layout given_layout(const arguments *given);
 /* The batch sizes that a tuning serves, in words. */
 const char *describe_range(arena *memory, const crocket_tuning_info *tuning);
 
-/* The kernel of a command that times it. Sets `*samples`, by port, from --input and --scene. */
-const crocket_kernel *create_kernel_with_samples(const arguments *given,
-                                                 const crocket_samples **samples);
-
 #define BATCH_OPTION                                                                               \
     { "batch", "N", "problems per launch", false }
 #define LAYOUT_OPTION                                                                              \

@@ -62,9 +62,12 @@ static setting_list settings_for(const arguments *given, const crocket_scenes *s
 kernel_in_scenes create_kernel_in_scenes(const arguments *given) {
     const crocket_robot *robot = load_robot(given);
     const char *path = value_of_kind(given->settings, CROCKET_VALUE_SCENE_FILE);
-    kernel_in_scenes made = {.scene_memory = arena_child(given->memory), .has_file = path != NULL};
+    kernel_in_scenes made = {robot, .scene_memory = arena_child(given->memory),
+                             .has_file = path != NULL};
     made.scenes = load_scenes(made.scene_memory, path, 0);
-    made.kernel =
-        create_kernel(given, robot, given->operands[1], settings_for(given, made.scenes, path));
+    setting_list settings = settings_for(given, made.scenes, path);
+    made.kernel = create_kernel(given, robot, given->operands[1], settings);
+    made.is_narrowed = settings.count > given->settings.count &&
+                       crocket_kernel_find_role(made.kernel, CROCKET_ROLE_SCENE_TABLE) >= 0;
     return made;
 }

@@ -78,8 +78,8 @@ static crocket_samples *given_samples(const arguments *given, const crocket_kern
     return samples;
 }
 
-const crocket_kernel *create_kernel_with_samples(const arguments *given,
-                                                 const crocket_samples **samples) {
+kernel_in_scenes create_kernel_with_samples(const arguments *given,
+                                            const crocket_samples **samples) {
     kernel_in_scenes made = create_kernel_in_scenes(given);
     crocket_samples *by_port = given_samples(given, made.kernel);
     int table = crocket_kernel_find_role(made.kernel, CROCKET_ROLE_SCENE_TABLE);
@@ -88,5 +88,6 @@ const crocket_kernel *create_kernel_with_samples(const arguments *given,
                                            crocket_scenes_rows(made.scenes)};
     arena_destroy(made.scene_memory);
     *samples = by_port;
-    return made.kernel;
+    made.scenes = NULL;
+    return made;
 }

@@ -35,9 +35,8 @@ static void print_table(arena *memory, const char *name, const crocket_tuning *t
     }
 }
 
-static void print_report(arena *memory, const crocket_tuning *tuning) {
+static void fill_report(cJSON *report, const crocket_tuning *tuning) {
     const crocket_tuning_info *info = crocket_tuning_describe(tuning);
-    cJSON *report = json_object(memory);
     cJSON_AddStringToObject(report, "device", info->device);
     cJSON_AddNumberToObject(report, "batch", (double)info->batch);
     cJSON_AddNumberToObject(report, "seconds", info->seconds);
@@ -53,7 +52,22 @@ static void print_report(arena *memory, const crocket_tuning *tuning) {
             cJSON_AddNumberToObject(item, "microseconds", c->microseconds);
         add_candidate(item, c);
     }
-    print_json(memory, report);
+}
+
+/* `general` may be null. */
+static void print_tunings(const arguments *given, const char *name, const crocket_tuning *tuning,
+                          const crocket_tuning *general) {
+    if (option_value(given, "json")) {
+        cJSON *report = json_object(given->memory);
+        fill_report(report, tuning);
+        if (general)
+            fill_report(cJSON_AddObjectToObject(report, "with_assets"), general);
+        print_json(given->memory, report);
+        return;
+    }
+    print_table(given->memory, name, tuning);
+    if (general)
+        print_table(given->memory, arena_printf(given->memory, "\n%s with assets", name), general);
 }
 
 static int parse_architecture(const char *value) {
@@ -97,26 +111,28 @@ static void run_tune(const arguments *given) {
     options.progress = show_progress;
     size_t batch = given_batch(given, true);
     const char *target = option_value(given, "architecture");
-    int architecture = target ? parse_architecture(target) : 0, count;
-    const crocket_kernel *kernel = create_kernel_with_samples(given, &options.samples);
-    const crocket_buffer *buffers = planned_buffers(given, kernel, batch);
-    const char *name = crocket_kernel_describe(kernel)->name;
-
-    if (architecture) {
+    int architecture = target ? parse_architecture(target) : 0, counts[2] = {0};
+    kernel_in_scenes made = create_kernel_with_samples(given, &options.samples);
+    const crocket_buffer *buffers = planned_buffers(given, made.kernel, batch);
+    /* Python would launch the first, and a C program the second. */
+    const crocket_kernel *kernels[2] = {made.kernel};
+    if (made.is_narrowed)
+        kernels[1] = create_kernel(given, made.robot, given->operands[1], given->settings);
+    if (architecture)
         warn_if_given(given, "device,tune-seconds,input", "with --architecture");
-        raise_unless_ok(
-            crocket_kernel_compile(kernel, &options, batch, buffers, architecture, &count));
+
+    const crocket_tuning *tunings[2] = {0};
+    for (size_t k = 0; k < COUNT_OF(kernels) && kernels[k]; k++)
+        raise_unless_ok(architecture ? crocket_kernel_compile(kernels[k], &options, batch, buffers,
+                                                              architecture, &counts[k])
+                                     : crocket_kernel_prepare(kernels[k], &options, batch, buffers,
+                                                              &tunings[k]));
+    if (architecture)
         printf(option_value(given, "json") ? "{\"compiled\": %d}\n"
                                            : "candidates in the cache: %d\n",
-               count);
-        return;
-    }
-    const crocket_tuning *tuning;
-    raise_unless_ok(crocket_kernel_prepare(kernel, &options, batch, buffers, &tuning));
-    if (option_value(given, "json"))
-        print_report(given->memory, tuning);
+               counts[0] + counts[1]);
     else
-        print_table(given->memory, name, tuning);
+        print_tunings(given, crocket_kernel_describe(made.kernel)->name, tunings[0], tunings[1]);
 }
 
 const command tune_command = {

@@ -35,7 +35,8 @@ START_TEST(eval_finds_a_meshs_distances) {
 }
 END_TEST
 
-#define BENCH "crocket bench" DISTANCE "--tier thread --tune never --input $T/q.json --batch 2 "
+#define UNTIMED DISTANCE "--tier thread --tune never --input $T/q.json --batch 2 "
+#define BENCH "crocket bench" UNTIMED
 
 START_TEST(a_kernel_has_code_for_assets_only_if_the_scenes_have_them) {
     use_test_gpu();
@@ -51,6 +52,18 @@ START_TEST(a_kernel_has_code_for_assets_only_if_the_scenes_have_them) {
     ck_assert_str_eq(
         shell_ok(EVAL "--tier thread --backend cuda --dtype f32 --scene $T/mesh.json" PLAIN),
         distances);
+}
+END_TEST
+
+START_TEST(tune_serves_both_kernels_unless_one_is_named) {
+    use_test_gpu();
+    write_cell();
+    ck_assert_ptr_null(strstr(shell_ok("crocket tune" UNTIMED "--primitives-only 2>&1"), "assets"));
+    int compiled = count_compilations();
+    EXPECT_CONTAINS(shell_ok("crocket tune" UNTIMED "--json 2>&1"), "\"with_assets\"");
+    ck_assert_int_eq(count_compilations(), 2 * compiled);
+    shell_ok(BENCH "--with-assets && " BENCH);
+    ck_assert_int_eq(count_compilations(), 2 * compiled);
 }
 END_TEST
 
@@ -134,6 +147,7 @@ END_TEST
 void add_world_commands_tests(TCase *to) {
     tcase_add_test(to, eval_finds_a_meshs_distances);
     tcase_add_test(to, a_kernel_has_code_for_assets_only_if_the_scenes_have_them);
+    tcase_add_test(to, tune_serves_both_kernels_unless_one_is_named);
     tcase_add_loop_test(to, a_kernel_without_that_code_refuses_a_table_with_room, 0, 2);
     tcase_add_test(to, the_command_writes_the_librarys_table);
     tcase_add_test(to, a_header_moves_adds_and_removes_a_mesh);
