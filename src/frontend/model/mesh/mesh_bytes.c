@@ -294,6 +294,15 @@ static text tidy_off(arena *memory, const char *path, text bytes) {
     return lines;
 }
 
+/* ---- COLLADA ---- */
+
+/* assimp refuses a file in which two cameras or lights have one name. It skips unknown tags. */
+static void hide_tag(text bytes, const char *tag) {
+    for (char *at = bytes.chars; (at = strstr(at, tag)); at += strlen(tag))
+        if (at > bytes.chars && strchr("</", at[-1]) && strchr(" \t\r\n/>", at[strlen(tag)]))
+            *at = '_';
+}
+
 tidy_file tidy_mesh_file(arena *memory, const char *path, text bytes) {
     if (has_extension(path, "stl stla stlb"))
         return tidy_stl(memory, path, bytes);
@@ -305,6 +314,10 @@ tidy_file tidy_mesh_file(arena *memory, const char *path, text bytes) {
         bytes = tidy_ply(memory, path, bytes);
     if (has_extension(path, "off"))
         bytes = tidy_off(memory, path, bytes);
+    if (has_extension(path, "dae")) {
+        hide_tag(bytes, "instance_camera");
+        hide_tag(bytes, "instance_light");
+    }
     if (has_extension(path, "gltf"))
         bytes = decode_to_utf8(memory, bytes.chars, bytes.length, NULL, path);
     return (tidy_file){.bytes = bytes};
