@@ -54,8 +54,8 @@ static arrays make_arrays(const workload *w) {
                                                   &a.vertices[3 * at]);
         static const int steps[6][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
         for (int c = 0; c < 6; c++)
-            a.faces[6 * at + c] =
-                (uint32_t)((i + steps[c][0]) % w->rows * w->columns + (j + steps[c][1]) % w->columns);
+            a.faces[6 * at + c] = (uint32_t)((i + steps[c][0]) % w->rows * w->columns +
+                                             (j + steps[c][1]) % w->columns);
     }
     return a;
 }

@@ -18,6 +18,7 @@ enum {
     CROCKET_MAX_ASSET_REACH = 100000,      /* of a coordinate after the scale, in metres */
     CROCKET_MAX_GRID_VALUES = 1 << 27,     /* of one grid */
     CROCKET_MAX_GRID_SIDE = 8192,          /* values along one axis */
+    CROCKET_MAX_AREA_IN_VOXELS = 4000000,  /* the surface of a mesh, over its voxel squared */
 };
 
 /* A mesh, a cloud or a grid in its own frame, with the tree and the grid that kernels search. It

@@ -108,6 +108,21 @@ triangle_soup shuffled(triangle_soup soup, uint64_t seed) {
     return out;
 }
 
+triangle_soup with_t_junctions(triangle_soup soup, double share, uint64_t seed) {
+    triangle_soup out = merged(soup, none);
+    for (uint32_t t = 0; t < soup.count; t++) {
+        if (random_between(&seed, 0, 1) >= share)
+            continue;
+        int from = (int)random_between(&seed, 0, 3), to = (from + 1) % 3;
+        test_triangle half = soup.at[t];
+        for (int i = 0; i < 3; i++)
+            half.corners[from][i] = out.at[t].corners[to][i] =
+                (half.corners[from][i] + half.corners[to][i]) / 2;
+        PUSH(test_memory, out, half);
+    }
+    return out;
+}
+
 triangle_soup tilted(triangle_soup soup, uint64_t seed) {
     triangle_soup out = merged(soup, none);
     for (int i = 0, j = 1; i < 3; i++, j = (i + 1) % 3) {
@@ -188,6 +203,7 @@ test_mesh sample_mesh(int index) {
         {"hollow and inside out", inverted(hollow), hollow},
         {"hollow, with an island", merged(hollow, cube(1)), merged(hollow, cube(1))},
         {"one part within another", merged(box, cube(2)), box},
+        {"with T-junctions", with_t_junctions(box, 0.5, 1), box},
     };
     return samples[index];
 }

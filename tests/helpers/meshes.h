@@ -31,12 +31,15 @@ triangle_soup flipped(triangle_soup soup, double share, uint64_t seed);
 /* In another order, and each starting at another corner. */
 triangle_soup shuffled(triangle_soup soup, uint64_t seed);
 
+/* With this share of the triangles cut in two at an edge, whose other triangle stays whole. */
+triangle_soup with_t_junctions(triangle_soup soup, double share, uint64_t seed);
+
 /* Turned about the origin, so that no face lies along an axis. */
 triangle_soup tilted(triangle_soup soup, uint64_t seed);
 
 /* Closed, open, inside-out, doubled, degenerate, overlapping, hollow and more, all within 0.5 m of
  * the origin along each axis. */
-enum { SAMPLE_MESHES = 24 };
+enum { SAMPLE_MESHES = 25 };
 test_mesh sample_mesh(int index);
 
 /* x y z of each, in clusters within 0.5 m along each axis. */

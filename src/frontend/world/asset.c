@@ -74,7 +74,8 @@ static crocket_asset *begin(asset_job *task, arena *owner, crocket_geometry geom
 static float *add_rows(crocket_asset *asset, const grid_layout *grid, size_t nodes) {
     asset->info.rows = 1 + nodes + (grid_value_count(grid) + SCENE_WIDTH - 1) / SCENE_WIDTH;
     float *head = NEW(asset->memory, float, asset->info.rows *SCENE_WIDTH);
-    head[ASSET_KIND] = !nodes ? ASSET_GRID : asset->info.faces ? ASSET_TRIANGLES : ASSET_POINTS;
+    int tree_kind = asset->info.faces ? ASSET_TRIANGLES : ASSET_POINTS;
+    head[ASSET_KIND] = (float)(nodes ? tree_kind : ASSET_GRID);
     head[ASSET_NODE_COUNT] = (float)nodes;
     head[GRID_SPACING] = (float)grid->spacing;
     for (int i = 0; i < 3; i++) {
@@ -91,9 +92,7 @@ static crocket_asset *finish(asset_job *task, crocket_asset *asset, const asset_
     size_t nodes = voxel != 0 ? 0 : tree_node_count(shape);
     float *head = add_rows(asset, &grid, nodes);
     head[GRID_PADDING] = grid_padding(&grid, shape);
-    for (uint32_t f = 0; f < shape->facet_count; f++)
-        if (shape->facets[f].winding)
-            head[ASSET_HAS_SOLID] = 1;
+    head[ASSET_HAS_SOLID] = shape->has_solid;
     if (nodes)
         write_tree(task, shape, head + SCENE_WIDTH);
     write_distances(task, shape, &grid, head + (1 + nodes) * SCENE_WIDTH);

@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     uint32_t corners[3]; /* ascending */
-    uint32_t copies;     /* in the input */
+    uint32_t copies;     /* in the input; 0 if it was added to close a seam */
     int32_t given;       /* the copies that go round in this order, less those that go against it */
     int32_t winding;     /* how often it counts, in this order */
 } facet;
@@ -40,6 +40,7 @@ typedef struct {
     facet *facets;
     uint32_t vertex_count, facet_count;
     point low, high;
+    bool has_solid; /* whether any facet has a winding */
 } asset_shape;
 
 static inline point point_of(vertex v) {
@@ -79,7 +80,8 @@ void merge_facets(asset_job *task, asset_shape *shape);
 
 /* ---- asset_solid.c ---- */
 
-/* Sets the facets' windings. Gives how many of the input's triangles bound a solid. */
+/* Closes seams, and sets the facets' windings. Gives how many of the input's triangles bound a
+ * solid. */
 size_t find_solids(asset_job *task, asset_shape *shape);
 
 /* ---- asset_tree.c ---- */

@@ -7,6 +7,9 @@
 
 #include <stdlib.h>
 
+/* A body below more walls than this stays solid, so that the time is linear. */
+enum { MOST_CROSSINGS = 1024 };
+
 typedef struct {
     triangle shape;
     uint32_t body;
@@ -37,7 +40,7 @@ static bool boxes_meet(const box_node *a, const box_node *b) {
 }
 
 static void cast_up(search *s, const box_node *node, const box_node *ray) {
-    if (!boxes_meet(node, ray))
+    if (s->crossed.count > MOST_CROSSINGS || !boxes_meet(node, ray))
         return;
     if (node->second_child) {
         cast_up(s, node + 1, ray);
@@ -59,10 +62,11 @@ static void find_parent(search *s, uint32_t b, point from) {
     nesting *own = &s->nestings[b];
     own->has_looked = true;
     cast_up(s, s->tree, &(box_node){from, .high = {{from.at[0], from.at[1], INFINITY}}});
+    bool is_sure = s->crossed.count <= MOST_CROSSINGS;
     while (s->crossed.count) {
         uint32_t other = s->crossed.at[--s->crossed.count];
         double volume = s->bodies[other].volume;
-        if (s->nestings[other].sum && volume > s->bodies[b].volume &&
+        if (is_sure && s->nestings[other].sum && volume > s->bodies[b].volume &&
             (!own->depth || volume < s->bodies[own->parent].volume)) {
             own->parent = other;
             own->depth = s->nestings[other].sum;

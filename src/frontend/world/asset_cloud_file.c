@@ -230,7 +230,7 @@ static ply_head read_ply_head(cloud_reader *r) {
             return head;
         }
     }
-    refuse(r, "the file is cut short: its head does not end");
+    refuse(r, "the file is cut short or damaged: its head does not end");
 }
 
 /* Programs spell these as nan, -nan(ind), 1.#QNAN, inf, Infinity and 1.#INF. */

@@ -40,6 +40,27 @@ static void check_size(const asset_job *task, point counts, double voxel) {
                     CROCKET_MAX_GRID_VALUES, CROCKET_MAX_GRID_SIDE);
 }
 
+/* The time to find a mesh's sites follows these sums over its triangles. */
+typedef struct {
+    double area, length; /* the latter of the longest edge */
+} surface;
+
+static surface surface_of(const asset_shape *shape) {
+    surface sum = {0};
+    for (uint32_t f = 0; f < shape->facet_count; f++) {
+        triangle t = triangle_of(shape, &shape->facets[f]);
+        sum.area += point_length(triangle_normal(&t)) / 2;
+        sum.length += triangle_length(&t);
+    }
+    return sum;
+}
+
+/* In squares of this side. Triangles are taken to be at least an eighth of one wide. */
+static double squares_in(surface s, double side) {
+    return greater(s.area / side, s.length / 8) / side;
+}
+
+/* Where large triangles cross each other, it is coarser, so that the time follows their count. */
 grid_layout coarse_grid(const asset_shape *shape) {
     const double values_per_item = 8, least_values = 4096, most_values = 1 << 21;
     const double least_spacing = 1e-4;
@@ -49,10 +70,12 @@ grid_layout coarse_grid(const asset_shape *shape) {
     double longest = size.at[main_axis(size)];
     double spacing = greater(least_relative_spacing * reach_of(shape->low, shape->high),
                              greater(least_spacing, longest / CROCKET_MAX_GRID_SIDE));
+    surface whole = surface_of(shape);
     grid_layout grid = {.fineness = 2};
     for (;; spacing *= 1.02) {
         point counts = cover(&grid, shape, spacing, longest / 10 + 2 * spacing);
-        if (product_of(counts) <= wanted) {
+        if (product_of(counts) <= wanted &&
+            squares_in(whole, spacing) <= values_per_item * items + least_values) {
             set_shape(&grid, counts);
             return grid;
         }
@@ -71,6 +94,12 @@ grid_layout voxel_grid(const asset_job *task, const asset_shape *shape, double v
                     "%s: it reaches %g m from its origin, where floats are too coarse for a voxel "
                     "of %g m; move it nearer to its origin, or choose a larger voxel",
                     task->name, reach, voxel);
+    double squares = squares_in(surface_of(shape), voxel);
+    if (squares > CROCKET_MAX_AREA_IN_VOXELS)
+        raise_error(CROCKET_BAD_INPUT,
+                    "%s: its triangles cover %.0f squares of the voxel of %g m, and the limit is "
+                    "%d; choose a larger voxel",
+                    task->name, squares, voxel, CROCKET_MAX_AREA_IN_VOXELS);
     set_shape(&grid, counts);
     return grid;
 }

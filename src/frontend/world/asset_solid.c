@@ -39,32 +39,6 @@ typedef struct {
 
 /* ---- Edges ---- */
 
-static mesh_edges find_edges(asset_job *task, arena *memory, asset_shape *shape) {
-    size_t sides = 3 * (size_t)shape->facet_count;
-    mesh_edges m = {task,
-                    memory,
-                    shape,
-                    NEW(memory, edge_use, sides),
-                    NEW(memory, uint32_t, sides + 1),
-                    NEW(memory, uint32_t, sides),
-                    0};
-    uint32_t count = 0;
-    for (uint32_t side = 0; side < sides; side++) {
-        const facet *f = &shape->facets[side / 3];
-        if (has_edges(f))
-            m.uses[count++] =
-                (edge_use){{f->corners[side % 3 == 1], f->corners[side % 3 ? 2 : 1]}, side};
-    }
-    sort_records(task, m.uses, count, 3, 2);
-    for (uint32_t u = 0; u < count; u++) {
-        if (!u || compare_in_turn(m.uses[u].ends, m.uses[u - 1].ends, 2))
-            m.first_uses[m.edge_count++] = u;
-        m.edges[m.uses[u].side] = m.edge_count - 1;
-    }
-    m.first_uses[m.edge_count] = count;
-    return m;
-}
-
 static uint64_t rim_of(const solver *s, uint32_t f) {
     const uint32_t *edges = &s->mesh.edges[3 * f];
     return hash_word(1, edges[0]) + hash_word(1, edges[1]) - hash_word(1, edges[2]);
@@ -338,9 +312,9 @@ static body_sums *sum_bodies(const solver *s, const uint32_t *body_of, body *bod
 }
 
 /* Cells are wrong where parts both share edges and pass through each other. There the input is
- * added, if it is a cycle. The cells count twice, so that a part inside out does not cancel them.
- */
+ * added, if it is a cycle. The cells weigh more, so that parts inside out do not cancel them. */
 static void add_given_cycles(solver *s, const uint32_t *body_of, const body_sums *sums) {
+    enum { CELL_WEIGHT = 64 };
     for (uint32_t f = 0; f < s->mesh.shape->facet_count; f++) {
         if (s->states[f].is_peeled)
             continue;
@@ -349,7 +323,8 @@ static void add_given_cycles(solver *s, const uint32_t *body_of, const body_sums
         int r = sum->rims[0] != 0;
         if (!sum->has_junction || sum->rims[r])
             continue;
-        at->winding = 2 * at->winding + (sum->volumes[r] < 0 ? -1 : 1) * given_winding(at, r);
+        at->winding =
+            CELL_WEIGHT * at->winding + (sum->volumes[r] < 0 ? -1 : 1) * given_winding(at, r);
         s->states[f].is_solid |= at->winding != 0;
     }
 }
@@ -369,8 +344,10 @@ static void settle_bodies(solver *s) {
     open_cavities(s->mesh.task, s->mesh.shape, bodies, count, body_of);
 }
 
-static solver new_solver(asset_job *task, arena *memory, asset_shape *shape) {
-    solver s = {find_edges(task, memory, shape), NEW(memory, facet_state, shape->facet_count),
+static solver new_solver(mesh_edges mesh) {
+    arena *memory = mesh.memory;
+    const asset_shape *shape = mesh.shape;
+    solver s = {mesh, NEW(memory, facet_state, shape->facet_count),
                 .order = NEW(memory, uint32_t, shape->facet_count)};
     s.users = NEW(memory, uint32_t, s.mesh.edge_count);
     for (uint32_t edge = 0; edge < s.mesh.edge_count; edge++) {
@@ -388,8 +365,7 @@ static solver new_solver(asset_job *task, arena *memory, asset_shape *shape) {
 
 size_t find_solids(asset_job *task, asset_shape *shape) {
     enum { MOST_ROUNDS = 8 }; /* a row of rooms loses only its ends in each */
-    arena *memory = arena_child(task->scratch);
-    solver s = new_solver(task, memory, shape);
+    solver s = new_solver(close_seams(task, shape));
     find_patches(&s);
     for (int round = 0, goes_on = true; goes_on && round < MOST_ROUNDS; round++) {
         goes_on = take_simple_cycles(&s);
@@ -398,8 +374,14 @@ size_t find_solids(asset_job *task, asset_shape *shape) {
     fill_cells(&s);
     settle_bodies(&s);
     size_t solid = 0;
-    for (uint32_t f = 0; f < shape->facet_count; f++)
+    uint32_t kept = 0; /* all but the fillers of seams that closed nothing */
+    for (uint32_t f = 0; f < shape->facet_count; f++) {
         solid += s.states[f].is_solid ? shape->facets[f].copies : 0;
-    arena_destroy(memory);
+        shape->has_solid |= shape->facets[f].winding != 0;
+        if (shape->facets[f].copies || shape->facets[f].winding)
+            shape->facets[kept++] = shape->facets[f];
+    }
+    shape->facet_count = kept;
+    arena_destroy(s.mesh.memory);
     return solid;
 }

@@ -50,6 +50,12 @@ typedef struct {
     int facing; /* as given: 1 if outward, -1 if inward, and 0 if the triangles do not agree */
 } body;
 
+/* ---- asset_seams.c ---- */
+
+/* Moves corners by at most a millionth of the shape's reach, and adds facets that are as thin. The
+ * edges have an arena of their own. */
+mesh_edges close_seams(asset_job *task, asset_shape *shape);
+
 /* ---- asset_cavity.c ---- */
 
 /* Every body has positive windings so far. Gives the cavities those that cancel the body around

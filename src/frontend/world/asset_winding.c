@@ -43,16 +43,13 @@ static void add_crossings(const grid_layout *grid, triangle t, int winding, floa
 
 void write_winding_numbers(asset_job *task, const asset_shape *shape, const grid_layout *grid,
                            float *values) {
-    bool has_solid = false;
-    for (const facet *f = shape->facets; shape->facets && f < shape->facets + shape->facet_count;
-         f++)
-        if (f->winding) {
-            check_interrupt(task);
+    for (const facet *f = shape->facets; f < shape->facets + shape->facet_count; f++) {
+        check_interrupt_at(task, (size_t)(f - shape->facets));
+        if (f->winding)
             add_crossings(grid, triangle_of(shape, f), f->winding, values);
-            has_solid = true;
-        }
+    }
     size_t plane = (size_t)grid->shape[0] * grid->shape[1];
-    for (size_t z = 1; has_solid && z < grid->shape[2]; z++) {
+    for (size_t z = 1; z < grid->shape[2]; z++) {
         check_interrupt(task);
         for (size_t i = z * plane; i < (z + 1) * plane; i++)
             values[i] += values[i - plane];

@@ -85,13 +85,18 @@ START_TEST(a_tree_holds_every_triangle) {
     ck_assert(asset->rows[ASSET_KIND] == ASSET_TRIANGLES && check_subtree(asset, 0, 3) == nodes);
     uint64_t *got = NEW(test_memory, uint64_t, nodes),
              *given = NEW(test_memory, uint64_t, soup.count);
+    size_t got_count = 0;
     for (uint32_t node = 0; node < nodes; node++) {
         test_triangle t = node_triangle(asset, node);
-        got[node] = triangle_hash(&t);
+        /* One that closes a seam has a winding, but no area. */
+        bool is_filler =
+            node_row(asset, node)[NODE_WINDING] != 0 && winding_share(&t, (double[]){1, 2, 3}) == 0;
+        if (!is_filler)
+            got[got_count++] = triangle_hash(&t);
     }
     for (uint32_t t = 0; t < soup.count; t++)
         given[t] = triangle_hash(&soup.at[t]);
-    expect_same_set(got, nodes, given, soup.count);
+    expect_same_set(got, got_count, given, soup.count);
 }
 END_TEST
 
@@ -171,8 +176,69 @@ START_TEST(the_winding_number_tells_the_inside) {
 }
 END_TEST
 
+/* Each corner of each triangle is moved by up to `gap` along each axis. */
+static triangle_soup cracked(triangle_soup soup, double gap, uint64_t seed) {
+    soup = shuffled(soup, seed);
+    for (uint32_t i = 0; i < 9 * soup.count; i++)
+        soup.at[i / 9].corners[i / 3 % 3][i % 3] += (float)random_between(&seed, -gap, gap);
+    return soup;
+}
+
+START_TEST(seams_are_closed_but_gaps_are_not) {
+    triangle_soup ring = tilted(ring_soup(12, 6), _i), none = {0};
+    triangle_soup inner = box_soup((double[]){-0.2, -0.2, -0.2}, (double[]){0.2, 0.1, 0.2}, 2, 1),
+                  outer = box_soup((double[]){-0.3, -0.3, -0.3}, (double[]){0.3, 0.3, 0.3}, 2, 2);
+    triangle_soup solid = _i % 2 ? ring : merged(outer, flipped(inner, 1, 0)), cut = solid;
+    for (int round = 0; round < 4; round++)
+        cut = with_t_junctions(cut, 0.4, 10 * _i + round);
+    const test_mesh meshes[] = {{"T-junctions", cut, solid},
+                                {"cracks", cracked(solid, 2e-8, _i), solid},
+                                {"both", cracked(cut, 2e-8, _i), solid},
+                                {"gaps", cracked(solid, 1e-4, _i), none},
+                                {"an open sheet", with_t_junctions(sheet_soup(5), 0.5, _i), none}};
+    for (const test_mesh *m = meshes; m < meshes + COUNT_OF(meshes); m++) {
+        const crocket_asset *asset = mesh_asset(m->surface, 0);
+        expect_inside(asset, m, 100);
+        ck_assert(asset->info.solid_face_count == (m->solid.count ? m->surface.count : 0));
+        ck_assert(m->solid.count || node_count(asset) == m->surface.count);
+        ck_assert(have_same_rows(asset, mesh_asset(shuffled(m->surface, 1), 0)));
+    }
+}
+END_TEST
+
+/* Its ends lie within the ring, and its middle crosses the hole. */
+START_TEST(a_part_that_is_inside_out_and_pokes_out_is_no_cavity) {
+    triangle_soup ring = ring_soup(20, 8),
+                  bar = box_soup((double[]){-0.3, -0.03, -0.03}, (double[]){0.3, 0.03, 0.03}, 1, 0);
+    test_mesh m = {"the ring and the bar", merged(ring, flipped(bar, 1, 0)), merged(ring, bar)};
+    const crocket_asset *asset = mesh_asset(m.surface, 0);
+    expect_inside(asset, &m, 100);
+    ck_assert(winding_at(asset, (double[]){0.28, 0, 0}) > 0.5);
+}
+END_TEST
+
+START_TEST(a_negative_scale_mirrors_the_mesh) {
+    test_mesh m = sample_mesh(_i);
+    const crocket_asset_info *plain = &mesh_asset(m.surface, 0)->info;
+    crocket_asset_options options = {sizeof options, .scale = {0.8, -1, 1.2}};
+    FAIL_ON_RAISE;
+    const crocket_asset *asset = asset_from_mesh(test_memory, plain->vertices, plain->vertex_count,
+                                                 plain->faces, plain->face_count, &options);
+    m = (test_mesh){m.name, shuffled(m.surface, 1), flipped(m.solid, 1, 0)};
+    for (triangle_soup *soup = &m.surface; soup; soup = soup == &m.surface ? &m.solid : NULL)
+        for (uint32_t i = 0; i < 9 * soup->count; i++) {
+            float *x = &soup->at[i / 9].corners[i / 3 % 3][i % 3];
+            *x = (float)(*x * options.scale[i % 3]);
+        }
+    expect_inside(asset, &m, 60);
+    ck_assert(have_same_rows(asset, mesh_asset(m.surface, 0)));
+    ck_assert(asset->info.low[1] == -plain->high[1]);
+    job_finish();
+}
+END_TEST
+
 /* On a small lattice, so that they share corners, edges and faces, and overlap. */
-static test_mesh random_boxes(uint64_t seed, bool may_overlap) {
+static test_mesh random_boxes(uint64_t seed, bool may_overlap, bool turns_some) {
     test_mesh m = {.name = arena_printf(test_memory, "the boxes of seed %d", (int)seed)};
     int boxes = 2 + (int)(seed % 7) * (may_overlap ? 1 : 3);
     for (int b = 0; b < boxes; b++) {
@@ -181,15 +247,16 @@ static test_mesh random_boxes(uint64_t seed, bool may_overlap) {
             low[i] = floor(random_between(&seed, 0, i ? 3 : 2)) / 8;
             high[i] = low[i] + floor(random_between(&seed, 1, may_overlap ? 3 : 2)) / 8;
         }
-        m.solid = merged(m.solid, box_soup(low, high, 1, seed));
+        triangle_soup box = box_soup(low, high, 1, seed);
+        m.solid = merged(m.solid, box);
+        m.surface = merged(m.surface, flipped(box, turns_some && seed >> 7 & 1, 0));
     }
-    m.surface = m.solid;
     return m;
 }
 
 START_TEST(boxes_that_meet_are_their_union) {
     for (uint64_t seed = 0; seed < 20; seed++) {
-        test_mesh m = random_boxes(seed, _i & 1);
+        test_mesh m = random_boxes(seed, _i & 1, _i == 8);
         if (_i & 2)
             m = (test_mesh){m.name, tilted(m.surface, seed), tilted(m.solid, seed)};
         if (_i & 4)
@@ -286,14 +353,9 @@ END_TEST
 /* Columns of values then run through its corners, along its edges and within its sides. */
 START_TEST(a_box_along_the_grids_own_lines_is_filled) {
     const double voxel = 0x1p-4 / 0.92 * (1 + 1e-9);
-    const float *head;
-    triangle_soup frame =
-        box_soup((double[]){-0.25, -0.25, -0.25}, (double[]){0.5, 0.5, 0.5}, 1, 0);
-    frame.count = 1;
-    memcpy(frame.at->corners,
-           (float[3][3]){{-0.25F, -0.25F, -0.25F}, {0.5F, 0.5F, -0.25F}, {-0.25F, -0.25F, -0.25F}},
-           sizeof(test_triangle));
-    head = mesh_asset(frame, voxel)->rows;
+    test_triangle corner = {{{-0.25F, -0.25F, -0.25F}}}; /* which fixes the grid's origin */
+    triangle_soup frame = {&corner, 1, 1};
+    const float *head = mesh_asset(frame, voxel)->rows;
     ck_assert(head[GRID_SPACING] == 0x1p-4F);
     double low[3], high[3];
     for (int i = 0; i < 3; i++)
@@ -350,7 +412,10 @@ void add_assets_tests(TCase *to) {
     tcase_add_loop_test(to, a_tree_holds_every_triangle, 0, SAMPLE_MESHES + 1);
     tcase_add_loop_test(to, a_tree_holds_every_point, 0, COUNT_OF(cloud_sizes));
     tcase_add_loop_test(to, the_winding_number_tells_the_inside, 0, SAMPLE_MESHES);
-    tcase_add_loop_test(to, boxes_that_meet_are_their_union, 0, 8);
+    tcase_add_loop_test(to, seams_are_closed_but_gaps_are_not, 0, 4);
+    tcase_add_test(to, a_part_that_is_inside_out_and_pokes_out_is_no_cavity);
+    tcase_add_loop_test(to, a_negative_scale_mirrors_the_mesh, 0, SAMPLE_MESHES);
+    tcase_add_loop_test(to, boxes_that_meet_are_their_union, 0, 9);
     tcase_add_loop_test(to, a_meshs_grid_is_a_close_lower_bound, 0, 2 * SAMPLE_MESHES);
     tcase_add_loop_test(to, a_clouds_grid_is_a_close_lower_bound, 0, 2 * COUNT_OF(cloud_sizes));
     tcase_add_test(to, a_box_along_the_grids_own_lines_is_filled);

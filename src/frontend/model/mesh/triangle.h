@@ -15,6 +15,14 @@ static inline point triangle_normal(const triangle *t) {
                        point_minus(t->corners[2], t->corners[0]));
 }
 
+/* Of its longest edge. */
+static inline double triangle_length(const triangle *t) {
+    double square = 0;
+    for (int c = 0; c < 3; c++)
+        square = greater(square, squared_distance(&t->corners[c], &t->corners[(c + 1) % 3]));
+    return sqrt(square);
+}
+
 /* Its point that is nearest to p. */
 point triangle_nearest(const triangle *t, point p);
 
