@@ -1,6 +1,6 @@
-"""Obstacles that a frame holds, as the rows of inputs. torch.compile reads this file."""
+"""Obstacles that a frame holds, as the rows of inputs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,9 +15,10 @@ from crocket.obstacles import Box, Obstacle, Plane, numbers_of
 # That `attached` takes for each frame. The meshes of a frame share them.
 MOST_SPHERES = 64
 
-_SPHERE = float(lib.CROCKET_SPHERE)
+Rows = list[list[Any]]
 
-Rows = list[Sequence[float]]
+# What one frame holds: the rows of its shapes, and the token and the pose of each mesh.
+Grip = tuple[Rows, Rows]
 
 
 def pose_of(obstacle: Obstacle) -> tuple[float, ...]:
@@ -37,10 +38,6 @@ def placed_cover(asset: Asset, most: int, pose: Sequence[float]) -> Cover:
     return Cover(spheres, own.bulge)
 
 
-def cover_rows(token: str, most: int, *pose: float) -> Any:
-    return placed_cover(asset_with_token(token), most, pose).spheres.tolist()
-
-
 def _shape_row(obstacle: Obstacle) -> list[float]:
     """The geometry, three sizes, the position and the quaternion."""
     geometry, numbers = geometry_of(obstacle), numbers_of(obstacle)
@@ -49,26 +46,17 @@ def _shape_row(obstacle: Obstacle) -> list[float]:
     return [float(geometry), *size, *numbers["position"], *numbers["quaternion"]]
 
 
-def _rows_of_frame(obstacles: Sequence[Obstacle], cover: Callable[..., Any]) -> tuple[Rows, Rows]:
-    """Its shapes, and its spheres."""
-    shapes: Rows = [_shape_row(each) for each in obstacles if not isinstance(each, Mesh)]
+def _grip_of(obstacles: Sequence[Obstacle]) -> Grip:
+    shapes = [_shape_row(each) for each in obstacles if not isinstance(each, Mesh)]
     for each in obstacles:
         if isinstance(each, (Points, Grid)):
             raise ValueError(f"a frame can hold a Mesh, but no cloud or grid: {each!r}")
         if isinstance(each, Plane) or len(each.groups):
             raise ValueError(f"what is held is no Plane, and is in no groups: {each!r}")
-    meshes = [each for each in obstacles if isinstance(each, Mesh)]
+    meshes = [[each._asset.token, *pose_of(each)] for each in obstacles if isinstance(each, Mesh)]
     if len(meshes) > MOST_SPHERES:
         raise ValueError(f"a frame can hold {MOST_SPHERES} meshes, not {len(meshes)}")
-    spheres: Rows = []
-    for mesh in meshes:
-        spheres += cover(mesh._asset.token, MOST_SPHERES // len(meshes), *pose_of(mesh))
-    return shapes, spheres
-
-
-def _filled(by_frame: list[Rows]) -> list[Rows]:
-    most = max([len(rows) for rows in by_frame])
-    return [rows + rows[-1:] * (most - len(rows)) for rows in by_frame]
+    return shapes, meshes
 
 
 def _holds_obstacles(value: object) -> bool:
@@ -81,34 +69,56 @@ def _listed(value: Any) -> Sequence[Any]:
     return value if isinstance(value, (list, tuple)) else [value]
 
 
-def with_held_as_rows(
-    option: str, keywords: Mapping[str, Any], cover: Callable[..., Any] = cover_rows
-) -> Mapping[str, Any]:
-    """`held` may be obstacles on the frames that `option` names. A frame that has fewer rows than
-    another repeats its last. One that has none gets a row that lies within what it holds."""
+def grips_of(option: str, keywords: Mapping[str, Any]) -> list[Grip]:
+    """For each frame that `option` names; or none, if `held` is not obstacles. torch.compile reads
+    this function."""
     held, frames = keywords[HELD], keywords.get(option)
     if not _holds_obstacles(held):
-        return keywords
-    has_axis = isinstance(frames, (list, tuple))
-    given = [_listed(own) for own in (_listed(held) if has_axis else [held])]
+        return []
+    given = [
+        _listed(own) for own in (_listed(held) if isinstance(frames, (list, tuple)) else [held])
+    ]
     if len(given) != len(_listed(frames)) or not all(given):
         raise ValueError(
             f"{HELD} needs an obstacle, or a list of them, "
             f"for each of the {len(_listed(frames))} in {option}"
         )
-    rows = [_rows_of_frame(own, cover) for own in given]
-    inputs = {}
-    if any([shapes for shapes, _ in rows]):
+    return [_grip_of(own) for own in given]
+
+
+def _spheres_of(meshes: Rows) -> Rows:
+    most = MOST_SPHERES // max(len(meshes), 1)
+    covers = (placed_cover(asset_with_token(token), most, pose) for token, *pose in meshes)
+    return [row for cover in covers for row in cover.spheres.tolist()]
+
+
+def _filled(by_frame: list[Rows]) -> list[Rows]:
+    most = max(map(len, by_frame))
+    return [rows + rows[-1:] * (most - len(rows)) for rows in by_frame]
+
+
+def with_grips(option: str, keywords: Mapping[str, Any], grips: list[Grip]) -> Mapping[str, Any]:
+    """A frame that has fewer rows than another repeats its last. One that has none gets a row that
+    lies within what it holds."""
+    if not grips:
+        return keywords
+    rows, inputs = [(shapes, _spheres_of(meshes)) for shapes, meshes in grips], {}
+    if any(shapes for shapes, _ in rows):
         inputs[HELD] = [
-            shapes or [[_SPHERE, balls[0][3], 0.0, 0.0, *balls[0][:3], 1.0, 0.0, 0.0, 0.0]]
+            shapes or [[lib.CROCKET_SPHERE, balls[0][3], 0, 0, *balls[0][:3], 1, 0, 0, 0]]
             for shapes, balls in rows
         ]
-    if any([balls for _, balls in rows]):
+    if any(balls for _, balls in rows):
         if keywords.get(ATTACHED) is not None:
             raise TypeError(
                 f"a held Mesh takes the place of {ATTACHED}; "
                 "join crocket.cover_mesh(mesh).spheres to your own spheres instead"
             )
-        inputs[ATTACHED] = [balls or [[*shapes[0][4:7], 0.0]] for shapes, balls in rows]
+        inputs[ATTACHED] = [balls or [[*shapes[0][4:7], 0]] for shapes, balls in rows]
+    has_axis = isinstance(keywords.get(option), list | tuple)
     plain = {name: _filled(own) if has_axis else own[0] for name, own in inputs.items()}
     return {**keywords, HELD: None, **plain}
+
+
+def with_held_as_rows(option: str, keywords: Mapping[str, Any]) -> Mapping[str, Any]:
+    return with_grips(option, keywords, grips_of(option, keywords))

@@ -74,6 +74,6 @@ def with_implied(
         is_open = keywords.get(name) is not None and keywords.get(switch) is None
         if is_open and _is_per_step(algorithm, name, inputs, keywords):
             keywords = {**keywords, switch: True}
-    if HELD in keywords and HELD in rules.needs:
-        keywords = with_held_as_rows(rules.needs[HELD], keywords)
+    if HELD in keywords and (option := rules.needs.get(HELD)):
+        keywords = with_held_as_rows(option, keywords)
     return keywords

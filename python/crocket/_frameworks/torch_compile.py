@@ -11,7 +11,7 @@ import torch
 from crocket._bindings.kernel import kernel_with_key
 from crocket._bindings.ports import HELD, SCENE, SCENE_INDEX
 from crocket._bindings.rules import rules_of
-from crocket._dispatch.held import cover_rows, with_held_as_rows
+from crocket._dispatch.held import grips_of, with_grips
 from crocket._dispatch.implied import kernel_for_scene, switch_for_scene
 from crocket._dispatch.resolver import resolver_with_key
 from crocket._dispatch.scene_state import SceneState, scene_with_key
@@ -47,20 +47,8 @@ def _kernel_for_scene(key: str, scene_key: str) -> str:
     return kernel_for_scene(kernel_with_key(key), scene_with_key(scene_key)).key
 
 
-@torch.compiler.assume_constant_result
-def _constant_cover(token: str, most: int, *pose: str) -> Any:
-    return tuple(map(tuple, cover_rows(token, most, *map(float.fromhex, pose))))
-
-
-def _cover_rows(token: str, most: int, *pose: float) -> Any:
-    """As text, a number that Dynamo has seen change is a constant again."""
-    return _constant_cover(token, most, *[number.hex() for number in pose])
-
-
 def _for_graph(algorithm: str, inputs: Sequence[Any], named: Mapping[str, Any]) -> dict[str, Any]:
     plain: dict[str, Any] = {}
-    if HELD in named and (option := _option_for_held(algorithm)):
-        named = with_held_as_rows(option, named, _cover_rows)
     scene = named.get(SCENE)
     is_method = algorithm and isinstance(scene, SceneState)
     if is_method and (switch := _switch_for_scene(algorithm, named[SCENE]._key)):
@@ -85,7 +73,13 @@ def _constant(value: Any) -> Any:
 
 
 @torch.compiler.allow_in_graph
-def _opaque_call(key: str, algorithm: str, inputs: Sequence[Any], named: dict[str, Any]) -> Any:
+def _opaque_call(
+    key: str,
+    algorithm: str,
+    inputs: Sequence[Any],
+    named: dict[str, Any],
+    grips: Sequence[Any] = (),
+) -> Any:
     """`key` is a robot's, or without an algorithm a kernel's."""
     foldable = rules_of(algorithm or kernel_with_key(key).algorithm).foldable
     for name in (*foldable, SCENE_INDEX):  # inputs, so one graph serves every value
@@ -95,7 +89,8 @@ def _opaque_call(key: str, algorithm: str, inputs: Sequence[Any], named: dict[st
     inputs, named = _constant(inputs), {name: _constant(value) for name, value in named.items()}
     if not algorithm:
         return choice.run(kernel_with_key(key), inputs, named)
-    kernel, named = resolver_with_key(key).for_call(algorithm, inputs, named)
+    keywords = with_grips(_option_for_held(algorithm), named, _constant(grips))
+    kernel, named = resolver_with_key(key).for_call(algorithm, inputs, keywords)
     return choice.run(kernel, inputs, named)
 
 
@@ -106,4 +101,7 @@ def call_kernel(key: str, inputs: Sequence[Any], named: Mapping[str, Any]) -> An
 
 
 def call_method(key: str, algorithm: str, inputs: Sequence[Any], named: Mapping[str, Any]) -> Any:
-    return _opaque_call(key, algorithm, inputs, _for_graph(algorithm, inputs, named))
+    option = _option_for_held(algorithm) if HELD in named else ""
+    grips = grips_of(option, named) if option else []
+    named = {**named, HELD: None} if grips else named
+    return _opaque_call(key, algorithm, inputs, _for_graph(algorithm, inputs, named), grips)
