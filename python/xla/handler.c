@@ -141,7 +141,7 @@ static XLA_FFI_Error *handle(const XLA_FFI_CallFrame *call, crocket_backend back
 
     crocket_run_options options = {sizeof options, backend, CROCKET_F32, .warn = known->warn,
                                    .is_interrupted = known->is_interrupted};
-    crocket_buffer buffers[CROCKET_MAX_PORTS];
+    crocket_buffer buffers[CROCKET_MAX_PORTS] = {0};
     size_t batch = bind_buffers(call, known->kernel, buffers, &options);
     XLA_FFI_Error *error = backend == CROCKET_CUDA ? get_stream(call, &options.stream) : NULL;
     if (error)
