@@ -18,6 +18,8 @@ class Surface:
     vertices: Numbers
     faces: Numbers
     is_smooth: bool = False
+    faces_outwards: bool = False
+    """So its backs need no drawing. A user's mesh may be open or inside out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ def _revolved(radii: Numbers, heights: Numbers, sides: int) -> Surface:
     here = np.arange(len(vertices) - sides)
     beside = here - here % sides + (here + 1) % sides
     faces = np.stack([here, beside, beside + sides, here, beside + sides, here + sides], -1)
-    return Surface(vertices, faces.reshape(-1, 3), is_smooth=True)
+    return Surface(vertices, faces.reshape(-1, 3), is_smooth=True, faces_outwards=True)
 
 
 @cache
@@ -73,7 +75,7 @@ def voxel_surface(occupied: Numbers, origin: Any, spacing: float) -> Surface:
     sides = [_boundary_faces(padded, axis, side) for axis in range(3) for side in (-1, 1)]
     vertices = (np.concatenate(sides).reshape(-1, 3) - 1) * spacing + np.float32(origin)
     faces = np.arange(0, len(vertices), 4)[:, None] + (0, 1, 2, 0, 2, 3)
-    return Surface(vertices, faces.reshape(-1, 3))
+    return Surface(vertices, faces.reshape(-1, 3), faces_outwards=True)
 
 
 # Each reaches from -1 to 1. The cylinder repeats its rims, so that they are shaded as edges.

@@ -82,7 +82,7 @@ class Layer:
             geometry.faces,
             lod="off",
             flat_shading=not geometry.is_smooth,
-            side="front" if geometry.is_smooth else "double",
+            side="front" if geometry.faces_outwards else "double",
             cast_shadow=False,
             receive_shadow=False,
             **fields,

@@ -16,7 +16,7 @@ ATTACHED = Paint(HELD.color, 0.5)
 OBSTACLE = Paint((135, 130, 120))
 PLANE = Paint((215, 215, 205), 0.6)
 CLOUD = Paint((95, 105, 120))
-GRID = Paint((115, 100, 170), 0.6)
+GRID = Paint((115, 100, 170), 0.9)
 
 # The robot's side of a pair is opaque, and shows through its link and through the obstacle.
 HIT = Paint((220, 10, 10))
