@@ -1,5 +1,6 @@
 """Depth images and clouds, turned into the distances of a Grid."""
 
+import sys
 from collections.abc import Hashable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
@@ -119,6 +120,16 @@ class Mapper:
         in a graph after one ordinary call. The grid then lives in the table of that device and of
         q's precision; without q, of `precision`, which is float32 by default.
         """
+        if "torch._dynamo" in sys.modules:  # it also traces the callees of a frame that it skips
+            from crocket._frameworks.torch_eager import call_uncompiled
+
+            call_uncompiled(self._update, views, q, attach, held, precision)
+        else:
+            self._update(views, q, attach, held, precision)
+
+    def _update(
+        self, views: Sequence[DepthImage | Scan], q: Any, attach: Any, held: Any, precision: Any
+    ) -> None:
         if not views or not all(isinstance(view, DepthImage | Scan) for view in views):
             raise TypeError("update takes one or more of crocket.DepthImage and crocket.Scan")
         if (q is None) != ((model := self._options.model) is None):

@@ -144,6 +144,23 @@ def test_a_compiled_check_follows_but_an_update_is_not_traced():
         jax.jit(lambda depth: mapper.update(image(depth)))(floor_at(0))
 
 
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error:Dynamo does not know")
+def test_torch_compile_makes_the_update_at_each_call():
+    torch = pytest.importorskip("torch")
+    scene, robot = new_scene(), slider()
+    mapper = crocket.Mapper(scene)
+
+    @torch.compile(backend="aot_eager")
+    def step(depth, q):
+        mapper.update(image(depth))
+        return robot.collision_distance(q, scene=scene).env_distance
+
+    for height in (0.15, 0.3):
+        found = step(torch.from_numpy(floor_at(height)), torch.tensor([0.1, 0, 0.5]))
+        assert_sees_floor(found, height)
+
+
 def test_saving_warns_that_the_file_lacks_the_contents(tmp_path):
     scene = new_scene()
     scene.save(tmp_path / "scene.json")
