@@ -14,15 +14,12 @@ static crocket_scalar clear_of(const asset *a, ball own, crocket_scalar distance
     return crocket_max(distance, crocket_like(distance, -INFINITY)); /* in place of a NaN */
 }
 
-static crocket_scalar bound_for(const asset *a, ball own) {
-    return clear_of(a, own, grid_distance(a, place_point(a->to_local, own.center)).distance);
-}
-
 /* Each improves on `best` with one ball, whose number is in `pair` with the obstacle's. */
 typedef void ball_measure(const asset *a, ball own, nearest_pair pair, nearest_ball *best);
 
 static void by_grid(const asset *a, ball own, nearest_pair pair, nearest_ball *best) {
-    pair.distance = bound_for(a, own);
+    pair.distance =
+        clear_of(a, own, grid_distance(a, place_point(a->to_local, own.center)).distance);
     keep_nearer(CROCKET_ALL(best->pair), CROCKET_ALL(pair));
 }
 
@@ -33,13 +30,12 @@ static void exactly(const asset *a, ball own, nearest_pair pair, nearest_ball *b
     keep_nearer(CROCKET_ALL(*best), CROCKET_ALL(tried));
 }
 
-/* Whether a ball within the cluster's bound can be nearer than `best`. Inside a solid, the grid
- * does not bound the depth. The grid of a voxel asset is its distance, and may fall faster than
- * that of a true surface, so none of its balls are ruled out. */
+/* Whether a ball within the cluster's bound can be nearer than `best`. The grid of a voxel asset is
+ * its distance, and may fall faster than that of a true surface, so none of its balls are ruled
+ * out. */
 static crocket_scalar may_improve(const asset *a, ball bound, crocket_scalar best) {
-    crocket_scalar least = bound_for(a, bound);
-    return crocket_or(crocket_not(a->is_exact),
-                      crocket_less_equal(least, crocket_max(best, crocket_like(best, 0))));
+    crocket_scalar least = least_distance(a, place_point(a->to_local, bound.center));
+    return crocket_or(crocket_not(a->is_exact), crocket_less(clear_of(a, bound, least), best));
 }
 
 /* The clusters are a map, so that the lanes of a warp or a block can share them. */

@@ -143,3 +143,9 @@ sloped_distance grid_distance(const asset *a, crocket_vec3 point) {
                CROCKET_ALL(far));
     return near;
 }
+
+crocket_scalar least_distance(const asset *a, crocket_vec3 point) {
+    crocket_scalar bound = grid_distance(a, point).distance;
+    return crocket_select(crocket_less(crocket_like(bound, 0), bound), bound,
+                          crocket_mul_add(a->grid.spacing, crocket_like(bound, -1.5), bound));
+}

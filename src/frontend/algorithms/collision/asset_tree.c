@@ -164,8 +164,9 @@ nearest_item search_asset(const asset *a, crocket_vec3 point, crocket_scalar lim
         point.at[i] = crocket_detach(point.at[i]);
     limit = crocket_detach(limit);
     crocket_scalar bound = grid_distance(a, point).distance, zero = crocket_like(bound, 0),
-                   is_inside = is_in_solid(a, point, may_be_inside(a, bound)),
-                   is_wanted = crocket_or(is_inside, crocket_less(bound, limit));
+                   is_wanted = crocket_less(least_distance(a, point), limit),
+                   is_inside =
+                       is_in_solid(a, point, crocket_and(is_wanted, may_be_inside(a, bound)));
     candidate_item best =
         nothing_within(crocket_select(is_inside, crocket_like(zero, INFINITY), limit), a->trace);
     best = walk_to_nearest(a, point, is_wanted, descend(a, point, is_wanted, best), zero);

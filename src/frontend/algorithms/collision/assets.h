@@ -41,6 +41,9 @@ typedef struct {
 /* Never more than the true distance outside the asset, and at most 0 inside. */
 sloped_distance grid_distance(const asset *a, crocket_vec3 point);
 
+/* Of an exact asset: never more than the signed distance, inside a solid too. */
+crocket_scalar least_distance(const asset *a, crocket_vec3 point);
+
 /* ---- triangles.c ---- */
 
 /* It may have shrunk to a segment or a point. */
