@@ -62,6 +62,13 @@ crocket_scalar crocket_reduce_argmin(crocket_scalar key, crocket_array payload);
  * the loop's count if none wins. That count must be the same for all rounds. */
 crocket_scalar crocket_race_end(crocket_scalar has_won, crocket_scalar rank, crocket_array state);
 
+/* ---- Hints ---- */
+
+/* Tells the cost model that the open loop, map or each runs so many `rounds` on average, or that
+ * the open branch is taken so often. That may be a fraction, from 1e-6 up. Otherwise it takes a
+ * count that it cannot know for 16. No result changes. */
+void crocket_suggest_rounds(crocket_trace *trace, double rounds);
+
 enum { CROCKET_MAX_BLOCKS = 1024 };
 
 /* Lets up to `most` blocks of a GPU, from 1 to CROCKET_MAX_BLOCKS, share the rounds of the open map

@@ -160,6 +160,8 @@ static void print_region(const printer *p, uint32_t id) {
             print_values(p, " ", &inner->count, 1, "");
         if (inner->most_blocks)
             text_printf(p->out, " blocks %u", inner->most_blocks);
+        if (inner->usual_rounds)
+            text_printf(p->out, " usually %s", spell_float(inner->usual_rounds).text);
         text_add(p->out, " {\n");
         print_region(p, node->detail);
         text_printf(p->out, "%*s}", indent, "");

@@ -93,6 +93,7 @@ typedef struct {
     bool is_race;
     bool is_else;         /* of an IR_IF, while it is being traced */
     uint32_t most_blocks; /* of an outermost map or each: how many may share its rounds, or 0 */
+    float usual_rounds;   /* for the cost model; 0 if the trace does not say */
 } ir_region;
 
 typedef struct {

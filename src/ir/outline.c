@@ -87,6 +87,8 @@ static uint64_t hash_entry(uint64_t hash, const ir_graph *graph, const ir_node *
     }
     case IR_END: {
         const ir_region *region = &graph->regions.at[node->detail];
+        if (region->usual_rounds)
+            hash = hash_word(hash, (ir_cell){.f32 = region->usual_rounds}.u32);
         return hash_words(hash, (uint32_t[]){region->kind, region->is_race, region->most_blocks},
                           3);
     }

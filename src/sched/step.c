@@ -99,6 +99,8 @@ uint32_t instruction_count(const ir_node *node) {
  * whose rows it then tends to count. Elsewhere a loop's cap is a limit that it seldom meets. */
 double expected_count(const ir_graph *graph, const ir_region *loop) {
     enum { USUAL_ROUNDS = 16 };
+    if (loop->usual_rounds)
+        return loop->usual_rounds;
     if (loop->kind == IR_IF || loop->kind == IR_EACH || graph->arrays.count > 1) {
         uint32_t most = ir_most_rounds(graph, loop);
         if (most <= IR_MAX_ARRAY_ELEMENTS)

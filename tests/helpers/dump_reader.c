@@ -239,6 +239,7 @@ static void open_region(builder *b, ir_region_kind kind, bool is_race) {
     ir_region *region = &b->graph->regions.at[b->graph->open_region];
     region->is_race = is_race;
     region->most_blocks = accept_word(b->in, "blocks") ? next_count(b->in) : 0;
+    region->usual_rounds = accept_word(b->in, "usually") ? strtof(next_word(b->in), NULL) : 0;
 }
 
 static void close_region(builder *b) {

@@ -140,6 +140,16 @@ void crocket_suggest_blocks(crocket_trace *trace, unsigned most) {
         region->most_blocks = top || trace->caller ? 0 : most;
 }
 
+void crocket_suggest_rounds(crocket_trace *trace, double rounds) {
+    ir_region *region = open_region_of(trace);
+    uint32_t top = trace->call ? trace->call->region : 0;
+    if (expect(trace, trace->graph->open_region != top && region->count, __func__,
+               "no loop, branch, map or each is open") &&
+        expect(trace, rounds >= 1e-6 && rounds <= UINT32_MAX, __func__,
+               "the rounds are not from 1e-6 to 2^32 - 1"))
+        region->usual_rounds = (float)rounds;
+}
+
 /* ---- Maps: loops whose only carries are the winner's values ---- */
 
 crocket_scalar crocket_map(crocket_scalar count) {

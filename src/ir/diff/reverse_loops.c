@@ -109,6 +109,7 @@ static void open_rounds_again(reversal *r, uint32_t region) {
         if (ir_is_live(d->outline, *carry) && ir_get(d->from, *carry)->array)
             ir_set_copy(&d->copier, *carry, clone_array(d->to, copied(d, *carry)));
     ir_set_copy(&d->copier, old->index, ir_open_loop(d->to, old->kind, copied(d, old->count)));
+    d->to->regions.at[d->to->open_region].usual_rounds = old->usual_rounds;
     carry_copies(r, old);
     prepare_members(r, region, IR_NONE);
     advance_copies(r, old);

@@ -226,6 +226,7 @@ static ir_value open_loop(ir_copier *c, const ir_region *old) {
     ir_value index = ir_open_loop(c->to, old->kind, ir_copy_of(c, old->count));
     ir_region *loop = &c->to->regions.at[c->to->open_region];
     loop->is_race = old->is_race;
+    loop->usual_rounds = old->usual_rounds;
     loop->most_blocks = loop->depth == 1 ? old->most_blocks : 0;
     return index;
 }

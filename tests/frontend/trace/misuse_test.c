@@ -131,6 +131,8 @@ static void keep_a_handle(crocket_trace *t, void *context) {
       x = crocket_exp(x); crocket_if_end(t, none); crocket_neg(x))                                 \
     X("not an outermost map", crocket_loop(two, none); crocket_map(two);                           \
       crocket_suggest_blocks(t, 2))                                                                \
+    X("no loop, branch, map or each is open", crocket_suggest_rounds(t, 2))                        \
+    X("the rounds are not from", crocket_map(two); crocket_suggest_rounds(t, 0))                   \
     X("too many blocks", crocket_map(two); crocket_suggest_blocks(t, CROCKET_MAX_BLOCKS + 1))      \
     X("crocket_log: a value of type u32", crocket_log(any))                                        \
     X("crocket_detach: a value of type bool", crocket_detach(yes))                                 \

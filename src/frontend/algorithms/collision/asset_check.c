@@ -91,10 +91,12 @@ static verdict mover_hits(const posture *at, scene_view scene, asset_range asset
     crocket_trace *trace = at->model->trace;
     crocket_scalar index = crocket_add(
         assets.first, crocket_loop(unless(found.hit, assets.count), CROCKET_ALL(found)));
+    crocket_suggest_rounds(trace, 1);
     obstacle o = load_obstacle(trace, scene, index);
     crocket_scalar is_avoided = crocket_and(o.is_asset, must_avoid(own.may_touch, o));
 
     crocket_if(is_avoided, CROCKET_ALL(found));
+    suggest_few_assets(trace);
     meeting with = {load_asset(trace, scene, index, seen_from(o, own.body.pose)), own.body.twist,
                     own.drift, at->model->scene_margin};
     found = own.held ? shape_hits(&with, own.held, found)

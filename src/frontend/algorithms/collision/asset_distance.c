@@ -51,8 +51,10 @@ static nearest_ball search_clusters(const collision_model *model, const crocket_
 
     nearest_ball own = best;
     crocket_scalar index = crocket_add(assets.first, crocket_loop(assets.count, CROCKET_ALL(own)));
+    crocket_suggest_rounds(trace, 1);
     obstacle o = load_obstacle(trace, model->scene, index);
     crocket_if(crocket_and(o.is_asset, must_avoid(may_touch, o)), CROCKET_ALL(own));
+    suggest_few_assets(trace);
     asset a = load_asset(trace, model->scene, index, seen_from(o, pose));
     crocket_scalar count =
         unless(crocket_not(may_improve(&a, spheres.bound, own.pair.distance)), spheres.count);
@@ -88,6 +90,7 @@ static nearest_ball find_nearest(const collision_model *model, const crocket_tra
     asset a = asset_of(model, best.pair);
     crocket_scalar is_rough = crocket_and(exists(best.pair), a.is_exact);
     crocket_if(is_rough, CROCKET_ALL(best));
+    suggest_few_assets(trace);
     nearest_pair first = best.pair;
     best = none;
     exactly(&a, placed_ball_at(model, poses, first.first), first, &best);

@@ -69,6 +69,7 @@ static void measure_asset(const collision_model *model, obstacle shape, crocket_
     crocket_transform to_world = inverse_of(a.to_local);
     o->rounding = crocket_select(o->is_asset, a.rounding, o->rounding);
     crocket_if(o->is_asset, CROCKET_ALL(*found));
+    suggest_few_assets(model->trace);
     *found = shape_separation(&a, seen_from(shape, to_world));
     found->normal = crocket_mat3_apply(to_world.rotation, found->normal);
     found->point = place_point(to_world, found->point);

@@ -120,6 +120,7 @@ static sloped_distance distance_from(const collision_model *spheres, surface oth
     if (crocket_is_zero(o.is_asset))
         return found;
     crocket_if(o.is_asset, CROCKET_ALL(found));
+    suggest_few_assets(spheres->trace);
     asset a = load_asset(spheres->trace, spheres->scene, other.index, o);
     point = place_point(a.to_local, point);
     limit = crocket_detach(crocket_add(limit, limit)); /* so that no rounding brings it in reach */
