@@ -114,6 +114,10 @@ double expected_count(const ir_graph *graph, const ir_region *loop) {
                                         : USUAL_ROUNDS;
 }
 
+double rounds_for_each(double rounds, double groups) {
+    return rounds < 1 ? rounds : ceil(rounds / groups);
+}
+
 double expected_rounds(const ir_graph *graph, uint32_t region) {
     double rounds = 1;
     for (; region; region = graph->regions.at[region].parent)

@@ -47,6 +47,9 @@ uint32_t instruction_count(const ir_node *node);
 double expected_count(const ir_graph *graph, const ir_region *loop);
 double expected_rounds(const ir_graph *graph, uint32_t region);
 
+/* How many of a run's rounds each of `groups` takes: a fraction, if it is often skipped. */
+double rounds_for_each(double rounds, double groups);
+
 /* By function: about how many instructions one thread runs in a call. */
 const double *function_work(arena *memory, const ir_graph *graph);
 

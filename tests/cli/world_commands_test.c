@@ -122,14 +122,8 @@ static const char header_user[] =
     "    scenes.at(0, 0).move_to(0, 3, 0), show(scenes, 0);\n"
     "    scenes.at(0, 1) = cube.move_to(0, 0, -1), scenes.resize(0, 2), show(scenes, 0);\n"
     "    scenes.resize(0, 0), show(scenes, 0);\n"
-    "    scenes.initialize(2);\n"
-    "    std::printf(\"%u \", scenes.capacity(1));\n"
-    "    scenes.at(1, 1) = cube.move_to(0, 0, 0), scenes.at(1, 0) = cube.move_to(9, 0, 0);\n"
-    "    scenes.resize(1, 2), show(scenes, 1), show(scenes, 0);\n"
-    "    float fresh[3 * Scenes<float>::width];\n"
-    "    const Scenes<float> plain{fresh, 3};\n"
-    "    plain.initialize(1);\n"
-    "    std::printf(\"%u\", plain.capacity(0));\n"
+    "    scenes.at(0, 1) = cube.move_to(0, 0, 0), scenes.at(0, 0) = cube.move_to(9, 0, 0);\n"
+    "    scenes.resize(0, 2), show(scenes, 0);\n"
     "}\n";
 
 START_TEST(a_header_moves_adds_and_removes_a_mesh) {
@@ -140,7 +134,7 @@ START_TEST(a_header_moves_adds_and_removes_a_mesh) {
                  "env_distance --tier thread -o $T/r.cuh && "
                  "${CXX:-c++} -std=c++17 -O1 -Wall -Wextra -Werror $T/user.cpp -o $T/user && "
                  "crocket table $T/mesh.json --capacity 5 -o - | $T/user"),
-        "1.375 2.375 0.375 inf 2 -0.625 inf 1");
+        "1.375 2.375 0.375 inf -0.625 ");
 }
 END_TEST
 

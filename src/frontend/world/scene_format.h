@@ -2,7 +2,6 @@
 // entry is a real. A table with no room for assets has the first format.
 enum { SCENE_FORMAT = 1, SCENE_FORMAT_WITH_ASSETS = 2, SCENE_WIDTH = 20 };
 enum { HEAD_FORMAT, HEAD_SCENE_COUNT };
-enum { HEAD_FIRST_ASSET_ROW = 2, HEAD_ROW_COUNT }; // only with assets
 enum { SCENE_FIRST_ROW, SCENE_OBSTACLE_COUNT, SCENE_CAPACITY };
 enum {
     OBSTACLE_POSITION = 0,

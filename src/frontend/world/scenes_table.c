@@ -73,13 +73,9 @@ static const obstacle_list *scene_from_row(const crocket_scenes *scenes, size_t 
 /* `row` starts as zeros. */
 static void fill_row(const crocket_scenes *scenes, size_t index, double *row) {
     if (index == 0) {
-        row[HEAD_FORMAT] = SCENE_FORMAT;
+        row[HEAD_FORMAT] =
+            crocket_scenes_asset_rows(scenes) ? SCENE_FORMAT_WITH_ASSETS : SCENE_FORMAT;
         row[HEAD_SCENE_COUNT] = (double)scenes->count;
-        if (crocket_scenes_asset_rows(scenes)) {
-            row[HEAD_FORMAT] = SCENE_FORMAT_WITH_ASSETS;
-            row[HEAD_FIRST_ASSET_ROW] = (double)scenes->room.first_row;
-            row[HEAD_ROW_COUNT] = (double)scenes->room.end_row;
-        }
     } else if (index <= scenes->count) {
         const crocket_scene_span *span = &scenes->at[index - 1].span;
         row[SCENE_FIRST_ROW] = (double)span->first_row;

@@ -107,8 +107,8 @@ static split split_of(dealer *d, uint32_t id, uint32_t outer_lanes, uint32_t lan
     bool is_parallel = ir_is_map(region) || region->kind == IR_EACH;
     assert(lanes);
     uint32_t groups = is_parallel ? outer_lanes / lanes : 1;
-    double rounds =
-        ceil(d->facts[id].rounds / groups / (id == d->spanning ? region->most_blocks : 1));
+    double rounds = rounds_for_each(d->facts[id].rounds,
+                                    (double)groups * (id == d->spanning ? region->most_blocks : 1));
     double time = rounds * (round_cost + time_of_round(d, id, lanes));
     if (lanes < outer_lanes && can_synchronize(outer_lanes, d->limits.lanes))
         time += barrier_cost(outer_lanes) + (ir_is_map(region) ? election_cost : 0);

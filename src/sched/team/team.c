@@ -83,7 +83,8 @@ static region_load load_inside(const team_schedule *schedule, uint32_t id, regio
     double rounds = expected_count(graph, region), share = 1;
     if (!ir_is_map(region)) /* whose spare groups may repeat a round */
         share = fmin(rounds, team->groups) * team->lanes / schedule->regions[region->parent].lanes;
-    return (region_load){outside.runs * ceil(rounds / team->groups), outside.lanes * share};
+    return (region_load){outside.runs * rounds_for_each(rounds, team->groups),
+                         outside.lanes * share};
 }
 
 /* With one block for a problem. */

@@ -57,7 +57,7 @@ START_TEST(the_table_grows_until_it_is_used_and_has_each_asset_once) {
     ck_assert_uint_eq(crocket_scenes_asset_rows(scenes), rows);
     ck_assert_uint_eq(crocket_scenes_rows(scenes), 7 + rows);
     table_row *table = table_of(test_memory, scenes);
-    const table_row head = {2, 2, 7, (float)(7 + rows)},
+    const table_row head = {2, 2},
                     last = {0, 7, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 1, 2, 0.5F, 0.25F, 3, 5, 7};
     for (int i = 0; i < CROCKET_SCENE_WIDTH; i++)
         ck_assert_msg(table[0][i] == head[i] && table[6][i] == last[i], "entry %d", i);
@@ -85,7 +85,7 @@ START_TEST(only_room_for_assets_changes_the_format) {
     ck_assert_mem_eq(table_of(test_memory, scenes), ((table_row){1, 1}), sizeof(table_row));
     EXPECT_OK(crocket_scenes_reserve(scenes, 2));
     table_row *table = table_of(test_memory, scenes);
-    ck_assert_mem_eq(table[0], ((table_row){2, 1, 3, 5}), sizeof *table);
+    ck_assert_mem_eq(table[0], ((table_row){2, 1}), sizeof *table);
     ck_assert_mem_eq(table[4], (table_row){0}, sizeof *table);
 }
 END_TEST

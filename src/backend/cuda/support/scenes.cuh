@@ -65,13 +65,16 @@ struct Scenes {
         return 1 + scenes * (1 + capacity);
     }
 
-    // Makes empty scenes of equal capacity, in all the rows but those of the table's assets.
+    // Makes empty scenes of equal capacity, in all the rows, and so with no assets.
     CROCKET_INLINE void initialize(unsigned scenes) const {
-        // Row 0 is read, but may never have been written. No compiler may conclude anything from
-        // that.
-        T *volatile hidden = data;
-        const Scenes view{hidden, rows};
-        view.divide(scenes, view.first_asset_row());
+        const unsigned capacity = scenes && rows > scenes ? (rows - 1) / scenes - 1 : 0;
+        data[detail::HEAD_FORMAT] = T(detail::SCENE_FORMAT);
+        data[detail::HEAD_SCENE_COUNT] = T(rows > scenes ? scenes : 0);
+        for (unsigned s = 0; s < scenes && rows > scenes; s++) {
+            entry(s, detail::SCENE_FIRST_ROW) = T(1 + scenes + s * capacity);
+            entry(s, detail::SCENE_OBSTACLE_COUNT) = 0;
+            entry(s, detail::SCENE_CAPACITY) = T(capacity);
+        }
     }
 
     CROCKET_INLINE unsigned size(unsigned scene) const {
@@ -93,28 +96,6 @@ struct Scenes {
     }
 
   private:
-    // `rows` if it has no assets.
-    CROCKET_INLINE unsigned first_asset_row() const {
-        const T first = data[detail::HEAD_FIRST_ASSET_ROW];
-        const bool has_assets = data[detail::HEAD_FORMAT] == T(detail::SCENE_FORMAT_WITH_ASSETS) &&
-                                data[detail::HEAD_ROW_COUNT] == T(rows) && first >= 1 &&
-                                first < T(rows);
-        return has_assets ? unsigned(first) : rows;
-    }
-
-    // Shares the rows before `end` among the scenes.
-    CROCKET_INLINE void divide(unsigned scenes, unsigned end) const {
-        const unsigned capacity = scenes && end > scenes ? (end - 1) / scenes - 1 : 0;
-        data[detail::HEAD_FORMAT] =
-            end < rows ? T(detail::SCENE_FORMAT_WITH_ASSETS) : T(detail::SCENE_FORMAT);
-        data[detail::HEAD_SCENE_COUNT] = T(end > scenes ? scenes : 0);
-        for (unsigned s = 0; s < scenes && end > scenes; s++) {
-            entry(s, detail::SCENE_FIRST_ROW) = T(1 + scenes + s * capacity);
-            entry(s, detail::SCENE_OBSTACLE_COUNT) = 0;
-            entry(s, detail::SCENE_CAPACITY) = T(capacity);
-        }
-    }
-
     CROCKET_INLINE T &entry(unsigned scene, int place) const {
         return data[(1 + scene) * width + unsigned(place)];
     }

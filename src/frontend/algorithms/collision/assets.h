@@ -33,7 +33,7 @@ asset_range find_assets(crocket_trace *trace, scene_view scene);
 /* Says that the open branch, which is for an asset, is seldom taken. So the cost model makes the
  * choices that suit the many scenes without one. */
 static inline void suggest_few_assets(crocket_trace *trace) {
-    crocket_suggest_rounds(trace, 0.01);
+    crocket_suggest_rounds(trace, 0.001);
 }
 
 /* That of the obstacle `o`, which has this index in the scene. */
