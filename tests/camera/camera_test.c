@@ -166,8 +166,18 @@ END_TEST
 
 /* ---- Shadows ---- */
 
-/* The most that the grid has anywhere in an occupied cell, in cells. */
-static const double inside_a_cell = -0.433;
+/* For a point in the box: whether each corner of its cell is occupied. */
+static bool is_cell_occupied(const grid_rig *rig, const double *point) {
+    double local[3];
+    int at[3];
+    to_local(&rig->obstacle, point, local);
+    for (int i = 0; i < 3; i++)
+        at[i] = (int)(local[i] / rig->spacing + (rig->shape[i] - 1) / 2.0);
+    for (int k = 0; k < 8; k++)
+        if (rig_value(rig, at[0] + (k & 1), at[1] + (k >> 1 & 1), at[2] + (k >> 2)) > 0)
+            return false;
+    return true;
+}
 
 /* Invalid, but for single pixels and a few patches, at depths about `distance`. */
 static crocket_depth_image speckled_image(const grid_rig *rig, const double *pose, size_t width,
@@ -190,14 +200,14 @@ static void expect_shadows_occupied(const grid_rig *rig, const crocket_depth_ima
     const float *depths = image->depths;
     size_t inside = 0;
     for (size_t i = 0; i < image->width * image->height; i++)
-        for (int draw = 0; depths[i] > 0 && draw < 300; draw++) {
+        for (int draw = 0; depths[i] > 0 && draw < 1000; draw++) {
             double point[3], behind = draw ? random_between(&seed, 0, 1) : 0;
             size_t u = i % image->width, v = i / image->width;
             unproject(image, pose, (double)u + random_between(&seed, -0.5, 0.5),
                       (double)v + random_between(&seed, -0.5, 0.5), depths[i] + behind * behind,
                       point);
             double distance = rig_distance(rig, point);
-            if (distance > inside_a_cell * rig->spacing)
+            if (!isnan(distance) && !is_cell_occupied(rig, point))
                 ck_abort_msg("%g behind the pixel (%zu, %zu) is %g", behind, u, v, distance);
             inside += distance < 0;
         }
@@ -302,7 +312,7 @@ START_TEST(only_a_camera_that_sees_hidden_space_frees_it) {
     map_on_cpu(mapper, &rig);
     for (int v = 0; v < 120; v++) {
         unproject(&images[1], side, v % 2 ? -0.6 : 79.6, v / 2.0, 1, unseen);
-        ck_assert_double_lt(rig_distance(&rig, unseen), inside_a_cell * rig.spacing);
+        ck_assert(is_cell_occupied(&rig, unseen));
     }
 }
 END_TEST
