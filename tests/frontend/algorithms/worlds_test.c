@@ -402,21 +402,29 @@ START_TEST(a_damaged_asset_fills_all_space) {
 }
 END_TEST
 
-START_TEST(the_code_for_assets_does_not_sway_the_cost_model) {
+/* ---- Scenes without assets ---- */
+
+static double expected_work(const char *algorithm, const char *settings) {
+    const crocket_kernel *kernel =
+        make_kernel(load_robot("robots/ur5_spheres.urdf", NULL), algorithm,
+                    arena_printf(test_memory, "srdf=robots/ur5.srdf,%s", settings));
+    return candidates_for(kernel, CROCKET_F32, 1 << 14, CROCKET_ROWS, 227 << 10)
+        .at->plan->load.issued;
+}
+
+START_TEST(the_cost_model_expects_little_work_for_assets) {
     static const char *const algorithms[] = {"collision_check", "collision_distance",
                                              "collision_edges"};
-    const crocket_robot *robot = load_robot("robots/ur5_spheres.urdf", NULL);
-    const crocket_kernel *general = make_kernel(robot, algorithms[_i], "srdf=robots/ur5.srdf"),
-                         *plain = make_kernel(robot, algorithms[_i],
-                                              "srdf=robots/ur5.srdf,primitives-only=yes");
-    const candidate *a = candidates_for(general, CROCKET_F32, 1 << 14, CROCKET_ROWS, 227 << 10).at,
-                    *b = candidates_for(plain, CROCKET_F32, 1 << 14, CROCKET_ROWS, 227 << 10).at;
-    ck_assert_double_le(a->estimate, 1.5 * b->estimate);
+    const char *tier = _i % 2 ? "tier=thread" : "tier=warp,problems=1";
+    ck_assert_double_le(
+        expected_work(algorithms[_i / 2], tier),
+        1.2 * expected_work(algorithms[_i / 2],
+                            arena_printf(test_memory, "primitives-only=yes,%s", tier)));
 }
 END_TEST
 
 void add_worlds_tests(TCase *to) {
-    tcase_add_loop_test(to, the_code_for_assets_does_not_sway_the_cost_model, 0, 3);
+    tcase_add_loop_test(to, the_cost_model_expects_little_work_for_assets, 0, 6);
     tcase_add_loop_test(to, a_ball_has_the_distance_and_gradient_of_the_primitives, 0, TWIN_KINDS);
     tcase_add_loop_test(to, a_robot_has_them_too, 0, 4);
     tcase_add_loop_test(to, gradients_point_out_of_a_surface_however_near, 0, 2 * OPEN_SHEET);
