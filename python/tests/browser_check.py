@@ -124,6 +124,7 @@ def main(folder):
             check_assets(page, viewer, folder)
     with opened((folder / "motion.html").as_uri()) as page:
         page.get_by_role("textbox").first.fill("1.5")  # the time, which also pauses
+        page.wait_for_timeout(20_000)  # viser makes only a few of the caption's letters a frame
         photograph(page, folder / "recording.png")
     print("passed")
 

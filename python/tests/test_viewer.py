@@ -305,10 +305,12 @@ def test_the_server_is_private_and_closes(view, arm, capfd):
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(viewer.url) as page:
         assert b"<html" in page.read()
     socket_url, protocol = viewer.url.replace("http", "ws"), [f"viser-v{viser.__version__}"]
-    with connect(socket_url, origin=viewer.url, subprotocols=protocol) as own:
+    with connect(socket_url, origin=viewer.url, subprotocols=protocol, proxy=None) as own:
         assert own.recv(60)
     with (
-        connect(socket_url, origin="http://site.invalid", subprotocols=protocol) as foreign,
+        connect(
+            socket_url, origin="http://site.invalid", subprotocols=protocol, proxy=None
+        ) as foreign,
         pytest.raises(ConnectionClosed),
     ):
         foreign.recv(60)

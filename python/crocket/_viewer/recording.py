@@ -29,7 +29,7 @@ def _refuse_foreign(path: Path) -> None:
 def _record(server: viser.ViserServer, stage: Stage, panel: Panel) -> str:
     """A recording has no panel, so a label above the robot says the same."""
     top = stage.center + np.array([0, 0, 1.3 * stage.radius])
-    caption = server.scene.add_label("/caption", "", position=top, anchor="bottom-center")
+    caption = server.scene.add_label("/caption", "", position=top, anchor="top-center")
     try:
         recording = server.get_scene_serializer()
         for index in range(len(panel.motion)):

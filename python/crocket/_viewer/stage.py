@@ -141,10 +141,10 @@ class Stage:
         """A sphere or a carried shape. Gives the row of its frame's pose, and the shape."""
         if number in self._places:
             link, place, shape = self._places[number]
+            for layer in filter(None, (self._spheres[link], self._looks.get(link))):
+                tint = dict.fromkeys(range(len(layer.shapes)), palette.HIT_LINK)
+                marks[layer] = tint | marks[layer]  # the other pair may be on this link too
             marks[self._spheres[link]][place] = palette.HIT
-            if link in self._looks:
-                whole = range(len(self._looks[link].shapes))
-                marks[self._looks[link]] = dict.fromkeys(whole, palette.HIT_LINK)
             return link, shape
         place = number - len(self._motion.robot.collider_links)
         frame, shape = carried[place]
