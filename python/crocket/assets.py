@@ -90,6 +90,11 @@ class Mesh(AssetObstacle):
         recipe = Recipe(lib.CROCKET_MESH, _scale(self.scale), _voxel(self.voxel))
         self._adopt(_asset_for(recipe, self._asset, self.file, self.vertices, self.faces))
 
+    @property
+    def solid_face_count(self) -> int:
+        """How many faces bound a solid. The others are an open surface, which has no inside."""
+        return int(self._asset.info.solid_face_count)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Points(AssetObstacle):

@@ -61,7 +61,8 @@ const command cover_command = {
     .name = "crocket cover",
     .usage = "MESH [--max-spheres N] [--scale S]",
     .summary = "Enclose a mesh in spheres, for a frame to hold, and print them as JSON.",
-    .details = "Each sphere is x y z and a radius, which is a row of the input `attached`:\n\n"
+    .details = "Each sphere is x y z and a radius. All of them are one row of the input "
+               "`attached`,\nwith --attached set to their count.\n\n"
                "  crocket cover mug.stl --scale 0.001 --max-spheres 32\n",
     .operand_names = {"MESH"},
     .options =

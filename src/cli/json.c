@@ -75,6 +75,17 @@ static const char *hint_on_width(const port_reader *r) {
     return "";
 }
 
+/* A row is a flat list, or is nested as the port's axes are, if the last of those runs fastest. */
+static void read_numbers(port_reader *r, const cJSON *list, int axis, size_t *width) {
+    const crocket_port_info *port = r->port;
+    for (const cJSON *item = list->child; item; item = item->next)
+        if (cJSON_IsArray(item) && axis + 1 < port->rank && port->strides[port->rank - 1] == 1 &&
+            (size_t)cJSON_GetArraySize(item) == port->shape[axis + 1])
+            read_numbers(r, item, axis + 1, width);
+        else
+            PUSH(r->memory, r->numbers, read_number(r, item, (*width)++));
+}
+
 /* For a port with three axes, a row that holds only the last two serves every place of the first.
  */
 static void read_row(port_reader *r, const cJSON *row) {
@@ -83,8 +94,7 @@ static void read_row(port_reader *r, const cJSON *row) {
         raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu] is not a row of numbers", r->path, port->name,
                     r->row);
     size_t width = 0;
-    for (const cJSON *item = row->child; item; item = item->next)
-        PUSH(r->memory, r->numbers, read_number(r, item, width++));
+    read_numbers(r, row, 0, &width);
     if (width != port->width && !(port->rank == 3 && width == port->strides[0]))
         raise_error(CROCKET_BAD_INPUT, "%s: %s[%zu] has %zu numbers, but this robot needs %zu%s",
                     r->path, port->name, r->row, width, port->width, hint_on_width(r));

@@ -69,6 +69,12 @@ END_TEST
 static const spheres_run runs[] = {
     {"", COVER "m.obj --max-spheres 1 --scale -0.5 | tr -d ' \\t\\n'", 0, "[[-0.5,-0.5,0,0.7071"},
     {"", COVER "m.obj --max-spheres 1 --scale 1,0.5,1 | tr -d ' \\t\\n'", 0, "[[1,0.5,0,1.118"},
+    {"",
+     COVER "m.obj --max-spheres 3 --scale 0.1 | tr -d ' \\t\\n' | "
+           "sed 's/.*spheres\":\\(.*\\)}/{\"q\": [0,0,0,0,0,0], \"attached\": [\\1]}/' | "
+           "crocket eval $ROOT/robots/ur5_spheres.urdf collision_check --no-self-collision --tool "
+           "mug:on=tool0,xyz=0,0,1 --attach mug --attached 3 --input - | tr -d ' \\n'",
+     0, "{\"free\":[[1]]}"},
     {"", COVER "m.obj --scale 1,2", 2, "--scale takes S or X,Y,Z"},
     {"", COVER "m.obj --scale 1,2,3,4", 2, "--scale takes S or X,Y,Z"},
     {"", COVER "m.obj --scale 0", 2, "--scale takes S or X,Y,Z"},

@@ -154,6 +154,28 @@ static void set_file(const asset_job *task, crocket_asset *asset) {
 
 /* ---- Meshes ---- */
 
+/* The normals of a shell cancel, and those of a sheet do not. So this tells of a part with a hole
+ * or a crack, whose user probably takes it for a solid. */
+static void warn_if_hollow(asset_job *task, const asset_shape *shape) {
+    const double least_share = 0.05, most_flatness = 0.5;
+    double area = 0, open_area = 0;
+    point sum = {{0}};
+    for (const facet *f = shape->facets; f < shape->facets + shape->facet_count; f++) {
+        triangle t = triangle_of(shape, f);
+        point normal = triangle_normal(&t);
+        area += point_length(normal);
+        if (f->winding || !f->given)
+            continue;
+        open_area += point_length(normal);
+        sum = point_along(sum, f->given > 0 ? 1 : -1, normal);
+    }
+    if (open_area > least_share * area && point_length(sum) < most_flatness * open_area)
+        send_warning(&task->warnings,
+                     "%s: %.0f%% of its surface is not closed, and so has no inside: what lies "
+                     "wholly within that counts as free",
+                     task->name, 100 * open_area / area);
+}
+
 /* The asset has its vertices and faces. */
 static crocket_asset *finish_mesh(asset_job *task, crocket_asset *asset) {
     crocket_asset_info *info = &asset->info;
@@ -179,6 +201,7 @@ static crocket_asset *finish_mesh(asset_job *task, crocket_asset *asset) {
             facet_of(places[faces[0]], places[faces[1]], places[faces[2]]);
     merge_facets(task, &shape);
     info->solid_face_count = find_solids(task, &shape);
+    warn_if_hollow(task, &shape);
     return finish(task, asset, &shape);
 }
 

@@ -169,6 +169,39 @@ START_TEST(edges_are_those_of_the_primitives) {
 }
 END_TEST
 
+/* A point, or a held line or square that lies flat, goes straight through the sheet. */
+START_TEST(what_has_no_thickness_cannot_pass_through_a_sheet) {
+    enum { COUNT = 60 };
+    static const double shapes[][4] = {
+        {CROCKET_SPHERE}, {CROCKET_BOX, 0.01, 0.01, 0}, {CROCKET_BOX, 0.01, 0, 0}};
+    twin_scenes scenes = make_twins(OPEN_SHEET, 0, 0.3);
+    twin_problems both = in_twins(probe(false), "collision_edges",
+                                  _i < 2 ? "attach=hand,skip-shapes=yes" : HOLDING, scenes, COUNT);
+    problems set = _i % 2 ? both.own : both.twin;
+    double *row = port_values(&set, "scenes") +
+                  SCENE_WIDTH * crocket_scenes_span(scenes.assets, 0)->first_row;
+    memcpy(row, (double[]){0, 0, 5, 1, 0, 0, 0, 1, 0, 0, 0, 1}, 12 * sizeof *row);
+    uint64_t seed = 1;
+    for (size_t i = 0; i < COUNT; i++) {
+        for (int end = 0; end < 2; end++) {
+            const double q[] = {random_between(&seed, -0.2, 0.2),
+                                random_between(&seed, -0.2, 0.2),
+                                5 + (end ? 1 : -1) * random_between(&seed, 0.01, 0.3),
+                                0,
+                                0,
+                                0,
+                                1};
+            memcpy(port_values(&set, end ? "q_to" : "q_from") + 7 * i, q, sizeof q);
+        }
+        port_values(&set, "scene")[i] = 0;
+        memcpy(port_values(&set, _i < 2 ? "attached" : "held") + (_i < 2 ? 4 : 11) * i,
+               shapes[_i / 2], sizeof *shapes);
+    }
+    problems got = on_any_device(set, CROCKET_F32);
+    ck_assert_uint_eq(count_free(&got), 0);
+}
+END_TEST
+
 START_TEST(a_held_shape_has_the_distance_of_the_primitives) {
     static const twin_kind kinds[] = {BOX_MESH, TWO_SIDED_BOX, OPEN_SHEET, SEGMENT_MESH,
                                       SMALL_CLOUD};
@@ -244,6 +277,20 @@ START_TEST(a_ball_has_the_distance_of_brute_force) {
         ck_assert(port_values(&wide, "free")[i] == (truth >= 0));
         ck_assert(port_values(&narrow, "free")[i] == (truth >= 0) || fabs(truth) < 1e-6);
     }
+}
+END_TEST
+
+/* Lone triangles that are metres long and far less than a millimetre wide, with an obtuse corner.
+ */
+START_TEST(a_sliver_keeps_its_distance_in_float) {
+    triangle_soup one = {0};
+    const float width = _i % 2 ? 1e-4F : 1e-5F;
+    PUSH(test_memory, one, ((test_triangle){{{-2.5F, 0, 0}, {2.5F, 0, 0}, {0.1F, width, 0}}}));
+    const test_mesh m = {.surface = tilted(one, (uint64_t)_i)};
+    problems set = in_mesh(&m, false, 2000), got = on_any_device(set, CROCKET_F32);
+    for (size_t i = 0; i < set.batch; i++)
+        ck_assert_double_eq_tol(port_values(&got, "env_distance")[i],
+                                mesh_distance(&m, port_values(&set, "q") + 7 * i) - 0.02, 2e-6);
 }
 END_TEST
 
@@ -430,6 +477,8 @@ void add_worlds_tests(TCase *to) {
     tcase_add_loop_test(to, gradients_point_out_of_a_surface_however_near, 0, 2 * OPEN_SHEET);
     tcase_add_loop_test(to, edges_are_those_of_the_primitives, 0, 9);
     tcase_add_loop_test(to, a_held_shape_has_the_distance_of_the_primitives, 0, 5);
+    tcase_add_loop_test(to, what_has_no_thickness_cannot_pass_through_a_sheet, 0, 6);
+    tcase_add_loop_test(to, a_sliver_keeps_its_distance_in_float, 0, 6);
     tcase_add_test(to, a_mesh_presses_as_its_box_does);
     tcase_add_loop_test(to, inverse_kinematics_avoids_what_it_avoids_as_primitives, 0, 2);
     tcase_add_loop_test(to, a_ball_has_the_distance_of_brute_force, 0, SAMPLE_MESHES);

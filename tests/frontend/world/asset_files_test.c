@@ -206,6 +206,22 @@ END_TEST
 
 #define TETRAHEDRON "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n"
 
+START_TEST(only_a_shell_with_a_hole_draws_a_warning) {
+    triangle_soup soups[] = {ring_soup(20, 10), ring_soup(20, 10), sheet_soup(6)};
+    soups[0].count--;
+    text warnings = text_new(test_memory);
+    crocket_asset_options options = {sizeof options, .warn = collect_warning,
+                                     .warn_context = &warnings};
+    crocket_asset *asset;
+    EXPECT_OK(crocket_asset_load_mesh(saved("m.stl", stl_of(soups[_i])), &options, &asset));
+    crocket_asset_release(asset);
+    if (_i)
+        ck_assert_str_eq(warnings.chars, "");
+    else
+        EXPECT_CONTAINS(warnings.chars, "m.stl: 100% of its surface is not closed");
+}
+END_TEST
+
 START_TEST(an_asset_tells_what_it_was_made_from) {
     const char *path = scratch_file("t.obj", TETRAHEDRON "l 1 2\n");
     text warnings = text_new(test_memory);
@@ -380,6 +396,7 @@ void add_asset_files_tests(TCase *to) {
     tcase_add_loop_test(to, a_cloud_is_read_whole_or_refused, 0, CLOUD_FORMS);
     tcase_add_test(to, a_bad_cloud_is_refused_by_its_cause);
     tcase_add_test(to, a_mesh_file_gives_the_rows_of_its_triangles);
+    tcase_add_loop_test(to, only_a_shell_with_a_hole_draws_a_warning, 0, 3);
     tcase_add_test(to, an_asset_tells_what_it_was_made_from);
     tcase_add_test(to, a_collada_files_unit_counts_and_its_cameras_do_not);
     tcase_add_test(to, a_bad_mesh_file_is_refused_by_its_cause);

@@ -126,9 +126,9 @@ enum { MASK_BITS = 32, NOT_HELD = -1 };
  * shape, whose one ball only bounds it. */
 typedef struct {
     int link, body;
-    int first, count;      /* among the model's balls */
-    int grip;              /* which of the settings `attach` holds it, or NOT_HELD */
-    const obstacle *shape; /* for points in the body's frame; or null */
+    int first, count; /* among the model's balls */
+    int grip;         /* which of the settings `attach` holds it, or NOT_HELD */
+    obstacle *shape;  /* for points in the body's frame; or null */
     bool ignores_scene;
     ball bound;
     crocket_scalar may_touch; /* a set of groups of obstacles */

@@ -5,8 +5,23 @@ static crocket_vec3 side_of(traced_triangle t, int i) {
     return vec3_sub(t.corners[(i + 1) % 3], t.corners[i]);
 }
 
+/* a b - c d, with the rounding of c d put back, as Kahan does. */
+static crocket_scalar determinant(crocket_scalar a, crocket_scalar b, crocket_scalar c,
+                                  crocket_scalar d) {
+    crocket_scalar rounded = crocket_mul(c, d);
+    return crocket_add(crocket_mul_add(a, b, crocket_neg(rounded)),
+                       crocket_mul_add(crocket_neg(c), d, rounded));
+}
+
+/* The sides of a sliver are almost parallel, and a plain cross product would tilt it by
+ * millimetres. */
 crocket_vec3 face_normal(traced_triangle t) {
-    return crocket_cross(side_of(t, 0), side_of(t, 1));
+    crocket_vec3 a = side_of(t, 0), b = side_of(t, 1), normal;
+    for (int i = 0; i < 3; i++) {
+        int j = (i + 1) % 3, k = (i + 2) % 3;
+        normal.at[i] = determinant(a.at[j], b.at[k], a.at[k], b.at[j]);
+    }
+    return normal;
 }
 
 /* a / b, for a b that may be 0 if a is. */
@@ -22,9 +37,9 @@ static crocket_vec3 gap_to_side(crocket_vec3 side, crocket_vec3 offset) {
     return crocket_vec3_scale_add(side, crocket_neg(part), offset);
 }
 
-/* The nearest point is on a side, unless the point lies over the face. The normal n of a sliver is
- * mostly rounding, so its foot must also be as near a side as the face allows: the square of the
- * inscribed circle's radius is less than |n|^2 / sum |side|^2. */
+/* The nearest point is on a side, unless the point lies over the face. For a sliver that test is
+ * mostly rounding, so the foot must also be as near a side as the face allows: with the normal n,
+ * the square of the inscribed circle's radius is less than |n|^2 / sum |side|^2. */
 crocket_vec3 gap_to_triangle(traced_triangle t, crocket_vec3 point) {
     crocket_vec3 normal = face_normal(t), gap;
     crocket_scalar zero = crocket_like(point.at[0], 0), sides = zero,
@@ -45,7 +60,9 @@ crocket_vec3 gap_to_triangle(traced_triangle t, crocket_vec3 point) {
     crocket_vec3 to_face =
         crocket_vec3_scale(normal, ratio(crocket_dot(vec3_sub(point, t.corners[0]), normal), area));
     crocket_scalar to_side = crocket_sub(crocket_dot(gap, gap), crocket_dot(to_face, to_face));
-    is_over = crocket_and(is_over, crocket_less_equal(crocket_mul(to_side, sides), area));
+    is_over =
+        crocket_and(is_over, crocket_and(crocket_less_equal(zero, to_side),
+                                         crocket_less_equal(crocket_mul(to_side, sides), area)));
     replace_if(is_over, CROCKET_ALL(gap), CROCKET_ALL(to_face));
     return gap;
 }
