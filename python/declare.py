@@ -28,7 +28,7 @@ def preprocessed(headers: list[str]) -> str:
 def declarations(text: str) -> str:
     """cffi reads neither attributes nor inline functions, which the library does not export."""
     text = re.sub(r"^static inline .*?^}", "", text, flags=re.DOTALL | re.MULTILINE)
-    return re.sub(r"__attribute__\(\(.*\)\)", "", text)
+    return re.sub(r"__attribute__\(\(.*\)\)|__extension__", "", text)
 
 
 def main() -> None:

@@ -25,7 +25,7 @@ typedef struct crocket_obstacle {
     double position[3];        /* of its centre, or of its asset's origin */
     double quaternion[4];      /* w x y z, of any length; zero is no rotation */
     double radius;             /* of a sphere, capsule or cylinder, or of each point of a cloud */
-    union {
+    __extension__ union {
         double half_extents[3]; /* as in crocket_collider_info */
         /* Of a mesh, a cloud or a grid. `geometry` must be the asset's own. */
         const crocket_asset *asset;

@@ -14,8 +14,8 @@ enum {
 enum { ASSET_TRIANGLES = 1, ASSET_POINTS, ASSET_GRID };
 
 /* The grid's values run on from row to row, x fastest. Their trilinear interpolation is never more
- * than the distance to the asset, and is at most 0 inside a solid. There it is less than 1.5 spacings
- * above the signed distance. */
+ * than the distance to the asset, and is at most 0 inside a solid. There it is less than 1.5
+ * spacings above the signed distance. */
 
 /* The tree is a bounding volume hierarchy in depth-first order, so a node's first child is the next
  * node. Every node, and not only a leaf, holds one triangle or NODE_POINTS points. */
