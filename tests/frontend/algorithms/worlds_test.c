@@ -321,7 +321,7 @@ static double shape_to_soup(const crocket_obstacle *shape, triangle_soup soup) {
             for (int k = 0; k < 3; k++) {
                 const float *a = t->corners[k], *b = t->corners[(k + 1) % 3];
                 nearest = fmin(nearest, distance_to(shape, (double[]){a[0], a[1], a[2]}));
-                longest = fmax(longest, hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]));
+                longest = fmax(longest, hypotf(hypotf(a[0] - b[0], a[1] - b[1]), a[2] - b[2]));
             }
             least = fmin(least, pass && least > 0 && nearest - 0.6 * longest < least
                                     ? least_over(shape, t, 0, 1)
