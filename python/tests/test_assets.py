@@ -163,6 +163,14 @@ def test_a_moved_asset_is_not_built_again(builds):
         assert len(repr(moved)) < 130
 
 
+def test_a_mesh_with_a_hole_draws_a_warning():
+    vertices, faces = brick()
+    assert crocket.Mesh(vertices, faces).solid_face_count == len(faces)
+    with pytest.warns(crocket.CrocketWarning, match="100% of its surface is not closed"):
+        assert crocket.Mesh(vertices, faces[1:]).solid_face_count == 0
+
+
+@pytest.mark.filterwarnings("ignore:.*is not closed:crocket.CrocketWarning")
 def test_what_is_replaced_takes_effect(tmp_path):
     (vertices, faces), path = brick(), write_obj(tmp_path / "ring.obj", *ring())
     mesh, from_file = crocket.Mesh(vertices, faces), crocket.Mesh(path)

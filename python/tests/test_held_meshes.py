@@ -40,6 +40,7 @@ def damaged(kind, vertices, faces, rng):
 KINDS = "whole inside-out mixed doubled degenerate open rags flat line point"
 
 
+@pytest.mark.filterwarnings("ignore:.*is not closed:crocket.CrocketWarning")
 @pytest.mark.parametrize("kind", KINDS.split())
 def test_no_point_of_the_solid_is_outside_the_cover(kind):
     rng = np.random.default_rng(list(kind.encode()))

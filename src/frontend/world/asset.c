@@ -171,8 +171,8 @@ static void warn_if_hollow(asset_job *task, const asset_shape *shape) {
     }
     if (open_area > least_share * area && point_length(sum) < most_flatness * open_area)
         send_warning(&task->warnings,
-                     "%s: %.0f%% of its surface is not closed, and so has no inside: what lies "
-                     "wholly within that counts as free",
+                     "%s: %.0f%% of its surface is not closed, so as an obstacle that has no "
+                     "inside, and what lies wholly within it counts as free",
                      task->name, 100 * open_area / area);
 }
 
