@@ -21,7 +21,7 @@ asset_range find_assets(crocket_trace *trace, scene_view scene) {
     return (asset_range){found.first, crocket_sub(found.end, crocket_min(found.first, found.end))};
 }
 
-static crocket_vec3 load_vector(crocket_port table, crocket_scalar row, size_t column) {
+crocket_vec3 load_vector(crocket_port table, crocket_scalar row, size_t column) {
     crocket_vec3 v;
     for (size_t i = 0; i < 3; i++)
         v.at[i] = crocket_load_entry(table, row, column + i);

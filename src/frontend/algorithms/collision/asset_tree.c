@@ -9,12 +9,9 @@
 /* ---- Walks ---- */
 
 static tree_node load_node(const asset *a, crocket_scalar index) {
-    tree_node node = {.row = crocket_add(a->first_node, index)};
-    for (size_t i = 0; i < 3; i++) {
-        node.low.at[i] = crocket_load_entry(a->table, node.row, NODE_LOW + i);
-        node.high.at[i] = crocket_load_entry(a->table, node.row, NODE_HIGH + i);
-    }
-    return node;
+    crocket_scalar row = crocket_add(a->first_node, index);
+    return (tree_node){row, load_vector(a->table, row, NODE_LOW),
+                       load_vector(a->table, row, NODE_HIGH)};
 }
 
 static crocket_scalar skip_of(const asset *a, tree_node node) {
@@ -34,11 +31,7 @@ void end_walk(const asset *a, tree_node node, crocket_scalar enters, crocket_sca
 }
 
 crocket_vec3 node_point(const asset *a, tree_node node, int which) {
-    crocket_vec3 point;
-    for (int i = 0; i < 3; i++)
-        point.at[i] =
-            crocket_load_entry(a->table, node.row, NODE_CORNERS + (size_t)(3 * which + i));
-    return point;
+    return load_vector(a->table, node.row, NODE_CORNERS + 3 * (size_t)which);
 }
 
 traced_triangle node_triangle(const asset *a, tree_node node) {

@@ -36,6 +36,9 @@ static inline void suggest_few_assets(crocket_trace *trace) {
     crocket_suggest_rounds(trace, 0.001);
 }
 
+/* Three entries of a row, from `column` on. */
+crocket_vec3 load_vector(crocket_port table, crocket_scalar row, size_t column);
+
 /* That of the obstacle `o`, which has this index in the scene. */
 asset load_asset(crocket_trace *trace, scene_view scene, crocket_scalar index, obstacle o);
 
