@@ -69,7 +69,7 @@ double distance_to(const crocket_obstacle *obstacle, const double *point) {
     return deepest < 0 ? deepest : hypot(hypot(fmax(x, 0), fmax(y, 0)), fmax(axial, 0));
 }
 
-static void destroy_scenes(void *scenes) {
+void destroy_scenes(void *scenes) {
     crocket_scenes_destroy(scenes);
 }
 

@@ -145,6 +145,8 @@ void to_local(const crocket_obstacle *obstacle, const double *point, double *p);
 /* For a random tree: the path of an SRDF that disables the pairs that are close in one posture. */
 const char *roomy_srdf(const crocket_robot *robot);
 
+void destroy_scenes(void *scenes); /* for arena_defer */
+
 /* Scene s has sizes[s] random obstacles. */
 crocket_scenes *random_scenes(const size_t *sizes, size_t count, double reach);
 

@@ -219,7 +219,7 @@ float *random_cloud(size_t count, uint64_t seed) {
 
 /* ---- Assets ---- */
 
-static void release_asset(void *asset) {
+void release_asset(void *asset) {
     crocket_asset_release(asset);
 }
 

@@ -45,6 +45,8 @@ test_mesh sample_mesh(int index);
 /* x y z of each, in clusters within 0.5 m along each axis. */
 float *random_cloud(size_t count, uint64_t seed);
 
+void release_asset(void *asset); /* for arena_defer */
+
 /* `voxel` is 0 for exact distances. */
 const crocket_asset *mesh_asset(triangle_soup soup, double voxel);
 const crocket_asset *cloud_asset(const float *points, size_t count, double voxel);

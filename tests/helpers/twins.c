@@ -1,5 +1,7 @@
 #include "twins.h"
 
+#include "meshes.h"
+
 #include <string.h>
 
 enum { CUTS = 4, CLOUD_POINTS = 40 };
@@ -67,10 +69,6 @@ static soup soup_of(twin_kind kind) {
     for (int i = 0; i < 3 * (kind == SMALL_CLOUD ? CLOUD_POINTS : kind == ONE_POINT); i++)
         PUSH(test_memory, s.vertices, (float)random_between(&seed, -0.3, 0.3));
     return s;
-}
-
-static void release_asset(void *asset) {
-    crocket_asset_release(asset);
 }
 
 static const crocket_asset *asset_of(twin_kind kind, double voxel) {

@@ -3,10 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-static void destroy_scenes(void *scenes) {
-    crocket_scenes_destroy(scenes);
-}
-
 static void destroy_mapper(void *mapper) {
     crocket_mapper_destroy(mapper);
 }

@@ -17,10 +17,6 @@ static const char tetrahedron[] =
 #define SIZES "\"half_extents\": [0.3, 0.25, 0.1], \"voxel\": 0.1"
 #define TRIANGLE "\"vertices\": [[0, 0, 0], [0.1, 0, 0], [0, 1e-3, 0]]"
 
-static void destroy_scenes(void *scenes) {
-    crocket_scenes_destroy(scenes);
-}
-
 static crocket_scenes *loaded(const char *path) {
     crocket_scenes *scenes;
     EXPECT_OK(crocket_scenes_load(path, 0, &scenes));

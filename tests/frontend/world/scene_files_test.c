@@ -1,10 +1,6 @@
 /* The keys of scene files, their notes, saving, and parts of the table. */
 #include "suites.h"
 
-static void destroy_scenes(void *scenes) {
-    crocket_scenes_destroy(scenes);
-}
-
 static crocket_scenes *parsed(const char *json) {
     crocket_scenes *scenes;
     EXPECT_OK(crocket_scenes_parse(json, strlen(json), 0, &scenes));

@@ -7,10 +7,6 @@
 
 typedef float table_row[CROCKET_SCENE_WIDTH];
 
-static void destroy_scenes(void *scenes) {
-    crocket_scenes_destroy(scenes);
-}
-
 static crocket_scenes *new_scenes(size_t count, size_t capacity) {
     crocket_scenes *scenes;
     EXPECT_OK(crocket_scenes_create(count, capacity, &scenes));
