@@ -217,6 +217,16 @@ typedef enum crocket_ik_status {
     CROCKET_IK_INVALID,      /* an input is not valid */
 } crocket_ik_status;
 
+/* ---- Planning; docs/planning.md explains it ---- */
+
+/* The values of a planner's output `status`. */
+typedef enum crocket_plan_status {
+    CROCKET_PLAN_SOLVED,
+    CROCKET_PLAN_NOT_FOUND, /* the budget ran out */
+    CROCKET_PLAN_BAD_END,   /* an end is in collision, or out of reach */
+    CROCKET_PLAN_INVALID,   /* an input is not valid */
+} crocket_plan_status;
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

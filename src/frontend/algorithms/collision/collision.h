@@ -188,6 +188,12 @@ bool holds(crocket_trace *trace, const cluster *own, const cluster *held);
  * pairs that it cannot move apart are left out. */
 collision_model read_collision_model(crocket_trace *trace, scene_view scene, frame_list moving);
 
+/* By coordinate: whether it moves one of the frames. Without frames, all do. */
+const bool *moved_coordinates(crocket_trace *trace, frame_list frames);
+
+/* Against the scene, those links that are fixed to the world. */
+void leave_out_fixed_links(collision_model *model);
+
 /* With the scene, and with the settings `moving` and `movable-only`. */
 collision_model read_checked_model(crocket_trace *trace);
 

@@ -132,33 +132,6 @@ static crocket_scalar furthest_travel(const collision_model *model, const motion
     return furthest;
 }
 
-/* In metres. What is thinner could get through a sheet between two pieces, by rounding alone. */
-static const double least_thickness = 1e-4;
-
-/* How much to add all round, for half a thickness of `half`. */
-static crocket_scalar missing_from(crocket_scalar half) {
-    return crocket_max(crocket_sub(crocket_like(half, least_thickness / 2), half),
-                       crocket_like(half, 0));
-}
-
-/* Grows points, lines and flat shapes. It changes nothing else, and folds away for most robots. */
-static void thicken(collision_model *model) {
-    FOR_EACH_CLUSTER (c, model) {
-        crocket_scalar most = crocket_real(model->trace, 0);
-        if (c->shape) {
-            const crocket_scalar *half = c->shape->half_extents.at;
-            most = missing_from(crocket_add(crocket_min(crocket_min(half[0], half[1]), half[2]),
-                                            c->shape->rounding));
-            c->shape->rounding = crocket_add(c->shape->rounding, most);
-        }
-        for (ball *b = model->balls + c->first; b < model->balls + c->first + c->count; b++) {
-            most = crocket_max(most, missing_from(b->radius));
-            b->radius = crocket_add(b->radius, missing_from(b->radius));
-        }
-        c->bound.radius = crocket_add(c->bound.radius, most);
-    }
-}
-
 static edge_answer prove(collision_model *model, const edge *line) {
     crocket_trace *trace = model->trace;
     thicken(model);

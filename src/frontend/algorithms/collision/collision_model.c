@@ -60,8 +60,7 @@ static void grant_touches(collision_model *model, crocket_array groups) {
     }
 }
 
-/* By coordinate: whether it moves one of the frames. Without frames, all do. */
-static const bool *moved_coordinates(crocket_trace *trace, frame_list frames) {
+const bool *moved_coordinates(crocket_trace *trace, frame_list frames) {
     const crocket_robot *robot = crocket_trace_robot(trace);
     int count = crocket_robot_describe(robot)->n_v;
     bool *is_moved = crocket_trace_allocate(trace, (size_t)count, sizeof *is_moved);
@@ -121,7 +120,7 @@ static void find_pairs(collision_model *model, frame_list moving) {
         }
 }
 
-static void leave_out_fixed_links(collision_model *model) {
+void leave_out_fixed_links(collision_model *model) {
     FOR_EACH_CLUSTER (c, model)
         c->ignores_scene = c->body < 0;
 }

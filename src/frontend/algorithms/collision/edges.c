@@ -4,7 +4,8 @@
 
 edge edge_between(crocket_trace *trace, crocket_array from, crocket_array to) {
     const crocket_robot *robot = crocket_trace_robot(trace);
-    edge line = {trace, from, to, crocket_zeros(trace, (size_t)crocket_robot_describe(robot)->n_v)};
+    edge line = {trace, from, to,
+                 .step = crocket_zeros(trace, (size_t)crocket_robot_describe(robot)->n_v)};
     const crocket_joint_info *joint;
     for (int c = 0; (joint = crocket_robot_coordinate(robot, c)); c++)
         if (joint->freedom < 0)

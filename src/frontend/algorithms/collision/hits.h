@@ -5,10 +5,12 @@
 
 /* ---- edges.c: straight lines of configurations, for t from 0 to 1 ---- */
 
-/* A floating joint's step is a translation in its parent's axes, and a turn in its own. */
+/* A floating joint's step is a translation in its parent's axes, and a turn in its own. To
+ * bound_motion, an edge can stand for any curve that keeps between its ends. `step` then bounds the
+ * rates, and `bend` the accelerations. */
 typedef struct {
     crocket_trace *trace;
-    crocket_array from, to, step;
+    crocket_array from, to, step, bend;
 } edge;
 
 edge edge_between(crocket_trace *trace, crocket_array from, crocket_array to);
@@ -33,6 +35,10 @@ const motion_bounds *bound_motion(const collision_model *model, const edge *line
  * acceleration is as the body `frame` sees it, and the speed as the world does. */
 crocket_scalar acceleration_bound(const motion_bounds *bounds, int body, int frame);
 crocket_scalar speed_bound(const motion_bounds *bounds, int body);
+
+/* Grows points, lines and flat shapes, so that rounding cannot carry them through a sheet. It
+ * changes nothing else, and folds away for most robots. */
+void thicken(collision_model *model);
 
 /* ---- postures.c ---- */
 

@@ -1,6 +1,6 @@
 /* How fast a body's points can move and accelerate along an edge, on which every joint keeps its
- * rate. The bounds start at the body, where its points are at rest, and grow at each joint on the
- * way to the frame that watches them. */
+ * rate, or along a curve. The bounds start at the body, where its points are at rest, and grow at
+ * each joint on the way to the frame that watches them. */
 #include "frontend/algorithms/collision/hits.h"
 
 /* Of some points, in one body's frame. */
@@ -10,8 +10,9 @@ typedef struct {
 } point_bounds;
 
 typedef struct {
-    crocket_scalar turn, slide;   /* rates */
-    crocket_scalar reach, radius; /* of its body's origin, in the parent's frame */
+    crocket_scalar turn, slide;           /* rates */
+    crocket_scalar reach, radius;         /* of its body's origin, in the parent's frame */
+    crocket_scalar turn_bend, slide_bend; /* accelerations */
 } joint_bounds;
 
 struct motion_bounds {
@@ -62,19 +63,23 @@ const motion_bounds *bound_motion(const collision_model *model, const edge *line
             include_point(&origin, own, zero);
         }
         bool slides = joint->freedom < 0 ? joint->type == CROCKET_PRISMATIC : joint->freedom == 0;
-        crocket_scalar travel = joint_travel(line, j);
-        bounds->joints[j] = (joint_bounds){slides ? zero : travel, slides ? travel : zero,
-                                           origin.reach, origin.radius};
+        crocket_scalar travel = joint_travel(line, j),
+                       bend = line->bend.count ? joint_travel(&(edge){trace, .step = line->bend}, j)
+                                               : zero;
+        bounds->joints[j] =
+            (joint_bounds){slides ? zero : travel, slides ? travel : zero, origin.reach,
+                           origin.radius,          slides ? zero : bend,   slides ? bend : zero};
     }
     return bounds;
 }
 
 /* A frame that turns at w adds the speed w r, and the accelerations 2 w v of Coriolis and w^2 r
- * toward the axis. */
+ * toward the axis, and w' r. */
 static point_bounds turned(point_bounds points, joint_bounds joint) {
     crocket_scalar speed = crocket_mul_add(joint.turn, points.radius, points.speed);
     points.acceleration =
         crocket_mul_add(joint.turn, crocket_add(points.speed, speed), points.acceleration);
+    points.acceleration = crocket_mul_add(joint.turn_bend, points.radius, points.acceleration);
     points.speed = speed;
     return points;
 }
@@ -82,7 +87,8 @@ static point_bounds turned(point_bounds points, joint_bounds joint) {
 /* `radius` bounds how far the shift takes them from the new frame's axis. */
 static point_bounds shifted(point_bounds points, joint_bounds joint, crocket_scalar radius) {
     return (point_bounds){crocket_add(points.reach, joint.reach), crocket_add(points.reach, radius),
-                          crocket_add(points.speed, joint.slide), points.acceleration};
+                          crocket_add(points.speed, joint.slide),
+                          crocket_add(points.acceleration, joint.slide_bend)};
 }
 
 /* A body's points, as the body `frame` sees them. */
@@ -103,4 +109,30 @@ crocket_scalar acceleration_bound(const motion_bounds *bounds, int body, int fra
 
 crocket_scalar speed_bound(const motion_bounds *bounds, int body) {
     return seen_by(bounds, body, -1).speed;
+}
+
+/* In metres. What is thinner could get through a sheet between two pieces, by rounding alone. */
+static const double least_thickness = 1e-4;
+
+/* How much to add all round, for half a thickness of `half`. */
+static crocket_scalar missing_from(crocket_scalar half) {
+    return crocket_max(crocket_sub(crocket_like(half, least_thickness / 2), half),
+                       crocket_like(half, 0));
+}
+
+void thicken(collision_model *model) {
+    FOR_EACH_CLUSTER (c, model) {
+        crocket_scalar most = crocket_real(model->trace, 0);
+        if (c->shape) {
+            const crocket_scalar *half = c->shape->half_extents.at;
+            most = missing_from(crocket_add(crocket_min(crocket_min(half[0], half[1]), half[2]),
+                                            c->shape->rounding));
+            c->shape->rounding = crocket_add(c->shape->rounding, most);
+        }
+        for (ball *b = model->balls + c->first; b < model->balls + c->first + c->count; b++) {
+            most = crocket_max(most, missing_from(b->radius));
+            b->radius = crocket_add(b->radius, missing_from(b->radius));
+        }
+        c->bound.radius = crocket_add(c->bound.radius, most);
+    }
 }

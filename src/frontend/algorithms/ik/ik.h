@@ -59,6 +59,11 @@ enum { POSITION_WEIGHT = 50, ORIENTATION_WEIGHT = 10 };
 /* Of position and of orientation. */
 crocket_array read_weights(crocket_trace *trace);
 
+/* ---- space.c ---- */
+
+/* A limit, rounded toward `inward` if the precision is float. */
+crocket_scalar inner_limit(crocket_trace *trace, double limit, float inward);
+
 /* ---- targets.c ---- */
 
 /* Declares the input `target`, and gives one for each frame. What is no pose gives NaNs. */

@@ -4,8 +4,7 @@
 #include <float.h>
 #include <math.h>
 
-/* A limit, rounded inward if the precision is float. */
-static crocket_scalar inner_limit(crocket_trace *trace, double limit, float inward) {
+crocket_scalar inner_limit(crocket_trace *trace, double limit, float inward) {
     float narrow = (float)limit;
     if (!isfinite(narrow))
         return crocket_real(trace, narrow);

@@ -1,0 +1,86 @@
+/* The planners' one collision test. It proves a short curve free as collision_edges does a piece of
+ * an edge: from the distances and velocities at its middle, and a bound on the accelerations. */
+#include "frontend/algorithms/planning/planning.h"
+
+#include <float.h>
+
+enum { IS_PROVED, IS_IN_DOUBT, IS_HIT };
+
+/* In metres: more than rounding in float moves a sphere of an arm. */
+static const double least_slack = 1e-5;
+
+/* A coordinate is rounded in proportion to its size, which counts for a base that has gone far. */
+static crocket_scalar rounding_slack(crocket_trace *trace, crocket_array q) {
+    crocket_scalar slack = crocket_real(trace, least_slack);
+    for (size_t c = 0; c < q.count; c++)
+        slack = crocket_mul_add(crocket_abs(q.at[c]), crocket_real(trace, 4 * FLT_EPSILON), slack);
+    return slack;
+}
+
+/* No coordinate is faster than |step| + bend, or gets further from q than that. */
+static edge envelope_of(crocket_trace *trace, piece curve) {
+    crocket_array rates = copy_of(trace, curve.step);
+    for (size_t c = 0; c < curve.bend.count; c++)
+        rates.at[c] = crocket_add(crocket_abs(rates.at[c]), curve.bend.at[c]);
+    return (edge){trace, scale_add(trace, rates, crocket_real(trace, -1), curve.q),
+                  scale_add(trace, rates, crocket_real(trace, 1), curve.q), rates, curve.bend};
+}
+
+static void piece_check(crocket_trace *trace, void *context) {
+    const planner *p = context;
+    piece curve = {.q = crocket_input(trace, "q", p->n)};
+    curve.step = crocket_input(trace, "step", p->n);
+    if (p->has_curves)
+        curve.bend = crocket_input(trace, "bend", p->n);
+    collision_model model = read_collision_model(trace, read_scene(trace), p->moving);
+    read_margins(&model);
+    leave_out_fixed_links(&model);
+    thicken(&model);
+    crocket_scalar slack = rounding_slack(trace, curve.q), one = crocket_real(trace, 1);
+    model.scene_margin = crocket_add(model.scene_margin, slack);
+    model.self_margin = crocket_add(model.self_margin, slack);
+
+    const edge envelope = envelope_of(trace, curve), tangent = {trace, .step = curve.step};
+    crocket_body bodies = crocket_bodies(trace, curve.q);
+    posture at = {&model, poses_on_demand(trace, bodies),
+                  body_twists(&tangent, bodies, curve.q, one), bound_motion(&model, &envelope),
+                  one};
+    verdict found = no_hit(trace);
+    found.hit = crocket_not(is_valid_configuration(trace, curve.q));
+    found.doubt = crocket_not(are_moderate(trace, envelope.step));
+    found = hits_assets(&at, model.scene, hits_itself(&at, hits_scene(&at, model.scene, found)));
+
+    crocket_port port =
+        crocket_declare(trace, "verdict", CROCKET_OUTPUT, CROCKET_U32, (crocket_shape){0});
+    crocket_store(port, crocket_u32(trace, 0),
+                  crocket_select(found.hit, crocket_u32(trace, IS_HIT),
+                                 crocket_cast(found.doubt, CROCKET_U32)));
+}
+
+crocket_function trace_piece_check(planner *p) {
+    return crocket_function_trace(p->trace, "check_piece", piece_check, p);
+}
+
+verdict check_piece(const planner *p, piece curve) {
+    crocket_trace *trace = p->trace;
+    crocket_array zeros = crocket_zeros(trace, p->n);
+    const crocket_argument arguments[] = {
+        {"q", curve.q},
+        {"step", curve.step.count ? curve.step : zeros},
+        {p->has_curves || curve.bend.count ? "bend" : NULL, curve.bend.count ? curve.bend : zeros},
+        {0}};
+    crocket_scalar code =
+        crocket_result(trace, crocket_function_call(p->piece_check, arguments, NULL), "verdict", 1)
+            .at[0];
+    return (verdict){crocket_equal(code, crocket_u32(trace, IS_HIT)),
+                     crocket_less(crocket_u32(trace, IS_PROVED), code)};
+}
+
+piece straight_piece(const planner *p, crocket_array from, crocket_array to, crocket_scalar begin,
+                     crocket_scalar end) {
+    crocket_trace *trace = p->trace;
+    crocket_scalar half = crocket_mul(crocket_sub(end, begin), crocket_real(trace, 0.5));
+    crocket_array whole = scale_add(trace, from, crocket_real(trace, -1), to);
+    return (piece){scale_add(trace, whole, crocket_add(begin, half), from),
+                   .step = scale_add(trace, whole, half, crocket_zeros(trace, p->n))};
+}

@@ -1,0 +1,66 @@
+/* What every planner reads, and the coordinates in which it moves. */
+#include "frontend/algorithms/planning/planning.h"
+
+#include "frontend/algorithms/ik/ik.h"
+
+#include <math.h>
+
+planner read_planner(crocket_trace *trace, frame_list moving, bool has_curves) {
+    const crocket_robot *robot = crocket_trace_robot(trace);
+    crocket_rely_on(trace, CROCKET_LIMITS);
+    FOR_EACH_FLOATING_JOINT (joint, trace)
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
+                           "a planner cannot move the floating joint \"%.200s\"; lock it, or make "
+                           "it planar",
+                           joint->name);
+    size_t n = (size_t)crocket_robot_describe(robot)->n_q;
+    if (!n)
+        crocket_trace_fail(trace, CROCKET_BAD_INPUT, "the robot has no joint that can move");
+    planner p = {trace,
+                 n,
+                 moving,
+                 moved_coordinates(trace, moving),
+                 crocket_zeros(trace, n),
+                 crocket_zeros(trace, n),
+                 .has_curves = has_curves};
+    const crocket_joint_info *joint;
+    for (int c = 0; (joint = crocket_robot_coordinate(robot, c)); c++) {
+        p.lower.at[c] = inner_limit(trace, joint->lower, INFINITY);
+        p.upper.at[c] = inner_limit(trace, joint->upper, -INFINITY);
+    }
+    p.model = read_collision_model(trace, read_scene(trace), moving);
+    read_margins(&p.model);
+    leave_out_fixed_links(&p.model);
+    p.is_valid = p.model.is_valid;
+    p.piece_check = trace_piece_check(&p);
+    return p;
+}
+
+crocket_scalar is_within_limits(const planner *p, crocket_array q) {
+    crocket_scalar all = crocket_constant(p->trace, CROCKET_BOOL, true);
+    const crocket_joint_info *joint;
+    for (int c = 0; (joint = crocket_robot_coordinate(crocket_trace_robot(p->trace), c)); c++)
+        all = crocket_and(all, is_between(joint->lower, q.at[c], joint->upper));
+    return all;
+}
+
+crocket_array clamped_to_limits(const planner *p, crocket_array q) {
+    q = copy_of(p->trace, q);
+    for (size_t c = 0; c < q.count; c++)
+        q.at[c] = crocket_min(crocket_max(q.at[c], p->lower.at[c]), p->upper.at[c]);
+    return q;
+}
+
+crocket_array read_row(crocket_trace *trace, crocket_matrix matrix, crocket_scalar row,
+                       size_t count) {
+    crocket_array values = crocket_array_new(trace, count);
+    for (uint32_t c = 0; c < count; c++)
+        values.at[c] = crocket_read(matrix, row, crocket_u32(trace, c));
+    return values;
+}
+
+void write_row(crocket_trace *trace, crocket_matrix matrix, crocket_scalar row,
+               crocket_array values) {
+    for (uint32_t c = 0; c < values.count; c++)
+        crocket_write(matrix, row, crocket_u32(trace, c), values.at[c]);
+}

@@ -1,0 +1,99 @@
+/* What the planners share. docs/planning.md has the definitions.
+ *
+ *     planner.c     the settings and inputs of every planner, and where it may go
+ *     piece.c       the one collision test: a proof that a short curve is free
+ *     search.c      two trees grow until they meet
+ *     shorten.c     the path through them is pulled tight
+ *     plan_path.c   those stages, as an algorithm */
+#pragma once
+
+#include "frontend/algorithms/collision/hits.h"
+
+#include <crocket/function.h>
+
+/* ---- planner.c ---- */
+
+typedef struct planner planner;
+
+/* Moves a sample to where a constraint holds. `check_piece` must test that constraint too. */
+typedef crocket_array projection(const planner *p, crocket_array q);
+
+struct planner {
+    crocket_trace *trace;
+    size_t n;                   /* coordinates */
+    frame_list moving;          /* the frames whose joints move; none for all joints */
+    const bool *is_moved;       /* by coordinate */
+    crocket_array lower, upper; /* the limits, rounded inward; infinite where there is none */
+    collision_model model;
+    crocket_function piece_check;
+    bool has_curves;     /* whether a piece may bend */
+    projection *project; /* or null */
+    void *projection_context;
+    crocket_scalar is_valid; /* whether the scene and the further inputs are */
+};
+
+/* Declares the ports of the scene, and the further inputs of a collision check. */
+planner read_planner(crocket_trace *trace, frame_list moving, bool has_curves);
+
+/* Also true of a limit as the kernel's precision rounds it. */
+crocket_scalar is_within_limits(const planner *p, crocket_array q);
+crocket_array clamped_to_limits(const planner *p, crocket_array q);
+
+/* The first `count` columns of a row. */
+crocket_array read_row(crocket_trace *trace, crocket_matrix matrix, crocket_scalar row,
+                       size_t count);
+void write_row(crocket_trace *trace, crocket_matrix matrix, crocket_scalar row,
+               crocket_array values);
+
+/* ---- piece.c ---- */
+
+/* Any curve q + step s + r(s), for s from -1 to 1, where r(0) = r'(0) = 0 and |r''| <= bend in each
+ * coordinate. A straight piece leaves `bend` empty, and a point `step` too. */
+typedef struct {
+    crocket_array q, step, bend;
+} piece;
+
+crocket_function trace_piece_check(planner *p);
+
+/* `hit`: q itself is not free. `doubt`: the piece is not proved free, which a hit implies. The code
+ * is compiled once for all calls. One lane runs a call, so call it in a map or an each. */
+verdict check_piece(const planner *p, piece curve);
+
+/* The part of the line from + t (to - from) on which t goes from `begin` to `end`. */
+piece straight_piece(const planner *p, crocket_array from, crocket_array to, crocket_scalar begin,
+                     crocket_scalar end);
+
+/* ---- search.c and shorten.c ---- */
+
+enum { MOST_WAYPOINTS = 32, MOST_GOALS = 8 };
+
+/* Waypoints that straight lines join. */
+typedef struct {
+    crocket_matrix points; /* MOST_WAYPOINTS x n */
+    crocket_scalar count;  /* of the rows in use */
+} polyline;
+
+/* Free configurations within the limits, the best first. They agree with the start in the
+ * coordinates that do not move. */
+typedef struct {
+    crocket_matrix points; /* up to MOST_GOALS x n */
+    crocket_scalar count;  /* of the rows in use; with 0 there is no search */
+} goal_set;
+
+typedef struct {
+    crocket_scalar iterations, random_seed;
+    crocket_array weights; /* by coordinate: a path's length is the sum of |weights * step| */
+    bool is_outermost;     /* whether no region is open, so that blocks can share the search */
+} search_options;
+
+/* Declares the inputs of `iterations` and `random-seed`, if they are such. The weights are ones. */
+search_options read_search_options(const planner *p);
+
+typedef struct {
+    polyline path; /* of 2 or more waypoints if it is found, and otherwise of the start alone */
+    crocket_scalar is_found;
+    crocket_scalar goal; /* the row of the goals at which it ends */
+} found_path;
+
+/* A short path, proved free, from a free `start` within the limits to one of the goals. */
+found_path find_path(const planner *p, search_options options, crocket_array start, goal_set goals);
