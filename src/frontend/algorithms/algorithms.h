@@ -19,6 +19,8 @@ crocket_trace_function trace_collision_distance, trace_collision_check, trace_co
 crocket_trace_function trace_ik_pose_cost, trace_ik_lm_step, trace_ik_ls_step, trace_ik_ls_system,
     trace_ik_ls_solve, trace_ik_solve;
 
+crocket_trace_function trace_time_path, trace_sample_motion;
+
 /* ---- inputs.c ---- */
 
 size_t width_of(crocket_shape shape);

@@ -54,6 +54,8 @@ static const crocket_port_rule rules[] = {
     {"boxes", CROCKET_RULE_LENGTH, .setting = "boxes"},
     {"attached", CROCKET_RULE_LENGTH, .setting = "attached"},
     {"held", CROCKET_RULE_LENGTH, .setting = "held"},
+    {"path", CROCKET_RULE_LENGTH, .setting = "waypoints"},
+    {"knot_q", CROCKET_RULE_LENGTH, .setting = "knots"},
     {"tau", CROCKET_RULE_LENGTH, .setting = "steps"},
 
     {"target", CROCKET_RULE_FORM, "target-format", "quaternion", .rank = 1, .shape = {7}},

@@ -14,6 +14,9 @@
         &setting_table[ATTACH], &setting_table[ATTACHED], &setting_table[HELD],                    \
         &setting_table[HOLDER]
 #define CHECK_SETTINGS SCENE_SETTINGS, &setting_table[MOVABLE_ONLY], &setting_table[MOVING]
+#define MOTION_SETTINGS                                                                            \
+    &setting_table[MAX_SPEED], &setting_table[MAX_ACCELERATION], &setting_table[MAX_JERK],         \
+        &setting_table[SAMPLES]
 
 #define MASS_SETTINGS &setting_table[ARMATURE], &setting_table[INERTIA_LINK]
 #define DYNAMICS_SETTINGS &setting_table[FORCE_FRAME], &setting_table[DAMPING], MASS_SETTINGS
@@ -230,6 +233,19 @@ static const algorithm algorithms[] = {
                      &setting_table[ITERATIONS], &setting_table[RANDOM_SEED],
                      &setting_table[ITERATIONS_USED]},
         .formulations = {{"race", trace_ik_solve, NULL, false, NULL}},
+    },
+    {
+        .info = {"time_path", "a smooth, timed motion along a path",
+                 .required_setting = "waypoints"},
+        .settings = {&setting_table[WAYPOINTS], &setting_table[DEVIATION], &setting_table[OPTIMISE],
+                     MOTION_SETTINGS, &setting_table[COLLISION_FREE], SCENE_SETTINGS,
+                     &setting_table[MARGIN]},
+        .formulations = {{"spline", trace_time_path, NULL, false, NULL}},
+    },
+    {
+        .info = {"sample_motion", "a motion's state at a time", .required_setting = "knots"},
+        .settings = {&setting_table[KNOTS]},
+        .formulations = {{"plain", trace_sample_motion, NULL, false, NULL}},
     },
 };
 

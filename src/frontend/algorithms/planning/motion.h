@@ -50,15 +50,16 @@ void quicken(const planner *p, const motion_limits *limits, route *way);
 /* A cubic B-spline, at rest at both ends. */
 typedef struct {
     const motion_limits *limits;
-    crocket_matrix controls;
+    crocket_matrix controls;    /* 3 more are in use than there are spans */
     crocket_scalar spans, step; /* how many there are, and the time of each */
+    crocket_scalar is_feasible; /* if not, it stays at the start, and the problem is not solved */
 } motion;
 
-/* It cannot fail. `p` has curves, or is null if nothing is to be proved. For a problem that is not
- * solved, give a route of the start alone. */
+/* `p` has curves, or is null if nothing is to be proved. For a problem that is not solved, give a
+ * route of the start alone. */
 motion time_route(const planner *p, const motion_limits *limits, const route *way);
 
-/* ---- spline.c ---- */
+/* ---- spline_ports.c ---- */
 
 /* The outputs `q_traj` and `duration`. */
 void output_samples(const motion *m);
