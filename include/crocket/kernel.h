@@ -227,6 +227,29 @@ typedef enum crocket_plan_status {
     CROCKET_PLAN_INVALID,   /* an input is not valid */
 } crocket_plan_status;
 
+/* The values of its output `cause`, which says why a problem is not solved. */
+typedef enum crocket_plan_cause {
+    CROCKET_CAUSE_NONE,
+    CROCKET_CAUSE_BUDGET,       /* the search's iterations, or a line's waypoints, ran out */
+    CROCKET_CAUSE_OUT_OF_REACH, /* of a pose; or a line would need a jump of the joints */
+    CROCKET_CAUSE_PAST_LIMIT,   /* the output `pair` starts with the coordinate */
+    CROCKET_CAUSE_HITS_SCENE,   /* `pair` is the sphere and the obstacle */
+    CROCKET_CAUSE_HITS_ITSELF,  /* `pair` is the two spheres */
+    CROCKET_CAUSE_TILTED,       /* the frame that is to stay level is not */
+    CROCKET_CAUSE_INVALID,      /* an input is not valid */
+} crocket_plan_cause;
+
+/* The values of its output `where`, which says which part of the problem has that cause. */
+typedef enum crocket_plan_place {
+    CROCKET_PLACE_NONE,
+    CROCKET_PLACE_START,
+    CROCKET_PLACE_RETREAT,
+    CROCKET_PLACE_PATH, /* what a search finds, or the line of follow_line */
+    CROCKET_PLACE_APPROACH,
+    CROCKET_PLACE_GOAL,
+    CROCKET_PLACE_VIA, /* plus the via-point's number */
+} crocket_plan_place;
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

@@ -20,10 +20,16 @@ crocket_trace_function trace_ik_pose_cost, trace_ik_lm_step, trace_ik_ls_step, t
     trace_ik_ls_solve, trace_ik_solve;
 
 crocket_trace_function trace_time_path, trace_sample_motion;
+crocket_trace_function trace_follow_line, trace_plan_motion;
 
 /* ---- inputs.c ---- */
 
 size_t width_of(crocket_shape shape);
+crocket_shape stacked(size_t count, crocket_shape shape); /* after a first axis, unless that is 0 */
+
+/* Of an input that is rows of `width` elements. */
+crocket_array input_row(crocket_trace *trace, crocket_port port, crocket_scalar row, size_t width);
+
 crocket_array shaped_input(crocket_trace *trace, const char *name, crocket_type type,
                            crocket_shape shape, crocket_samples typical);
 
@@ -47,7 +53,6 @@ crocket_array scale_add(crocket_trace *trace, crocket_array x, crocket_scalar k,
 
 enum { LARGEST_SETTING = 1000000000 };
 
-/* None may be negative. */
 typedef struct {
     const char *key, *port;
     crocket_shape shape;
@@ -65,7 +70,8 @@ const char *first_given(const crocket_trace *trace, const char *const *keys);
 /* Whether the setting is `other`. Fails the trace if it is given, and is neither. */
 bool chooses_other(crocket_trace *trace, const char *key, const char *usual, const char *other);
 
-crocket_array read_reals(crocket_trace *trace, real_setting setting);
+crocket_array read_reals(crocket_trace *trace, real_setting setting); /* none may be negative */
+crocket_array read_signed_reals(crocket_trace *trace, real_setting setting);
 crocket_scalar read_real(crocket_trace *trace, const char *key, const char *port, double otherwise);
 crocket_scalar read_count(crocket_trace *trace, const char *key, const char *port, unsigned most,
                           unsigned otherwise);

@@ -8,14 +8,28 @@ size_t width_of(crocket_shape shape) {
     return width;
 }
 
+crocket_shape stacked(size_t count, crocket_shape shape) {
+    if (!count)
+        return shape;
+    crocket_shape whole = {.rank = shape.rank + 1, .extent = {count}};
+    for (int axis = 1; axis < CROCKET_MAX_RANK; axis++)
+        whole.extent[axis] = shape.extent[axis - 1];
+    return whole;
+}
+
+crocket_array input_row(crocket_trace *trace, crocket_port port, crocket_scalar row, size_t width) {
+    crocket_array values = crocket_array_new(trace, width);
+    for (uint32_t i = 0; i < width; i++)
+        values.at[i] = crocket_load(
+            port, crocket_mul_add(row, crocket_u32(trace, (uint32_t)width), crocket_u32(trace, i)));
+    return values;
+}
+
 crocket_array shaped_input(crocket_trace *trace, const char *name, crocket_type type,
                            crocket_shape shape, crocket_samples typical) {
     crocket_port port = crocket_declare(trace, name, CROCKET_INPUT, type, shape);
     crocket_suggest_samples(port, typical);
-    crocket_array values = crocket_array_new(trace, width_of(shape));
-    for (uint32_t i = 0; i < values.count; i++)
-        values.at[i] = crocket_load(port, crocket_u32(trace, i));
-    return values;
+    return input_row(trace, port, crocket_u32(trace, 0), width_of(shape));
 }
 
 crocket_array further_input(crocket_trace *trace, const char *name, crocket_type type,

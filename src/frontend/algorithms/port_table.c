@@ -21,6 +21,7 @@ static const struct {
     {"free", CROCKET_ROLE_TRUTH},
     {"status", CROCKET_ROLE_STATUS},
     {"free_fraction", CROCKET_ROLE_STEPWISE},
+    {"fraction", CROCKET_ROLE_STEPWISE},
 };
 
 static const crocket_port_rule rules[] = {

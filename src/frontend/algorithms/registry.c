@@ -17,6 +17,15 @@
 #define MOTION_SETTINGS                                                                            \
     &setting_table[MAX_SPEED], &setting_table[MAX_ACCELERATION], &setting_table[MAX_JERK],         \
         &setting_table[SAMPLES]
+#define POSE_SETTINGS                                                                              \
+    &setting_table[FRAME], &setting_table[TARGET_FORMAT], &setting_table[AXIS_WEIGHTS],            \
+        &setting_table[TARGET_AXES], &setting_table[POSITION_ONLY], &setting_table[POS_TOL],       \
+        &setting_table[ORI_TOL]
+#define LINE_SETTINGS                                                                              \
+    &setting_table[LINE_TOL], &setting_table[LINE_POINTS], &setting_table[REST_TOL]
+#define LEVEL_SETTINGS                                                                             \
+    &setting_table[LEVEL], &setting_table[MAX_TILT], &setting_table[LEVEL_AXIS],                   \
+        &setting_table[LEVEL_DIRECTION]
 
 #define MASS_SETTINGS &setting_table[ARMATURE], &setting_table[INERTIA_LINK]
 #define DYNAMICS_SETTINGS &setting_table[FORCE_FRAME], &setting_table[DAMPING], MASS_SETTINGS
@@ -246,6 +255,12 @@ static const algorithm algorithms[] = {
         .info = {"sample_motion", "a motion's state at a time", .required_setting = "knots"},
         .settings = {&setting_table[KNOTS]},
         .formulations = {{"plain", trace_sample_motion, NULL, false, NULL}},
+    },
+    {
+        .info = {"follow_line", "a free path on which frames go straight to their targets",
+                 .required_setting = "frame"},
+        .settings = {POSE_SETTINGS, SCENE_SETTINGS, &setting_table[MARGIN], LINE_SETTINGS},
+        .formulations = {{"stepped", trace_follow_line, NULL, false, NULL}},
     },
 };
 

@@ -36,7 +36,7 @@ bool chooses_other(crocket_trace *trace, const char *key, const char *usual, con
     return is_set_to(trace, key, other);
 }
 
-crocket_array read_reals(crocket_trace *trace, real_setting setting) {
+static crocket_array read_from(crocket_trace *trace, real_setting setting, int least) {
     if (is_set_to(trace, setting.key, "input"))
         return further_input(trace, setting.port, CROCKET_REAL, setting.shape, setting.otherwise);
     crocket_array values = crocket_array_new(trace, width_of(setting.shape));
@@ -45,12 +45,20 @@ crocket_array read_reals(crocket_trace *trace, real_setting setting) {
         numbers[i] = setting.otherwise;
     crocket_trace_numbers(trace, setting.key, numbers, values.count);
     for (size_t i = 0; i < values.count; i++) {
-        if (numbers[i] < 0 || numbers[i] > LARGEST_SETTING)
-            crocket_trace_fail(trace, CROCKET_BAD_USAGE, "\"%s\" must be from 0 to %d", setting.key,
-                               LARGEST_SETTING);
+        if (numbers[i] < least || numbers[i] > LARGEST_SETTING)
+            crocket_trace_fail(trace, CROCKET_BAD_USAGE, "\"%s\" must be from %d to %d",
+                               setting.key, least, LARGEST_SETTING);
         values.at[i] = crocket_real(trace, numbers[i]);
     }
     return values;
+}
+
+crocket_array read_reals(crocket_trace *trace, real_setting setting) {
+    return read_from(trace, setting, 0);
+}
+
+crocket_array read_signed_reals(crocket_trace *trace, real_setting setting) {
+    return read_from(trace, setting, -LARGEST_SETTING);
 }
 
 crocket_scalar read_real(crocket_trace *trace, const char *key, const char *port,

@@ -17,7 +17,7 @@ static contact_point nearest_in_scene(const collision_model *model,
     return best;
 }
 
-static contact_point nearest_in_self(const collision_model *model, const crocket_transform *poses) {
+contact_point nearest_in_self(const collision_model *model, const crocket_transform *poses) {
     contact_point best = spheres_to_spheres(model, poses);
     FOR_EACH_CLUSTER (held, model)
         if (held->shape)
@@ -70,14 +70,14 @@ static crocket_array gradient_of(const collision_model *model, crocket_body bodi
     return gradient;
 }
 
-static crocket_scalar number_of(const collision_model *model, crocket_scalar index) {
+crocket_scalar number_of_ball(const collision_model *model, crocket_scalar index) {
     crocket_scalar none = crocket_u32(model->trace, NO_INDEX);
     return crocket_select(crocket_equal(index, none), none,
                           pick_number(model->trace, model->numbers, model->ball_count, index));
 }
 
-static void output_pair(crocket_trace *trace, const char *name, crocket_scalar first,
-                        crocket_scalar second) {
+void output_pair(crocket_trace *trace, const char *name, crocket_scalar first,
+                 crocket_scalar second) {
     crocket_port port = crocket_declare(trace, name, CROCKET_OUTPUT, CROCKET_U32,
                                         (crocket_shape){.rank = 1, .extent = {2}});
     crocket_store(port, crocket_u32(trace, 0), first);
@@ -116,9 +116,9 @@ void trace_collision_distance(crocket_trace *trace, void *context) {
                        gradient_of(&model, bodies, poses, self, self.pair.second));
     }
     if (crocket_trace_switch(trace, "closest")) {
-        crocket_scalar a = number_of(&model, self.pair.first),
-                       b = number_of(&model, self.pair.second);
-        output_pair(trace, "env_pair", number_of(&model, scene.pair.first), scene.pair.second);
+        crocket_scalar a = number_of_ball(&model, self.pair.first),
+                       b = number_of_ball(&model, self.pair.second);
+        output_pair(trace, "env_pair", number_of_ball(&model, scene.pair.first), scene.pair.second);
         output_pair(trace, "self_pair", crocket_min(a, b), crocket_max(a, b));
     }
 }

@@ -29,6 +29,15 @@ static inline void keep_nearer(crocket_array best, crocket_array other) {
 /* Each search only chooses a pair, whose distance is then taken again. So a derivative need not go
  * back through its loops. `poses` is by body, from -1. */
 
+/* ---- collision_distance.c ---- */
+
+contact_point nearest_in_self(const collision_model *model, const crocket_transform *poses);
+
+/* The number by which users know a ball. NO_INDEX stays as it is. */
+crocket_scalar number_of_ball(const collision_model *model, crocket_scalar index);
+void output_pair(crocket_trace *trace, const char *name, crocket_scalar first,
+                 crocket_scalar second);
+
 /* ---- sphere_distance.c ---- */
 
 contact_point spheres_to_scene(const collision_model *model, const crocket_transform *poses);

@@ -17,14 +17,6 @@ static crocket_scalar element_of(crocket_trace *trace, crocket_scalar step, size
                            crocket_u32(trace, (uint32_t)i));
 }
 
-static crocket_array load_row(crocket_trace *trace, crocket_port port, crocket_scalar step,
-                              size_t width) {
-    crocket_array row = crocket_array_new(trace, width);
-    for (size_t i = 0; i < width; i++)
-        row.at[i] = crocket_load(port, element_of(trace, step, width, i));
-    return row;
-}
-
 static void store_row(crocket_trace *trace, crocket_port port, crocket_scalar step,
                       crocket_array row) {
     for (size_t i = 0; i < row.count; i++)
@@ -63,7 +55,7 @@ static pd_controller read_pd_controller(crocket_trace *trace, size_t steps, robo
 static void add_pd_torques(crocket_trace *trace, const pd_controller *pd, crocket_scalar step,
                            robot_state now, crocket_array tau) {
     crocket_array target =
-        pd->is_per_step ? load_row(trace, pd->targets, step, now.q.count) : pd->target;
+        pd->is_per_step ? input_row(trace, pd->targets, step, now.q.count) : pd->target;
     const crocket_joint_info *joint;
     for (int c = 0; (joint = crocket_robot_coordinate(crocket_trace_robot(trace), c)); c++) {
         if (joint->freedom >= 0)
@@ -98,7 +90,7 @@ void trace_controlled_rollout(crocket_trace *trace, dynamics_method method,
     crocket_scalar step =
         steps > 1 ? crocket_loop(crocket_u32(trace, steps), now.all) : crocket_u32(trace, 0);
     step_forces forces = {&model, contact, .start = now, .kp = pd.kp, .kd = pd.kd};
-    forces.tau = load_row(trace, tau, step, qd.count);
+    forces.tau = input_row(trace, tau, step, qd.count);
     forces.pushes = load_pushes(trace, f_ext, step);
     add_pd_torques(trace, &pd, step, now, forces.tau);
     if (controller)

@@ -9,10 +9,10 @@ int body_of_frame(const ik_chain *chain, int frame) {
     return crocket_robot_link(crocket_trace_robot(chain->trace), chain->frames.links[frame])->body;
 }
 
-ik_chain read_chain(crocket_trace *trace) {
+ik_chain chain_of(crocket_trace *trace, frame_list frames) {
     const crocket_robot *robot = crocket_trace_robot(trace);
     const crocket_robot_info *info = crocket_robot_describe(robot);
-    ik_chain chain = {trace, .frames = chosen_frames(trace)};
+    ik_chain chain = {trace, .frames = frames};
     if (chain.frames.count > MOST_FRAMES) {
         crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "inverse kinematics takes at most %d frames",
                            MOST_FRAMES);
@@ -39,6 +39,10 @@ ik_chain read_chain(crocket_trace *trace) {
     }
     centre_chain(&chain, neutral_configuration(trace));
     return chain;
+}
+
+ik_chain read_chain(crocket_trace *trace) {
+    return chain_of(trace, chosen_frames(trace));
 }
 
 /* A float drops 2^-30 from 1 + 2^-30, and constants fold once in each precision. */
@@ -126,11 +130,7 @@ crocket_array as_tangent(const ik_chain *chain, crocket_array q) {
 }
 
 crocket_shape per_frame(const ik_chain *chain, crocket_shape shape) {
-    if (chain->frames.count == 1)
-        return shape;
-    return (crocket_shape){
-        .rank = shape.rank + 1,
-        .extent = {(size_t)chain->frames.count, shape.extent[0], shape.extent[1]}};
+    return stacked(chain->frames.count == 1 ? 0 : (size_t)chain->frames.count, shape);
 }
 
 crocket_array cast_all(crocket_trace *trace, crocket_array values, crocket_type type) {
@@ -182,8 +182,16 @@ const crocket_transform *chain_poses(const ik_chain *chain, crocket_array q, cro
     return poses;
 }
 
-static crocket_motion *jacobian_columns(const ik_chain *chain, const crocket_transform *poses,
-                                        int body, crocket_vec3 in_body) {
+crocket_transform frame_pose(const ik_chain *chain, const crocket_transform *poses, int frame) {
+    crocket_transform pose =
+        crocket_transform_mul(poses[body_of_frame(chain, frame)],
+                              crocket_link_placement(chain->trace, chain->frames.links[frame]));
+    pose.translation = crocket_vec3_add(pose.translation, chain->origin);
+    return pose;
+}
+
+crocket_motion *jacobian_columns(const ik_chain *chain, const crocket_transform *poses, int body,
+                                 crocket_vec3 in_body) {
     const crocket_robot *robot = crocket_trace_robot(chain->trace);
     crocket_motion *columns = crocket_trace_allocate(chain->trace, chain->count, sizeof *columns);
     crocket_vec3 zero = crocket_vec3_zero_like(in_body.at[0]),

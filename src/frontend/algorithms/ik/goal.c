@@ -35,11 +35,14 @@ static double chain_size(const ik_chain *chain) {
     return longest > 1e-6 ? longest : 1;
 }
 
+ik_goal goal_without_targets(ik_chain chain) {
+    return (ik_goal){chain, .size = crocket_real(chain.trace, chain_size(&chain)),
+                     .is_valid = crocket_constant(chain.trace, CROCKET_BOOL, true)};
+}
+
 ik_goal read_goal(crocket_trace *trace) {
-    ik_goal goal = {.chain = read_chain(trace),
-                    .is_valid = crocket_constant(trace, CROCKET_BOOL, true)};
+    ik_goal goal = goal_without_targets(read_chain(trace));
     goal.targets = read_targets(&goal.chain);
-    goal.size = crocket_real(trace, chain_size(&goal.chain));
     return goal;
 }
 
@@ -53,7 +56,7 @@ static bool is_ignored(const ik_goal *goal, int frame, int row) {
            crocket_is_zero(goal->axis_weights.at[6 * frame + row]);
 }
 
-static void check_targets(ik_goal *goal) {
+void check_targets(ik_goal *goal) {
     crocket_trace *trace = goal->chain.trace;
     crocket_scalar zero = crocket_real(trace, 0), weights = zero;
     for (int f = 0; f < goal->chain.frames.count; f++)
@@ -87,8 +90,8 @@ static void warn_if_float_falls_short(const ik_goal *goal, const char *key,
         wanted > 1.5 * FLT_EPSILON * rounding_factor(goal) * length)
         return;
     snprintf(message, sizeof message,
-             "ik_solve: this \"%s\" is within the rounding of float for this chain, so it needs "
-             "double; \"refine\" makes that faster",
+             "this \"%s\" is within the rounding of float for this chain, so it needs double; in "
+             "ik_solve, \"refine\" makes that faster",
              key);
     crocket_trace_warn(goal->chain.trace, message);
 }
@@ -115,7 +118,8 @@ void read_weights_and_tolerances(ik_goal *goal) {
         crocket_mul(parts[1], crocket_real(trace, crocket_trace_switch(trace, "position-only")
                                                       ? 0
                                                       : radian_length / ORIENTATION_WEIGHT));
-    check_targets(goal);
+    if (goal->targets)
+        check_targets(goal);
     if (crocket_trace_switch(trace, "refine"))
         return;
     warn_if_float_falls_short(goal, "pos-tol", goal->position_tolerance, goal->size);

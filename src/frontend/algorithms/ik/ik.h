@@ -21,7 +21,8 @@ typedef struct {
     bool has_other_origins; /* which then round at their distance from the world's */
 } ik_chain;
 
-ik_chain read_chain(crocket_trace *trace);
+ik_chain chain_of(crocket_trace *trace, frame_list frames);
+ik_chain read_chain(crocket_trace *trace); /* of the setting `frame` */
 void centre_chain(ik_chain *chain, crocket_array configuration);
 int body_of_frame(const ik_chain *chain, int frame);
 crocket_array on_chain(const ik_chain *chain, crocket_array configuration);
@@ -40,6 +41,13 @@ crocket_vec3 from_origin(const ik_chain *chain, crocket_vec3 position);
 
 /* In the type of `q`, by joint, with the world's at -1. Joints that move no frame have none. */
 const crocket_transform *chain_poses(const ik_chain *chain, crocket_array q, crocket_type type);
+
+/* In the world, from those poses in reals. */
+crocket_transform frame_pose(const ik_chain *chain, const crocket_transform *poses, int frame);
+
+/* By place: the Jacobian at a point of a body, from those poses. */
+crocket_motion *jacobian_columns(const ik_chain *chain, const crocket_transform *poses, int body,
+                                 crocket_vec3 in_body);
 
 typedef struct {
     crocket_vec3 position;       /* p - p* */
@@ -66,7 +74,14 @@ crocket_scalar inner_limit(crocket_trace *trace, double limit, float inward);
 
 /* ---- targets.c ---- */
 
-/* Declares the input `target`, and gives one for each frame. What is no pose gives NaNs. */
+/* Declares an input with a target for each frame. Unless `sets` is 0, it has a first axis of so
+ * many such sets. */
+crocket_port declare_targets(const ik_chain *chain, const char *name, size_t sets);
+
+/* One set, by its u32 number. What is no pose gives NaNs. */
+const ik_target *load_targets(const ik_chain *chain, crocket_port port, crocket_scalar set);
+
+/* Both, for the input `target`. */
 const ik_target *read_targets(const ik_chain *chain);
 
 /* ---- least_squares.c ---- */

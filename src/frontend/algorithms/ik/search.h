@@ -3,9 +3,6 @@
 
 #include "frontend/algorithms/ik/solve.h"
 
-/* The damping is this factor times the cost (Sugihara 2011). */
-#define USUAL_DAMPING 0.03
-
 enum {
     RANKING_PERIOD = 12,            /* the steps between two choices among solutions */
     JUMP_STEPS = 3 * RANKING_PERIOD /* after which a solution far from the start may win */

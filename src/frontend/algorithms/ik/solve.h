@@ -16,9 +16,14 @@ typedef struct {
     crocket_scalar is_valid;
 } ik_goal;
 
+ik_goal goal_without_targets(ik_chain chain);
+
 /* These two declare their inputs. */
 ik_goal read_goal(crocket_trace *trace);
 void read_weights_and_tolerances(ik_goal *goal);
+
+/* Adds the targets to `is_valid`. Reading the weights does so, if there are targets by then. */
+void check_targets(ik_goal *goal);
 
 typedef struct {
     linear_system system;
@@ -57,6 +62,9 @@ typedef struct {
 ik_space read_space(ik_goal *goal);
 void read_ranges(ik_space *space, ik_goal *goal);
 
+/* The whole space around a start that the caller has. No joint floats. */
+ik_space space_around(ik_goal *goal, crocket_array start);
+
 crocket_scalar confined(const coordinate_range *range, crocket_scalar x, crocket_type type);
 
 /* The point of an evenly scattered sequence that has this u32 number. */
@@ -71,6 +79,21 @@ crocket_scalar squared_distance(const ik_space *space, crocket_array a, crocket_
  * with what freedom the goal leaves. */
 crocket_array step_within(const ik_space *space, misfit at, crocket_array q, crocket_scalar damping,
                           crocket_scalar pull, crocket_type type);
+
+/* ---- converge.c ---- */
+
+/* The damping is this factor times the cost (Sugihara 2011). */
+#define USUAL_DAMPING 0.03
+
+typedef struct {
+    unsigned steps, pulled_steps; /* the most, and how many of the first also go toward the start */
+    crocket_scalar pull;
+} convergence;
+
+/* Steps from `q`, in place, and says whether it ends within the tolerances. It takes one step more
+ * than those need, which leaves an error that is far smaller. */
+crocket_scalar converge(const ik_goal *goal, const ik_space *space, crocket_array q,
+                        convergence how);
 
 /* ---- descent.c ---- */
 

@@ -189,6 +189,12 @@ void read_ranges(ik_space *space, ik_goal *goal) {
     }
 }
 
+ik_space space_around(ik_goal *goal, crocket_array start) {
+    ik_space space = {goal->chain.trace, start, start, .has_start = true};
+    read_ranges(&space, goal);
+    return space;
+}
+
 static crocket_scalar clamped(const coordinate_range *range, crocket_scalar x, crocket_type type) {
     return range->is_limited ? crocket_min(crocket_max(x, crocket_cast(range->lower, type)),
                                            crocket_cast(range->upper, type))

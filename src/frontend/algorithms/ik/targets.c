@@ -39,9 +39,10 @@ static void write_target(target_format format, crocket_transform pose, double *r
 }
 
 /* For tuning: the poses of scattered configurations. They are constants, so they fold. */
-static crocket_samples typical_targets(const ik_chain *chain, target_format format) {
+static crocket_samples typical_targets(const ik_chain *chain, target_format format, size_t sets) {
     crocket_trace *trace = chain->trace;
     size_t count = 4 + 400 / (chain->count + 1), width = width_of(target_shapes[format]);
+    count = count < sets ? sets : count;
     double *rows = crocket_trace_allocate(trace, count * width * (size_t)chain->frames.count,
                                           sizeof *rows),
            *next = rows;
@@ -57,15 +58,10 @@ static crocket_samples typical_targets(const ik_chain *chain, target_format form
                 low + (high - low) * fmod(1e3 * sqrt((double)(row * q.count + i) + M_PI), 1));
         }
         const crocket_transform *poses = chain_poses(chain, q, CROCKET_REAL);
-        for (int f = 0; f < chain->frames.count; f++, next += width) {
-            crocket_transform pose =
-                crocket_transform_mul(poses[body_of_frame(chain, f)],
-                                      crocket_link_placement(trace, chain->frames.links[f]));
-            pose.translation = crocket_vec3_add(pose.translation, chain->origin);
-            write_target(format, pose, next);
-        }
+        for (int f = 0; f < chain->frames.count; f++, next += width)
+            write_target(format, frame_pose(chain, poses, f), next);
     }
-    return (crocket_samples){rows, count};
+    return (crocket_samples){rows, count / sets};
 }
 
 static crocket_scalar is_near(crocket_scalar x, double wanted) {
@@ -104,18 +100,27 @@ static ik_target target_in(crocket_trace *trace, target_format format, const cro
     return target;
 }
 
-const ik_target *read_targets(const ik_chain *chain) {
+crocket_port declare_targets(const ik_chain *chain, const char *name, size_t sets) {
+    target_format format = read_format(chain->trace);
+    crocket_port port = crocket_declare(chain->trace, name, CROCKET_INPUT, CROCKET_REAL,
+                                        stacked(sets, per_frame(chain, target_shapes[format])));
+    crocket_suggest_samples(port, typical_targets(chain, format, sets ? sets : 1));
+    return port;
+}
+
+const ik_target *load_targets(const ik_chain *chain, crocket_port port, crocket_scalar set) {
     crocket_trace *trace = chain->trace;
     target_format format = read_format(trace);
-    crocket_array rows =
-        shaped_input(trace, "target", CROCKET_REAL, per_frame(chain, target_shapes[format]),
-                     typical_targets(chain, format));
+    size_t width = width_of(target_shapes[format]), frames = (size_t)chain->frames.count;
+    crocket_array rows = input_row(trace, port, set, frames * width);
     if (format == AS_QUATERNION)
         return (const ik_target *)rows.at;
-    ik_target *targets =
-        crocket_trace_allocate(trace, (size_t)chain->frames.count, sizeof *targets);
-    for (int f = 0; f < chain->frames.count; f++)
-        targets[f] =
-            target_in(trace, format, rows.at + (size_t)f * width_of(target_shapes[format]));
+    ik_target *targets = crocket_trace_allocate(trace, frames, sizeof *targets);
+    for (size_t f = 0; f < frames; f++)
+        targets[f] = target_in(trace, format, rows.at + f * width);
     return targets;
+}
+
+const ik_target *read_targets(const ik_chain *chain) {
+    return load_targets(chain, declare_targets(chain, "target", 0), crocket_u32(chain->trace, 0));
 }

@@ -26,6 +26,17 @@ static edge envelope_of(crocket_trace *trace, piece curve) {
                   scale_add(trace, rates, crocket_real(trace, 1), curve.q), rates, curve.bend};
 }
 
+/* Declares the function's inputs for held objects, whose check against the scene is apart. */
+static collision_model read_held_model(collision_model *model) {
+    crocket_array rest = crocket_input(model->trace, "rest", 2);
+    return split_off_held(model, crocket_cast(rest.at[0], CROCKET_BOOL), rest.at[1]);
+}
+
+static verdict hits_world(posture at, const collision_model *model, verdict so_far) {
+    at.model = model;
+    return hits_assets(&at, model->scene, hits_scene(&at, model->scene, so_far));
+}
+
 static void piece_check(crocket_trace *trace, void *context) {
     const planner *p = context;
     piece curve = {.q = crocket_input(trace, "q", p->n)};
@@ -37,6 +48,8 @@ static void piece_check(crocket_trace *trace, void *context) {
     leave_out_fixed_links(&model);
     thicken(&model);
     crocket_scalar slack = rounding_slack(trace, curve.q), one = crocket_real(trace, 1);
+    collision_model held = is_holding(trace) ? read_held_model(&model) : model;
+    held.scene_margin = crocket_add(held.scene_margin, slack);
     model.scene_margin = crocket_add(model.scene_margin, slack);
     model.self_margin = crocket_add(model.self_margin, slack);
 
@@ -48,7 +61,11 @@ static void piece_check(crocket_trace *trace, void *context) {
     verdict found = no_hit(trace);
     found.hit = crocket_not(is_valid_configuration(trace, curve.q));
     found.doubt = crocket_not(are_moderate(trace, envelope.step));
+    if (is_given(trace, "level"))
+        found = either(found, tilts_too_far(&at, &envelope));
     found = hits_assets(&at, model.scene, hits_itself(&at, hits_scene(&at, model.scene, found)));
+    if (is_holding(trace))
+        found = hits_world(at, &held, found);
 
     crocket_port port =
         crocket_declare(trace, "verdict", CROCKET_OUTPUT, CROCKET_U32, (crocket_shape){0});
@@ -64,11 +81,19 @@ crocket_function trace_piece_check(planner *p) {
 verdict check_piece(const planner *p, piece curve) {
     crocket_trace *trace = p->trace;
     crocket_array zeros = crocket_zeros(trace, p->n);
-    const crocket_argument arguments[] = {
-        {"q", curve.q},
-        {"step", curve.step.count ? curve.step : zeros},
-        {p->has_curves || curve.bend.count ? "bend" : NULL, curve.bend.count ? curve.bend : zeros},
-        {0}};
+    crocket_argument arguments[6] = {{"q", curve.q},
+                                     {"step", curve.step.count ? curve.step : zeros}},
+                     *next = arguments + 2;
+    if (p->has_curves || curve.bend.count)
+        *next++ = (crocket_argument){"bend", curve.bend.count ? curve.bend : zeros};
+    crocket_scalar rest[] = {curve.may_rest.trace ? crocket_cast(curve.may_rest, CROCKET_REAL)
+                                                  : zeros.at[0],
+                             p->rest_tolerance};
+    if (is_holding(trace))
+        *next++ = (crocket_argument){"rest", CROCKET_ALL(rest)};
+    if (p->level)
+        *next++ =
+            (crocket_argument){"level", crocket_array_view((void *)p->level, sizeof *p->level)};
     crocket_scalar code =
         crocket_result(trace, crocket_function_call(p->piece_check, arguments, NULL), "verdict", 1)
             .at[0];

@@ -22,7 +22,8 @@ planner read_planner(crocket_trace *trace, frame_list moving, bool has_curves) {
                  moved_coordinates(trace, moving),
                  crocket_zeros(trace, n),
                  crocket_zeros(trace, n),
-                 .has_curves = has_curves};
+                 .has_curves = has_curves,
+                 .rest_tolerance = crocket_real(trace, 0)};
     const crocket_joint_info *joint;
     for (int c = 0; (joint = crocket_robot_coordinate(robot, c)); c++) {
         p.lower.at[c] = inner_limit(trace, joint->lower, INFINITY);

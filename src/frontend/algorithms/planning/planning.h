@@ -29,7 +29,9 @@ struct planner {
     bool has_curves;     /* whether a piece may bend */
     projection *project; /* or null */
     void *projection_context;
-    crocket_scalar is_valid; /* whether the scene and the further inputs are */
+    const struct tilt_limit *level; /* or null; see level.c */
+    crocket_scalar rest_tolerance;  /* see rest.c */
+    crocket_scalar is_valid;        /* whether the scene and the further inputs are */
 };
 
 /* Declares the ports of the scene, and the further inputs of a collision check. */
@@ -51,6 +53,7 @@ void write_row(crocket_trace *trace, crocket_matrix matrix, crocket_scalar row,
  * coordinate. A straight piece leaves `bend` empty, and a point `step` too. */
 typedef struct {
     crocket_array q, step, bend;
+    crocket_scalar may_rest; /* whether held objects may touch the scene; unset for never */
 } piece;
 
 crocket_function trace_piece_check(planner *p);
@@ -62,6 +65,42 @@ verdict check_piece(const planner *p, piece curve);
 /* The part of the line from + t (to - from) on which t goes from `begin` to `end`. */
 piece straight_piece(const planner *p, crocket_array from, crocket_array to, crocket_scalar begin,
                      crocket_scalar end);
+
+/* ---- rest.c: a held object on its support ---- */
+
+bool is_holding(const crocket_trace *trace);
+
+/* Declares the input of `rest-tol`, if it is one. */
+void read_rest_tolerance(planner *p);
+
+/* For piece.c: takes the held objects out of the scene's check in `model`, and gives a model that
+ * has only those. If they rest, they keep no margin there, and are smaller by the tolerance. */
+collision_model split_off_held(collision_model *model, crocket_scalar may_rest,
+                               crocket_scalar tolerance);
+
+/* `is_resting`: it is free only because held objects may touch the scene. */
+typedef struct {
+    crocket_scalar is_free, is_resting;
+} end_state;
+
+end_state examine_end(const planner *p, crocket_array q);
+
+/* ---- level.c: a frame's axis stays in a cone ---- */
+
+typedef struct tilt_limit {
+    crocket_vec3 axis, direction; /* of unit length, in the frame's body and in the world */
+    crocket_scalar cosine, sine;  /* of the cone's half angle */
+} tilt_limit;
+
+/* If the setting `level` is given, declares the inputs that go with it, and sets `level` and
+ * `project`. Call it before any check. */
+void read_level(planner *p, crocket_array start);
+
+/* For piece.c: declares the function's input `level`, and tests a piece with this envelope. */
+verdict tilts_too_far(const posture *at, const edge *envelope);
+
+/* About the angle that is left at these poses; negative outside the cone. */
+crocket_scalar room_to_tilt(const planner *p, const crocket_transform *poses);
 
 /* ---- search.c and shorten.c ---- */
 
