@@ -16,7 +16,8 @@
 #define CHECK_SETTINGS SCENE_SETTINGS, &setting_table[MOVABLE_ONLY], &setting_table[MOVING]
 #define MOTION_SETTINGS                                                                            \
     &setting_table[MAX_SPEED], &setting_table[MAX_ACCELERATION], &setting_table[MAX_JERK],         \
-        &setting_table[SAMPLES]
+        &setting_table[SAMPLES], &setting_table[SPEED_FRAME], &setting_table[MAX_TOOL_SPEED],      \
+        &setting_table[MAX_TORQUE], MASS_SETTINGS
 #define POSE_SETTINGS                                                                              \
     &setting_table[FRAME], &setting_table[TARGET_FORMAT], &setting_table[AXIS_WEIGHTS],            \
         &setting_table[TARGET_AXES], &setting_table[POSITION_ONLY], &setting_table[POS_TOL],       \
@@ -248,7 +249,7 @@ static const algorithm algorithms[] = {
                  .required_setting = "waypoints"},
         .settings = {&setting_table[WAYPOINTS], &setting_table[DEVIATION], &setting_table[OPTIMISE],
                      MOTION_SETTINGS, &setting_table[COLLISION_FREE], SCENE_SETTINGS,
-                     &setting_table[MARGIN]},
+                     &setting_table[MARGIN], &setting_table[REST_TOL]},
         .formulations = {{"spline", trace_time_path, NULL, false, NULL}},
     },
     {

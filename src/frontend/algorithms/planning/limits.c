@@ -9,14 +9,13 @@ static const double least_limit = 1e-6;
 /* In seconds: the defaults reach top speed, and full acceleration, in so long. */
 static const double gentle_rise = 1, gentle_ramp = 0.1;
 
-static crocket_array read_limit(motion_limits *limits, const char *key, const char *port,
-                                double typical) {
+crocket_array read_limit(motion_limits *limits, const char *key, const char *port, size_t count,
+                         double typical) {
     crocket_trace *trace = limits->trace;
     crocket_array values =
-        is_one_number(trace, key)
-            ? repeated(trace, read_real(trace, key, port, typical), limits->n)
-            : read_reals(trace,
-                         (real_setting){key, port, {.rank = 1, .extent = {limits->n}}, typical});
+        !count || is_one_number(trace, key)
+            ? repeated(trace, read_real(trace, key, port, typical), count ? count : 1)
+            : read_reals(trace, (real_setting){key, port, {.rank = 1, .extent = {count}}, typical});
     for (size_t c = 0; c < values.count; c++) {
         double known;
         if (crocket_is_known(values.at[c], &known) && known < least_limit)
@@ -34,7 +33,7 @@ static crocket_array read_speeds(motion_limits *limits) {
     crocket_rely_on(trace, CROCKET_RATINGS);
     bool has_setting = is_given(trace, "max-speed");
     crocket_array speeds = has_setting
-                               ? read_limit(limits, "max-speed", "max_speed", 2)
+                               ? read_limit(limits, "max-speed", "max_speed", limits->n, 2)
                                : repeated(trace, crocket_real(trace, LARGEST_SETTING), limits->n);
     const crocket_joint_info *joint;
     for (int c = 0; (joint = crocket_robot_coordinate(crocket_trace_robot(trace), c)); c++) {
@@ -70,12 +69,19 @@ motion_limits read_motion_limits(crocket_trace *trace) {
     limits.speed = read_speeds(&limits);
     limits.acceleration =
         is_given(trace, "max-acceleration")
-            ? read_limit(&limits, "max-acceleration", "max_acceleration", 10)
+            ? read_limit(&limits, "max-acceleration", "max_acceleration", limits.n, 10)
             : scaled_by(trace, limits.speed, crocket_real(trace, 1 / gentle_rise));
     limits.jerk = is_given(trace, "max-jerk")
-                      ? read_limit(&limits, "max-jerk", "max_jerk", 300)
+                      ? read_limit(&limits, "max-jerk", "max_jerk", limits.n, 300)
                       : scaled_by(trace, limits.acceleration, crocket_real(trace, 1 / gentle_ramp));
+    read_loads(&limits);
     return limits;
+}
+
+crocket_scalar full_ramp(const motion_limits *limits, size_t coordinate) {
+    crocket_scalar jerk = limits->jerk.at[coordinate];
+    return crocket_min(crocket_div(limits->acceleration.at[coordinate], jerk),
+                       crocket_sqrt(crocket_div(limits->speed.at[coordinate], jerk)));
 }
 
 crocket_scalar largest_of(crocket_trace *trace, crocket_array values) {

@@ -18,7 +18,10 @@ typedef struct {
     crocket_trace *trace;
     size_t n;                                /* coordinates */
     crocket_array speed, acceleration, jerk; /* by coordinate; finite and positive */
-    crocket_scalar is_valid;                 /* whether those that are inputs are */
+    frame_list tools;                        /* or none */
+    crocket_scalar tool_speed;
+    crocket_array torque;    /* or none */
+    crocket_scalar is_valid; /* whether those that are inputs are */
 } motion_limits;
 
 /* Reads the settings of MOTION_SETTINGS, and declares the inputs that they add. */
@@ -38,6 +41,9 @@ crocket_scalar straight_time(const motion_limits *limits, crocket_array from, cr
 typedef struct {
     crocket_matrix points, leeway; /* rows x n, and rows x 1, for any number of rows from 2 */
     crocket_scalar count;          /* of the rows in use; with 1, the robot stays there */
+    /* At so many of the first waypoints, and of the last, held objects may rest on the scene. Those
+     * have finite leeway. Unset for none. */
+    crocket_scalar resting[2];
 } route;
 
 /* ---- optimise.c ---- */
@@ -47,17 +53,38 @@ void quicken(const planner *p, const motion_limits *limits, route *way);
 
 /* ---- timing.c ---- */
 
-/* A cubic B-spline, at rest at both ends. */
+/* A cubic B-spline, at rest at both ends. A lead-in may replace its start. */
 typedef struct {
     const motion_limits *limits;
     crocket_matrix controls;    /* 3 more are in use than there are spans */
     crocket_scalar spans, step; /* how many there are, and the time of each */
     crocket_scalar is_feasible; /* if not, it stays at the start, and the problem is not solved */
+    crocket_scalar free_spans;  /* at its start, that no waypoint needs */
+    crocket_matrix lead;        /* rows of t, q, qd and qdd; or none */
+    crocket_scalar lead_spans, first_knot; /* how many it has, and where it joins the spline */
 } motion;
 
 /* `p` has curves, or is null if nothing is to be proved. For a problem that is not solved, give a
  * route of the start alone. */
 motion time_route(const planner *p, const motion_limits *limits, const route *way);
+
+/* ---- timing_start.c: the setting `moving-start`. Without it, these record nothing. ---- */
+
+typedef struct {
+    const planner *p;
+    const motion_limits *limits;
+    crocket_array q, qd, qdd, brake;
+    crocket_scalar moves;
+    crocket_scalar is_valid; /* whether qd and qdd are within their limits */
+    crocket_scalar can_stop; /* freely, and within all limits */
+    crocket_array rest;      /* where it does, or else q; the route starts there */
+} moving_start;
+
+/* Declares the inputs `qd_from` and `qdd_from`. */
+moving_start read_moving_start(const planner *p, const motion_limits *limits, crocket_array q);
+
+/* Makes a motion from `rest` begin at the moving state, or stay at q if it is not solved. */
+void begin_moving(const moving_start *start, motion *m, crocket_scalar is_solved);
 
 /* ---- spline_ports.c ---- */
 

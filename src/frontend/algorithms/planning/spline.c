@@ -9,20 +9,20 @@ enum {
     LEAST_KNOTS = 256,
     KNOTS_PER_WAYPOINT = 8,
     STOP_SPANS = 3, /* so many equal control points put the spline at rest there */
-    SPARE_SPANS = 5,
+    SPARE_SPANS = 4,
 };
 
 /* The spline is slower than its limits by this, which covers the rounding of knots and samples. */
 static const double rounding_margin = 1.0005;
 
-uint32_t most_knots(const route *way) {
+uint32_t most_spans(const route *way) {
     uint32_t knots = KNOTS_PER_WAYPOINT * way->points.rows;
-    return knots > LEAST_KNOTS ? knots : LEAST_KNOTS;
+    return (knots > LEAST_KNOTS ? knots : LEAST_KNOTS) - 1 - LEAD_SPANS;
 }
 
 course_samples new_samples(const course *c) {
     crocket_trace *trace = c->limits->trace;
-    uint32_t rows = most_knots(&c->way);
+    uint32_t rows = most_spans(&c->way);
     return (course_samples){.points = crocket_matrix_new(trace, CROCKET_REAL, rows, c->limits->n),
                             .lines = crocket_matrix_new(trace, CROCKET_U32, rows, 2)};
 }
@@ -155,17 +155,19 @@ void lines_of_span(const course_samples *samples, crocket_scalar span, crocket_s
         crocket_read(samples->lines, sample_before(samples, span, plus(samples->window, 1)), one);
 }
 
-spline_point spline_at(const motion *m, crocket_scalar span, crocket_scalar fraction) {
+cubic span_of(const motion *m, crocket_scalar span) {
     crocket_trace *trace = m->limits->trace;
     span_differences d = differences_of(m, span);
-    crocket_scalar half = times(fraction, 0.5), third = times(fraction, 1.0 / 3);
-    crocket_array slope = scale_add(trace, d.second[0], crocket_real(trace, 0.5), d.first[0]);
-    crocket_array mean_slope =
-        scale_add(trace, scale_add(trace, d.third, third, d.second[0]), half, slope);
-    crocket_array move = scale_add(trace, mean_slope, fraction,
-                                   scaled_by(trace, d.second[0], crocket_real(trace, 1.0 / 6)));
-    return (spline_point){
-        scale_add(trace, move, crocket_real(trace, 1), d.base),
-        scale_add(trace, scale_add(trace, d.third, half, d.second[0]), fraction, slope),
-        scale_add(trace, d.third, fraction, d.second[0]), d.third};
+    return (cubic){scale_add(trace, d.second[0], crocket_real(trace, 1.0 / 6), d.base),
+                   scale_add(trace, d.second[0], crocket_real(trace, 0.5), d.first[0]), d.second[0],
+                   d.third};
+}
+
+cubic timed_span(const motion *m, crocket_scalar span, crocket_scalar step) {
+    crocket_trace *trace = m->limits->trace;
+    cubic curve = span_of(m, span);
+    crocket_scalar rate = crocket_div(crocket_real(trace, 1), step);
+    return (cubic){curve.q, scaled_by(trace, curve.first, rate),
+                   scaled_by(trace, curve.second, squared(rate)),
+                   scaled_by(trace, curve.third, crocket_mul(squared(rate), rate))};
 }

@@ -1,12 +1,8 @@
 /* A motion as knots and as samples, and the algorithm sample_motion. */
+#include "frontend/algorithms/planning/blame.h"
 #include "frontend/algorithms/planning/timing.h"
 
 enum { USUAL_SAMPLES = 64, MOST_SAMPLES = 1 << 20, MOST_KNOTS = 1 << 20 };
-
-typedef struct {
-    crocket_scalar t;
-    crocket_array q, qd, qdd;
-} knot;
 
 /* Knots in the order of time, whose last may repeat. */
 typedef struct {
@@ -40,48 +36,56 @@ static knot state_at(const knot_list *knots, crocket_scalar time) {
          b = knots->knot_at(knots->context, crocket_min(plus(row, 1), preceding(knots->count)));
     crocket_scalar width = crocket_sub(b.t, a.t),
                    dt = crocket_min(at_least(crocket_sub(time, a.t), 0), width);
-    crocket_array change = scaled_by(trace, step_between(trace, a.qdd, b.qdd),
-                                     crocket_div(dt, at_least(width, 1e-30)));
-    crocket_array mean_qd = scale_add(
-        trace, scale_add(trace, change, crocket_real(trace, 1.0 / 3), a.qdd), times(dt, 0.5), a.qd);
-    knot state = {
-        time, scale_add(trace, mean_qd, dt, a.q),
-        scale_add(trace, scale_add(trace, change, crocket_real(trace, 0.5), a.qdd), dt, a.qd),
-        scale_add(trace, change, crocket_real(trace, 1), a.qdd)};
+    crocket_array jerk = scaled_by(trace, step_between(trace, a.qdd, b.qdd),
+                                   crocket_reciprocal(at_least(width, 1e-20)));
+    cubic state = advanced(trace, (cubic){a.q, a.qd, a.qdd, jerk}, dt);
     keep_within_limits(trace, state.q, a.q, b.q);
-    return state;
+    return (knot){time, state.q, state.first, state.second};
 }
 
 /* ---- The knots of a motion ---- */
 
+knot spline_knot(const motion *m, crocket_scalar row) {
+    crocket_trace *trace = m->limits->trace;
+    size_t n = m->limits->n;
+    cubic at = timed_span(m, row, m->step);
+    keep_within_limits(trace, at.q, read_row(trace, m->controls, crocket_u32(trace, 0), n),
+                       read_row(trace, m->controls, m->spans, n));
+    /* An end is set outright, since a motion of no spans has no other control point. */
+    crocket_scalar is_end =
+        crocket_or(crocket_equal(row, crocket_u32(trace, 0)), crocket_equal(row, m->spans));
+    replace_if(is_end, at.q, read_row(trace, m->controls, row, n));
+    replace_if(is_end, at.first, crocket_zeros(trace, n));
+    replace_if(is_end, at.second, crocket_zeros(trace, n));
+    return (knot){crocket_mul(as_real(row), m->step), at.q, at.first, at.second};
+}
+
 static crocket_scalar time_of_knot(const void *context, crocket_scalar row) {
     const motion *m = context;
-    return crocket_mul(as_real(row), m->step);
+    crocket_scalar time = crocket_mul(as_real(less_or_zero(row, m->lead_spans)), m->step);
+    return m->lead.rows ? crocket_add(entry(m->lead, crocket_min(row, m->lead_spans)), time) : time;
 }
 
 static knot knot_of_motion(const void *context, crocket_scalar row) {
     const motion *m = context;
-    crocket_trace *trace = m->limits->trace;
-    crocket_scalar zero = crocket_real(trace, 0);
-    spline_point at = spline_at(m, row, zero);
-    crocket_scalar is_inner =
-        crocket_and(crocket_cast(row, CROCKET_BOOL), crocket_less(row, m->spans));
-    crocket_scalar rate = crocket_div(crocket_real(trace, 1), m->step);
-    knot inner = {time_of_knot(m, row), at.q, scaled_by(trace, at.first, rate),
-                  scaled_by(trace, scaled_by(trace, at.second, rate), rate)};
-    crocket_array first = read_row(trace, m->controls, crocket_u32(trace, 0), at.q.count),
-                  last = read_row(trace, m->controls, m->spans, at.q.count);
-    keep_within_limits(trace, inner.q, first, last);
-    /* An end is set outright, so that a start with a NaN or an infinity in it stays as it is. */
-    replace_if(crocket_not(is_inner), inner.q, read_row(trace, m->controls, row, at.q.count));
-    replace_if(crocket_not(is_inner), inner.qd, crocket_zeros(trace, at.q.count));
-    replace_if(crocket_not(is_inner), inner.qdd, crocket_zeros(trace, at.q.count));
-    return inner;
+    knot own = spline_knot(m, crocket_add(less_or_zero(row, m->lead_spans), m->first_knot));
+    own.t = time_of_knot(m, row);
+    if (!m->lead.rows)
+        return own;
+    size_t n = m->limits->n;
+    const crocket_array parts[] = {own.q, own.qd, own.qdd},
+                        lead = read_row(m->limits->trace, m->lead, row, m->lead.columns);
+    for (size_t i = 0; i < 3; i++)
+        replace_if(crocket_less(row, m->lead_spans), parts[i],
+                   (crocket_array){lead.at + 1 + i * n, n});
+    return own;
 }
 
+/* There is always room for a lead-in, so that a robot's motions all have one shape. */
 static knot_list knots_of(const motion *m) {
-    return (knot_list){m->limits->trace, plus(m->spans, 1), m->controls.rows - 2,
-                       time_of_knot,     knot_of_motion,    m};
+    crocket_scalar spans = crocket_add(crocket_sub(m->spans, m->first_knot), m->lead_spans);
+    return (knot_list){m->limits->trace, plus(spans, 1), m->controls.rows - 2 + LEAD_SPANS,
+                       time_of_knot,     knot_of_motion, m};
 }
 
 static crocket_port declare_rows(crocket_trace *trace, const char *name, crocket_port_kind kind,
@@ -126,9 +130,7 @@ static knot_ports declare_knots(crocket_trace *trace, crocket_port_kind kind, si
 void output_knots(const motion *m) {
     crocket_trace *trace = m->limits->trace;
     knot_list knots = knots_of(m);
-    crocket_store(
-        crocket_declare(trace, "knot_count", CROCKET_OUTPUT, CROCKET_U32, (crocket_shape){0}),
-        crocket_u32(trace, 0), knots.count);
+    output_u32(trace, "knot_count", knots.count);
     knot_ports ports = declare_knots(trace, CROCKET_OUTPUT, knots.capacity, m->limits->n);
     crocket_scalar row = crocket_each(crocket_u32(trace, knots.capacity));
     knot own = knot_of_motion(m, crocket_min(row, preceding(knots.count)));
@@ -145,18 +147,11 @@ static crocket_scalar load_time(const void *context, crocket_scalar row) {
     return crocket_load(((const knot_ports *)context)->t, row);
 }
 
-static crocket_array load_row(const knot_ports *ports, crocket_port port, crocket_scalar row) {
-    crocket_array values = crocket_array_new(ports->trace, ports->n);
-    for (size_t c = 0; c < ports->n; c++)
-        values.at[c] = crocket_load(port, plus(times(row, (double)ports->n), (double)c));
-    return values;
-}
-
 static knot load_knot(const void *context, crocket_scalar row) {
     const knot_ports *ports = context;
-    knot loaded = {load_time(ports, row), .q = load_row(ports, ports->q, row)};
-    loaded.qd = load_row(ports, ports->qd, row);
-    loaded.qdd = load_row(ports, ports->qdd, row);
+    knot loaded = {load_time(ports, row), .q = input_row(ports->trace, ports->q, row, ports->n)};
+    loaded.qd = input_row(ports->trace, ports->qd, row, ports->n);
+    loaded.qdd = input_row(ports->trace, ports->qdd, row, ports->n);
     return loaded;
 }
 

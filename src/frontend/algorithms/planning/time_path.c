@@ -1,4 +1,5 @@
 /* The algorithm time_path: the motion along a path that the caller gives. */
+#include "frontend/algorithms/planning/blame.h"
 #include "frontend/algorithms/planning/timing.h"
 
 #include <math.h>
@@ -28,7 +29,8 @@ static route read_path(crocket_trace *trace) {
                                         (crocket_shape){.rank = 2, .extent = {rows, n}});
     crocket_suggest_samples(port, typical_path(trace, rows, n));
     route way = {crocket_matrix_new(trace, CROCKET_REAL, rows, n),
-                 crocket_matrix_new(trace, CROCKET_REAL, rows, 1), crocket_u32(trace, rows)};
+                 crocket_matrix_new(trace, CROCKET_REAL, rows, 1),
+                 .count = crocket_u32(trace, rows)};
     crocket_matrix_load(trace, way.points, port, crocket_u32(trace, 0));
     return way;
 }
@@ -36,12 +38,13 @@ static route read_path(crocket_trace *trace) {
 /* Null if the settings ask for no proof. */
 static const planner *read_prover(crocket_trace *trace) {
     static const char *const dependent[] = {
-        "no-self-collision", "touch", "attach", "attached", "held", "holder", "margin",
-        "optimise",          NULL};
+        "no-self-collision", "touch",    "attach", "attached", "held", "holder", "margin",
+        "rest-tol",          "optimise", NULL};
     if (is_given(trace, "scene") || is_given(trace, "srdf") ||
         crocket_trace_switch(trace, "collision-free")) {
         planner *p = crocket_trace_allocate(trace, 1, sizeof *p);
         *p = read_planner(trace, (frame_list){0}, true);
+        read_rest_tolerance(p);
         return p;
     }
     if (first_given(trace, dependent))
@@ -81,6 +84,16 @@ static crocket_scalar first_past_limits(crocket_trace *trace, const route *way) 
     return first_round_with(crocket_not(is_within_limits(&(planner){.trace = trace}, q)), i);
 }
 
+/* A held object may rest at each end, up to the first waypoint at which it is clear. */
+static void find_resting_ends(const planner *p, route *way) {
+    for (int end = 0; end < 2; end++) {
+        crocket_scalar k = crocket_map(way->count),
+                       row = end ? crocket_sub(way->count, plus(k, 1)) : k;
+        verdict found = check_piece(p, (piece){.q = read_row(p->trace, way->points, row, p->n)});
+        way->resting[end] = crocket_min(first_round_with(crocket_not(found.doubt), k), way->count);
+    }
+}
+
 /* The first waypoint that is not reached freely from the one before it. */
 static crocket_scalar first_blocked(const planner *p, const route *way,
                                     crocket_scalar is_needless) {
@@ -93,13 +106,15 @@ static crocket_scalar first_blocked(const planner *p, const route *way,
         crocket_and(crocket_cast(k, CROCKET_BOOL),
                     crocket_equal(largest_of(p->trace, step_between(p->trace, from, to)),
                                   crocket_like(to.at[0], 0)));
-    return first_round_with(
-        crocket_not(is_part_free(p, from, to, part, parts, PART_CHECKS, repeats)), i);
-}
-
-static void output_count(crocket_trace *trace, const char *name, crocket_scalar value) {
-    crocket_store(crocket_declare(trace, name, CROCKET_OUTPUT, CROCKET_U32, (crocket_shape){0}),
-                  crocket_u32(trace, 0), value);
+    crocket_scalar width = crocket_real(p->trace, 1.0 / LINE_PARTS);
+    proof_task task = {
+        line_as_cubic(p->trace, from, to),
+        crocket_mul(as_real(part), width),
+        width,
+        PART_CHECKS,
+        repeats,
+        crocket_or(may_rest_between(way, i, i), may_rest_between(way, preceding(i), preceding(i)))};
+    return first_round_with(crocket_not(is_proved(p, task)), i);
 }
 
 void trace_time_path(crocket_trace *trace, void *context) {
@@ -118,6 +133,8 @@ void trace_time_path(crocket_trace *trace, void *context) {
     is_valid = crocket_and(is_valid, crocket_equal(invalid, none));
     if (p) {
         is_valid = crocket_and(is_valid, p->is_valid);
+        if (is_holding(trace) && !optimises)
+            find_resting_ends(p, &way);
         failed = crocket_min(failed, first_blocked(p, &way, crocket_not(is_valid)));
     }
     failed = crocket_select(is_valid, failed, invalid);
@@ -130,7 +147,7 @@ void trace_time_path(crocket_trace *trace, void *context) {
     crocket_scalar status = crocket_cast(crocket_not(m.is_feasible), CROCKET_U32);
     status = crocket_select(is_clear, status, crocket_u32(trace, 2));
     output_samples(&m);
-    output_count(trace, "status", crocket_select(is_valid, status, crocket_u32(trace, 3)));
+    output_u32(trace, "status", crocket_select(is_valid, status, crocket_u32(trace, 3)));
     output_knots(&m);
-    output_count(trace, "failed_waypoint", failed);
+    output_u32(trace, "failed_waypoint", failed);
 }

@@ -7,6 +7,8 @@
 enum {
     MOST_STRIKES = 3, /* then a corner becomes a stop */
     ATTEMPTS = 10,    /* the last has nothing but stops */
+    EASINGS = 3,      /* before those, if there are loads */
+    SPAN_CHECKS = 12,
     NEWTON_STEPS = 4,
 };
 
@@ -18,20 +20,35 @@ typedef struct {
     course c;
     course_samples samples;
     motion m;
-    crocket_matrix faults;          /* by span */
-    crocket_matrix strikes, blamed; /* by corner: so far, and in this attempt */
+    crocket_matrix faults, excesses; /* by span */
+    crocket_matrix strikes, blamed;  /* by corner: so far, and in this attempt */
 } timing;
 
 static crocket_scalar span_count(const timing *t) {
     return at_most(t->m.spans, t->faults.rows);
 }
 
+crocket_scalar may_rest_between(const route *way, crocket_scalar first, crocket_scalar last) {
+    crocket_scalar may = crocket_cast(crocket_like(first, 0), CROCKET_BOOL);
+    if (way->resting[0].trace)
+        may = crocket_less(last, way->resting[0]);
+    if (way->resting[1].trace)
+        may = crocket_or(may, crocket_less_equal(way->count, crocket_add(first, way->resting[1])));
+    return may;
+}
+
+/* A span that lies on one line is proved already. Any other is bent by the corners from its
+ * `end_line` to its `first_line`. */
 static void prove_spans(const timing *t) {
     crocket_scalar span = crocket_each(span_count(t)), first_line, end_line;
     lines_of_span(&t->samples, span, &first_line, &end_line);
-    crocket_scalar is_straight = crocket_less(first_line, end_line);
-    set_entry(t->faults, span,
-              crocket_cast(crocket_not(is_span_free(t->p, &t->m, span, is_straight)), CROCKET_U32));
+    proof_task task = {span_of(&t->m, span),
+                       crocket_real(t->p->trace, 0),
+                       crocket_real(t->p->trace, 1),
+                       SPAN_CHECKS,
+                       .is_needless = crocket_less(first_line, end_line),
+                       .may_rest = may_rest_between(&t->c.way, end_line, first_line)};
+    set_entry(t->faults, span, crocket_cast(crocket_not(is_proved(t->p, task)), CROCKET_U32));
     crocket_each_end(t->p->trace);
 }
 
@@ -75,7 +92,8 @@ static crocket_scalar strays(const timing *t, crocket_scalar corner, stretch ben
                  CROCKET_ALL(near));
     crocket_suggest_rounds(trace, 1);
     crocket_scalar span = crocket_min(crocket_cast(near.place, CROCKET_U32), preceding(t->m.spans));
-    spline_point at = spline_at(&t->m, span, at_most(crocket_sub(near.place, as_real(span)), 1));
+    cubic at =
+        advanced(trace, span_of(&t->m, span), at_most(crocket_sub(near.place, as_real(span)), 1));
     crocket_array miss = step_between(trace, at.q, goal);
     near.is_far = crocket_less(leeway, largest_of(trace, miss));
     crocket_scalar move = crocket_div(dot_of(miss, at.first, zero),
@@ -109,43 +127,127 @@ static crocket_scalar is_any_set(crocket_matrix flags, crocket_scalar count) {
                               (crocket_array){0});
 }
 
+/* The spans before the first waypoint that must be passed, or none if the first line is kept. */
+static crocket_scalar count_free_spans(const timing *t) {
+    crocket_scalar i =
+        plus(crocket_map(less_or_zero(corner_count(&t->c), crocket_like(t->m.spans, 1))), 1);
+    crocket_scalar leeway = entry(t->c.way.leeway, i),
+                   before = entry(t->c.way.leeway, preceding(i));
+    stretch bent = stretch_of(t, i);
+    crocket_scalar arrival =
+        crocket_sub(bent.begin, crocket_div(t->samples.dwell, t->samples.interval));
+    crocket_scalar begin = unless(crocket_is_finite(before), arrival);
+    return crocket_cast(crocket_reduce_min(crocket_select(crocket_is_finite(leeway), begin, leeway),
+                                           (crocket_array){0}),
+                        CROCKET_U32);
+}
+
+/* ---- Loads ---- */
+
+/* Slows the whole spline as far as the loads need, and notes for each span what would do instead.
+ */
+static void bear_loads(timing *t) {
+    crocket_trace *trace = t->m.limits->trace;
+    crocket_scalar span = crocket_each(span_count(t)), interval = t->samples.interval;
+    excess own = excess_on(t->m.limits, timed_span(&t->m, span, interval), interval);
+    write_row(trace, t->excesses, span, CROCKET_ALL(own));
+    crocket_each_end(trace);
+    crocket_scalar most = reduce_greatest(entry(t->excesses, crocket_map(span_count(t))));
+    t->m.step = crocket_max(t->m.step, crocket_mul(most, interval));
+}
+
+static crocket_scalar middle_span(const timing *t, crocket_scalar corner) {
+    stretch bent = stretch_of(t, corner);
+    return crocket_cast(times(crocket_add(bent.begin, bent.end), 0.5), CROCKET_U32);
+}
+
+static void rescale(crocket_matrix divisors, crocket_scalar line, crocket_scalar factor) {
+    set_entry(divisors, line,
+              at_most(crocket_mul(at_least(entry(divisors, line), 1), at_least(factor, 0.5)), 1e6));
+}
+
+/* Gives each line the speeds and accelerations that its own loads allow. */
+static void ease_lines(const timing *t) {
+    crocket_trace *trace = t->m.limits->trace;
+    crocket_scalar i = crocket_each(preceding(corner_count(&t->c)));
+    crocket_scalar first = unless(crocket_equal(i, crocket_u32(trace, 0)), middle_span(t, i));
+    crocket_scalar end = crocket_select(
+        crocket_less(plus(i, 2), t->c.way.count),
+        crocket_min(plus(middle_span(t, plus(i, 1)), 1), span_count(t)), span_count(t));
+    excess most;
+    crocket_set_zero(trace, CROCKET_ALL(most));
+    crocket_array all = CROCKET_ALL(most);
+    crocket_scalar span = crocket_add(first, crocket_loop(less_or_zero(end, first), all));
+    crocket_array own = read_row(trace, t->excesses, span, all.count);
+    for (size_t k = 0; k < all.count; k++)
+        all.at[k] = crocket_max(all.at[k], own.at[k]);
+    crocket_loop_end(trace, all);
+    rescale(t->c.slowed, i, most.of_speed);
+    rescale(t->c.softened, i, most.of_acceleration);
+    crocket_each_end(trace);
+    set_first_caps(&t->c);
+}
+
+/* ---- The attempts ---- */
+
 /* Gives whether the spline is good as it is. */
-static crocket_scalar attempt(timing *t, crocket_scalar number) {
-    schedule(&t->c);
-    fit_spline(&t->c, &t->samples, &t->m);
+static crocket_scalar review(const timing *t, crocket_scalar is_last_resort) {
     if (t->p)
         prove_spans(t);
-    slow_corners(t, crocket_equal(number, crocket_like(number, ATTEMPTS - 2)));
+    slow_corners(t, is_last_resort);
     crocket_scalar is_bad = is_any_set(t->blamed, corner_count(&t->c));
     return crocket_not(t->p ? crocket_or(is_bad, is_any_set(t->faults, span_count(t))) : is_bad);
 }
 
-motion time_route(const planner *p, const motion_limits *limits, const route *way) {
-    crocket_trace *trace = limits->trace;
-    uint32_t most_spans = most_knots(way) - 1;
-    timing t = {p,
-                new_course(limits, way),
-                .m = {limits, crocket_matrix_new(trace, CROCKET_REAL, most_spans + 3, limits->n)},
-                .faults = crocket_matrix_new(trace, CROCKET_U32, most_spans, 1),
-                .strikes = crocket_matrix_new(trace, CROCKET_U32, way->points.rows, 1),
-                .blamed = crocket_matrix_new(trace, CROCKET_U32, way->points.rows, 1)};
-    t.samples = new_samples(&t.c);
-
+static void fit_until_good(timing *t) {
+    crocket_trace *trace = t->m.limits->trace;
+    uint32_t easings = has_loads(t->m.limits) ? EASINGS : 0;
+    motion *m = &t->m;
     struct {
-        crocket_scalar spans, step, is_good;
-    } last = {crocket_u32(trace, 0), crocket_real(trace, 0),
+        crocket_scalar spans, step, free_spans, is_good;
+    } last = {m->first_knot, crocket_real(trace, 0), m->first_knot,
               crocket_constant(trace, CROCKET_BOOL, false)};
-    crocket_scalar number = crocket_loop(crocket_u32(trace, ATTEMPTS), CROCKET_ALL(last));
-    crocket_suggest_rounds(trace, 2);
-    last.is_good = attempt(&t, number);
-    last.spans = t.m.spans;
-    last.step = t.m.step;
+    crocket_scalar number = crocket_loop(crocket_u32(trace, easings + ATTEMPTS), CROCKET_ALL(last));
+    crocket_suggest_rounds(trace, easings + 2);
+    crocket_scalar is_last_resort =
+        crocket_equal(number, crocket_u32(trace, easings + ATTEMPTS - 2));
+    schedule(&t->c);
+    fit_spline(&t->c, &t->samples, m);
+    if (easings) {
+        bear_loads(t);
+        crocket_if(crocket_less(number, crocket_u32(trace, easings)), CROCKET_ALL(last.is_good));
+        ease_lines(t);
+        crocket_else(trace, CROCKET_ALL(last.is_good));
+    }
+    last.is_good = review(t, is_last_resort);
+    if (easings)
+        crocket_if_end(trace, CROCKET_ALL(last.is_good));
+    last.spans = m->spans;
+    last.step = m->step;
+    last.free_spans = count_free_spans(t);
     crocket_loop_end_if(last.is_good, CROCKET_ALL(last));
 
-    t.m.is_feasible = crocket_and(
-        last.is_good, crocket_and(crocket_less_equal(last.spans, crocket_u32(trace, most_spans)),
-                                  crocket_is_finite(last.step)));
-    t.m.spans = unless(crocket_not(t.m.is_feasible), last.spans);
-    t.m.step = crocket_select(t.m.is_feasible, last.step, crocket_real(trace, 0));
+    m->is_feasible =
+        crocket_and(last.is_good,
+                    crocket_and(crocket_less_equal(last.spans, crocket_u32(trace, t->faults.rows)),
+                                crocket_is_finite(last.step)));
+    m->spans = unless(crocket_not(m->is_feasible), last.spans);
+    m->step = unless(crocket_not(m->is_feasible), last.step);
+    m->free_spans = last.free_spans;
+}
+
+motion time_route(const planner *p, const motion_limits *limits, const route *way) {
+    crocket_trace *trace = limits->trace;
+    uint32_t spans = most_spans(way), corners = way->points.rows;
+    timing t = {p, .c = new_course(limits, way)};
+    t.samples = new_samples(&t.c);
+    t.m = (motion){limits, crocket_matrix_new(trace, CROCKET_REAL, spans + 3, limits->n),
+                   .lead_spans = crocket_u32(trace, 0), .first_knot = crocket_u32(trace, 0)};
+    t.faults = crocket_matrix_new(trace, CROCKET_U32, spans, 1);
+    t.excesses =
+        crocket_matrix_new(trace, CROCKET_REAL, spans, sizeof(excess) / sizeof(crocket_scalar));
+    t.strikes = crocket_matrix_new(trace, CROCKET_U32, corners, 1);
+    t.blamed = crocket_matrix_new(trace, CROCKET_U32, corners, 1);
+    fit_until_good(&t);
     return t.m;
 }

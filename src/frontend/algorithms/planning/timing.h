@@ -4,6 +4,7 @@
  *     spline.c          a B-spline through samples of that, as fast as the limits allow
  *     timing_proof.c    whether a curve is free
  *     timing.c          those, again with slower corners until all is well
+ *     timing_start.c    a lead-in from a robot that is moving
  *     spline_ports.c    the motion as knots and as samples */
 #pragma once
 
@@ -71,13 +72,58 @@ static inline crocket_scalar reduce_greatest(crocket_scalar key) {
     return at_least(crocket_neg(crocket_reduce_min(crocket_neg(key), (crocket_array){0})), 0);
 }
 
+/* ---- timing_proof.c ---- */
+
+/* q + first s + second s^2 / 2 + third s^3 / 6 */
+typedef struct {
+    crocket_array q, first, second, third;
+} cubic;
+
+cubic line_as_cubic(crocket_trace *trace, crocket_array from, crocket_array to);
+
+/* The same curve, from `s` on. */
+cubic advanced(crocket_trace *trace, cubic curve, crocket_scalar s);
+
+typedef struct {
+    cubic curve;
+    crocket_scalar first, width; /* of the range of s */
+    unsigned most_checks;
+    crocket_scalar is_needless; /* then it passes without any */
+    crocket_scalar may_rest;    /* as a piece has it */
+} proof_task;
+
+/* Whether that part of the curve is free. One lane runs it. */
+crocket_scalar is_proved(const planner *p, proof_task task);
+
 /* ---- limits.c ---- */
+
+/* One number for each of `count`, or a single one for 0. */
+crocket_array read_limit(motion_limits *limits, const char *key, const char *port, size_t count,
+                         double typical);
+
+/* The time in which a joint's acceleration rises to its limit, or until its speed would pass its
+ * own. */
+crocket_scalar full_ramp(const motion_limits *limits, size_t coordinate);
 
 void refuse_floating_joints(crocket_trace *trace);
 
 /* The greatest |values[c]|, and the greatest |values[c]| / limits[c]. */
 crocket_scalar largest_of(crocket_trace *trace, crocket_array values);
 crocket_scalar largest_ratio(crocket_trace *trace, crocket_array values, crocket_array limits);
+
+/* ---- limits_loads.c: the speed of a tool, and torque ---- */
+
+void read_loads(motion_limits *limits);
+bool has_loads(const motion_limits *limits);
+
+/* The factor by which a motion must take longer to keep to those limits. Or else, roughly, those by
+ * which its speeds and its accelerations must fall. Infinite if the robot cannot hold itself up. */
+typedef struct {
+    crocket_scalar of_time, of_speed, of_acceleration;
+} excess;
+
+/* At a few times up to `duration`, of a curve in time. */
+excess excess_on(const motion_limits *limits, cubic curve, crocket_scalar duration);
 
 /* ---- timing_course.c ---- */
 
@@ -92,7 +138,8 @@ typedef struct {
     crocket_array acceleration; /* the limits that the jerk can reach within that */
 
     /* Columns. Of each line: */
-    crocket_matrix length, thrust; /* its greatest acceleration */
+    crocket_matrix length, thrust;   /* its greatest acceleration */
+    crocket_matrix slowed, softened; /* for loads: the divisors of its speeds and accelerations */
     /* Of each corner: */
     crocket_matrix turn;         /* the time that it takes at top speed; 0 for a stop */
     crocket_matrix cap;          /* on its squared speed; 0 makes it a stop */
@@ -100,8 +147,14 @@ typedef struct {
     crocket_matrix leave, stops; /* the time in motion until its line begins; the stops so far */
 } course;
 
+/* Equal waypoints become one, with the least of their leeways. */
+route without_repeats(const motion_limits *limits, const route *way);
+
 course new_course(const motion_limits *limits, const route *way);
 crocket_scalar corner_count(const course *c); /* with its bound */
+
+/* From the leeways. */
+void set_first_caps(const course *c);
 
 /* Sets the paces from the caps, and the times from those. */
 void schedule(const course *c);
@@ -133,7 +186,7 @@ typedef struct {
     crocket_scalar interval, dwell;
 } course_samples;
 
-uint32_t most_knots(const route *way);
+uint32_t most_spans(const route *way);
 course_samples new_samples(const course *c);
 
 /* Sets the samples, and from them the control points, the spans and the step. */
@@ -143,26 +196,25 @@ void fit_spline(const course *c, course_samples *samples, motion *m);
 void lines_of_span(const course_samples *samples, crocket_scalar span, crocket_scalar *first_line,
                    crocket_scalar *end_line);
 
-/* With derivatives by the fraction of a span. */
+/* With derivatives by the fraction of the span. */
+cubic span_of(const motion *m, crocket_scalar span);
+
+/* With derivatives by time, if a span takes `step`. */
+cubic timed_span(const motion *m, crocket_scalar span, crocket_scalar step);
+
+/* ---- timing.c ---- */
+
+/* Whether held objects may rest at all the waypoints from `first` to `last`. */
+crocket_scalar may_rest_between(const route *way, crocket_scalar first, crocket_scalar last);
+
+/* ---- spline_ports.c ---- */
+
+enum { LEAD_SPANS = 4 };
+
 typedef struct {
-    crocket_array q, first, second, third;
-} spline_point;
+    crocket_scalar t;
+    crocket_array q, qd, qdd;
+} knot;
 
-spline_point spline_at(const motion *m, crocket_scalar span, crocket_scalar fraction);
-
-/* ---- timing_proof.c ---- */
-
-/* The part of a curve on which its parameter goes from `begin` to `end`, within 0 to 1. */
-typedef piece curve_part(const void *context, crocket_scalar begin, crocket_scalar end);
-
-/* On one lane, with at most so many checks. A curve that `is_needless` passes without any. */
-crocket_scalar is_curve_free(const planner *p, curve_part *part, const void *context,
-                             unsigned most_checks, crocket_scalar is_needless);
-
-/* Of one of the equal `parts` of a straight line. Both are u32. */
-crocket_scalar is_part_free(const planner *p, crocket_array from, crocket_array to,
-                            crocket_scalar part, crocket_scalar parts, unsigned most_checks,
-                            crocket_scalar is_needless);
-
-crocket_scalar is_span_free(const planner *p, const motion *m, crocket_scalar span,
-                            crocket_scalar is_needless);
+/* Without regard to a lead-in. */
+knot spline_knot(const motion *m, crocket_scalar row);

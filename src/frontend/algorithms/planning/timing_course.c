@@ -6,6 +6,7 @@
 #include "frontend/algorithms/planning/timing.h"
 
 #include <float.h>
+#include <math.h>
 
 /* In seconds. A shorter line is a repeat, and no divisor is less. */
 static const double instant = 1e-18;
@@ -25,14 +26,16 @@ static crocket_array corner_at(const course *c, crocket_scalar index) {
     return read_row(c->limits->trace, c->way.points, index, c->limits->n);
 }
 
-/* Of equal waypoints the last stays, with the least of their leeways. */
-static route without_repeats(const motion_limits *limits, const route *way) {
+route without_repeats(const motion_limits *limits, const route *way) {
     crocket_trace *trace = limits->trace;
+    crocket_scalar zero = crocket_u32(trace, 0), resting[2];
+    for (int end = 0; end < 2; end++)
+        resting[end] = way->resting[end].trace ? way->resting[end] : zero;
     route clean = {crocket_matrix_new(trace, CROCKET_REAL, way->points.rows, limits->n),
                    .leeway = crocket_matrix_new(trace, CROCKET_REAL, way->points.rows, 1)};
     struct {
-        crocket_scalar last, leeway;
-    } kept = {crocket_u32(trace, 0), crocket_real(trace, 0)};
+        crocket_scalar last, leeway, resting_until, resting_from;
+    } kept = {zero, crocket_real(trace, INFINITY), zero, zero};
     crocket_scalar i = crocket_loop(at_most(way->count, way->points.rows), CROCKET_ALL(kept));
     crocket_suggest_rounds(trace, 8);
     crocket_array q = read_row(trace, way->points, i, limits->n),
@@ -43,10 +46,18 @@ static route without_repeats(const motion_limits *limits, const route *way) {
     kept.last = crocket_add(kept.last, crocket_cast(is_new, CROCKET_U32));
     kept.leeway = crocket_select(is_new, entry(way->leeway, i),
                                  crocket_min(kept.leeway, entry(way->leeway, i)));
+    kept.resting_until =
+        crocket_select(crocket_less(i, resting[0]), plus(kept.last, 1), kept.resting_until);
+    kept.resting_from = crocket_select(crocket_less(crocket_add(i, resting[1]), way->count),
+                                       plus(kept.last, 1), kept.resting_from);
     write_row(trace, clean.points, kept.last, q);
     set_entry(clean.leeway, kept.last, kept.leeway);
     crocket_loop_end(trace, CROCKET_ALL(kept));
     clean.count = plus(kept.last, 1);
+    if (way->resting[0].trace)
+        clean.resting[0] = kept.resting_until;
+    if (way->resting[1].trace)
+        clean.resting[1] = crocket_sub(clean.count, kept.resting_from);
     return clean;
 }
 
@@ -67,18 +78,31 @@ static crocket_scalar finest_interval(const course *c) {
 }
 
 typedef struct {
-    crocket_scalar length, thrust;
+    crocket_scalar length, thrust, softened;
     crocket_array velocity; /* at top speed */
 } course_line;
+
+static crocket_scalar divisor(const course *c, crocket_matrix column, crocket_scalar line) {
+    return has_loads(c->limits) ? at_least(entry(column, line), 1)
+                                : crocket_real(c->limits->trace, 1);
+}
 
 static course_line line_between(const course *c, crocket_scalar from, crocket_scalar to) {
     crocket_trace *trace = c->limits->trace;
     crocket_array step = step_between(trace, corner_at(c, from), corner_at(c, to));
-    course_line line = {.length = at_least(largest_ratio(trace, step, c->limits->speed), instant)};
+    crocket_scalar length = at_least(largest_ratio(trace, step, c->limits->speed), instant);
+    course_line line = {crocket_mul(length, divisor(c, c->slowed, from)),
+                        .softened = divisor(c, c->softened, from)};
     line.velocity = scaled_by(trace, step, crocket_reciprocal(line.length));
-    line.thrust =
-        crocket_reciprocal(at_least(largest_ratio(trace, line.velocity, c->acceleration), instant));
+    line.thrust = crocket_reciprocal(at_least(
+        crocket_mul(largest_ratio(trace, line.velocity, c->acceleration), line.softened), instant));
     return line;
+}
+
+static crocket_scalar turn_between(const course *c, course_line in, course_line out) {
+    crocket_array change = step_between(c->limits->trace, in.velocity, out.velocity);
+    return crocket_mul(largest_ratio(c->limits->trace, change, c->acceleration),
+                       crocket_max(in.softened, out.softened));
 }
 
 static crocket_scalar is_inner_corner(const course *c, crocket_scalar i) {
@@ -103,9 +127,8 @@ static crocket_scalar ramps_on_curves(const course *c) {
     return total;
 }
 
-/* The acceleration rises until it is at its limit, or until the speed would pass its own. A short
- * motion takes about k ramp + 2 sqrt(distance / (jerk ramp)), which is least where ramp^3 is
- * distance / (jerk k^2). */
+/* Less than a full ramp may be best. A short motion takes about k ramp + 2 sqrt(distance / (jerk
+ * ramp)), which is least where ramp^3 is distance / (jerk k^2). */
 static crocket_scalar ramp_time(const course *c) {
     const motion_limits *limits = c->limits;
     crocket_trace *trace = limits->trace;
@@ -113,9 +136,7 @@ static crocket_scalar ramp_time(const course *c) {
     crocket_array away = step_between(trace, corner_at(c, crocket_u32(trace, 0)), corner_at(c, i));
     crocket_scalar cube = crocket_real(trace, 0);
     for (size_t j = 0; j < limits->n; j++) {
-        crocket_scalar jerk = limits->jerk.at[j];
-        crocket_scalar most = crocket_min(crocket_div(limits->acceleration.at[j], jerk),
-                                          crocket_sqrt(crocket_div(limits->speed.at[j], jerk)));
+        crocket_scalar jerk = limits->jerk.at[j], most = full_ramp(limits, j);
         cube = crocket_max(
             cube, crocket_min(crocket_mul(squared(most), most),
                               crocket_div(crocket_abs(away.at[j]), crocket_mul(jerk, squared(k)))));
@@ -141,8 +162,7 @@ static crocket_scalar cap_for_leeway(const course *c, crocket_scalar leeway, cou
     crocket_scalar room = crocket_div(leeway, at_least(largest_of(trace, change), instant));
     crocket_scalar variance = times(crocket_add(squared(c->ramp), squared(c->finest)), 1.0 / 3);
     crocket_scalar length = times(crocket_add(in.length, out.length), 0.5);
-    crocket_scalar by_parabola =
-        crocket_div(times(room, 4), largest_ratio(trace, change, c->acceleration));
+    crocket_scalar by_parabola = crocket_div(times(room, 4), turn_between(c, in, out));
     crocket_scalar by_smoothing =
         crocket_div(crocket_min(times(squared(room), 1.5), crocket_mul(room, length)), variance);
     crocket_scalar cap = at_most(crocket_min(by_parabola, by_smoothing), 1);
@@ -153,7 +173,7 @@ static crocket_scalar cap_for_leeway(const course *c, crocket_scalar leeway, cou
     return crocket_select(must_stop, crocket_real(trace, 0), cap);
 }
 
-static void set_first_caps(const course *c) {
+void set_first_caps(const course *c) {
     crocket_scalar i = crocket_each(corner_count(c));
     crocket_scalar cap =
         cap_for_leeway(c, entry(c->way.leeway, i), line_between(c, preceding(i), i),
@@ -165,15 +185,15 @@ static void set_first_caps(const course *c) {
 course new_course(const motion_limits *limits, const route *way) {
     crocket_trace *trace = limits->trace;
     course c = {limits, .way = without_repeats(limits, way), .acceleration = limits->acceleration};
+    crocket_matrix *columns[] = {&c.length, &c.thrust, &c.slowed, &c.softened, &c.turn,
+                                 &c.cap,    &c.pace,   &c.leave,  &c.stops,    NULL};
+    for (crocket_matrix **column = columns; *column; column++)
+        **column = crocket_matrix_new(trace, CROCKET_REAL, way->points.rows, 1);
     c.ramp = ramp_time(&c);
     c.finest = finest_interval(&c);
     c.acceleration = scaled_by(trace, limits->jerk, c.ramp);
     for (size_t j = 0; j < limits->n; j++)
         c.acceleration.at[j] = crocket_min(c.acceleration.at[j], limits->acceleration.at[j]);
-    crocket_matrix *columns[] = {&c.length, &c.thrust, &c.turn,  &c.cap,
-                                 &c.pace,   &c.leave,  &c.stops, NULL};
-    for (crocket_matrix **column = columns; *column; column++)
-        **column = crocket_matrix_new(trace, CROCKET_REAL, way->points.rows, 1);
     set_first_caps(&c);
     return c;
 }
@@ -188,8 +208,7 @@ static void measure_lines(const course *c) {
     crocket_trace *trace = c->limits->trace;
     crocket_scalar i = crocket_each(corner_count(c));
     course_line in = line_between(c, preceding(i), i), out = line_between(c, i, following(c, i));
-    crocket_scalar turn =
-        largest_ratio(trace, step_between(trace, in.velocity, out.velocity), c->acceleration);
+    crocket_scalar turn = turn_between(c, in, out);
     set_entry(c->length, i, out.length);
     set_entry(c->thrust, i, out.thrust);
     set_entry(c->turn, i, crocket_select(is_stop(c, i), crocket_real(trace, 0), turn));
