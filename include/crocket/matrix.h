@@ -38,6 +38,13 @@ void crocket_write(crocket_matrix matrix, crocket_scalar row, crocket_scalar col
 crocket_scalar crocket_each(crocket_scalar count);
 void crocket_each_end(crocket_trace *trace);
 
+/* ---- Races ---- */
+
+/* As crocket_race_end. `*kept` is a matrix that each round made before its loop, and is replaced by
+ * one outside the map that holds the chosen round's. A block runs its rounds one after another. */
+crocket_scalar crocket_race_end_keeping(crocket_scalar has_won, crocket_scalar rank,
+                                        crocket_array state, crocket_matrix *kept);
+
 /* ---- Whole matrices ---- */
 
 /* `to` becomes `from`, which has its shape and type. */

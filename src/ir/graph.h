@@ -262,6 +262,9 @@ void ir_set_next(ir_graph *graph, ir_value carry, ir_value next);
 void ir_close_region(ir_graph *graph, ir_value condition);
 ir_value ir_result(ir_graph *graph, ir_value carry);
 
+/* The array that the map of a race carries out, or 0. No other map carries one. */
+uint32_t ir_kept_array(const ir_graph *graph, const ir_region *map);
+
 /* Of a loop or a map that has ended: whether it has a condition; whether all problems run it alike.
  */
 bool ir_stops_early(const ir_graph *graph, const ir_region *loop);

@@ -73,6 +73,13 @@ ir_value ir_result(ir_graph *graph, ir_value carry) {
                                       .region = loop->parent});
 }
 
+uint32_t ir_kept_array(const ir_graph *graph, const ir_region *map) {
+    for (uint32_t c = 0; ir_is_map(map) && c < map->carries.count; c++)
+        if (ir_get(graph, map->carries.at[c])->array)
+            return ir_get(graph, map->carries.at[c])->array;
+    return 0;
+}
+
 bool ir_stops_early(const ir_graph *graph, const ir_region *loop) {
     ir_value stop = ir_get(graph, loop->end)->args[1];
     return !ir_is_constant(graph, stop) || ir_is_negated(stop);

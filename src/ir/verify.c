@@ -156,7 +156,7 @@ static const char *check_carry(const verifier *v, uint32_t n) {
     bool is_listed = false;
     for (uint32_t c = 0; c < region->carries.count && !is_listed; c++)
         is_listed = region->carries.at[c] == ir_value_of(n);
-    bool is_allowed = node->array    ? !ir_is_map(region) && !ir_is_scan(region)
+    bool is_allowed = node->array ? (!ir_is_map(region) || region->is_race) && !ir_is_scan(region)
                       : node->domain ? !ir_is_map(region) && region->kind != IR_EACH
                                      : region->kind != IR_EACH;
     return is_listed && is_allowed ? NULL : "its region cannot have this carry";

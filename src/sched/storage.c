@@ -17,9 +17,18 @@ uint32_t cells_of_array(const ir_array *array, uint32_t pitch) {
 uint32_t cells_of_winner(const ir_graph *graph, const ir_region *map) {
     enum { LONGEST_RANK = 4 }; /* a race's step, a double as two words, and the round */
     uint32_t cells = LONGEST_RANK;
-    for (uint32_t c = 0; c < map->carries.count; c++)
+    for (uint32_t c = 0; c < map->carries.count; c++) /* for an array, its round */
         cells += cells_of_type(ir_get(graph, map->carries.at[c])->type);
     return cells | 1; /* so that each warp's is in other banks */
+}
+
+uint32_t cells_of_winners(const ir_graph *graph, const ir_region *map) {
+    return rounded_to_quads(map->most_blocks * cells_of_winner(graph, map));
+}
+
+uint32_t cells_of_kept_array(const ir_graph *graph, const ir_region *map) {
+    uint32_t kept = ir_kept_array(graph, map);
+    return kept ? cells_of_array(&graph->arrays.at[kept], graph->arrays.at[kept].columns) : 0;
 }
 
 /* Gives the cells of scratch that the arrays take. `places` may be null. */
@@ -53,8 +62,10 @@ static size_t cells_for_results(const ir_graph *graph) {
     size_t most = 0;
     for (const ir_region *r = graph->regions.at; r < graph->regions.at + graph->regions.count;
          r++) {
-        size_t cells =
-            r->most_blocks > 1 ? rounded_to_quads(r->most_blocks * cells_of_winner(graph, r)) : 0;
+        size_t cells = r->most_blocks > 1
+                           ? cells_of_winners(graph, r) +
+                                 (size_t)r->most_blocks * cells_of_kept_array(graph, r)
+                           : 0;
         most = cells > most ? cells : most;
     }
     return most;

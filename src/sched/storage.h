@@ -47,3 +47,8 @@ uint32_t cells_of_array(const ir_array *array, uint32_t pitch);
 
 /* The cells in which a warp or a block posts the winner of a map: its rank, and its carries. */
 uint32_t cells_of_winner(const ir_graph *graph, const ir_region *map);
+
+/* The results in scratch are the winners of all blocks, and then each block's copy of the array
+ * that a race keeps, if there is one. */
+uint32_t cells_of_winners(const ir_graph *graph, const ir_region *map);
+uint32_t cells_of_kept_array(const ir_graph *graph, const ir_region *map);

@@ -8,10 +8,10 @@
 
 #define U32(number) crocket_u32(t, number)
 
-/* Each search adds random points to its own list, and wins when one is close to an earlier one. */
+/* Each search adds random points to its own list, and wins when one is close to an earlier one.
+ * With a context, the race keeps the winner's list. */
 void trace_racing_searches(crocket_trace *t, void *context) {
     enum { SEARCHES = 11, BLOCKS = 4, STEPS = 12, AXES = 3 };
-    (void)context;
     crocket_array x = crocket_input(t, "x", 2);
     crocket_scalar seed =
         crocket_cast(crocket_mul(crocket_abs(x.at[0]), crocket_real(t, 1e4)), CROCKET_U32);
@@ -38,12 +38,16 @@ void trace_racing_searches(crocket_trace *t, void *context) {
     state.gap =
         crocket_min(crocket_reduce_min(squared, CROCKET_ALL(state.partner)), crocket_real(t, 9));
     crocket_scalar has_won = crocket_less(state.gap, crocket_mul(x.at[1], crocket_real(t, 0.03)));
-    crocket_scalar finish = crocket_race_end(has_won, state.gap, CROCKET_ALL(state));
+    crocket_scalar finish =
+        context ? crocket_race_end_keeping(has_won, state.gap, CROCKET_ALL(state), &points)
+                : crocket_race_end(has_won, state.gap, CROCKET_ALL(state));
 
     crocket_scalar y[] = {crocket_cast(finish, CROCKET_REAL),
                           crocket_cast(state.search, CROCKET_REAL),
                           crocket_cast(state.partner, CROCKET_REAL), state.gap};
     crocket_output(t, "y", CROCKET_ALL(y));
+    if (context)
+        crocket_matrix_output(t, "points", points);
 }
 
 void trace_steps_then_joints(crocket_trace *t, void *context) {
@@ -166,6 +170,7 @@ void add_team_trials(trial_list *trials, bool at_full_size, unsigned every) {
         {"newton", trace_newton, at_full_size ? &full_newton : &small_newton},
         {"riccati", trace_riccati, at_full_size ? &full_riccati : &small_riccati},
         {"searches", trace_racing_searches, NULL},
+        {"keeper", trace_racing_searches, trials},
         {"optimiser", trace_steps_then_joints, NULL},
         {"waves", trace_wide_search, NULL},
         {"crest", trace_wide_search, trials},

@@ -106,6 +106,7 @@ END_TEST
 
 START_TEST(blocks_share_a_race) {
     ck_assert_uint_eq(block_plan(trace_racing_searches, NULL, 64, 9999)->most_blocks, 4);
+    ck_assert_uint_eq(block_plan(trace_racing_searches, &small_tree, 64, 9999)->most_blocks, 4);
 }
 END_TEST
 

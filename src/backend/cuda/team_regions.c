@@ -122,12 +122,33 @@ static void write_candidate(team_writer *w, uint32_t id, bool with_keys) {
     text_add(s->base.out, ")");
     for (uint32_t c = 0; c < map->carries.count; c++) {
         ir_value carry = map->carries.at[c];
-        if (w->has_result[ir_number(carry)] ||
-            (with_keys && c < keys && ir_is_live(s->outline, carry))) {
+        if (ir_get(w->graph, carry)->array) { /* which is fetched by its round */
+            text_printf(s->base.out, ", round%u", id);
+        } else if (w->has_result[ir_number(carry)] ||
+                   (with_keys && c < keys && ir_is_live(s->outline, carry))) {
             text_add(s->base.out, ", ");
             write_value(&s->base, carry);
         }
     }
+}
+
+/* Copies the array that a race keeps to the block's own place in scratch, or from the winner's. */
+static void write_kept_copy(team_writer *w, uint32_t id, bool is_posting) {
+    const ir_region *map = &w->graph->regions.at[id];
+    uint32_t kept = ir_kept_array(w->graph, map);
+    if (!kept || !w->schedule->arrays[kept].size)
+        return;
+    const ir_array *array = &w->graph->arrays.at[kept];
+    const char *own = arena_printf(w->memory, "a%u", kept);
+    const char *posted = arena_printf(
+        w->memory, "scratch.template array<%s, %u>(%zu + %s * %u)", cpp_type_names[array->type],
+        array->columns, scratch_layout_of(w->graph).results + cells_of_winners(w->graph, map),
+        is_posting ? "scratch.block" : arena_printf(w->memory, "round%u %% scratch.blocks", id),
+        cells_of_kept_array(w->graph, map));
+    write_line(&w->statements, "if (scratch.blocks > 1) %s.template copy<%u, %s>(%s, %s);",
+               team_at(w, 0), array->rows * array->columns,
+               !is_posting && w->schedule->arrays[kept].space == IN_LOCAL ? "false" : "true",
+               is_posting ? posted : own, is_posting ? own : posted);
 }
 
 static void write_election(team_writer *w, uint32_t id, const team_step *closing) {
@@ -147,12 +168,14 @@ static void write_election(team_writer *w, uint32_t id, const team_step *closing
         text_add(s->base.out, ");\n");
     }
     if (team->spans_blocks) {
+        write_kept_copy(w, id, true);
         start_line(s, "");
         text_printf(s->base.out,
                     "if (!%s.elect_among_blocks<%u>(scratch, Posts<T, %u>{scratch.cells + %zu}, ",
                     team_at(w, outer), team->groups, size, scratch_layout_of(w->graph).results);
         write_candidate(w, id, false);
         text_add(s->base.out, ")) return;\n");
+        write_kept_copy(w, id, false);
     }
 }
 

@@ -174,7 +174,7 @@ static crocket_scalar close_map(crocket_trace *trace, ir_value wins, ir_value an
     for (size_t i = 0; i < payload.count; i++)
         payload.at[i].handle =
             add_candidate(graph, crocket_like(payload.at[i], 0).handle, payload.at[i].handle);
-    ir_close_region(graph, wins);
+    close_region(trace, wins);
     for (size_t i = 0; i < payload.count; i++)
         payload.at[i].handle = ir_result(graph, payload.at[i].handle);
     return wrap(trace, ir_result(graph, answer));
@@ -239,10 +239,31 @@ static crocket_scalar add_record(crocket_trace *trace, crocket_scalar worst) {
     return wrap(trace, carry);
 }
 
+/* The one write that leaves a map: a round that takes the lead copies its matrix over the last
+ * leader's. */
+static crocket_matrix keep_if_leading(crocket_trace *trace, crocket_matrix own,
+                                      crocket_scalar leads, const char *call) {
+    ir_value version = current_version(trace, own, false, call);
+    if (!version)
+        return own;
+    crocket_matrix kept = carried_by_map(trace, *ir_array_of(trace->graph, version));
+    crocket_if(leads, (crocket_array){0});
+    crocket_scalar row = crocket_each(crocket_u32(trace, kept.rows)),
+                   column = crocket_each(crocket_u32(trace, kept.columns));
+    crocket_write(kept, row, column, crocket_read(own, row, column));
+    crocket_each_end(trace);
+    crocket_each_end(trace);
+    crocket_if_end(trace, (crocket_array){0});
+    if (!trace->status)
+        trace->matrices.at[kept.id].region = open_region_of(trace)->parent;
+    return kept;
+}
+
 /* A round stops at the step at which an earlier one won, as it could only lose from there on. */
-crocket_scalar crocket_race_end(crocket_scalar has_won, crocket_scalar rank, crocket_array state) {
+static crocket_scalar end_race(crocket_scalar has_won, crocket_scalar rank, crocket_array state,
+                               crocket_matrix *kept, const char *call) {
     crocket_trace *trace = healthy_trace();
-    if (!can_race(trace, has_won, rank, __func__) || !set_next_values(trace, state, __func__))
+    if (!can_race(trace, has_won, rank, call) || !set_next_values(trace, state, call))
         return NO_SCALAR;
     ir_graph *graph = trace->graph;
     ir_region *loop = open_region_of(trace);
@@ -266,7 +287,20 @@ crocket_scalar crocket_race_end(crocket_scalar has_won, crocket_scalar rank, cro
         crocket_or(crocket_less(finish, best_finish),
                    crocket_and(crocket_equal(finish, best_finish), crocket_less(rank, best_rank)));
     open_region_of(trace)->kind = IR_LEAST;
-    return close_map(trace, leads.handle, best_finish.handle, state);
+    if (kept)
+        *kept = keep_if_leading(trace, *kept, leads, call);
+    return trace->status ? NO_SCALAR : close_map(trace, leads.handle, best_finish.handle, state);
+}
+
+crocket_scalar crocket_race_end(crocket_scalar has_won, crocket_scalar rank, crocket_array state) {
+    return end_race(has_won, rank, state, NULL, __func__);
+}
+
+crocket_scalar crocket_race_end_keeping(crocket_scalar has_won, crocket_scalar rank,
+                                        crocket_array state, crocket_matrix *kept) {
+    return expect(healthy_trace(), kept, __func__, "the matrix is null")
+               ? end_race(has_won, rank, state, kept, __func__)
+               : NO_SCALAR;
 }
 
 /* ---- Scans ---- */

@@ -18,6 +18,19 @@ crocket_matrix crocket_matrix_new(crocket_trace *trace, crocket_type type, size_
     return (crocket_matrix){trace->serial, id, shape.rows, shape.columns};
 }
 
+crocket_matrix carried_by_map(crocket_trace *trace, ir_array shape) {
+    ir_graph *graph = trace->graph;
+    uint32_t map = graph->open_region;
+    graph->open_region = open_region_of(trace)->parent;
+    crocket_matrix matrix = crocket_matrix_new(trace, shape.type, shape.rows, shape.columns);
+    graph->open_region = map;
+    if (!trace->status) {
+        matrix_record *record = &trace->matrices.at[matrix.id];
+        *record = (matrix_record){ir_add_carry(graph, record->version), map};
+    }
+    return matrix;
+}
+
 /* The innermost open region that could write to a matrix made in `home`. */
 static uint32_t innermost_writer(const ir_graph *graph, uint32_t home) {
     uint32_t writer = graph->open_region;

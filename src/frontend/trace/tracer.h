@@ -134,6 +134,9 @@ ir_value current_version(crocket_trace *trace, crocket_matrix matrix, bool is_fo
                          const char *call);
 void set_version(crocket_trace *trace, ir_value version);
 
+/* A new matrix outside the open map, to which that map may write as if it were its own. */
+crocket_matrix carried_by_map(crocket_trace *trace, ir_array shape);
+
 /* Ends the open region as ir_close_region does, and takes its arrays' versions out with it. */
 void close_region(crocket_trace *trace, ir_value condition);
 

@@ -149,7 +149,7 @@ static split choose_split(dealer *d, uint32_t id, uint32_t outer_lanes) {
     bool is_parallel = ir_is_map(region) || region->kind == IR_EACH,
          synchronizes = can_synchronize(outer_lanes, d->limits.lanes);
     split best = {0};
-    if (!is_parallel || (ir_is_map(region) && !synchronizes)) {
+    if (!is_parallel || (ir_is_map(region) && !synchronizes) || ir_kept_array(d->graph, region)) {
         offer(d, id, outer_lanes, outer_lanes, &best);
         if (is_parallel || d->facts[id].gives_values || !synchronizes)
             return best;
@@ -191,8 +191,8 @@ static bool writes_outer_arrays(const ir_outline *outline, const ir_region *regi
 }
 
 /* Every block repeats what comes before the region, though only the first stores anything. Only the
- * last to finish goes on. So the region may leave nothing in arrays, and may not store to a port
- * that was stored to before it. */
+ * last to finish goes on. So the region may leave nothing in arrays but what a race keeps, and may
+ * not store to a port that was stored to before it. */
 static uint32_t find_spanning(const dealer *d) {
     const thread_schedule *order = d->schedule->order;
     uint64_t stored_before = 0, stored = 0; /* sets of ports */
@@ -205,7 +205,7 @@ static uint32_t find_spanning(const dealer *d) {
         const ir_region *region =
             &d->graph->regions.at[step->kind == STEP_CLOSE ? node->detail : 0];
         if (region->most_blocks > 1 && !(stored & stored_before) &&
-            !writes_outer_arrays(order->outline, region))
+            (region->is_race || !writes_outer_arrays(order->outline, region)))
             return node->detail;
         stored_before |= stored;
         stored = 0;

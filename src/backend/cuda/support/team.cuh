@@ -165,6 +165,15 @@ struct Team {
         return true;
     }
 
+    // Unless all lanes share `to`, each fills its own.
+    template <unsigned count, bool is_shared, class To, class From>
+    CROCKET_DEVICE void copy(To to, From from) const {
+        wait();
+        for (unsigned i = is_shared ? lane() : 0; i < count; i += is_shared ? lanes : 1)
+            to.store(i, from.load(i));
+        wait();
+    }
+
     template <class Area>
     CROCKET_DEVICE bool is_last_block(Area scratch) const {
         if (scratch.blocks == 1)
