@@ -20,7 +20,7 @@ crocket_trace_function trace_ik_pose_cost, trace_ik_lm_step, trace_ik_ls_step, t
     trace_ik_ls_solve, trace_ik_solve;
 
 crocket_trace_function trace_time_path, trace_sample_motion;
-crocket_trace_function trace_follow_line, trace_plan_motion;
+crocket_trace_function trace_follow_line, trace_plan_path, trace_plan_motion;
 
 /* ---- inputs.c ---- */
 
@@ -48,6 +48,10 @@ void replace_if(crocket_scalar condition, crocket_array values, crocket_array ot
 
 /* k x + sum, as a new array. */
 crocket_array scale_add(crocket_trace *trace, crocket_array x, crocket_scalar k, crocket_array sum);
+
+crocket_array step_between(crocket_trace *trace, crocket_array from, crocket_array to);
+crocket_scalar length_of(crocket_trace *trace, crocket_array x);
+crocket_array with_length(crocket_trace *trace, crocket_array x, crocket_scalar length); /* or 0 */
 
 /* ---- settings.c: numbers are folded in, or become inputs if the setting is "input" ---- */
 

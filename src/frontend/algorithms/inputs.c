@@ -84,3 +84,16 @@ crocket_array scale_add(crocket_trace *trace, crocket_array x, crocket_scalar k,
         sum.at[i] = crocket_mul_add(k, x.at[i], sum.at[i]);
     return sum;
 }
+
+crocket_array step_between(crocket_trace *trace, crocket_array from, crocket_array to) {
+    return scale_add(trace, from, crocket_real(trace, -1), to);
+}
+
+crocket_scalar length_of(crocket_trace *trace, crocket_array x) {
+    return crocket_sqrt(squared_norm(x, crocket_real(trace, 0)));
+}
+
+crocket_array with_length(crocket_trace *trace, crocket_array x, crocket_scalar length) {
+    crocket_scalar inverse = crocket_reciprocal_sqrt(squared_norm(x, crocket_real(trace, 1e-30)));
+    return scale_add(trace, x, crocket_mul(inverse, length), crocket_zeros(trace, x.count));
+}

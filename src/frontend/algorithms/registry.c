@@ -24,6 +24,9 @@
         &setting_table[ORI_TOL]
 #define LINE_SETTINGS                                                                              \
     &setting_table[LINE_TOL], &setting_table[LINE_POINTS], &setting_table[REST_TOL]
+#define SEARCH_SETTINGS                                                                            \
+    &setting_table[ITERATIONS], &setting_table[RANDOM_SEED], &setting_table[SEARCHES],             \
+        &setting_table[NODES]
 #define LEVEL_SETTINGS                                                                             \
     &setting_table[LEVEL], &setting_table[MAX_TILT], &setting_table[LEVEL_AXIS],                   \
         &setting_table[LEVEL_DIRECTION]
@@ -243,6 +246,12 @@ static const algorithm algorithms[] = {
                      &setting_table[ITERATIONS], &setting_table[RANDOM_SEED],
                      &setting_table[ITERATIONS_USED]},
         .formulations = {{"race", trace_ik_solve, NULL, false, NULL}},
+    },
+    {
+        .info = {"plan_path", .summary = "a short path of straight lines that is proved free"},
+        .settings = {CHECK_SETTINGS, &setting_table[MARGIN], LEVEL_SETTINGS, SEARCH_SETTINGS,
+                     &setting_table[ITERATIONS_USED]},
+        .formulations = {{"race", trace_plan_path, NULL, false, NULL}},
     },
     {
         .info = {"time_path", "a smooth, timed motion along a path",

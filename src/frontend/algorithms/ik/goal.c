@@ -17,8 +17,7 @@ static double known_length(crocket_vec3 v) {
     return sqrt(squared);
 }
 
-/* From the first joint on. One that has no length, such as a gantry, counts as a metre. */
-static double chain_size(const ik_chain *chain) {
+double chain_size(const ik_chain *chain) {
     const crocket_robot *robot = crocket_trace_robot(chain->trace);
     double longest = 0;
     for (int f = 0; f < chain->frames.count; f++) {

@@ -67,6 +67,11 @@ enum { POSITION_WEIGHT = 50, ORIENTATION_WEIGHT = 10 };
 /* Of position and of orientation. */
 crocket_array read_weights(crocket_trace *trace);
 
+/* ---- goal.c ---- */
+
+/* From the first joint on. One that has no length, such as a gantry, counts as a metre. */
+double chain_size(const ik_chain *chain);
+
 /* ---- space.c ---- */
 
 /* A limit, rounded toward `inward` if the precision is float. */

@@ -105,7 +105,7 @@ piece straight_piece(const planner *p, crocket_array from, crocket_array to, cro
                      crocket_scalar end) {
     crocket_trace *trace = p->trace;
     crocket_scalar half = crocket_mul(crocket_sub(end, begin), crocket_real(trace, 0.5));
-    crocket_array whole = scale_add(trace, from, crocket_real(trace, -1), to);
+    crocket_array whole = step_between(trace, from, to);
     return (piece){scale_add(trace, whole, crocket_add(begin, half), from),
                    .step = scale_add(trace, whole, half, crocket_zeros(trace, p->n))};
 }

@@ -121,17 +121,18 @@ typedef struct {
 
 typedef struct {
     crocket_scalar iterations, random_seed;
-    crocket_array weights; /* by coordinate: a path's length is the sum of |weights * step| */
-    bool is_outermost;     /* whether no region is open, so that blocks can share the search */
+    unsigned searches, nodes;
+    bool is_outermost; /* whether no region is open, so that blocks can share the search */
 } search_options;
 
-/* Declares the inputs of `iterations` and `random-seed`, if they are such. The weights are ones. */
+/* Declares the inputs of `iterations` and `random-seed`, if they are such. */
 search_options read_search_options(const planner *p);
 
 typedef struct {
     polyline path; /* of 2 or more waypoints if it is found, and otherwise of the start alone */
     crocket_scalar is_found;
     crocket_scalar goal; /* the row of the goals at which it ends */
+    crocket_scalar iterations_used;
 } found_path;
 
 /* A short path, proved free, from a free `start` within the limits to one of the goals. */

@@ -58,11 +58,6 @@ static inline void set_entry(crocket_matrix column, crocket_scalar row, crocket_
     crocket_write(column, row, crocket_like(row, 0), value);
 }
 
-static inline crocket_array step_between(crocket_trace *trace, crocket_array from,
-                                         crocket_array to) {
-    return scale_add(trace, from, crocket_real(trace, -1), to);
-}
-
 static inline crocket_array scaled_by(crocket_trace *trace, crocket_array x, crocket_scalar k) {
     return scale_add(trace, x, k, crocket_zeros(trace, x.count));
 }
