@@ -17,7 +17,7 @@
 #define MOTION_SETTINGS                                                                            \
     &setting_table[MAX_SPEED], &setting_table[MAX_ACCELERATION], &setting_table[MAX_JERK],         \
         &setting_table[SAMPLES], &setting_table[SPEED_FRAME], &setting_table[MAX_TOOL_SPEED],      \
-        &setting_table[MAX_TORQUE], MASS_SETTINGS
+        &setting_table[MAX_TORQUE], &setting_table[OPTIMISE_ROUNDS], MASS_SETTINGS
 #define POSE_SETTINGS                                                                              \
     &setting_table[FRAME], &setting_table[TARGET_FORMAT], &setting_table[AXIS_WEIGHTS],            \
         &setting_table[TARGET_AXES], &setting_table[POSITION_ONLY], &setting_table[POS_TOL],       \

@@ -61,6 +61,7 @@ enum {
     WAYPOINTS,
     DEVIATION,
     OPTIMISE,
+    OPTIMISE_ROUNDS,
     KNOTS,
     GOALS,
     VIAS,

@@ -48,7 +48,7 @@ typedef struct {
 
 /* ---- optimise.c ---- */
 
-/* Moves, drops and adds waypoints so that the motion takes less time. */
+/* Moves and merges waypoints so that the motion takes less time. */
 void quicken(const planner *p, const motion_limits *limits, route *way);
 
 /* ---- timing.c ---- */

@@ -59,6 +59,9 @@ static crocket_scalar read_leeway(crocket_trace *trace, const route *way, bool i
     if (is_free && is_given(trace, "deviation"))
         crocket_trace_fail(trace, CROCKET_BAD_USAGE,
                            "time_path takes \"deviation\" or \"optimise\", but not both");
+    if (!is_free && is_given(trace, "optimise-rounds"))
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                           "time_path: \"optimise-rounds\" goes with \"optimise\"");
     crocket_scalar deviation = read_real(trace, "deviation", "deviation", 1e-3);
     set_entry(way->leeway, crocket_each(way->count),
               is_free ? crocket_real(trace, INFINITY) : deviation);
