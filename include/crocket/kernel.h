@@ -237,6 +237,9 @@ typedef enum crocket_plan_cause {
     CROCKET_CAUSE_HITS_ITSELF,  /* `pair` is the two spheres */
     CROCKET_CAUSE_TILTED,       /* the frame that is to stay level is not */
     CROCKET_CAUSE_INVALID,      /* an input is not valid */
+    CROCKET_CAUSE_CANNOT_STOP,  /* a moving start cannot brake freely and within the limits */
+    CROCKET_CAUSE_TOO_HEAVY, /* somewhere on the path that was found, gravity passes a torque limit
+                              */
 } crocket_plan_cause;
 
 /* The values of its output `where`, which says which part of the problem has that cause. */

@@ -87,7 +87,7 @@ const char *extras_for(const char *algorithm_name, const char *link);
 
 /* ---- problems.c ---- */
 
-enum { MAX_PORTS = 24, TABLE_ROWS = 5 };
+enum { MAX_PORTS = 32, TABLE_ROWS = 5 };
 
 /* The values of every port, as rows of doubles. */
 typedef struct {

@@ -43,7 +43,8 @@ crocket_array repeated(crocket_trace *trace, crocket_scalar value, size_t count)
 crocket_array copy_of(crocket_trace *trace, crocket_array values);
 crocket_array joined(crocket_trace *trace, crocket_array first, crocket_array second);
 
-/* Replaces `values` with `others` if the condition holds. */
+/* Replaces `values` with `others`: always, or if the condition holds. */
+void assign(crocket_array values, crocket_array others);
 void replace_if(crocket_scalar condition, crocket_array values, crocket_array others);
 
 /* k x + sum, as a new array. */

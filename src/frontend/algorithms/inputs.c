@@ -65,6 +65,11 @@ crocket_array copy_of(crocket_trace *trace, crocket_array values) {
     return copy;
 }
 
+void assign(crocket_array values, crocket_array others) {
+    for (size_t i = 0; i < values.count; i++)
+        values.at[i] = others.at[i];
+}
+
 void replace_if(crocket_scalar condition, crocket_array values, crocket_array others) {
     for (size_t i = 0; i < values.count; i++)
         values.at[i] = crocket_select(condition, others.at[i], values.at[i]);

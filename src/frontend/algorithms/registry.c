@@ -272,6 +272,16 @@ static const algorithm algorithms[] = {
         .settings = {POSE_SETTINGS, SCENE_SETTINGS, &setting_table[MARGIN], LINE_SETTINGS},
         .formulations = {{"stepped", trace_follow_line, NULL, false, NULL}},
     },
+    {
+        .info = {"plan_motion",
+                 .summary = "a free, smooth and timed motion to a configuration or a pose"},
+        .settings = {SCENE_SETTINGS, &setting_table[MARGIN], MOTION_SETTINGS, POSE_SETTINGS,
+                     &setting_table[GOALS], &setting_table[SEEDS], &setting_table[VIAS],
+                     &setting_table[RETREAT], &setting_table[APPROACH], &setting_table[LINE_AXES],
+                     &setting_table[LINE_FRAME], LINE_SETTINGS, LEVEL_SETTINGS,
+                     &setting_table[MOVING_START], SEARCH_SETTINGS},
+        .formulations = {{"staged", trace_plan_motion, NULL, false, NULL}},
+    },
 };
 
 const algorithm *algorithm_at(int index) {

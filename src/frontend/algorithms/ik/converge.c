@@ -7,7 +7,7 @@ crocket_scalar converge(const ik_goal *goal, const ik_space *space, crocket_arra
     crocket_scalar no = crocket_constant(trace, CROCKET_BOOL, false);
     crocket_array state = joined(trace, q, CROCKET_ALL(no)), now = {state.at, q.count};
     crocket_scalar *is_reached = &state.at[q.count],
-                   step = crocket_loop(crocket_u32(trace, how.steps + 1), state);
+                   step = crocket_loop(crocket_add(how.steps, crocket_u32(trace, 1)), state);
 
     misfit at = misfit_at(goal, now, CROCKET_REAL, false);
     crocket_scalar is_pulled = crocket_less(step, crocket_u32(trace, how.pulled_steps)),
@@ -15,14 +15,13 @@ crocket_scalar converge(const ik_goal *goal, const ik_space *space, crocket_arra
                                            : crocket_real(trace, 0);
     crocket_scalar stays =
         crocket_or(crocket_and(crocket_and(*is_reached, at.is_reached), crocket_not(is_pulled)),
-                   crocket_equal(step, crocket_u32(trace, how.steps)));
+                   crocket_equal(step, how.steps));
     replace_if(crocket_not(stays), now,
                step_within(space, at, now, crocket_mul(at.cost, crocket_real(trace, USUAL_DAMPING)),
                            pull, CROCKET_REAL));
     *is_reached = at.is_reached;
     crocket_loop_end_if(stays, state);
 
-    for (size_t i = 0; i < q.count; i++)
-        q.at[i] = now.at[i];
+    assign(q, now);
     return *is_reached;
 }

@@ -86,7 +86,8 @@ crocket_array step_within(const ik_space *space, misfit at, crocket_array q, cro
 #define USUAL_DAMPING 0.03
 
 typedef struct {
-    unsigned steps, pulled_steps; /* the most, and how many of the first also go toward the start */
+    crocket_scalar steps;  /* the most */
+    unsigned pulled_steps; /* how many of the first also go toward the start */
     crocket_scalar pull;
 } convergence;
 

@@ -68,7 +68,7 @@ static crocket_scalar distance_to_obstacle(const collision_model *model, crocket
     /* As in a check, the tree is searched only as far as a pair can be at fault. */
     const double beyond_reach = 0.01;
     distance_range range = {
-        crocket_real(trace, -INFINITY),
+        crocket_real(trace, 0),
         crocket_add(crocket_add(own.radius, a.rounding),
                     crocket_add(model->scene_margin, crocket_real(trace, beyond_reach)))};
     crocket_if(crocket_and(a.is_exact, crocket_less(distance, range.limit)), CROCKET_ALL(distance));
@@ -79,7 +79,7 @@ static crocket_scalar distance_to_obstacle(const collision_model *model, crocket
     return crocket_sub(distance, own.radius);
 }
 
-/* The distances of these are less the margins. `held_margin` is that of held objects. */
+/* Its distance is less its margin, which for a held sphere is `held_margin`. */
 static nearest_pair worst_sphere(const collision_model *model, const crocket_transform *poses,
                                  crocket_scalar held_margin) {
     crocket_trace *trace = model->trace;
@@ -110,17 +110,40 @@ static nearest_pair worst_sphere(const collision_model *model, const crocket_tra
     return worst;
 }
 
-static nearest_pair worst_in_scene(const collision_model *model, const crocket_transform *poses,
-                                   crocket_scalar held_margin) {
-    nearest_pair worst = worst_sphere(model, poses, held_margin);
+/* The held shape that reaches furthest toward an obstacle, along its normal at the shape's centre.
+ */
+static crocket_scalar deepest_shape(const collision_model *model, const crocket_transform *poses,
+                                    obstacle o) {
+    nearest_pair worst = no_pair(model->trace);
     FOR_EACH_CLUSTER (held, model) {
-        if (!held->shape || held->ignores_scene)
+        if (!held->shape)
             continue;
-        nearest_pair pair = shape_to_scene(model, poses, held).pair;
-        pair.distance = crocket_sub(pair.distance, held_margin);
-        keep_nearer(CROCKET_ALL(worst), CROCKET_ALL(pair));
+        obstacle other = seen_from(o, poses[held->body]);
+        crocket_vec3 normal = crocket_mat3_apply(held->shape->to_local.rotation,
+                                                 distance_gradient(other, held->bound.center));
+        crocket_scalar reach = crocket_add(half_width(*held->shape, normal), held->shape->rounding);
+        nearest_pair pair = {crocket_sub(signed_distance(other, held->bound.center), reach),
+                             crocket_u32(model->trace, (uint32_t)held->first), worst.second};
+        if (held == model->clusters || !held[-1].shape)
+            worst = pair;
+        else
+            keep_nearer(CROCKET_ALL(worst), CROCKET_ALL(pair));
     }
-    return worst;
+    return worst.first;
+}
+
+/* Measuring a held shape would take as much code again as checking it. So where nothing else is at
+ * fault, check_piece tries the obstacles one by one. */
+static void blame_held_shape(const planner *p, const crocket_transform *poses, failure f,
+                             crocket_scalar is_needless, nearest_pair *worst) {
+    crocket_trace *trace = p->trace;
+    crocket_scalar index = crocket_map(unless(is_needless, p->model.scene.count));
+    verdict found = check_piece(p, (piece){f.q, .may_rest = f.is->may_rest, .suspect = index});
+    crocket_scalar is_found = crocket_reduce_any(found.doubt, CROCKET_ALL(index));
+    nearest_pair pair = {
+        crocket_real(trace, -INFINITY),
+        deepest_shape(&p->model, poses, load_obstacle(trace, p->model.scene, index)), index};
+    replace_if(is_found, CROCKET_ALL(*worst), CROCKET_ALL(pair));
 }
 
 typedef struct {
@@ -133,9 +156,14 @@ static finding find_contact(const planner *p, failure f) {
     const crocket_transform *poses = poses_on_demand(trace, crocket_bodies(trace, f.q));
     crocket_scalar held_margin =
         crocket_select(f.is->may_rest, crocket_neg(p->rest_tolerance), model->scene_margin);
-    nearest_pair scene = worst_in_scene(model, poses, held_margin),
+    nearest_pair scene = worst_sphere(model, poses, held_margin),
                  self = nearest_in_self(model, poses).pair;
     self.distance = crocket_sub(self.distance, model->self_margin);
+    crocket_scalar room = p->level ? room_to_tilt(p, poses) : crocket_real(trace, INFINITY),
+                   least = crocket_min(crocket_min(self.distance, scene.distance), room);
+    if (is_given(trace, "held"))
+        blame_held_shape(p, poses, f, crocket_less(least, crocket_real(trace, NEARLY_TOUCHING)),
+                         &scene);
 
     crocket_scalar a = number_of_ball(model, self.first), b = number_of_ball(model, self.second),
                    none = crocket_u32(trace, NO_INDEX);
@@ -146,7 +174,7 @@ static finding find_contact(const planner *p, failure f) {
             tilted = {crocket_u32(trace, CROCKET_CAUSE_TILTED), none, none};
     replace_if(crocket_less(self.distance, scene.distance), CROCKET_ALL(found), CROCKET_ALL(own));
     if (p->level)
-        replace_if(crocket_less(room_to_tilt(p, poses), crocket_min(self.distance, scene.distance)),
+        replace_if(crocket_less(room, crocket_min(self.distance, scene.distance)),
                    CROCKET_ALL(found), CROCKET_ALL(tilted));
     return found;
 }
@@ -180,6 +208,8 @@ void output_plan_status(crocket_trace *trace, failure f) {
         [CROCKET_CAUSE_HITS_ITSELF] = CROCKET_PLAN_BAD_END,
         [CROCKET_CAUSE_TILTED] = CROCKET_PLAN_BAD_END,
         [CROCKET_CAUSE_INVALID] = CROCKET_PLAN_INVALID,
+        [CROCKET_CAUSE_CANNOT_STOP] = CROCKET_PLAN_BAD_END,
+        [CROCKET_CAUSE_TOO_HEAVY] = CROCKET_PLAN_NOT_FOUND,
     };
     output_u32(trace, "status",
                pick_number(trace, statuses, sizeof statuses / sizeof *statuses, f.is->cause));

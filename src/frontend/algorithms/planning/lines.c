@@ -117,7 +117,8 @@ static void step_along(const line_follower *follower, line_request line, const i
                                  crocket_mul(crocket_add(at->t, t), crocket_real(trace, 0.5)));
     ik_space space = space_along(goal, line.start);
     crocket_array next = copy_of(trace, q);
-    crocket_scalar is_reached = converge(&goal, &space, next, (convergence){.steps = NEWTON_STEPS});
+    crocket_scalar is_reached =
+        converge(&goal, &space, next, (convergence){.steps = crocket_u32(trace, NEWTON_STEPS)});
     crocket_scalar excess = excess_of(follower, &space, &halfway, q, next);
     excess = crocket_select(is_reached, excess, crocket_max(excess, crocket_real(trace, 2)));
     at->step = crocket_div(

@@ -26,10 +26,30 @@ static edge envelope_of(crocket_trace *trace, piece curve) {
                   scale_add(trace, rates, crocket_real(trace, 1), curve.q), rates, curve.bend};
 }
 
-/* Declares the function's inputs for held objects, whose check against the scene is apart. */
+/* As reals. The suspect is -1 if there is none. */
+typedef struct {
+    crocket_scalar may_rest, tolerance, suspect;
+} held_terms;
+
+static crocket_scalar real_or(crocket_trace *trace, crocket_scalar given, double otherwise) {
+    return given.trace ? crocket_cast(given, CROCKET_REAL) : crocket_real(trace, otherwise);
+}
+
+/* Declares the function's input for held objects, whose check against the scene is apart. */
 static collision_model read_held_model(collision_model *model) {
-    crocket_array rest = crocket_input(model->trace, "rest", 2);
-    return split_off_held(model, crocket_cast(rest.at[0], CROCKET_BOOL), rest.at[1]);
+    crocket_trace *trace = model->trace;
+    const held_terms *terms = (held_terms *)crocket_input(trace, "held_terms", 3).at;
+    collision_model held =
+        held_objects(model, crocket_cast(terms->may_rest, CROCKET_BOOL), terms->tolerance);
+    crocket_scalar is_narrowed = crocket_less_equal(crocket_real(trace, 0), terms->suspect);
+    held.scene.first_row =
+        crocket_add(held.scene.first_row, crocket_cast(terms->suspect, CROCKET_U32));
+    held.scene.count = crocket_select(is_narrowed, crocket_u32(trace, 1), held.scene.count);
+    held.scene_margin = crocket_mul_add(crocket_cast(is_narrowed, CROCKET_REAL),
+                                        crocket_real(trace, NEARLY_TOUCHING), held.scene_margin);
+    FOR_EACH_CLUSTER (c, model)
+        c->ignores_scene |= c->grip != NOT_HELD;
+    return held;
 }
 
 static verdict hits_world(posture at, const collision_model *model, verdict so_far) {
@@ -86,11 +106,10 @@ verdict check_piece(const planner *p, piece curve) {
                      *next = arguments + 2;
     if (p->has_curves || curve.bend.count)
         *next++ = (crocket_argument){"bend", curve.bend.count ? curve.bend : zeros};
-    crocket_scalar rest[] = {curve.may_rest.trace ? crocket_cast(curve.may_rest, CROCKET_REAL)
-                                                  : zeros.at[0],
-                             p->rest_tolerance};
+    held_terms terms = {real_or(trace, curve.may_rest, 0), p->rest_tolerance,
+                        real_or(trace, curve.suspect, -1)};
     if (is_holding(trace))
-        *next++ = (crocket_argument){"rest", CROCKET_ALL(rest)};
+        *next++ = (crocket_argument){"held_terms", CROCKET_ALL(terms)};
     if (p->level)
         *next++ =
             (crocket_argument){"level", crocket_array_view((void *)p->level, sizeof *p->level)};

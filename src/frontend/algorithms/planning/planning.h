@@ -54,7 +54,11 @@ void write_row(crocket_trace *trace, crocket_matrix matrix, crocket_scalar row,
 typedef struct {
     crocket_array q, step, bend;
     crocket_scalar may_rest; /* whether held objects may touch the scene; unset for never */
+    /* For blame.c: held objects meet only this obstacle, and also if they nearly touch it. */
+    crocket_scalar suspect;
 } piece;
+
+#define NEARLY_TOUCHING 1e-4 /* metres */
 
 crocket_function trace_piece_check(planner *p);
 
@@ -73,10 +77,10 @@ bool is_holding(const crocket_trace *trace);
 /* Declares the input of `rest-tol`, if it is one. */
 void read_rest_tolerance(planner *p);
 
-/* For piece.c: takes the held objects out of the scene's check in `model`, and gives a model that
- * has only those. If they rest, they keep no margin there, and are smaller by the tolerance. */
-collision_model split_off_held(collision_model *model, crocket_scalar may_rest,
-                               crocket_scalar tolerance);
+/* A model in which only the held objects meet the scene. If they rest, they keep no margin, and
+ * are smaller by the tolerance. */
+collision_model held_objects(const collision_model *model, crocket_scalar may_rest,
+                             crocket_scalar tolerance);
 
 /* `is_resting`: it is free only because held objects may touch the scene. */
 typedef struct {

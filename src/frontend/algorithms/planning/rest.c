@@ -34,8 +34,8 @@ static obstacle *shrunk(crocket_trace *trace, const obstacle *given, crocket_sca
     return shape;
 }
 
-collision_model split_off_held(collision_model *model, crocket_scalar may_rest,
-                               crocket_scalar tolerance) {
+collision_model held_objects(const collision_model *model, crocket_scalar may_rest,
+                             crocket_scalar tolerance) {
     crocket_trace *trace = model->trace;
     collision_model held = *model;
     held.balls = duplicate(trace, model->balls, model->ball_count, sizeof(ball));
@@ -46,7 +46,6 @@ collision_model split_off_held(collision_model *model, crocket_scalar may_rest,
         c->ignores_scene |= c->grip == NOT_HELD;
         if (c->grip == NOT_HELD)
             continue;
-        model->clusters[c - held.clusters].ignores_scene = true;
         if (c->shape)
             c->shape = shrunk(trace, c->shape, by);
         else
