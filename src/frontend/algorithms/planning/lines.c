@@ -45,11 +45,6 @@ static crocket_scalar row_of(const line_follower *follower, line_request line,
                            crocket_min(waypoint, crocket_like(waypoint, follower->rows - 1)));
 }
 
-static crocket_array between(crocket_trace *trace, crocket_array from, crocket_array to,
-                             crocket_scalar part) {
-    return scale_add(trace, scale_add(trace, from, crocket_real(trace, -1), to), part, from);
-}
-
 /* ---- Waypoints ---- */
 
 const ik_target *poses_at(const ik_chain *chain, crocket_array q) {
@@ -91,7 +86,8 @@ static ik_space space_along(ik_goal goal, crocket_array start) {
 static crocket_scalar excess_of(const line_follower *follower, const ik_space *space,
                                 const ik_goal *halfway, crocket_array from, crocket_array to) {
     crocket_trace *trace = space->trace;
-    crocket_array middle = between(trace, from, to, crocket_real(trace, 0.5));
+    crocket_array middle =
+        scale_add(trace, step_between(trace, from, to), crocket_real(trace, 0.5), from);
     crocket_scalar stray = crocket_mul(
         crocket_sqrt(misfit_at(halfway, middle, CROCKET_REAL, false).cost), halfway->size);
     crocket_scalar excess =
@@ -106,6 +102,11 @@ static crocket_scalar excess_of(const line_follower *follower, const ik_space *s
 typedef struct {
     crocket_scalar t, step, count;
 } progress;
+
+static crocket_scalar is_stuck(progress at) {
+    return crocket_and(crocket_less(at.t, crocket_like(at.t, 1)),
+                       crocket_less(at.step, crocket_like(at.t, shortest_step)));
+}
 
 /* Tries one step, from `q` on the chain, and chooses the length of the next. */
 static void step_along(const line_follower *follower, line_request line, const ik_target *first,
@@ -126,14 +127,17 @@ static void step_along(const line_follower *follower, line_request line, const i
         crocket_max(crocket_mul(excess, crocket_real(trace, 1.1)), crocket_real(trace, 0.25)));
 
     crocket_scalar is_taken = crocket_less_equal(excess, one);
+    crocket_if(crocket_less(at->count, crocket_u32(trace, follower->rows)), (crocket_array){0});
     write_row(trace, line.rows, row_of(follower, line, at->count),
               joined(trace, with_chain(&goal.chain, line.start, next), CROCKET_ALL(t)));
+    crocket_if_end(trace, (crocket_array){0});
     replace_if(is_taken, q, next);
     at->t = crocket_select(is_taken, t, at->t);
     at->count = crocket_add(at->count, crocket_cast(is_taken, CROCKET_U32));
 }
 
-/* A line of no length has only its start. */
+/* A line of no length has only its start. One that needs more rows than there are goes on without
+ * them, to find out whether more would help. */
 static progress find_waypoints(const line_follower *follower, line_request line) {
     crocket_trace *trace = follower->p->trace;
     const ik_chain *chain = &follower->goal.chain;
@@ -152,47 +156,44 @@ static progress find_waypoints(const line_follower *follower, line_request line)
                  state);
     crocket_suggest_rounds(trace, 6);
     step_along(follower, line, first, (crocket_array){state.at, chain->count}, at);
-    crocket_scalar is_over = crocket_or(
-        crocket_equal(at->t, one), crocket_equal(at->count, crocket_u32(trace, follower->rows)));
-    crocket_loop_end_if(
-        crocket_or(is_over, crocket_less(at->step, crocket_real(trace, shortest_step))), state);
+    crocket_loop_end_if(crocket_or(crocket_equal(at->t, one), is_stuck(*at)), state);
     return *at;
 }
 
 /* ---- The proof ---- */
+
+/* Of whole rows. */
+typedef struct {
+    crocket_array from, step;
+    crocket_scalar may_rest;
+} segment;
+
+/* That of the last waypoint has no length, and stands for the far end. */
+static segment segment_at(const line_follower *follower, line_request line, crocket_scalar count,
+                          crocket_scalar waypoint) {
+    crocket_trace *trace = follower->p->trace;
+    crocket_scalar next = crocket_add(waypoint, crocket_u32(trace, 1)),
+                   has_length = crocket_less(next, count);
+    next = crocket_select(has_length, next, waypoint);
+    size_t width = line.rows.columns;
+    crocket_array from = read_row(trace, line.rows, row_of(follower, line, waypoint), width),
+                  to = read_row(trace, line.rows, row_of(follower, line, next), width);
+    return (segment){from, step_between(trace, from, to),
+                     follower->is_whole_motion ? line.may_rest
+                                               : crocket_and(line.may_rest, has_length)};
+}
 
 /* A part of the segment that starts at a waypoint. */
 typedef struct {
     crocket_scalar waypoint, begin, end;
 } stretch;
 
-static crocket_array point_on(const line_follower *follower, line_request line,
-                              crocket_scalar count, crocket_scalar waypoint, crocket_scalar part,
-                              crocket_array *whole) {
-    crocket_trace *trace = follower->p->trace;
-    crocket_scalar one = crocket_u32(trace, 1),
-                   next = crocket_min(crocket_add(waypoint, one), crocket_sub(count, one));
-    crocket_array from = read_row(trace, line.rows, row_of(follower, line, waypoint),
-                                  line.rows.columns),
-                  to = read_row(trace, line.rows, row_of(follower, line, next), line.rows.columns);
-    if (whole)
-        *whole = scale_add(trace, from, crocket_real(trace, -1), to);
-    return between(trace, from, to, part);
-}
-
-/* The last waypoint starts no segment, and stands for the far end. */
-static crocket_scalar may_rest_at(const line_follower *follower, line_request line,
-                                  crocket_scalar count, crocket_scalar waypoint) {
-    crocket_scalar is_segment = crocket_less(crocket_add(waypoint, crocket_like(count, 1)), count);
-    return follower->is_whole_motion ? line.may_rest : crocket_and(line.may_rest, is_segment);
-}
-
 /* Goes along a stretch by pieces, which shrink while they are in doubt. Gives whether it is all
  * proved. If not, it becomes the piece that is not. */
-static crocket_scalar prove_stretch(const line_follower *follower, line_request line,
-                                    crocket_scalar count, stretch *part) {
+static crocket_scalar prove_stretch(const line_follower *follower, segment whole, stretch *part) {
     const planner *p = follower->p;
     crocket_trace *trace = p->trace;
+    whole.from.count = whole.step.count = p->n;
     crocket_scalar half = crocket_real(trace, 0.5), end = part->end;
     struct {
         crocket_scalar begin, end, is_proved;
@@ -201,12 +202,10 @@ static crocket_scalar prove_stretch(const line_follower *follower, line_request 
     crocket_suggest_rounds(trace, 2);
     crocket_scalar length = crocket_sub(at.end, at.begin),
                    middle = crocket_mul_add(length, half, at.begin);
-    crocket_array whole, q = point_on(follower, line, count, part->waypoint, middle, &whole);
-    q.count = whole.count = p->n;
-    verdict found = check_piece(
-        p,
-        (piece){q, scale_add(trace, whole, crocket_mul(length, half), crocket_zeros(trace, p->n)),
-                .may_rest = may_rest_at(follower, line, count, part->waypoint)});
+    verdict found = check_piece(p, (piece){scale_add(trace, whole.step, middle, whole.from),
+                                           scale_add(trace, whole.step, crocket_mul(length, half),
+                                                     crocket_zeros(trace, p->n)),
+                                           .may_rest = whole.may_rest});
 
     at.is_proved = crocket_and(crocket_not(found.doubt), crocket_equal(at.end, end));
     crocket_scalar gives_up =
@@ -238,35 +237,39 @@ static crocket_scalar find_blockage(const line_follower *follower, line_request 
         ends[i] =
             crocket_div(crocket_cast(ends[i], CROCKET_REAL), crocket_cast(parts, CROCKET_REAL));
     *first = (stretch){waypoint, ends[0], ends[1]};
-    crocket_scalar is_proved = prove_stretch(follower, line, count, first);
+    crocket_scalar is_proved =
+        prove_stretch(follower, segment_at(follower, line, count, waypoint), first);
     return crocket_reduce_any(crocket_not(is_proved), CROCKET_ALL(*first));
+}
+
+/* Why the waypoints do not reach the line's end, if they do not. */
+static crocket_scalar cause_of(const line_follower *follower, progress found) {
+    crocket_scalar rows = crocket_like(found.count, follower->rows),
+                   is_whole = crocket_and(crocket_equal(found.t, crocket_like(found.t, 1)),
+                                          crocket_less_equal(found.count, rows));
+    return crocket_select(is_stuck(found), crocket_like(rows, CROCKET_CAUSE_OUT_OF_REACH),
+                          unless(is_whole, crocket_like(rows, CROCKET_CAUSE_BUDGET)));
 }
 
 drawn_line draw_line(const line_follower *follower, line_request line) {
     crocket_trace *trace = follower->p->trace;
     size_t n = follower->p->n;
     progress found = find_waypoints(follower, line);
-    crocket_scalar zero = crocket_real(trace, 0), one = crocket_u32(trace, 1);
-    stretch blocked, last = {crocket_sub(found.count, one), zero, zero};
+    crocket_scalar zero = crocket_real(trace, 0), one = crocket_u32(trace, 1),
+                   count = crocket_min(found.count, crocket_u32(trace, follower->rows));
+    stretch stop, last = {crocket_sub(count, one), zero, zero};
     if (follower->is_whole_motion && is_holding(trace)) {
         crocket_array far = read_row(trace, line.rows, row_of(follower, line, last.waypoint), n);
         line.may_rest = crocket_or(line.may_rest, examine_end(follower->p, far).is_resting);
     }
-    crocket_scalar is_blocked = find_blockage(follower, line, found.count, &blocked);
-    replace_if(crocket_not(is_blocked), CROCKET_ALL(blocked), CROCKET_ALL(last));
+    crocket_scalar is_blocked = find_blockage(follower, line, count, &stop);
+    replace_if(crocket_not(is_blocked), CROCKET_ALL(stop), CROCKET_ALL(last));
 
-    crocket_array end =
-                      point_on(follower, line, found.count, blocked.waypoint, blocked.begin, NULL),
-                  fault =
-                      point_on(follower, line, found.count, blocked.waypoint, blocked.end, NULL);
-    fault.count = n;
-    failure stop = failure_at(trace, CROCKET_CAUSE_NONE, CROCKET_PLACE_NONE, fault),
-            contact = failure_at(trace, NOT_FREE, CROCKET_PLACE_NONE, fault);
-    contact.is->may_rest = may_rest_at(follower, line, found.count, blocked.waypoint);
-    fail_if(is_blocked, stop, contact);
-    crocket_scalar falls_short = crocket_less(found.t, crocket_real(trace, 1));
-    fail_if(crocket_and(falls_short, crocket_less(found.step, crocket_real(trace, shortest_step))),
-            stop, failure_at(trace, CROCKET_CAUSE_OUT_OF_REACH, CROCKET_PLACE_NONE, fault));
-    fail_if(falls_short, stop, failure_at(trace, CROCKET_CAUSE_BUDGET, CROCKET_PLACE_NONE, fault));
-    return (drawn_line){crocket_add(blocked.waypoint, one), end.at[n], {end.at, n}, stop};
+    segment around = segment_at(follower, line, count, stop.waypoint);
+    crocket_array end = scale_add(trace, around.step, stop.begin, around.from),
+                  fault = scale_add(trace, around.step, stop.end, around.from);
+    failure f = failure_at(trace, NOT_FREE, CROCKET_PLACE_NONE, (crocket_array){fault.at, n});
+    f.is->cause = crocket_select(is_blocked, f.is->cause, cause_of(follower, found));
+    f.is->may_rest = around.may_rest;
+    return (drawn_line){crocket_add(stop.waypoint, one), end.at[n], {end.at, n}, f};
 }
