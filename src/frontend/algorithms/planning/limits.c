@@ -84,6 +84,13 @@ crocket_scalar full_ramp(const motion_limits *limits, size_t coordinate) {
                        crocket_sqrt(crocket_div(limits->speed.at[coordinate], jerk)));
 }
 
+crocket_scalar longest_ramp(const motion_limits *limits) {
+    crocket_scalar ramp = crocket_real(limits->trace, 1e-4);
+    for (size_t c = 0; c < limits->n; c++)
+        ramp = crocket_max(ramp, full_ramp(limits, c));
+    return ramp;
+}
+
 crocket_scalar largest_of(crocket_trace *trace, crocket_array values) {
     return largest_ratio(trace, values, repeated(trace, crocket_real(trace, 1), values.count));
 }

@@ -61,7 +61,7 @@ static crocket_scalar tool_speed_ratio(const motion_limits *limits, cubic state)
             crocket_call(trace, "frame_motion", settings,
                          (crocket_argument[]){{"q", state.q}, {"qd", state.first}, {0}});
         crocket_array linear = {crocket_result(trace, frame, "velocity", 6).at, 3};
-        fastest = crocket_max(fastest, crocket_sqrt(squared_norm(linear, crocket_real(trace, 0))));
+        fastest = crocket_max(fastest, length_of(trace, linear));
     }
     return limits->tools.count ? crocket_div(fastest, times(limits->tool_speed, sampled_share))
                                : fastest;

@@ -35,15 +35,17 @@ crocket_scalar straight_time(const motion_limits *limits, crocket_array from, cr
 /* Waypoints within the limits, which straight lines join. Each line is proved free. A waypoint may
  * repeat, and a coordinate that is the same in all of them stays exactly there.
  *
- * The motion passes a waypoint within its `leeway` in each coordinate. So 0 makes a via-point, and
- * only a waypoint with infinite leeway may be moved or dropped. A line with finite leeway at both
- * ends is *kept*. The first and the last waypoint are always met exactly. */
+ * The motion passes a waypoint within its `leeway` in each coordinate. So 0 makes a via-point,
+ * which is passed to within rounding, and only a waypoint with infinite leeway may be moved or
+ * dropped. A line with finite leeway at both ends is *kept*. The first and the last waypoint are
+ * always met exactly. */
 typedef struct {
     crocket_matrix points, leeway; /* rows x n, and rows x 1, for any number of rows from 2 */
     crocket_scalar count;          /* of the rows in use; with 1, the robot stays there */
     /* At so many of the first waypoints, and of the last, held objects may rest on the scene. Those
      * have finite leeway. Unset for none. */
     crocket_scalar resting[2];
+    crocket_matrix is_kept; /* u32, for the line to each row; only without_repeats sets it */
 } route;
 
 /* ---- optimise.c ---- */

@@ -3,17 +3,17 @@
  *
  * In a round, each of several groups of lanes picks a few waypoints in a row, and tries random
  * points in their place. It then proves the two new lines of the best one. */
+#include "frontend/algorithms/planning/search.h"
 #include "frontend/algorithms/planning/timing.h"
 
-#include <crocket/random.h>
 #include <math.h>
 
 enum {
     USUAL_ROUNDS = 8,
     MOST_ROUNDS = 4096,
     GROUPS = 16,
-    TRIES = 16,  /* points, of each group */
-    PIECES = 16, /* in its two lines */
+    TRIES = 16,       /* points, of each group */
+    LINE_PIECES = 16, /* in its two lines */
     MOST_REPLACED = 4,
 };
 
@@ -96,23 +96,16 @@ static crocket_scalar time_around(const optimiser *o, change c) {
     crocket_scalar next_turn =
         largest_ratio(trace, step_between(trace, velocity, step), o->acceleration);
     *time = crocket_add(*time, time_on_line(*length, crocket_add(*turn, next_turn)));
-    *time = crocket_add(
-        *time, times(crocket_sqrt(squared_norm(times_alone, crocket_real(trace, 0))), tidiness));
+    *time = crocket_add(*time, times(length_of(trace, times_alone), tidiness));
     *length = next_length;
     *turn = next_turn;
-    for (size_t j = 0; j < n; j++)
-        q.at[j] = next.at[j], velocity.at[j] = step.at[j];
+    assign(q, next);
+    assign(velocity, step);
     crocket_loop_end(trace, state);
     return *time;
 }
 
 /* ---- Changes ---- */
-
-/* From 0 to 1. A congruential generator is enough for the few draws that follow one hash. */
-static crocket_scalar draw(crocket_scalar *bits) {
-    *bits = plus(times(*bits, 747796405), 2891336453);
-    return times(as_real(*bits), 0x1p-32);
-}
 
 static crocket_scalar is_movable(const optimiser *o, crocket_scalar row) {
     return crocket_and(
@@ -134,12 +127,12 @@ static crocket_scalar count_movable(const optimiser *o, crocket_scalar number,
 }
 
 /* The groups take the movable waypoints in turn. */
-static change pick_rows(const optimiser *o, crocket_scalar turn, crocket_scalar *bits) {
+static change pick_rows(const optimiser *o, crocket_scalar turn, dice *d) {
     crocket_scalar row;
     count_movable(o, crocket_sub(turn, crocket_mul(crocket_div(turn, o->movable), o->movable)),
                   &row);
     change c = {preceding(row), .after = plus(row, 1)};
-    crocket_scalar luck = draw(bits);
+    crocket_scalar luck = roll(d);
     for (int more = 1; more < MOST_REPLACED; more++) {
         crocket_scalar grows =
             crocket_and(is_movable(o, c.after),
@@ -150,18 +143,16 @@ static change pick_rows(const optimiser *o, crocket_scalar turn, crocket_scalar 
 }
 
 /* A coordinate that does not move on these lines stays exactly where it is. */
-static crocket_array random_point(const optimiser *o, change c, crocket_scalar spread,
-                                  crocket_scalar bits) {
+static crocket_array random_point(const optimiser *o, change c, crocket_scalar spread, dice d) {
     const planner *p = o->p;
     crocket_array first = waypoint(o, plus(c.before, 1)), before = waypoint(o, c.before),
                   after = waypoint(o, c.after);
     crocket_array across = step_between(p->trace, first, waypoint(o, preceding(c.after)));
-    crocket_array q = scale_add(p->trace, across, draw(&bits), first);
+    crocket_array q = scale_add(p->trace, across, roll(&d), first);
     for (size_t j = 0; j < p->n; j++) {
         crocket_scalar travel = crocket_add(crocket_abs(crocket_sub(q.at[j], before.at[j])),
                                             crocket_abs(crocket_sub(q.at[j], after.at[j])));
-        q.at[j] =
-            crocket_mul_add(crocket_mul(spread, travel), plus(times(draw(&bits), 2), -1), q.at[j]);
+        q.at[j] = crocket_mul_add(crocket_mul(spread, travel), roll_between(&d, -1, 1), q.at[j]);
     }
     q = clamped_to_limits(p, q);
     return p->project ? clamped_to_limits(p, p->project(p, q)) : q;
@@ -171,12 +162,12 @@ static crocket_array random_point(const optimiser *o, change c, crocket_scalar s
 static crocket_scalar is_change_free(const optimiser *o, change c, crocket_scalar is_wanted) {
     crocket_trace *trace = o->p->trace;
     crocket_array from = waypoint(o, c.before), after = waypoint(o, c.after);
-    crocket_scalar zero = crocket_real(trace, 0), all = crocket_u32(trace, PIECES);
-    crocket_scalar in = crocket_sqrt(squared_norm(step_between(trace, from, c.point), zero)),
-                   out = crocket_sqrt(squared_norm(step_between(trace, c.point, after), zero));
+    crocket_scalar all = crocket_u32(trace, LINE_PIECES);
+    crocket_scalar in = length_of(trace, step_between(trace, from, c.point)),
+                   out = length_of(trace, step_between(trace, c.point, after));
     crocket_scalar early =
-        crocket_cast(times(crocket_div(in, crocket_add(in, out)), PIECES - 1), CROCKET_U32);
-    early = at_most(plus(early, 1), PIECES - 1);
+        crocket_cast(times(crocket_div(in, crocket_add(in, out)), LINE_PIECES - 1), CROCKET_U32);
+    early = at_most(plus(early, 1), LINE_PIECES - 1);
 
     crocket_scalar k = crocket_map(unless(crocket_not(is_wanted), all)),
                    is_late = crocket_less_equal(early, k);
@@ -194,14 +185,14 @@ static void propose(const optimiser *o, crocket_scalar round) {
     crocket_trace *trace = o->p->trace;
     crocket_scalar group = crocket_each(crocket_u32(trace, GROUPS)),
                    turn = crocket_add(times(round, GROUPS), group);
-    crocket_scalar zero = crocket_u32(trace, 0), bits = crocket_random_u32(zero, turn, zero);
-    change c = pick_rows(o, turn, &bits);
-    crocket_scalar spread =
-        times(crocket_exp(times(draw(&bits), log(most_spread / least_spread))), least_spread);
+    crocket_scalar zero = crocket_u32(trace, 0);
+    dice d = dice_for(zero, turn, zero);
+    change c = pick_rows(o, turn, &d);
+    crocket_scalar spread = crocket_exp(roll_between(&d, log(least_spread), log(most_spread)));
     crocket_scalar now = time_around(o, c);
 
     crocket_scalar k = crocket_map(crocket_u32(trace, TRIES));
-    c.point = random_point(o, c, spread, crocket_random_u32(zero, turn, plus(k, 1)));
+    c.point = random_point(o, c, spread, dice_for(zero, turn, plus(k, 1)));
     crocket_scalar saving = crocket_sub(now, crocket_reduce_min(time_around(o, c), c.point));
     crocket_scalar helps = crocket_and(crocket_cast(o->movable, CROCKET_BOOL),
                                        crocket_less(times(now, least_saving), saving));
@@ -265,8 +256,15 @@ static crocket_scalar improve(optimiser *o, route *way, crocket_scalar round) {
         (crocket_array){0});
 }
 
+/* A long route gets more, so that each waypoint has its turns. */
+static crocket_scalar rounds_for(crocket_scalar rounds, crocket_scalar movable) {
+    return crocket_mul(rounds, divided_up(movable, crocket_like(movable, GROUPS)));
+}
+
 void quicken(const planner *p, const motion_limits *limits, route *way) {
     crocket_trace *trace = p->trace;
+    if (first_given(trace, (const char *[]){"vias", "retreat", "approach", NULL}))
+        add_gates(p, limits, way);
     optimiser o = {p, limits, crocket_array_new(trace, p->n), .way = *way};
     for (size_t j = 0; j < p->n; j++)
         o.acceleration.at[j] = crocket_mul(limits->jerk.at[j], full_ramp(limits, j));
@@ -277,13 +275,14 @@ void quicken(const planner *p, const motion_limits *limits, route *way) {
     crocket_scalar rounds =
         read_count(trace, "optimise-rounds", "optimise_rounds", MOST_ROUNDS, USUAL_ROUNDS);
     crocket_scalar zero = crocket_u32(trace, 0), row, movable = count_movable(&o, zero, &row);
-    rounds = crocket_mul(rounds, divided_up(movable, crocket_u32(trace, GROUPS)));
+
     crocket_scalar sizes[] = {way->count, way->resting[0].trace ? way->resting[0] : zero,
                               way->resting[1].trace ? way->resting[1] : zero};
-    crocket_scalar round = crocket_loop(rounds, CROCKET_ALL(sizes));
+    crocket_scalar round = crocket_loop(rounds_for(rounds, movable), CROCKET_ALL(sizes));
     crocket_suggest_rounds(trace, USUAL_ROUNDS);
     way->count = sizes[0], way->resting[0] = sizes[1], way->resting[1] = sizes[2];
     crocket_scalar goes_on = improve(&o, way, round);
+    goes_on = crocket_and(goes_on, crocket_less(plus(round, 1), rounds_for(rounds, o.movable)));
     sizes[0] = o.way.count, sizes[1] = o.way.resting[0], sizes[2] = o.way.resting[1];
     crocket_loop_end_if(crocket_not(goes_on), CROCKET_ALL(sizes));
     way->count = sizes[0], way->resting[0] = sizes[1], way->resting[1] = sizes[2];

@@ -84,7 +84,7 @@ static crocket_scalar dot_of(crocket_array a, crocket_array b, crocket_scalar su
 static crocket_scalar strays(const timing *t, crocket_scalar corner, stretch bent) {
     crocket_trace *trace = t->m.limits->trace;
     crocket_array goal = read_row(trace, t->c.way.points, corner, t->m.limits->n);
-    crocket_scalar leeway = entry(t->c.way.leeway, corner), zero = crocket_real(trace, 0);
+    crocket_scalar leeway = leeway_of(&t->c, corner), zero = crocket_real(trace, 0);
     struct {
         crocket_scalar place, is_far;
     } near = {times(crocket_add(bent.begin, bent.end), 0.5), crocket_is_finite(leeway)};
@@ -136,7 +136,8 @@ static crocket_scalar count_free_spans(const timing *t) {
     stretch bent = stretch_of(t, i);
     crocket_scalar arrival =
         crocket_sub(bent.begin, crocket_div(t->samples.dwell, t->samples.interval));
-    crocket_scalar begin = unless(crocket_is_finite(before), arrival);
+    crocket_scalar begin = unless(
+        crocket_and(crocket_equal(i, crocket_like(i, 1)), crocket_is_finite(before)), arrival);
     return crocket_cast(crocket_reduce_min(crocket_select(crocket_is_finite(leeway), begin, leeway),
                                            (crocket_array){0}),
                         CROCKET_U32);

@@ -99,6 +99,7 @@ crocket_array read_limit(motion_limits *limits, const char *key, const char *por
 /* The time in which a joint's acceleration rises to its limit, or until its speed would pass its
  * own. */
 crocket_scalar full_ramp(const motion_limits *limits, size_t coordinate);
+crocket_scalar longest_ramp(const motion_limits *limits);
 
 void refuse_floating_joints(crocket_trace *trace);
 
@@ -148,6 +149,9 @@ route without_repeats(const motion_limits *limits, const route *way);
 course new_course(const motion_limits *limits, const route *way);
 crocket_scalar corner_count(const course *c); /* with its bound */
 
+/* No less than rounding needs. */
+crocket_scalar leeway_of(const course *c, crocket_scalar corner);
+
 /* From the leeways. */
 void set_first_caps(const course *c);
 
@@ -196,6 +200,11 @@ cubic span_of(const motion *m, crocket_scalar span);
 
 /* With derivatives by time, if a span takes `step`. */
 cubic timed_span(const motion *m, crocket_scalar span, crocket_scalar step);
+
+/* ---- optimise_gates.c ---- */
+
+/* Adds waypoints, so that via-points and the ends of kept lines need no stop. */
+void add_gates(const planner *p, const motion_limits *limits, route *way);
 
 /* ---- timing.c ---- */
 

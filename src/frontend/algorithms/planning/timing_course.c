@@ -5,6 +5,8 @@
  * and keeps to the limits of speed and acceleration. */
 #include "frontend/algorithms/planning/timing.h"
 
+#include "frontend/algorithms/ik/ik.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -32,10 +34,11 @@ route without_repeats(const motion_limits *limits, const route *way) {
     for (int end = 0; end < 2; end++)
         resting[end] = way->resting[end].trace ? way->resting[end] : zero;
     route clean = {crocket_matrix_new(trace, CROCKET_REAL, way->points.rows, limits->n),
-                   .leeway = crocket_matrix_new(trace, CROCKET_REAL, way->points.rows, 1)};
+                   .leeway = crocket_matrix_new(trace, CROCKET_REAL, way->points.rows, 1),
+                   .is_kept = crocket_matrix_new(trace, CROCKET_U32, way->points.rows, 1)};
     struct {
-        crocket_scalar last, leeway, resting_until, resting_from;
-    } kept = {zero, crocket_real(trace, INFINITY), zero, zero};
+        crocket_scalar last, leeway, resting_until, resting_from, is_kept;
+    } kept = {zero, crocket_real(trace, INFINITY), zero, zero, zero};
     crocket_scalar i = crocket_loop(at_most(way->count, way->points.rows), CROCKET_ALL(kept));
     crocket_suggest_rounds(trace, 8);
     crocket_array q = read_row(trace, way->points, i, limits->n),
@@ -46,12 +49,16 @@ route without_repeats(const motion_limits *limits, const route *way) {
     kept.last = crocket_add(kept.last, crocket_cast(is_new, CROCKET_U32));
     kept.leeway = crocket_select(is_new, entry(way->leeway, i),
                                  crocket_min(kept.leeway, entry(way->leeway, i)));
+    crocket_scalar both = crocket_add(entry(way->leeway, preceding(i)), entry(way->leeway, i));
+    kept.is_kept =
+        crocket_select(is_new, crocket_cast(crocket_is_finite(both), CROCKET_U32), kept.is_kept);
     kept.resting_until =
         crocket_select(crocket_less(i, resting[0]), plus(kept.last, 1), kept.resting_until);
     kept.resting_from = crocket_select(crocket_less(crocket_add(i, resting[1]), way->count),
                                        plus(kept.last, 1), kept.resting_from);
     write_row(trace, clean.points, kept.last, q);
     set_entry(clean.leeway, kept.last, kept.leeway);
+    set_entry(clean.is_kept, kept.last, kept.is_kept);
     crocket_loop_end(trace, CROCKET_ALL(kept));
     clean.count = plus(kept.last, 1);
     if (way->resting[0].trace)
@@ -173,11 +180,35 @@ static crocket_scalar cap_for_leeway(const course *c, crocket_scalar leeway, cou
     return crocket_select(must_stop, crocket_real(trace, 0), cap);
 }
 
+crocket_scalar leeway_of(const course *c, crocket_scalar corner) {
+    crocket_trace *trace = c->limits->trace;
+    crocket_scalar rounding = by_precision(trace, CROCKET_REAL, 16 * FLT_EPSILON, 16 * DBL_EPSILON);
+    return crocket_max(entry(c->way.leeway, corner),
+                       crocket_mul(rounding, at_least(largest_of(trace, corner_at(c, corner)), 1)));
+}
+
+/* A corner leaves a neighbour with less leeway a straight run of half the smoothing's width. So
+ * u^2 turn / 2 + u width is at most the length between them. */
+static crocket_scalar cap_for_neighbour(const course *c, crocket_scalar corner,
+                                        crocket_scalar neighbour, crocket_scalar length,
+                                        crocket_scalar turn) {
+    crocket_scalar width = crocket_add(c->ramp, times(c->finest, 2)), twice = times(length, 2);
+    crocket_scalar u = crocket_div(
+        twice, crocket_add(width, crocket_sqrt(crocket_mul_add(twice, turn, squared(width)))));
+    crocket_scalar is_stricter =
+        crocket_less(entry(c->way.leeway, neighbour), entry(c->way.leeway, corner));
+    return crocket_select(crocket_and(is_stricter, is_inner_corner(c, neighbour)), squared(u),
+                          crocket_like(u, 1));
+}
+
 void set_first_caps(const course *c) {
     crocket_scalar i = crocket_each(corner_count(c));
-    crocket_scalar cap =
-        cap_for_leeway(c, entry(c->way.leeway, i), line_between(c, preceding(i), i),
-                       line_between(c, i, following(c, i)));
+    crocket_scalar before = preceding(i), after = following(c, i);
+    course_line in = line_between(c, before, i), out = line_between(c, i, after);
+    crocket_scalar cap = cap_for_leeway(c, leeway_of(c, i), in, out),
+                   turn = turn_between(c, in, out);
+    cap = crocket_min(cap, crocket_min(cap_for_neighbour(c, i, before, in.length, turn),
+                                       cap_for_neighbour(c, i, after, out.length, turn)));
     set_entry(c->cap, i, crocket_select(is_inner_corner(c, i), cap, crocket_like(cap, 0)));
     crocket_each_end(c->limits->trace);
 }

@@ -142,14 +142,6 @@ static crocket_scalar is_lead_free(const moving_start *start, lead_in lead,
 
 /* ---- Braking ---- */
 
-/* The longest time that a joint needs for its greatest acceleration. */
-static crocket_scalar longest_ramp(const motion_limits *limits) {
-    crocket_scalar ramp = crocket_real(limits->trace, 1e-4);
-    for (size_t c = 0; c < limits->n; c++)
-        ramp = crocket_max(ramp, full_ramp(limits, c));
-    return ramp;
-}
-
 /* A joint that is gaining speed drops its acceleration to zero, and sooner if its speed would pass
  * the limit. One that is braking goes on. Gives whether the state is within the limits. */
 static crocket_scalar ease_off(const moving_start *start, lead_in lead) {
@@ -229,6 +221,11 @@ moving_start read_moving_start(const planner *p, const motion_limits *limits, cr
     start.brake = crocket_zeros(trace, LEAD_SPANS + (LEAD_SPANS + 1) * limits->n);
     lead_in lead = view_of(start.brake, limits->n);
     start.is_valid = ease_off(&start, lead);
+    for (size_t c = 0; c < limits->n; c++)
+        if (!p->is_moved[c]) /* then the pairs that it moves are not checked */
+            start.is_valid =
+                crocket_and(start.is_valid, crocket_and(is_between(0, start.qd.at[c], 0),
+                                                        is_between(0, start.qdd.at[c], 0)));
     crocket_scalar fastest = largest_of(trace, joined(trace, start.qd, start.qdd));
     start.moves = crocket_and(start.is_valid, crocket_less(crocket_real(trace, 0), fastest));
 
