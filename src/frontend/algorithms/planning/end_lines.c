@@ -2,7 +2,7 @@
  * gets a short vertical one, so that the search starts and ends clear of the support. */
 #include "frontend/algorithms/planning/lines.h"
 
-enum { USUAL_ROWS = 16 };
+enum { USUAL_ROWS = 24 };
 
 /* In metres: how far beyond its margin a resting object is lifted. */
 static const double lift_clearance = 0.005;

@@ -27,6 +27,15 @@ static crocket_scalar column_of(const motion_problem *problem, crocket_matrix ca
     return crocket_read(candidates, row, crocket_like(row, (double)(problem->p.n + column)));
 }
 
+/* The slowest joint decides the time. The others count a little, so that they do not wander. */
+static crocket_scalar cost_of(const motion_limits *limits, crocket_array from, crocket_array to) {
+    crocket_array times = step_between(limits->trace, from, to);
+    for (size_t c = 0; c < times.count; c++)
+        times.at[c] = crocket_div(times.at[c], limits->speed.at[c]);
+    return crocket_mul_add(length_of(limits->trace, times), crocket_real(limits->trace, 0.1),
+                           straight_time(limits, from, to));
+}
+
 static void draw_candidates(const motion_problem *problem, leg along, crocket_scalar draw,
                             crocket_matrix candidates) {
     const planner *p = &problem->p;
@@ -53,7 +62,7 @@ static void draw_candidates(const motion_problem *problem, leg along, crocket_sc
     crocket_if_end(trace, CROCKET_ALL(found));
 
     crocket_scalar after_q[AFTER_Q] = {
-        [COST] = crocket_mul(straight_time(&problem->limits, along.start, c.q), found.factor),
+        [COST] = crocket_mul(cost_of(&problem->limits, along.start, c.q), found.factor),
         [WHICH] = crocket_cast(c.which, CROCKET_REAL),
         [CAUSE] = crocket_cast(found.cause, CROCKET_REAL)};
     write_row(trace, candidates, row, joined(trace, c.q, CROCKET_ALL(after_q)));

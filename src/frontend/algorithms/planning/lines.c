@@ -31,7 +31,7 @@ line_follower read_line_follower(const planner *p, ik_goal goal, unsigned usual_
 
 crocket_scalar leeway_on_line(const line_follower *follower) {
     crocket_scalar lever = crocket_max(follower->goal.size, crocket_like(follower->tolerance, 1));
-    return crocket_div(follower->tolerance, crocket_add(lever, lever));
+    return crocket_div(follower->tolerance, lever);
 }
 
 crocket_matrix new_line_rows(const line_follower *follower, unsigned lines) {
@@ -81,8 +81,8 @@ static ik_space space_along(ik_goal goal, crocket_array start) {
     return space;
 }
 
-/* How many times too long a step is. The frames stray with the square of its length, and may use
- * half of the tolerance. The rest is for rounding the corners. */
+/* How many times too long a step is. The frames stray with the square of its length, and may use a
+ * third of the tolerance. The rest is for rounding the corners. */
 static crocket_scalar excess_of(const line_follower *follower, const ik_space *space,
                                 const ik_goal *halfway, crocket_array from, crocket_array to) {
     crocket_trace *trace = space->trace;
@@ -91,7 +91,7 @@ static crocket_scalar excess_of(const line_follower *follower, const ik_space *s
     crocket_scalar stray = crocket_mul(
         crocket_sqrt(misfit_at(halfway, middle, CROCKET_REAL, false).cost), halfway->size);
     crocket_scalar excess =
-        crocket_sqrt(crocket_div(crocket_add(stray, stray), follower->tolerance));
+        crocket_sqrt(crocket_div(crocket_mul(stray, crocket_real(trace, 3)), follower->tolerance));
     for (size_t i = 0; i < from.count; i++)
         excess = crocket_max(
             excess, crocket_mul(crocket_abs(crocket_sub(to.at[i], from.at[i])),

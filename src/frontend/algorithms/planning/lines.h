@@ -20,7 +20,7 @@ typedef struct {
 /* Declares the input of `line-tol`, if it is one. */
 line_follower read_line_follower(const planner *p, ik_goal goal, unsigned usual_rows);
 
-/* How far each coordinate may miss a waypoint, for the frames to use half of the tolerance. */
+/* How far each coordinate may miss a waypoint, for the frames to keep within the tolerance. */
 crocket_scalar leeway_on_line(const line_follower *follower);
 
 /* By frame. */
