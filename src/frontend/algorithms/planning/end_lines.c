@@ -27,6 +27,8 @@ static const crocket_vec3 *read_shifts(end_lines *lines, const ik_chain *chain, 
     crocket_shape shape = per_frame(chain, (crocket_shape){.rank = 1, .extent = {3}});
     crocket_array shifts = read_signed_reals(trace, (real_setting){key, key, shape, 0});
     lines->is_valid = crocket_and(lines->is_valid, are_moderate(trace, shifts));
+    if (crocket_is_zero(lines->is_valid))
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "\"%s\" is too long; it is in metres", key);
     return (const crocket_vec3 *)shifts.at;
 }
 

@@ -45,6 +45,9 @@ void trace_follow_line(crocket_trace *trace, void *context) {
     read_weights_and_tolerances(&goal);
     line_follower follower = read_line_follower(&p, goal, USUAL_ROWS);
     follower.is_whole_motion = true;
+    if (is_given(trace, "derivative"))
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
+                           "follow_line has no derivative, since its waypoints change in steps");
     if (crocket_trace_failed(trace))
         return;
 

@@ -15,6 +15,11 @@ static int level_body(crocket_trace *trace) {
         ->body;
 }
 
+/* In the world. */
+static crocket_vec3 axis_at(const planner *p, const crocket_transform *poses) {
+    return crocket_mat3_apply(poses[level_body(p->trace)].rotation, p->level->axis);
+}
+
 /* ---- The proof ---- */
 
 /* How far a point lies inside the cone. That is concave, so on a straight line it is least at an
@@ -26,8 +31,7 @@ static crocket_scalar depth_in_cone(const tilt_limit *limit, crocket_vec3 point)
 }
 
 crocket_scalar room_to_tilt(const planner *p, const crocket_transform *poses) {
-    return depth_in_cone(p->level,
-                         crocket_mat3_apply(poses[level_body(p->trace)].rotation, p->level->axis));
+    return depth_in_cone(p->level, axis_at(p, poses));
 }
 
 /* If the joints above a body turn at rates that add up to w, and accelerate by a in all, then the
@@ -71,8 +75,7 @@ static crocket_array toward_level(const planner *p, const ik_chain *chain, crock
     crocket_trace *trace = p->trace;
     const crocket_transform *poses = chain_poses(chain, q, CROCKET_REAL);
     int body = body_of_frame(chain, 0);
-    crocket_vec3 axis = crocket_mat3_apply(poses[body].rotation, p->level->axis),
-                 miss = vec3_sub(axis, p->level->direction);
+    crocket_vec3 axis = axis_at(p, poses), miss = vec3_sub(axis, p->level->direction);
     crocket_motion *columns = jacobian_columns(chain, poses, body, p->level->axis);
     crocket_array gains = crocket_array_new(trace, q.count);
     for (size_t i = 0; i < q.count; i++) {

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MOST_LINE_POINTS = 1024, NEWTON_STEPS = 6, TRIES_PER_ROW = 3, MOST_PIECES = 256 };
+enum { MOST_LINE_POINTS = 1024, NEWTON_STEPS = 6, TRIES_PER_ROW = 3, MOST_PIECES = 256, WARP = 32 };
 
 /* In radians or metres. It is short enough for a segment to stray the most near its middle. */
 static const double longest_joint_step = 0.25;
@@ -226,7 +226,7 @@ static crocket_scalar find_blockage(const line_follower *follower, line_request 
                                     crocket_scalar count, stretch *first) {
     crocket_trace *trace = follower->p->trace;
     crocket_scalar one = crocket_u32(trace, 1), segments = crocket_sub(count, one),
-                   lanes = crocket_u32(trace, 2 * follower->rows);
+                   lanes = crocket_u32(trace, (follower->rows / WARP + 1) * WARP);
     crocket_scalar parts = crocket_max(crocket_div(crocket_sub(lanes, one), segments), one);
     crocket_scalar lane = crocket_map(crocket_min(crocket_mul_add(segments, parts, one), lanes)),
                    waypoint = crocket_div(lane, parts),
