@@ -23,6 +23,7 @@
 #include "assets.h"
 #include "scenes.h"
 #include "run.h"
+#include "plans.h"
 #include "camera.h"
 #include "tuning.h"
 #include "generate.h"

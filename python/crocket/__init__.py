@@ -1,4 +1,4 @@
-"""Kinematics, dynamics, collision and inverse kinematics, compiled for your robot and your GPU, on
+"""Motion planning, kinematics, dynamics and collision, compiled for your robot and your GPU, on
 the arrays of NumPy, PyTorch, JAX, CuPy and any other library with DLPack.
 
     robot = crocket.Robot("panda.urdf")
@@ -23,13 +23,15 @@ from crocket.errors import (
     CrocketWarning,
     CudaError,
     NoCudaError,
+    NotSolvedError,
     UnsupportedError,
 )
 from crocket.header import generate
 from crocket.kernel import Kernel
 from crocket.obstacles import Box, Capsule, Cylinder, Obstacle, Plane, Sphere
+from crocket.plans import JointPath, Motion
 from crocket.plugins import algorithms, include_dir, load_plugin
-from crocket.results import IkStatus, split_pose
+from crocket.results import IkStatus, PlanCause, PlanStatus, split_pose
 from crocket.robot import Robot
 from crocket.scene import Scene
 from crocket.spheres import SphereFit, cover_mesh, fit_spheres
@@ -56,12 +58,17 @@ __all__ = [
     "DepthImage",
     "Grid",
     "IkStatus",
+    "JointPath",
     "Kernel",
     "Mapper",
     "Mesh",
+    "Motion",
     "Mount",
     "NoCudaError",
+    "NotSolvedError",
     "Obstacle",
+    "PlanCause",
+    "PlanStatus",
     "Plane",
     "Points",
     "Port",

@@ -26,5 +26,9 @@ class CudaError(CrocketError, RuntimeError):
     """CUDA reported an error, or a kernel gave a wrong answer."""
 
 
+class NotSolvedError(CrocketError):
+    """A planner's result was used, and is not solved. The message says why."""
+
+
 class CrocketWarning(UserWarning):
     """The category of all of crocket's warnings."""

@@ -128,24 +128,30 @@ class EdgeOptions(CheckOptions, total=False):
     fraction: bool
 
 
-class IkStepOptions(Options, total=False):
+class TargetOptions(TypedDict, total=False):
     target_format: Literal["quaternion", "pose", "matrix"]
     """qw qx qy qz x y z; the 12 numbers of a pose; or 4 x 4. By default, its shape says which."""
+
+
+class IkStepOptions(Options, TargetOptions, total=False):
     pos_weight: Values
     ori_weight: Values
 
 
-class IkOptions(IkStepOptions, MarginOptions, total=False):
-    collision_free: bool
-    """A scene implies it. False sets the robot's SRDF aside."""
-    q_start: Values
-    max_move: Values
-    """The furthest that each coordinate may end from `q_start`: one number, or (n_v,)."""
+class ReachOptions(TypedDict, total=False):
     pos_tol: Values
     ori_tol: Values
     axis_weights: Values
     target_axes: bool
     position_only: bool
+
+
+class IkOptions(IkStepOptions, ReachOptions, MarginOptions, total=False):
+    collision_free: bool
+    """A scene implies it. False sets the robot's SRDF aside."""
+    q_start: Values
+    max_move: Values
+    """The furthest that each coordinate may end from `q_start`: one number, or (n_v,)."""
     solutions: int
     distinct: Values
     iterations: Values
@@ -155,3 +161,75 @@ class IkOptions(IkStepOptions, MarginOptions, total=False):
     seeding: Literal["random", "descent"]
     refine: bool
     iterations_used: bool
+
+
+class SearchOptions(TypedDict, total=False):
+    iterations: Values
+    """The budget of the search."""
+    random_seed: Values
+    searches: int
+    nodes: int
+    level: str
+    """A frame to keep level, within `max_tilt` radians."""
+    max_tilt: Values
+    level_axis: Values
+    level_direction: Values
+
+
+class PathOptions(CheckOptions, SearchOptions, total=False):
+    iterations_used: bool
+
+
+class RestOptions(MarginOptions, total=False):
+    rest_tol: Values
+    """How deep a held object may lie in its support, at either end."""
+
+
+class LineOptions(RestOptions, TargetOptions, ReachOptions, total=False):
+    line_tol: Values
+    line_points: int
+
+
+class LimitOptions(MassOptions, total=False):
+    """A limit is one number, or (n_v,)."""
+
+    max_speed: Values
+    max_acceleration: Values
+    max_jerk: Values
+    max_torque: Values | Literal["urdf"]
+    speed_frame: Names
+    max_tool_speed: Values
+    """In m/s, of the origins of those frames."""
+    samples: int
+    """The rows of `q_traj`. They do not change the motion."""
+    optimise_rounds: Values
+
+
+class TimingOptions(LimitOptions, RestOptions, total=False):
+    waypoints: int
+    """The path's shape implies it."""
+    deviation: Values
+    optimise: bool
+    collision_free: bool
+    """A scene implies it. False sets the robot's SRDF aside."""
+
+
+class MotionOptions(LimitOptions, LineOptions, SearchOptions, total=False):
+    retreat: Values
+    """(..., 3): how far the frame moves in a straight line after the start, in metres."""
+    approach: Values
+    """Likewise before the goal."""
+    line_axes: Literal["world", "tool"]
+    line_frame: Names
+    """The frame for those two, if the goal is a configuration."""
+    qd_from: Values
+    """With `qdd_from`, for a start that moves."""
+    qdd_from: Values
+    vias: int
+    """The shape of `via` implies it."""
+    seeds: int
+
+
+class KnotOptions(Options, total=False):
+    knots: int
+    """The knots' shape implies it."""

@@ -115,11 +115,37 @@ class IkSolution(Outputs[ArrayT], Protocol):
     """With `iterations_used=True`."""
 
 
+class MotionState(Outputs[ArrayT], Protocol):
+    q: ArrayT
+    qd: ArrayT
+    qdd: ArrayT
+
+
 class IkStatus(IntEnum):
     SOLVED = 0
     NOT_REACHED = 1
     IN_COLLISION = 2
     INVALID = 3
+
+
+class PlanStatus(IntEnum):
+    SOLVED = 0
+    NOT_FOUND = 1
+    BAD_END = 2
+    INVALID = 3
+
+
+class PlanCause(IntEnum):
+    NONE = 0
+    BUDGET = 1
+    OUT_OF_REACH = 2
+    PAST_LIMIT = 3
+    HITS_SCENE = 4
+    HITS_ITSELF = 5
+    TILTED = 6
+    INVALID = 7
+    CANNOT_STOP = 8
+    TOO_HEAVY = 9
 
 
 def split_pose(pose: ArrayT) -> tuple[ArrayT, ArrayT]:

@@ -12,6 +12,7 @@ from crocket import options as o
 from crocket import results as r
 from crocket._description import Description
 from crocket.options import Names
+from crocket.plans import JointPath, Motion, planned, with_counts
 from crocket.results import Array, ArrayT, Values
 
 
@@ -21,7 +22,7 @@ class Robot(Description):
     Inputs have any leading batch axes, which broadcast; the shapes below leave them out. They are
     float32 or float64, all alike. NumPy arrays run on the CPU. PyTorch, JAX and CuPy arrays run
     where they are, and on a GPU the first call of each kind tunes its kernel, or reads the cache.
-    PyTorch and JAX can differentiate every method but `ik_solve`.
+    PyTorch and JAX can differentiate every method but `ik_solve` and the planners.
     """
 
     # ---- Kinematics ----
@@ -211,3 +212,71 @@ class Robot(Description):
     ) -> ArrayT:
         """The second half of `ik_ls_step`: the step (chain,)."""
         return self._call("ik_ls_solve", (Jw, r, lam), {"frame": frame, **options})
+
+    # ---- Planning. Check `solved`; `explain()` says why a problem is not. ----
+
+    def plan_motion(
+        self,
+        q_from: ArrayT,
+        q_to: Values = None,
+        *,
+        target: Values = None,
+        goals: Values = None,
+        frame: Names | None = None,
+        via: Values = None,
+        **options: Unpack[o.MotionOptions],
+    ) -> Motion[ArrayT]:
+        """A smooth motion within the limits, which is free of the `scene` and of the robot itself
+        at every point. It goes to one of these:
+
+        Args:
+            q_to: a configuration.
+            target: a pose of `frame`, in any form that `ik_solve` takes.
+            goals: several, such as grasps, of which it takes the best. They are (count, n_q), or
+                with `frame` so many targets.
+            via: what it passes on the way, in order, and in the same form as `goals`.
+        """
+        ends = {"q_to": q_to, "target": target, "goals": goals, "frame": frame, "via": via}
+        return planned(Motion, self, "plan_motion", (q_from,), with_counts({**ends, **options}))
+
+    def plan_path(
+        self, q_from: ArrayT, q_to: Values, **options: Unpack[o.PathOptions]
+    ) -> JointPath[ArrayT]:
+        """A short path of straight lines, which is free at every point. It has no times."""
+        return planned(JointPath, self, "plan_path", (q_from, q_to), {**options})
+
+    def follow_line(
+        self, q_from: ArrayT, target: Values, *, frame: Names, **options: Unpack[o.LineOptions]
+    ) -> JointPath[ArrayT]:
+        """A free path on which the frame goes straight to the target, without a jump of the joints.
+        If it cannot get there, `fraction` says how far it got."""
+        keywords = {"target": target, "frame": frame, **options}
+        return planned(JointPath, self, "follow_line", (q_from,), keywords)
+
+    def time_path(
+        self, path: ArrayT | JointPath[ArrayT], **options: Unpack[o.TimingOptions]
+    ) -> Motion[ArrayT]:
+        """A smooth motion within the limits along a path (waypoints, n_q). It is proved free if it
+        has a `scene`, or the robot has an SRDF, or with `collision_free=True`.
+
+        A JointPath must be solved. It brings along its scene, its margin and what it holds.
+        """
+        keywords: dict[str, Any] = {"path": path}
+        if isinstance(path, JointPath):
+            keywords = {"path": path.check().path}
+            if options.get("collision_free", True):
+                keywords |= {"collision_free": True, **path._checked_options()}
+        return planned(Motion, self, "time_path", (), {**keywords, **options})
+
+    def sample_motion(
+        self,
+        knot_t: ArrayT,
+        knot_q: Values,
+        knot_qd: Values,
+        knot_qdd: Values,
+        t: Values,
+        **options: Unpack[o.KnotOptions],
+    ) -> r.MotionState[ArrayT]:
+        """The state at the time t of a motion that you have as knots. `Motion.at` calls this."""
+        keywords = {"knot_q": knot_q, "knot_qd": knot_qd, "knot_qdd": knot_qdd, "t": t}
+        return self._call("sample_motion", (knot_t,), {**keywords, **options})

@@ -140,6 +140,7 @@ class Scene(SceneState):
         users = {p: _checked_user(o) for p, o in enumerate(given) if o.user is not None}
 
         def edit() -> None:
+            self._forget_labels(index)
             try:
                 lib.crocket_scenes_set(handle, index, in_c, len(in_c))
             except BadUsageError:

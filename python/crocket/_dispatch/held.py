@@ -59,9 +59,9 @@ def _grip_of(obstacles: Sequence[Obstacle]) -> Grip:
     return shapes, meshes
 
 
-def _holds_obstacles(value: object) -> bool:
+def holds_obstacles(value: object) -> bool:
     if isinstance(value, (list, tuple)):
-        return any(_holds_obstacles(item) for item in value)
+        return any(holds_obstacles(item) for item in value)
     return isinstance(value, Obstacle)
 
 
@@ -73,7 +73,7 @@ def grips_of(option: str, keywords: Mapping[str, Any]) -> list[Grip]:
     """For each frame that `option` names; or none, if `held` is not obstacles. torch.compile reads
     this function."""
     held, frames = keywords[HELD], keywords.get(option)
-    if not _holds_obstacles(held):
+    if not holds_obstacles(held):
         return []
     given = [
         _listed(own) for own in (_listed(held) if isinstance(frames, (list, tuple)) else [held])

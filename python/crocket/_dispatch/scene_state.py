@@ -5,9 +5,13 @@ from collections.abc import Hashable
 from itertools import count
 from typing import Any
 
-from crocket._bindings.library import ffi, lib
+from crocket._bindings.library import ffi, lib, listed
+from crocket._bindings.plans import Label
 from crocket._dispatch.arrays import PRECISIONS, Arrays
-from crocket._dispatch.scene_tables import Home, Store
+from crocket._dispatch.scene_tables import Home, Store, lock
+
+# Of each obstacle in each set.
+Labels = tuple[tuple[Label, ...], ...]
 
 _serials = count()
 _by_key: "weakref.WeakValueDictionary[str, SceneState]" = weakref.WeakValueDictionary()
@@ -19,6 +23,8 @@ class SceneState:
     def _adopt(self, handle: Any, spare_rows: int | None) -> None:
         self._store, self._count = Store(handle, spare_rows), int(lib.crocket_scenes_count(handle))
         self._homes: dict[Hashable, Home] = {}
+        self._known_labels: dict[int, tuple[Label, ...]] = {}
+        self._all_labels: Labels | None = None
         self._key = str(next(_serials))
         _by_key[self._key] = self
 
@@ -32,6 +38,25 @@ class SceneState:
         """The answer is final."""
         self._store.fix_size()
         return self._store.asset_rows > 0
+
+    def _labels(self) -> Labels:
+        """As they are now. A plan keeps them, to name an obstacle after the scene has changed."""
+        if (labels := self._all_labels) is None:
+            with lock:
+                labels = self._all_labels = tuple(map(self._labels_of, range(self._count)))
+        return labels
+
+    def _labels_of(self, index: int) -> tuple[Label, ...]:
+        if index not in self._known_labels:
+            self._known_labels[index] = tuple(
+                (each.geometry, ffi.string(each.name) if each.name else None)
+                for each in listed(lib.crocket_scenes_obstacle, self._store.handle, index)
+            )
+        return self._known_labels[index]
+
+    def _forget_labels(self, index: int) -> None:
+        self._known_labels.pop(index, None)
+        self._all_labels = None
 
     def _check_index(self, scene_index: object) -> None:
         if scene_index is None and self._count > 1:
