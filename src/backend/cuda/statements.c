@@ -81,6 +81,12 @@ static void write_pick(statement_writer *w, ir_value value) {
     text_printf(w->base.out, ", %uU)]", list->count - 1);
 }
 
+/* A const integer may be a constant expression. To find out, NVIDIA's front end follows every path
+ * through the definitions before it, and a hash has 2^40 of those. */
+static const char *qualifier_of(const ir_node *node) {
+    return ir_is_float(node->type) ? "const " : "";
+}
+
 static void write_statement(statement_writer *w, ir_value value) {
     const ir_node *node = ir_get(w->base.graph, value);
     if (node->op == IR_ARRAY) {
@@ -97,7 +103,7 @@ static void write_statement(statement_writer *w, ir_value value) {
         write_list(w, node);
     start_line(w, "");
     if (has_value(node) && node->op != IR_PICK)
-        write_definition(w, value, "const ");
+        write_definition(w, value, qualifier_of(node));
     if (node->op == IR_READ || node->op == IR_WRITE)
         write_array_access(w, node);
     else if (node->op == IR_PICK)
