@@ -117,10 +117,11 @@ static crocket_scalar remainder_of(crocket_scalar a, unsigned b) {
     return crocket_sub(a, crocket_mul(crocket_div(a, crocket_like(a, b)), crocket_like(a, b)));
 }
 
-/* From 0 to `most`, and evenly scattered over the numbers. */
-static crocket_scalar fraction_for(crocket_scalar number, uint32_t stride, double most) {
-    crocket_scalar whole =
-        crocket_cast(crocket_mul(number, crocket_like(number, stride)), CROCKET_REAL);
+/* From 0 to `most`, and evenly scattered over the numbers. Each prime gives another sequence, and
+ * the cube root keeps it apart from those of seed_at. */
+static crocket_scalar fraction_for(crocket_scalar number, int prime, double most) {
+    crocket_scalar stride = crocket_like(number, floor(fmod(cbrt(prime), 1) * 0x1p32)),
+                   whole = crocket_cast(crocket_mul(number, stride), CROCKET_REAL);
     return crocket_mul(whole, crocket_like(whole, most * 0x1p-32));
 }
 
@@ -140,26 +141,29 @@ static ik_space space_for(ik_goal *goal, crocket_array start, crocket_scalar is_
     return space_around(goal, with_chain(&goal->chain, start, centre));
 }
 
-/* Seeds lie at all distances from the start, and are pulled toward it by all amounts. Those that
- * are pulled hard end at the few solutions that are nearest. The others spread over all the rest,
- * which matters if those few are not free. */
+/* Seeds lie at all distances from the start, and each goal's first is the start itself. They are
+ * pulled toward it by all amounts. Those that are pulled hard end at the few solutions that are
+ * nearest. The others spread over all the rest, which matters if those few are not free. */
 static candidate solved_from_seed(const destinations *to, const ik_target *targets,
-                                  crocket_array start, crocket_scalar seed, crocket_scalar draw) {
+                                  crocket_array start, seed from) {
     crocket_trace *trace = to->trace;
+    crocket_scalar number = crocket_mul_add(from.draw, crocket_u32(trace, to->seeds), from.lane),
+                   turn = crocket_div(number, crocket_u32(trace, to->goal_count)),
+                   one = crocket_real(trace, 1);
     ik_goal goal = to->frames;
     goal.targets = targets;
-    ik_space space = space_for(
-        &goal, start, crocket_less(fraction_for(seed, 0x5DB3D743, 4), crocket_real(trace, 1)));
-    crocket_array q = seed_at(&space, seed, CROCKET_REAL);
-    crocket_scalar spread =
-        crocket_min(fraction_for(seed, 0x9E3779B9, 1.5), crocket_real(trace, 1));
-    for (size_t i = 0; i < q.count; i++)
-        q.at[i] = crocket_mul_add(spread, crocket_sub(q.at[i], space.favourite.at[i]),
-                                  space.favourite.at[i]);
+    ik_space space =
+        space_for(&goal, start, crocket_less(crocket_real(trace, 0.75), fraction_for(turn, 3, 1)));
+    crocket_array scattered =
+        seed_at(&space, crocket_mul_add(from.random_seed, crocket_u32(trace, 0x9E3779B9), number),
+                CROCKET_REAL);
+    crocket_array q = scale_add(trace, step_between(trace, space.favourite, scattered),
+                                crocket_min(fraction_for(turn, 5, 1.5), one), space.favourite);
+
     uint32_t first_steps = FIRST_STEPS + STEPS_PER_DRAW * ((uint32_t)goal.chain.frames.count - 1);
-    convergence how = {
-        crocket_mul_add(draw, crocket_u32(trace, STEPS_PER_DRAW), crocket_u32(trace, first_steps)),
-        PULLED_STEPS, fraction_for(seed, 0xC13FA9A9, most_pull)};
+    convergence how = {crocket_mul_add(from.draw, crocket_u32(trace, STEPS_PER_DRAW),
+                                       crocket_u32(trace, first_steps)),
+                       PULLED_STEPS, fraction_for(turn, 7, most_pull)};
     crocket_scalar is_reached = converge(&goal, &space, q, how);
     return (candidate){with_chain(&goal.chain, start, q),
                        .cause = unless(is_reached, crocket_u32(trace, CROCKET_CAUSE_OUT_OF_REACH))};
@@ -188,14 +192,13 @@ static candidate as_given(const planner *p, const destinations *to, leg along,
                                           crocket_u32(p->trace, CROCKET_CAUSE_PAST_LIMIT))};
 }
 
-candidate draw_candidate(const planner *p, const destinations *to, leg along, crocket_scalar seed,
-                         crocket_scalar draw) {
-    crocket_scalar which =
-        to->goal_count > 1 ? unless(crocket_not(along.is_last), remainder_of(seed, to->goal_count))
-                           : crocket_u32(p->trace, 0);
-    candidate found =
-        to->are_poses ? solved_from_seed(to, targets_for(to, along, which), along.start, seed, draw)
-                      : as_given(p, to, along, which);
+candidate draw_candidate(const planner *p, const destinations *to, leg along, seed from) {
+    crocket_scalar which = to->goal_count > 1 ? unless(crocket_not(along.is_last),
+                                                       remainder_of(from.lane, to->goal_count))
+                                              : crocket_u32(p->trace, 0);
+    candidate found = to->are_poses
+                          ? solved_from_seed(to, targets_for(to, along, which), along.start, from)
+                          : as_given(p, to, along, which);
     found.which = which;
     return found;
 }

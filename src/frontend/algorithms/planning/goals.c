@@ -8,10 +8,13 @@
 
 #include <math.h>
 
-enum { MOST_DRAWS = 16 };
+enum { MOST_DRAWS = 8, MOST_ROUNDS = 32 };
 
 /* In radians or metres: two solutions count as one if no coordinate differs by more. */
 static const double least_difference = 0.4;
+
+/* For each solution that a goal already has among the best. */
+static const double repeat_factor = 1.5;
 
 /* A goal without some clearance counts as so much slower. It has enough if it is still free after
  * the coordinates stray by half of this bend, which is some millimetres at the hand. */
@@ -40,14 +43,10 @@ static void draw_candidates(const motion_problem *problem, leg along, crocket_sc
                             crocket_matrix candidates) {
     const planner *p = &problem->p;
     crocket_trace *trace = p->trace;
-    crocket_scalar seeds = crocket_u32(trace, problem->to.seeds),
-                   row = crocket_each(crocket_u32(trace, candidates.rows)),
-                   is_start = crocket_equal(row, seeds), seed = row;
-    if (problem->to.are_poses)
-        seed = crocket_mul_add(
-            crocket_mul_add(problem->search.random_seed, crocket_u32(trace, 2 * MOST_DRAWS), draw),
-            seeds, row);
-    candidate c = draw_candidate(p, &problem->to, along, seed, draw);
+    crocket_scalar row = crocket_each(crocket_u32(trace, candidates.rows)),
+                   is_start = crocket_equal(row, crocket_u32(trace, problem->to.seeds));
+    candidate c =
+        draw_candidate(p, &problem->to, along, (seed){row, draw, problem->search.random_seed});
     replace_if(is_start, c.q, along.start);
 
     struct {
@@ -80,18 +79,21 @@ static crocket_scalar find_best(const motion_problem *problem, crocket_matrix ca
     return crocket_is_finite(crocket_reduce_min(cost, CROCKET_ALL(*best)));
 }
 
+/* Other solutions for the same goal lose some rank, since all of them may be walled off. */
 static void use_up_those_near(const motion_problem *problem, crocket_matrix candidates,
                               crocket_array q, crocket_scalar which) {
     crocket_trace *trace = problem->p.trace;
     crocket_scalar row = crocket_each(crocket_u32(trace, problem->to.seeds)),
-                   is_near = crocket_equal(column_of(problem, candidates, row, WHICH), which);
+                   is_near = crocket_equal(column_of(problem, candidates, row, WHICH), which),
+                   cost = column_of(problem, candidates, row, COST);
+    if (problem->to.goal_count > 1)
+        cost = crocket_select(is_near, crocket_mul(cost, crocket_like(cost, repeat_factor)), cost);
     crocket_array other = read_row(trace, candidates, row, q.count);
     for (size_t c = 0; c < q.count; c++)
         is_near = crocket_and(is_near, crocket_less(crocket_abs(crocket_sub(other.at[c], q.at[c])),
                                                     crocket_real(trace, least_difference)));
     crocket_write(candidates, row, crocket_u32(trace, (uint32_t)q.count + COST),
-                  crocket_select(is_near, crocket_real(trace, INFINITY),
-                                 column_of(problem, candidates, row, COST)));
+                  crocket_select(is_near, crocket_real(trace, INFINITY), cost));
     crocket_each_end(trace);
 }
 
@@ -116,7 +118,7 @@ static crocket_scalar take_best(const motion_problem *problem, crocket_matrix ca
 
 /* ---- Approaches ---- */
 
-/* A row for each goal: the far end of its line and the failure there, and then its facts. */
+/* Gives a row for each goal: where its line ends or fails, the cause, and `may_rest`. */
 static crocket_matrix draw_approaches(const motion_problem *problem, leg along,
                                       const chosen_goals *chosen, crocket_scalar count) {
     crocket_trace *trace = problem->p.trace;
@@ -168,8 +170,7 @@ static crocket_scalar keep_approachable(const motion_problem *problem, leg along
 
 /* ---- Why there is no goal ---- */
 
-/* Of the candidates that came the nearest to success, the quickest. The causes are in that order.
- */
+/* The quickest of the candidates with the highest cause, since those came nearest to success. */
 static failure blame_destination(const motion_problem *problem, leg along,
                                  crocket_matrix candidates) {
     crocket_trace *trace = problem->p.trace;
@@ -202,15 +203,33 @@ static chosen_goals room_for_goals(const motion_problem *problem) {
 }
 
 typedef struct {
-    crocket_scalar count, has_more; /* goals, and candidates that are not used */
-    crocket_scalar start_cause;
+    crocket_scalar draws, count; /* and of the goals */
+    crocket_scalar has_more;     /* candidates that are not used */
+    crocket_scalar start_is_blocked;
 } outcome;
 
-/* Enough for a draw of configurations to be used up, too. */
-static unsigned most_rounds(const motion_problem *problem) {
-    if (problem->to.are_poses)
-        return problem->lines.approach ? 2 * MOST_DRAWS : MOST_DRAWS;
-    return problem->lines.approach ? (problem->to.seeds + MOST_GOALS - 1) / MOST_GOALS : 1;
+/* Gives whether it is the last. */
+static crocket_scalar run_round(const motion_problem *problem, leg along, crocket_matrix candidates,
+                                const chosen_goals *chosen, outcome *so_far, failure of_approach) {
+    crocket_trace *trace = problem->p.trace;
+    crocket_scalar needs_draw = crocket_not(so_far->has_more);
+    crocket_if(needs_draw, CROCKET_ALL(so_far->draws));
+    draw_candidates(problem, along, so_far->draws, candidates);
+    so_far->draws = crocket_add(so_far->draws, crocket_u32(trace, 1));
+    crocket_if_end(trace, CROCKET_ALL(so_far->draws));
+    so_far->start_is_blocked = crocket_cast(
+        column_of(problem, candidates, crocket_u32(trace, problem->to.seeds), CAUSE), CROCKET_BOOL);
+
+    so_far->count = take_best(problem, candidates, chosen);
+    so_far->has_more = crocket_equal(so_far->count, crocket_u32(trace, MOST_GOALS));
+    if (problem->lines.approach)
+        so_far->count = keep_approachable(problem, along, chosen, so_far->count, of_approach);
+
+    crocket_scalar most_draws = crocket_u32(trace, problem->to.are_poses ? MOST_DRAWS : 1),
+                   is_spent = crocket_and(crocket_not(so_far->has_more),
+                                          crocket_equal(so_far->draws, most_draws));
+    return crocket_or(crocket_or(is_spent, so_far->start_is_blocked),
+                      crocket_cast(so_far->count, CROCKET_BOOL));
 }
 
 chosen_goals choose_goals(const motion_problem *problem, leg along, failure f) {
@@ -220,30 +239,20 @@ chosen_goals choose_goals(const motion_problem *problem, leg along, failure f) {
     crocket_matrix candidates =
         crocket_matrix_new(trace, CROCKET_REAL, problem->to.seeds + 1, n + AFTER_Q);
     crocket_scalar zero = crocket_u32(trace, 0), no = crocket_cast(zero, CROCKET_BOOL);
-    failure of_approach = failure_at(trace, CROCKET_CAUSE_NONE, CROCKET_PLACE_NONE, along.start);
-    outcome nothing = {zero, no, zero};
-    crocket_array state = joined(trace, of_approach.all, CROCKET_ALL(nothing));
+    outcome nothing = {zero, zero, no, no};
+    crocket_array state =
+        joined(trace, failure_at(trace, CROCKET_CAUSE_NONE, CROCKET_PLACE_NONE, along.start).all,
+               CROCKET_ALL(nothing));
+    failure of_approach = failure_in(state, n);
     outcome *so_far = (outcome *)(state.at + of_approach.all.count);
-    of_approach = failure_in(state, n);
 
-    crocket_scalar round =
-        crocket_loop(unless(has_failed(f), crocket_u32(trace, most_rounds(problem))), state);
+    crocket_loop(unless(has_failed(f), crocket_u32(trace, MOST_ROUNDS)), state);
     crocket_suggest_rounds(trace, 1);
-    crocket_if(crocket_not(problem->lines.approach ? so_far->has_more : no), (crocket_array){0});
-    draw_candidates(problem, along, round, candidates);
-    crocket_if_end(trace, (crocket_array){0});
-    so_far->start_cause = crocket_cast(
-        column_of(problem, candidates, crocket_u32(trace, problem->to.seeds), CAUSE), CROCKET_U32);
-    so_far->count = take_best(problem, candidates, &chosen);
-    so_far->has_more = crocket_equal(so_far->count, crocket_u32(trace, MOST_GOALS));
-    if (problem->lines.approach)
-        so_far->count = keep_approachable(problem, along, &chosen, so_far->count, of_approach);
-    crocket_loop_end_if(crocket_cast(crocket_or(so_far->count, so_far->start_cause), CROCKET_BOOL),
-                        state);
+    crocket_loop_end_if(run_round(problem, along, candidates, &chosen, so_far, of_approach), state);
 
-    fail_if(crocket_cast(so_far->start_cause, CROCKET_BOOL), f,
+    fail_if(so_far->start_is_blocked, f,
             failure_at(trace, NOT_FREE, CROCKET_PLACE_START, along.start));
-    crocket_if(crocket_not(crocket_cast(so_far->count, CROCKET_BOOL)), f.all);
+    crocket_if(crocket_equal(so_far->count, zero), f.all);
     crocket_suggest_rounds(trace, 0.001);
     fail_if(has_failed(of_approach), f, of_approach);
     fail_if(crocket_not(no), f, blame_destination(problem, along, candidates));

@@ -35,9 +35,12 @@ typedef struct {
     crocket_scalar cause; /* none, out of reach, or past a limit */
 } candidate;
 
-/* Each u32 `seed` gives another. A later `draw` tries harder. */
-candidate draw_candidate(const planner *p, const destinations *to, leg along, crocket_scalar seed,
-                         crocket_scalar draw);
+/* All u32. A later draw tries harder. */
+typedef struct {
+    crocket_scalar lane, draw, random_seed;
+} seed;
+
+candidate draw_candidate(const planner *p, const destinations *to, leg along, seed from);
 
 /* ---- goals.c ---- */
 
