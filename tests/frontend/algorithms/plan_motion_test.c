@@ -2,6 +2,7 @@
 #include "suites.h"
 
 #include "helpers/cells.h"
+#include "helpers/teams.h"
 #include "runtime/kernel.h"
 
 enum { SAMPLES = 400 };
@@ -25,7 +26,7 @@ static problems in_cell(const char *settings, double voxel, size_t batch) {
 }
 
 static problems in_float(problems set) {
-    return on_any_device(set, CROCKET_F32);
+    return solved(set, CROCKET_CPU, CROCKET_F32);
 }
 
 static postures motion_of(problems set, size_t problem) {
@@ -109,7 +110,8 @@ END_TEST
     LINK(side "1", ".15 0 0")                                                                      \
     LINK(side "2", ".15 0 0")                                                                      \
     LINK(side "3", ".15 0 0")                                                                      \
-    LINK(side, "0 0 0") JOINT("continuous", "base", side "1", "0 " y " .5", "0 0 1", "")           \
+    LINK(side, "0 0 0")                                                                            \
+    JOINT("continuous", "base", side "1", "0 " y " .5", "0 0 1", "")                               \
         JOINT("revolute", side "1", side "2", ".3 0 0", "0 1 0", "<limit lower='-1' upper='1'/>")  \
             JOINT("continuous", side "2", side "3", ".3 0 0", "0 1 0",                             \
                   "<mimic joint='to_" side "2' multiplier='-1'/>")                                 \
@@ -207,8 +209,7 @@ START_TEST(a_failure_names_its_place_and_its_pair) {
         const double *nearest =
             port_values(&apart, culprit[i] == folded ? "self_pair" : "env_pair");
         ck_assert(pair[1] == nearest[1]);
-        /* Within voxels, and between the two fingers, depths tie. */
-        if (culprit[i] == folded)
+        if (_i == 0 && culprit[i] != sunk) /* the two fingers tie, and an asset gives no depth */
             ck_assert(pair[0] == nearest[0]);
     }
 }
@@ -262,7 +263,7 @@ END_TEST
 START_TEST(one_motion_retreats_passes_a_via_point_and_approaches) {
     const double up[] = {0, 0.05, 0.125}, via[] = {DOWN_AT(0.3, 0, 0.6)},
                  goal[] = {DOWN_AT(0.5, 0.3, 0.15)};
-    problems set = in_cell(TO_HAND "vias=1,retreat=input,approach=input", -1, 4);
+    problems set = in_cell(TO_HAND "seeds=31,vias=1,retreat=input,approach=input", -1, 4);
     give_all(set, "q_from", panda_reaching((double[]){DOWN_AT(0.5, -0.3, 0.15)}));
     give_all(set, "target", goal);
     give_all(set, "via", via);
@@ -313,7 +314,7 @@ START_TEST(an_object_rests_at_both_ends_and_keeps_its_margin_between) {
     const bool is_ball = _i == 2;
     const char *holding = is_ball ? PANDA_SRDF ",attach=" HAND : PANDA_SRDF ",held=1,attach=" HAND;
     const double margin = 0.01, lift = margin + 0.0052;
-    problems set = in_cell(arena_printf(test_memory, TO_HAND "margin=yes,retreat=input,%s",
+    problems set = in_cell(arena_printf(test_memory, TO_HAND "seeds=15,margin=yes,retreat=input,%s",
                                         holding + sizeof PANDA_SRDF),
                            _i == 1 ? 0 : -1, 5);
     give_all(set, is_ball ? "attached" : "held",
@@ -358,9 +359,9 @@ static double tilt_of(const double *placed) {
 
 START_TEST(a_level_frame_never_tilts_further) {
     const double most = 0.05;
-    problems set = in_cell(_i ? TO_HAND "level=" HAND ",max-tilt=input,level-axis=0 0 2,"
+    problems set = in_cell(_i ? TO_HAND "seeds=15,level=" HAND ",max-tilt=input,level-axis=0 0 2,"
                                         "level-direction=0 0 -1"
-                              : TO_HAND "level=panda_hand,max-tilt=input",
+                              : TO_HAND "seeds=15,level=panda_hand,max-tilt=input",
                            -1, 3);
     give_all(set, "max_tilt", &most);
     give_all(set, "q_from", panda_reaching((double[]){DOWN_AT(0.5, -0.3, 0.15)}));
@@ -378,7 +379,49 @@ START_TEST(a_level_frame_never_tilts_further) {
 }
 END_TEST
 
+/* ---- The emitted code ---- */
+
+/* The cart lifts a ball from a shelf, and carries it level to another. In the second problem both
+ * goals are in the shelf. */
+static problems fetching(const crocket_kernel *kernel) {
+    const crocket_obstacle shelf = {CROCKET_BOX, .position = {1, 0.3, 0.3},
+                                    .half_extents = {0.2, 0.5, 0.1}};
+    problems set = problems_in(kernel, scene_of(&shelf, 1), 2, 0);
+    give_all(set, "q_from", (double[7]){0});
+    give_all(set, "attached", (double[]){0, 0, -0.05, 0.05});
+    give_all(set, "via", (double[]){1, 0, 0, 0, 0.9, 0.4, 0.6});
+    give(set, "target", 0, (double[]){1, 0, 0, 0, 0.9, 0, 9, /* and */ 1, 0, 0, 0, 0.9, 0.5, 0.5});
+    give(set, "target", 1,
+         (double[]){1, 0, 0, 0, 0.9, 0, 0.45, /* and */ 1, 0, 0, 0, 0.9, 0.5, 0.48});
+    return set;
+}
+
+START_TEST(a_team_gives_the_interpreters_bits) {
+    const crocket_kernel *kernel = make_kernel(
+        parse_robot(cart, NULL), "plan_motion",
+        arena_printf(test_memory,
+                     "samples=8,max-speed=2,primitives-only=yes,no-self-collision=yes,searches=1,"
+                     "frame=left,attach=left,level=left,goals=2,vias=1,seeds=15,%s",
+                     tier_variants[_i]));
+    trial_list trials = {0};
+    add_limited_trial(&trials, kernel, CROCKET_F32, 2);
+    ck_assert_uint_eq(trials.count, 1);
+    trials.at[0].set = fetching(kernel);
+    problems expected = solved(trials.at[0].set, CROCKET_CPU, CROCKET_F32);
+    expect_blame(expected, 0, CROCKET_CAUSE_NONE, CROCKET_PLACE_NONE);
+    expect_blame(expected, 1, CROCKET_CAUSE_HITS_SCENE, CROCKET_PLACE_GOAL);
+    build_libraries(trials);
+    for (size_t i = 0; i < 2; i++) { /* a trial of two problems runs only the first */
+        memmove(port_values(&trials.at[0].set, "target"), row_of_port(expected, "target", i),
+                2 * POSE * sizeof(double));
+        const char *fault = fault_of(trials, 0);
+        ck_assert_msg(!fault, "%s", fault);
+    }
+}
+END_TEST
+
 void add_plan_motion_tests(TCase *to) {
+    tcase_add_loop_test(to, a_team_gives_the_interpreters_bits, 6, 7); /* a block of 256 */
     tcase_add_test(to, it_goes_to_the_quickest_of_the_poses_that_work);
     tcase_add_test(to, two_arms_on_a_mobile_base_reach_their_targets_the_short_way_round);
     tcase_add_test(to, a_joint_goes_the_long_way_round_if_it_must);
