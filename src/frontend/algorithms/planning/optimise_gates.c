@@ -100,7 +100,8 @@ static crocket_scalar is_gate_free(const gates *g, passage at, crocket_scalar ha
                    first = crocket_mul(as_real(crocket_sub(k, times(line, LINE_PARTS))), width);
     proof_task task = {line_as_cubic(trace, from, to), first, width, PART_CHECKS,
                        .is_needless = crocket_not(is_open)};
-    crocket_scalar is_good = crocket_and(is_proved(g->p, task), is_within_limits(g->p, to));
+    crocket_scalar is_good =
+        crocket_and(prove_curve(g->p, task).is_free, is_within_limits(g->p, to));
     return crocket_not(crocket_reduce_any(crocket_not(is_good), (crocket_array){0}));
 }
 

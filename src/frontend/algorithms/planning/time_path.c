@@ -69,22 +69,29 @@ static crocket_scalar read_leeway(crocket_trace *trace, const route *way, bool i
     return is_between(0, deviation, LARGEST_SETTING);
 }
 
-/* These give a waypoint, or else NO_INDEX. */
-static crocket_scalar first_round_with(crocket_scalar is_bad, crocket_scalar waypoint) {
-    crocket_scalar any = crocket_reduce_any(is_bad, CROCKET_ALL(waypoint));
-    return crocket_select(any, waypoint, crocket_like(waypoint, NO_INDEX));
+/* A failure, and then the waypoint that has it. One array holds both, so that a map can give them.
+ */
+static crocket_array fault_at(crocket_trace *trace, failure f, crocket_scalar waypoint) {
+    return joined(trace, f.all, CROCKET_ALL(waypoint));
 }
 
-static crocket_scalar first_invalid(crocket_trace *trace, const route *way) {
-    crocket_scalar i = crocket_map(way->count);
-    crocket_array q = read_row(trace, way->points, i, way->points.columns);
-    return first_round_with(crocket_not(is_valid_configuration(trace, q)), i);
+/* Ends a map. Its first round that has the fault becomes the `first` one, unless there is one. */
+static void note_fault(crocket_scalar has_it, crocket_array fault, crocket_array first, size_t n) {
+    crocket_scalar any = crocket_reduce_any(has_it, fault);
+    replace_if(crocket_and(any, crocket_not(has_failed(failure_in(first, n)))), first, fault);
 }
 
-static crocket_scalar first_past_limits(crocket_trace *trace, const route *way) {
-    crocket_scalar i = crocket_map(way->count);
-    crocket_array q = read_row(trace, way->points, i, way->points.columns);
-    return first_round_with(crocket_not(is_within_limits(&(planner){.trace = trace}, q)), i);
+static void check_waypoints(crocket_trace *trace, const route *way, crocket_array first) {
+    size_t n = way->points.columns;
+    for (int of_limits = 0; of_limits < 2; of_limits++) {
+        crocket_scalar i = crocket_map(way->count);
+        crocket_array q = read_row(trace, way->points, i, n);
+        crocket_scalar is_good = of_limits ? is_within_limits(&(planner){.trace = trace}, q)
+                                           : is_valid_configuration(trace, q);
+        failure f = failure_at(trace, of_limits ? CROCKET_CAUSE_PAST_LIMIT : CROCKET_CAUSE_INVALID,
+                               CROCKET_PLACE_PATH, q);
+        note_fault(crocket_not(is_good), fault_at(trace, f, i), first, n);
+    }
 }
 
 /* A held object may rest at each end, up to the first waypoint at which it is clear. */
@@ -93,31 +100,31 @@ static void find_resting_ends(const planner *p, route *way) {
         crocket_scalar k = crocket_map(way->count),
                        row = end ? crocket_sub(way->count, plus(k, 1)) : k;
         verdict found = check_piece(p, (piece){.q = read_row(p->trace, way->points, row, p->n)});
-        way->resting[end] = crocket_min(first_round_with(crocket_not(found.doubt), k), way->count);
+        crocket_scalar is_ever_clear = crocket_reduce_any(crocket_not(found.doubt), CROCKET_ALL(k));
+        way->resting[end] = crocket_select(is_ever_clear, k, way->count);
     }
 }
 
-/* The first waypoint that is not reached freely from the one before it. */
-static crocket_scalar first_blocked(const planner *p, const route *way,
-                                    crocket_scalar is_needless) {
-    crocket_scalar parts = crocket_u32(p->trace, LINE_PARTS);
-    crocket_scalar k = crocket_map(unless(is_needless, crocket_mul(way->count, parts)));
-    crocket_scalar i = crocket_div(k, parts), part = crocket_sub(k, crocket_mul(i, parts));
-    crocket_array from = read_row(p->trace, way->points, preceding(i), p->n),
-                  to = read_row(p->trace, way->points, i, p->n);
-    crocket_scalar repeats =
-        crocket_and(crocket_cast(k, CROCKET_BOOL),
-                    crocket_equal(largest_of(p->trace, step_between(p->trace, from, to)),
-                                  crocket_like(to.at[0], 0)));
-    crocket_scalar width = crocket_real(p->trace, 1.0 / LINE_PARTS);
-    proof_task task = {
-        line_as_cubic(p->trace, from, to),
-        crocket_mul(as_real(part), width),
-        width,
-        PART_CHECKS,
-        repeats,
-        crocket_or(may_rest_between(way, i, i), may_rest_between(way, preceding(i), preceding(i)))};
-    return first_round_with(crocket_not(is_proved(p, task)), i);
+/* Each waypoint must be reached freely from the one before it. */
+static void check_lines(const planner *p, const route *way, crocket_array first) {
+    crocket_trace *trace = p->trace;
+    crocket_scalar k =
+        crocket_map(unless(has_failed(failure_in(first, p->n)), times(way->count, LINE_PARTS)));
+    crocket_scalar i = crocket_div(k, crocket_u32(trace, LINE_PARTS)),
+                   part = crocket_sub(k, times(i, LINE_PARTS));
+    crocket_array from = read_row(trace, way->points, preceding(i), p->n);
+    proof_task task = {line_as_cubic(trace, from, read_row(trace, way->points, i, p->n)),
+                       times(as_real(part), 1.0 / LINE_PARTS),
+                       crocket_real(trace, 1.0 / LINE_PARTS), .most_checks = PART_CHECKS};
+    task.is_needless = crocket_and(crocket_cast(k, CROCKET_BOOL),
+                                   is_between(0, largest_of(trace, task.curve.first), 0));
+    task.may_rest =
+        crocket_or(may_rest_between(way, i, i), may_rest_between(way, preceding(i), preceding(i)));
+    proof_result found = prove_curve(p, task);
+    failure f =
+        failure_at(trace, NOT_FREE, CROCKET_PLACE_PATH, advanced(trace, task.curve, found.last).q);
+    f.is->may_rest = task.may_rest;
+    note_fault(crocket_not(found.is_free), fault_at(trace, f, i), first, p->n);
 }
 
 void trace_time_path(crocket_trace *trace, void *context) {
@@ -131,26 +138,30 @@ void trace_time_path(crocket_trace *trace, void *context) {
         return;
     crocket_rely_on(trace, CROCKET_LIMITS);
 
-    crocket_scalar none = crocket_u32(trace, NO_INDEX), invalid = first_invalid(trace, &way),
-                   failed = first_past_limits(trace, &way);
-    is_valid = crocket_and(is_valid, crocket_equal(invalid, none));
-    if (p) {
-        is_valid = crocket_and(is_valid, p->is_valid);
-        if (is_holding(trace) && !optimises)
-            find_resting_ends(p, &way);
-        failed = crocket_min(failed, first_blocked(p, &way, crocket_not(is_valid)));
-    }
-    failed = crocket_select(is_valid, failed, invalid);
-    crocket_scalar is_clear = crocket_and(is_valid, crocket_equal(failed, none));
-    way.count = crocket_select(is_clear, way.count, crocket_u32(trace, 1));
+    crocket_array nowhere = crocket_zeros(trace, limits.n);
+    crocket_array first =
+        fault_at(trace, failure_at(trace, CROCKET_CAUSE_NONE, CROCKET_PLACE_NONE, nowhere),
+                 crocket_u32(trace, NO_INDEX));
+    failure f = failure_in(first, limits.n);
+    fail_if(crocket_not(p ? crocket_and(is_valid, p->is_valid) : is_valid), f,
+            failure_at(trace, CROCKET_CAUSE_INVALID, CROCKET_PLACE_NONE, nowhere));
+    check_waypoints(trace, &way, first);
+    if (p && is_holding(trace) && !optimises)
+        find_resting_ends(p, &way);
+    if (p)
+        check_lines(p, &way, first);
+
+    way.count = crocket_select(has_failed(f), crocket_u32(trace, 1), way.count);
     if (optimises)
         quicken(p, &limits, &way);
     motion m = time_route(p, &limits, &way);
+    fail_if(crocket_not(m.is_feasible), f,
+            failure_at(trace, CROCKET_CAUSE_TOO_HEAVY, CROCKET_PLACE_PATH, nowhere));
 
-    crocket_scalar status = crocket_cast(crocket_not(m.is_feasible), CROCKET_U32);
-    status = crocket_select(is_clear, status, crocket_u32(trace, 2));
     output_samples(&m);
-    output_u32(trace, "status", crocket_select(is_valid, status, crocket_u32(trace, 3)));
+    output_plan_status(trace, f);
     output_knots(&m);
-    output_u32(trace, "failed_waypoint", failed);
+    output_u32(trace, "failed_waypoint", first.at[first.count - 1]);
+    if (p)
+        output_blame(p, f);
 }

@@ -48,7 +48,8 @@ static void prove_spans(const timing *t) {
                        SPAN_CHECKS,
                        .is_needless = crocket_less(first_line, end_line),
                        .may_rest = may_rest_between(&t->c.way, end_line, first_line)};
-    set_entry(t->faults, span, crocket_cast(crocket_not(is_proved(t->p, task)), CROCKET_U32));
+    set_entry(t->faults, span,
+              crocket_cast(crocket_not(prove_curve(t->p, task).is_free), CROCKET_U32));
     crocket_each_end(t->p->trace);
 }
 

@@ -87,8 +87,12 @@ typedef struct {
     crocket_scalar may_rest;    /* as a piece has it */
 } proof_task;
 
-/* Whether that part of the curve is free. One lane runs it. */
-crocket_scalar is_proved(const planner *p, proof_task task);
+typedef struct {
+    crocket_scalar is_free, last; /* the s at which the last check was made */
+} proof_result;
+
+/* One lane runs it. */
+proof_result prove_curve(const planner *p, proof_task task);
 
 /* ---- limits.c ---- */
 

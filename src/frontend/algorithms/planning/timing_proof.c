@@ -32,19 +32,18 @@ static piece piece_around(crocket_trace *trace, cubic curve, crocket_scalar s,
 static const double least_width = 0x1p-20;
 
 /* A piece is halved after a doubt, and doubled after two proofs in a row. */
-crocket_scalar is_proved(const planner *p, proof_task task) {
+proof_result prove_curve(const planner *p, proof_task task) {
     crocket_trace *trace = p->trace;
     crocket_scalar one = crocket_real(trace, 1);
     struct {
-        crocket_scalar begin, width, growth;
-    } next = {as_real(task.is_needless), one, one};
+        crocket_scalar begin, width, growth, middle;
+    } next = {as_real(task.is_needless), one, one, task.first};
     crocket_loop(unless(task.is_needless, crocket_u32(trace, task.most_checks)), CROCKET_ALL(next));
     crocket_suggest_rounds(trace, 1.5);
     crocket_scalar end = crocket_min(crocket_add(next.begin, next.width), one),
-                   half = times(crocket_sub(end, next.begin), 0.5),
-                   middle = crocket_add(task.first,
-                                        crocket_mul(crocket_add(next.begin, half), task.width));
-    piece part = piece_around(trace, task.curve, middle, crocket_mul(half, task.width));
+                   half = times(crocket_sub(end, next.begin), 0.5);
+    next.middle = crocket_add(task.first, crocket_mul(crocket_add(next.begin, half), task.width));
+    piece part = piece_around(trace, task.curve, next.middle, crocket_mul(half, task.width));
     part.may_rest = task.may_rest;
     verdict found = check_piece(p, part);
     next.begin = crocket_select(found.doubt, next.begin, end);
@@ -53,5 +52,5 @@ crocket_scalar is_proved(const planner *p, proof_task task) {
         least_width);
     next.growth = crocket_select(found.doubt, one, crocket_real(trace, 2));
     crocket_loop_end_if(crocket_or(found.hit, crocket_equal(next.begin, one)), CROCKET_ALL(next));
-    return crocket_equal(next.begin, one);
+    return (proof_result){crocket_equal(next.begin, one), next.middle};
 }

@@ -136,7 +136,7 @@ static crocket_scalar is_lead_free(const moving_start *start, lead_in lead,
     proof_task task = {picked_state(trace, states, span), crocket_mul(as_real(part), width), width,
                        PART_CHECKS, .is_needless = crocket_constant(trace, CROCKET_BOOL, false)};
     crocket_scalar fails =
-        crocket_reduce_any(crocket_not(is_proved(start->p, task)), (crocket_array){0});
+        crocket_reduce_any(crocket_not(prove_curve(start->p, task).is_free), (crocket_array){0});
     return crocket_and(is_wanted, crocket_not(fails));
 }
 
