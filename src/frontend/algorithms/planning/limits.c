@@ -91,6 +91,14 @@ crocket_scalar longest_ramp(const motion_limits *limits) {
     return ramp;
 }
 
+crocket_array times_at_top_speed(const motion_limits *limits, crocket_array step) {
+    crocket_array each = crocket_array_new(limits->trace, step.count);
+    for (size_t c = 0; c < step.count; c++)
+        each.at[c] = crocket_mul(step.at[c],
+                                 crocket_div(crocket_real(limits->trace, 1), limits->speed.at[c]));
+    return each;
+}
+
 crocket_scalar largest_of(crocket_trace *trace, crocket_array values) {
     return largest_ratio(trace, values, repeated(trace, crocket_real(trace, 1), values.count));
 }

@@ -87,10 +87,8 @@ static crocket_scalar time_around(const optimiser *o, change c) {
     crocket_scalar k = crocket_loop(plus(crocket_sub(last, first), 2), state);
     crocket_suggest_rounds(trace, 7);
     crocket_array next = changed_waypoint(o, c, crocket_min(plus(crocket_add(first, k), 1), last));
-    crocket_array step = step_between(trace, q, next), times_alone = crocket_array_new(trace, n);
-    for (size_t j = 0; j < n; j++)
-        times_alone.at[j] =
-            crocket_mul(step.at[j], crocket_div(crocket_real(trace, 1), o->limits->speed.at[j]));
+    crocket_array step = step_between(trace, q, next),
+                  times_alone = times_at_top_speed(o->limits, step);
     crocket_scalar next_length = at_least(largest_of(trace, times_alone), 1e-18);
     step = scaled_by(trace, step, crocket_reciprocal(next_length));
     crocket_scalar next_turn =

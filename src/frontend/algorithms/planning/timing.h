@@ -107,6 +107,9 @@ crocket_scalar longest_ramp(const motion_limits *limits);
 
 void refuse_floating_joints(crocket_trace *trace);
 
+/* By coordinate, with the signs of the step. */
+crocket_array times_at_top_speed(const motion_limits *limits, crocket_array step);
+
 /* The greatest |values[c]|, and the greatest |values[c]| / limits[c]. */
 crocket_scalar largest_of(crocket_trace *trace, crocket_array values);
 crocket_scalar largest_ratio(crocket_trace *trace, crocket_array values, crocket_array limits);
@@ -127,7 +130,7 @@ excess excess_on(const motion_limits *limits, cubic curve, crocket_scalar durati
 
 /* ---- timing_course.c ---- */
 
-/* A route without repeats. Lengths are in seconds at top speed, so a speed is at most 1. Line i
+/* A route without repeats. Lengths are in seconds, so that a line's top speed is about 1. Line i
  * goes from corner i to the next. A corner is a parabola, which is passed at a constant speed, or
  * else a stop. */
 typedef struct {
@@ -138,10 +141,10 @@ typedef struct {
     crocket_array acceleration; /* the limits that the jerk can reach within that */
 
     /* Columns. Of each line: */
-    crocket_matrix length, thrust;   /* its greatest acceleration */
+    crocket_matrix length, top, thrust; /* its greatest squared speed, and acceleration */
     crocket_matrix slowed, softened; /* for loads: the divisors of its speeds and accelerations */
     /* Of each corner: */
-    crocket_matrix turn;         /* the time that it takes at top speed; 0 for a stop */
+    crocket_matrix turn;         /* the time that it takes at a speed of 1; 0 for a stop */
     crocket_matrix cap;          /* on its squared speed; 0 makes it a stop */
     crocket_matrix pace;         /* its squared speed */
     crocket_matrix leave, stops; /* the time in motion until its line begins; the stops so far */

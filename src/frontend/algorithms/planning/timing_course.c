@@ -85,8 +85,8 @@ static crocket_scalar finest_interval(const course *c) {
 }
 
 typedef struct {
-    crocket_scalar length, thrust, softened;
-    crocket_array velocity; /* at top speed */
+    crocket_scalar length, top, thrust, softened;
+    crocket_array velocity; /* at a speed of 1 */
 } course_line;
 
 static crocket_scalar divisor(const course *c, crocket_matrix column, crocket_scalar line) {
@@ -94,11 +94,19 @@ static crocket_scalar divisor(const course *c, crocket_matrix column, crocket_sc
                                 : crocket_real(c->limits->trace, 1);
 }
 
+/* A corner keeps the speed. If the slowest joint's time is the length, a corner can thus be at top
+ * speed on both sides. Along a curve that would push the robot to and fro, so a kept line has the
+ * Euclidean length of the joints' times. */
 static course_line line_between(const course *c, crocket_scalar from, crocket_scalar to) {
     crocket_trace *trace = c->limits->trace;
     crocket_array step = step_between(trace, corner_at(c, from), corner_at(c, to));
-    crocket_scalar length = at_least(largest_ratio(trace, step, c->limits->speed), instant);
+    crocket_array alone = times_at_top_speed(c->limits, step);
+    crocket_scalar least = at_least(largest_of(trace, alone), instant);
+    crocket_scalar is_kept = crocket_cast(entry(c->way.is_kept, to), CROCKET_BOOL),
+                   length =
+                       crocket_select(is_kept, crocket_max(length_of(trace, alone), least), least);
     course_line line = {crocket_mul(length, divisor(c, c->slowed, from)),
+                        squared(crocket_div(length, least)),
                         .softened = divisor(c, c->softened, from)};
     line.velocity = scaled_by(trace, step, crocket_reciprocal(line.length));
     line.thrust = crocket_reciprocal(at_least(
@@ -117,36 +125,47 @@ static crocket_scalar is_inner_corner(const course *c, crocket_scalar i) {
 }
 
 /* Smoothing cuts inside a curve of close corners, so the time along one grows with the ramp (see
- * cap_for_leeway). This is that time, in ramps. It leaves out corners that had better be stops. */
-static crocket_scalar ramps_on_curves(const course *c) {
+ * cap_for_leeway). Corners that had better be stops are left out. */
+typedef struct {
+    crocket_scalar ramps;  /* that time */
+    crocket_scalar leeway; /* the harmonic mean over it */
+} curves;
+
+static curves measure_curves(const course *c) {
     crocket_trace *trace = c->limits->trace;
-    crocket_scalar zero = crocket_real(trace, 0), total = zero, i;
-    crocket_sum *sum = crocket_sum_begin(trace, corner_count(c), 32, CROCKET_ALL(total), &i);
+    crocket_scalar zero = crocket_real(trace, 0), sums[] = {zero, zero}, i;
+    crocket_sum *sum = crocket_sum_begin(trace, corner_count(c), 32, CROCKET_ALL(sums), &i);
     course_line in = line_between(c, preceding(i), i), out = line_between(c, i, following(c, i));
     crocket_scalar bend =
         crocket_mul(largest_of(trace, step_between(trace, in.velocity, out.velocity)),
                     crocket_add(in.length, out.length));
-    crocket_scalar ramps = crocket_sqrt(crocket_div(bend, times(entry(c->way.leeway, i), 6)));
+    crocket_scalar leeway = leeway_of(c, i),
+                   ramps = crocket_sqrt(crocket_div(bend, times(leeway, 12)));
     crocket_scalar counts =
         crocket_and(is_inner_corner(c, i), is_between(0, ramps, stop_ramps / 2));
-    total = crocket_add(total, crocket_select(counts, ramps, zero));
+    ramps = unless(crocket_not(counts), ramps);
+    sums[0] = crocket_add(sums[0], ramps);
+    sums[1] = crocket_add(sums[1], crocket_div(ramps, leeway));
     crocket_sum_end(sum);
-    return total;
+    return (curves){sums[0], crocket_div(sums[0], at_least(sums[1], instant))};
 }
 
 /* Less than a full ramp may be best. A short motion takes about k ramp + 2 sqrt(distance / (jerk
- * ramp)), which is least where ramp^3 is distance / (jerk k^2). */
+ * ramp)), which is least where jerk ramp^3 is distance / k^2. Curves add to k. But once jerk ramp^3
+ * is below 6 leeways, they are slowed by the acceleration, and no longer by the smoothing. */
 static crocket_scalar ramp_time(const course *c) {
     const motion_limits *limits = c->limits;
     crocket_trace *trace = limits->trace;
-    crocket_scalar k = plus(ramps_on_curves(c), 2), i = crocket_map(corner_count(c));
+    curves curved = measure_curves(c);
+    crocket_scalar i = crocket_map(corner_count(c)), cube = crocket_real(trace, 0);
     crocket_array away = step_between(trace, corner_at(c, crocket_u32(trace, 0)), corner_at(c, i));
-    crocket_scalar cube = crocket_real(trace, 0);
     for (size_t j = 0; j < limits->n; j++) {
-        crocket_scalar jerk = limits->jerk.at[j], most = full_ramp(limits, j);
-        cube = crocket_max(
-            cube, crocket_min(crocket_mul(squared(most), most),
-                              crocket_div(crocket_abs(away.at[j]), crocket_mul(jerk, squared(k)))));
+        crocket_scalar distance = crocket_abs(away.at[j]), full = full_ramp(limits, j);
+        crocket_scalar best =
+            crocket_max(crocket_div(distance, squared(plus(curved.ramps, 2))),
+                        crocket_min(times(distance, 0.25), times(curved.leeway, 6)));
+        cube = crocket_max(cube, crocket_min(crocket_mul(squared(full), full),
+                                             crocket_div(best, limits->jerk.at[j])));
     }
     return at_least(cube_root(reduce_greatest(cube)), 1e-9);
 }
@@ -159,20 +178,21 @@ static crocket_scalar has_room_to_hurry(const course *c, crocket_scalar length,
 }
 
 /* A first guess at the cap that keeps a corner within its leeway. With d the change of velocity at
- * top speed, the parabola misses the corner by d turn x / 8. Smoothing, with the variance s^2, adds
- * about 0.4 d s u at a lone corner, and d s^2 x / (2 length) among close ones. Braking and starting
- * again adds d s^2 thrust / 4 at any speed, so that only a stop does better. */
+ * a speed of 1, the parabola misses the corner by d turn x / 8. Smoothing, with the variance s^2,
+ * adds about 0.4 d s u at a lone corner, and d s^2 x / (2 length) among close ones. Braking and
+ * starting again adds d s^2 thrust / 4 at any speed, so that only a stop does better. */
 static crocket_scalar cap_for_leeway(const course *c, crocket_scalar leeway, course_line in,
                                      course_line out) {
     crocket_trace *trace = c->limits->trace;
     crocket_array change = step_between(trace, in.velocity, out.velocity);
     crocket_scalar room = crocket_div(leeway, at_least(largest_of(trace, change), instant));
     crocket_scalar variance = times(crocket_add(squared(c->ramp), squared(c->finest)), 1.0 / 3);
-    crocket_scalar length = times(crocket_add(in.length, out.length), 0.5);
+    crocket_scalar lengths = crocket_add(in.length, out.length);
     crocket_scalar by_parabola = crocket_div(times(room, 4), turn_between(c, in, out));
     crocket_scalar by_smoothing =
-        crocket_div(crocket_min(times(squared(room), 1.5), crocket_mul(room, length)), variance);
-    crocket_scalar cap = at_most(crocket_min(by_parabola, by_smoothing), 1);
+        crocket_div(crocket_min(times(squared(room), 3), crocket_mul(room, lengths)), variance);
+    crocket_scalar cap =
+        crocket_min(crocket_min(by_parabola, by_smoothing), crocket_min(in.top, out.top));
     crocket_scalar must_stop =
         crocket_and(has_room_to_hurry(c, crocket_max(in.length, out.length), cap),
                     crocket_less_equal(times(room, 4),
@@ -198,7 +218,7 @@ static crocket_scalar cap_for_neighbour(const course *c, crocket_scalar corner,
     crocket_scalar is_stricter =
         crocket_less(entry(c->way.leeway, neighbour), entry(c->way.leeway, corner));
     return crocket_select(crocket_and(is_stricter, is_inner_corner(c, neighbour)), squared(u),
-                          crocket_like(u, 1));
+                          crocket_like(u, INFINITY));
 }
 
 void set_first_caps(const course *c) {
@@ -216,8 +236,8 @@ void set_first_caps(const course *c) {
 course new_course(const motion_limits *limits, const route *way) {
     crocket_trace *trace = limits->trace;
     course c = {limits, .way = without_repeats(limits, way), .acceleration = limits->acceleration};
-    crocket_matrix *columns[] = {&c.length, &c.thrust, &c.slowed, &c.softened, &c.turn,
-                                 &c.cap,    &c.pace,   &c.leave,  &c.stops,    NULL};
+    crocket_matrix *columns[] = {&c.length, &c.top,  &c.thrust, &c.slowed, &c.softened, &c.turn,
+                                 &c.cap,    &c.pace, &c.leave,  &c.stops,  NULL};
     for (crocket_matrix **column = columns; *column; column++)
         **column = crocket_matrix_new(trace, CROCKET_REAL, way->points.rows, 1);
     c.ramp = ramp_time(&c);
@@ -241,6 +261,7 @@ static void measure_lines(const course *c) {
     course_line in = line_between(c, preceding(i), i), out = line_between(c, i, following(c, i));
     crocket_scalar turn = turn_between(c, in, out);
     set_entry(c->length, i, out.length);
+    set_entry(c->top, i, out.top);
     set_entry(c->thrust, i, out.thrust);
     set_entry(c->turn, i, crocket_select(is_stop(c, i), crocket_real(trace, 0), turn));
     crocket_each_end(trace);
@@ -305,7 +326,7 @@ static trapezoid trapezoid_of(const course *c, crocket_scalar line) {
     crocket_scalar top = crocket_mul_add(thrust, room, times(crocket_add(x, next_x), 0.5));
     crocket_scalar ends = crocket_max(x, next_x);
     top = crocket_select(has_room_to_hurry(c, entry(c->length, line), ends),
-                         crocket_max(at_most(top, 1), ends), ends);
+                         crocket_max(crocket_min(top, entry(c->top, line)), ends), ends);
     trapezoid speeds = {crocket_sqrt(x), .peak = crocket_sqrt(top)};
     crocket_scalar last = crocket_sqrt(next_x);
     speeds.rising = crocket_div(crocket_sub(speeds.peak, speeds.first), thrust);
