@@ -40,6 +40,9 @@ static void read_torques(motion_limits *limits) {
                                "the effort limit of joint \"%.200s\" is 0 or missing; give "
                                "\"max-torque\" numbers, or lock the joint",
                                joint->name);
+    limits->dynamics = crocket_trace_allocate(trace, 1, sizeof *limits->dynamics);
+    *limits->dynamics =
+        read_dynamics_model(trace, &(dynamics_method){IN_BODY_FRAMES}, WITH_ARMATURE);
 }
 
 void read_loads(motion_limits *limits) {
@@ -54,32 +57,25 @@ bool has_loads(const motion_limits *limits) {
 static crocket_scalar tool_speed_ratio(const motion_limits *limits, cubic state) {
     crocket_trace *trace = limits->trace;
     crocket_scalar fastest = crocket_real(trace, 0);
+    if (!limits->tools.count)
+        return fastest;
+    const crocket_motion *twists =
+        body_twists(&(edge){trace, .step = state.first}, crocket_bodies(trace, state.q), state.q,
+                    crocket_real(trace, 1));
     for (int f = 0; f < limits->tools.count; f++) {
-        const crocket_setting settings[] = {
-            {"frame", crocket_trace_setting(trace, "speed-frame", f)}, {0}};
-        crocket_results frame =
-            crocket_call(trace, "frame_motion", settings,
-                         (crocket_argument[]){{"q", state.q}, {"qd", state.first}, {0}});
-        crocket_array linear = {crocket_result(trace, frame, "velocity", 6).at, 3};
-        fastest = crocket_max(fastest, length_of(trace, linear));
+        int link = limits->tools.links[f],
+            body = crocket_robot_link(crocket_trace_robot(trace), link)->body;
+        crocket_vec3 velocity =
+            velocity_at(twists[body], crocket_link_placement(trace, link).translation);
+        fastest = crocket_max(fastest, vec3_length(velocity));
     }
-    return limits->tools.count ? crocket_div(fastest, times(limits->tool_speed, sampled_share))
-                               : fastest;
+    return crocket_div(fastest, times(limits->tool_speed, sampled_share));
 }
 
-static crocket_array torques_at(crocket_trace *trace, crocket_array q, crocket_array qd,
+static crocket_array torques_at(const motion_limits *limits, crocket_array q, crocket_array qd,
                                 crocket_array qdd) {
-    size_t count = times_given(trace, "inertia-link");
-    crocket_setting *settings = crocket_trace_allocate(trace, count + 2, sizeof *settings);
-    for (size_t i = 0; i < count; i++)
-        settings[i] =
-            (crocket_setting){"inertia-link", crocket_trace_setting(trace, "inertia-link", (int)i)};
-    if (is_given(trace, "armature"))
-        settings[count] =
-            (crocket_setting){"armature", crocket_trace_setting(trace, "armature", 0)};
-    crocket_results dynamics = crocket_call(
-        trace, "rnea", settings, (crocket_argument[]){{"q", q}, {"qd", qd}, {"qdd", qdd}, {0}});
-    return crocket_result(trace, dynamics, "tau", q.count);
+    const moving_robot robot = {limits->dynamics, bodies_of(limits->dynamics, q), q, .qd = qd};
+    return inverse_dynamics(&robot, qdd);
 }
 
 /* The share that `torque` takes of what `base` leaves in its direction. It is infinite if nothing
@@ -100,9 +96,9 @@ static crocket_scalar share_of_room(crocket_scalar torque, crocket_scalar base,
 static void add_torques(const motion_limits *limits, cubic state, excess *most) {
     crocket_trace *trace = limits->trace;
     crocket_array zeros = crocket_zeros(trace, limits->n);
-    crocket_array still = torques_at(trace, state.q, zeros, zeros),
-                  steady = torques_at(trace, state.q, state.first, zeros),
-                  whole = torques_at(trace, state.q, state.first, state.second);
+    crocket_array still = torques_at(limits, state.q, zeros, zeros),
+                  steady = torques_at(limits, state.q, state.first, zeros),
+                  whole = torques_at(limits, state.q, state.first, state.second);
     for (size_t c = 0; c < limits->n; c++) {
         crocket_scalar limit = times(limits->torque.at[c], sampled_share), gravity = still.at[c];
         crocket_scalar of_speed = crocket_sub(steady.at[c], gravity),

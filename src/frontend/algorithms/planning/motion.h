@@ -10,6 +10,7 @@
  *     output_knots(&m); */
 #pragma once
 
+#include "frontend/algorithms/dynamics/dynamics.h"
 #include "frontend/algorithms/planning/planning.h"
 
 /* ---- limits.c ---- */
@@ -20,7 +21,8 @@ typedef struct {
     crocket_array speed, acceleration, jerk; /* by coordinate; finite and positive */
     frame_list tools;                        /* or none */
     crocket_scalar tool_speed;
-    crocket_array torque;    /* or none */
+    crocket_array torque; /* or none */
+    dynamics_model *dynamics;
     crocket_scalar is_valid; /* whether those that are inputs are */
 } motion_limits;
 
