@@ -112,10 +112,10 @@ END_TEST
     LINK(side "3", ".15 0 0")                                                                      \
     LINK(side, "0 0 0")                                                                            \
     JOINT("continuous", "base", side "1", "0 " y " .5", "0 0 1", "")                               \
-        JOINT("revolute", side "1", side "2", ".3 0 0", "0 1 0", "<limit lower='-1' upper='1'/>")  \
-            JOINT("continuous", side "2", side "3", ".3 0 0", "0 1 0",                             \
-                  "<mimic joint='to_" side "2' multiplier='-1'/>")                                 \
-                JOINT("fixed", side "3", side, ".3 0 0", "1 0 0", "")
+    JOINT("revolute", side "1", side "2", ".3 0 0", "0 1 0", "<limit lower='-1' upper='1'/>")      \
+    JOINT("continuous", side "2", side "3", ".3 0 0", "0 1 0",                                     \
+          "<mimic joint='to_" side "2' multiplier='-1'/>")                                         \
+    JOINT("fixed", side "3", side, ".3 0 0", "1 0 0", "")
 
 /* A planar base with two arms, each of a continuous joint and a parallelogram. */
 static const char cart[] = "<robot name='cart'><link name='floor'/>" LINK("base", "0 0 .2")
@@ -345,7 +345,7 @@ START_TEST(an_object_rests_at_both_ends_and_keeps_its_margin_between) {
     }
     const unsigned places[] = {CROCKET_PLACE_GOAL, CROCKET_PLACE_RETREAT, CROCKET_PLACE_RETREAT};
     double object = crocket_robot_describe(panda_with_spheres())->collider_count;
-    for (size_t i = 2; i < set.batch; i++) {
+    for (size_t i = 2; i < 2 + COUNT_OF(places); i++) {
         expect_blame(set, i, CROCKET_CAUSE_HITS_SCENE, places[i - 2]);
         expect_within("pair", row_of_port(set, "pair", i), (double[]){object, 1}, 2, 0);
     }

@@ -195,8 +195,9 @@ static failure blame_destination(const motion_problem *problem, leg along,
 static chosen_goals room_for_goals(const motion_problem *problem) {
     crocket_trace *trace = problem->p.trace;
     unsigned most = problem->to.seeds < MOST_GOALS ? problem->to.seeds : MOST_GOALS;
-    chosen_goals chosen = {.goals = {crocket_matrix_new(trace, CROCKET_REAL, most, problem->p.n)},
-                           .facts = crocket_matrix_new(trace, CROCKET_U32, most, FACTS)};
+    chosen_goals chosen = {
+        .goals = {.points = crocket_matrix_new(trace, CROCKET_REAL, most, problem->p.n)},
+        .facts = crocket_matrix_new(trace, CROCKET_U32, most, FACTS)};
     if (problem->lines.approach)
         chosen.lines = new_line_rows(&problem->lines.follower, most);
     return chosen;
