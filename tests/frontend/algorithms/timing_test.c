@@ -346,6 +346,8 @@ START_TEST(samples_lie_on_the_knots_cubics) {
             expect_within("q_traj", port_values(&set, "q_traj") + 3 * (i - 1), expected.q, 3,
                           1e-12);
     }
+    port_values(&samples, "t")[0] = NAN;
+    ck_assert(isnan(answer(samples, "q")[0]));
 }
 END_TEST
 

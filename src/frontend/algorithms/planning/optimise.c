@@ -28,7 +28,7 @@ static const double least_spread = 0.09, most_spread = 0.4;
 static const double tidiness = 0.05;
 
 /* A change must save this share of the time of the lines around it. */
-static const double least_saving = 1e-3;
+static const double least_saving = 5e-3;
 
 typedef struct {
     const planner *p;

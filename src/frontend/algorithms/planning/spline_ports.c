@@ -166,6 +166,10 @@ void trace_sample_motion(crocket_trace *trace, void *context) {
     crocket_scalar time = further_input(trace, "t", CROCKET_REAL, (crocket_shape){0}, 0).at[0];
     knot_list knots = {trace, crocket_u32(trace, count), count, load_time, load_knot, &ports};
     knot state = state_at(&knots, time);
+    const crocket_array parts[] = {state.q, state.qd, state.qdd};
+    for (int i = 0; i < 3; i++) /* a NaN is no time, so it must not pass for the start */
+        replace_if(crocket_not(crocket_equal(time, time)), parts[i],
+                   repeated(trace, time, ports.n));
     crocket_output(trace, "q", state.q);
     crocket_output(trace, "qd", state.qd);
     crocket_output(trace, "qdd", state.qdd);
