@@ -1,5 +1,5 @@
 # make                the commands and the libraries, in build/; installs no packages
-# make demo           generate a Panda header and run it, on a GPU if there is one
+# make demo           run a generated header, and plan a motion, on a GPU if there is one
 # make test           the tests, under ASan, UBSan and TSan; they need no GPU
 # make gpu-test       the tests that need a GPU
 # make nvrtc-test     compile every tier with the oldest and the newest NVRTC, from PyPI
@@ -158,6 +158,10 @@ $(BUILD)/examples/on_host: examples/on_host.cpp $(BUILD)/examples/panda.cuh
 $(BUILD)/examples/in_your_kernel: examples/in_your_kernel.cu $(BUILD)/examples/panda.cuh
 	$(NVCC) -std=c++17 -O2 -arch=native -Xcompiler -ffp-contract=off -I$(@D) $< -o $@
 
+$(BUILD)/examples/plan_motion: examples/plan_motion.c $(BUILD)/libcrocket.a
+	@mkdir -p $(@D)
+	$(CC) -std=c11 -Wall -Wextra -Iinclude $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
+
 demo:
 	@scripts/require-packages build examples
 	@echo "Building crocket in $(BUILD)/ ..."
@@ -165,10 +169,12 @@ demo:
 
 HAS_GPU = $(shell nvidia-smi -L 2>/dev/null | grep -c '^GPU')
 DEMO := $(if $(and $(filter run-demo,$(MAKECMDGOALS)),$(NVCC),$(filter-out 0,$(HAS_GPU))),in_your_kernel,on_host)
-run-demo: all $(BUILD)/examples/$(DEMO)
+run-demo: all $(BUILD)/examples/$(DEMO) $(BUILD)/examples/plan_motion
 	@echo "crocket-gen wrote $(BUILD)/examples/panda.cuh, which $(wildcard examples/$(DEMO).*) uses."
-	@test $(DEMO) != on_host || echo "There is no GPU, or no nvcc, so the demo runs on the CPU."
+	@test $(DEMO) != on_host || echo "There is no GPU, or no nvcc, so that runs on the CPU."
 	$(BUILD)/examples/$(DEMO)
+	@echo && echo "examples/plan_motion.c takes a UR5's tool over the divider of examples/cell.json."
+	PATH='$(abspath $(BUILD))':"$$PATH" $(BUILD)/examples/plan_motion robots/ur5_spheres.urdf robots/ur5.srdf examples/cell.json
 
 # ---- The manual; its tutorial calls the Python package too ----
 

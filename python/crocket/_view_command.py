@@ -11,7 +11,7 @@ from crocket.cell import Mount, Pose, PoseLike, Tool
 from crocket.errors import BadUsageError, CrocketError
 from crocket.robot import Robot
 from crocket.scene import Scene
-from crocket.viewer import Viewer
+from crocket.viewer import PLAN_DT, USUAL_DT, Viewer, checked_dt
 
 # Each option's values, of which a switch has one.
 Options = dict[str, list[str]]
@@ -87,7 +87,7 @@ def _input_shapes(options: Options) -> dict[str, tuple[int, ...]]:
 
 def _keywords(robot: Robot, options: Options) -> dict[str, Any]:
     """Those of `view`, but for the server's."""
-    from crocket._viewer.input_file import read_inputs
+    from crocket._viewer.input_file import Spacing, inputs_among, is_motion, read_members
 
     keywords: dict[str, Any] = {
         **{name: options[name] or None for name in ("touch", "attach", "holder", "moving")},
@@ -99,8 +99,12 @@ def _keywords(robot: Robot, options: Options) -> dict[str, Any]:
         "scene": Scene.load(options["scene"][0]) if options["scene"] else Scene(),
     }
     shapes = _input_shapes(options)
+    members = read_members(options["input"])
+    keywords["movable_only"] |= is_motion(members)  # as a planner checks
+    keywords["dt"] = checked_dt(_value(options, "dt", PLAN_DT if is_motion(members) else USUAL_DT))
     if options["input"]:
-        inputs = read_inputs(options["input"][0], robot, shapes, _value(options, "samples", 32))
+        spacing = Spacing(_value(options, "samples", 32), keywords["dt"])
+        inputs = inputs_among(members, " and ".join(options["input"]), robot, shapes, spacing)
         return {**keywords, "scene_index": inputs.pop("scene", 0), **inputs}
     if shapes:
         raise BadUsageError(f"these options need --input FILE, with {' and '.join(shapes)}")
@@ -118,7 +122,6 @@ def _run(request: dict[str, Any]) -> None:
     robot = _robot(request["urdf"], request["model"])
     with Viewer(
         robot,
-        dt=_value(options, "dt", 0.05),
         package_paths=options["package-path"],
         host=_value(options, "host", "127.0.0.1"),
         port=_value(options, "port", 0 if options["html"] else 8080),

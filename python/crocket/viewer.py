@@ -13,10 +13,19 @@ from typing_extensions import Self, Unpack
 
 from crocket.errors import BadUsageError
 from crocket.options import DistanceOptions
+from crocket.plans import Plan
 from crocket.results import Values
 from crocket.robot import Robot
 
 StrPath = str | os.PathLike[str]
+
+USUAL_DT, PLAN_DT = 0.05, 0.02
+
+
+def checked_dt(dt: float) -> float:
+    if not 1e-6 <= dt <= 3600:
+        raise BadUsageError(f"dt is from 1e-6 to 3600 seconds, not {dt}")
+    return float(dt)
 
 
 class Viewer:
@@ -30,9 +39,9 @@ class Viewer:
     def __init__(
         self,
         robot: Robot,
-        q: Values = None,
+        q: Values | Plan[Any] = None,
         *,
-        dt: float = 0.05,
+        dt: float | None = None,
         package_paths: StrPath | Iterable[StrPath] = (),
         host: str = "127.0.0.1",
         port: int = 8080,
@@ -45,7 +54,8 @@ class Viewer:
 
         Args:
             q: by default the neutral one. The slider runs through all batch axes, the last fastest.
-            dt: the seconds between two configurations in play.
+                A Motion or a JointPath is shown with the scene and the load of its problem.
+            dt: the seconds between two configurations in play: by default 0.05, or 0.02 for a plan.
             package_paths: where to look first for package:// meshes.
             host: the address to listen on. Whoever can reach it can see the page.
             port: the first to try; 0 is any.
@@ -61,33 +71,44 @@ class Viewer:
         folders: Any = [package_paths] if one else package_paths
         self._robot, self._closed = robot, threading.Event()
         self._given: dict[str, Any] = {"q": robot.neutral}
+        self._planned: dict[str, Any] = {}
         self.server = Server(host, as_integer(port))
         self.url = self.server.url
         try:
             self.server.gui.set_panel_label(robot.name)
             self._stage = Stage(self.server, robot, list(folders))
             self._panel = Panel(self.server.gui, self._stage)
-            self.update(q, dt=dt, **options)
+            usual_dt = PLAN_DT if isinstance(q, Plan) else USUAL_DT
+            self.update(q, dt=usual_dt if dt is None else dt, **options)
             self._stage.aim_camera()
         except BaseException:
             self.server.stop()
             raise
 
     def update(
-        self, q: Values = None, *, dt: float | None = None, **options: Unpack[DistanceOptions]
+        self,
+        q: Values | Plan[Any] = None,
+        *,
+        dt: float | None = None,
+        **options: Unpack[DistanceOptions],
     ) -> None:
         """Changes what is given, keeps the rest, and reads the Scene again. An option of None is
         taken away. If it fails, nothing changes."""
         from crocket._viewer.motion import Motion, on_host
+        from crocket._viewer.plans import of_plan
 
         self._require_open()
-        if dt is not None and not 1e-6 <= dt <= 3600:
-            raise BadUsageError(f"dt is from 1e-6 to 3600 seconds, not {dt}")
-        changes: dict[str, Any] = {**options} if q is None else {**options, "q": q}
-        given = self._given | {name: on_host(value) for name, value in changes.items()}
+        dt = self._panel.dt if dt is None else checked_dt(dt)
+        given, planned = dict(self._given), self._planned
+        if isinstance(q, Plan):
+            planned = of_plan(q, dt)
+            given = {n: x for n, x in given.items() if n not in self._planned} | planned
+        elif q is not None:
+            given["q"] = on_host(q)
+        given |= {name: on_host(value) for name, value in options.items()}
         motion = Motion(self._robot, given["q"], {n: v for n, v in given.items() if n != "q"})
-        self._panel.load(motion, self._panel.dt if dt is None else float(dt))
-        self._given = given
+        self._panel.load(motion, dt)
+        self._given, self._planned = given, planned
 
     @property
     def index(self) -> int:

@@ -16,13 +16,17 @@ static PyMethodDef functions[] = {
     {0},
 };
 
-static int fill_module(PyObject *module) {
-    if (load_numpy() != 0)
-        return -1;
-    PyObject *address = PyLong_FromVoidPtr((void *)is_interrupted);
-    int status = PyModule_AddObjectRef(module, "IS_INTERRUPTED", address);
+static int add_address(PyObject *module, const char *name, void *function) {
+    PyObject *address = PyLong_FromVoidPtr(function);
+    int status = PyModule_AddObjectRef(module, name, address);
     Py_XDECREF(address);
     return status;
+}
+
+static int fill_module(PyObject *module) {
+    if (load_numpy() != 0 || add_address(module, "IS_INTERRUPTED", (void *)is_interrupted) != 0)
+        return -1;
+    return add_address(module, "SHOW_PROGRESS", (void *)show_progress);
 }
 
 PyMODINIT_FUNC PyInit_shortcut(void) {

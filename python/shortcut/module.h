@@ -5,7 +5,7 @@
 #define Py_LIMITED_API 0x030A0000
 #include <Python.h>
 
-#include <stdbool.h>
+#include <crocket/crocket.h>
 
 PyObject *launch(PyObject *module, PyObject *const *given, Py_ssize_t count);
 PyObject *make_shortcut(PyObject *module, PyObject *recipe);
@@ -14,7 +14,10 @@ int load_numpy(void); /* gives -1 if it has raised */
 PyObject *numpy_address(PyObject *module, PyObject *array);
 PyObject *make_layout_test(PyObject *module, PyObject *layout);
 
-bool is_interrupted(void *context); /* for crocket_run_options */
+/* For crocket_run_options. */
+bool is_interrupted(void *context);
+bool show_progress(const crocket_progress *progress, void *context);
+
 PyObject *raise_interruption(PyObject *module, PyObject *nothing);
 PyObject *abandon_other_threads(PyObject *module, PyObject *nothing);
 

@@ -8,9 +8,9 @@
 /* A program names a kernel or a scene by a key of this length that is the same in every process. */
 enum { KEY_LENGTH = 32 };
 
-/* Lets programs run the kernel. False if memory ran out. */
+/* Lets programs run the kernel, with the callbacks of these options. False if memory ran out. */
 bool crocket_xla_register(const char *key, const crocket_kernel *kernel,
-                          crocket_warning_handler *warn, bool (*is_interrupted)(void *));
+                          const crocket_run_options *callbacks);
 
 /* No program that is running may use the kernel. */
 void crocket_xla_unregister(const char *key, const crocket_kernel *kernel);

@@ -20,8 +20,7 @@ typedef struct entry {
     struct entry *older;
     char key[KEY_LENGTH];
     _Atomic(const crocket_kernel *) kernel; /* null once it is gone */
-    crocket_warning_handler *warn;
-    bool (*is_interrupted)(void *context);
+    crocket_run_options callbacks;
     _Atomic(launch_kind *) prepared;
 } entry;
 
@@ -36,7 +35,7 @@ static entry *find_entry(const char *key, const crocket_kernel *kernel) {
 }
 
 bool crocket_xla_register(const char *key, const crocket_kernel *kernel,
-                          crocket_warning_handler *warn, bool (*is_interrupted)(void *)) {
+                          const crocket_run_options *callbacks) {
     if (find_entry(key, kernel))
         return true;
     entry *added = calloc(1, sizeof *added);
@@ -44,8 +43,7 @@ bool crocket_xla_register(const char *key, const crocket_kernel *kernel,
         return false;
     memcpy(added->key, key, KEY_LENGTH);
     added->kernel = kernel;
-    added->warn = warn;
-    added->is_interrupted = is_interrupted;
+    added->callbacks = *callbacks;
     while (!atomic_compare_exchange_weak(&newest, &added->older, added))
         continue;
     return true;
@@ -139,8 +137,12 @@ static XLA_FFI_Error *handle(const XLA_FFI_CallFrame *call, crocket_backend back
                        "crocket: this program was compiled with a kernel that this process does "
                        "not have; load the robot, and make the same call once");
 
-    crocket_run_options options = {sizeof options, backend, CROCKET_F32, .warn = known->warn,
-                                   .is_interrupted = known->is_interrupted};
+    crocket_run_options options = {sizeof options,
+                                   backend,
+                                   CROCKET_F32,
+                                   .warn = known->callbacks.warn,
+                                   .progress = known->callbacks.progress,
+                                   .is_interrupted = known->callbacks.is_interrupted};
     crocket_buffer buffers[CROCKET_MAX_PORTS] = {0};
     size_t batch = bind_buffers(call, known->kernel, buffers, &options);
     XLA_FFI_Error *error = backend == CROCKET_CUDA ? get_stream(call, &options.stream) : NULL;

@@ -28,6 +28,7 @@ typedef struct {
     bool runs_kernels;     /* so it takes the options of run_options.c too */
     bool needs_no_robot;
     bool runs_no_algorithm; /* so it takes the model's options, but no algorithm's */
+    const char *algorithm;  /* the only one that it runs, or null */
     void (*run)(const arguments *given);
 } command;
 
@@ -74,6 +75,12 @@ const char *adopt_text(const arguments *given, char *chars);
 
 crocket_robot_options given_robot_options(const arguments *given);
 
+/* A decimal number, with any spaces about it. */
+bool parse_number(const char *chars, double *value);
+
+/* An option whose value is a POSE. */
+crocket_placement parse_placement(arena *memory, crocket_setting given);
+
 /* ---- run_options.c: for the commands that run kernels ---- */
 
 extern const option kernel_run_options[];
@@ -106,7 +113,7 @@ void clear_progress(void);
 extern const command info_command, eval_command, bench_command, tune_command, cache_command,
     srdf_command, urdf_command, spheres_command, cover_command, dump_command, view_command;
 
-extern const command table_command;
+extern const command table_command, plan_command;
 
 /* ---- plugins.c ---- */
 

@@ -5,8 +5,9 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &info_command,  &eval_command, &bench_command, &tune_command,  &cache_command, &spheres_command,
-    &cover_command, &srdf_command, &urdf_command,  &table_command, &dump_command,  &view_command};
+    &info_command,  &plan_command,    &eval_command,  &bench_command, &tune_command,
+    &cache_command, &spheres_command, &cover_command, &srdf_command,  &urdf_command,
+    &table_command, &dump_command,    &view_command};
 
 static const char *verb_of(const command *which) {
     return strchr(which->name, ' ') + 1;

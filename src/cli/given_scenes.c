@@ -2,6 +2,7 @@
 #include "cli/given_scenes.h"
 
 #include "cli/setting_kinds.h"
+#include "util/file.h"
 
 static void destroy_scenes(void *scenes) {
     crocket_scenes_destroy(scenes);
@@ -15,6 +16,14 @@ crocket_scenes *load_scenes(arena *memory, const char *path, size_t capacity) {
     for (size_t i = 0; crocket_scenes_warning(scenes, i); i++)
         print_warning(crocket_scenes_warning(scenes, i), NULL);
     return scenes;
+}
+
+void refuse_to_replace_scenes(const char *output, const char *path, const crocket_scenes *scenes) {
+    refuse_to_replace_input(output, path, "the scene file");
+    const crocket_asset_span *span;
+    for (uint64_t last = 0; (span = crocket_scenes_asset_after(scenes, last)); last = span->serial)
+        refuse_to_replace_input(output, crocket_asset_describe(span->asset)->file,
+                                "the file of an obstacle");
 }
 
 void *scene_table(arena *memory, const crocket_scenes *scenes, crocket_type precision) {

@@ -6,6 +6,9 @@
 /* One empty scene if `path` is null. This prints the file's warnings. */
 crocket_scenes *load_scenes(arena *memory, const char *path, size_t capacity);
 
+/* Raises if writing `output` would replace the file at `path`, or that of an obstacle. */
+void refuse_to_replace_scenes(const char *output, const char *path, const crocket_scenes *scenes);
+
 void *scene_table(arena *memory, const crocket_scenes *scenes, crocket_type precision);
 
 typedef struct {

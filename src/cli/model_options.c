@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static bool parse_number(const char *chars, double *value) {
+bool parse_number(const char *chars, double *value) {
     chars += strspn(chars, " ");
     size_t length = strcspn(chars, " ");
     return parse_decimal(chars, length, value) && !chars[length + strspn(chars + length, " ")];
@@ -148,11 +148,16 @@ static const char *take_frame(const record *r) {
     return frame;
 }
 
-static const crocket_placement *parse_base(arena *memory, const char *value) {
-    record r = {.option = "base"};
-    add_fields(memory, &r, value);
-    crocket_placement base = take_placement(&r);
+crocket_placement parse_placement(arena *memory, crocket_setting given) {
+    record r = {.option = given.key};
+    add_fields(memory, &r, given.value);
+    crocket_placement x = take_placement(&r);
     refuse_other_keys(&r, POSE_KEYS);
+    return x;
+}
+
+static const crocket_placement *parse_base(arena *memory, const char *value) {
+    crocket_placement base = parse_placement(memory, (crocket_setting){"base", value});
     return arena_copy(memory, &base, 1, sizeof base);
 }
 

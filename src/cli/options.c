@@ -29,6 +29,20 @@ static const option *setting_options(arena *memory) {
     return options.at;
 }
 
+/* Those that the command's one algorithm takes, and that no option of its own hides. */
+static const option *own_setting_options(arena *memory, const command *which) {
+    VECTOR(option) options = {0};
+    for (const option *o = setting_options(memory); o->name; o++) {
+        bool is_shown = crocket_algorithm_takes(which->algorithm, (crocket_setting){o->name, NULL});
+        for (const option *own = which->options; own->name; own++)
+            is_shown &= strcmp(own->name, o->name) != 0;
+        if (is_shown)
+            PUSH(memory, options, *o);
+    }
+    PUSH(memory, options, (option){0});
+    return options.at;
+}
+
 static void print_options(arena *memory, const char *heading, const option *options) {
     if (options->name)
         printf("\n%s:\n", heading);
@@ -50,7 +64,9 @@ static void print_help(arena *memory, const command *which) {
     print_options(memory, "model options", model_options);
     printf("  A POSE is xyz=X,Y,Z and rpy=R,P,Y or quaternion=W,X,Y,Z, as in\n"
            "  --mount gripper.urdf:on=tool0,xyz=0,0,0.01,rpy=0,0,1.57,prefix=left_\n");
-    if (which->runs_no_algorithm)
+    if (which->algorithm)
+        print_options(memory, "algorithm options", own_setting_options(memory, which));
+    if (which->runs_no_algorithm || which->algorithm)
         return;
     print_options(memory, "algorithm options", setting_options(memory));
     printf("\nalgorithms (and their formulations); a + fuses them, as in rnea+crba:\n");

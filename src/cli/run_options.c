@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 const option kernel_run_options[] = {
-    {"dtype", "TYPE", "f32 or f64; the default is f64 for eval, and otherwise f32", false},
+    {"dtype", "TYPE", "f32 or f64; the default is f64 for eval and plan, and otherwise f32", false},
     {"device", "N", "the CUDA device (default 0)", false},
-    {"tune", "WHEN", "once (default), never (eval's default), again, or everything", false},
+    {"tune", "WHEN", "once (default), never (for eval and plan), again, or everything", false},
     {"tune-seconds", "S", "the budget of one tuning (default 20)", false},
     {0},
 };

@@ -48,12 +48,8 @@ static void run_table(const arguments *given) {
          is_piped = strcmp(output, "-") == 0;
     size_t capacity = option_count(given, "capacity", 0, CROCKET_MAX_SCENE_ROWS, 0);
     const char *file = is_piped ? NULL : output;
-    refuse_to_replace_input(file, given->operands[0], "the scene file");
     const crocket_scenes *scenes = load_scenes(given->memory, given->operands[0], capacity);
-    const crocket_asset_span *span;
-    for (uint64_t last = 0; (span = crocket_scenes_asset_after(scenes, last)); last = span->serial)
-        refuse_to_replace_input(file, crocket_asset_describe(span->asset)->file,
-                                "the file of an obstacle");
+    refuse_to_replace_scenes(file, given->operands[0], scenes);
 
     size_t rows = crocket_scenes_rows(scenes), real_bytes = is_double ? 8 : 4;
     text header =
@@ -71,6 +67,7 @@ static void run_table(const arguments *given) {
     if (is_stdout)
         return;
     printf("%zu rows of %d %s\n", rows, CROCKET_SCENE_WIDTH, is_double ? "doubles" : "floats");
+    const crocket_asset_span *span;
     for (uint64_t last = 0; (span = crocket_scenes_asset_after(scenes, last)); last = span->serial)
         print_asset(span);
 }

@@ -135,7 +135,8 @@ const command view_command = {
     .operand_names = {"ROBOT.urdf"},
     .options =
         (const option[]){
-            {"input", "FILE", "what eval reads or prints; - is standard input", false},
+            {"input", "FILE", "what eval reads or prints, or plan writes; - is standard input",
+             true},
             {"scene", "FILE", "the obstacles", false},
             {"srdf", "FILE", "the pairs of links that self collision leaves out", false},
             {"no-self-collision", NULL, "check only against the scene", false},
@@ -148,7 +149,8 @@ const command view_command = {
             {"attached", "N", "spheres for each such frame, in the input attached", false},
             {"holder", "LINK", "a further link that may touch what is held", true},
             {"samples", "N", "configurations along each edge of the input (default 32)", false},
-            {"dt", "SECONDS", "between configurations in play (default 0.05)", false},
+            {"dt", "SECONDS", "between configurations in play (default 0.05; 0.02 for a motion)",
+             false},
             {"package-path", "FOLDER", "where to look first for package:// meshes", true},
             {"host", "ADDRESS", "where to listen (default 127.0.0.1, this computer alone)", false},
             {"port", "N", "the first port to try (default 8080); 0 is any", false},

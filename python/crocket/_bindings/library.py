@@ -23,7 +23,7 @@ if not LIBRARY.exists():
     raise ImportError(f"{LIBRARY} is missing; install crocket with pip, or run `make python`")
 
 from crocket.native.declarations import ffi as ffi  # noqa: E402
-from crocket.native.shortcut import IS_INTERRUPTED, raise_interruption  # noqa: E402
+from crocket.native.shortcut import IS_INTERRUPTED, SHOW_PROGRESS, raise_interruption  # noqa: E402
 
 
 class Library:
@@ -72,6 +72,7 @@ hold_warning = ffi.callback(
     lambda message, _: held_warnings.setdefault(threading.get_ident(), []).append(decoded(message)),
 )
 is_interrupted = ffi.cast("bool (*)(void *)", IS_INTERRUPTED)
+show_progress = ffi.cast("bool (*)(crocket_progress *, void *)", SHOW_PROGRESS)
 
 
 def warn(message: str) -> None:

@@ -6,7 +6,14 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from crocket._bindings.library import ffi, hold_warning, is_interrupted, lib, precision_in_c
+from crocket._bindings.library import (
+    ffi,
+    hold_warning,
+    is_interrupted,
+    lib,
+    precision_in_c,
+    show_progress,
+)
 
 _pointed_to: "weakref.WeakKeyDictionary[Any, list[Any]]" = weakref.WeakKeyDictionary()
 
@@ -33,6 +40,7 @@ def run_options(device: int | None, precision: str, **fields: Any) -> Any:
         device=None if device is None else _lasting_ordinal(device),
         precision=precision_in_c(precision),
         is_interrupted=is_interrupted,
+        progress=show_progress,
         **fields,
     )
 

@@ -15,9 +15,10 @@ from jax.interpreters import ad, batching, mlir
 from jax.sharding import NamedSharding, PartitionSpec
 
 from crocket._bindings.kernel import NativeKernel
-from crocket._bindings.library import decoded, ffi, is_interrupted, warn
+from crocket._bindings.library import decoded, ffi, warn
 from crocket._bindings.lifetimes import free_retired
 from crocket._bindings.ports import Port, Shape
+from crocket._bindings.structs import run_options
 from crocket._dispatch.arrays import Arrays
 from crocket._dispatch.framework import Framework
 from crocket._dispatch.operands import batch_shape, conformed, leading_shape, with_mapped_axis_first
@@ -174,7 +175,8 @@ def _register(kernel: NativeKernel) -> None:
         kernel.lifetime.keep()
     key, handle = kernel.key.encode(), kernel.handle
     kernel.lifetime.waits["jax"] = partial(_unregister, key, handle)
-    if not handler.crocket_xla_register(key, handle, _warn_at_once, is_interrupted):
+    callbacks = run_options(None, "float32", warn=_warn_at_once)
+    if not handler.crocket_xla_register(key, handle, callbacks):
         raise MemoryError
 
 

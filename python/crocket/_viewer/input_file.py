@@ -1,16 +1,17 @@
-"""Configurations from a JSON file that `crocket eval` reads or prints."""
+"""Configurations from JSON files that `crocket eval` reads or prints, or `crocket plan` writes."""
 
 import json
 import sys
-from collections.abc import Mapping
-from contextlib import nullcontext
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from crocket._bindings.library import warn
 from crocket._viewer.geometry import Numbers
+from crocket._viewer.plans import of_message
 from crocket.errors import BadInputError
 from crocket.robot import Robot
 
@@ -19,6 +20,13 @@ MAX_BYTES, MAX_VALUES = 256 << 20, 25_000_000  # as for every command
 # The first of these that a file has is shown. A row may hold several configurations.
 CONFIGURATIONS = "q_traj", "q_next", "q"
 EDGE = "q_from", "q_to"
+
+
+class Spacing(NamedTuple):
+    samples: int
+    """Along an edge."""
+    dt: float
+    """Along a motion."""
 
 
 def read_bytes(path: str, most: int) -> bytes:
@@ -78,8 +86,10 @@ def _edges(robot: Robot, start: Numbers, end: Numbers, samples: int) -> Numbers:
     return q
 
 
-def _configurations(robot: Robot, members: dict[str, Any], samples: int) -> Numbers:
+def _configurations(robot: Robot, members: dict[str, Any], spacing: Spacing) -> Numbers:
     """(rows, configurations of a row, n_q). It takes the keys that it reads out of `members`."""
+    if is_motion(members):
+        return of_message(robot, members, spacing.dt)[None]
     if name := next((name for name in CONFIGURATIONS if name in members), None):
         rows = _rows(name, members.pop(name))
         count = max(rows.shape[1] // max(robot.n_q, 1), 1)
@@ -93,7 +103,7 @@ def _configurations(robot: Robot, members: dict[str, Any], samples: int) -> Numb
         raise ValueError(f"it needs one of {', '.join(CONFIGURATIONS)}, or both of q_from and q_to")
     ends = {name: _rows(name, members.pop(name), {robot.n_q}) for name in EDGE}
     _check_counts(ends)
-    return _edges(robot, ends["q_from"], ends["q_to"], samples)
+    return _edges(robot, ends["q_from"], ends["q_to"], spacing.samples)
 
 
 def _check_counts(inputs: Mapping[str, Numbers]) -> None:
@@ -115,34 +125,57 @@ def _input(name: str, value: Any, shape: tuple[int, ...]) -> Numbers:
 
 
 def _inputs(
-    robot: Robot, members: Any, shapes: Mapping[str, tuple[int, ...]], samples: int
+    robot: Robot, members: dict[str, Any], shapes: Mapping[str, tuple[int, ...]], spacing: Spacing
 ) -> dict[str, Numbers]:
-    if not isinstance(members, dict):
-        raise ValueError('expected an object such as {"q": [[...], ...]}')
     options = {"held": "--attach and --held", "attached": "--attach", "may_touch": "--touch"}
     for name in options.keys() & members.keys() - shapes.keys():
         raise ValueError(f"{name} is read only with {options[name]}")
     for name in shapes.keys() - members.keys():
         raise ValueError(f"the input {name} is missing")
-    inputs = {"q": _configurations(robot, members, samples)}
+    inputs = {"q": _configurations(robot, members, spacing)}
     for name, shape in {**shapes, **({"scene": ()} if "scene" in members else {})}.items():
         inputs[name] = _input(name, members.pop(name), shape)
     _check_counts(inputs)
     return inputs
 
 
-def read_inputs(
-    path: str, robot: Robot, shapes: Mapping[str, tuple[int, ...]], samples: int
-) -> dict[str, Numbers]:
-    """q, the inputs of these shapes, and `scene` if the file has it. Each has two batch axes."""
-    data = read_bytes(path, MAX_BYTES)
+@contextmanager
+def _blaming(path: str) -> Iterator[None]:
     try:
-        if data.count(b",") >= MAX_VALUES:
-            raise ValueError(f"it passes the limit of {MAX_VALUES} values")
-        members = json.loads(data, object_pairs_hook=_without_repeats)
-        inputs = _inputs(robot, members, shapes, samples)
+        yield
     except (ValueError, OverflowError, RecursionError) as problem:
         raise BadInputError(f"{path}: {problem}") from None
+
+
+def read_members(paths: Sequence[str]) -> dict[str, Any]:
+    """Of all these files together."""
+    members: dict[str, Any] = {}
+    for path in paths:
+        data = read_bytes(path, MAX_BYTES)
+        with _blaming(path):
+            if data.count(b",") >= MAX_VALUES:
+                raise ValueError(f"it passes the limit of {MAX_VALUES} values")
+            own = json.loads(data, object_pairs_hook=_without_repeats)
+            if not isinstance(own, dict):
+                raise ValueError('expected an object such as {"q": [[...], ...]}')
+            members = _without_repeats([*members.items(), *own.items()])
+    return members
+
+
+def is_motion(members: Mapping[str, Any]) -> bool:
+    return "points" in members
+
+
+def inputs_among(
+    members: dict[str, Any],
+    source: str,
+    robot: Robot,
+    shapes: Mapping[str, tuple[int, ...]],
+    spacing: Spacing,
+) -> dict[str, Numbers]:
+    """q, the inputs of these shapes, and `scene` if there is one. Each has two batch axes."""
+    with _blaming(source):
+        inputs = _inputs(robot, members, shapes, spacing)
     if members:
-        warn(f"{path}: these keys are not read: {', '.join(map(repr, members)):.500}")
+        warn(f"{source}: these keys are not read: {', '.join(map(repr, members)):.500}")
     return inputs
