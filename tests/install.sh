@@ -33,7 +33,9 @@ with_pkg_config() {
         echo "skipped examples/graph_capture.c: nvcc is missing"
     fi
     cc -Wall -Wextra -Werror "$examples/sampling_mpc.c" "${flags[@]}" -lm -o mpc
-    if [ -z "${ran_mpc-}" ]; then # it is slow without optimisation
+    cc -std=c11 -Wall -Wextra -Werror "$examples/plan_motion.c" "${flags[@]}" -o plan
+    if [ -z "${ran_mpc-}" ]; then # they are slow without optimisation
+        expect '0.15): a motion of' ./plan "${ur5%.urdf}_spheres.urdf" "${ur5%.urdf}.srdf" "$examples/cell.json"
         expect "reached the goal" ./mpc "$prefix/share/crocket/robots/panda_spheres.urdf"
         ran_mpc=yes
     fi

@@ -114,3 +114,23 @@ def test_the_published_tables_are_those_of_the_results(tmp_path):
     run_benchmark("--out", ROOT / "bench" / "peers" / "results.json", "--docs", tmp_path)
     assert (tmp_path / page.name).read_text() == page.read_text()
     assert (tmp_path / "peers.svg").stat().st_size
+
+
+def test_the_planners_are_timed_and_judged(tmp_path, monkeypatch):
+    start = [2.2, -1.3, 1.9, -2.2, -1.6, 0]
+    near, beyond, in_table = [2, *start[1:]], [3.5, *start[1:]], [2.2, 0, *start[2:]]
+    goals = [near, in_table]
+    (tmp_path / "ends.json").write_text(json.dumps({"q_from": start, "q_to": goals}))
+    words = ROBOTS / "ur5_spheres.urdf", "--srdf", ROBOTS / "ur5.srdf", "--frame", TOOL
+    files = "--scene", ROOT / "examples" / "cell.json", "--input", tmp_path / "ends.json"
+    line = [sys.executable, "-m", "bench.planning", *words, *files, "--repeats", "1"]
+    line += ["--device", "cpu", "--only", "paths", "poses"]
+    table = subprocess.run(line, cwd=ROOT, text=True, capture_output=True, check=True).stdout
+    rows = [row.split(" | ") for row in table.splitlines()[4:]]
+    assert [(row[1], row[7]) for row in rows] == [("1 of 2", "0")] * 2
+
+    monkeypatch.syspath_prepend(ROOT)
+    planning = importlib.import_module("bench.planning")
+    robot, scene = load("ur5_spheres", srdf=words[2]), crocket.Scene.load(files[1])
+    problems, ends = planning.Problems(robot, scene, None, None, [0]), np.array([start, beyond])
+    assert problems.touches(0, planning.densely(ends)) and not problems.touches(0, ends)

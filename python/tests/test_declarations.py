@@ -39,6 +39,9 @@ def test_cffi_lays_out_every_struct_as_the_compiler_does():
 def test_the_repeated_constants_are_the_headers():
     for status in crocket.IkStatus:
         assert status == getattr(lib, f"CROCKET_IK_{status.name}")
+    for prefix, kind in ("PLAN", crocket.PlanStatus), ("CAUSE", crocket.PlanCause):
+        own = {f"CROCKET_{prefix}_{member.name}": member for member in kind}
+        assert own == {n: getattr(lib, n) for n in dir(lib._opened) if f"CROCKET_{prefix}_" in n}
     mark = f'!__builtin_strcmp(CROCKET_SPHERES_MARK, "{spheres._MARK.decode()}")'
     compile_claims(["crocket/crocket.h"], [f"CROCKET_WHOLE == {scene.WHOLE}U", mark])
 

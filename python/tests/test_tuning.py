@@ -1,5 +1,6 @@
 """Tuning, on a GPU or on the stand-in for CUDA that the C tests use."""
 
+import json
 import os
 
 import pytest
@@ -53,3 +54,36 @@ def test_wrong_arguments_are_named():
         crocket.tune(load("ur5"), {"rnea": {"q": [1, 2]}})
     with pytest.raises(crocket.NoCudaError):
         crocket.tune(load("ur5"), {"rnea": {"qd": 0}}, device=999)  # one number is no fault
+
+
+WATCHED = f"""
+import crocket, io, json, signal, sys
+from crocket._bindings import progress
+progress.PERIOD = 1e-9
+
+class Screen(io.StringIO):
+    is_terminal = is_impatient = False
+    def isatty(self):
+        return self.is_terminal
+    def flush(self):
+        if self.is_impatient:
+            signal.raise_signal(signal.SIGINT)
+
+def shown(**state):
+    sys.stderr = Screen()
+    vars(sys.stderr).update(state)
+    fixed = {{"tier": "thread", "threads": 64, "staging": "none"}}
+    try:
+        crocket.tune({str(ROBOTS / "ur5.urdf")!r}, {{"crba": fixed}}, 5, seconds=2, effort="again")
+    except KeyboardInterrupt:
+        return "interrupted"
+    return sys.stderr.getvalue()
+
+print(json.dumps([shown(is_terminal=True, is_impatient=True), shown(is_terminal=True), shown()]))
+"""
+
+
+def test_a_tuning_shows_its_progress_only_to_someone_who_watches(tmp_path):
+    stopped, watched, logged = json.loads(python(WATCHED, env=with_stand_in(tmp_path)))
+    assert watched.startswith("\rcompiling crba [") and watched.endswith(" \r")
+    assert (stopped, logged) == ("interrupted", "")

@@ -20,9 +20,9 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 import crocket
-from common import NATIVE, OBSTACLES, ROBOTS, SCENE, TOOL, assert_close, draw
+from common import NATIVE, OBSTACLES, ROBOTS, SCENE, TOOL, assert_close, command, draw
 from crocket._viewer import geometry, palette
-from crocket._viewer.input_file import read_inputs
+from crocket._viewer.input_file import Spacing, inputs_among, read_members
 
 FOLDED = [0, -1.5, 2.7, 0.2, 1.5, 0]  # the wrist is in the upper arm
 UPRIGHT = [0, -1.5, 0.5, -1, 1.5, 0]
@@ -355,7 +355,7 @@ def test_without_viser_only_the_viewer_fails(arm, monkeypatch):
 def inputs_of(tmp_path, robot, contents, **shapes):
     path = tmp_path / "q.json"
     path.write_text(contents if isinstance(contents, str) else json.dumps(contents))
-    return read_inputs(str(path), robot, shapes, 5)
+    return inputs_among(read_members([str(path)]), str(path), robot, shapes, Spacing(5, 0.1))
 
 
 def test_a_file_may_hold_trajectories_or_edges(tmp_path, arm):
@@ -396,6 +396,57 @@ def test_a_file_may_hold_trajectories_or_edges(tmp_path, arm):
 def test_a_bad_file_is_refused(tmp_path, arm, contents, message):
     with pytest.raises(crocket.BadInputError, match=rf"q\.json: .*{message}"):
         inputs_of(tmp_path, arm, contents)
+
+
+def test_a_motion_plays_in_real_time_with_its_scene_and_its_load(view, arm):
+    stack = crocket.Scene.stack([[crocket.Plane(position=(0, 0, z))] for z in (0, -1)])
+    held = np.array([[[1, 0.02, 0.02, size, 0, 0, 0.1, 1, 0, 0, 0]] for size in (0.02, 0.04)])
+    given = {"scene": stack, "scene_index": np.arange(2), "attach": TOOL, "held": held}
+    goals = np.add(UPRIGHT, [[0.2], [-0.1]])
+    motions = arm.plan_motion(np.array(UPRIGHT), goals, **given)
+    viewer, q = view(arm, motions), motions.sample(50).q
+    shown, last = viewer._panel.motion, len(viewer) - 1
+    assert_close(shown._inputs["q"], q)
+    assert (viewer._panel.dt, len(shown.not_free())) == (0.02, 0)
+    assert (shown.scene_index(last // 2), shown.scene_index(last // 2 + 1)) == (0, 1)
+    assert_close(shown._input("held", last)[0], held[1])
+
+    viewer.update(arm.plan_path(UPRIGHT, goals[0]))
+    assert_close(viewer._panel.motion._inputs["q"], np.linspace(UPRIGHT, goals[0], 64))
+    assert not viewer._panel.motion.carried(0)
+    with pytest.warns(crocket.CrocketWarning, match="not solved: at the goal"):
+        viewer.update(arm.plan_path(UPRIGHT, FOLDED))
+
+
+def test_a_joint_trajectory_plays_by_its_names_and_times(tmp_path, arm):
+    motion = arm.plan_motion(np.array(UPRIGHT), np.add(UPRIGHT, 0.2))
+    message = motion.joint_trajectory()
+    backward = crocket.Robot(UR5[0], joint_order=arm.joint_names[::-1])
+    assert_close(inputs_of(tmp_path, backward, message)["q"][0, :, ::-1], motion.sample(10).q, 1e-8)
+
+    ends = [{"positions": [k] * 6, "time_from_start": {"secs": k, "nsecs": 0}} for k in (0, 1)]
+    plain = inputs_of(tmp_path, arm, {**message, "points": ends})
+    assert_close(plain["q"][0], np.linspace([0] * 6, [1] * 6, 11))
+    for change, fault in [
+        ({"points": []}, "one or more"),
+        ({"points": ends[::-1]}, "must rise"),
+        ({"points": [{"positions": [0] * 6}]}, "time_from_start"),
+        ({"points": [{**ends[0], "positions": [0]}]}, r"points\[0\].positions"),
+        ({"points": [{**ends[0], "time_from_start": {"sec": 2**31, "nanosec": 0}}]}, "greater dt"),
+        ({"joint_names": ["a", *arm.joint_names[1:]]}, "shoulder_pan_joint"),
+    ]:
+        with pytest.raises(crocket.BadInputError, match=fault):
+            inputs_of(tmp_path, arm, message | change)
+
+
+def test_the_command_plays_what_plan_writes(tmp_path):
+    (load := tmp_path / "load.json").write_text('{"attached": [0, 0, 0.1, 0.02]}')
+    words = *UR5, "--attach", TOOL, "--input", load
+    ends = "--from", "0,-1.5,0.5,-1,1.5,0", "--to", "0.1,-1.5,0.5,-1,1.5,0"
+    command("crocket", "plan", *words, *ends, "-o", tmp_path / "motion.json")
+    process = start(*words, "--input", tmp_path / "motion.json", "--html", tmp_path / "page.html")
+    assert (process.communicate()[1], process.returncode) == ("", 0)
+    assert (tmp_path / "page.html").stat().st_size
 
 
 def start(*words, python=sys.executable):

@@ -30,7 +30,16 @@ static const char *place_of(const failure *f) {
     return f->is.where == CROCKET_PLACE_PATH && is_on_line(f) ? "the line" : places[f->is.where];
 }
 
+static bool has_failed_waypoint(const failure *f) {
+    return is_from(f, "time_path") && f->is.failed_waypoint != UINT32_MAX;
+}
+
 static const char *at_place(const failure *f) {
+    if (has_failed_waypoint(f)) {
+        bool is_on_the_way = f->is.failed_waypoint && f->is.cause != CROCKET_CAUSE_PAST_LIMIT;
+        return arena_printf(f->memory, "%s waypoint %u", is_on_the_way ? "on the way to" : "at",
+                            f->is.failed_waypoint);
+    }
     return arena_printf(f->memory, "%s %s",
                         is_on_line(f) || f->is.where == CROCKET_PLACE_PATH ? "on" : "at",
                         place_of(f));
@@ -85,11 +94,13 @@ static const char *out_of_reach(const failure *f) {
                                       : "is out of reach");
 }
 
-static const char invalid[] =
-    "an input is not valid, such as a NaN, a limit that is not above zero, a zero quaternion or a "
-    "scene's index that is out of range";
-
-static const char too_heavy[] = "on the path, gravity alone passes a limit of torque";
+static const char *invalid(const failure *f) {
+    if (has_failed_waypoint(f))
+        return arena_printf(f->memory, "waypoint %u is not valid", f->is.failed_waypoint);
+    return "an input is not valid, such as a NaN, a limit that is not above zero, a zero "
+           "quaternion "
+           "or a scene's index that is out of range";
+}
 
 static const char *by_cause(const failure *f) {
     switch ((crocket_plan_cause)f->is.cause) {
@@ -101,26 +112,25 @@ static const char *by_cause(const failure *f) {
     case CROCKET_CAUSE_TILTED:
         return arena_printf(f->memory, "%s, the frame that is to stay level tilts too far",
                             at_place(f));
-    case CROCKET_CAUSE_INVALID: return invalid;
+    case CROCKET_CAUSE_INVALID: return invalid(f);
     case CROCKET_CAUSE_CANNOT_STOP:
         return "the start moves too fast to brake without a collision and within the limits";
-    case CROCKET_CAUSE_TOO_HEAVY: return too_heavy;
+    case CROCKET_CAUSE_TOO_HEAVY: return "on the path, gravity alone passes a limit of torque";
     case CROCKET_CAUSE_NONE: break;
     }
     raise_error(CROCKET_BAD_USAGE, "the status is %u, but %u is no cause of a failure",
                 f->is.status, f->is.cause);
 }
 
-static const char *of_time_path(const failure *f) {
-    uint32_t waypoint = f->is.failed_waypoint;
-    if (f->is.status == CROCKET_PLAN_NOT_FOUND)
-        return too_heavy;
-    if (waypoint == UINT32_MAX)
-        return invalid;
-    if (f->is.status == CROCKET_PLAN_INVALID)
-        return arena_printf(f->memory, "waypoint %u is not valid", waypoint);
-    return arena_printf(f->memory, "waypoint %u passes a joint's limits, or %s not free", waypoint,
-                        waypoint ? "the line to it is" : "is");
+/* Without a scene, time_path has no output `cause`. */
+static void add_cause_of_timing(failure *f) {
+    static const uint32_t causes[] = {[CROCKET_PLAN_NOT_FOUND] = CROCKET_CAUSE_TOO_HEAVY,
+                                      [CROCKET_PLAN_BAD_END] = CROCKET_CAUSE_PAST_LIMIT,
+                                      [CROCKET_PLAN_INVALID] = CROCKET_CAUSE_INVALID};
+    if (is_from(f, "time_path") && !f->is.cause && f->is.status < COUNT_OF(causes)) {
+        f->is.cause = causes[f->is.status];
+        f->is.pair[0] = UINT32_MAX;
+    }
 }
 
 crocket_status crocket_plan_explain(const crocket_robot *robot, const crocket_plan_outcome *outcome,
@@ -136,9 +146,8 @@ crocket_status crocket_plan_explain(const crocket_robot *robot, const crocket_pl
     READ_OPTIONS(f.is, outcome);
     require_argument(f.is.algorithm, "the outcome's algorithm");
     text words = text_new(work.scratch);
-    text_add(&words, f.is.status == CROCKET_PLAN_SOLVED ? "solved"
-                     : is_from(&f, "time_path")         ? of_time_path(&f)
-                                                        : by_cause(&f));
+    add_cause_of_timing(&f);
+    text_add(&words, f.is.status == CROCKET_PLAN_SOLVED ? "solved" : by_cause(&f));
     *sentence = text_hand_over(&words);
     return job_finish();
 }

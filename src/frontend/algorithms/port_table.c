@@ -43,6 +43,7 @@ static const crocket_port_rule rules[] = {
     {"velocity", CROCKET_RULE_ITEMS, "frame", .rank = 1},
     {"bias_acceleration", CROCKET_RULE_ITEMS, "frame", .rank = 1},
     {"target", CROCKET_RULE_ITEMS, "frame", .rank = 1},
+    {"via", CROCKET_RULE_ITEMS, "frame", .rank = 1},
     {"axis_weights", CROCKET_RULE_ITEMS, "frame", .rank = 1},
     {"pos_err", CROCKET_RULE_ITEMS, "frame", .rank = 0},
     {"ori_err", CROCKET_RULE_ITEMS, "frame", .rank = 0},
@@ -125,8 +126,9 @@ static size_t times_set(crocket_settings settings, const char *key, const char *
 }
 
 static int item_rank(const crocket_port_rule *items, crocket_settings settings) {
+    const char *port = strcmp(items->port, "via") == 0 ? "target" : items->port; /* its form */
     for (const crocket_port_rule *form = rules; form < rules + COUNT_OF(rules); form++)
-        if (form->kind == CROCKET_RULE_FORM && strcmp(form->port, items->port) == 0 &&
+        if (form->kind == CROCKET_RULE_FORM && strcmp(form->port, port) == 0 &&
             times_set(settings, form->setting, form->value))
             return form->rank;
     return items->rank;
