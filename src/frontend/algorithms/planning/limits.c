@@ -38,12 +38,12 @@ static crocket_array read_speeds(motion_limits *limits) {
     const crocket_joint_info *joint;
     for (int c = 0; (joint = crocket_robot_coordinate(crocket_trace_robot(trace), c)); c++) {
         if (!has_setting && !isfinite(joint->velocity))
-            crocket_trace_fail(trace, CROCKET_BAD_INPUT,
+            crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
                                "the speed limit of joint \"%.200s\" is 0 or missing; give "
                                "\"max-speed\", or lock the joint",
                                joint->name);
         if (joint->velocity < least_limit)
-            crocket_trace_fail(trace, CROCKET_BAD_INPUT,
+            crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
                                "the speed limit of joint \"%.200s\" is below %g; lock the joint",
                                joint->name, least_limit);
         speeds.at[c] = at_most(speeds.at[c], joint->velocity);

@@ -36,7 +36,7 @@ static void read_torques(motion_limits *limits) {
         if (joint->effort > 0 && isfinite(joint->effort))
             limits->torque.at[c] = at_most(limits->torque.at[c], joint->effort);
         else if (is_own)
-            crocket_trace_fail(trace, CROCKET_BAD_INPUT,
+            crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
                                "the effort limit of joint \"%.200s\" is 0 or missing; give "
                                "\"max-torque\" numbers, or lock the joint",
                                joint->name);
