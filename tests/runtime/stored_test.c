@@ -60,7 +60,7 @@ START_TEST(a_scene_table_of_format_2_means_what_it_did) {
         NULL);
     const crocket_kernel *kernel = make_kernel(ball, "collision_distance", "no-self-collision=yes");
     problems set = random_problems(kernel, 3, 1);
-    set.table_rows = 15;
+    set.table_rows = 25;
     set.values[crocket_kernel_find_port(kernel, "scenes")] =
         stored_table("tests/stored/scene_table_2.txt", set.table_rows);
     set.values[crocket_kernel_find_port(kernel, "scene")] = (double[]){0, 1, 2};

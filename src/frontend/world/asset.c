@@ -72,7 +72,8 @@ static crocket_asset *begin(asset_job *task, arena *owner, crocket_geometry geom
 
 /* Gives the rows, with all of the head that every kind has. */
 static float *add_rows(crocket_asset *asset, const grid_layout *grid, size_t nodes) {
-    asset->info.rows = 1 + nodes + (grid_value_count(grid) + SCENE_WIDTH - 1) / SCENE_WIDTH;
+    asset->info.rows =
+        1 + tree_rows(nodes) + (grid_value_count(grid) + SCENE_WIDTH - 1) / SCENE_WIDTH;
     float *head = NEW(asset->memory, float, asset->info.rows *SCENE_WIDTH);
     int tree_kind = asset->info.faces ? ASSET_TRIANGLES : ASSET_POINTS;
     head[ASSET_KIND] = (float)(nodes ? tree_kind : ASSET_GRID);
@@ -95,7 +96,7 @@ static crocket_asset *finish(asset_job *task, crocket_asset *asset, const asset_
     head[ASSET_HAS_SOLID] = shape->has_solid;
     if (nodes)
         write_tree(task, shape, head + SCENE_WIDTH);
-    write_distances(task, shape, &grid, head + (1 + nodes) * SCENE_WIDTH);
+    write_distances(task, shape, &grid, head + (1 + tree_rows(nodes)) * SCENE_WIDTH);
     arena_destroy(task->scratch);
     return asset;
 }

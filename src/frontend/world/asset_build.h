@@ -84,10 +84,20 @@ void merge_facets(asset_job *task, asset_shape *shape);
  * solid. */
 size_t find_solids(asset_job *task, asset_shape *shape);
 
+/* ---- asset_box.c ---- */
+
+/* Writes the BOX_WIDTH entries of a box around the vertices. */
+void write_box(const vertex *vertices, size_t count, float *box);
+
 /* ---- asset_tree.c ---- */
 
 size_t tree_node_count(const asset_shape *shape);
-void write_tree(asset_job *task, const asset_shape *shape, float *nodes);
+void write_tree(asset_job *task, const asset_shape *shape, float *rows);
+
+/* Those of so many nodes, and of their leaves. */
+static inline size_t tree_rows(size_t nodes) {
+    return nodes ? (NODE_ROWS + NODE_CHILDREN - 1) * nodes + 1 : 0;
+}
 
 /* ---- asset_grid.c ---- */
 

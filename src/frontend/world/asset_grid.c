@@ -62,7 +62,7 @@ static double squares_in(surface s, double side) {
 
 /* Where large triangles cross each other, it is coarser, so that the time follows their count. */
 grid_layout coarse_grid(const asset_shape *shape) {
-    const double values_per_item = 8, least_values = 4096, most_values = 1 << 21;
+    const double values_per_item = 32, least_values = 1 << 14, most_values = 1 << 22;
     const double least_spacing = 1e-4;
     double items = shape->facets ? shape->facet_count : shape->vertex_count;
     double wanted = clamped(values_per_item * items, least_values, most_values);
@@ -71,11 +71,11 @@ grid_layout coarse_grid(const asset_shape *shape) {
     double spacing = greater(least_relative_spacing * reach_of(shape->low, shape->high),
                              greater(least_spacing, longest / CROCKET_MAX_GRID_SIDE));
     surface whole = surface_of(shape);
-    grid_layout grid = {.fineness = 2};
+    grid_layout grid = {.fineness = 4};
     for (;; spacing *= 1.02) {
         point counts = cover(&grid, shape, spacing, longest / 10 + 2 * spacing);
         if (product_of(counts) <= wanted &&
-            squares_in(whole, spacing) <= values_per_item * items + least_values) {
+            squares_in(whole, spacing) <= (values_per_item * items + least_values) / 8) {
             set_shape(&grid, counts);
             return grid;
         }

@@ -1,17 +1,17 @@
-/* Builds an asset's tree by median splits. Every node but the last is full, so the items end up in
- * the order of their nodes, and the place of each subtree is known before it is built. */
+/* Builds an asset's tree by median splits. The count of items alone gives the tree its shape, so
+ * each node's range of them is known before they are sorted. */
 #include "frontend/world/asset_build.h"
 
 #include "util/cores.h"
 
 #include <string.h>
 
-/* The items of a subtree that one thread builds alone. */
-enum { TASK_ITEMS = 1 << 14 };
+/* A thread takes nodes with some thousands of leaves at a time. */
+enum { TASK_LEAVES = 1 << 13 };
 
 typedef struct {
     vertex center;
-    uint32_t id;
+    uint32_t id; /* from the shape's count of items on, it is a repeat */
 } item;
 
 typedef struct {
@@ -21,12 +21,34 @@ typedef struct {
 typedef struct {
     asset_job *task;
     const asset_shape *shape;
+    uint32_t node_count, leaf_items, item_corners;
     item *items;
-    uint32_t per_node;
-    float *nodes;
-    const item_range *ranges; /* that are being split */
-    item_range *halves;       /* two for each of those; empty once a subtree is done */
+    vertex *corners;    /* of the items, once those are sorted */
+    item_range *ranges; /* by node, and then by leaf */
+    float *rows;
 } builder;
+
+static uint32_t count_items(const asset_shape *shape) {
+    return shape->facets ? shape->facet_count : shape->vertex_count;
+}
+
+static const item_range *children_of(const builder *b, uint32_t node) {
+    return &b->ranges[NODE_CHILDREN * node + 1];
+}
+
+static void lay_out(builder *b, arena *scratch) {
+    uint32_t end = NODE_CHILDREN * b->node_count + 1;
+    item_range *ranges = b->ranges = NEW(scratch, item_range, end);
+    for (uint32_t n = end - 1; n > 0; n--) {
+        ranges[n].count += n < b->node_count ? 0 : b->leaf_items;
+        ranges[(n - 1) / NODE_CHILDREN].count += ranges[n].count;
+    }
+    for (uint32_t n = 1; n < end; n++)
+        ranges[n].first = (n - 1) % NODE_CHILDREN ? ranges[n - 1].first + ranges[n - 1].count
+                                                  : ranges[n / NODE_CHILDREN].first;
+}
+
+/* ---- Sorting ---- */
 
 static void swap_items(item *a, item *b) {
     item held = *a;
@@ -66,158 +88,137 @@ static void select_least(item *items, uint32_t count, uint32_t wanted, int axis)
     }
 }
 
-static void widen(float *low, float *high, const float *least, const float *most) {
+static void widen(vertex *low, vertex *high, vertex v) {
     for (int i = 0; i < 3; i++) {
-        low[i] = least[i] < low[i] ? least[i] : low[i];
-        high[i] = most[i] > high[i] ? most[i] : high[i];
+        low->at[i] = v.at[i] < low->at[i] ? v.at[i] : low->at[i];
+        high->at[i] = v.at[i] > high->at[i] ? v.at[i] : high->at[i];
     }
 }
 
-/* Moves to the front the `wanted` that are nearest to the centre. */
-static void select_nearest(item *items, uint32_t count, uint32_t wanted, point center) {
-    double squares[NODE_POINTS + 1];
-    for (uint32_t i = 0; i < count; i++) {
-        point p = point_of(items[i].center);
-        double square = squared_distance(&p, &center);
-        if (i >= wanted && square >= squares[wanted - 1])
-            continue;
-        uint32_t place = i < wanted ? i : wanted - 1;
-        swap_items(&items[i], &items[place]);
-        for (; place && square < squares[place - 1]; place--) {
-            swap_items(&items[place], &items[place - 1]);
-            squares[place] = squares[place - 1];
-        }
-        squares[place] = square;
-    }
-}
-
-static float *node_row(const builder *b, uint32_t node) {
-    return b->nodes + (size_t)node * SCENE_WIDTH;
-}
-
-/* Chooses the items of the range's first node, and those of its two children. */
-static void split(const builder *b, item_range range, item_range halves[2]) {
-    uint32_t per_node = b->per_node, nodes = (range.count + per_node - 1) / per_node;
-    uint32_t node = range.first / per_node;
-    node_row(b, node)[NODE_SKIP] = (float)(node + nodes);
-    halves[0] = halves[1] = (item_range){0};
-    if (nodes == 1)
+/* Cuts the items across their longest side, until they are in these ranges. */
+static void split(item *all, const item_range *ranges, int parts) {
+    if (parts == 1)
         return;
-    item *items = b->items + range.first;
+    item *items = all + ranges->first;
+    uint32_t count = ranges[parts - 1].first + ranges[parts - 1].count - ranges->first;
     vertex low = items->center, high = low;
-    for (uint32_t i = 1; i < range.count; i++)
-        widen(low.at, high.at, items[i].center.at, items[i].center.at);
-    point size = point_minus(point_of(high), point_of(low));
-    select_nearest(items, range.count, per_node, point_along(point_of(low), 0.5, size));
-
-    uint32_t rest = range.count - per_node, lesser_half = (nodes - 1) / 2 * per_node;
-    select_least(items + per_node, rest, lesser_half, main_axis(size));
-    halves[0] = (item_range){range.first + per_node, lesser_half};
-    halves[1] = (item_range){range.first + per_node + lesser_half, rest - lesser_half};
+    for (uint32_t i = 1; i < count; i++)
+        widen(&low, &high, items[i].center);
+    select_least(items, count, ranges[parts / 2].first - ranges->first,
+                 main_axis(point_minus(point_of(high), point_of(low))));
+    split(all, ranges, parts / 2);
+    split(all, ranges + parts / 2, parts / 2);
 }
 
-static void split_fully(const builder *b, item_range range) {
-    if (!range.count)
+static void split_node(const builder *b, uint32_t node) {
+    split(b->items, children_of(b, node), NODE_CHILDREN);
+}
+
+/* ---- Rows ---- */
+
+static void get_corners(const asset_shape *shape, uint32_t id, vertex *corners) {
+    id %= count_items(shape);
+    if (!shape->facets) {
+        *corners = shape->vertices[id];
         return;
-    item_range halves[2];
-    split(b, range, halves);
-    split_fully(b, halves[0]);
-    split_fully(b, halves[1]);
+    }
+    const facet *f = &shape->facets[id];
+    for (int c = 0; c < 3; c++)
+        corners[c] = shape->vertices[f->corners[f->winding < 0 ? 2 - c : c]];
 }
 
-static void split_task(void *context, void *workspace, size_t index) {
+static vertex center_of(const builder *b, uint32_t id) {
+    vertex corners[3];
+    get_corners(b->shape, id, corners);
+    vertex low = corners[0], high = low;
+    for (uint32_t c = 1; c < b->item_corners; c++)
+        widen(&low, &high, corners[c]);
+    for (int i = 0; i < 3; i++)
+        low.at[i] = (low.at[i] + high.at[i]) / 2;
+    return low;
+}
+
+static void write_leaf(const builder *b, uint32_t leaf) {
+    item_range range = b->ranges[b->node_count + leaf];
+    const item *items = b->items + range.first;
+    vertex *corners = b->corners + (size_t)range.first * b->item_corners;
+    for (size_t i = 0; i < range.count; i++)
+        get_corners(b->shape, items[i].id, corners + i * b->item_corners);
+    float *row = b->rows + ((size_t)NODE_ROWS * b->node_count + leaf) * SCENE_WIDTH;
+    memcpy(row + LEAF_CORNERS, corners, sizeof *corners * range.count * b->item_corners);
+    if (items->id < b->shape->facet_count)
+        row[LEAF_WINDING] = fabsf((float)b->shape->facets[items->id].winding);
+}
+
+static void write_node(const builder *b, uint32_t node) {
+    float *box = b->rows + (size_t)node * NODE_ROWS * SCENE_WIDTH;
+    const item_range *children = children_of(b, node);
+    for (size_t c = 0; c < NODE_CHILDREN; c++)
+        write_box(b->corners + (size_t)children[c].first * b->item_corners,
+                  (size_t)children[c].count * b->item_corners, box + c * BOX_WIDTH);
+}
+
+/* ---- Level by level, with the nodes of a level shared among the cores ---- */
+
+typedef struct {
+    const builder *b;
+    void (*visit)(const builder *b, uint32_t node);
+    size_t first, end, per_task;
+} level;
+
+static void visit_some(void *context, void *workspace, size_t task) {
     (void)workspace;
-    builder *b = context;
-    if (should_stop(&b->task->poller))
+    const level *l = context;
+    if (should_stop(&l->b->task->poller))
         return;
-    if (b->ranges[index].count <= TASK_ITEMS)
-        split_fully(b, b->ranges[index]);
-    else
-        split(b, b->ranges[index], &b->halves[2 * index]);
+    size_t first = l->first + task * l->per_task;
+    for (size_t node = first; node < first + l->per_task && node < l->end; node++)
+        l->visit(l->b, (uint32_t)node);
 }
 
 static void no_workspace(void *context, void *workspace) {
     (void)context, (void)workspace;
 }
 
-/* Level by level, with the ranges of a level shared among the cores. */
-static void split_all(builder *b, arena *scratch, uint32_t item_count) {
-    b->halves = NEW(scratch, item_range, 1);
-    b->halves->count = item_count;
-    for (size_t count = 1; item_count; count *= 2) {
-        b->ranges = b->halves;
-        b->halves = NEW(scratch, item_range, 2 * count);
-        share_interruptibly(scratch, &(task_list){count, 1, no_workspace, split_task, b},
+static void visit_nodes(const builder *b, arena *scratch,
+                        void (*visit)(const builder *b, uint32_t node)) {
+    for (size_t first = 0, end = 1; first < b->node_count;
+         first = end, end = NODE_CHILDREN * end + 1) {
+        level l = {b, visit, first, end < b->node_count ? end : b->node_count,
+                   1 + TASK_LEAVES * (end - first) / (NODE_CHILDREN * (size_t)b->node_count + 1)};
+        size_t tasks = (l.end - first + l.per_task - 1) / l.per_task;
+        share_interruptibly(scratch, &(task_list){tasks, 1, no_workspace, visit_some, &l},
                             usable_cores(), &b->task->poller);
         check_interrupt(b->task);
-        item_count = 0;
-        for (size_t i = 0; i < 2 * count; i++)
-            item_count += b->halves[i].count;
     }
-}
-
-/* Gives how many corners or points the row now has. */
-static int write_contents(const builder *b, uint32_t node, float *row) {
-    const asset_shape *shape = b->shape;
-    if (!shape->facets) {
-        for (uint32_t p = 0; p < NODE_POINTS; p++) {
-            uint32_t place = node * NODE_POINTS + p, last = shape->vertex_count - 1;
-            memcpy(&row[NODE_CORNERS + 3 * p], &b->items[place < last ? place : last].center,
-                   sizeof(vertex));
-        }
-        return NODE_POINTS;
-    }
-    const facet *f = &shape->facets[b->items[node].id];
-    for (int c = 0; c < 3; c++)
-        memcpy(&row[NODE_CORNERS + 3 * c], &shape->vertices[f->corners[f->winding < 0 ? 2 - c : c]],
-               sizeof(vertex));
-    row[NODE_WINDING] = fabsf((float)f->winding);
-    return 3;
-}
-
-/* Its children are written already. */
-static void write_node(const builder *b, uint32_t node) {
-    float *row = node_row(b, node), *low = &row[NODE_LOW], *high = &row[NODE_HIGH];
-    int corners = write_contents(b, node, row);
-    memcpy(low, &row[NODE_CORNERS], sizeof(vertex));
-    memcpy(high, &row[NODE_CORNERS], sizeof(vertex));
-    for (int c = 1; c < corners; c++)
-        widen(low, high, &row[NODE_CORNERS + 3 * c], &row[NODE_CORNERS + 3 * c]);
-    for (uint32_t child = node + 1; child < (uint32_t)row[NODE_SKIP];) {
-        const float *below = node_row(b, child);
-        widen(low, high, &below[NODE_LOW], &below[NODE_HIGH]);
-        child = (uint32_t)below[NODE_SKIP];
-    }
-}
-
-static vertex center_of(const asset_shape *shape, uint32_t id) {
-    if (!shape->facets)
-        return shape->vertices[id];
-    const uint32_t *corners = shape->facets[id].corners;
-    vertex low = shape->vertices[corners[0]], high = low;
-    for (int c = 1; c < 3; c++)
-        widen(low.at, high.at, shape->vertices[corners[c]].at, shape->vertices[corners[c]].at);
-    for (int i = 0; i < 3; i++)
-        low.at[i] = (low.at[i] + high.at[i]) / 2;
-    return low;
 }
 
 size_t tree_node_count(const asset_shape *shape) {
-    return shape->facets ? shape->facet_count
-                         : (shape->vertex_count + NODE_POINTS - 1) / NODE_POINTS;
+    size_t leaves =
+        shape->facets ? shape->facet_count : (shape->vertex_count + LEAF_POINTS - 1) / LEAF_POINTS;
+    return leaves > 1 ? (leaves + 1) / (NODE_CHILDREN - 1) : 1;
 }
 
-void write_tree(asset_job *task, const asset_shape *shape, float *nodes) {
+void write_tree(asset_job *task, const asset_shape *shape, float *rows) {
     arena *scratch = arena_child(task->scratch);
-    uint32_t count = shape->facets ? shape->facet_count : shape->vertex_count;
-    builder b = {task, shape, NEW(scratch, item, count), shape->facets ? 1 : NODE_POINTS,
-                 .nodes = nodes};
+    builder b = {task,
+                 shape,
+                 (uint32_t)tree_node_count(shape),
+                 shape->facets ? 1 : LEAF_POINTS,
+                 shape->facets ? 3 : 1,
+                 .rows = rows};
+    lay_out(&b, scratch);
+    uint32_t count = b.ranges->count;
+    b.items = NEW(scratch, item, count);
     for (uint32_t id = 0; id < count; id++)
-        b.items[id] = (item){center_of(shape, id), id};
-    split_all(&b, scratch, count);
-    for (size_t node = tree_node_count(shape); node-- > 0;) {
-        check_interrupt_at(task, node);
-        write_node(&b, (uint32_t)node);
+        b.items[id] = (item){center_of(&b, id), id};
+    visit_nodes(&b, scratch, split_node);
+
+    b.corners = NEW(scratch, vertex, (size_t)count * b.item_corners);
+    for (uint32_t leaf = 0; leaf < count / b.leaf_items; leaf++) {
+        check_interrupt_at(task, leaf);
+        write_leaf(&b, leaf);
     }
+    visit_nodes(&b, scratch, write_node);
     arena_destroy(scratch);
 }

@@ -373,6 +373,22 @@ START_TEST(voxels_never_overstate_a_distance) {
 }
 END_TEST
 
+/* Rough bounds rule most of a robot's spheres out, in another order for each of the two. */
+START_TEST(a_robots_check_among_voxels_agrees_with_its_distance) {
+    twin_problems got =
+        solve_both(in_twins(_i % 2 ? beaded_tree() : tree(), BOTH, "no-self-collision=yes",
+                            make_twins(_i / 2 ? SMALL_CLOUD : BOX_MESH, voxel, 1), 150));
+    for (size_t i = 0; i < got.own.batch; i++) {
+        double own = port_values(&got.own, "env_distance")[i],
+               truth = port_values(&got.twin, "env_distance")[i];
+        ck_assert_msg(own <= fmax(truth, 0) + 1e-6, "%zu: %g > %g", i, own, truth);
+        ck_assert_msg(truth <= 0 || truth > 0.2 || own >= truth - 2 * voxel, "%zu: %g", i, own);
+        ck_assert(port_values(&got.own, "free")[i] == (own >= 0));
+    }
+    expect_some_free(&got.own);
+}
+END_TEST
+
 START_TEST(the_gradient_of_voxels_is_that_of_their_distance) {
     enum { COUNT = 600 };
     problems set = in_twins(probe(true), "collision_distance",
@@ -484,6 +500,7 @@ void add_worlds_tests(TCase *to) {
     tcase_add_loop_test(to, a_ball_has_the_distance_of_brute_force, 0, SAMPLE_MESHES);
     tcase_add_loop_test(to, a_held_shape_has_the_distance_of_brute_force, 0, 2);
     tcase_add_loop_test(to, voxels_never_overstate_a_distance, 0, 2 * COUNT_OF(voxel_kinds));
+    tcase_add_loop_test(to, a_robots_check_among_voxels_agrees_with_its_distance, 0, 4);
     tcase_add_loop_test(to, the_gradient_of_voxels_is_that_of_their_distance, 0,
                         COUNT_OF(voxel_kinds));
     tcase_add_loop_test(to, an_edge_among_voxels_is_free_only_if_it_truly_is, 0, 4);

@@ -1,6 +1,7 @@
 /* The rows of assets, read directly and compared with brute force. */
 #include "suites.h"
 
+#include "frontend/model/geometry.h"
 #include "frontend/world/asset.h"
 #include "helpers/meshes.h"
 
@@ -13,13 +14,17 @@ static uint32_t node_count(const crocket_asset *asset) {
     return (uint32_t)asset->rows[ASSET_NODE_COUNT];
 }
 
-static const float *node_row(const crocket_asset *asset, uint32_t node) {
-    return asset->rows + (1 + (size_t)node) * SCENE_WIDTH;
+static uint32_t leaf_count(const crocket_asset *asset) {
+    return node_count(asset) ? 3 * node_count(asset) + 1 : 0;
 }
 
-static test_triangle node_triangle(const crocket_asset *asset, uint32_t node) {
+static const float *leaf_row(const crocket_asset *asset, uint32_t leaf) {
+    return asset->rows + (1 + (size_t)NODE_ROWS * node_count(asset) + leaf) * SCENE_WIDTH;
+}
+
+static test_triangle leaf_triangle(const crocket_asset *asset, uint32_t leaf) {
     test_triangle t;
-    memcpy(&t, node_row(asset, node) + NODE_CORNERS, sizeof t);
+    memcpy(&t, leaf_row(asset, leaf) + LEAF_CORNERS, sizeof t);
     return t;
 }
 
@@ -30,24 +35,35 @@ static bool have_same_rows(const crocket_asset *a, const crocket_asset *b) {
 
 /* ---- The tree ---- */
 
-/* Each box is the least around all below it, and the halves are even. Gives the subtree's end. */
-static uint32_t check_subtree(const crocket_asset *asset, uint32_t node, int corners) {
-    const float *row = node_row(asset, node);
-    uint32_t end = (uint32_t)row[NODE_SKIP], sizes[2] = {0}, child = node + 1;
-    REQUIRE(node < end && end <= node_count(asset), "node %u skips to %u", node, end);
+/* How far the point is beyond the box's faces, along each of its axes. */
+static void measure_from_box(const float *box, const float *point, double beyond[3]) {
+    const float *turn = box + BOX_TURN;
+    pose to_box = pose_from_quaternion((double[]){turn[1], turn[2], turn[3], 1.0 + turn[0]});
     for (int i = 0; i < 3; i++) {
-        float low = INFINITY, high = -INFINITY;
-        for (uint32_t below = node; below < end; below++)
-            for (int c = 0; c < corners; c++) {
-                low = fminf(low, node_row(asset, below)[NODE_CORNERS + 3 * c + i]);
-                high = fmaxf(high, node_row(asset, below)[NODE_CORNERS + 3 * c + i]);
-            }
-        REQUIRE(row[NODE_LOW + i] == low && row[NODE_HIGH + i] == high, "the box of node %u", node);
+        double along = 0;
+        for (int j = 0; j < 3; j++)
+            along += to_box.rotation[i][j] * ((double)point[j] - box[BOX_CENTER + j]);
+        beyond[i] = fabs(along) - box[BOX_HALF_EXTENTS + i];
     }
-    for (int half = 0; half < 2 && child < end; child += sizes[half++])
-        sizes[half] = check_subtree(asset, child, corners) - child;
-    REQUIRE(child == end && abs((int)sizes[0] - (int)sizes[1]) <= 1, "the halves of node %u", node);
-    return end;
+}
+
+/* Each box holds all the corners below it, and reaches one along each axis. */
+static void check_boxes(const crocket_asset *asset, size_t corners) {
+    uint32_t nodes = node_count(asset), end = nodes + leaf_count(asset);
+    uint8_t *tight_axes = NEW(test_memory, uint8_t, end);
+    for (size_t c = 0; c < corners * leaf_count(asset); c++) {
+        const float *corner = leaf_row(asset, c / corners) + LEAF_CORNERS + 3 * (c % corners);
+        for (size_t n = nodes + c / corners; n; n = (n - 1) / NODE_CHILDREN) {
+            double beyond[3];
+            measure_from_box(asset->rows + SCENE_WIDTH + (n - 1) * BOX_WIDTH, corner, beyond);
+            for (int i = 0; i < 3; i++) {
+                REQUIRE(beyond[i] <= 0, "a corner is %g beyond the box of %zu", beyond[i], n);
+                tight_axes[n] |= (beyond[i] > -1e-4) << i;
+            }
+        }
+    }
+    for (uint32_t n = 1; n < end; n++)
+        REQUIRE(tight_axes[n] == 7, "the box of %u is loose", n);
 }
 
 static uint64_t point_hash(const float *p) {
@@ -81,16 +97,16 @@ static void expect_same_set(uint64_t *got, size_t got_count, uint64_t *given, si
 START_TEST(a_tree_holds_every_triangle) {
     triangle_soup soup = _i < SAMPLE_MESHES ? sample_mesh(_i).surface : ring_soup(150, 60);
     const crocket_asset *asset = mesh_asset(soup, 0);
-    uint32_t nodes = node_count(asset);
-    ck_assert(asset->rows[ASSET_KIND] == ASSET_TRIANGLES && check_subtree(asset, 0, 3) == nodes);
-    uint64_t *got = NEW(test_memory, uint64_t, nodes),
+    ck_assert(asset->rows[ASSET_KIND] == ASSET_TRIANGLES);
+    check_boxes(asset, 3);
+    uint64_t *got = NEW(test_memory, uint64_t, leaf_count(asset)),
              *given = NEW(test_memory, uint64_t, soup.count);
     size_t got_count = 0;
-    for (uint32_t node = 0; node < nodes; node++) {
-        test_triangle t = node_triangle(asset, node);
+    for (uint32_t leaf = 0; leaf < leaf_count(asset); leaf++) {
+        test_triangle t = leaf_triangle(asset, leaf);
         /* One that closes a seam has a winding, but no area. */
         bool is_filler =
-            node_row(asset, node)[NODE_WINDING] != 0 && winding_share(&t, (double[]){1, 2, 3}) == 0;
+            leaf_row(asset, leaf)[LEAF_WINDING] != 0 && winding_share(&t, (double[]){1, 2, 3}) == 0;
         if (!is_filler)
             got[got_count++] = triangle_hash(&t);
     }
@@ -100,7 +116,7 @@ START_TEST(a_tree_holds_every_triangle) {
 }
 END_TEST
 
-static const size_t cloud_sizes[] = {1, 2, 4, 5, 9, 13, 1000, 20001};
+static const size_t cloud_sizes[] = {1, 2, 6, 7, 24, 25, 1000, 20001};
 
 /* The larger lie on a lattice, so that many coordinates tie and some points repeat. */
 static float *sample_cloud(size_t count) {
@@ -114,16 +130,29 @@ START_TEST(a_tree_holds_every_point) {
     size_t count = cloud_sizes[_i];
     const float *points = sample_cloud(count);
     const crocket_asset *asset = cloud_asset(points, count, 0);
-    uint32_t held = NODE_POINTS * node_count(asset);
-    ck_assert(asset->rows[ASSET_KIND] == ASSET_POINTS && held < count + NODE_POINTS);
-    ck_assert_uint_eq(check_subtree(asset, 0, NODE_POINTS), node_count(asset));
+    uint32_t held = LEAF_POINTS * leaf_count(asset);
+    ck_assert(asset->rows[ASSET_KIND] == ASSET_POINTS && held < count + (size_t)4 * LEAF_POINTS);
+    check_boxes(asset, LEAF_POINTS);
     uint64_t *got = NEW(test_memory, uint64_t, held), *given = NEW(test_memory, uint64_t, count);
     for (uint32_t p = 0; p < held; p++)
         got[p] =
-            point_hash(node_row(asset, p / NODE_POINTS) + NODE_CORNERS + 3 * (p % NODE_POINTS));
+            point_hash(leaf_row(asset, p / LEAF_POINTS) + LEAF_CORNERS + 3 * (p % LEAF_POINTS));
     for (size_t p = 0; p < count; p++)
         given[p] = point_hash(&points[3 * p]);
     expect_same_set(got, held, given, count);
+}
+END_TEST
+
+/* Boxes along the asset's axes would be thick, and a walk would enter many more of them. */
+START_TEST(the_boxes_of_a_tilted_plane_are_flat) {
+    triangle_soup soup = sheet_soup(9);
+    for (uint32_t c = 0; c < 3 * soup.count; c++)
+        soup.at[c / 3].corners[c % 3][2] = 0;
+    const crocket_asset *asset = mesh_asset(tilted(soup, _i), 0);
+    for (size_t n = 0; n < (size_t)NODE_CHILDREN * node_count(asset); n++) {
+        const float *half = asset->rows + SCENE_WIDTH + n * BOX_WIDTH + BOX_HALF_EXTENTS;
+        REQUIRE(fminf(half[0], fminf(half[1], half[2])) < 1e-4, "the box of %zu is thick", n + 1);
+    }
 }
 END_TEST
 
@@ -131,9 +160,9 @@ END_TEST
 
 static double winding_at(const crocket_asset *asset, const double p[3]) {
     double winding = 0;
-    for (uint32_t node = 0; node < node_count(asset); node++) {
-        test_triangle t = node_triangle(asset, node);
-        winding += node_row(asset, node)[NODE_WINDING] * winding_share(&t, p);
+    for (uint32_t leaf = 0; leaf < leaf_count(asset); leaf++) {
+        test_triangle t = leaf_triangle(asset, leaf);
+        winding += leaf_row(asset, leaf)[LEAF_WINDING] * winding_share(&t, p);
     }
     return winding;
 }
@@ -141,9 +170,9 @@ static double winding_at(const crocket_asset *asset, const double p[3]) {
 /* Every directed edge must cancel, with bit-equal corners. */
 static void expect_cycle(const crocket_asset *asset, const char *name) {
     uint64_t sum = 0;
-    for (uint32_t node = 0; node < node_count(asset); node++) {
-        test_triangle t = node_triangle(asset, node);
-        float winding = node_row(asset, node)[NODE_WINDING];
+    for (uint32_t leaf = 0; leaf < leaf_count(asset); leaf++) {
+        test_triangle t = leaf_triangle(asset, leaf);
+        float winding = leaf_row(asset, leaf)[LEAF_WINDING];
         REQUIRE(winding >= 0 && winding == roundf(winding), "%s has the winding %g", name, winding);
         for (int c = 0; c < 3; c++) {
             uint64_t from = point_hash(t.corners[c]), to = point_hash(t.corners[(c + 1) % 3]);
@@ -200,7 +229,7 @@ START_TEST(seams_are_closed_but_gaps_are_not) {
         const crocket_asset *asset = mesh_asset(m->surface, 0);
         expect_inside(asset, m, 100);
         ck_assert(asset->info.solid_face_count == (m->solid.count ? m->surface.count : 0));
-        ck_assert(m->solid.count || node_count(asset) == m->surface.count);
+        ck_assert(m->solid.count || leaf_count(asset) - m->surface.count < 3);
         ck_assert(have_same_rows(asset, mesh_asset(shuffled(m->surface, 1), 0)));
     }
 }
@@ -270,7 +299,7 @@ END_TEST
 
 /* NaN outside the grid's box. */
 static double interpolated(const crocket_asset *asset, const double p[3]) {
-    const float *head = asset->rows, *values = node_row(asset, node_count(asset));
+    const float *head = asset->rows, *values = leaf_row(asset, leaf_count(asset));
     double along[3], sum = 0;
     size_t cell[3], nx = (size_t)head[GRID_SHAPE], ny = (size_t)head[GRID_SHAPE + 1];
     for (int i = 0; i < 3; i++) {
@@ -294,8 +323,8 @@ static void expect_bound(const crocket_asset *asset, const char *name, const dou
                          double truth) {
     const float *head = asset->rows;
     double got = interpolated(asset, p), voxel = asset->info.voxel;
-    /* A coarse grid has s = sqrt(3) h / 4, and loses at most sqrt(3) h + 2 s. */
-    double loss = voxel != 0 ? 2 * voxel : 2.6 * head[GRID_SPACING];
+    /* A coarse grid has s = sqrt(3) h / 8, and loses at most sqrt(3) h + 2 s. */
+    double loss = voxel != 0 ? 2 * voxel : 2.2 * head[GRID_SPACING];
     bool is_right = isnan(got) ? truth >= head[GRID_PADDING]
                                : got <= fmax(truth, 0) && got >= truth - loss &&
                                      (truth > -loss || got <= truth + 2 * loss);
@@ -313,7 +342,8 @@ static void expect_layout(const crocket_asset *asset) {
                   asset->info.low[i] - head[GRID_ORIGIN + i] >= head[GRID_PADDING]);
         values *= head[GRID_SHAPE + i];
     }
-    ck_assert(asset->info.rows == 1 + node_count(asset) + (size_t)ceil(values / SCENE_WIDTH));
+    ck_assert(asset->info.rows == 1 + NODE_ROWS * node_count(asset) + leaf_count(asset) +
+                                      (size_t)ceil(values / SCENE_WIDTH));
     if (asset->info.voxel != 0)
         ck_assert(head[ASSET_KIND] == ASSET_GRID && !node_count(asset) &&
                   head[GRID_PADDING] >= 0.35F);
@@ -376,7 +406,7 @@ END_TEST
 START_TEST(a_cameras_grid_starts_occupied) {
     crocket_asset *asset;
     EXPECT_OK(crocket_asset_create_grid((double[]){1, 0.035, 0.001}, 0.01, &asset));
-    const float *head = asset->rows, *values = node_row(asset, 0);
+    const float *head = asset->rows, *values = leaf_row(asset, 0);
     const float shape[] = {201, 8, 2}, origin[] = {-1, -0.035F, -0.005F};
     for (int i = 0; i < 3; i++)
         ck_assert(head[GRID_SHAPE + i] == shape[i] &&
@@ -410,6 +440,7 @@ END_TEST
 
 void add_assets_tests(TCase *to) {
     tcase_add_loop_test(to, a_tree_holds_every_triangle, 0, SAMPLE_MESHES + 1);
+    tcase_add_loop_test(to, the_boxes_of_a_tilted_plane_are_flat, 0, 3);
     tcase_add_loop_test(to, a_tree_holds_every_point, 0, COUNT_OF(cloud_sizes));
     tcase_add_loop_test(to, the_winding_number_tells_the_inside, 0, SAMPLE_MESHES);
     tcase_add_loop_test(to, seams_are_closed_but_gaps_are_not, 0, 4);

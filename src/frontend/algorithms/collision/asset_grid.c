@@ -33,7 +33,7 @@ static crocket_scalar is_whole(const asset *a, crocket_scalar kind) {
     crocket_scalar width = crocket_u32(a->trace, SCENE_WIDTH),
                    end = crocket_mul(crocket_rows(a->table), width),
                    values = crocket_u32(a->trace, 1),
-                   is_valid = is_between(ASSET_TRIANGLES, kind, ASSET_GRID);
+                   is_valid = is_between(ASSET_GRID, kind, ASSET_POINTS);
     for (int i = 0; i < 3; i++)
         values = crocket_mul(values, crocket_cast(a->grid.shape.at[i], CROCKET_U32));
     is_valid = crocket_and(is_valid, crocket_less(crocket_like(kind, 0), a->grid.spacing));
@@ -58,8 +58,10 @@ asset load_asset(crocket_trace *trace, scene_view scene, crocket_scalar index, o
                  .shape = load_vector(table, head, GRID_SHAPE),
                  .spacing = crocket_load_entry(table, head, GRID_SPACING),
                  .padding = crocket_load_entry(table, head, GRID_PADDING)}};
-    a.grid.first =
-        crocket_mul(crocket_add(a.first_node, a.node_count), crocket_u32(trace, SCENE_WIDTH));
+    a.first_leaf = crocket_mul_add(a.node_count, crocket_u32(trace, NODE_ROWS), a.first_node);
+    crocket_scalar leaves = crocket_mul_add(a.node_count, crocket_u32(trace, NODE_CHILDREN - 1),
+                                            crocket_min(a.node_count, crocket_u32(trace, 1)));
+    a.grid.first = crocket_mul(crocket_add(a.first_leaf, leaves), crocket_u32(trace, SCENE_WIDTH));
     crocket_scalar is_valid = is_whole(&a, kind);
     a.rounding = crocket_select(is_valid, o.rounding, crocket_real(trace, INFINITY));
     a.is_exact = crocket_and(is_valid, crocket_cast(a.node_count, CROCKET_BOOL));
@@ -113,8 +115,9 @@ static sloped_distance extrapolate(sloped_distance edge, crocket_vec3 beyond,
         pull.at[i] = crocket_add(g, m);
         squared = crocket_mul_add(g, crocket_add(pull.at[i], m), squared);
     }
-    crocket_scalar root = crocket_sqrt(squared),
-                   scale = crocket_reciprocal(crocket_max(root, crocket_like(zero, 1e-18))),
+    /* Unlike a square root, this has no branch, so that many can overlap. */
+    crocket_scalar scale = crocket_reciprocal_sqrt(crocket_max(squared, crocket_like(zero, 1e-24))),
+                   root = crocket_mul(squared, scale),
                    share = crocket_select(crocket_less(zero, f), crocket_mul(f, scale),
                                           crocket_like(zero, 1));
     sloped_distance far = {.distance = crocket_add(root, crocket_min(edge.distance, zero))};
@@ -144,8 +147,56 @@ sloped_distance grid_distance(const asset *a, crocket_vec3 point) {
     return near;
 }
 
-crocket_scalar least_distance(const asset *a, crocket_vec3 point) {
-    crocket_scalar bound = grid_distance(a, point).distance;
+/* Into units of the spacing, in which the places from i to i + 1 are nearest to the value i. */
+static crocket_transform to_cells(const asset *a, crocket_scalar scale) {
+    crocket_transform x = a->to_local;
+    for (int i = 0; i < 3; i++) {
+        x.rotation.column[i] = crocket_vec3_scale(x.rotation.column[i], scale);
+        x.translation.at[i] =
+            crocket_mul_add(crocket_sub(x.translation.at[i], a->grid.origin.at[i]), scale,
+                            crocket_like(scale, 0.5));
+    }
+    return x;
+}
+
+/* The nearest value is at most half a cell's diagonal away. Near a surface the interpolation falls
+ * faster than a distance, so voxels give up a whole diagonal. Beyond the box it is as for
+ * extrapolate. */
+crocket_scalar rough_distance(const asset *a, crocket_transform pose, crocket_vec3 point) {
+    crocket_trace *trace = a->trace;
+    crocket_scalar half = crocket_real(trace, 0.5),
+                   scale = crocket_div(crocket_real(trace, 1), a->grid.spacing),
+                   padding = crocket_mul(crocket_add(a->grid.padding, a->grid.padding), scale),
+                   slack = crocket_select(a->is_exact, crocket_real(trace, -0.9),
+                                          crocket_real(trace, -1.75));
+    crocket_vec3 place = place_point(crocket_transform_mul(to_cells(a, scale), pose), point);
+    crocket_scalar entry = a->grid.first, stride = crocket_u32(trace, 1),
+                   squared = crocket_real(trace, 1e-12);
+    for (int i = 0; i < 3; i++) {
+        crocket_scalar within = crocket_min(crocket_max(place.at[i], half),
+                                            crocket_sub(a->grid.shape.at[i], half)),
+                       beyond = crocket_abs(crocket_sub(place.at[i], within));
+        squared = crocket_mul_add(beyond, crocket_add(beyond, padding), squared);
+        entry = crocket_mul_add(crocket_cast(within, CROCKET_U32), stride, entry);
+        stride = crocket_mul(stride, crocket_cast(a->grid.shape.at[i], CROCKET_U32));
+    }
+    crocket_scalar edge = crocket_mul_add(crocket_load(a->table, entry), scale, slack),
+                   outside = crocket_max(edge, crocket_real(trace, 0));
+    squared = crocket_mul_add(outside, outside, squared);
+    return crocket_mul(a->grid.spacing, crocket_mul_add(squared, crocket_reciprocal_sqrt(squared),
+                                                        crocket_sub(edge, outside)));
+}
+
+crocket_scalar least_distance(const asset *a, crocket_scalar bound) {
+    crocket_scalar depth = crocket_select(crocket_and(a->is_exact, a->has_solid),
+                                          crocket_mul(a->grid.spacing, crocket_like(bound, 1.5)),
+                                          crocket_like(bound, 0));
     return crocket_select(crocket_less(crocket_like(bound, 0), bound), bound,
-                          crocket_mul_add(a->grid.spacing, crocket_like(bound, -1.5), bound));
+                          crocket_sub(bound, depth));
+}
+
+/* The grid's loss is known only within its box, and no point beyond that gets below the padding. */
+crocket_scalar is_surely_within(const asset *a, crocket_scalar bound, crocket_scalar reach) {
+    return crocket_less(crocket_mul_add(a->grid.spacing, crocket_like(bound, 2.25), bound),
+                        crocket_min(reach, a->grid.padding));
 }

@@ -20,21 +20,25 @@ static separation from_point(obstacle shape, crocket_vec3 point) {
 
 /* No triangle in the box is nearer. The gap is taken along the box's axes, and toward its centre.
  */
-static crocket_scalar gap_to_box(obstacle shape, tree_node node) {
-    crocket_scalar half = crocket_like(shape.rounding, 0.5);
-    crocket_vec3 size = crocket_vec3_scale(vec3_sub(node.high, node.low), half),
-                 center = crocket_vec3_add(node.low, size),
-                 offset = vec3_sub(inverse_of(shape.to_local).translation, center);
-    separation toward = from_point(shape, center);
+static crocket_scalar gap_to_box(obstacle shape, tree_box box) {
+    crocket_vec3 size = box.half_extents,
+                 offset = vec3_sub(inverse_of(shape.to_local).translation, box.center);
+    separation toward = from_point(shape, box.center);
+    crocket_vec3 normal = along_box(box, toward.normal);
+    crocket_mat3 axes; /* the box's, in the shape's frame */
+    offset = along_box(box, offset);
+    for (int i = 0; i < 3; i++)
+        axes.column[i] = along_box(box, crocket_transpose(shape.to_local.rotation).column[i]);
+    axes = crocket_transpose(axes);
     crocket_scalar gap = toward.gap;
     for (int i = 0; i < 3; i++)
-        gap = crocket_mul_add(crocket_neg(crocket_abs(toward.normal.at[i])), size.at[i], gap);
-    for (int i = 0; i < 3; i++) {
-        crocket_scalar reach =
-            crocket_add(half_width(shape, shape.to_local.rotation.column[i]), size.at[i]);
-        gap = crocket_max(gap, crocket_sub(crocket_abs(offset.at[i]), reach));
-    }
-    return gap;
+        gap = crocket_mul_add(crocket_neg(crocket_abs(normal.at[i])), size.at[i], gap);
+    for (int i = 0; i < 3; i++)
+        gap = crocket_max(gap,
+                          crocket_sub(crocket_abs(offset.at[i]),
+                                      crocket_add(half_width(shape, axes.column[i]), size.at[i])));
+    crocket_scalar lever = crocket_add(vec3_length(offset), vec3_length(shape.half_extents));
+    return crocket_mul_add(lever, crocket_like(gap, -TURNING_ERROR), gap);
 }
 
 /* Past `limit`, or below 0 unless `wants_depth`, it is only some gap on that side. */
@@ -49,23 +53,26 @@ static separation from_triangle(crocket_trace *trace, obstacle shape, traced_tri
 static separation search_tree(const asset *a, obstacle shape, separation best,
                               crocket_scalar enough, bool wants_depth) {
     struct {
-        crocket_scalar index;
+        tree_walk walk;
         separation best;
-    } state = {crocket_u32(a->trace, 0), best};
-    tree_node node = start_walk(a, crocket_less_equal(enough, best.gap), CROCKET_ALL(state));
-    crocket_scalar is_near = crocket_less(gap_to_box(shape, node), state.best.gap);
+    } state = {.best = best};
+    start_walk(a, crocket_less_equal(enough, best.gap), CROCKET_ALL(state));
+    crocket_scalar gaps[NODE_CHILDREN];
+    for (int c = 0; c < NODE_CHILDREN; c++)
+        gaps[c] = gap_to_box(shape, child_box(a, state.walk, c));
+    tree_leaf leaf = enter_least(a, &state.walk, gaps, state.best.gap);
 
-    crocket_if(crocket_and(is_near, a->is_cloud), CROCKET_ALL(state.best));
-    for (int i = 0; i < NODE_POINTS; i++)
-        consider(&state.best, from_point(shape, node_point(a, node, i)));
+    crocket_if(leaf.has_points, CROCKET_ALL(state.best));
+    for (int i = 0; i < LEAF_POINTS; i++)
+        consider(&state.best, from_point(shape, leaf_point(a, leaf, i)));
     crocket_if_end(a->trace, CROCKET_ALL(state.best));
 
-    crocket_if(crocket_and(is_near, crocket_not(a->is_cloud)), CROCKET_ALL(state.best));
+    crocket_if(leaf.has_triangle, CROCKET_ALL(state.best));
     consider(&state.best,
-             from_triangle(a->trace, shape, node_triangle(a, node), state.best.gap, wants_depth));
+             from_triangle(a->trace, shape, leaf_triangle(a, leaf), state.best.gap, wants_depth));
     crocket_if_end(a->trace, CROCKET_ALL(state.best));
 
-    end_walk(a, node, is_near, crocket_less(state.best.gap, enough), CROCKET_ALL(state));
+    end_walk(a, &state.walk, crocket_less(state.best.gap, enough), CROCKET_ALL(state));
     return state.best;
 }
 

@@ -14,7 +14,8 @@ typedef struct {
     crocket_port table;
     crocket_transform to_local; /* from the frame that the obstacle was for */
     crocket_scalar rounding;    /* infinite if its rows are damaged, so that it fills all space */
-    crocket_scalar first_node, node_count; /* a row; and 0 for voxels */
+    crocket_scalar first_node, first_leaf; /* rows */
+    crocket_scalar node_count;             /* 0 for voxels */
     crocket_scalar is_exact, is_cloud, has_solid;
     struct {
         crocket_scalar first; /* the place of the first value in the table, as for crocket_load */
@@ -50,8 +51,38 @@ typedef struct {
 /* Never more than the true distance outside the asset, and at most 0 inside. */
 sloped_distance grid_distance(const asset *a, crocket_vec3 point);
 
-/* Of an exact asset: never more than the signed distance, inside a solid too. */
-crocket_scalar least_distance(const asset *a, crocket_vec3 point);
+/* From one value of the grid and with no branch, so that many can overlap. The point is in a frame
+ * with this pose, and not in the asset's. For voxels it stays below grid_distance. */
+crocket_scalar rough_distance(const asset *a, crocket_transform pose, crocket_vec3 point);
+
+/* Turns either of those into one that holds inside a solid too. */
+crocket_scalar least_distance(const asset *a, crocket_scalar bound);
+
+/* Of an exact asset, from grid_distance: whether the true distance must be less than `reach`. */
+crocket_scalar is_surely_within(const asset *a, crocket_scalar bound, crocket_scalar reach);
+
+/* ---- asset_parts.c ---- */
+
+/* How many balls meet the grid at once, so that their loads overlap. */
+enum { PACKET = 4 };
+
+/* The spheres that are checked against the scene, as a model with smaller clusters: the parts. Each
+ * gets one rough distance. That model's `numbers` are the balls' places in this one. */
+collision_model cut_into_parts(const collision_model *model);
+
+picked_cluster part_at(const collision_model *parts, crocket_scalar place);
+
+typedef struct {
+    crocket_scalar place[PACKET], is_repeat[PACKET];
+    ball balls[PACKET];
+} packet;
+
+/* Opens a loop over a part's packets. The last may repeat a ball. */
+packet start_packets(const collision_model *parts, picked_cluster own, crocket_array state);
+
+/* As pick_record, but by selections, so that the records stay in registers. */
+void select_record(crocket_trace *trace, const void *records, int count, crocket_scalar index,
+                   crocket_array picked);
 
 /* ---- triangles.c ---- */
 
@@ -71,20 +102,38 @@ crocket_scalar ray_crossing(traced_triangle t, crocket_vec3 point);
 
 /* ---- asset_tree.c ---- */
 
-/* A walk is a loop over the nodes, which needs no stack: it goes on to the next node, or skips all
- * those below this one. The first scalar of its state is the node's index, and starts as 0. */
+/* A walk is a loop, whose state starts with this. Each round rates the children of a node, and goes
+ * to the best of those that are left. */
 typedef struct {
-    crocket_scalar row;
-    crocket_vec3 low, high;
-} tree_node;
+    crocket_scalar node;
+    crocket_scalar
+        trail[2]; /* a bit for each child that is left: of the node, its parent and so on */
+} tree_walk;
 
-tree_node start_walk(const asset *a, crocket_scalar is_wanted, crocket_array state);
-void end_walk(const asset *a, tree_node node, crocket_scalar enters, crocket_scalar stops,
-              crocket_array state);
+typedef struct {
+    crocket_vec3 center, half_extents;
+    crocket_quaternion turn; /* as BOX_TURN */
+} tree_box;
 
-/* A corner of the node's triangle, or one of its points. */
-crocket_vec3 node_point(const asset *a, tree_node node, int which);
-traced_triangle node_triangle(const asset *a, tree_node node);
+/* A round may reach no leaf. */
+typedef struct {
+    crocket_scalar row, has_triangle, has_points;
+} tree_leaf;
+
+/* `state` is all of the loop's. This sets the tree_walk at its start. */
+void start_walk(const asset *a, crocket_scalar is_wanted, crocket_array state);
+tree_box child_box(const asset *a, tree_walk walk, int child);
+
+/* `ratings` has one for each child. Those that are not less than `limit` are dropped. */
+tree_leaf enter_least(const asset *a, tree_walk *walk, const crocket_scalar *ratings,
+                      crocket_scalar limit);
+void end_walk(const asset *a, tree_walk *walk, crocket_scalar stops, crocket_array state);
+
+crocket_vec3 along_box(tree_box box, crocket_vec3 direction); /* in the box's axes */
+
+/* A corner of the leaf's triangle, or one of its points. */
+crocket_vec3 leaf_point(const asset *a, tree_leaf leaf, int which);
+traced_triangle leaf_triangle(const asset *a, tree_leaf leaf);
 
 /* Which distances a query must tell apart. Any from `limit` up may come out as infinity. The search
  * stops at the first that is less than `enough`. */
@@ -92,8 +141,23 @@ typedef struct {
     crocket_scalar enough, limit;
 } distance_range;
 
+/* A point with its grid_distance. */
+typedef struct {
+    crocket_vec3 point;
+    crocket_scalar bound;
+} bounded_point;
+
+static inline bounded_point look_up(const asset *a, crocket_vec3 point) {
+    return (bounded_point){point, grid_distance(a, point).distance};
+}
+
 /* Of an exact asset, for a check. Inside a solid it may be minus infinity. */
-crocket_scalar tree_clearance(const asset *a, crocket_vec3 point, distance_range range);
+crocket_scalar clearance_from(const asset *a, bounded_point at, distance_range range);
+
+static inline crocket_scalar tree_clearance(const asset *a, crocket_vec3 point,
+                                            distance_range range) {
+    return clearance_from(a, look_up(a, point), range);
+}
 
 /* What is nearest to a point. Its distance has no derivative, and is infinite from `limit` up. */
 typedef struct {
@@ -102,7 +166,11 @@ typedef struct {
     crocket_scalar is_inside;
 } nearest_item;
 
-nearest_item search_asset(const asset *a, crocket_vec3 point, crocket_scalar limit);
+nearest_item search_from(const asset *a, bounded_point at, crocket_scalar limit);
+
+static inline nearest_item search_asset(const asset *a, crocket_vec3 point, crocket_scalar limit) {
+    return search_from(a, look_up(a, point), limit);
+}
 
 /* The distance of what a search found, taken again so that it has derivatives. */
 sloped_distance distance_of_item(const asset *a, crocket_vec3 point, nearest_item found);

@@ -70,13 +70,13 @@ contact_point spheres_to_scene(const collision_model *model, const crocket_trans
         nearest_pair own = no_pair(trace);
         crocket_scalar index = crocket_map(model->scene.count);
         obstacle o = load_obstacle(trace, model->scene, index);
-        /* This puts an asset infinitely far away. */
-        o.rounding = crocket_select(o.is_asset, crocket_real(trace, -INFINITY), o.rounding);
+        crocket_if(crocket_not(o.is_asset), CROCKET_ALL(own));
         for (int first = next->first;
              next < end && (is_rolled || next->first + next->count <= first + BALLS_PER_LOOP);
              next++)
             if (!next->shape && !next->ignores_scene)
                 (is_rolled ? search_cluster : unroll_cluster)(model, poses, next, o, index, &own);
+        crocket_if_end(trace, CROCKET_ALL(own));
         crocket_scalar pair[] = {own.first, index},
                        least = crocket_reduce_min(own.distance, CROCKET_ALL(pair));
         consider(&best, (nearest_pair){least, pair[0], pair[1]});
