@@ -115,7 +115,14 @@ CROCKET_INLINE V detach(V a) {
 
 template <typename V>
 CROCKET_INLINE unsigned saturate(V a) {
+#ifdef __CUDA_ARCH__ // The instruction saturates, and the conditions would become a branch.
+    if constexpr (sizeof(V) == sizeof(float))
+        return __float2uint_rz(a);
+    else
+        return __double2uint_rz(maximum(a, V(0))); // It alone would make a NaN 2^31.
+#else
     return a >= V(4294967295.0) ? 4294967295U : a > V(0) ? unsigned(a) : 0U;
+#endif
 }
 
 #ifdef __CUDACC_RTC__ // which has no <cmath>, but folds these
