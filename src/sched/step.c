@@ -126,6 +126,15 @@ double expected_rounds(const ir_graph *graph, uint32_t region) {
     return fmin(rounds, UINT32_MAX);
 }
 
+uint32_t seldom_instructions(const ir_graph *graph, const ir_node *node) {
+    const double seldom = 0.01;
+    for (uint32_t region = node->region; region; region = graph->regions.at[region].parent)
+        if (graph->regions.at[region].usual_rounds > 0 &&
+            graph->regions.at[region].usual_rounds < seldom)
+            return instruction_count(node);
+    return 0;
+}
+
 double node_work(const ir_graph *graph, const double *of_functions, const ir_node *node) {
     const ir_array *array = &graph->arrays.at[node->array];
     if (node->op == IR_ARRAY)

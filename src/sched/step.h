@@ -47,6 +47,9 @@ uint32_t instruction_count(const ir_node *node);
 double expected_count(const ir_graph *graph, const ir_region *loop);
 double expected_rounds(const ir_graph *graph, uint32_t region);
 
+/* Its instructions if it lies in a branch that the trace says is hardly ever taken, or else 0. */
+uint32_t seldom_instructions(const ir_graph *graph, const ir_node *node);
+
 /* How many of a run's rounds each of `groups` takes: a fraction, if it is often skipped. */
 double rounds_for_each(double rounds, double groups);
 
@@ -66,4 +69,5 @@ typedef struct {
     double issued;   /* by warps, per problem */
     double accesses; /* to memory of any kind, by warps, per problem */
     double code;     /* in the program */
+    double seldom;   /* of those, the ones that are hardly ever fetched */
 } workload;

@@ -51,6 +51,7 @@ launch_shape on_modelled_gpu(launch_shape shape) {
 /* `crowding` is the share of multiprocessors at work, which compete to fetch the same code. */
 static double latency(const tier_plan *plan, double crowding) {
     workload load = plan->load;
+    load.code -= load.seldom;
     double waiting = cost.barrier * load.barriers + cost.wait * load.waits;
     if (plan->lanes || load.code < NEAR_CODE)
         return (plan->lanes ? cost.lane : cost.near) * load.path + waiting;

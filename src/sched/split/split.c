@@ -160,6 +160,7 @@ static void measure(const splitter *s) {
             double work = kind == SPLIT_RUN ? step_work(s->tasks->order, &program->at[i].step) : 1;
             bool is_access = kind == SPLIT_RUN ? touches_memory(node) : kind != SPLIT_BARRIER;
             load->code += kind == SPLIT_RUN ? instruction_count(node) : 1;
+            load->seldom += kind == SPLIT_RUN ? seldom_instructions(s->graph, node) : 0;
             load->issued += rounds * work / WARP_SIZE;
             load->accesses += rounds * is_access / WARP_SIZE;
             epoch += kind == SPLIT_BARRIER;

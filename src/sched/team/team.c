@@ -111,6 +111,7 @@ static workload team_workload(arena *scratch, const team_schedule *schedule, cal
         }
         double warps = fmax(in.lanes, fmin(schedule->lanes, WARP_SIZE)) / WARP_SIZE;
         load.code += instruction_count(node);
+        load.seldom += seldom_instructions(graph, node);
         load.path += in.runs * own.path;
         load.issued += in.runs * own.path * warps;
         load.accesses += in.runs * own.accesses * warps;

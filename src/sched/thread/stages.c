@@ -148,6 +148,7 @@ workload thread_workload(const thread_schedule *schedule) {
         double rounds = expected_rounds(graph, node->region);
         uint32_t saves = schedule->slots[step->node] ? 2 : 0;
         load.code += instruction_count(node) + saves;
+        load.seldom += seldom_instructions(graph, node);
         load.path += rounds * (step_work(schedule, step) + saves);
         load.accesses += rounds * (saves + touches_memory(node)) / WARP_SIZE;
     }
