@@ -13,6 +13,9 @@ def is_same_file(path: str | os.PathLike[str], other: str | os.PathLike[str]) ->
 
 
 def write_atomically(path: Path, text: bytes) -> None:
+    if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
+        path.write_bytes(text)
+        return
     draft = path.with_name(f".crocket-{secrets.token_hex(8)}")
     try:
         with draft.open("xb") as file:

@@ -223,7 +223,7 @@ class MotionOptions(LimitOptions, LineOptions, SearchOptions, total=False):
     line_frame: Names
     """The frame for those two, if the goal is a configuration."""
     qd_from: Values
-    """With `qdd_from`, for a start that moves."""
+    """For a start that moves. `qdd_from` is then 0 unless it is given."""
     qdd_from: Values
     vias: int
     """The shape of `via` implies it."""

@@ -19,10 +19,13 @@ from crocket._description import Description
 from crocket._dispatch.held import holds_obstacles
 from crocket._dispatch.keywords import shape_of
 from crocket._dispatch.scene_state import Labels, SceneState
-from crocket._files import write_atomically
+from crocket._files import is_same_file, write_atomically
 from crocket._frameworks import choice
+from crocket._targets import as_targets
 from crocket.errors import BadUsageError, NotSolvedError
 from crocket.results import ArrayT, PlanCause, Values
+
+MOST_SAMPLES = 100_000_000
 
 # The options that say what was checked. A result keeps them, for the viewer and for `time_path`.
 _KEPT = ("scene", "srdf", "no_self_collision", "skip_shapes", "touch", "attach", "holder")
@@ -216,6 +219,8 @@ class Motion(Plan[ArrayT]):
         shape of t broadcasts with the batch's."""
         if not allow_unsolved:
             self.check()
+        if isinstance(t, np.ndarray):
+            t = self._like_outputs(t)
         names = "knot_t", "knot_q", "knot_qd", "knot_qdd"
         keywords = {**{name: self._outputs[name] for name in names}, "t": t}
         return State(t, *self._origin.robot._call("sample_motion", (), keywords))
@@ -227,16 +232,17 @@ class Motion(Plan[ArrayT]):
             self.check()
         if not prod(self.batch_shape):
             raise ValueError("the batch is empty, so there is no motion to sample")
-        duration, library = _on_host(self.duration), _library_of(self.knot_t)
-        if not 0 < rate * (longest := float(duration.max())) + rate < 2**31:
-            raise BadUsageError(f"the rate is {rate}, and must be above 0 and give fewer samples")
-        times = (np.arange(ceil(longest * rate) + 1) / rate).astype(duration.dtype)
-        t = self._like_outputs(times)
+        longest, library = float(_on_host(self.duration).max()), _library_of(self.knot_t)
+        if not (rate > 0 and rate * longest < MOST_SAMPLES):
+            raise BadUsageError(
+                f"the rate must be above 0 and give under {MOST_SAMPLES} samples, and is {rate}"
+            )
+        t = self._like_outputs(np.arange(ceil(longest * rate) + 1) / rate)
         if not self.batch_shape:
             return self.at(t, allow_unsolved=True)
         # One call for all would copy a problem's knots for each of its times.
         each = [self[i].at(t, allow_unsolved=True)[1:] for i in np.ndindex(self.batch_shape)]
-        shape = (*self.batch_shape, len(times), self._origin.robot.n_q)
+        shape = (*self.batch_shape, t.shape[0], self._origin.robot.n_q)
         return State(t, *(library.stack(rows).reshape(shape) for rows in zip(*each, strict=True)))
 
     @property
@@ -254,13 +260,20 @@ class Motion(Plan[ArrayT]):
 
     def save(self, path: str | os.PathLike[str], rate: float | None = None) -> None:
         """Writes those fields as JSON, atomically. It is YAML too, and `crocket view` plays it."""
-        write_atomically(Path(os.path.realpath(path)), self._exported(rate).encode())
+        robot, options = self._origin.robot, self._origin.options
+        scene_file = getattr(options.get("scene"), "_file", None)
+        for source in (*robot._model.files, robot._srdf_file, options.get("srdf"), scene_file):
+            if isinstance(source, str | os.PathLike) and is_same_file(source, path):
+                raise BadUsageError(
+                    f"{os.fspath(path)} is an input of this plan, and would be lost"
+                )
+        write_atomically(Path(path).resolve(), self._exported(rate).encode())
 
     def _like_outputs(self, array: Any) -> Any:
         like: Any = self.knot_t
         if hasattr(like, "new_tensor"):
             return like.new_tensor(array)
-        return _library_of(like).asarray(array)
+        return _library_of(like).asarray(array, dtype=like.dtype)
 
     def _exported(self, rate: float | None) -> str:
         self._require_one("a JointTrajectory holds")
@@ -332,9 +345,14 @@ def _is_list_of_numbers(name: str, value: object) -> bool:
     return name in _PER_PROBLEM and isinstance(value, list | tuple) and not holds_obstacles(value)
 
 
-def with_counts(keywords: dict[str, Any]) -> dict[str, Any]:
+def completed(keywords: dict[str, Any]) -> dict[str, Any]:
     """Those of `plan_motion`, in which the arrays `goals` and `via` imply their counts."""
-    frame, goals = keywords["frame"], keywords["goals"]
+    frame, keywords = keywords["frame"], dict(keywords)
+    for name in () if frame is None else ("target", "goals", "via"):
+        keywords[name] = as_targets(keywords[name])
+    if keywords.get("qd_from") is not None and keywords.get("qdd_from") is None:
+        keywords["qdd_from"] = 0
+    goals = keywords["goals"]
     port, other = ("q_to", "target") if frame is None else ("target", "q_to")
     if keywords[other] is not None:
         raise TypeError(
@@ -346,7 +364,8 @@ def with_counts(keywords: dict[str, Any]) -> dict[str, Any]:
     are_rows = goals is not None and not isinstance(goals, int)
     if (keywords[port] is not None) == are_rows:
         raise TypeError("plan_motion takes one of q_to, target and goals")
-    keywords = {**keywords, port: goals} if are_rows else dict(keywords)
+    if are_rows:
+        keywords[port] = goals
     for count, name in ("goals", port), ("vias", "via"):
         is_wanted = are_rows if name == port else keywords.get(count) is None
         if is_wanted and keywords[name] is not None:

@@ -11,8 +11,10 @@ from typing_extensions import Unpack
 from crocket import options as o
 from crocket import results as r
 from crocket._description import Description
+from crocket._targets import as_targets
+from crocket.cell import Pose
 from crocket.options import Names
-from crocket.plans import JointPath, Motion, planned, with_counts
+from crocket.plans import JointPath, Motion, completed, planned
 from crocket.results import Array, ArrayT, Values
 
 
@@ -220,7 +222,7 @@ class Robot(Description):
         q_from: ArrayT,
         q_to: Values = None,
         *,
-        target: Values = None,
+        target: Values | Pose = None,
         goals: Values = None,
         frame: Names | None = None,
         via: Values = None,
@@ -231,13 +233,13 @@ class Robot(Description):
 
         Args:
             q_to: a configuration.
-            target: a pose of `frame`, in any form that `ik_solve` takes.
+            target: a pose of `frame`, as a `Pose` or in any form that `ik_solve` takes.
             goals: several, such as grasps, of which it takes the best. They are (count, n_q), or
                 with `frame` so many targets.
             via: what it passes on the way, in order, and in the same form as `goals`.
         """
         ends = {"q_to": q_to, "target": target, "goals": goals, "frame": frame, "via": via}
-        return planned(Motion, self, "plan_motion", (q_from,), with_counts({**ends, **options}))
+        return planned(Motion, self, "plan_motion", (q_from,), completed({**ends, **options}))
 
     def plan_path(
         self, q_from: ArrayT, q_to: Values, **options: Unpack[o.PathOptions]
@@ -246,11 +248,16 @@ class Robot(Description):
         return planned(JointPath, self, "plan_path", (q_from, q_to), {**options})
 
     def follow_line(
-        self, q_from: ArrayT, target: Values, *, frame: Names, **options: Unpack[o.LineOptions]
+        self,
+        q_from: ArrayT,
+        target: Values | Pose,
+        *,
+        frame: Names,
+        **options: Unpack[o.LineOptions],
     ) -> JointPath[ArrayT]:
         """A free path on which the frame goes straight to the target, without a jump of the joints.
         If it cannot get there, `fraction` says how far it got."""
-        keywords = {"target": target, "frame": frame, **options}
+        keywords = {"target": as_targets(target), "frame": frame, **options}
         return planned(JointPath, self, "follow_line", (q_from,), keywords)
 
     def time_path(

@@ -66,6 +66,7 @@ def test_a_batch_is_indexed_sampled_and_explained(home, arm):
             assert_close(rows[place], wanted[:, order], 1e-7)
         assert good[place].joint_trajectory()["points"][-1]["positions"] == [*goal]
     assert_close(home.get(good.at(good.duration).q), GOALS[::2])
+    assert_close(home.get(good.at(np.float32([0, 9])).q), [START, GOALS[2]])
     assert_close(home.get(good.q_end), GOALS[::2])
 
 
@@ -150,6 +151,7 @@ def test_a_motion_goes_on_from_another(arm):
     onward = arm.plan_motion(now.q, GOALS[2], qd_from=now.qd, qdd_from=now.qdd, scene=CELL)
     assert np.abs(now.qd).max() > 0.1
     assert_close(np.array(onward.at(0)[1:]), now[1:])
+    assert not arm.plan_motion(now.q, NEAR, qd_from=now.qd, scene=CELL).at(0).qdd.any()
 
 
 def test_a_path_loses_its_padding_and_is_timed_in_its_own_scene(arm):
@@ -203,6 +205,25 @@ def test_an_export_has_the_fields_of_ros(arm, tmp_path, dtype):
         for use in motion.sample, motion.joint_trajectory:
             with pytest.raises(crocket.BadUsageError, match="rate"):
                 use(rate)
+
+
+def test_saving_loses_no_input(arm, tmp_path):
+    CELL.save(path := tmp_path / "cell.json")
+    (tmp_path / "link").symlink_to(path)
+    motion = arm.plan_motion(START, NEAR, scene=crocket.Scene.load(path))
+    with pytest.raises(crocket.BadUsageError, match="is an input of this plan"):
+        motion.save(tmp_path / "link")
+    assert crocket.Scene.load(path).obstacles() == CELL.obstacles()
+
+
+def test_a_pose_is_a_target_as_it_is_a_base(arm):
+    pose = crocket.Pose((0.45, -0.3, 0.25), rpy=(3, 0.2, -2.4))
+    wanted = crocket.Robot(UR5, base=pose).frame_poses(START, frame="base")
+    end = arm.plan_motion(START, target=pose, frame=TOOL, scene=CELL).q_end
+    assert_close(arm.frame_poses(end, frame=TOOL), wanted, 1e-3)
+    w, x, y, z, *position = arm.frame_poses(end, frame=TOOL, rotation="quaternion")
+    lines = arm.follow_line(START, [crocket.Pose(position, quaternion=(w, x, y, z))], frame=TOOL)
+    assert_close(arm.frame_poses(lines[0].trimmed()[-1], frame=TOOL), wanted, 2e-3)
 
 
 def test_only_gives_a_plain_tuple(arm):

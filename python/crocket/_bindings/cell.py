@@ -20,7 +20,7 @@ Placement = tuple[tuple[str, tuple[float, ...]], ...]
 Item = TypeVar("Item")
 
 
-def _fields_of_pose(pose: Pose, what: str) -> dict[str, tuple[float, ...]]:
+def fields_of_pose(pose: Pose, what: str) -> dict[str, tuple[float, ...]]:
     if pose.rpy is not None and pose.quaternion is not None:
         raise ValueError(f"{what} has both rpy and a quaternion")
     sizes = {"position": 3, "rpy": 3, "quaternion": 4}
@@ -54,7 +54,7 @@ def _fields_of_array(pose: Any, what: str) -> dict[str, tuple[float, ...]]:
 def _placement(pose: PoseLike | None, what: str) -> Placement:
     if pose is None:
         return ()
-    fields = _fields_of_pose(pose, what) if isinstance(pose, Pose) else _fields_of_array(pose, what)
+    fields = fields_of_pose(pose, what) if isinstance(pose, Pose) else _fields_of_array(pose, what)
     for name in ("quaternion", "rotation"):
         if name in fields and not any(fields[name]):
             raise ValueError(f"the {name} of {what} is zero")
