@@ -14,6 +14,7 @@ gpu_kernel gpu_load(arena *memory, const gpu *device, const kernel_variant *vari
                          .scratch_bytes =
                              variant->plan->scratch_cells * ir_type_size(variant->precision),
                          .most_blocks = variant->plan->most_blocks,
+                         .races_in_turn = variant->plan->team && variant->plan->team->races_in_turn,
                          .port_count = graph->ports.count};
     for (uint32_t p = 0; p < kernel.port_count; p++)
         kernel.element_sizes[p] = (uint8_t)ir_port_size(&graph->ports.at[p], variant->precision);
@@ -74,8 +75,12 @@ static size_t largest_piece(const gpu_kernel *kernel, gpu_scratch scratch) {
     return held < countable ? held : countable;
 }
 
-/* As many as fill the device. */
+/* As many as fill the device. But where a block runs a race's rounds in turn, an unlucky first
+ * round holds up the whole launch, unless another block can win and stop it. */
 static unsigned blocks_per_problem(const gpu_kernel *kernel, unsigned blocks) {
+    enum { WAVES_THAT_HIDE_IT = 16 };
+    if (kernel->races_in_turn && blocks <= WAVES_THAT_HIDE_IT * kernel->resident_blocks)
+        return kernel->most_blocks;
     unsigned filling = kernel->resident_blocks / blocks;
     return filling <= 1 ? 1 : filling < kernel->most_blocks ? filling : kernel->most_blocks;
 }

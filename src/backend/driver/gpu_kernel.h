@@ -12,6 +12,7 @@ typedef struct {
     size_t scratch_bytes;     /* for one problem */
     unsigned most_blocks;     /* that may share a problem */
     unsigned resident_blocks; /* that the device holds at once; known only if that is over 1 */
+    bool races_in_turn;       /* see team_schedule */
     uint32_t port_count;
     uint8_t element_sizes[CROCKET_MAX_PORTS];
 } gpu_kernel;

@@ -227,6 +227,7 @@ void choose_dealing(arena *scratch, team_schedule *schedule, team_limits limits,
     gather_facts(&d);
     d.spanning = limits.may_span_blocks ? find_spanning(&d) : 0;
     schedule->most_blocks = d.spanning ? graph->regions.at[d.spanning].most_blocks : 1;
+    schedule->races_in_turn = d.spanning && ir_kept_array(graph, &graph->regions.at[d.spanning]);
     schedule->regions[0] = (region_team){limits.lanes, 1, 1, false};
     for (uint32_t s = 0; s < order->steps.count; s++) {
         const ir_node *node = &graph->nodes.at[order->steps.at[s].node];

@@ -54,6 +54,7 @@ typedef struct team_schedule {
     const thread_schedule *order;
     uint32_t lanes, cells;
     uint32_t most_blocks; /* at least 1 */
+    bool races_in_turn;   /* blocks share a race, and each runs its rounds one after another */
     bool has_arrays;      /* or calls: the schedule then depends on the shared memory that it had */
     bool uses_scratch;    /* for arrays */
     region_team *regions;

@@ -146,9 +146,9 @@ static verdict part_hits(const asset_check *check, picked_cluster own, verdict s
         sift(a, queries[i], unless(each.is_repeat[i], crocket_u32(a->trace, 1U << i)), &loop);
     }
 
-    select_record(a->trace, queries, PACKET, start_bits(&loop), CROCKET_ALL(query));
-    so_far = end_bits(a->trace, loop, ask_tree(a, query, loop.so_far.doubt));
-    crocket_loop_end_if(so_far.hit, CROCKET_ALL(so_far));
+    select_record(a->trace, queries, PACKET, start_bits(check->at, &loop), CROCKET_ALL(query));
+    so_far = end_bits(check->at, loop, ask_tree(a, query, loop.so_far.doubt));
+    crocket_loop_end_if(is_settled(check->at, so_far), CROCKET_ALL(so_far));
     return so_far;
 }
 
@@ -159,7 +159,7 @@ static verdict spheres_hit_asset(const asset_check *check, verdict so_far) {
     if (check->at->bounds) {
         crocket_scalar round = crocket_loop(near.count, CROCKET_ALL(so_far));
         so_far = part_hits(check, part_of_round(check, near, round), so_far);
-        crocket_loop_end_if(so_far.hit, CROCKET_ALL(so_far));
+        crocket_loop_end_if(is_settled(check->at, so_far), CROCKET_ALL(so_far));
         return so_far;
     }
     verdict found = part_hits(check, part_of_round(check, near, crocket_map(near.count)),
@@ -179,7 +179,7 @@ static verdict shape_hits(const asset_check *check, const cluster *held, verdict
     distance_range wide = {range.enough, crocket_add(range.limit, held->bound.radius)};
     crocket_scalar bound = grid_distance(a, place_point(a->to_local, core.center)).distance,
                    is_open = crocket_and(must_avoid(held->may_touch, check->placed),
-                                         crocket_not(so_far.hit));
+                                         crocket_not(is_settled(check->at, so_far)));
 
     crocket_if(crocket_and(is_open, judge(bound, wide).doubt), CROCKET_ALL(so_far));
     obstacle shape = seen_from(*held->shape, inverse_of(a->to_local));
@@ -196,7 +196,7 @@ verdict hits_assets(const posture *at, scene_view scene, verdict so_far) {
     crocket_trace *trace = at->model->trace;
     asset_range assets = find_assets(trace, scene);
     crocket_scalar index = crocket_add(
-        assets.first, crocket_loop(unless(so_far.hit, assets.count), CROCKET_ALL(so_far)));
+        assets.first, crocket_loop(unless(is_settled(at, so_far), assets.count), CROCKET_ALL(so_far)));
     crocket_suggest_rounds(trace, 1);
     obstacle o = load_obstacle(trace, scene, index);
 
@@ -209,6 +209,6 @@ verdict hits_assets(const posture *at, scene_view scene, verdict so_far) {
         if (c->shape && !c->ignores_scene)
             so_far = shape_hits(&check, c, so_far);
     crocket_if_end(trace, CROCKET_ALL(so_far));
-    crocket_loop_end_if(so_far.hit, CROCKET_ALL(so_far));
+    crocket_loop_end_if(is_settled(at, so_far), CROCKET_ALL(so_far));
     return so_far;
 }

@@ -16,8 +16,7 @@ bool has_many_balls(const collision_model *model) {
     return model->ball_count > MOST_UNROLLED_BALLS;
 }
 
-/* About the middle of the box around the spheres. For the robot's own, it all folds. */
-static ball bound_of(crocket_trace *trace, const ball *balls, int count) {
+ball bound_of(crocket_trace *trace, const ball *balls, int count) {
     ball bound = {.radius = crocket_real(trace, 0)};
     for (int axis = 0; axis < 3; axis++) {
         crocket_scalar low = balls->center.at[axis], high = low;

@@ -161,6 +161,9 @@ typedef struct {
     for (cluster * (each) = (model)->clusters;                                                     \
          (each) < (model)->clusters + (model)->cluster_count; (each)++)
 
+/* About the middle of the box around the spheres. For the robot's own, it all folds. */
+ball bound_of(crocket_trace *trace, const ball *balls, int count);
+
 /* The robot's own spheres, with room for `spare` balls more. */
 void add_own_spheres(collision_model *model, size_t spare);
 

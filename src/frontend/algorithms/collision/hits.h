@@ -50,6 +50,7 @@ typedef struct {
     const crocket_motion *twists;   /* likewise, times `half` */
     const motion_bounds *bounds;    /* null at rest */
     crocket_scalar half;
+    crocket_scalar is_hasty; /* if set and true, a doubt ends the check, which may so miss a hit */
 } posture;
 
 typedef struct {
@@ -60,6 +61,10 @@ typedef struct {
 posture at_rest(const collision_model *model, crocket_array q);
 posture on_edge(const collision_model *model, const edge *line, const motion_bounds *bounds,
                 crocket_scalar t, crocket_scalar half);
+static inline body_state state_of(const posture *at, int body) {
+    return (body_state){at->poses[body], at->twists[body]};
+}
+
 body_state pick_state(const posture *at, crocket_scalar body); /* as pick_for_body */
 
 /* A body's pose and twist in the frame of another, and as that sees them. */
@@ -82,11 +87,20 @@ static inline verdict no_hit(crocket_trace *trace) {
     return (verdict){no, no};
 }
 
-/* Each adds to `so_far`, and does no work if that is a hit already. */
+/* Whether no more work is needed. */
+static inline crocket_scalar is_settled(const posture *at, verdict v) {
+    return at->is_hasty.trace ? crocket_or(v.hit, crocket_and(v.doubt, at->is_hasty)) : v.hit;
+}
+
+/* Each adds to `so_far`, and does no work if that is settled. */
 verdict hits_scene(const posture *at, scene_view scene, verdict so_far);  /* scene_check.c */
 verdict hits_assets(const posture *at, scene_view scene, verdict so_far); /* asset_check.c */
 verdict hits_itself(const posture *at, verdict so_far);                   /* self_check.c */
 verdict hits_near_pairs(const posture *at, verdict so_far);               /* near_pairs.c */
+
+/* near_pairs.c: the drift within a pair of clusters, and whether their bounds may touch. */
+crocket_scalar pair_drift(const posture *at, cluster_pair pair);
+crocket_scalar pair_may_touch(const posture *at, cluster_pair pair);
 
 /* ---- obstacle_check.c: a cluster against one obstacle, or one held shape ---- */
 
@@ -97,8 +111,14 @@ typedef struct {
     crocket_scalar drift, margin;
 } encounter;
 
-/* A range of the model's balls, which is unrolled if it is known. */
-verdict spheres_hit(const posture *at, crocket_scalar first, crocket_scalar count, encounter with);
+/* Some of the model's balls, which lie around `middle` on one body. */
+typedef struct {
+    crocket_scalar first, count;
+    crocket_vec3 middle;
+} ball_range;
+
+/* The range is unrolled if it is known. */
+verdict spheres_hit(const posture *at, ball_range balls, encounter with);
 
 /* Only if `is_near`. */
 verdict hits_obstacle(const posture *at, const cluster *own, encounter with,
@@ -147,27 +167,33 @@ static inline verdict verdict_of(clearance least) {
     return (verdict){is_negative(least.now), is_negative(least.throughout)};
 }
 
-/* ---- A loop over the bits of a set, until a hit. Each lane goes through its own set, so a warp
- * takes only as many rounds as its largest. ---- */
+/* ---- A loop over the bits of a set, until it is settled. Each lane goes through its own set, so a
+ * warp takes only as many rounds as its largest. ---- */
 
 typedef struct {
     crocket_scalar left;
     verdict so_far;
 } bit_loop;
 
+static inline crocket_scalar without_lowest(crocket_scalar bits) {
+    return crocket_and(bits, crocket_sub(bits, crocket_like(bits, 1)));
+}
+
 /* Gives the round's bit. */
-static inline crocket_scalar start_bits(bit_loop *loop) {
+static inline crocket_scalar start_bits(const posture *at, bit_loop *loop) {
     crocket_scalar is_empty = crocket_equal(loop->left, crocket_like(loop->left, 0));
-    crocket_loop(
-        unless(crocket_or(loop->so_far.hit, is_empty), crocket_like(loop->left, MASK_BITS)),
-        CROCKET_ALL(*loop));
+    crocket_loop(unless(crocket_or(is_settled(at, loop->so_far), is_empty),
+                        crocket_like(loop->left, MASK_BITS)),
+                 CROCKET_ALL(*loop));
     return crocket_lowest_bit(loop->left);
 }
 
-static inline verdict end_bits(crocket_trace *trace, bit_loop loop, verdict found) {
-    loop.left = crocket_and(loop.left, crocket_sub(loop.left, crocket_u32(trace, 1)));
+static inline verdict end_bits(const posture *at, bit_loop loop, verdict found) {
+    crocket_trace *trace = at->model->trace;
+    loop.left = without_lowest(loop.left);
     loop.so_far = (verdict){found.hit, crocket_or(loop.so_far.doubt, found.doubt)};
-    crocket_loop_end_if(crocket_or(found.hit, crocket_equal(loop.left, crocket_u32(trace, 0))),
-                        CROCKET_ALL(loop));
+    crocket_loop_end_if(
+        crocket_or(is_settled(at, found), crocket_equal(loop.left, crocket_u32(trace, 0))),
+        CROCKET_ALL(loop));
     return loop.so_far;
 }

@@ -24,17 +24,20 @@ static clearance ball_clearance(const posture *at, moving_ball a, ball b, crocke
 }
 
 /* In the world, whose axes serve as well as a body's: only the travel along the gap counts. */
+static moving_ball moving_bound(const posture *at, int index) {
+    const cluster *c = &at->model->clusters[index];
+    crocket_transform pose = at->poses[c->body];
+    return (moving_ball){
+        {place_point(pose, c->bound.center), c->bound.radius},
+        crocket_mat3_apply(pose.rotation, velocity_at(at->twists[c->body], c->bound.center))};
+}
+
 static moving_ball *moving_bounds(const posture *at) {
     const collision_model *model = at->model;
-    const ball *placed = placed_bounds(model, at->poses);
     moving_ball *bounds =
         crocket_trace_allocate(model->trace, (size_t)model->cluster_count, sizeof *bounds);
-    for (int i = 0; i < model->cluster_count; i++) {
-        const cluster *c = &model->clusters[i];
-        bounds[i] = (moving_ball){
-            placed[i], crocket_mat3_apply(at->poses[c->body].rotation,
-                                          velocity_at(at->twists[c->body], c->bound.center))};
-    }
+    for (int i = 0; i < model->cluster_count; i++)
+        bounds[i] = moving_bound(at, i);
     return bounds;
 }
 
@@ -45,9 +48,14 @@ static crocket_scalar bounds_may_touch(const posture *at, moving_ball a, moving_
 }
 
 /* Both bodies see the same distances, so either's bound serves; the outer one's is tighter. */
-static crocket_scalar pair_drift(const posture *at, cluster_pair pair) {
+crocket_scalar pair_drift(const posture *at, cluster_pair pair) {
     int a = at->model->clusters[pair.larger].body, b = at->model->clusters[pair.smaller].body;
     return drift_of(at, a > b ? a : b, a > b ? b : a);
+}
+
+crocket_scalar pair_may_touch(const posture *at, cluster_pair pair) {
+    return bounds_may_touch(at, moving_bound(at, pair.smaller), moving_bound(at, pair.larger),
+                            pair_drift(at, pair));
 }
 
 /* The pairs of two bodies share one entry. */
@@ -76,6 +84,12 @@ static crocket_scalar balls_near(const posture *at, crocket_scalar first, crocke
                                  moving_ball other, crocket_scalar drift) {
     crocket_trace *trace = at->model->trace;
     crocket_scalar near = crocket_u32(trace, 0), stride = crocket_u32(trace, STRIDE);
+    posture still = {.model = at->model};
+    if (at->bounds) { /* a ball around its whole sweep is far cheaper to test */
+        other.now.radius =
+            crocket_add(other.now.radius, crocket_add(vec3_length(other.travel), drift));
+        at = &still;
+    }
     crocket_scalar begin =
         crocket_mul(crocket_loop(divided_up(count, stride), CROCKET_ALL(near)), stride);
     for (uint32_t i = 0; i < STRIDE; i++) {
@@ -109,10 +123,10 @@ static verdict hits_picked(const posture *at, crocket_scalar pair) {
     bit_loop outer = {unless(crocket_equal(near_small, none), near_large), no_hit(trace)},
              inner = {near_small, no_hit(trace)};
     moving_ball own =
-        carried(small_in_large, ball_at(model, crocket_add(small.first, start_bits(&outer))));
-    ball other = ball_at(model, crocket_add(large.first, start_bits(&inner)));
-    return end_bits(trace, outer,
-                    end_bits(trace, inner, verdict_of(ball_clearance(at, own, other, drift))));
+        carried(small_in_large, ball_at(model, crocket_add(small.first, start_bits(at, &outer))));
+    ball other = ball_at(model, crocket_add(large.first, start_bits(at, &inner)));
+    return end_bits(at, outer,
+                    end_bits(at, inner, verdict_of(ball_clearance(at, own, other, drift))));
 }
 
 /* Each word is a set of MASK_BITS pairs. */
@@ -155,7 +169,7 @@ static crocket_scalar rolled_near_pairs(const posture *at, crocket_scalar first)
 /* In a branch, so that a hit skips the bounds, and fills no table of poses. */
 verdict hits_near_pairs(const posture *at, verdict so_far) {
     crocket_trace *trace = at->model->trace;
-    crocket_if(crocket_not(so_far.hit), CROCKET_ALL(so_far));
+    crocket_if(crocket_not(is_settled(at, so_far)), CROCKET_ALL(so_far));
     int count = at->model->pairs.count;
     bool is_unrolled = count <= MOST_UNROLLED_BOUNDS / (at->bounds ? 2 : 1);
     crocket_array words = is_unrolled ? unrolled_near_pairs(at) : (crocket_array){0};
@@ -164,9 +178,9 @@ verdict hits_near_pairs(const posture *at, verdict so_far) {
                    first = crocket_mul(word, crocket_u32(trace, MASK_BITS));
     bit_loop loop = {is_unrolled ? crocket_pick(words, word) : rolled_near_pairs(at, first),
                      so_far};
-    crocket_scalar pair = crocket_add(first, start_bits(&loop));
-    so_far = end_bits(trace, loop, hits_picked(at, pair));
-    crocket_loop_end_if(so_far.hit, CROCKET_ALL(so_far));
+    crocket_scalar pair = crocket_add(first, start_bits(at, &loop));
+    so_far = end_bits(at, loop, hits_picked(at, pair));
+    crocket_loop_end_if(is_settled(at, so_far), CROCKET_ALL(so_far));
     crocket_if_end(trace, CROCKET_ALL(so_far));
     return so_far;
 }

@@ -2,44 +2,146 @@
  * own spheres are constants. */
 #include "frontend/algorithms/collision/hits.h"
 
-enum { STRIDE = 2 }; /* balls in each round of a loop, whose instructions can then overlap */
+#include <math.h>
 
-static clearance ball_clearance(const posture *at, ball own, encounter with) {
-    obstacle o = with.other;
-    crocket_scalar reach = reach_of(own, crocket_add(o.rounding, with.margin));
-    if (!at->bounds) {
-        crocket_scalar sign = clearance_sign(o, own.center, reach);
-        return (clearance){sign, sign};
-    }
-    crocket_vec3 local = place_point(o.to_local, own.center);
-    crocket_motion twist = crocket_motion_transform_mul(o.to_local, with.twist);
-    return clearance_of(at, gap_to(o, local), velocity_at(twist, local), reach, with.drift);
+/* Balls in each round of a loop, whose instructions can then overlap. A plane's test is short. */
+enum { STRIDE = 2, PLANE_STRIDE = 4 };
+
+/* In metres: a shorter gap has no direction to rely on; and more than rounding moves a plane. */
+static const double least_gap = 1e-4, plane_slack = 1e-5;
+
+/* ---- A range of balls: unrolled if it is known, and otherwise a few in each round ---- */
+
+typedef struct {
+    const collision_model *model;
+    ball_range balls;
+    bool is_unrolled;
+    uint32_t count;       /* of balls in a round */
+    crocket_scalar begin; /* the round's first, within the range */
+} ball_loop;
+
+static ball_loop start_balls(const collision_model *model, ball_range balls, uint32_t stride,
+                             crocket_array state) {
+    crocket_trace *trace = model->trace;
+    double count;
+    if (crocket_is_known(balls.first, NULL) && crocket_is_known(balls.count, &count))
+        return (ball_loop){model, balls, true, (uint32_t)count, crocket_u32(trace, 0)};
+    crocket_scalar round = crocket_loop(divided_up(balls.count, crocket_u32(trace, stride)), state);
+    return (ball_loop){model, balls, false, stride, crocket_mul(round, crocket_u32(trace, stride))};
 }
 
-verdict spheres_hit(const posture *at, crocket_scalar first, crocket_scalar count, encounter with) {
-    const collision_model *model = at->model;
+/* Past the end of the range, its last. */
+static crocket_scalar place_in_round(const ball_loop *loop, uint32_t i) {
+    crocket_scalar last = crocket_sub(loop->balls.count, crocket_like(loop->begin, 1));
+    return crocket_min(crocket_add(loop->begin, crocket_like(last, i)), last);
+}
+
+static ball ball_in_round(const ball_loop *loop, uint32_t i) {
+    return ball_at(loop->model, crocket_add(loop->balls.first, place_in_round(loop, i)));
+}
+
+static crocket_scalar bit_in_round(const ball_loop *loop, uint32_t i) {
+    return crocket_shift_left(crocket_like(loop->begin, 1), place_in_round(loop, i));
+}
+
+static void end_balls(const ball_loop *loop, crocket_array state) {
+    if (!loop->is_unrolled)
+        crocket_loop_end(loop->model->trace, state);
+}
+
+/* ---- At rest ---- */
+
+static crocket_scalar sign_of_ball(ball own, encounter with) {
+    return clearance_sign(with.other, own.center,
+                          reach_of(own, crocket_add(with.other.rounding, with.margin)));
+}
+
+static verdict spheres_hit_at_rest(const collision_model *model, ball_range balls, encounter with) {
+    crocket_scalar least = crocket_real(model->trace, 0);
+    ball_loop loop = start_balls(model, balls, STRIDE, CROCKET_ALL(least));
+    for (uint32_t i = 0; i < loop.count; i++)
+        least = crocket_min(least, sign_of_ball(ball_in_round(&loop, i), with));
+    end_balls(&loop, CROCKET_ALL(least));
+    return verdict_of((clearance){least, least});
+}
+
+/* ---- On the move ---- */
+
+/* The obstacle is convex, so it lies behind the plane through its nearest point to the cluster's
+ * middle, with the normal n. A ball (c, r) stays in front of that if
+ *
+ *     n . c - r - |n . v + (n x w) . c|  >=  n . middle - distance + rounding + margin + drift
+ *
+ * Gives the set of those that may not. Each test is turned so that a NaN fails it. */
+static crocket_scalar balls_near_plane(const collision_model *model, ball_range balls,
+                                       encounter with) {
     crocket_trace *trace = model->trace;
-    clearance least = {crocket_real(trace, 0), crocket_real(trace, 0)};
-    double begin, size;
-    if (crocket_is_known(first, &begin) && crocket_is_known(count, &size)) {
-        for (int b = (int)begin; b < (int)(begin + size); b++)
-            least = lesser(least, ball_clearance(at, model->balls[b], with));
-    } else {
-        crocket_scalar steps = divided_up(count, crocket_u32(trace, STRIDE)),
-                       last = crocket_sub(crocket_add(first, count), crocket_u32(trace, 1));
-        crocket_scalar index = crocket_mul_add(crocket_loop(steps, CROCKET_ALL(least)),
-                                               crocket_u32(trace, STRIDE), first);
-        for (uint32_t i = 0; i < STRIDE; i++) {
-            ball own = ball_at(model, crocket_min(crocket_add(index, crocket_u32(trace, i)), last));
-            least = lesser(least, ball_clearance(at, own, with));
-        }
-        crocket_loop_end(trace, CROCKET_ALL(least));
+    obstacle o = with.other;
+    crocket_vec3 gap = gap_to(o, place_point(o.to_local, balls.middle));
+    crocket_scalar squared = crocket_dot_add(gap, gap, crocket_real(trace, 1e-30)),
+                   inverse = crocket_reciprocal_sqrt(squared);
+    crocket_vec3 n = crocket_mat3_apply(crocket_transpose(o.to_local.rotation),
+                                        crocket_vec3_scale(gap, inverse)),
+                 swing = crocket_cross(n, with.twist.angular);
+    crocket_scalar needed = crocket_add(crocket_add(o.rounding, with.margin), with.drift),
+                   slide = crocket_dot(n, with.twist.linear);
+    needed =
+        crocket_dot_add(n, balls.middle, crocket_mul_add(crocket_neg(squared), inverse, needed));
+    needed = crocket_select(crocket_less(crocket_real(trace, least_gap * least_gap), squared),
+                            crocket_add(needed, crocket_real(trace, plane_slack)),
+                            crocket_real(trace, INFINITY));
+
+    crocket_scalar near = crocket_u32(trace, 0);
+    ball_loop loop = start_balls(model, balls, PLANE_STRIDE, CROCKET_ALL(near));
+    for (uint32_t i = 0; i < loop.count; i++) {
+        ball own = ball_in_round(&loop, i);
+        crocket_scalar ahead = crocket_dot_add(n, own.center, crocket_neg(needed));
+        ahead = crocket_sub(ahead, crocket_abs(crocket_dot_add(swing, own.center, slide)));
+        near = crocket_select(crocket_less_equal(own.radius, ahead), near,
+                              crocket_or(near, bit_in_round(&loop, i)));
     }
-    verdict found = verdict_of(least);
-    if (at->bounds) /* at rest, clearance_sign sees to an obstacle that fills all space */
-        found.hit = crocket_or(found.hit, crocket_not(crocket_is_finite(with.other.rounding)));
+    end_balls(&loop, CROCKET_ALL(near));
+    return near;
+}
+
+/* A round takes several of the balls that are left, so that their instructions overlap. */
+static verdict moving_spheres_hit(const posture *at, ball_range balls, encounter with) {
+    crocket_trace *trace = at->model->trace;
+    obstacle o = with.other;
+    crocket_scalar near = balls_near_plane(at->model, balls, with);
+    verdict found = no_hit(trace);
+    found.hit = crocket_not(crocket_is_finite(o.rounding)); /* it fills all space */
+    crocket_if(crocket_cast(near, CROCKET_BOOL), CROCKET_ALL(found));
+    crocket_motion twist = crocket_motion_transform_mul(o.to_local, with.twist);
+    bit_loop loop = {near, found};
+    crocket_scalar place = start_bits(at, &loop), bits = loop.left;
+    double count = STRIDE, known;
+    if (crocket_is_known(balls.count, &known))
+        count = fmin(count, known);
+    clearance least = {crocket_real(trace, 0), crocket_real(trace, 0)};
+    for (int i = 0; i < count; i++) {
+        if (i) { /* if there is none, the last again */
+            loop.left = bits = without_lowest(bits);
+            place =
+                crocket_select(crocket_cast(bits, CROCKET_BOOL), crocket_lowest_bit(bits), place);
+        }
+        ball own = ball_at(at->model, crocket_add(balls.first, place));
+        crocket_vec3 local = place_point(o.to_local, own.center);
+        least = lesser(least, clearance_of(at, gap_to(o, local), velocity_at(twist, local),
+                                           reach_of(own, crocket_add(o.rounding, with.margin)),
+                                           with.drift));
+    }
+    found = end_bits(at, loop, verdict_of(least));
+    crocket_if_end(trace, CROCKET_ALL(found));
     return found;
 }
+
+verdict spheres_hit(const posture *at, ball_range balls, encounter with) {
+    return at->bounds ? moving_spheres_hit(at, balls, with)
+                      : spheres_hit_at_rest(at->model, balls, with);
+}
+
+/* ---- A held shape ---- */
 
 /* Each test is turned so that a NaN fails it. */
 static verdict shape_hits(const posture *at, const cluster *own, encounter with,
@@ -67,7 +169,8 @@ verdict hits_obstacle(const posture *at, const cluster *own, encounter with,
     crocket_trace *trace = at->model->trace;
     if (own->shape)
         return shape_hits(at, own, with, is_near);
-    return spheres_hit(at, crocket_u32(trace, (uint32_t)own->first),
-                       unless(crocket_not(is_near), crocket_u32(trace, (uint32_t)own->count)),
-                       with);
+    ball_range balls = {crocket_u32(trace, (uint32_t)own->first),
+                        unless(crocket_not(is_near), crocket_u32(trace, (uint32_t)own->count)),
+                        own->bound.center};
+    return spheres_hit(at, balls, with);
 }

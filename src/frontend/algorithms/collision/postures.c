@@ -12,7 +12,7 @@ posture on_edge(const collision_model *model, const edge *line, const motion_bou
     crocket_array q = configuration_at(line, t);
     crocket_body bodies = crocket_bodies(model->trace, q);
     return (posture){model, poses_on_demand(model->trace, bodies),
-                     body_twists(line, bodies, q, half), bounds, half};
+                     body_twists(line, bodies, q, half), bounds, .half = half};
 }
 
 body_state pick_state(const posture *at, crocket_scalar body) {

@@ -42,7 +42,8 @@ static verdict hits_by_tables(const posture *at, scene_view scene, cluster_list 
                               crocket_scalar first, crocket_array masks, verdict found) {
     crocket_trace *trace = at->model->trace;
     struct {
-        crocket_scalar mask, first, count, body, drift;
+        crocket_scalar mask, body, drift;
+        ball_range balls;
     } *records = crocket_trace_allocate(trace, masks.count, sizeof *records), own;
     int count = 0;
     for (int c = clusters.count - 1; c >= 0; c--) {
@@ -50,8 +51,9 @@ static verdict hits_by_tables(const posture *at, scene_view scene, cluster_list 
         if (spheres->shape)
             continue;
         records[count].mask = masks.at[c];
-        records[count].first = crocket_u32(trace, (uint32_t)spheres->first);
-        records[count].count = crocket_u32(trace, (uint32_t)spheres->count);
+        records[count].balls.first = crocket_u32(trace, (uint32_t)spheres->first);
+        records[count].balls.count = crocket_u32(trace, (uint32_t)spheres->count);
+        records[count].balls.middle = spheres->bound.center;
         records[count].body = crocket_u32(trace, (uint32_t)(spheres->body + 1));
         records[count++].drift = drift_of(at, spheres->body, -1);
     }
@@ -63,11 +65,11 @@ static verdict hits_by_tables(const posture *at, scene_view scene, cluster_list 
     crocket_if(crocket_cast(own.mask, CROCKET_BOOL), CROCKET_ALL(found));
     body_state body = pick_state(at, own.body);
     bit_loop loop = {own.mask, found};
-    obstacle o = load_obstacle(trace, scene, crocket_add(first, start_bits(&loop)));
+    obstacle o = load_obstacle(trace, scene, crocket_add(first, start_bits(at, &loop)));
     encounter with = {seen_from(o, body.pose), body.twist, own.drift, at->model->scene_margin};
-    found = end_bits(trace, loop, spheres_hit(at, own.first, own.count, with));
+    found = end_bits(at, loop, spheres_hit(at, own.balls, with));
     crocket_if_end(trace, CROCKET_ALL(found));
-    crocket_loop_end_if(found.hit, CROCKET_ALL(found));
+    crocket_loop_end_if(is_settled(at, found), CROCKET_ALL(found));
     return found;
 }
 
@@ -76,7 +78,7 @@ static verdict hits_chunk(const posture *at, scene_view scene, cluster_list clus
     crocket_trace *trace = at->model->trace;
     crocket_scalar first = crocket_mul(chunk, crocket_u32(trace, MASK_BITS));
     crocket_array masks = find_near(at, scene, clusters, first);
-    bool uses_tables = at->bounds || has_many_balls(at->model);
+    bool uses_tables = has_many_balls(at->model);
     if (uses_tables)
         found = hits_by_tables(at, scene, clusters, first, masks, found);
     for (int c = clusters.count - 1; c >= 0; c--) { /* outer links hit more often */
@@ -84,10 +86,10 @@ static verdict hits_chunk(const posture *at, scene_view scene, cluster_list clus
         if (uses_tables && !own->shape)
             continue;
         bit_loop loop = {masks.at[c], found};
-        obstacle o = load_obstacle(trace, scene, crocket_add(first, start_bits(&loop)));
+        obstacle o = load_obstacle(trace, scene, crocket_add(first, start_bits(at, &loop)));
         encounter with = {seen_from(o, at->poses[own->body]), at->twists[own->body],
                           drift_of(at, own->body, -1), at->model->scene_margin};
-        found = end_bits(trace, loop,
+        found = end_bits(at, loop,
                          hits_obstacle(at, own, with, crocket_constant(trace, CROCKET_BOOL, true)));
     }
     return found;
@@ -99,11 +101,11 @@ static verdict hits_chunks(const posture *at, scene_view scene, cluster_list clu
                            verdict so_far) {
     crocket_trace *trace = at->model->trace;
     crocket_scalar chunks = divided_up(scene.count, crocket_u32(trace, MASK_BITS));
-    chunks = unless(so_far.hit, chunks);
+    chunks = unless(is_settled(at, so_far), chunks);
     if (at->bounds) {
         crocket_scalar chunk = crocket_loop(chunks, CROCKET_ALL(so_far));
         so_far = hits_chunk(at, scene, clusters, chunk, so_far);
-        crocket_loop_end_if(so_far.hit, CROCKET_ALL(so_far));
+        crocket_loop_end_if(is_settled(at, so_far), CROCKET_ALL(so_far));
         return so_far;
     }
     verdict found = hits_chunk(at, scene, clusters, crocket_map(chunks), no_hit(trace));
@@ -111,13 +113,31 @@ static verdict hits_chunks(const posture *at, scene_view scene, cluster_list clu
     return so_far;
 }
 
+/* Links on one body share a cluster, so that they share the work on each obstacle. */
+static const cluster *merged(const collision_model *model, const cluster *a, const cluster *b) {
+    bool is_alike = a->body == b->body && a->grip == NOT_HELD && b->grip == NOT_HELD &&
+                    crocket_is_zero(crocket_or(a->may_touch, b->may_touch));
+    if (!is_alike || a->first + a->count != b->first || a->count + b->count > MASK_BITS)
+        return NULL;
+    cluster *both = crocket_trace_allocate(model->trace, 1, sizeof *both);
+    *both = *a;
+    both->count += b->count;
+    both->bound = bound_of(model->trace, model->balls + both->first, both->count);
+    return both;
+}
+
 verdict hits_scene(const posture *at, scene_view scene, verdict so_far) {
     const collision_model *model = at->model;
     cluster_list all = {
         crocket_trace_allocate(model->trace, (size_t)model->cluster_count, sizeof(cluster *)), 0};
-    FOR_EACH_CLUSTER (c, model)
-        if (!c->ignores_scene)
-            all.at[all.count++] = c;
+    FOR_EACH_CLUSTER (c, model) {
+        if (c->ignores_scene)
+            continue;
+        const cluster *both =
+            at->bounds && all.count ? merged(model, all.at[all.count - 1], c) : NULL;
+        all.count += !both;
+        all.at[all.count - 1] = both ? both : c;
+    }
     int passes = (all.count + CLUSTERS_PER_PASS - 1) / CLUSTERS_PER_PASS;
     for (int pass = 0; pass < passes && !crocket_is_zero(scene.count); pass++) {
         int begin = pass * all.count / passes, end = (pass + 1) * all.count / passes;

@@ -63,6 +63,7 @@ static void piece_check(crocket_trace *trace, void *context) {
     curve.step = crocket_input(trace, "step", p->n);
     if (p->has_curves)
         curve.bend = crocket_input(trace, "bend", p->n);
+    crocket_scalar is_hasty = crocket_cast(crocket_input(trace, "haste", 1).at[0], CROCKET_BOOL);
     collision_model model = read_collision_model(trace, read_scene(trace), p->moving);
     read_margins(&model);
     leave_out_fixed_links(&model);
@@ -75,20 +76,24 @@ static void piece_check(crocket_trace *trace, void *context) {
 
     const edge envelope = envelope_of(trace, curve), tangent = {trace, .step = curve.step};
     crocket_body bodies = crocket_bodies(trace, curve.q);
-    posture at = {&model, poses_on_demand(trace, bodies),
-                  body_twists(&tangent, bodies, curve.q, one), bound_motion(&model, &envelope),
-                  one};
+    posture at = {&model,
+                  poses_on_demand(trace, bodies),
+                  body_twists(&tangent, bodies, curve.q, one),
+                  bound_motion(&model, &envelope),
+                  one,
+                  is_hasty};
     verdict found = no_hit(trace);
     found.hit = crocket_not(is_valid_configuration(trace, curve.q));
     found.doubt = crocket_not(are_moderate(trace, envelope.step));
     if (is_given(trace, "level"))
         found = either(found, tilts_too_far(&at, &envelope));
-    found = hits_assets(&at, model.scene, hits_itself(&at, hits_scene(&at, model.scene, found)));
+    found = hits_itself(&at, hits_scene(&at, model.scene, found));
+    found = hits_assets(&at, model.scene, found);
     if (is_holding(trace))
         found = hits_world(at, &held, found);
 
     crocket_port port =
-        crocket_declare(trace, "verdict", CROCKET_OUTPUT, CROCKET_U32, (crocket_shape){0});
+        crocket_declare(trace, "outcome", CROCKET_OUTPUT, CROCKET_U32, (crocket_shape){0});
     crocket_store(port, crocket_u32(trace, 0),
                   crocket_select(found.hit, crocket_u32(trace, IS_HIT),
                                  crocket_cast(found.doubt, CROCKET_U32)));
@@ -101,9 +106,11 @@ crocket_function trace_piece_check(planner *p) {
 verdict check_piece(const planner *p, piece curve) {
     crocket_trace *trace = p->trace;
     crocket_array zeros = crocket_zeros(trace, p->n);
-    crocket_argument arguments[6] = {{"q", curve.q},
-                                     {"step", curve.step.count ? curve.step : zeros}},
-                     *next = arguments + 2;
+    crocket_scalar haste = crocket_real(trace, curve.is_hasty);
+    crocket_argument arguments[7] = {{"q", curve.q},
+                                     {"step", curve.step.count ? curve.step : zeros},
+                                     {"haste", CROCKET_ALL(haste)}},
+                     *next = arguments + 3;
     if (p->has_curves || curve.bend.count)
         *next++ = (crocket_argument){"bend", curve.bend.count ? curve.bend : zeros};
     held_terms terms = {real_or(trace, curve.may_rest, 0), p->rest_tolerance,
@@ -114,7 +121,7 @@ verdict check_piece(const planner *p, piece curve) {
         *next++ =
             (crocket_argument){"level", crocket_array_view((void *)p->level, sizeof *p->level)};
     crocket_scalar code =
-        crocket_result(trace, crocket_function_call(p->piece_check, arguments, NULL), "verdict", 1)
+        crocket_result(trace, crocket_function_call(p->piece_check, arguments, NULL), "outcome", 1)
             .at[0];
     return (verdict){crocket_equal(code, crocket_u32(trace, IS_HIT)),
                      crocket_less(crocket_u32(trace, IS_PROVED), code)};
@@ -125,6 +132,6 @@ piece straight_piece(const planner *p, crocket_array from, crocket_array to, cro
     crocket_trace *trace = p->trace;
     crocket_scalar half = crocket_mul(crocket_sub(end, begin), crocket_real(trace, 0.5));
     crocket_array whole = step_between(trace, from, to);
-    return (piece){scale_add(trace, whole, crocket_add(begin, half), from),
+    return (piece){scale_add(trace, whole, crocket_add(begin, half), from), .is_hasty = true,
                    .step = scale_add(trace, whole, half, crocket_zeros(trace, p->n))};
 }

@@ -56,6 +56,7 @@ typedef struct {
     crocket_scalar may_rest; /* whether held objects may touch the scene; unset for never */
     /* For blame.c: held objects meet only this obstacle, and also if they nearly touch it. */
     crocket_scalar suspect;
+    bool is_hasty; /* the first doubt ends the check: far quicker, but it may miss a hit */
 } piece;
 
 #define NEARLY_TOUCHING 1e-4 /* metres */
@@ -66,7 +67,7 @@ crocket_function trace_piece_check(planner *p);
  * is compiled once for all calls. One lane runs a call, so call it in a map or an each. */
 verdict check_piece(const planner *p, piece curve);
 
-/* The part of the line from + t (to - from) on which t goes from `begin` to `end`. */
+/* The part of the line from + t (to - from) on which t goes from `begin` to `end`. It is hasty. */
 piece straight_piece(const planner *p, crocket_array from, crocket_array to, crocket_scalar begin,
                      crocket_scalar end);
 

@@ -19,25 +19,27 @@
 
 enum {
     GOAL_PATIENCE = 4, /* rounds, before the next best goal is let in */
-    USUAL_ROUNDS = 5,
+    FIRST_LIFE = 32,   /* rounds, before the trees start again; each later life is longer */
+    USUAL_ROUNDS = 4,
 };
 
 /* In the units of the coordinates: the usual length of a ray that explores, its bounds, and the
- * longest that connects. A constraint bends the way, so then those are no longer than the others.
+ * longest that connects. A constraint bends the way, so then those are shorter.
  */
-static const double first_stride = 0.65, least_stride = 1e-4, most_stride = 1.3, most_reach = 4;
+static const double first_stride = 1, least_stride = 1e-4, most_stride = 1.3, most_reach = 2.5,
+                    bent_reach = 0.65;
 
 /* The slopes with which those two kinds of ray start; see start_of_piece. */
 static const double exploring_evenness = 0.4, connecting_evenness = 0.75;
 
 /* Parts of a stride: a node must be this far from its parent; and this far to ask to connect. */
-static const double least_gain = 0.04, good_gain = 0.5;
+static const double least_gain = 0.015, good_gain = 0.3;
 
 /* A ray that hits something leaves its node at this part of what is proved, to have room. */
 static const double backing_off = 0.9;
 
 /* Of the rays that explore, even the tree that spreads more easily gets this share. */
-static const double least_share = 0.06;
+static const double least_share = 0.03;
 
 /* ---- One ray ---- */
 
@@ -73,7 +75,7 @@ static crocket_scalar next_stride(crocket_scalar stride, line_proof proof) {
 }
 
 static crocket_scalar longest_reach(const planner *p) {
-    return crocket_real(p->trace, p->project ? first_stride : most_reach);
+    return crocket_real(p->trace, p->project ? bent_reach : most_reach);
 }
 
 /* A connection goes on until it hits something, with shorter pieces after an early doubt. */
@@ -132,6 +134,7 @@ static void cast_ray(const search_view *s, const ray_tables *tables, crocket_sca
 
 typedef struct {
     crocket_scalar count, first_new, spread[2];
+    crocket_scalar end_of_life;     /* a round */
     crocket_scalar waypoints, goal; /* once it has finished */
 } search_state;
 
@@ -190,7 +193,8 @@ static crocket_scalar share_of_goal_tree(const search_state *state) {
                            crocket_like(of_start, least_share));
 }
 
-/* Trees that are full start again from their roots. */
+/* Trees that are full or old start again from their roots, since a bad start is the usual reason.
+ */
 static void add_offers(const search_view *s, const ray_tables *tables, goal_set goals,
                        search_state *state) {
     crocket_trace *trace = s->p->trace;
@@ -205,8 +209,12 @@ static void add_offers(const search_view *s, const ray_tables *tables, goal_set 
 
     crocket_scalar count = crocket_add(s->count, added),
                    is_full = crocket_less(crocket_u32(trace, s->nodes.reals.rows - RAYS), count);
-    state->first_new = unless(is_full, s->count);
-    state->count = crocket_select(is_full, count_roots(goals), count);
+    crocket_scalar restarts = crocket_or(is_full, crocket_equal(s->round, state->end_of_life));
+    state->first_new = unless(restarts, s->count);
+    state->count = crocket_select(restarts, count_roots(goals), count);
+    crocket_scalar life =
+        crocket_add(crocket_u32(trace, FIRST_LIFE), crocket_div(s->round, crocket_u32(trace, 2)));
+    state->end_of_life = crocket_select(restarts, crocket_add(s->round, life), state->end_of_life);
     for (uint32_t number = 0; number < RAYS; number++)
         for (int tree = 0; tree < 2; tree++)
             state->spread[tree] = crocket_add(
@@ -260,11 +268,13 @@ static found_path race(const planner *p, search_options options, crocket_array s
     ray_tables tables = new_ray_tables(&s);
     crocket_matrix path = crocket_matrix_new(trace, CROCKET_REAL, MOST_CORNERS, p->n);
     plant_roots(&s, start, goals);
-    search_state state = {count_roots(goals), zero, {little, little}, zero, zero};
+    search_state state = {
+        count_roots(goals), zero, {little, little}, crocket_u32(trace, FIRST_LIFE), zero, zero};
 
     crocket_scalar round = crocket_loop(rounds, CROCKET_ALL(state));
     crocket_suggest_rounds(trace, USUAL_ROUNDS);
     admit_goal(&s, goals, round);
+    s.round = round;
     s.count = state.count;
     s.first_new = state.first_new;
     s.goal_share = share_of_goal_tree(&state);

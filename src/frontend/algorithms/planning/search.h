@@ -98,7 +98,8 @@ typedef struct {
     crocket_array low, high; /* the box that samples come from */
     node_table nodes;
     crocket_scalar count, first_new; /* of the nodes; those from the last round are the last */
-    crocket_scalar goal_share;       /* of the rays that explore */
+    crocket_scalar round;
+    crocket_scalar goal_share; /* of the rays that explore */
 } search_view;
 
 /* From the node `origin`. If it `connects`, it heads for the other tree's node `aim`. */
