@@ -304,3 +304,11 @@ candidate_list list_candidates(arena *memory, const kernel_program *program,
     qsort(l.found.at, l.found.count, sizeof *l.found.at, compare_candidates);
     return (candidate_list){l.found.at, l.found.count, fallback_reason};
 }
+
+candidate_list narrow_candidates(const kernel_program *program, candidate_list all) {
+    for (candidate *own = all.at; own < all.at + all.count; own++)
+        if (own->info.tier == CROCKET_BLOCK && own->info.threads == (int)program->block_threads &&
+            own->info.max_registers == ALL_REGISTERS)
+            return (candidate_list){own, 1, NULL};
+    return all;
+}

@@ -22,3 +22,7 @@ typedef struct {
 /* Raises if there is none. */
 candidate_list list_candidates(arena *memory, const kernel_program *program,
                                const launch_shape *shape);
+
+/* Of an algorithm that is written for one size of block: only that, with all registers, if it is
+ * among the candidates. Such kernels take seconds to compile, and the others seldom win. */
+candidate_list narrow_candidates(const kernel_program *program, candidate_list all);

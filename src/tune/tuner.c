@@ -230,13 +230,18 @@ static tuning_record record_of(const tuner *t, candidate_list candidates, rankin
     return record;
 }
 
+static candidate_list candidates_for(arena *memory, const tuner *t) {
+    candidate_list all = list_candidates(memory, t->setup.program, &t->setup.shape);
+    return t->mode <= CROCKET_TUNE_NEVER ? narrow_candidates(t->setup.program, all) : all;
+}
+
 static void tune_afresh(tuner *t) {
     static const search_kind kinds[] = {[CROCKET_TUNE_ONCE] = SEARCH_GUIDED,
                                         [CROCKET_TUNE_NEVER] = SEARCH_FIRST,
                                         [CROCKET_TUNE_AGAIN] = SEARCH_GUIDED,
                                         [CROCKET_TUNE_EVERYTHING] = SEARCH_ALL};
     double start = clock_seconds();
-    candidate_list candidates = list_candidates(t->scratch, t->setup.program, &t->setup.shape);
+    candidate_list candidates = candidates_for(t->scratch, t);
     ranking ranked = evaluate_candidates(t->scratch, &t->setup, candidates, kinds[t->mode]);
     tuning_record record = record_of(t, candidates, ranked, clock_seconds() - start);
 
@@ -314,7 +319,7 @@ int compile_ahead(arena *memory, const kernel_program *program, launch_shape sha
     t.setup.seconds = INFINITY;
     t.store.must_write = true;
     ranking ranked =
-        evaluate_candidates(memory, &t.setup, list_candidates(memory, program, &shape),
+        evaluate_candidates(memory, &t.setup, candidates_for(memory, &t),
                             t.mode == CROCKET_TUNE_EVERYTHING ? SEARCH_ALL : SEARCH_SEEDS);
     cache_trim(&t.store);
     int count = 0;

@@ -34,6 +34,9 @@
 #define MASS_SETTINGS &setting_table[ARMATURE], &setting_table[INERTIA_LINK]
 #define DYNAMICS_SETTINGS &setting_table[FORCE_FRAME], &setting_table[DAMPING], MASS_SETTINGS
 
+/* A round of a planner checks so many pieces. */
+enum { PLANNING_THREADS = 256 };
+
 static dynamics_method in_body_frames = IN_BODY_FRAMES, in_branch_frames = IN_BRANCH_FRAMES,
                        in_parallel = IN_PARALLEL, by_factors = BY_FACTORS, by_limbs = BY_LIMBS;
 
@@ -249,6 +252,7 @@ static const algorithm algorithms[] = {
     },
     {
         .info = {"plan_path", .summary = "a short path of straight lines that is proved free"},
+        .block_threads = PLANNING_THREADS,
         .settings = {CHECK_SETTINGS, &setting_table[MARGIN], LEVEL_SETTINGS, SEARCH_SETTINGS,
                      &setting_table[ITERATIONS_USED]},
         .formulations = {{"race", trace_plan_path, NULL, false, NULL}},
@@ -256,6 +260,7 @@ static const algorithm algorithms[] = {
     {
         .info = {"time_path", "a smooth, timed motion along a path",
                  .required_setting = "waypoints"},
+        .block_threads = PLANNING_THREADS,
         .settings = {&setting_table[WAYPOINTS], &setting_table[DEVIATION], &setting_table[OPTIMISE],
                      MOTION_SETTINGS, &setting_table[COLLISION_FREE], SCENE_SETTINGS,
                      &setting_table[MARGIN], &setting_table[REST_TOL]},
@@ -269,12 +274,14 @@ static const algorithm algorithms[] = {
     {
         .info = {"follow_line", "a free path on which frames go straight to their targets",
                  .required_setting = "frame"},
+        .block_threads = PLANNING_THREADS,
         .settings = {POSE_SETTINGS, SCENE_SETTINGS, &setting_table[MARGIN], LINE_SETTINGS},
         .formulations = {{"stepped", trace_follow_line, NULL, false, NULL}},
     },
     {
         .info = {"plan_motion",
                  .summary = "a free, smooth and timed motion to a configuration or a pose"},
+        .block_threads = PLANNING_THREADS,
         .settings = {SCENE_SETTINGS, &setting_table[MARGIN], MOTION_SETTINGS, POSE_SETTINGS,
                      &setting_table[GOALS], &setting_table[SEEDS], &setting_table[VIAS],
                      &setting_table[RETREAT], &setting_table[APPROACH], &setting_table[LINE_AXES],
