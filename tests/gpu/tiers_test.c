@@ -2,6 +2,7 @@
 #include "gpu_tests.h"
 
 #include "backend/driver/gpu_kernel.h"
+#include "helpers/maze.h"
 #include "helpers/teams.h"
 #include "solvers/solvers.h"
 #include "tune/binaries.h"
@@ -137,11 +138,28 @@ START_TEST(a_sample_of_the_solvers_gives_those_bits) {
 }
 END_TEST
 
+START_TEST(the_planners_give_the_interpreters_bits_in_every_tier) {
+    for (unsigned v = 0; tier_variants[v]; v++) {
+        add_planning_trial(&trials, "plan_path", tier_variants[v],
+                           v % 2 ? CROCKET_F64 : CROCKET_F32, 33);
+        add_planning_trial(&trials, "plan_motion", tier_variants[v],
+                           v % 2 ? CROCKET_F32 : CROCKET_F64, 33);
+    }
+    expect_all_to_pass(trials.count, check_on_gpu, true);
+}
+END_TEST
+
+START_TEST(a_sample_of_the_planners_gives_those_bits) {
+    add_planning_trial(&trials, "plan_motion", "tier=block,threads=256", CROCKET_F32, 1);
+    expect_all_to_pass(trials.count, check_on_gpu, false);
+}
+END_TEST
+
 START_TEST(compute_sanitizer_reports_nothing) {
-    static const char *const runs[][2] = {{"sample", "racecheck"}, {"solver_sample", "racecheck"},
-                                          {"camera", "racecheck"}, {"camera", "memcheck"},
-                                          {"camera", "initcheck"}, {"sample", "memcheck"},
-                                          {"sample", "synccheck"}};
+    static const char *const runs[][2] = {
+        {"sample", "racecheck"}, {"planner_sample", "racecheck"}, {"solver_sample", "racecheck"},
+        {"camera", "racecheck"}, {"camera", "memcheck"},          {"camera", "initcheck"},
+        {"sample", "memcheck"},  {"sample", "synccheck"}};
     const char *report = shell_ok(
         arena_printf(test_memory,
                      "CK_FORK=no CK_RUN_CASE=%s compute-sanitizer --tool %s --error-exitcode 9 "
@@ -149,8 +167,9 @@ START_TEST(compute_sanitizer_reports_nothing) {
                      ">&2; exit 1; }; cat $T/log",
                      runs[_i][0], runs[_i][1]));
     EXPECT_CONTAINS(report, "1 passed, 0 failed");
-    EXPECT_CONTAINS(report, _i > 2 ? "ERROR SUMMARY: 0 errors"
-                                   : "0 hazards displayed (0 errors, 0 warnings)");
+    EXPECT_CONTAINS(report, strcmp(runs[_i][1], "racecheck") != 0
+                                ? "ERROR SUMMARY: 0 errors"
+                                : "0 hazards displayed (0 errors, 0 warnings)");
 }
 END_TEST
 
@@ -161,7 +180,11 @@ void add_gpu_tier_cases(Suite *suite) {
 
     tcase_add_test(new_case(suite, "solver_sample"), a_sample_of_the_solvers_gives_those_bits);
 
+    tcase_add_test(new_case(suite, "planners"),
+                   the_planners_give_the_interpreters_bits_in_every_tier);
+    tcase_add_test(new_case(suite, "planner_sample"), a_sample_of_the_planners_gives_those_bits);
+
     bool has_tool = system("command -v compute-sanitizer >/dev/null") == 0;
-    add_or_skip(new_case(suite, "sanitizer"), compute_sanitizer_reports_nothing, 7,
+    add_or_skip(new_case(suite, "sanitizer"), compute_sanitizer_reports_nothing, 8,
                 has_tool ? NULL : "compute-sanitizer is missing");
 }
