@@ -82,6 +82,31 @@ START_TEST(a_piece_is_proved_only_if_all_its_points_are_free) {
 }
 END_TEST
 
+/* A ball passes through the robot's own post, or just by it. Many balls are read from tables. */
+START_TEST(a_piece_with_a_free_middle_may_still_pass_through_the_robot) {
+    static const char bead[] = "<collision><geometry><sphere radius='.01'/></geometry></collision>";
+    text urdf = text_new(test_memory);
+    text_add(&urdf, "<robot name='r'><link name='post'>");
+    for (int i = 0; i < (_i ? 170 : 1); i++)
+        text_add(&urdf, bead);
+    text_printf(&urdf, "</link><link name='rail'/><link name='car'>%s</link>", bead);
+    text_add(&urdf, "<joint name='x' type='prismatic'><parent link='post'/><child link='rail'/>"
+                    "<limit lower='-9' upper='9'/></joint><joint name='y' type='prismatic'>"
+                    "<parent link='rail'/><child link='car'/><axis xyz='0 1 0'/>"
+                    "<limit lower='-9' upper='9'/></joint></robot>");
+    const char *settings = arena_printf(test_memory, "tier=thread,primitives-only=yes,srdf=%s",
+                                        scratch_file("none.srdf", "<robot name='r'/>"));
+    problems set = problems_in(
+        trace_kernel_with(parse_robot(urdf.chars, NULL), "piece", trace_piece, NULL, settings),
+        scene_of(NULL, 0), 2, 0);
+    give(set, "q", 0, (double[]){0.5, 0});
+    give(set, "q", 1, (double[]){0, 0.7});
+    give_all(set, "step", (double[]){0.6, 0});
+    give_all(set, "bend", (double[]){0, 0});
+    expect_within("answers", answer(set, "answers"), (double[]){0, 1, 1, 0, 0, 0}, 6, 0);
+}
+END_TEST
+
 /* ---- Paths ---- */
 
 static postures path_of(problems set, size_t problem) {
@@ -203,6 +228,23 @@ START_TEST(a_failure_says_why_and_spoils_no_other_problem) {
 }
 END_TEST
 
+/* A float rounds this limit outward. */
+START_TEST(ends_on_a_limit_are_kept_exactly) {
+    const crocket_robot *robot = parse_robot(
+        "<robot name='r'><link name='a'/><link name='b'><collision><geometry><sphere radius='1'/>"
+        "</geometry></collision></link><joint name='j' type='revolute'><parent link='a'/>"
+        "<child link='b'/><limit lower='-0.1' upper='0.1'/></joint></robot>",
+        NULL);
+    problems set = problems_in(make_kernel(robot, "plan_path", "primitives-only=yes"),
+                               scene_of(NULL, 0), 1, 0);
+    give(set, "q_from", 0, (double[]){-0.1});
+    give(set, "q_to", 0, (double[]){0.1});
+    set = in_float(set);
+    ck_assert(path_of(set, 0).count == 2);
+    ck_assert(path_of(set, 0).q[0] == -0.1F && path_of(set, 0).q[1] == 0.1F);
+}
+END_TEST
+
 START_TEST(a_floating_joint_is_refused) {
     crocket_kernel *kernel;
     ck_assert(crocket_kernel_create(floating_tree(3, true), "plan_path", NULL, &kernel) ==
@@ -229,6 +271,8 @@ void add_plan_path_tests(TCase *to) {
     if (is_on_real_gpu)
         return;
     tcase_add_loop_test(to, a_piece_is_proved_only_if_all_its_points_are_free, 0, 6);
+    tcase_add_loop_test(to, a_piece_with_a_free_middle_may_still_pass_through_the_robot, 0, 2);
+    tcase_add_test(to, ends_on_a_limit_are_kept_exactly);
     tcase_add_test(to, a_floating_joint_is_refused);
     tcase_add_test(to, blocks_that_race_give_the_interpreters_bits);
 }

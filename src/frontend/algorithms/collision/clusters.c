@@ -16,7 +16,8 @@ bool has_many_balls(const collision_model *model) {
     return model->ball_count > MOST_UNROLLED_BALLS;
 }
 
-ball bound_of(crocket_trace *trace, const ball *balls, int count) {
+/* About the middle of the box around the spheres. For the robot's own, it all folds. */
+static ball bound_of(crocket_trace *trace, const ball *balls, int count) {
     ball bound = {.radius = crocket_real(trace, 0)};
     for (int axis = 0; axis < 3; axis++) {
         crocket_scalar low = balls->center.at[axis], high = low;
@@ -111,4 +112,30 @@ void add_own_spheres(collision_model *model, size_t spare) {
                      count <= MASK_BITS ? 1 : (count + SPLIT_CLUSTER - 1) / SPLIT_CLUSTER);
     }
     model->own_ball_count = model->ball_count;
+}
+
+/* Null if the two cannot be one. */
+static const cluster *merged(const collision_model *model, const cluster *a, const cluster *b) {
+    bool is_alike = a->body == b->body && a->grip == NOT_HELD && b->grip == NOT_HELD &&
+                    crocket_is_zero(crocket_or(a->may_touch, b->may_touch));
+    if (!is_alike || a->first + a->count != b->first || a->count + b->count > MASK_BITS)
+        return NULL;
+    cluster *both = crocket_trace_allocate(model->trace, 1, sizeof *both);
+    *both = *a;
+    both->count += b->count;
+    both->bound = bound_of(model->trace, model->balls + both->first, both->count);
+    return both;
+}
+
+cluster_list scene_clusters(const collision_model *model, bool merges) {
+    cluster_list all = {
+        crocket_trace_allocate(model->trace, (size_t)model->cluster_count, sizeof(cluster *)), 0};
+    FOR_EACH_CLUSTER (c, model) {
+        if (c->ignores_scene)
+            continue;
+        const cluster *both = merges && all.count ? merged(model, all.at[all.count - 1], c) : NULL;
+        all.count += !both;
+        all.at[all.count - 1] = both ? both : c;
+    }
+    return all;
 }

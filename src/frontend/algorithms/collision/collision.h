@@ -161,15 +161,21 @@ typedef struct {
     for (cluster * (each) = (model)->clusters;                                                     \
          (each) < (model)->clusters + (model)->cluster_count; (each)++)
 
-/* About the middle of the box around the spheres. For the robot's own, it all folds. */
-ball bound_of(crocket_trace *trace, const ball *balls, int count);
-
 /* The robot's own spheres, with room for `spare` balls more. */
 void add_own_spheres(collision_model *model, size_t spare);
 
 /* The new cluster's balls take the numbers from `first_number` on. */
 cluster *add_cluster(collision_model *model, int link, const ball *balls, int count,
                      int first_number);
+
+typedef struct {
+    const cluster **at;
+    int count;
+} cluster_list;
+
+/* Those that are checked against the scene. If it `merges`, links on one body share a cluster, and
+ * so the work on each obstacle. */
+cluster_list scene_clusters(const collision_model *model, bool merges);
 
 /* Whether code for each ball would be too long, so that loops read them from tables. */
 bool has_many_balls(const collision_model *model);

@@ -39,6 +39,9 @@ static point_bounds *bound_bodies(const collision_model *model, size_t count) {
         for (int b = c->first; b < c->first + c->count; b++)
             include_point(&bodies[c->body], model->balls[b].center, zero);
     }
+    cluster_list merged = scene_clusters(model, true);
+    for (const cluster **c = merged.at; c < merged.at + merged.count; c++)
+        include_point(&bodies[(*c)->body], (*c)->bound.center, zero);
     return bodies;
 }
 

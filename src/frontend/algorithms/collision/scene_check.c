@@ -4,11 +4,6 @@
 
 enum { CLUSTERS_PER_PASS = 12 }; /* whose bounds and masks stay in registers */
 
-typedef struct {
-    const cluster **at;
-    int count;
-} cluster_list;
-
 /* In the world, around all that the cluster passes through. */
 static ball swept_bound(const posture *at, const cluster *own) {
     crocket_scalar travel = vec3_length(velocity_at(at->twists[own->body], own->bound.center));
@@ -113,31 +108,9 @@ static verdict hits_chunks(const posture *at, scene_view scene, cluster_list clu
     return so_far;
 }
 
-/* Links on one body share a cluster, so that they share the work on each obstacle. */
-static const cluster *merged(const collision_model *model, const cluster *a, const cluster *b) {
-    bool is_alike = a->body == b->body && a->grip == NOT_HELD && b->grip == NOT_HELD &&
-                    crocket_is_zero(crocket_or(a->may_touch, b->may_touch));
-    if (!is_alike || a->first + a->count != b->first || a->count + b->count > MASK_BITS)
-        return NULL;
-    cluster *both = crocket_trace_allocate(model->trace, 1, sizeof *both);
-    *both = *a;
-    both->count += b->count;
-    both->bound = bound_of(model->trace, model->balls + both->first, both->count);
-    return both;
-}
-
 verdict hits_scene(const posture *at, scene_view scene, verdict so_far) {
     const collision_model *model = at->model;
-    cluster_list all = {
-        crocket_trace_allocate(model->trace, (size_t)model->cluster_count, sizeof(cluster *)), 0};
-    FOR_EACH_CLUSTER (c, model) {
-        if (c->ignores_scene)
-            continue;
-        const cluster *both =
-            at->bounds && all.count ? merged(model, all.at[all.count - 1], c) : NULL;
-        all.count += !both;
-        all.at[all.count - 1] = both ? both : c;
-    }
+    cluster_list all = scene_clusters(model, at->bounds);
     int passes = (all.count + CLUSTERS_PER_PASS - 1) / CLUSTERS_PER_PASS;
     for (int pass = 0; pass < passes && !crocket_is_zero(scene.count); pass++) {
         int begin = pass * all.count / passes, end = (pass + 1) * all.count / passes;

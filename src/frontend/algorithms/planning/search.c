@@ -314,8 +314,15 @@ search_options read_search_options(const planner *p) {
 found_path find_path(const planner *p, search_options options, crocket_array start,
                      goal_set goals) {
     crocket_trace *trace = p->trace;
-    found_path found = race(p, options, start, goals);
-    found.path = shorten(p, options, found.path);
+    planner own = *p; /* a start on a limit may be rounded to just outside it, and may stay there */
+    own.lower = copy_of(trace, p->lower);
+    own.upper = copy_of(trace, p->upper);
+    for (size_t c = 0; c < p->n; c++) {
+        own.lower.at[c] = crocket_min(p->lower.at[c], start.at[c]);
+        own.upper.at[c] = crocket_max(p->upper.at[c], start.at[c]);
+    }
+    found_path found = race(&own, options, start, goals);
+    found.path = shorten(&own, options, found.path);
     found.is_found = crocket_and(
         found.is_found, crocket_less_equal(found.path.count, crocket_u32(trace, MOST_WAYPOINTS)));
     found.path.count = crocket_select(found.is_found, found.path.count, crocket_u32(trace, 1));

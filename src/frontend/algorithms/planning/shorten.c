@@ -1,5 +1,5 @@
-/* Shortcuts. In each round, every ray tries to cut one corner, from somewhere before it to somewhere
- * after. The best few that are free and do not overlap are taken.
+/* Shortcuts. In each round, every ray tries to cut one corner, from somewhere before it to
+ * somewhere after. The best few that are free and do not overlap are taken.
  *
  * A row of the table is a waypoint and its station: how far along the path it was when the round
  * began. Shortcuts are known by their stations, so taking one does not disturb the others. */
@@ -9,8 +9,8 @@
 
 enum { CUTS = 3 /* in a round */, MOST_ROUNDS = 48, USUAL_ROUNDS = 3 };
 
-/* In the units of the coordinates: how far from its corner a shortcut may begin or end, at least and
- * at most; and what one waypoint fewer is worth. */
+/* In the units of the coordinates: how far from its corner a shortcut may begin or end, at least
+ * and at most; and what one waypoint fewer is worth. */
 static const double least_span = 0.8, most_span = 2.4, waypoint_worth = 0.01;
 
 /* The chance that an end of a shortcut moves out to a waypoint. */
@@ -35,7 +35,8 @@ static crocket_array waypoint(const stations *path, crocket_scalar row) {
 
 static crocket_scalar each_row(const stations *path) {
     enum { USUAL_ROWS = 10 };
-    crocket_scalar row = crocket_each(crocket_min(path->count, crocket_like(path->count, MOST_CORNERS)));
+    crocket_scalar row =
+        crocket_each(crocket_min(path->count, crocket_like(path->count, MOST_CORNERS)));
     crocket_suggest_rounds(path->p->trace, USUAL_ROWS);
     return row;
 }
@@ -52,7 +53,8 @@ static crocket_scalar measure(const stations *path) {
     crocket_matrix steps = crocket_matrix_new(trace, CROCKET_REAL, MOST_CORNERS, 1);
     crocket_scalar row = each_row(path);
     crocket_array before = waypoint(path, previous(row));
-    crocket_write(steps, row, zero, length_of(trace, step_between(trace, before, waypoint(path, row))));
+    crocket_write(steps, row, zero,
+                  length_of(trace, step_between(trace, before, waypoint(path, row))));
     crocket_each_end(trace);
 
     row = each_row(path);
@@ -98,7 +100,8 @@ static crocket_array end_of_shortcut(const stations *path, crocket_scalar statio
 }
 
 /* A row of `cuts` is the shortcut's two ends, and then its gain; 0 if it is not free. */
-static void try_shortcut(const stations *path, crocket_matrix cuts, crocket_scalar number, dice *d) {
+static void try_shortcut(const stations *path, crocket_matrix cuts, crocket_scalar number,
+                         dice *d) {
     const planner *p = path->p;
     crocket_trace *trace = p->trace;
     crocket_scalar one = crocket_u32(trace, 1), last = previous(path->count);
@@ -135,7 +138,8 @@ typedef struct {
 static shortcut read_shortcut(const stations *path, crocket_matrix cuts, crocket_scalar number) {
     size_t width = path->table.columns;
     crocket_scalar *row = read_row(path->p->trace, cuts, number, cuts.columns).at;
-    return (shortcut){{{row, width}, {row + width, width}}, row[width - 1], row[2 * width - 1], row[2 * width]};
+    return (shortcut){
+        {{row, width}, {row + width, width}}, row[width - 1], row[2 * width - 1], row[2 * width]};
 }
 
 /* Its two ends take the place of the waypoints between them. Gives the new count. */
@@ -152,7 +156,8 @@ static crocket_scalar take(stations path, shortcut cut) {
         trace, path.table,
         crocket_select(is_before, row, crocket_add(rows.through, crocket_sub(row, after))), width);
     for (uint32_t i = 0; i < 2; i++)
-        replace_if(crocket_equal(row, crocket_add(rows.before, crocket_u32(trace, i))), own, cut.ends[i]);
+        replace_if(crocket_equal(row, crocket_add(rows.before, crocket_u32(trace, i))), own,
+                   cut.ends[i]);
     write_row(trace, next, row, own);
     crocket_each_end(trace);
 
@@ -199,7 +204,8 @@ static progress take_best(stations path, crocket_matrix cuts) {
 
 polyline shorten(const planner *p, search_options options, polyline given) {
     crocket_trace *trace = p->trace;
-    stations path = {p, crocket_matrix_new(trace, CROCKET_REAL, MOST_CORNERS, p->n + 1), given.count};
+    stations path = {p, crocket_matrix_new(trace, CROCKET_REAL, MOST_CORNERS, p->n + 1),
+                     given.count};
     crocket_scalar row = each_row(&path);
     write_row(trace, path.table, row, read_row(trace, given.points, row, p->n));
     crocket_each_end(trace);
@@ -216,14 +222,18 @@ polyline shorten(const planner *p, search_options options, polyline given) {
     crocket_each_end(trace);
     progress made = take_best(path, cuts);
     path.count = made.count;
-    crocket_scalar is_done = crocket_less(made.gain, crocket_mul(length, crocket_real(trace, least_progress)));
-    is_done = crocket_and(is_done, crocket_less_equal(path.count, crocket_u32(trace, MOST_WAYPOINTS)));
+    crocket_scalar is_done =
+        crocket_less(made.gain, crocket_mul(length, crocket_real(trace, least_progress)));
+    is_done =
+        crocket_and(is_done, crocket_less_equal(path.count, crocket_u32(trace, MOST_WAYPOINTS)));
     crocket_loop_end_if(crocket_or(is_done, crocket_less(path.count, crocket_u32(trace, 3))),
                         CROCKET_ALL(path.count));
 
     polyline result = {crocket_matrix_new(trace, CROCKET_REAL, MOST_WAYPOINTS, p->n), path.count};
     row = crocket_each(crocket_u32(trace, MOST_WAYPOINTS));
-    write_row(trace, result.points, row, clamped_to_limits(p, waypoint(&path, row)));
+    crocket_array q = waypoint(&path, row);
+    replace_if(crocket_less(row, previous(path.count)), q, clamped_to_limits(p, q));
+    write_row(trace, result.points, row, q);
     crocket_each_end(trace);
     return result;
 }
