@@ -297,6 +297,21 @@ START_TEST(a_straight_line_takes_nearly_the_least_time) {
 }
 END_TEST
 
+/* If a float rounded the late times of so many knots, the spans would not join. */
+START_TEST(a_long_motion_has_even_knots) {
+    problems set = timing(gantry(2), "time_path", 1, "waypoints=200,samples=2," BRISK);
+    uint64_t seed = 2;
+    for (size_t i = 0; i < port_width(&set, "path"); i++)
+        path_of(set, 0)[i] = random_between(&seed, -1, 1);
+    knots m = knots_of(on_any_device(set, CROCKET_F32), 0);
+    for (size_t span = 0; span + 1 < m.count; span++) {
+        ck_assert(m.t[span + 1] - m.t[span] == m.t[1]);
+        ck_assert(greatest_gap(on_span(m, span, 1).q, m.q + (span + 1) * m.n, m.n) <=
+                  4 * FLT_EPSILON);
+    }
+}
+END_TEST
+
 /* On a circle of radius r, the acceleration a allows the speed sqrt(a r). */
 START_TEST(a_dense_path_is_followed_without_stops) {
     enum { POINTS = 200 };
@@ -647,6 +662,7 @@ END_TEST
 void add_timing_tests(TCase *to) {
     tcase_add_loop_test(to, any_path_is_followed_within_the_limits, 0, 4);
     tcase_add_test(to, a_straight_line_takes_nearly_the_least_time);
+    tcase_add_test(to, a_long_motion_has_even_knots);
     tcase_add_test(to, a_dense_path_is_followed_without_stops);
     tcase_add_loop_test(to, rounded_corners_never_touch_a_sheet, 0, 3);
     tcase_add_test(to, a_bad_path_is_blamed_and_stays_still);

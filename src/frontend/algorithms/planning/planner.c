@@ -3,6 +3,7 @@
 
 #include "frontend/algorithms/ik/ik.h"
 
+#include <float.h>
 #include <math.h>
 
 planner read_planner(crocket_trace *trace, frame_list moving, bool has_curves) {
@@ -50,6 +51,10 @@ crocket_array clamped_to_limits(const planner *p, crocket_array q) {
     for (size_t c = 0; c < q.count; c++)
         q.at[c] = crocket_min(crocket_max(q.at[c], p->lower.at[c]), p->upper.at[c]);
     return q;
+}
+
+crocket_scalar epsilons(crocket_trace *trace, float count) {
+    return by_precision(trace, CROCKET_REAL, count * FLT_EPSILON, count * DBL_EPSILON);
 }
 
 crocket_array read_row(crocket_trace *trace, crocket_matrix matrix, crocket_scalar row,

@@ -41,6 +41,9 @@ planner read_planner(crocket_trace *trace, frame_list moving, bool has_curves);
 crocket_scalar is_within_limits(const planner *p, crocket_array q);
 crocket_array clamped_to_limits(const planner *p, crocket_array q);
 
+/* So many times the spacing of the kernel's reals at 1. */
+crocket_scalar epsilons(crocket_trace *trace, float count);
+
 /* The first `count` columns of a row. */
 crocket_array read_row(crocket_trace *trace, crocket_matrix matrix, crocket_scalar row,
                        size_t count);

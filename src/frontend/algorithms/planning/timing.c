@@ -201,6 +201,14 @@ static crocket_scalar review(const timing *t, crocket_scalar is_last_resort) {
     return crocket_not(t->p ? crocket_or(is_bad, is_any_set(t->faults, span_count(t))) : is_bad);
 }
 
+/* Rounds the step up to a multiple of the duration's last place, so that every knot's time is
+ * exact. Otherwise the late spans of a long motion would be too wide or too narrow to join. */
+static crocket_scalar exact_step(crocket_trace *trace, crocket_scalar step, crocket_scalar spans) {
+    crocket_scalar duration = times(crocket_mul(step, as_real(spans)), 1.02); /* or more */
+    step = crocket_mul_add(duration, epsilons(trace, 1), step);
+    return crocket_sub(crocket_add(duration, step), duration);
+}
+
 static void fit_until_good(timing *t) {
     crocket_trace *trace = t->m.limits->trace;
     uint32_t easings = has_loads(t->m.limits) ? EASINGS : 0;
@@ -234,7 +242,7 @@ static void fit_until_good(timing *t) {
                     crocket_and(crocket_less_equal(last.spans, crocket_u32(trace, t->faults.rows)),
                                 crocket_is_finite(last.step)));
     m->spans = unless(crocket_not(m->is_feasible), last.spans);
-    m->step = unless(crocket_not(m->is_feasible), last.step);
+    m->step = unless(crocket_not(m->is_feasible), exact_step(trace, last.step, last.spans));
     m->free_spans = last.free_spans;
 }
 

@@ -5,8 +5,6 @@
  * and keeps to the limits of speed and acceleration. */
 #include "frontend/algorithms/planning/timing.h"
 
-#include "frontend/algorithms/ik/ik.h"
-
 #include <float.h>
 #include <math.h>
 
@@ -202,7 +200,7 @@ static crocket_scalar cap_for_leeway(const course *c, crocket_scalar leeway, cou
 
 crocket_scalar leeway_of(const course *c, crocket_scalar corner) {
     crocket_trace *trace = c->limits->trace;
-    crocket_scalar rounding = by_precision(trace, CROCKET_REAL, 16 * FLT_EPSILON, 16 * DBL_EPSILON);
+    crocket_scalar rounding = epsilons(trace, 16);
     return crocket_max(entry(c->way.leeway, corner),
                        crocket_mul(rounding, at_least(largest_of(trace, corner_at(c, corner)), 1)));
 }
