@@ -239,6 +239,7 @@ START_TEST(settings_that_would_be_ignored_are_refused) {
         {"--pos-tol 1", "\"pos-tol\" goes with \"frame\""},
         {"--seeds 9", "\"seeds\" goes with \"frame\""},
         {"--line-tol 1", "\"line-tol\" goes with"},
+        {"--attach tool0 --line-axes tool", "\"line-axes\" goes with"},
         {"--frame tool0 --line-frame tool0 --retreat 0,0,1", "does not go with it"},
         {"--frame tool0 --retreat 0,1", "retreat"},
         {"--frame tool0 --goals 9 --seeds 8", "seeds"},

@@ -33,13 +33,15 @@ static const crocket_vec3 *read_shifts(end_lines *lines, const ik_chain *chain, 
 }
 
 end_lines read_end_lines(const planner *p, const ik_goal *goal) {
-    static const char *const dependent[] = {"line-frame", "line-axes", "line-tol", "line-points",
-                                            NULL};
+    static const char *const dependent[] = {"line-frame", "line-tol", "line-points", NULL};
     crocket_trace *trace = p->trace;
     end_lines lines = {.is_valid = crocket_constant(trace, CROCKET_BOOL, true)};
     if (!has_lines(trace) && first_given(trace, dependent))
         crocket_trace_fail(trace, CROCKET_BAD_USAGE, "\"%s\" goes with \"retreat\" or \"approach\"",
                            first_given(trace, dependent));
+    if (!is_given(trace, "retreat") && !is_given(trace, "approach") && is_given(trace, "line-axes"))
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                           "\"line-axes\" goes with \"retreat\" or \"approach\"");
     if (is_given(trace, "line-frame") && is_given(trace, "frame"))
         crocket_trace_fail(trace, CROCKET_BAD_USAGE,
                            "the lines are for \"frame\", so \"line-frame\" does not go with it");
