@@ -245,6 +245,29 @@ START_TEST(ends_on_a_limit_are_kept_exactly) {
 }
 END_TEST
 
+/* At 10 km, floats are a millimetre apart. The ball meets the wall at q = 0.4505. */
+START_TEST(a_robot_far_from_the_origin_is_not_rounded_into_a_wall) {
+    const crocket_robot *robot = parse_robot(
+        "<robot name='r'><link name='floor'/><link name='ball'><collision><geometry>"
+        "<sphere radius='.0495'/></geometry></collision></link><joint name='x' type='prismatic'>"
+        "<parent link='floor'/><child link='ball'/><origin xyz='10000 0 0'/>"
+        "<limit lower='-1' upper='1'/></joint></robot>",
+        NULL);
+    const crocket_obstacle wall = {CROCKET_BOX, .position = {10001}, .half_extents = {0.5, 1, 1}};
+    static const double goals[] = {0.44, 0.4504, 0.4506};
+    problems set = problems_in(make_kernel(robot, "plan_path", "primitives-only=yes,searches=1"),
+                               scene_of(&wall, 1), COUNT_OF(goals), 0);
+    give_all(set, "q_from", (double[]){0});
+    for (size_t i = 0; i < COUNT_OF(goals); i++)
+        give(set, "q_to", i, &goals[i]);
+    problems narrow = in_float(set), wide = on_cpu(set);
+    expect_blame(narrow, 0, CROCKET_CAUSE_NONE, CROCKET_PLACE_NONE);
+    expect_blame(narrow, 2, CROCKET_CAUSE_HITS_SCENE, CROCKET_PLACE_GOAL);
+    expect_blame(wide, 1, CROCKET_CAUSE_NONE, CROCKET_PLACE_NONE);
+    expect_blame(wide, 2, CROCKET_CAUSE_HITS_SCENE, CROCKET_PLACE_GOAL);
+}
+END_TEST
+
 START_TEST(a_floating_joint_is_refused) {
     crocket_kernel *kernel;
     ck_assert(crocket_kernel_create(floating_tree(3, true), "plan_path", NULL, &kernel) ==
@@ -273,6 +296,7 @@ void add_plan_path_tests(TCase *to) {
     tcase_add_loop_test(to, a_piece_is_proved_only_if_all_its_points_are_free, 0, 6);
     tcase_add_loop_test(to, a_piece_with_a_free_middle_may_still_pass_through_the_robot, 0, 2);
     tcase_add_test(to, ends_on_a_limit_are_kept_exactly);
+    tcase_add_test(to, a_robot_far_from_the_origin_is_not_rounded_into_a_wall);
     tcase_add_test(to, a_floating_joint_is_refused);
     tcase_add_test(to, blocks_that_race_give_the_interpreters_bits);
 }

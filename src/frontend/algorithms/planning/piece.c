@@ -2,18 +2,36 @@
  * an edge: from the distances and velocities at its middle, and a bound on the accelerations. */
 #include "frontend/algorithms/planning/planning.h"
 
-#include <float.h>
-
 enum { IS_PROVED, IS_IN_DOUBT, IS_HIT };
 
 /* In metres: more than rounding in float moves a sphere of an arm. */
 static const double least_slack = 1e-5;
 
-/* A coordinate is rounded in proportion to its size, which counts for a base that has gone far. */
+/* At most how far the joints lie from the world's origin, with every coordinate at 0. */
+static crocket_scalar extent_of(crocket_trace *trace, size_t n) {
+    const crocket_robot *robot = crocket_trace_robot(trace);
+    crocket_vec3 offsets = crocket_bodies(trace, crocket_zeros(trace, n)).offset.translation;
+    crocket_scalar most = crocket_real(trace, 0);
+    crocket_scalar *by_body =
+        crocket_zeros(trace, (size_t)crocket_robot_describe(robot)->joint_count + 1).at + 1;
+    const crocket_joint_info *joint;
+    for (int j = 0; (joint = crocket_robot_joint(robot, j)); j++) {
+        crocket_vec3 own = offsets;
+        crocket_take_item(CROCKET_ALL(own), j);
+        by_body[j] = crocket_add(by_body[joint->parent], vec3_length(own));
+        most = crocket_max(most, by_body[j]);
+    }
+    return most;
+}
+
+/* A number is rounded in proportion to its size. That counts for a robot that is huge, or is
+ * mounted far from the origin, or whose base has gone far. */
 static crocket_scalar rounding_slack(crocket_trace *trace, crocket_array q) {
-    crocket_scalar slack = crocket_real(trace, least_slack);
+    crocket_scalar share = epsilons(trace, 4),
+                   slack = crocket_max(crocket_real(trace, least_slack),
+                                       crocket_mul(extent_of(trace, q.count), share));
     for (size_t c = 0; c < q.count; c++)
-        slack = crocket_mul_add(crocket_abs(q.at[c]), crocket_real(trace, 4 * FLT_EPSILON), slack);
+        slack = crocket_mul_add(crocket_abs(q.at[c]), share, slack);
     return slack;
 }
 
