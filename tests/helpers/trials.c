@@ -106,8 +106,11 @@ static void add_trials_in_scenes(trial_list *trials, const char *name, const cha
             continue;
         const crocket_kernel *kernel =
             make_kernel(robot, name, arena_printf(test_memory, "%s,%s", settings, *variant));
-        add_trial(trials, kernel, trials->count % 2 ? CROCKET_F32 : CROCKET_F64);
-        problems *set = &trials->at[trials->count - 1].set;
+        uint32_t place = trials->count;
+        add_trial(trials, kernel, place % 2 ? CROCKET_F32 : CROCKET_F64);
+        if (trials->count == place) /* the tier is left out */
+            continue;
+        problems *set = &trials->at[place].set;
         *set = crocket_kernel_find_port(kernel, "scenes") < 0
                    ? random_problems(kernel, 33, *turn)
                    : problems_in(kernel, scenes, 33, *turn);
