@@ -245,6 +245,7 @@ START_TEST(settings_that_would_be_ignored_are_refused) {
         {"--frame tool0 --goals 9 --seeds 8", "seeds"},
         {"--frame nowhere --retreat input --level tool0", "nowhere"},
         {"--rest-tol 1", "\"rest-tol\" goes with \"attach\""},
+        {"--level nowhere", "dump: unknown frame"},
         {"--max-tilt 1", "\"max-tilt\" goes with \"level\""},
         {"--level tool0 --max-tilt 10", "in radians"},
         {"--level tool0 --level-axis 0,0,0", "must not be zero"}};

@@ -118,6 +118,7 @@ static void piece_check(crocket_trace *trace, void *context) {
 }
 
 crocket_function trace_piece_check(planner *p) {
+    frames_named(p->trace, "level"); /* so that a wrong name is not reported as the function's */
     return crocket_function_trace(p->trace, "check_piece", piece_check, p);
 }
 
