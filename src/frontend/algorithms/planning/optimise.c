@@ -106,16 +106,15 @@ static crocket_scalar time_around(const optimiser *o, change c) {
 /* ---- Changes ---- */
 
 static crocket_scalar is_movable(const optimiser *o, crocket_scalar row) {
-    return crocket_and(
-        crocket_and(crocket_cast(row, CROCKET_BOOL), crocket_less(plus(row, 1), o->way.count)),
-        crocket_not(crocket_is_finite(entry(o->way.leeway, row))));
+    return crocket_and(is_inner_row(&o->way, row),
+                       crocket_not(crocket_is_finite(entry(o->way.leeway, row))));
 }
 
 /* Gives how many rows are movable, and sets `row` to the one of those with this number. */
 static crocket_scalar count_movable(const optimiser *o, crocket_scalar number,
                                     crocket_scalar *row) {
     crocket_scalar state[] = {crocket_like(number, 0), crocket_like(number, 0)};
-    crocket_scalar i = crocket_loop(at_most(o->way.count, o->way.points.rows), CROCKET_ALL(state));
+    crocket_scalar i = crocket_loop(rows_in_use(&o->way), CROCKET_ALL(state));
     crocket_suggest_rounds(o->p->trace, 8);
     state[1] = crocket_select(crocket_less_equal(state[0], number), i, state[1]);
     state[0] = crocket_add(state[0], crocket_cast(is_movable(o, i), CROCKET_U32));
@@ -228,7 +227,7 @@ static crocket_scalar best_between(const optimiser *o, crocket_scalar before,
 /* A change is made if no better one touches its lines. The rows that it replaces become repeats. */
 static void make_changes(const optimiser *o, const route *way) {
     crocket_trace *trace = o->p->trace;
-    crocket_scalar row = crocket_each(at_most(o->way.count, o->way.points.rows));
+    crocket_scalar row = crocket_each(rows_in_use(&o->way));
     crocket_scalar group = best_between(o, preceding(row), plus(row, 1));
     change c = change_of(o, group);
     crocket_scalar is_replaced =

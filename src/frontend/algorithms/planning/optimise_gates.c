@@ -108,13 +108,11 @@ static crocket_scalar is_gate_free(const gates *g, passage at, crocket_scalar ha
 /* The widest gate that is free, at each waypoint that needs one. */
 static void size_gates(const gates *g) {
     crocket_trace *trace = g->p->trace;
-    crocket_scalar row = crocket_each(at_most(g->way.count, g->way.points.rows));
+    crocket_scalar row = crocket_each(rows_in_use(&g->way));
     passage at = passage_at(g, row);
-    crocket_scalar is_inner =
-        crocket_and(crocket_cast(row, CROCKET_BOOL), crocket_less(plus(row, 1), g->way.count));
-    crocket_scalar needs_one =
-        crocket_and(crocket_and(is_inner, crocket_is_finite(entry(g->way.leeway, row))),
-                    crocket_or(at.in.is_open, at.out.is_open));
+    crocket_scalar needs_one = crocket_and(
+        crocket_and(is_inner_row(&g->way, row), crocket_is_finite(entry(g->way.leeway, row))),
+        crocket_or(at.in.is_open, at.out.is_open));
     crocket_scalar widest = widest_half(g, at), half = crocket_real(trace, 0);
     crocket_scalar size =
         crocket_loop(unless(crocket_not(needs_one), crocket_u32(trace, SIZES)), CROCKET_ALL(half));
@@ -131,8 +129,7 @@ static void size_gates(const gates *g) {
 static crocket_scalar insert_gates(const gates *g, const route *way) {
     crocket_trace *trace = g->p->trace;
     crocket_scalar count = crocket_u32(trace, 0), zero = crocket_real(trace, 0);
-    crocket_scalar row =
-        crocket_loop(at_most(g->way.count, g->way.points.rows), CROCKET_ALL(count));
+    crocket_scalar row = crocket_loop(rows_in_use(&g->way), CROCKET_ALL(count));
     crocket_scalar needed =
                        plus(crocket_add(count, crocket_sub(g->way.count, row)), GATE_POINTS - 1),
                    half = entry(g->halves, row);

@@ -28,15 +28,6 @@ static crocket_scalar span_count(const timing *t) {
     return at_most(t->m.spans, t->faults.rows);
 }
 
-crocket_scalar may_rest_between(const route *way, crocket_scalar first, crocket_scalar last) {
-    crocket_scalar may = crocket_cast(crocket_like(first, 0), CROCKET_BOOL);
-    if (way->resting[0].trace)
-        may = crocket_less(last, way->resting[0]);
-    if (way->resting[1].trace)
-        may = crocket_or(may, crocket_less_equal(way->count, crocket_add(first, way->resting[1])));
-    return may;
-}
-
 /* A span that lies on one line is proved already. Any other is bent by the corners from its
  * `end_line` to its `first_line`. */
 static void prove_spans(const timing *t) {
@@ -106,7 +97,7 @@ static crocket_scalar strays(const timing *t, crocket_scalar corner, stretch ben
 
 static void slow_corners(const timing *t, crocket_scalar is_last_resort) {
     crocket_trace *trace = t->m.limits->trace;
-    crocket_scalar i = crocket_each(corner_count(&t->c)), zero = crocket_real(trace, 0);
+    crocket_scalar i = crocket_each(rows_in_use(&t->c.way)), zero = crocket_real(trace, 0);
     stretch bent = stretch_of(t, i);
     crocket_scalar cap = entry(t->c.cap, i), is_blamed = strays(t, i, bent);
     if (t->p)
@@ -131,7 +122,7 @@ static crocket_scalar is_any_set(crocket_matrix flags, crocket_scalar count) {
 /* The spans before the first waypoint that must be passed, or none if the first line is kept. */
 static crocket_scalar count_free_spans(const timing *t) {
     crocket_scalar i =
-        plus(crocket_map(less_or_zero(corner_count(&t->c), crocket_like(t->m.spans, 1))), 1);
+        plus(crocket_map(less_or_zero(rows_in_use(&t->c.way), crocket_like(t->m.spans, 1))), 1);
     crocket_scalar leeway = entry(t->c.way.leeway, i),
                    before = entry(t->c.way.leeway, preceding(i));
     stretch bent = stretch_of(t, i);
@@ -171,7 +162,7 @@ static void rescale(crocket_matrix divisors, crocket_scalar line, crocket_scalar
 /* Gives each line the speeds and accelerations that its own loads allow. */
 static void ease_lines(const timing *t) {
     crocket_trace *trace = t->m.limits->trace;
-    crocket_scalar i = crocket_each(preceding(corner_count(&t->c)));
+    crocket_scalar i = crocket_each(preceding(rows_in_use(&t->c.way)));
     crocket_scalar first = unless(crocket_equal(i, crocket_u32(trace, 0)), middle_span(t, i));
     crocket_scalar end = crocket_select(
         crocket_less(plus(i, 2), t->c.way.count),
@@ -197,7 +188,7 @@ static crocket_scalar review(const timing *t, crocket_scalar is_last_resort) {
     if (t->p)
         prove_spans(t);
     slow_corners(t, is_last_resort);
-    crocket_scalar is_bad = is_any_set(t->blamed, corner_count(&t->c));
+    crocket_scalar is_bad = is_any_set(t->blamed, rows_in_use(&t->c.way));
     return crocket_not(t->p ? crocket_or(is_bad, is_any_set(t->faults, span_count(t))) : is_bad);
 }
 

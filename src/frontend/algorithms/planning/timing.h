@@ -1,10 +1,13 @@
 /* What the stages of time_route share. docs/motions.md, "How it works", is the outline.
  *
- *     timing_course.c   the route with rounded corners, and the fastest speeds along it
+ *     routes.c          the route without its repeats
+ *     timing_course.c   that route with rounded corners, and a cap on the speed at each
+ *     timing_speeds.c   the fastest speeds along it
  *     spline.c          a B-spline through samples of that, as fast as the limits allow
  *     timing_proof.c    whether a curve is free
  *     timing.c          those, again with slower corners until all is well
- *     timing_start.c    a lead-in from a robot that is moving
+ *     lead_in.c         four spans that can come before the spline
+ *     timing_start.c    those with which a moving robot brakes, or joins the spline
  *     spline_ports.c    the motion as knots and as samples */
 #pragma once
 
@@ -128,6 +131,27 @@ typedef struct {
 /* At a few times up to `duration`, of a curve in time. */
 excess excess_on(const motion_limits *limits, cubic curve, crocket_scalar duration);
 
+/* ---- routes.c ---- */
+
+/* In seconds. A shorter line is a repeat, and no divisor is less. */
+static const double instant = 1e-18;
+
+/* The count, with the bound that an each or a map needs. */
+static inline crocket_scalar rows_in_use(const route *way) {
+    return at_most(way->count, way->points.rows);
+}
+
+/* Whether it is neither the first nor the last. */
+static inline crocket_scalar is_inner_row(const route *way, crocket_scalar row) {
+    return crocket_and(crocket_cast(row, CROCKET_BOOL), crocket_less(plus(row, 1), way->count));
+}
+
+/* Equal waypoints become one, with the least of their leeways. */
+route without_repeats(const motion_limits *limits, const route *way);
+
+/* Whether held objects may rest at all the waypoints from `first` to `last`. */
+crocket_scalar may_rest_between(const route *way, crocket_scalar first, crocket_scalar last);
+
 /* ---- timing_course.c ---- */
 
 /* A route without repeats. Lengths are in seconds, so that a line's top speed is about 1. Line i
@@ -150,17 +174,33 @@ typedef struct {
     crocket_matrix leave, stops; /* the time in motion until its line begins; the stops so far */
 } course;
 
-/* Equal waypoints become one, with the least of their leeways. */
-route without_repeats(const motion_limits *limits, const route *way);
+static inline crocket_scalar following(const course *c, crocket_scalar corner) {
+    return crocket_min(plus(corner, 1), preceding(c->way.count));
+}
+
+static inline crocket_array corner_at(const course *c, crocket_scalar index) {
+    return read_row(c->limits->trace, c->way.points, index, c->limits->n);
+}
+
+static inline crocket_scalar is_stop(const course *c, crocket_scalar corner) {
+    return crocket_equal(entry(c->cap, corner), crocket_real(c->limits->trace, 0));
+}
 
 course new_course(const motion_limits *limits, const route *way);
-crocket_scalar corner_count(const course *c); /* with its bound */
 
 /* No less than rounding needs. */
 crocket_scalar leeway_of(const course *c, crocket_scalar corner);
 
 /* From the leeways. */
 void set_first_caps(const course *c);
+
+/* Sets `length`, `top`, `thrust` and `turn`. */
+void measure_lines(const course *c);
+
+/* Whether a line is worth going faster on than at its ends. On short ones that would only shake. */
+crocket_scalar has_room_to_hurry(const course *c, crocket_scalar length, crocket_scalar pace);
+
+/* ---- timing_speeds.c ---- */
 
 /* Sets the paces from the caps, and the times from those. */
 void schedule(const course *c);
@@ -212,11 +252,6 @@ cubic timed_span(const motion *m, crocket_scalar span, crocket_scalar step);
 
 /* Adds waypoints, so that via-points and the ends of kept lines need no stop. */
 void add_gates(const planner *p, const motion_limits *limits, route *way);
-
-/* ---- timing.c ---- */
-
-/* Whether held objects may rest at all the waypoints from `first` to `last`. */
-crocket_scalar may_rest_between(const route *way, crocket_scalar first, crocket_scalar last);
 
 /* ---- spline_ports.c ---- */
 

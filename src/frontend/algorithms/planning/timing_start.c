@@ -1,10 +1,9 @@
 /* A motion that starts while the robot moves. It could always brake, and follow a spline from where
  * it comes to rest. If that is free, it joins the spline further on instead.
  *
- * Either way the lead-in has four spans, on each of which the acceleration is linear. The first
- * eases off the start's acceleration, and the others are a ramp, a plateau and a ramp. Lanes try
- * different times for those, and the accelerations follow from where the lead-in must end. */
-#include "frontend/algorithms/planning/timing.h"
+ * Either way, lanes try different times for the spans of the lead-in, and the accelerations follow
+ * from where it must end. */
+#include "frontend/algorithms/planning/lead_in.h"
 
 #include <math.h>
 
@@ -14,131 +13,7 @@ enum {
     JOINS = 16,      /* the knots at which to join, */
     JOIN_TIMES = 32, /* and the times for each */
     JOIN_ATTEMPTS = 3,
-    SPAN_PARTS = 32,
-    PART_CHECKS = 16,
 };
-
-/* The share of a limit that a lead-in may use, for rounding. It is more than a spline does. */
-static const double usable = 0.9999;
-
-typedef struct {
-    crocket_array durations;                     /* of the spans */
-    crocket_array accelerations[LEAD_SPANS + 1]; /* at their ends */
-} lead_in;
-
-/* So that a lead-in can leave a map, it lies in one array. */
-static lead_in view_of(crocket_array all, size_t n) {
-    lead_in lead = {.durations = {all.at, LEAD_SPANS}};
-    for (size_t i = 0; i <= LEAD_SPANS; i++)
-        lead.accelerations[i] = (crocket_array){all.at + LEAD_SPANS + i * n, n};
-    return lead;
-}
-
-static crocket_scalar duration_of(lead_in lead) {
-    crocket_scalar sum = lead.durations.at[0];
-    for (int i = 1; i < LEAD_SPANS; i++)
-        sum = crocket_add(sum, lead.durations.at[i]);
-    return sum;
-}
-
-/* Gives the state at the start of each span, and at the end of the last. */
-static void integrate(const moving_start *start, lead_in lead, cubic states[LEAD_SPANS + 1]) {
-    crocket_trace *trace = start->limits->trace;
-    states[0] = (cubic){start->q, start->qd, .second = start->qdd};
-    for (int i = 0; i < LEAD_SPANS; i++) {
-        states[i].third =
-            scaled_by(trace, step_between(trace, states[i].second, lead.accelerations[i + 1]),
-                      crocket_reciprocal(lead.durations.at[i]));
-        states[i + 1] = advanced(trace, states[i], lead.durations.at[i]);
-        states[i + 1].second = lead.accelerations[i + 1];
-    }
-}
-
-/* The speed peaks where the acceleration changes its sign. The position is within the hull of the
- * span's Bezier points. The span's start is taken as given. */
-static crocket_scalar keeps_limits(const planner *p, const motion_limits *limits, cubic from,
-                                   cubic to, crocket_scalar duration) {
-    crocket_trace *trace = limits->trace;
-    crocket_scalar zero = crocket_real(trace, 0), third = times(duration, 1.0 / 3);
-    crocket_array peaks = crocket_array_new(trace, limits->n);
-    for (size_t c = 0; c < peaks.count; c++) {
-        crocket_scalar a = from.second.at[c];
-        crocket_scalar peak =
-            crocket_sub(from.first.at[c], crocket_div(squared(a), times(from.third.at[c], 2)));
-        peaks.at[c] =
-            crocket_select(crocket_less(crocket_mul(a, to.second.at[c]), zero), peak, zero);
-    }
-    crocket_scalar most = crocket_max(largest_ratio(trace, peaks, limits->speed),
-                                      largest_ratio(trace, to.first, limits->speed));
-    most = crocket_max(most, largest_ratio(trace, to.second, limits->acceleration));
-    most =
-        crocket_max(most, times(largest_ratio(trace, from.third, limits->jerk), 2 / (1 + usable)));
-    crocket_scalar is_inside =
-        crocket_and(is_within_limits(p, scale_add(trace, from.first, third, from.q)),
-                    is_within_limits(p, scale_add(trace, to.first, crocket_neg(third), to.q)));
-    return crocket_and(crocket_and(is_inside, is_within_limits(p, to.q)), is_between(0, most, 1));
-}
-
-static cubic picked_state(crocket_trace *trace, const cubic *states, crocket_scalar span) {
-    cubic state = states[0];
-    crocket_array *parts[] = {&state.q, &state.first, &state.second, &state.third};
-    for (int k = 0; k < 4; k++)
-        *parts[k] = copy_of(trace, *parts[k]);
-    for (int i = 1; i < LEAD_SPANS; i++) {
-        const crocket_array others[] = {states[i].q, states[i].first, states[i].second,
-                                        states[i].third};
-        for (int k = 0; k < 4; k++)
-            replace_if(crocket_equal(span, crocket_like(span, i)), *parts[k], others[k]);
-    }
-    return state;
-}
-
-/* The samples' margin is no use to a robot that is already at its limit, so some of it may go. */
-static crocket_scalar bears_loads(const motion_limits *limits, lead_in lead, const cubic *states,
-                                  crocket_scalar bears) {
-    crocket_trace *trace = limits->trace;
-    crocket_scalar span = crocket_loop(unless(crocket_not(bears), crocket_u32(trace, LEAD_SPANS)),
-                                       CROCKET_ALL(bears));
-    excess most =
-        excess_on(limits, picked_state(trace, states, span), crocket_pick(lead.durations, span));
-    bears = is_between(0, most.of_time, 1.002);
-    crocket_loop_end_if(crocket_not(bears), CROCKET_ALL(bears));
-    return bears;
-}
-
-/* Ends a map of lead-ins with the one of the least `key` that keeps to the limits, and gives that
- * key, or infinity. `payload` starts with the lead-in. */
-static crocket_scalar choose(const moving_start *start, crocket_array payload, crocket_scalar key) {
-    const motion_limits *limits = start->limits;
-    lead_in lead = view_of(payload, limits->n);
-    cubic states[LEAD_SPANS + 1];
-    integrate(start, lead, states);
-    crocket_scalar is_allowed = crocket_is_finite(key);
-    for (int i = 0; i < LEAD_SPANS; i++)
-        is_allowed = crocket_and(is_allowed, keeps_limits(start->p, limits, states[i],
-                                                          states[i + 1], lead.durations.at[i]));
-    if (has_loads(limits))
-        is_allowed = bears_loads(limits, lead, states, is_allowed);
-    return crocket_reduce_min(crocket_select(is_allowed, key, crocket_like(key, INFINITY)),
-                              payload);
-}
-
-static crocket_scalar is_lead_free(const moving_start *start, lead_in lead,
-                                   crocket_scalar is_wanted) {
-    crocket_trace *trace = start->limits->trace;
-    cubic states[LEAD_SPANS + 1];
-    integrate(start, lead, states);
-    crocket_scalar k =
-        crocket_map(unless(crocket_not(is_wanted), crocket_u32(trace, LEAD_SPANS * SPAN_PARTS)));
-    crocket_scalar span = crocket_div(k, crocket_u32(trace, SPAN_PARTS)),
-                   part = crocket_sub(k, times(span, SPAN_PARTS));
-    crocket_scalar width = times(crocket_pick(lead.durations, span), 1.0 / SPAN_PARTS);
-    proof_task task = {picked_state(trace, states, span), crocket_mul(as_real(part), width), width,
-                       PART_CHECKS, .is_needless = crocket_constant(trace, CROCKET_BOOL, false)};
-    crocket_scalar fails =
-        crocket_reduce_any(crocket_not(prove_curve(start->p, task).is_free), (crocket_array){0});
-    return crocket_and(is_wanted, crocket_not(fails));
-}
 
 /* ---- Braking ---- */
 
@@ -176,7 +51,7 @@ static crocket_scalar ease_off(const moving_start *start, lead_in lead) {
 
 static cubic after_easing(const moving_start *start, lead_in lead) {
     cubic states[LEAD_SPANS + 1];
-    integrate(start, lead, states);
+    integrate_lead(start, lead, states);
     return states[1];
 }
 
@@ -219,7 +94,7 @@ moving_start read_moving_start(const planner *p, const motion_limits *limits, cr
     start.qd = further_input(trace, "qd_from", CROCKET_REAL, shape, 0);
     start.qdd = further_input(trace, "qdd_from", CROCKET_REAL, shape, 0);
     start.brake = crocket_zeros(trace, LEAD_SPANS + (LEAD_SPANS + 1) * limits->n);
-    lead_in lead = view_of(start.brake, limits->n);
+    lead_in lead = lead_in_from(start.brake, limits->n);
     start.is_valid = ease_off(&start, lead);
     for (size_t c = 0; c < limits->n; c++)
         if (!p->is_moved[c]) /* then the pairs that it moves are not checked */
@@ -232,11 +107,12 @@ moving_start read_moving_start(const planner *p, const motion_limits *limits, cr
     uint32_t tries = RAMPS * RAMPS * (has_loads(limits) ? GENTLENESS : 1);
     set_brake(&start, lead,
               crocket_map(unless(crocket_not(start.moves), crocket_u32(trace, tries))));
-    crocket_scalar is_found = crocket_is_finite(choose(&start, start.brake, duration_of(lead)));
+    crocket_scalar is_found =
+        crocket_is_finite(choose_lead(&start, start.brake, lead_duration(lead)));
     crocket_scalar brakes = is_lead_free(
         &start, lead, crocket_and(is_found, crocket_and(p->is_valid, limits->is_valid)));
     cubic states[LEAD_SPANS + 1];
-    integrate(&start, lead, states);
+    integrate_lead(&start, lead, states);
     start.rest = copy_of(trace, q);
     replace_if(brakes, start.rest, states[LEAD_SPANS].q);
     start.can_stop = crocket_or(brakes, crocket_not(start.moves));
@@ -281,15 +157,15 @@ static crocket_array best_join(const moving_start *start, const motion *m, crock
     crocket_scalar row =
         crocket_div(crocket_mul(furthest, plus(place, 1)), crocket_u32(trace, JOINS));
     crocket_array join = joined(trace, start->brake, CROCKET_ALL(row));
-    lead_in lead = view_of(join, m->limits->n);
+    lead_in lead = lead_in_from(join, m->limits->n);
     knot goal = spline_knot(m, row);
     crocket_scalar longest =
-        crocket_add(crocket_sub(duration_of(lead), lead.durations.at[0]), goal.t);
+        crocket_add(crocket_sub(lead_duration(lead), lead.durations.at[0]), goal.t);
     crocket_scalar share = times(as_real(plus(crocket_sub(index, times(place, JOIN_TIMES)), 1)),
                                  1.0 / (JOIN_TIMES + 1));
     crocket_scalar time = crocket_mul(longest, share);
     set_join(start, lead, goal, time);
-    *is_found = crocket_is_finite(choose(start, join, crocket_sub(time, goal.t)));
+    *is_found = crocket_is_finite(choose_lead(start, join, crocket_sub(time, goal.t)));
     return join;
 }
 
@@ -305,7 +181,7 @@ static crocket_scalar furthest_join(const motion *m) {
 static void write_lead(const moving_start *start, lead_in lead, motion *m) {
     crocket_trace *trace = m->limits->trace;
     cubic states[LEAD_SPANS + 1];
-    integrate(start, lead, states);
+    integrate_lead(start, lead, states);
     m->lead = crocket_matrix_new(trace, CROCKET_REAL, LEAD_SPANS + 1, 1 + 3 * m->limits->n);
     crocket_scalar time = crocket_real(trace, 0);
     for (uint32_t i = 0; i <= LEAD_SPANS; i++) {
@@ -330,11 +206,11 @@ void begin_moving(const moving_start *start, motion *m, crocket_scalar is_solved
                        unless(crocket_not(leads), crocket_u32(trace, JOIN_ATTEMPTS)), best),
                    is_found;
     crocket_array join = best_join(start, m, crocket_shift_right(furthest, attempt), &is_found);
-    crocket_scalar is_free = is_lead_free(start, view_of(join, m->limits->n), is_found);
+    crocket_scalar is_free = is_lead_free(start, lead_in_from(join, m->limits->n), is_found);
     replace_if(is_free, best, join);
     crocket_loop_end_if(is_free, best);
 
-    write_lead(start, view_of(best, m->limits->n), m);
+    write_lead(start, lead_in_from(best, m->limits->n), m);
     m->first_knot = best.at[best.count - 1];
     m->lead_spans = unless(crocket_not(leads), crocket_u32(trace, LEAD_SPANS));
     m->spans = unless(crocket_not(is_solved), m->spans);
