@@ -145,7 +145,7 @@ typedef struct {
 } pair_list;
 
 /* The balls and the clusters are the robot's own by body, then held spheres, then held shapes. */
-typedef struct {
+typedef struct collision_model {
     crocket_trace *trace;
     scene_view scene;
     int ball_count, own_ball_count, cluster_count;
@@ -154,7 +154,8 @@ typedef struct {
     cluster *clusters;
     pair_list pairs, shape_pairs; /* of two sets of spheres, and all others */
     crocket_scalar scene_margin, self_margin;
-    crocket_scalar is_valid; /* whether the scene and the further inputs are */
+    crocket_scalar is_valid;             /* whether the scene and the further inputs are */
+    const struct collision_model *finer; /* of a model of links; otherwise null */
 } collision_model;
 
 #define FOR_EACH_CLUSTER(each, model)                                                              \
@@ -179,6 +180,11 @@ cluster_list scene_clusters(const collision_model *model, bool merges);
 
 /* Whether code for each ball would be too long, so that loops read them from tables. */
 bool has_many_balls(const collision_model *model);
+
+/* ---- link_model.c ---- */
+
+/* For self collision: each of its balls is the bound of the cluster of `fine` with that number. */
+collision_model model_of_links(const collision_model *fine);
 
 /* ---- held.c ---- */
 
@@ -241,6 +247,8 @@ typedef struct {
     crocket_scalar index, first, count, body; /* the last as body_of_ball has it */
     ball bound;
 } picked_cluster;
+
+picked_cluster cluster_at(const collision_model *model, crocket_scalar index);
 
 /* One of the two clusters of one of `pairs`. */
 picked_cluster pick_cluster(const collision_model *model, crocket_scalar pair, bool larger);

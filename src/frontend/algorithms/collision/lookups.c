@@ -76,7 +76,7 @@ ball placed_ball_at(const collision_model *model, const crocket_transform *poses
     return (ball){place_point(pose, own.center), own.radius};
 }
 
-static picked_cluster cluster_at(const collision_model *model, crocket_scalar index) {
+picked_cluster cluster_at(const collision_model *model, crocket_scalar index) {
     crocket_trace *trace = model->trace;
     size_t count = (size_t)model->cluster_count;
     struct {

@@ -2,6 +2,7 @@
  * pair's bounds and leaves a bit for each. A second goes through the few bits that are set, and
  * reads those clusters' spheres from tables. */
 #include "frontend/algorithms/collision/hits.h"
+#include <stdlib.h>
 
 enum {
     MOST_UNROLLED_BOUNDS = 1024, /* pairs; each takes about 9 instructions at rest */
@@ -104,29 +105,62 @@ static crocket_scalar balls_near(const posture *at, crocket_scalar first, crocke
     return near;
 }
 
+/* Two bodies, each as the other sees it. */
+typedef struct {
+    body_state small_in_large, large_in_small;
+    crocket_scalar drift;
+} body_pair;
+
+static verdict clusters_hit(const posture *at, const body_pair *bodies, picked_cluster large,
+                            picked_cluster small);
+
+/* In a model of links, a ball that is near another stands for a cluster, whose balls decide. */
+static verdict finer_clusters_hit(const posture *at, const body_pair *bodies, picked_cluster large,
+                                  crocket_scalar small, moving_ball own) {
+    posture finer = *at;
+    finer.model = at->model->finer;
+    bit_loop loop = {balls_near(at, large.first, large.count, own, bodies->drift),
+                     no_hit(at->model->trace)};
+    picked_cluster near = cluster_at(finer.model, crocket_add(large.first, start_bits(at, &loop)));
+    return end_bits(at, loop, clusters_hit(&finer, bodies, near, cluster_at(finer.model, small)));
+}
+
 /* Only the balls of each cluster that reach the other's bound are tried against each other. */
-static verdict hits_picked(const posture *at, crocket_scalar pair) {
+static verdict clusters_hit(const posture *at, const body_pair *bodies, picked_cluster large,
+                            picked_cluster small) {
     const collision_model *model = at->model;
     crocket_trace *trace = model->trace;
-    picked_cluster large = pick_cluster(model, pair, true),
-                   small = pick_cluster(model, pair, false);
-    body_state of_large = pick_state(at, large.body), of_small = pick_state(at, small.body),
-               small_in_large = relative_to(of_large, of_small);
-    crocket_scalar drift = at->bounds ? pick_drift(at, pair) : crocket_real(trace, 0),
-                   none = crocket_u32(trace, 0);
-    crocket_scalar near_large = balls_near(
-        at, small.first, small.count, carried(relative_to(of_small, of_large), large.bound), drift);
+    crocket_scalar none = crocket_u32(trace, 0), drift = bodies->drift;
+    crocket_scalar near_large = balls_near(at, small.first, small.count,
+                                           carried(bodies->large_in_small, large.bound), drift);
+    if (model->finer) {
+        bit_loop loop = {near_large, no_hit(trace)};
+        crocket_scalar index = crocket_add(small.first, start_bits(at, &loop));
+        moving_ball own = carried(bodies->small_in_large, ball_at(model, index));
+        return end_bits(at, loop, finer_clusters_hit(at, bodies, large, index, own));
+    }
     crocket_scalar near_small =
         balls_near(at, large.first, unless(crocket_equal(near_large, none), large.count),
-                   carried(small_in_large, small.bound), drift);
+                   carried(bodies->small_in_large, small.bound), drift);
 
     bit_loop outer = {unless(crocket_equal(near_small, none), near_large), no_hit(trace)},
              inner = {near_small, no_hit(trace)};
-    moving_ball own =
-        carried(small_in_large, ball_at(model, crocket_add(small.first, start_bits(at, &outer))));
+    moving_ball own = carried(bodies->small_in_large,
+                              ball_at(model, crocket_add(small.first, start_bits(at, &outer))));
     ball other = ball_at(model, crocket_add(large.first, start_bits(at, &inner)));
     return end_bits(at, outer,
                     end_bits(at, inner, verdict_of(ball_clearance(at, own, other, drift))));
+}
+
+static verdict hits_picked(const posture *at, crocket_scalar pair) {
+    const collision_model *model = at->model;
+    picked_cluster large = pick_cluster(model, pair, true),
+                   small = pick_cluster(model, pair, false);
+    body_state of_large = pick_state(at, large.body), of_small = pick_state(at, small.body);
+    body_pair bodies = {.small_in_large = relative_to(of_large, of_small)};
+    bodies.drift = at->bounds ? pick_drift(at, pair) : crocket_real(model->trace, 0);
+    bodies.large_in_small = relative_to(of_small, of_large);
+    return clusters_hit(at, &bodies, large, small);
 }
 
 /* Each word is a set of MASK_BITS pairs. */
@@ -167,7 +201,7 @@ static crocket_scalar rolled_near_pairs(const posture *at, crocket_scalar first)
 }
 
 /* In a branch, so that a hit skips the bounds, and fills no table of poses. */
-verdict hits_near_pairs(const posture *at, verdict so_far) {
+static verdict hits_pairs(const posture *at, verdict so_far) {
     crocket_trace *trace = at->model->trace;
     crocket_if(crocket_not(is_settled(at, so_far)), CROCKET_ALL(so_far));
     int count = at->model->pairs.count;
@@ -183,4 +217,16 @@ verdict hits_near_pairs(const posture *at, verdict so_far) {
     crocket_loop_end_if(is_settled(at, so_far), CROCKET_ALL(so_far));
     crocket_if_end(trace, CROCKET_ALL(so_far));
     return so_far;
+}
+
+/* On the move a test of two bounds is long, so links rule pairs out first if that saves many. */
+verdict hits_near_pairs(const posture *at, verdict so_far) {
+    enum { WORTHWHILE = 4 };
+    if (!at->bounds || getenv("X_FLAT"))
+        return hits_pairs(at, so_far);
+    collision_model links = model_of_links(at->model);
+    posture coarse = *at;
+    coarse.model = &links;
+    return hits_pairs(WORTHWHILE * links.pairs.count < at->model->pairs.count ? &coarse : at,
+                      so_far);
 }
