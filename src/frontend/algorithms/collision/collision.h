@@ -181,6 +181,15 @@ cluster_list scene_clusters(const collision_model *model, bool merges);
 /* Whether code for each ball would be too long, so that loops read them from tables. */
 bool has_many_balls(const collision_model *model);
 
+/* ---- cluster_support.c ---- */
+
+crocket_array support_table(const collision_model *model);
+
+/* No ball of the cluster `index` reaches further than this from its bound's centre, along the unit
+ * vector n in its body's frame. */
+crocket_scalar support_along(crocket_trace *trace, crocket_array table, crocket_scalar index,
+                             crocket_vec3 n);
+
 /* ---- link_model.c ---- */
 
 /* For self collision: each of its balls is the bound of the cluster of `fine` with that number. */

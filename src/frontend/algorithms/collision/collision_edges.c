@@ -62,9 +62,10 @@ static verdict check_part(const posture *at, crocket_scalar part) {
                    first = crocket_min(crocket_mul(part, share), scene.count);
     scene.first_row = crocket_add(scene.first_row, first);
     scene.count = crocket_min(crocket_sub(scene.count, first), share);
-    verdict found = hits_assets(at, scene, hits_scene(at, scene, no_hit(at->model->trace)));
+    verdict found = hits_scene(at, scene, no_hit(at->model->trace));
     verdict own = hits_itself(at, (verdict){is_in_scene, found.doubt});
-    return (verdict){crocket_select(is_in_scene, found.hit, own.hit), own.doubt};
+    found = (verdict){crocket_select(is_in_scene, found.hit, own.hit), own.doubt};
+    return hits_assets(at, scene, found); /* last, when fewer registers are in use */
 }
 
 /* The first piece that is not proved, or else the count of pieces. Any hit comes first, unless the

@@ -188,6 +188,13 @@ static inline crocket_scalar start_bits(const posture *at, bit_loop *loop) {
     return crocket_lowest_bit(loop->left);
 }
 
+/* Takes one more bit in the same round. If there is none, it gives the `last` again. */
+static inline crocket_scalar next_bit(bit_loop *loop, crocket_scalar last) {
+    loop->left = without_lowest(loop->left);
+    return crocket_select(crocket_cast(loop->left, CROCKET_BOOL), crocket_lowest_bit(loop->left),
+                          last);
+}
+
 static inline verdict end_bits(const posture *at, bit_loop loop, verdict found) {
     crocket_trace *trace = at->model->trace;
     loop.left = without_lowest(loop.left);

@@ -1,28 +1,9 @@
 /* Self collision for a robot with many pairs of clusters, or on an edge. A first pass tests every
- * pair's bounds and leaves a bit for each. A second goes through the few bits that are set, and
- * reads those clusters' spheres from tables. */
-#include "frontend/algorithms/collision/hits.h"
-#include <stdlib.h>
+ * pair's bounds and leaves a bit for each. A second goes through the few bits that are set, with
+ * cluster_pair.c. */
+#include "frontend/algorithms/collision/cluster_pair.h"
 
-enum {
-    MOST_UNROLLED_BOUNDS = 1024, /* pairs; each takes about 9 instructions at rest */
-    STRIDE = 4,                  /* balls in each round of a loop, whose loads can then overlap */
-};
-
-typedef struct {
-    ball now;
-    crocket_vec3 travel;
-} moving_ball;
-
-static moving_ball carried(body_state body, ball own) {
-    own.center = place_point(body.pose, own.center);
-    return (moving_ball){own, velocity_at(body.twist, own.center)};
-}
-
-static clearance ball_clearance(const posture *at, moving_ball a, ball b, crocket_scalar drift) {
-    return clearance_of(at, vec3_sub(a.now.center, b.center), a.travel,
-                        reach_of(a.now, crocket_add(b.radius, at->model->self_margin)), drift);
-}
+enum { MOST_UNROLLED_BOUNDS = 1024 }; /* pairs; each takes about 9 instructions at rest */
 
 /* In the world, whose axes serve as well as a body's: only the travel along the gap counts. */
 static moving_ball moving_bound(const posture *at, int index) {
@@ -78,78 +59,6 @@ static crocket_scalar pick_drift(const posture *at, crocket_scalar pair) {
         places[p] = *place - 1;
     }
     return crocket_pick(drifts, pick_number(trace, places, model->pairs.count, pair));
-}
-
-/* The set of a cluster's first `count` balls that reach another, which is in their body's frame. */
-static crocket_scalar balls_near(const posture *at, crocket_scalar first, crocket_scalar count,
-                                 moving_ball other, crocket_scalar drift) {
-    crocket_trace *trace = at->model->trace;
-    crocket_scalar near = crocket_u32(trace, 0), stride = crocket_u32(trace, STRIDE);
-    posture still = {.model = at->model};
-    if (at->bounds) { /* a ball around its whole sweep is far cheaper to test */
-        other.now.radius =
-            crocket_add(other.now.radius, crocket_add(vec3_length(other.travel), drift));
-        at = &still;
-    }
-    crocket_scalar begin =
-        crocket_mul(crocket_loop(divided_up(count, stride), CROCKET_ALL(near)), stride);
-    for (uint32_t i = 0; i < STRIDE; i++) {
-        crocket_scalar place = crocket_add(begin, crocket_u32(trace, i));
-        clearance left =
-            ball_clearance(at, other, ball_at(at->model, crocket_add(first, place)), drift);
-        near = crocket_select(crocket_and(may_touch(left), crocket_less(place, count)),
-                              crocket_or(near, crocket_shift_left(crocket_u32(trace, 1), place)),
-                              near);
-    }
-    crocket_loop_end(trace, CROCKET_ALL(near));
-    return near;
-}
-
-/* Two bodies, each as the other sees it. */
-typedef struct {
-    body_state small_in_large, large_in_small;
-    crocket_scalar drift;
-} body_pair;
-
-static verdict clusters_hit(const posture *at, const body_pair *bodies, picked_cluster large,
-                            picked_cluster small);
-
-/* In a model of links, a ball that is near another stands for a cluster, whose balls decide. */
-static verdict finer_clusters_hit(const posture *at, const body_pair *bodies, picked_cluster large,
-                                  crocket_scalar small, moving_ball own) {
-    posture finer = *at;
-    finer.model = at->model->finer;
-    bit_loop loop = {balls_near(at, large.first, large.count, own, bodies->drift),
-                     no_hit(at->model->trace)};
-    picked_cluster near = cluster_at(finer.model, crocket_add(large.first, start_bits(at, &loop)));
-    return end_bits(at, loop, clusters_hit(&finer, bodies, near, cluster_at(finer.model, small)));
-}
-
-/* Only the balls of each cluster that reach the other's bound are tried against each other. */
-static verdict clusters_hit(const posture *at, const body_pair *bodies, picked_cluster large,
-                            picked_cluster small) {
-    const collision_model *model = at->model;
-    crocket_trace *trace = model->trace;
-    crocket_scalar none = crocket_u32(trace, 0), drift = bodies->drift;
-    crocket_scalar near_large = balls_near(at, small.first, small.count,
-                                           carried(bodies->large_in_small, large.bound), drift);
-    if (model->finer) {
-        bit_loop loop = {near_large, no_hit(trace)};
-        crocket_scalar index = crocket_add(small.first, start_bits(at, &loop));
-        moving_ball own = carried(bodies->small_in_large, ball_at(model, index));
-        return end_bits(at, loop, finer_clusters_hit(at, bodies, large, index, own));
-    }
-    crocket_scalar near_small =
-        balls_near(at, large.first, unless(crocket_equal(near_large, none), large.count),
-                   carried(bodies->small_in_large, small.bound), drift);
-
-    bit_loop outer = {unless(crocket_equal(near_small, none), near_large), no_hit(trace)},
-             inner = {near_small, no_hit(trace)};
-    moving_ball own = carried(bodies->small_in_large,
-                              ball_at(model, crocket_add(small.first, start_bits(at, &outer))));
-    ball other = ball_at(model, crocket_add(large.first, start_bits(at, &inner)));
-    return end_bits(at, outer,
-                    end_bits(at, inner, verdict_of(ball_clearance(at, own, other, drift))));
 }
 
 static verdict hits_picked(const posture *at, crocket_scalar pair) {
@@ -222,7 +131,7 @@ static verdict hits_pairs(const posture *at, verdict so_far) {
 /* On the move a test of two bounds is long, so links rule pairs out first if that saves many. */
 verdict hits_near_pairs(const posture *at, verdict so_far) {
     enum { WORTHWHILE = 4 };
-    if (!at->bounds || getenv("X_FLAT"))
+    if (!at->bounds)
         return hits_pairs(at, so_far);
     collision_model links = model_of_links(at->model);
     posture coarse = *at;

@@ -1,6 +1,6 @@
 /* Whether a cluster hits one obstacle. The obstacle moves into the body's frame, where the robot's
  * own spheres are constants. */
-#include "frontend/algorithms/collision/hits.h"
+#include "frontend/algorithms/collision/ball_loop.h"
 
 #include <math.h>
 
@@ -9,45 +9,6 @@ enum { STRIDE = 2, PLANE_STRIDE = 4 };
 
 /* In metres: a shorter gap has no direction to rely on; and more than rounding moves a plane. */
 static const double least_gap = 1e-4, plane_slack = 1e-5;
-
-/* ---- A range of balls: unrolled if it is known, and otherwise a few in each round ---- */
-
-typedef struct {
-    const collision_model *model;
-    ball_range balls;
-    bool is_unrolled;
-    uint32_t count;       /* of balls in a round */
-    crocket_scalar begin; /* the round's first, within the range */
-} ball_loop;
-
-static ball_loop start_balls(const collision_model *model, ball_range balls, uint32_t stride,
-                             crocket_array state) {
-    crocket_trace *trace = model->trace;
-    double count;
-    if (crocket_is_known(balls.first, NULL) && crocket_is_known(balls.count, &count))
-        return (ball_loop){model, balls, true, (uint32_t)count, crocket_u32(trace, 0)};
-    crocket_scalar round = crocket_loop(divided_up(balls.count, crocket_u32(trace, stride)), state);
-    return (ball_loop){model, balls, false, stride, crocket_mul(round, crocket_u32(trace, stride))};
-}
-
-/* Past the end of the range, its last. */
-static crocket_scalar place_in_round(const ball_loop *loop, uint32_t i) {
-    crocket_scalar last = crocket_sub(loop->balls.count, crocket_like(loop->begin, 1));
-    return crocket_min(crocket_add(loop->begin, crocket_like(last, i)), last);
-}
-
-static ball ball_in_round(const ball_loop *loop, uint32_t i) {
-    return ball_at(loop->model, crocket_add(loop->balls.first, place_in_round(loop, i)));
-}
-
-static crocket_scalar bit_in_round(const ball_loop *loop, uint32_t i) {
-    return crocket_shift_left(crocket_like(loop->begin, 1), place_in_round(loop, i));
-}
-
-static void end_balls(const ball_loop *loop, crocket_array state) {
-    if (!loop->is_unrolled)
-        crocket_loop_end(loop->model->trace, state);
-}
 
 /* ---- At rest ---- */
 
@@ -114,17 +75,10 @@ static verdict moving_spheres_hit(const posture *at, ball_range balls, encounter
     crocket_if(crocket_cast(near, CROCKET_BOOL), CROCKET_ALL(found));
     crocket_motion twist = crocket_motion_transform_mul(o.to_local, with.twist);
     bit_loop loop = {near, found};
-    crocket_scalar place = start_bits(at, &loop), bits = loop.left;
-    double count = STRIDE, known;
-    if (crocket_is_known(balls.count, &known))
-        count = fmin(count, known);
+    crocket_scalar place = start_bits(at, &loop);
     clearance least = {crocket_real(trace, 0), crocket_real(trace, 0)};
-    for (int i = 0; i < count; i++) {
-        if (i) { /* if there is none, the last again */
-            loop.left = bits = without_lowest(bits);
-            place =
-                crocket_select(crocket_cast(bits, CROCKET_BOOL), crocket_lowest_bit(bits), place);
-        }
+    for (int i = 0; i < STRIDE; i++) {
+        place = i ? next_bit(&loop, place) : place;
         ball own = ball_at(at->model, crocket_add(balls.first, place));
         crocket_vec3 local = place_point(o.to_local, own.center);
         least = lesser(least, clearance_of(at, gap_to(o, local), velocity_at(twist, local),
