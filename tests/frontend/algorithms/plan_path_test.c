@@ -82,28 +82,33 @@ START_TEST(a_piece_is_proved_only_if_all_its_points_are_free) {
 }
 END_TEST
 
-/* A ball passes through the robot's own post, or just by it. Many balls are read from tables. */
-START_TEST(a_piece_with_a_free_middle_may_still_pass_through_the_robot) {
-    static const char bead[] = "<collision><geometry><sphere radius='.01'/></geometry></collision>";
+/* A rod with a bead at each end lies 4 cm above the robot's own globe. It slides past, and then
+ * slides, swings and curves into it. A globe of many balls is read from tables. */
+START_TEST(a_piece_with_a_free_middle_may_still_meet_the_robot) {
     text urdf = text_new(test_memory);
-    text_add(&urdf, "<robot name='r'><link name='post'>");
+    text_add(&urdf, "<robot name='r'><link name='globe'>");
     for (int i = 0; i < (_i ? 170 : 1); i++)
-        text_add(&urdf, bead);
-    text_printf(&urdf, "</link><link name='rail'/><link name='car'>%s</link>", bead);
-    text_add(&urdf, "<joint name='x' type='prismatic'><parent link='post'/><child link='rail'/>"
-                    "<limit lower='-9' upper='9'/></joint><joint name='y' type='prismatic'>"
-                    "<parent link='rail'/><child link='car'/><axis xyz='0 1 0'/>"
-                    "<limit lower='-9' upper='9'/></joint></robot>");
+        text_add(&urdf, "<collision><geometry><sphere radius='10'/></geometry></collision>");
+    text_add(&urdf, "</link><link name='rod'>");
+    for (int side = -1; side <= 1; side += 2)
+        text_printf(&urdf,
+                    "<collision><origin xyz='%g 0 0'/><geometry><sphere "
+                    "radius='.01'/></geometry></collision>",
+                    0.3 * side);
+    text_add(&urdf, "</link><joint name='j' type='planar'><parent link='globe'/><child link='rod'/>"
+                    "<axis xyz='0 0 1'/></joint></robot>");
     const char *settings = arena_printf(test_memory, "tier=thread,primitives-only=yes,srdf=%s",
                                         scratch_file("none.srdf", "<robot name='r'/>"));
     problems set = problems_in(
         trace_kernel_with(parse_robot(urdf.chars, NULL), "piece", trace_piece, NULL, settings),
-        scene_of(NULL, 0), 2, 0);
-    give(set, "q", 0, (double[]){0.5, 0});
-    give(set, "q", 1, (double[]){0, 0.7});
-    give_all(set, "step", (double[]){0.6, 0});
-    give_all(set, "bend", (double[]){0, 0});
-    expect_within("answers", answer(set, "answers"), (double[]){0, 1, 1, 0, 0, 0}, 6, 0);
+        scene_of(NULL, 0), 4, 0);
+    give_all(set, "q", (double[]){0, 10.05, 0});
+    give_all(set, "bend", (double[]){0, 0, 0});
+    memcpy(port_values(&set, "step"), (double[12]){0.1, 0, 0, 0, 0.1, 0, 0, 0, 0.2},
+           sizeof(double[12]));
+    give(set, "bend", 3, (double[]){0, 0.2, 0});
+    expect_within("answers", answer(set, "answers"), (double[]){0, 0, 0, 0, 1, 1, 0, 1, 1, 0, 1, 1},
+                  12, 0);
 }
 END_TEST
 
@@ -294,7 +299,7 @@ void add_plan_path_tests(TCase *to) {
     if (is_on_real_gpu)
         return;
     tcase_add_loop_test(to, a_piece_is_proved_only_if_all_its_points_are_free, 0, 6);
-    tcase_add_loop_test(to, a_piece_with_a_free_middle_may_still_pass_through_the_robot, 0, 2);
+    tcase_add_loop_test(to, a_piece_with_a_free_middle_may_still_meet_the_robot, 0, 2);
     tcase_add_test(to, ends_on_a_limit_are_kept_exactly);
     tcase_add_test(to, a_robot_far_from_the_origin_is_not_rounded_into_a_wall);
     tcase_add_test(to, a_floating_joint_is_refused);
