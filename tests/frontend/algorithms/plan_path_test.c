@@ -85,16 +85,17 @@ END_TEST
 /* A rod with a bead at each end lies 4 cm above the robot's own globe. It slides past, and then
  * slides, swings and curves into it. A globe of many balls is read from tables. */
 START_TEST(a_piece_with_a_free_middle_may_still_meet_the_robot) {
+    const bool is_long = _i / 2;
     text urdf = text_new(test_memory);
     text_add(&urdf, "<robot name='r'><link name='globe'>");
-    for (int i = 0; i < (_i ? 170 : 1); i++)
+    for (int i = 0; i < (_i % 2 ? 170 : 3); i++)
         text_add(&urdf, "<collision><geometry><sphere radius='10'/></geometry></collision>");
     text_add(&urdf, "</link><link name='rod'>");
     for (int side = -1; side <= 1; side += 2)
         text_printf(&urdf,
                     "<collision><origin xyz='%g 0 0'/><geometry><sphere "
                     "radius='.01'/></geometry></collision>",
-                    0.3 * side);
+                    0.3 * side * is_long);
     text_add(&urdf, "</link><joint name='j' type='planar'><parent link='globe'/><child link='rod'/>"
                     "<axis xyz='0 0 1'/></joint></robot>");
     const char *settings = arena_printf(test_memory, "tier=thread,primitives-only=yes,srdf=%s",
@@ -107,8 +108,8 @@ START_TEST(a_piece_with_a_free_middle_may_still_meet_the_robot) {
     memcpy(port_values(&set, "step"), (double[12]){0.1, 0, 0, 0, 0.1, 0, 0, 0, 0.2},
            sizeof(double[12]));
     give(set, "bend", 3, (double[]){0, 0.2, 0});
-    expect_within("answers", answer(set, "answers"), (double[]){0, 0, 0, 0, 1, 1, 0, 1, 1, 0, 1, 1},
-                  12, 0);
+    expect_within("answers", answer(set, "answers"),
+                  (double[]){0, 0, 0, 0, 1, 1, 0, is_long, is_long, 0, 1, 1}, 12, 0);
 }
 END_TEST
 
@@ -299,7 +300,7 @@ void add_plan_path_tests(TCase *to) {
     if (is_on_real_gpu)
         return;
     tcase_add_loop_test(to, a_piece_is_proved_only_if_all_its_points_are_free, 0, 6);
-    tcase_add_loop_test(to, a_piece_with_a_free_middle_may_still_meet_the_robot, 0, 2);
+    tcase_add_loop_test(to, a_piece_with_a_free_middle_may_still_meet_the_robot, 0, 4);
     tcase_add_test(to, ends_on_a_limit_are_kept_exactly);
     tcase_add_test(to, a_robot_far_from_the_origin_is_not_rounded_into_a_wall);
     tcase_add_test(to, a_floating_joint_is_refused);
