@@ -101,6 +101,8 @@ static void set_up_harnesses(evaluation *e) {
     const crocket_samples *samples = e->setup->options->samples;
     launch_shape shape = e->setup->shape;
     e->for_checks = harness_for_checks(e, CHECKED_BATCH);
+    if (e->search.candidates.at[e->current].plan->most_blocks > 1)
+        e->for_few = harness_for_checks(e, FEW_PROBLEMS);
     if (e->search.kind == SEARCH_FIRST)
         return;
     shape.batch = e->timed_batch = choose_timed_batch(e);
@@ -151,7 +153,7 @@ static void judge(evaluation *e, uint32_t index, const char *failure) {
     } else if (!e->device) {
         info_of(e, index)->verdict = CROCKET_CHECKED;
     } else {
-        if (!e->for_checks) /* by now the compilers are at work */
+        if (!e->for_checks)
             set_up_harnesses(e);
         arena *lock = lock_device(e);
         crocket_status status = attempt(check_and_time, e);
@@ -183,6 +185,7 @@ static void start(evaluation *e, uint32_t index) {
     candidate *own = &e->search.candidates.at[index];
     compiled_candidate *built = &e->compiled[index];
     own->info.verdict = CROCKET_UNFINISHED;
+    e->current = index;
     prove_plan(e->memory, own->plan);
     if (own->plan->left_out) {
         judge(e, index, own->plan->left_out);
@@ -205,6 +208,8 @@ static void start(evaluation *e, uint32_t index) {
 
 static void await_compilers(evaluation *e) {
     compiled_source result;
+    if (e->device && !e->for_checks) /* the interpreter works while the compilers do */
+        set_up_harnesses(e);
     if (!compilers_wait(e->compilers, progress_seconds, &result))
         return;
     compiled_candidate *built = &e->compiled[result.id];

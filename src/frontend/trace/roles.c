@@ -41,4 +41,6 @@ void crocket_set_role(crocket_trace *trace, const char *name, crocket_port_role 
     else if (expect(trace, port_can_have_role(port, role), name,
                     "the port's kind, type or width does not suit its role"))
         port->role = role;
+    if (port && port->role == CROCKET_ROLE_CONFIGURATION && port->kind == CROCKET_INPUT)
+        port->is_configuration |= port->width == (size_t)trace->robot->info.n_q;
 }

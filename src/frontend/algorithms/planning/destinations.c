@@ -49,7 +49,7 @@ destinations read_goals(crocket_trace *trace) {
     else if (to.are_poses)
         to.goals = declare_targets(&to.frames.chain, "target", 0);
     else
-        to.only_goal = crocket_configuration_input(trace, "q_to");
+        to.only_goal = read_end(trace, "q_to");
     to.seeds = to.are_poses ? crocket_trace_count(trace, "seeds", to.goal_count, MOST_SEEDS,
                                                   usual_seeds(to.goal_count))
                             : to.goal_count;

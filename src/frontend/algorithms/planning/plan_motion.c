@@ -14,7 +14,7 @@
 
 /* Declares the inputs, and gives whether they are valid. */
 static crocket_scalar read_problem(crocket_trace *trace, motion_problem *problem) {
-    problem->start = crocket_configuration_input(trace, "q_from");
+    problem->start = read_end(trace, "q_from");
     problem->to = read_goals(trace);
     problem->p = read_planner(trace, frames_named(trace, "frame"), true);
     if (crocket_trace_failed(trace))

@@ -22,7 +22,8 @@ static failure check_ends(const planner *p, crocket_array from, crocket_array to
     replace_if(is_goal, q, to);
     crocket_scalar is_blocked =
         crocket_reduce_any(check_piece(p, (piece){.q = q}).doubt, CROCKET_ALL(is_goal));
-    fail_if(crocket_and(is_blocked, is_goal), f, failure_at(trace, NOT_FREE, CROCKET_PLACE_GOAL, to));
+    fail_if(crocket_and(is_blocked, is_goal), f,
+            failure_at(trace, NOT_FREE, CROCKET_PLACE_GOAL, to));
     fail_if(is_blocked, f, failure_at(trace, NOT_FREE, CROCKET_PLACE_START, from));
     return f;
 }
@@ -30,20 +31,22 @@ static failure check_ends(const planner *p, crocket_array from, crocket_array to
 /* The rows after the last repeat it. */
 static void output_path(const planner *p, polyline path) {
     crocket_trace *trace = p->trace;
-    crocket_port port = crocket_declare(trace, "path", CROCKET_OUTPUT, CROCKET_REAL,
-                                        (crocket_shape){.rank = 2, .extent = {MOST_WAYPOINTS, p->n}});
+    crocket_port port =
+        crocket_declare(trace, "path", CROCKET_OUTPUT, CROCKET_REAL,
+                        (crocket_shape){.rank = 2, .extent = {MOST_WAYPOINTS, p->n}});
     crocket_scalar n = crocket_u32(trace, (uint32_t)p->n),
                    last = crocket_sub(path.count, crocket_u32(trace, 1));
     crocket_scalar row = crocket_each(crocket_u32(trace, MOST_WAYPOINTS)), c = crocket_each(n);
-    crocket_store(port, crocket_mul_add(row, n, c), crocket_read(path.points, crocket_min(row, last), c));
+    crocket_store(port, crocket_mul_add(row, n, c),
+                  crocket_read(path.points, crocket_min(row, last), c));
     crocket_each_end(trace);
     crocket_each_end(trace);
 }
 
 void trace_plan_path(crocket_trace *trace, void *context) {
     (void)context;
-    crocket_array from = crocket_configuration_input(trace, "q_from");
-    crocket_array to = crocket_configuration_input(trace, "q_to");
+    crocket_array from = read_end(trace, "q_from");
+    crocket_array to = read_end(trace, "q_to");
     planner p = read_planner(trace, frames_named(trace, "moving"), false);
     if (crocket_trace_failed(trace))
         return;

@@ -2,9 +2,31 @@
 #include "frontend/algorithms/planning/planning.h"
 
 #include "frontend/algorithms/ik/ik.h"
+#include "util/hash.h"
 
 #include <float.h>
 #include <math.h>
+
+/* Tuning checks a kernel against the interpreter, which takes seconds over a problem that has no
+ * solution. Ends from all over the limits often have none, so these lie around the middle. */
+crocket_array read_end(crocket_trace *trace, const char *name) {
+    enum { ROWS = 16 };
+    size_t n = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->n_q;
+    double *rows = crocket_trace_allocate(trace, ROWS * n, sizeof *rows);
+    uint64_t seed = hash_string(0, name);
+    const crocket_joint_info *joint;
+    for (int c = 0; (joint = crocket_robot_coordinate(crocket_trace_robot(trace), c)); c++) {
+        double half = fmin((joint->upper - joint->lower) / 2, 1),
+               middle = fmin(fmax(0, joint->lower + half), joint->upper - half);
+        for (size_t row = 0; row < ROWS; row++)
+            rows[row * n + (size_t)c] = random_between(&seed, middle - half, middle + half);
+    }
+    crocket_array q =
+        shaped_input(trace, name, CROCKET_REAL, (crocket_shape){.rank = 1, .extent = {n}},
+                     (crocket_samples){rows, ROWS});
+    crocket_set_role(trace, name, CROCKET_ROLE_CONFIGURATION);
+    return q;
+}
 
 planner read_planner(crocket_trace *trace, frame_list moving, bool has_curves) {
     const crocket_robot *robot = crocket_trace_robot(trace);

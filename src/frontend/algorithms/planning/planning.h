@@ -34,6 +34,9 @@ struct planner {
     crocket_scalar is_valid;        /* whether the scene and the further inputs are */
 };
 
+/* Declares the configuration at one end: `q_from` or `q_to`. */
+crocket_array read_end(crocket_trace *trace, const char *name);
+
 /* Declares the ports of the scene, and the further inputs of a collision check. */
 planner read_planner(crocket_trace *trace, frame_list moving, bool has_curves);
 
