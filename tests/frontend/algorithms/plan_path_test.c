@@ -113,6 +113,31 @@ START_TEST(a_piece_with_a_free_middle_may_still_meet_the_robot) {
 }
 END_TEST
 
+/* A thin shaft with two rows of knobs turns beside a globe, which a knob meets at 0.886 rad. The
+ * shaft sees the globe stray from its tangent ten times as far as the globe sees a knob do. */
+START_TEST(a_link_of_many_balls_may_turn_into_one_of_few) {
+    text urdf = text_new(test_memory);
+    text_add(&urdf, "<robot name='r'><link name='globe'><collision><origin xyz='.5 0 0'/><geometry>"
+                    "<sphere radius='.45'/></geometry></collision></link><link name='shaft'>");
+    for (int i = 0; i < 192; i++)
+        text_printf(&urdf,
+                    "<collision><origin xyz='%g 0 %d'/><geometry><sphere "
+                    "radius='.02'/></geometry></collision>",
+                    i % 2 ? 0.05 : -0.05, i / 24);
+    text_add(&urdf, "</link><joint name='j' type='continuous'><parent link='globe'/>"
+                    "<child link='shaft'/><axis xyz='0 0 1'/></joint></robot>");
+    const char *settings = arena_printf(test_memory, "tier=thread,primitives-only=yes,srdf=%s",
+                                        scratch_file("none.srdf", "<robot name='r'/>"));
+    problems set = problems_in(
+        trace_kernel_with(parse_robot(urdf.chars, NULL), "piece", trace_piece, NULL, settings),
+        scene_of(NULL, 0), 2, 0);
+    give_all(set, "q", (double[]){1});
+    give_all(set, "bend", (double[]){0});
+    memcpy(port_values(&set, "step"), (double[]){0.05, 0.15}, sizeof(double[2]));
+    expect_within("answers", answer(set, "answers"), (double[]){0, 0, 0, 0, 1, 1}, 6, 0);
+}
+END_TEST
+
 /* ---- Paths ---- */
 
 static postures path_of(problems set, size_t problem) {
@@ -303,6 +328,7 @@ void add_plan_path_tests(TCase *to) {
     tcase_add_loop_test(to, a_piece_with_a_free_middle_may_still_meet_the_robot, 0, 4);
     tcase_add_test(to, ends_on_a_limit_are_kept_exactly);
     tcase_add_test(to, a_robot_far_from_the_origin_is_not_rounded_into_a_wall);
+    tcase_add_test(to, a_link_of_many_balls_may_turn_into_one_of_few);
     tcase_add_test(to, a_floating_joint_is_refused);
     tcase_add_test(to, blocks_that_race_give_the_interpreters_bits);
 }

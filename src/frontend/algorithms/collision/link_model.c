@@ -22,7 +22,8 @@ static ball bound_among(const ball *balls, int count) {
     return best;
 }
 
-/* The clusters of two links are checked against each other all, or not at all. */
+/* The clusters of two links are checked against each other all, or not at all. A plane between them
+ * stands still in the frame of `larger`, so that must be the body from which pair_drift looks. */
 static pair_list pairs_of_links(const collision_model *fine, const int *link_of, int links) {
     crocket_trace *trace = fine->trace;
     pair_list pairs = {
@@ -30,7 +31,9 @@ static pair_list pairs_of_links(const collision_model *fine, const int *link_of,
     bool *is_listed = crocket_trace_allocate(trace, (size_t)links * (size_t)links, sizeof(bool));
     for (const cluster_pair *own = fine->pairs.at; own < fine->pairs.at + fine->pairs.count;
          own++) {
-        int a = link_of[own->larger], b = link_of[own->smaller];
+        bool is_reversed = fine->clusters[own->larger].body > fine->clusters[own->smaller].body;
+        int a = link_of[is_reversed ? own->smaller : own->larger],
+            b = link_of[is_reversed ? own->larger : own->smaller];
         if (!is_listed[a * links + b])
             pairs.at[pairs.count++] = (cluster_pair){a, b};
         is_listed[a * links + b] = is_listed[b * links + a] = true;
