@@ -38,7 +38,7 @@ with_those_taken() {
 }
 
 for algorithm in $algorithms; do
-    arm=(robots/panda_spheres.urdf frame=panda_hand_tcp boxes=2 steps=3 dt=0.001)
+    arm=(robots/panda_spheres.urdf frame=panda_hand_tcp boxes=2 steps=3 dt=0.001 waypoints=3 knots=4)
     plain=$(with_those_taken "$algorithm" "${arm[@]}")
     compare "$plain" robots/panda_spheres.urdf
     compare "$plain" robots/panda_spheres.urdf --derivative forward

@@ -18,6 +18,7 @@ typedef struct crocket_algorithm_info {
     const char *required_setting; /* the key of a setting that it cannot do without, or null */
     bool is_registered;           /* by crocket_register, and so not built in */
     bool grows_with_cube;         /* its code does, with the coordinates of a chain */
+    unsigned block_threads;       /* of a planner: the size of block that it is written for; or 0 */
 } crocket_algorithm_info;
 
 /* A setting, as a command's help shows it. crocket_setting_describe says more. */

@@ -58,6 +58,8 @@ static algorithm_report report_on(const arguments *given, const crocket_robot *r
     if (is_slow_to_count(robot, algorithm))
         return (algorithm_report){
             algorithm->name, .refusal = "too large to count quickly; see crocket-gen --report"};
+    if (algorithm->block_threads)
+        return (algorithm_report){algorithm->name, .refusal = "its work depends on the problem"};
     setting_list settings = inherit_settings(given, algorithm->name, (setting_list){0});
     const char *required = algorithm->required_setting;
     if (required && crocket_setting_describe(required)->kind == CROCKET_VALUE_LINK &&

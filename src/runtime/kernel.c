@@ -76,7 +76,7 @@ static void describe_tiers(crocket_kernel *kernel) {
 
 static crocket_kernel *finish_kernel(crocket_kernel *kernel, const algorithm_list *list,
                                      crocket_settings settings) {
-    kernel->program.block_threads = list->count == 1 ? list->at[0]->block_threads : 0;
+    kernel->program.block_threads = list->count == 1 ? list->at[0]->info.block_threads : 0;
     formulation_list all = run_pipeline(kernel->memory, &kernel->program, list, settings);
     describe_tiers(kernel);
     traced_formulation *primary = arena_copy(kernel->memory, kernel->primary, 1, sizeof *primary);

@@ -150,9 +150,11 @@ START_TEST(the_planners_give_the_interpreters_bits_in_every_tier) {
 END_TEST
 
 START_TEST(a_sample_of_the_planners_gives_those_bits) {
-    static const char *const teams[] = {"tier=block,threads=256", "tier=block,threads=64", "tier=warp"};
+    static const char *const teams[] = {"tier=block,threads=256", "tier=block,threads=64",
+                                        "tier=warp"};
     for (size_t i = 0; i < 2 * COUNT_OF(teams); i++)
-        add_planning_trial(&trials, i % 2 ? "plan_motion" : "plan_path", teams[i / 2], CROCKET_F32, 1);
+        add_planning_trial(&trials, i % 2 ? "plan_motion" : "plan_path", teams[i / 2], CROCKET_F32,
+                           1);
     expect_all_to_pass(trials.count, check_on_gpu, false);
 }
 END_TEST

@@ -17,7 +17,6 @@ typedef struct {
 typedef struct {
     crocket_algorithm_info info;
     bool in_default_header; /* if it has its required setting */
-    unsigned block_threads; /* if it is written for a block of so many, or else 0 */
     const known_setting *settings[64];
     formulation formulations[5]; /* ends with a null name */
 } algorithm;

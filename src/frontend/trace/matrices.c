@@ -3,11 +3,13 @@
 
 crocket_matrix crocket_matrix_new(crocket_trace *trace, crocket_type type, size_t rows,
                                   size_t columns) {
+    bool fits = rows && columns && rows <= IR_MAX_ARRAY_ELEMENTS / columns;
+    /* Tracing goes on after a failure, and may size its own arrays by the matrix's. */
     if (!expect(trace, (unsigned)type < CROCKET_BOOL, __func__, "no matrix has this type") ||
-        !expect(trace, rows && columns && rows <= IR_MAX_ARRAY_ELEMENTS / columns, __func__,
-                "a matrix has from 1 to 2^24 elements") ||
+        !expect(trace, fits, __func__, "a matrix has from 1 to 2^24 elements") ||
         !expect(trace, !ir_is_scan(open_region_of(trace)), __func__, "a scan cannot make a matrix"))
-        return (crocket_matrix){0};
+        return fits ? (crocket_matrix){0, 0, (uint32_t)rows, (uint32_t)columns}
+                    : (crocket_matrix){0};
     ir_graph *graph = trace->graph;
     ir_array shape = {type, (uint32_t)rows, .columns = (uint32_t)columns};
     ir_value version = ir_new_array(graph, shape);

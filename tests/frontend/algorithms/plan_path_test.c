@@ -307,6 +307,20 @@ START_TEST(a_floating_joint_is_refused) {
 }
 END_TEST
 
+/* Tracing goes on after such a fault, with no values. */
+START_TEST(a_bad_option_is_refused_by_name) {
+    static const crocket_setting bad[] = {
+        {"nodes", "1"}, {"searches", "0"}, {"iterations", "x"}, {"level", "none"}};
+    for (size_t i = 0; i < 2 * COUNT_OF(bad); i++) {
+        crocket_kernel *kernel;
+        ck_assert(crocket_kernel_create(puck(), i % 2 ? "plan_motion" : "plan_path",
+                                        &(crocket_settings){&bad[i / 2], 1},
+                                        &kernel) != CROCKET_OK);
+        EXPECT_CONTAINS(crocket_last_error(), i / 2 < 3 ? bad[i / 2].key : "none");
+    }
+}
+END_TEST
+
 START_TEST(blocks_that_race_give_the_interpreters_bits) {
     trial_list trials = {0};
     add_planning_trial(&trials, "plan_path", "tier=block,threads=64", CROCKET_F32, 1);
@@ -329,6 +343,7 @@ void add_plan_path_tests(TCase *to) {
     tcase_add_test(to, ends_on_a_limit_are_kept_exactly);
     tcase_add_test(to, a_robot_far_from_the_origin_is_not_rounded_into_a_wall);
     tcase_add_test(to, a_link_of_many_balls_may_turn_into_one_of_few);
+    tcase_add_test(to, a_bad_option_is_refused_by_name);
     tcase_add_test(to, a_floating_joint_is_refused);
     tcase_add_test(to, blocks_that_race_give_the_interpreters_bits);
 }

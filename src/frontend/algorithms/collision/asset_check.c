@@ -195,8 +195,9 @@ verdict hits_assets(const posture *at, scene_view scene, verdict so_far) {
         return so_far;
     crocket_trace *trace = at->model->trace;
     asset_range assets = find_assets(trace, scene);
-    crocket_scalar index = crocket_add(
-        assets.first, crocket_loop(unless(is_settled(at, so_far), assets.count), CROCKET_ALL(so_far)));
+    crocket_scalar index =
+        crocket_add(assets.first, crocket_loop(unless(is_settled(at, so_far), assets.count),
+                                               CROCKET_ALL(so_far)));
     crocket_suggest_rounds(trace, 1);
     obstacle o = load_obstacle(trace, scene, index);
 

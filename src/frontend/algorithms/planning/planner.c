@@ -38,7 +38,7 @@ planner read_planner(crocket_trace *trace, frame_list moving, bool has_curves) {
                            joint->name);
     size_t n = (size_t)crocket_robot_describe(robot)->n_q;
     if (!n)
-        crocket_trace_fail(trace, CROCKET_BAD_INPUT, "the robot has no joint that can move");
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "the robot has no joint that can move");
     planner p = {trace,
                  n,
                  moving,

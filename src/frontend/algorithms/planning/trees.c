@@ -9,17 +9,19 @@ enum {
 };
 
 node_table new_node_table(crocket_trace *trace, size_t rows, size_t n, size_t tip_count) {
-    node_table table = {trace, n, tip_count,
-                        .reals = crocket_matrix_new(trace, CROCKET_REAL, rows, n + 3 * tip_count + LENGTHS)};
+    node_table table = {
+        trace, n, tip_count,
+        .reals = crocket_matrix_new(trace, CROCKET_REAL, rows, n + 3 * tip_count + LENGTHS)};
     table.links = crocket_matrix_new(trace, CROCKET_U32, rows, LINKS);
     return table;
 }
 
 node read_node(const node_table *table, crocket_scalar row) {
-    crocket_scalar *reals = read_row(table->trace, table->reals, row, table->reals.columns).at;
+    size_t width = table->n + 3 * table->tip_count + LENGTHS;
+    crocket_scalar *reals = read_row(table->trace, table->reals, row, width).at;
     return (node){{reals, table->n},
                   {reals + table->n, 3 * table->tip_count},
-                  *(node_lengths *)(reals + table->reals.columns - LENGTHS),
+                  *(node_lengths *)(reals + width - LENGTHS),
                   *(node_links *)read_row(table->trace, table->links, row, LINKS).at};
 }
 
@@ -69,14 +71,15 @@ static crocket_scalar ancestor_of(const node_table *table, crocket_scalar row,
 crocket_scalar trace_back(const node_table *table, crocket_scalar in_start_tree,
                           crocket_scalar in_goal_tree, crocket_matrix path) {
     crocket_trace *trace = table->trace;
-    crocket_scalar one = crocket_u32(trace, 1), rising = read_node(table, in_start_tree).links.depth,
+    crocket_scalar one = crocket_u32(trace, 1),
+                   rising = read_node(table, in_start_tree).links.depth,
                    falling = read_node(table, in_goal_tree).links.depth,
                    count = crocket_add(crocket_add(rising, one), crocket_add(falling, one));
     crocket_scalar k = crocket_each(crocket_min(count, crocket_u32(trace, path.rows))),
                    is_rising = crocket_less_equal(k, rising);
-    crocket_scalar row = ancestor_of(
-        table, crocket_select(is_rising, in_start_tree, in_goal_tree),
-        crocket_select(is_rising, crocket_sub(rising, k), crocket_sub(k, crocket_add(rising, one))));
+    crocket_scalar row = ancestor_of(table, crocket_select(is_rising, in_start_tree, in_goal_tree),
+                                     crocket_select(is_rising, crocket_sub(rising, k),
+                                                    crocket_sub(k, crocket_add(rising, one))));
     write_row(trace, path, k, read_node(table, row).q);
     crocket_each_end(trace);
     return ancestor_of(table, in_goal_tree, falling);
