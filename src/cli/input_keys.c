@@ -14,7 +14,7 @@
 
 static const char trial_urdf[] = "<robot name='trial'>" TRIAL_LINK("base") TRIAL_LINK("tip") //
     "<joint name='turn' type='continuous'><parent link='base'/><child link='tip'/>"
-    "<origin xyz='1 0 0'/></joint></robot>";
+    "<origin xyz='1 0 0'/><limit velocity='1' effort='1'/></joint></robot>";
 
 typedef struct {
     const char *name;
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     arena *memory;
     const crocket_robot *robot;
-    const char *algorithm;
+    const char *algorithm, *sought; /* the search ends at a port of that name */
     VECTOR(known_port) ports;
 } port_finder;
 
@@ -77,6 +77,18 @@ static bool adds_ports(port_finder *p, setting_list before, const crocket_settin
     return p->ports.count > count;
 }
 
+/* A planner takes long to trace, and has many options. One that may be `input` names its port. */
+static bool names_its_port(port_finder *p, const crocket_algorithm_info *algorithm,
+                           const crocket_setting_info *choice) {
+    if (!algorithm->block_threads || !offers_input(choice))
+        return false;
+    char *name = arena_string(p->memory, choice->key);
+    for (char *dash; (dash = strchr(name, '-'));)
+        *dash = '_';
+    PUSH(p->memory, p->ports, (known_port){name, choice});
+    return true;
+}
+
 /* Some options need another, as --held does --attach. So each is tried alone, and then after those
  * that have added ports. */
 static void find_ports(port_finder *p, const crocket_algorithm_info *algorithm, bool with_options) {
@@ -92,14 +104,14 @@ static void find_ports(port_finder *p, const crocket_algorithm_info *algorithm, 
             continue;
         if (algorithm->required_setting && strcmp(algorithm->required_setting, choice->key) == 0)
             PUSH(p->memory, required, setting);
-        else if (with_options)
+        else if (!names_its_port(p, algorithm, choice) && with_options)
             PUSH(p->memory, options, choice);
     }
     adds_ports(p, required, NULL);
     setting_list adding = required;
     adding.at = arena_copy(p->memory, required.at, required.capacity, sizeof *required.at);
     for (int pass = 0; pass < 2; pass++)
-        for (uint32_t i = 0; i < options.count; i++) {
+        for (uint32_t i = 0; i < options.count && !find_known(p, p->sought); i++) {
             choice = options.at[i];
             if (!listed_value(adding, choice->key) &&
                 adds_ports(p, pass ? adding : required, choice))
@@ -118,6 +130,7 @@ static const char *without_derivative(const char *key) {
 
 static void refuse_if_option_is_off(port_finder *p, const char *path, const char *key,
                                     const char *fused, const crocket_kernel *kernel) {
+    p->sought = key;
     for (int a = 0; crocket_algorithm(a); a++)
         if (is_part_of(p->memory, crocket_algorithm(a)->name, fused))
             find_ports(p, crocket_algorithm(a), true);
@@ -132,13 +145,15 @@ static void refuse_if_option_is_off(port_finder *p, const char *path, const char
                     path, key, fused, of);
 }
 
+/* The planners' other options are not tried, so a key that only they add counts as unknown. */
 static bool is_any_algorithms_port(port_finder *p, const char *key) {
     for (int with_options = 0; with_options < 2; with_options++)
         for (int a = 0; crocket_algorithm(a); a++) {
             if (find_known(p, key) || find_known(p, without_derivative(key)))
                 return true;
             p->ports.count = 0;
-            find_ports(p, crocket_algorithm(a), with_options);
+            if (!with_options || !crocket_algorithm(a)->block_threads)
+                find_ports(p, crocket_algorithm(a), with_options);
         }
     return find_known(p, key) || find_known(p, without_derivative(key));
 }

@@ -32,7 +32,7 @@ END_TEST
 
 START_TEST(collision_runs_in_any_tier) {
     trial_list trials = {0};
-    add_collision_trials(&trials, 3);
+    add_collision_trials(&trials, 4);
     expect_interpreters_bits(trials);
 }
 END_TEST

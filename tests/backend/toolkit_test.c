@@ -79,7 +79,7 @@ START_TEST(every_tier_compiles_cleanly) {
     else if (_i == 1)
         add_trace_trials(&trials, 11);
     else if (_i == 3)
-        add_collision_trials(&trials, 8);
+        add_collision_trials(&trials, 10);
     else if (_i == 4)
         add_ik_trials(&trials, 5);
     else if (_i == 5)

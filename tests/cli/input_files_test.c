@@ -35,6 +35,8 @@ static const struct {
     {EVAL(ROLLOUT ", \"dt\": [1]", "rollout --steps 1 --dt 0.001"), 1, "only with --dt input"},
     {EVAL(ROLLOUT ", \"friction\": [1]", "rollout --steps 1 --dt 0.001"), 1,
      "only with --friction input"},
+    {EVAL("\"q_from\": " REST ", \"q_to\": " REST ", \"margin\": [0.1, 0]", "plan_motion"), 1,
+     "\"margin\" is a port of plan_motion only with --margin\n"},
     {EVAL(AT_REST ", \"d_q\": " REST, "crba"), 1, "only with a --derivative"},
     {EVAL(AT_REST ", \"qd\": 1, \"qd\": 2", "crba"), 1, "\"qd\" appears twice"},
     {RUN("bench", AT_REST ", \"qdot\": " REST, "rnea --batch 1"), 1, "unknown key \"qdot\""},
