@@ -126,5 +126,5 @@ line_proof prove_line(const planner *p, crocket_array from, crocket_array to,
 
 /* ---- shorten.c ---- */
 
-/* `path` has MOST_CORNERS rows. Fails to fit the result if `count` stays above MOST_WAYPOINTS. */
-polyline shorten(const planner *p, search_options options, polyline path);
+/* `given` has MOST_CORNERS rows. The result has only MOST_WAYPOINTS, which its count may pass. */
+polyline shorten(const planner *p, search_options options, polyline given);
