@@ -22,7 +22,7 @@ static chunk_counts count_kept(crocket_trace *trace, crocket_matrix keep, crocke
     const crocket_scalar place = crocket_loop(length, CROCKET_ALL(kept)),
                          row = crocket_mul_add(chunk, length, place);
     const crocket_scalar is_kept =
-        crocket_and(crocket_less(row, count), crocket_cast(column_entry(keep, row), CROCKET_BOOL));
+        crocket_and(crocket_less(row, count), crocket_cast(entry(keep, row), CROCKET_BOOL));
     kept = crocket_add(kept, crocket_cast(is_kept, CROCKET_U32));
     crocket_write(c.within, place, chunk, kept);
     crocket_loop_end(trace, CROCKET_ALL(kept));
@@ -46,9 +46,9 @@ static crocket_scalar first_above(crocket_matrix counts, crocket_scalar column,
     while (step < counts.rows)
         step *= 2;
     while (step /= 2) {
-        const crocket_scalar passed = at_most(offset_by(row, step - 1), counts.rows - 1);
+        const crocket_scalar passed = at_most(plus(row, step - 1), counts.rows - 1);
         row = crocket_select(crocket_less(rank, crocket_read(counts, passed, column)), row,
-                             offset_by(row, step));
+                             plus(row, step));
     }
     return row;
 }
@@ -66,13 +66,13 @@ crocket_scalar crocket_compact(crocket_trace *trace, crocket_matrix indices, cro
         return (crocket_scalar){0};
     const chunk_counts c = count_kept(trace, keep, count);
     const crocket_scalar zero = crocket_u32(trace, 0),
-                         total = column_entry(c.before, crocket_u32(trace, c.count));
+                         total = entry(c.before, crocket_u32(trace, c.count));
 
     const crocket_scalar rank = crocket_each(at_most(total, indices.rows));
     const crocket_scalar chunk =
         crocket_sub(first_above(c.before, zero, rank), crocket_u32(trace, 1));
     const crocket_scalar place =
-        first_above(c.within, chunk, crocket_sub(rank, column_entry(c.before, chunk)));
+        first_above(c.within, chunk, crocket_sub(rank, entry(c.before, chunk)));
     crocket_write(indices, rank, zero, crocket_mul_add(chunk, crocket_u32(trace, c.length), place));
     crocket_each_end(trace);
     return at_most(total,
@@ -90,7 +90,7 @@ void crocket_scatter_add(crocket_trace *trace, crocket_matrix target, crocket_ma
     const crocket_scalar column = crocket_each(crocket_u32(trace, target.columns));
     crocket_scalar sum = crocket_read(target, row, column);
     const crocket_scalar k = crocket_loop(at_most(count, indices.rows), CROCKET_ALL(sum));
-    sum = crocket_select(crocket_equal(column_entry(indices, k), row),
+    sum = crocket_select(crocket_equal(entry(indices, k), row),
                          crocket_add(sum, crocket_read(values, k, column)), sum);
     crocket_loop_end(trace, CROCKET_ALL(sum));
     crocket_write(target, row, column, sum);

@@ -27,14 +27,16 @@ static column_block last_block(crocket_trace *trace, uint32_t n, uint32_t full_s
 }
 
 static tile_range rows_after(column_block block, uint32_t n, uint32_t side) {
-    const crocket_scalar passed = times(offset_by(block.index, 1), block.size / side),
+    const uint32_t tiles = block.size / side;
+    const crocket_scalar passed = times(plus(block.index, 1), tiles),
                          count =
                              crocket_sub(crocket_like(passed, divide_rounding_up(n, side)), passed);
-    return (tile_range){offset_by(block.first, block.size), count, side};
+    return (tile_range){plus(block.first, block.size), count, side};
 }
 
 static tile_range rows_before(column_block block, uint32_t side) {
-    return (tile_range){crocket_like(block.index, 0), times(block.index, SOLVE_BLOCK / side), side};
+    const uint32_t tiles = SOLVE_BLOCK / side;
+    return (tile_range){crocket_like(block.index, 0), times(block.index, tiles), side};
 }
 
 /* ---- Factoring ---- */
@@ -47,7 +49,7 @@ typedef struct {
 /* w_j = a(row, j) - sum over k < j of w_k l(j, k), which is l(row, j) d_j. */
 static crocket_scalar scaled_entry(crocket_matrix a, column_block block, const small_factor *f,
                                    crocket_scalar row, uint32_t j, const crocket_scalar *w) {
-    crocket_scalar sum = crocket_read(a, row, offset_by(block.first, j));
+    crocket_scalar sum = crocket_read(a, row, plus(block.first, j));
     for (uint32_t k = 0; k < j; k++)
         sum = crocket_mul_add(crocket_neg(w[k]), f->l[j][k], sum);
     return sum;
@@ -58,10 +60,10 @@ static small_factor factor_diagonal(crocket_matrix a, column_block block) {
     for (uint32_t i = 0; i < block.size; i++) {
         crocket_scalar w[FACTOR_BLOCK] = {0};
         for (uint32_t j = 0; j < i; j++) {
-            w[j] = scaled_entry(a, block, &f, offset_by(block.first, i), j, w);
+            w[j] = scaled_entry(a, block, &f, plus(block.first, i), j, w);
             f.l[i][j] = crocket_mul(w[j], f.inverse_d[j]);
         }
-        f.d[i] = scaled_entry(a, block, &f, offset_by(block.first, i), i, w);
+        f.d[i] = scaled_entry(a, block, &f, plus(block.first, i), i, w);
         f.inverse_d[i] = crocket_reciprocal(f.d[i]);
     }
     return f;
@@ -77,7 +79,7 @@ static void factor_block(crocket_trace *trace, crocket_matrix a, column_block bl
     for (uint32_t j = 0; j < block.size; j++)
         w[j] = scaled_entry(a, block, &f, row, j, w);
     for (uint32_t j = 0; j < block.size; j++)
-        crocket_write(a, row, offset_by(block.first, j),
+        crocket_write(a, row, plus(block.first, j),
                       crocket_select(crocket_equal(down, crocket_u32(trace, j)), w[j],
                                      crocket_mul(w[j], f.inverse_d[j])));
     crocket_each_end(trace);
@@ -90,7 +92,7 @@ static void factor_block(crocket_trace *trace, crocket_matrix a, column_block bl
     tile_read(&t, a);
     for (uint32_t k = 0; k < block.size; k++)
         tile_add_term(&t, crocket_neg(f.d[k]), (tile_operand){a, false}, (tile_operand){a, true},
-                      offset_by(block.first, k));
+                      plus(block.first, k));
     tile_close(&t);
 }
 
@@ -123,7 +125,7 @@ static void substitute_block(crocket_trace *trace, crocket_matrix x, tile_operan
     const bool is_backward = l.is_transposed;
     crocket_scalar rows[SOLVE_BLOCK], solved[SOLVE_BLOCK];
     for (uint32_t i = 0; i < block.size; i++)
-        rows[i] = offset_by(block.first, is_backward ? block.size - 1 - i : i);
+        rows[i] = plus(block.first, is_backward ? block.size - 1 - i : i);
 
     if (block.size > 1) {
         const crocket_scalar column = crocket_each(crocket_u32(trace, x.columns));

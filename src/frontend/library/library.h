@@ -1,7 +1,7 @@
 /* What the library's files share. Like a user's code, they have only the public tracing calls. */
 #pragma once
 
-#include <crocket/linalg.h>
+#include "frontend/library/shorthands.h"
 
 /* ---- Checks: each fails the trace if need be, and says whether to go on ---- */
 
@@ -29,28 +29,12 @@ static inline bool is_same_matrix(crocket_matrix a, crocket_matrix b) {
 
 /* ---- Indices ---- */
 
-static inline crocket_scalar offset_by(crocket_scalar index, uint32_t offset) {
-    return crocket_add(index, crocket_like(index, offset));
-}
-
-static inline crocket_scalar times(crocket_scalar index, uint32_t factor) {
-    return crocket_mul(index, crocket_like(index, factor));
-}
-
-static inline crocket_scalar at_most(crocket_scalar index, uint32_t most) {
-    return crocket_min(index, crocket_like(index, most));
-}
-
 static inline uint32_t divide_rounding_up(uint32_t a, uint32_t b) {
     return (a + b - 1) / b;
 }
 
-static inline crocket_scalar column_entry(crocket_matrix column, crocket_scalar row) {
-    return crocket_read(column, row, crocket_like(row, 0));
-}
-
 static inline crocket_type element_type(crocket_trace *trace, crocket_matrix matrix) {
-    return crocket_type_of(column_entry(matrix, crocket_u32(trace, 0)));
+    return crocket_type_of(entry(matrix, crocket_u32(trace, 0)));
 }
 
 /* ---- ldl.c ---- */

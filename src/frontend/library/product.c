@@ -27,10 +27,10 @@ static bool check_product(crocket_trace *trace, crocket_matrix result, const cro
 
 static void add_terms(tile *t, const crocket_product *p, crocket_scalar first, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        const crocket_scalar k = offset_by(first, i);
-        tile_add_term(
-            t, p->weights.trace ? column_entry(p->weights, k) : crocket_like(*t->values.at, 1),
-            (tile_operand){p->a, p->transpose_a}, (tile_operand){p->b, p->transpose_b}, k);
+        const crocket_scalar k = plus(first, i);
+        tile_add_term(t, p->weights.trace ? entry(p->weights, k) : crocket_like(*t->values.at, 1),
+                      (tile_operand){p->a, p->transpose_a}, (tile_operand){p->b, p->transpose_b},
+                      k);
     }
 }
 

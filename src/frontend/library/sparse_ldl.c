@@ -46,11 +46,11 @@ static void gather_entries(crocket_trace *trace, crocket_matrix a, crocket_matri
     const crocket_scalar first = crocket_pick(plan->level_entries.first, level),
                          size = crocket_u32(trace, plan->size);
     const crocket_scalar i = crocket_each(size);
-    const crocket_scalar entry =
+    const crocket_scalar index =
         loop_over(plan->row_entries, crocket_mul_add(level, size, i), no_state);
-    const crocket_scalar j = crocket_pick(plan->entry_column, entry),
-                         w = column_entry(scaled, crocket_sub(entry, first)),
-                         d = column_entry(scaled, crocket_pick(plan->pivot_entry, j));
+    const crocket_scalar j = crocket_pick(plan->entry_column, index),
+                         w = entry(scaled, crocket_sub(index, first)),
+                         d = entry(scaled, crocket_pick(plan->pivot_entry, j));
     crocket_write(a, i, j,
                   crocket_select(crocket_equal(i, j), d, crocket_mul(w, crocket_reciprocal(d))));
     crocket_loop_end(trace, no_state);
@@ -82,8 +82,8 @@ static void substitute_levels(crocket_trace *trace, crocket_matrix y, crocket_ma
     const crocket_scalar first = crocket_pick(plan->level_places.first, level),
                          count = crocket_pick(plan->level_places.count, level);
     const crocket_scalar end = crocket_add(first, count), own = crocket_each(count);
-    const crocket_scalar place = is_forward ? crocket_add(first, own)
-                                            : crocket_sub(end, offset_by(own, 1)),
+    const crocket_scalar place =
+                             is_forward ? crocket_add(first, own) : crocket_sub(end, plus(own, 1)),
                          i = crocket_pick(plan->unknown_at, place);
     const crocket_scalar column = crocket_each(crocket_u32(trace, y.columns));
     crocket_scalar sum = is_forward ? crocket_read(b, i, column)

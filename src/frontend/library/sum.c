@@ -33,7 +33,7 @@ crocket_sum *crocket_sum_begin(crocket_trace *trace, crocket_scalar count, unsig
     const crocket_scalar stride = crocket_u32(trace, parts);
     sum->part = crocket_each(stride);
     const crocket_scalar terms =
-        crocket_div(crocket_sub(offset_by(count, parts - 1), sum->part), stride);
+        crocket_div(crocket_sub(plus(count, parts - 1), sum->part), stride);
     *index = crocket_mul_add(crocket_loop(terms, totals), stride, sum->part);
     return sum;
 }
@@ -42,9 +42,9 @@ crocket_sum *crocket_sum_begin(crocket_trace *trace, crocket_scalar count, unsig
 static crocket_scalar tree_sum(crocket_matrix partials, crocket_scalar first, unsigned stride,
                                unsigned count) {
     if (count == 1)
-        return column_entry(partials, first);
+        return entry(partials, first);
     return crocket_add(tree_sum(partials, first, 2 * stride, count / 2),
-                       tree_sum(partials, offset_by(first, stride), 2 * stride, count / 2));
+                       tree_sum(partials, plus(first, stride), 2 * stride, count / 2));
 }
 
 void crocket_sum_end(crocket_sum *sum) {

@@ -15,7 +15,7 @@ static tile_axis axis_of(tile_range range, crocket_scalar round, uint32_t size) 
         crocket_mul_add(round, crocket_like(round, range.side), range.first);
     tile_axis axis = {.side = range.side};
     for (uint32_t i = 0; i < range.side; i++) {
-        axis.at[i] = offset_by(first, i);
+        axis.at[i] = plus(first, i);
         axis.within[i] = i > (size - 1) % range.side ? at_most(axis.at[i], size - 1) : axis.at[i];
     }
     return axis;
@@ -26,8 +26,7 @@ tile tile_open(crocket_trace *trace, crocket_matrix target, tile_range rows, til
     const crocket_scalar zero = crocket_constant(trace, element_type(trace, target), 0);
     const crocket_scalar down = crocket_each(rows.count);
     t.rows = axis_of(rows, down, target.rows);
-    const crocket_scalar across =
-        crocket_each(columns.count.trace ? columns.count : offset_by(down, 1));
+    const crocket_scalar across = crocket_each(columns.count.trace ? columns.count : plus(down, 1));
     t.columns = axis_of(columns, across, target.columns);
     for (size_t e = 0; e < t.values.count; e++)
         t.values.at[e] = zero;

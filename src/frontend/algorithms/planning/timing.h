@@ -12,24 +12,9 @@
 #pragma once
 
 #include "frontend/algorithms/planning/motion.h"
+#include "frontend/library/shorthands.h"
 
 /* ---- Small helpers ---- */
-
-static inline crocket_scalar times(crocket_scalar x, double factor) {
-    return crocket_mul(x, crocket_like(x, factor));
-}
-
-static inline crocket_scalar plus(crocket_scalar x, double term) {
-    return crocket_add(x, crocket_like(x, term));
-}
-
-static inline crocket_scalar at_least(crocket_scalar x, double least) {
-    return crocket_max(x, crocket_like(x, least));
-}
-
-static inline crocket_scalar at_most(crocket_scalar x, double most) {
-    return crocket_min(x, crocket_like(x, most));
-}
 
 static inline crocket_scalar squared(crocket_scalar x) {
     return crocket_mul(x, x);
@@ -50,15 +35,6 @@ static inline crocket_scalar less_or_zero(crocket_scalar a, crocket_scalar b) {
 
 static inline crocket_scalar preceding(crocket_scalar index) {
     return less_or_zero(index, crocket_like(index, 1));
-}
-
-/* Of a matrix with one column. */
-static inline crocket_scalar entry(crocket_matrix column, crocket_scalar row) {
-    return crocket_read(column, row, crocket_like(row, 0));
-}
-
-static inline void set_entry(crocket_matrix column, crocket_scalar row, crocket_scalar value) {
-    crocket_write(column, row, crocket_like(row, 0), value);
 }
 
 static inline crocket_array scaled_by(crocket_trace *trace, crocket_array x, crocket_scalar k) {
