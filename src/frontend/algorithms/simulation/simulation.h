@@ -1,0 +1,177 @@
+/* The simulator: MuJoCo's step, traced for one model. Start at step_world in step.c.
+ *
+ * Spatial quantities are in the world's axes, at the origin of their tree: the place where the
+ * tree's root body now is. So nothing is transformed between bodies, and a robot far from the
+ * world's origin keeps its digits. Bodies that nothing moves have the world's origin. */
+#pragma once
+
+#include "frontend/algorithms/algorithms.h"
+#include "frontend/library/shorthands.h"
+#include "frontend/model/mechanism.h"
+
+/* Zeroed memory that ends with the trace. */
+#define TRACE_NEW(trace, type, count)                                                              \
+    ((type *)crocket_trace_allocate(trace, (size_t)(count), sizeof(type)))
+
+/* ---- parameters.c: the numbers that may differ between worlds; constants unless varied ---- */
+
+typedef struct {
+    crocket_scalar mass;
+    crocket_vec3 center, inertia; /* in the body; the moments are along its principal axes */
+} mass_parameters;
+
+typedef struct {
+    crocket_scalar gain[3], bias[3];
+} actuator_parameters;
+
+typedef struct {
+    crocket_vec3 gravity;
+    mass_parameters *masses;                        /* by body */
+    crocket_array armature, damping, friction_loss; /* by dof */
+    crocket_vec3 *friction;                         /* by geom: sliding, spinning and rolling */
+    crocket_vec3 *pair_friction;                    /* by <pair>, where it varies; else null */
+    actuator_parameters *actuators;
+} world_parameters;
+
+/* ---- weights.c: what follows from the masses, at the reference configuration ---- */
+
+/* MuJoCo's invweight0 and dof_M0. An inverse weight is the acceleration that a unit force gives. */
+typedef struct {
+    crocket_array of_dofs, of_tendons;
+    crocket_array translation, rotation; /* by body */
+    crocket_array dof_inertia;           /* the diagonal of M */
+} inverse_weights;
+
+/* What stays the same through all steps. */
+typedef struct {
+    crocket_trace *trace;
+    const mechanism *model;
+    world_parameters parameters;
+    inverse_weights weights;
+    crocket_scalar iterations, ls_iterations, tolerance;
+    struct collision_plan *collisions; /* contacts.h */
+    struct contact_memory *contacts;   /* constraints.h */
+} simulator;
+
+inverse_weights weights_at_reference(const simulator *sim);
+
+/* ---- kinematics.c ---- */
+
+typedef struct {
+    crocket_array qpos, qvel, act;
+    crocket_array qacc; /* the last step's answer, from which the solver starts */
+} world_state;
+
+/* What acts on the world during a step. An array that is not used has no elements. */
+typedef struct {
+    crocket_array ctrl;
+    crocket_array mocap_pos, mocap_quat; /* 3 and 4 for each mocap body */
+    crocket_array qfrc_applied;          /* by dof */
+    crocket_array xfrc_applied;          /* by body: force, then torque, at its centre of mass */
+} world_inputs;
+
+typedef struct {
+    crocket_vec3 origin;    /* of its tree, in the world */
+    crocket_transform pose; /* from that origin */
+    crocket_vec3 center;    /* of mass, likewise */
+    crocket_inertia inertia;
+    crocket_motion velocity;
+    crocket_motion drift; /* its acceleration if qacc were zero, without gravity */
+} body_state;
+
+typedef struct {
+    const simulator *sim;
+    crocket_array qpos, qvel;
+    body_state *bodies;
+    crocket_motion *axes; /* by dof: the motion that a unit rate gives */
+} kinematics;
+
+kinematics move_bodies(const simulator *sim, crocket_array qpos, crocket_array qvel,
+                       const world_inputs *inputs);
+
+crocket_vec3 constant_vector(crocket_trace *trace, const double x[3]);
+crocket_transform constant_pose(crocket_trace *trace, const pose *x);
+crocket_array constant_array(crocket_trace *trace, const double *values, int count);
+crocket_quaternion unit_quaternion_at(crocket_array numbers, int first); /* from w x y z */
+
+/* The pose in the world of a frame that is fixed in a body. */
+crocket_transform world_pose(const kinematics *at, int body, const pose *placement);
+
+/* ---- tree_passes.c: products with the Jacobians of the bodies, in linear time ---- */
+
+/* J_b x for each body b. */
+crocket_motion *body_motions(const kinematics *at, crocket_array rates);
+
+/* The sum of J_b' forces[b], plus `sum`. */
+crocket_array dof_forces(const kinematics *at, const crocket_force *forces, crocket_array sum);
+
+crocket_force *zero_forces(const simulator *sim); /* by body */
+
+/* The force and the torque at a point, as a spatial force at the origin. */
+crocket_force force_at(crocket_vec3 point, crocket_vec3 force, crocket_vec3 torque);
+
+/* A number that is linear in the velocity: the sum of coefficients[i] qvel[dofs[i]]. */
+typedef struct {
+    int count;
+    int *dofs;
+    crocket_scalar *coefficients;
+} sparse_row;
+
+sparse_row sparse_row_new(crocket_trace *trace, int capacity);
+void add_term(sparse_row *row, int dof, crocket_scalar coefficient); /* merges equal dofs */
+crocket_scalar row_times(crocket_trace *trace, sparse_row row, crocket_array rates);
+void add_along_row(crocket_array forces, sparse_row row, crocket_scalar force);
+
+/* The row of the power of `force`, which acts on `body`. It is added to `row`. */
+void add_force_row(const kinematics *at, int body, crocket_force force, sparse_row *row);
+
+/* ---- tendons.c ---- */
+
+sparse_row tendon_row(const simulator *sim, int tendon);
+crocket_scalar tendon_length(const simulator *sim, int tendon, crocket_array qpos);
+
+/* ---- passive.c and actuators.c ---- */
+
+/* A force -slope (row . qvel) along the row, which implicitfast integrates implicitly. */
+typedef struct {
+    sparse_row row;
+    crocket_scalar slope;
+} damper;
+
+typedef struct {
+    crocket_array length, velocity, force; /* by actuator */
+    crocket_array qfrc;                    /* by dof */
+    crocket_array act_next;
+    damper *dampers; /* by actuator */
+} actuation;
+
+actuation actuate(const kinematics *at, crocket_array act, crocket_array ctrl);
+
+/* Springs, dampers and the compensation of gravity, by dof. */
+crocket_array passive_forces(const kinematics *at);
+
+/* ---- step.c ---- */
+
+/* The output `status`. */
+enum { WORLD_IS_WELL, WORLD_DIVERGED, TOO_MANY_CONTACTS, INVALID_WORLD };
+
+/* All that a step works out before it integrates. Sensors read this. */
+typedef struct {
+    kinematics at;
+    const world_inputs *inputs;
+    actuation actuation;
+    struct constraints *constraints; /* solved; see constraints.h */
+    crocket_array qacc;
+    crocket_scalar has_overflowed; /* a bool: there were more contacts than room */
+} forward_result;
+
+forward_result forward_dynamics(const simulator *sim, world_state state,
+                                const world_inputs *inputs);
+
+/* ---- integrate.c ---- */
+
+world_state integrate_step(const forward_result *forward);
+
+/* ---- sensors.c ---- */
+
+crocket_array read_sensors(const forward_result *forward);
