@@ -13,6 +13,10 @@ typedef struct {
     crocket_transform pose;
     crocket_vec3 size;
     crocket_scalar asset; /* a u32: its mesh or height field */
+    /* If not 0, the kind is known only at run time: it is `actual_kind`, a u32, and is one of those
+     * whose bit is set here. Only the colliders of convex.h take such shapes. */
+    unsigned kinds;
+    crocket_scalar actual_kind;
 } placed_shape;
 
 /* One point of contact, in the world. */

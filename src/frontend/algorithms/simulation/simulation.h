@@ -51,6 +51,7 @@ typedef struct {
     crocket_scalar iterations, ls_iterations, tolerance;
     struct collision_plan *collisions; /* contacts.h */
     struct contact_memory *contacts;   /* constraints.h */
+    struct terrain *terrain;           /* terrain.h; null if the heights are the model's */
 } simulator;
 
 inverse_weights weights_at_reference(const simulator *sim);
