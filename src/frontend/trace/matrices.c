@@ -1,5 +1,6 @@
 /* A crocket_matrix is a handle that always stands for the latest version of an array. */
 #include "frontend/trace/tracer.h"
+#include "frontend/trace/unset_matrix.h"
 
 crocket_matrix crocket_matrix_new(crocket_trace *trace, crocket_type type, size_t rows,
                                   size_t columns) {
@@ -18,6 +19,13 @@ crocket_matrix crocket_matrix_new(crocket_trace *trace, crocket_type type, size_
         PUSH(trace->scratch, trace->matrices, (matrix_record){0});
     trace->matrices.at[id] = (matrix_record){version, graph->open_region};
     return (crocket_matrix){trace->serial, id, shape.rows, shape.columns};
+}
+
+crocket_matrix unset_matrix(crocket_trace *trace, crocket_type type, size_t rows, size_t columns) {
+    crocket_matrix matrix = crocket_matrix_new(trace, type, rows, columns);
+    if (!trace->status)
+        trace->graph->arrays.at[matrix.id].is_written_first = true;
+    return matrix;
 }
 
 crocket_matrix carried_by_map(crocket_trace *trace, ir_array shape) {
