@@ -85,7 +85,7 @@ text rewrite_urdf(arena *memory, text original, const char *source, const crocke
                 .links = links};
     const char *const wanted[] = {"link", NULL};
     xml_read(scratch, original.chars, original.length,
-             &(xml_request){source, &(warning_sink){0}, wanted, rewrite_child, &e});
+             &(xml_request){source, &(warning_sink){0}, wanted, rewrite_child, .context = &e});
     text_add(&e.out, e.unwritten);
     arena_destroy(scratch);
     return e.out;

@@ -30,7 +30,7 @@ typedef struct {
     int parent, child; /* links */
     pose origin;
     double axis[3];
-    double lower, upper, velocity, effort, damping;
+    double lower, upper, velocity, effort, damping, friction, armature;
     double soft_lower, soft_upper; /* of <safety_controller>; infinite without */
     bool lacks_limits;
     const char *leader_name; /* of a mimic joint */
@@ -65,6 +65,10 @@ typedef struct robot_description {
     VECTOR(model_defect) defects;
     hash_index link_index, joint_index;
     int root; /* the robot's own; a cell may have others */
+
+    /* Only from MJCF. */
+    struct mechanism *mechanism;
+    const struct mjcf_reader *mjcf;
 } robot_description;
 
 /* These put the file, the line and the name of `where` before the message. */

@@ -12,6 +12,11 @@ static double trigonometric(ir_op op, double angle) {
     return ir_evaluate(op, CROCKET_F64, CROCKET_F64, (ir_cell[3]){{.f64 = angle}}).f64;
 }
 
+void sine_and_cosine(double angle, double *sine, double *cosine) {
+    *sine = trigonometric(IR_SINE, angle);
+    *cosine = trigonometric(IR_COSINE, angle);
+}
+
 static pose turn_about(int axis, double angle) {
     int i = (axis + 1) % 3, j = (axis + 2) % 3;
     pose x = identity_pose;

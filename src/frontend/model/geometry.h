@@ -18,6 +18,9 @@ typedef struct {
 
 extern const pose identity_pose;
 
+/* The same bits on every machine. */
+void sine_and_cosine(double angle, double *sine, double *cosine);
+
 pose pose_from_rpy(const double rpy[3]);
 pose pose_from_quaternion(const double xyzw[4]); /* of unit length */
 void rpy_of_pose(pose x, double rpy[3]);

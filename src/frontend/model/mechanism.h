@@ -80,6 +80,7 @@ typedef struct {
     const char *name;
     int vertex_count;
     const double (*vertices)[3]; /* scaled, and in the frame of its geoms; none if it only shows */
+    int most_hull_vertices;      /* MJCF's maxhullvert, or 0 */
 } mechanism_mesh;
 
 typedef struct {
@@ -263,6 +264,7 @@ typedef struct {
 typedef struct mechanism {
     /* Why it cannot be simulated, with the file, the line and the name; or null. */
     const char *refusal;
+    const char *sensor_refusal; /* the same for `sensordata` alone; `sensors` is then empty */
     mechanism_options options;
     int nq, nv, activation_count, mocap_count, sensor_width;
     const double *qpos0, *qpos_spring;
@@ -282,9 +284,27 @@ typedef struct mechanism {
     VECTOR(mechanism_keyframe) keyframes;
 } mechanism;
 
+/* ---- mechanism.c ---- */
+
+extern const softness default_softness;
+extern const mechanism_surface default_surface;
+extern const interval no_limit;
+
+/* With MuJoCo's default options, and the world as its only body. */
+mechanism *mechanism_create(arena *memory);
+
+/* Appends a joint of the last body, with its dofs. Sets the joint's body and addresses. */
+void mechanism_add_joint(arena *memory, mechanism *m, mechanism_joint joint);
+
+/* ---- load/simulated.c ---- */
+
 /* Never null. A URDF's is made from its links and joints. */
 const mechanism *robot_mechanism(const crocket_robot *robot);
 
 static inline int dof_count_of(joint_kind kind) {
     return kind == JOINT_FREE ? 6 : kind == JOINT_BALL ? 3 : 1;
+}
+
+static inline int qpos_count_of(joint_kind kind) {
+    return dof_count_of(kind) + (kind == JOINT_FREE || kind == JOINT_BALL);
 }

@@ -58,6 +58,7 @@ struct crocket_robot {
     model_part *parts;
     int part_count;
     VECTOR(model_defect) defects;
+    struct mechanism *mechanism;
 };
 
 /* ---- model.c ---- */

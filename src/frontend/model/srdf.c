@@ -136,8 +136,9 @@ srdf_entries read_srdf(arena *memory, const crocket_robot *robot, srdf_source so
                                   "group_state",  "end_effector", "virtual_joint", NULL};
     const char *path = source.name;
     reader r = {memory, robot, .source = source};
-    xml_document document = xml_read(memory, source.contents.chars, source.contents.length,
-                                     &(xml_request){path, warnings, wanted, read_entry, &r});
+    xml_document document =
+        xml_read(memory, source.contents.chars, source.contents.length,
+                 &(xml_request){path, warnings, wanted, read_entry, .context = &r});
     if (strcmp(document.root->name, "robot") != 0)
         raise_error(CROCKET_BAD_INPUT, "%s:%d: not SRDF: the root element is <%.100s>, not <robot>",
                     path, document.root->line, document.root->name);

@@ -32,7 +32,10 @@ typedef struct {
 
 static bool keeps_children(const reader *r) {
     const xml_element *open = r->open;
-    if (!open || !open->parent)
+    if (r->request->is_whole && r->depth == XML_MAX_DEPTH)
+        raise_error(CROCKET_BAD_INPUT, "%s:%d: the elements pass the limit of %d levels",
+                    open->source, open->line, XML_MAX_DEPTH);
+    if (!open || !open->parent || r->request->is_whole)
         return true;
     bool is_wanted = !r->request->wanted || xacro_name(open);
     for (const char *const *wanted = r->request->wanted; !is_wanted && *wanted; wanted++)
@@ -64,6 +67,7 @@ static size_t offset_in_file(reader *r, size_t offset) {
 static void open_element(reader *r, const char *name, const char **attributes) {
     xml_element *element = NEW(r->memory, xml_element, 1), *parent = r->open;
     *element = (xml_element){.name = name,
+                             .source = r->request->source,
                              .line = xmlSAX2GetLineNumber(r->parser),
                              .attributes = attributes,
                              .parent = parent};
@@ -200,6 +204,19 @@ text xml_decode(arena *memory, const char *bytes, size_t length, const char *sou
         strncasecmp(name, "UTF", 3) != 0)
         return decode_to_utf8(memory, file.chars, file.length, name, source);
     return file;
+}
+
+bool xml_has_root(arena *memory, text file, const char *source, const char *name) {
+    arena *scratch = arena_child(memory);
+    const char *at = strchr(xml_decode(scratch, file.chars, file.length, source).chars, '<');
+    while (at && (at[1] == '?' || at[1] == '!')) {
+        at = strncmp(at, "<!--", 4) == 0 ? strstr(at + 4, "-->") : at + 1;
+        at = at ? strchr(at, '<') : NULL;
+    }
+    bool has =
+        at && strncmp(at + 1, name, strlen(name)) == 0 && strchr(" \t\r\n/>", at[1 + strlen(name)]);
+    arena_destroy(scratch);
+    return has;
 }
 
 static void start_parser(reader *r) {

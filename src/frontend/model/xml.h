@@ -5,6 +5,7 @@
 
 typedef struct xml_element {
     const char *name;
+    const char *source; /* the file */
     int line;
     size_t start, end;       /* its offsets in the text that xml_decode gives */
     bool holds_numbers;      /* as text between its tags */
@@ -22,7 +23,10 @@ typedef struct {
     const char *const *wanted;
     void (*on_child)(const xml_element *element, void *context); /* of the root, once it is whole */
     void *context;
+    bool is_whole; /* to keep all, down to XML_MAX_DEPTH, and to refuse what is deeper */
 } xml_request;
+
+enum { XML_MAX_DEPTH = 500 };
 
 typedef struct {
     const xml_element *root; /* without children */
@@ -31,6 +35,9 @@ typedef struct {
 
 /* The file in UTF-8, from UTF-16 or from the encoding that it declares. */
 text xml_decode(arena *memory, const char *bytes, size_t length, const char *source);
+
+/* Whether the first element has that name. The file need not be well formed. */
+bool xml_has_root(arena *memory, text file, const char *source, const char *name);
 
 /* No entity is expanded, and no DTD is loaded. */
 xml_document xml_read(arena *memory, const char *bytes, size_t length, const xml_request *request);

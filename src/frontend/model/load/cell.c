@@ -2,6 +2,7 @@
 #include "frontend/model/load/cell.h"
 
 #include "frontend/model/link_pairs.h"
+#include "frontend/model/mjcf/mjcf.h"
 #include "frontend/model/urdf/urdf.h"
 #include "util/file.h"
 
@@ -73,6 +74,13 @@ text contents_of(arena *memory, const char *path, const char *bytes, size_t leng
         raise_error(CROCKET_BAD_INPUT, "%s is larger than the limit of %d MB", path,
                     CROCKET_MAX_FILE_BYTES >> 20);
     return (text){.chars = (char *)bytes, .length = length};
+}
+
+robot_description *read_description(arena *memory, arena *lasting, text contents,
+                                    const char *source, const warning_sink *warnings) {
+    return is_mjcf(memory, contents, source)
+               ? mjcf_read(memory, lasting, contents, source, warnings)
+               : urdf_read(memory, contents.chars, contents.length, source, warnings);
 }
 
 static bool is_frame(const robot_description *file, const char *name) {
@@ -153,7 +161,7 @@ static attachment add_mount(robot_description *file, const crocket_mount *mount,
         mount->path ? mount->path : arena_printf(file->memory, "URDF of mount %d", part);
     text urdf = contents_of(file->memory, source, mount->urdf, mount->urdf_length);
     int root =
-        add_part(file, urdf_read(file->memory, urdf.chars, urdf.length, source, file->warnings),
+        add_part(file, read_description(file->memory, file->memory, urdf, source, file->warnings),
                  mount, part);
     source_location id = {"mount", .name = source};
     return (attachment){id, root, mount->on, pose_of(file, id, &mount->placement)};

@@ -8,6 +8,10 @@
 /* `bytes` if they are given, and else the file's. Either has the limit of size. */
 text contents_of(arena *memory, const char *path, const char *bytes, size_t length);
 
+/* Reads URDF or MJCF. The mechanism of an MJCF is in `lasting`. */
+robot_description *read_description(arena *memory, arena *lasting, text contents,
+                                    const char *source, const warning_sink *warnings);
+
 /* The name, with underscores after it until no link or joint has it. */
 const char *unused_name(const robot_description *file, const char *name);
 
@@ -17,3 +21,9 @@ void assemble_cell(robot_description *file, const crocket_robot_options *options
 /* Gives the finished robot its mounts' SRDFs. */
 void add_part_srdfs(crocket_robot *robot, const robot_description *file,
                     const crocket_robot_options *options);
+
+/* ---- simulated.c ---- */
+
+/* Gives the finished robot its mechanism, under the options as the caller gave them. */
+void add_mechanism(crocket_robot *robot, const robot_description *file,
+                   const crocket_robot_options *options);

@@ -139,7 +139,7 @@ static void copy_child(const xml_element *element, void *context) {
 static void copy_part(writer *w, const robot_description *part, const char *prefix) {
     w->source = part->source;
     w->prefix = prefix ? prefix : "";
-    xml_request request = {part->source, &(warning_sink){0}, NULL, copy_child, w};
+    xml_request request = {part->source, &(warning_sink){0}, NULL, copy_child, .context = w};
     const char *version =
         xml_attribute(xml_read(w->memory, part->bytes, part->length, &request).root, "version");
     if (version && (!w->version || strcmp(version, w->version) > 0))

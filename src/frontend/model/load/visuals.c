@@ -162,7 +162,7 @@ static crocket_visuals *read_visuals(arena *scratch, const char *source, text ur
         .meshes = {.memory = scratch, .search = search, .triangle_room = CROCKET_MAX_TRIANGLES}};
     r.result->memory = memory;
     xml_read(scratch, urdf.chars, urdf.length,
-             &(xml_request){source, &silent, wanted, read_child, &r});
+             &(xml_request){source, &silent, wanted, read_child, .context = &r});
     if (!r.link_count)
         raise_error(CROCKET_BAD_INPUT, "%s: the robot has no links", source);
     apply_materials(&r);

@@ -35,6 +35,13 @@ static uint32_t vertex_id(topology *t, point p) {
     return PUSH(t->memory, t->vertices, p);
 }
 
+point_list distinct_corners(arena *memory, triangle_list triangles) {
+    topology t = {.memory = memory};
+    for (uint32_t c = 0; c < 3 * triangles.count; c++)
+        vertex_id(&t, triangles.at[c / 3].corners[c % 3]);
+    return t.vertices;
+}
+
 /* Gives how often it has now been used. */
 static uint32_t use_simplex(arena *memory, simplex_set *set, uint32_t a, uint32_t b, uint32_t c) {
     simplex key = {{a, b, c}, 1};

@@ -16,6 +16,9 @@ mesh mesh_build(arena *memory, triangle_list triangles);
 /* Whether it would need a lid. */
 bool has_holes(arena *memory, triangle_list triangles);
 
+/* Each point once, in the order of their first use. */
+point_list distinct_corners(arena *memory, triangle_list triangles);
+
 /* The true distance is at least this share of the one that mesh_nearest finds. To be exact would
  * cost much, since a ball's centre is about equally near to many triangles. */
 #define MESH_ACCURACY 0.996

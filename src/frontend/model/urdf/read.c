@@ -242,7 +242,7 @@ robot_description *urdf_read(arena *memory, const char *bytes, size_t length, co
     *file = (robot_description){
         .memory = memory, .source = source, .bytes = bytes, .length = length, .warnings = warnings};
     reader r = {.robot = {file, .link = -1, .joint = -1}};
-    xml_request request = {source, warnings, wanted, read_child, &r};
+    xml_request request = {source, warnings, wanted, read_child, .context = &r};
     xml_document document = xml_read(memory, bytes, length, &request);
 
     require_robot(file, document.root);
