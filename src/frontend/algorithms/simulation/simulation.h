@@ -50,7 +50,6 @@ typedef struct {
     inverse_weights weights;
     crocket_scalar iterations, ls_iterations, tolerance;
     struct collision_plan *collisions; /* contacts.h */
-    struct contact_memory *contacts;   /* constraints.h */
     struct terrain *terrain;           /* terrain.h; null if the heights are the model's */
 } simulator;
 
@@ -100,11 +99,22 @@ crocket_transform world_pose(const kinematics *at, int body, const pose *placeme
 
 /* ---- tree_passes.c: products with the Jacobians of the bodies, in linear time ---- */
 
+/* Says that the steps which follow belong to a dof, on the way down the tree or up. A thread then
+ * finishes one limb before it starts the next, and holds fewer values. */
+void tag_dof(const simulator *sim, int dof, crocket_pass pass);
+void untag(const simulator *sim);
+
+static inline bool body_moves(const mechanism *model, int body) {
+    return model->bodies.at[body].last_dof >= 0;
+}
+
 /* J_b x for each body b. */
 crocket_motion *body_motions(const kinematics *at, crocket_array rates);
 
 /* The sum of J_b' forces[b], plus `sum`. */
 crocket_array dof_forces(const kinematics *at, const crocket_force *forces, crocket_array sum);
+
+crocket_array mass_times(const kinematics *at, crocket_array x); /* M x */
 
 crocket_force *zero_forces(const simulator *sim); /* by body */
 
@@ -162,6 +172,7 @@ typedef struct {
     const world_inputs *inputs;
     actuation actuation;
     struct constraints *constraints; /* solved; see constraints.h */
+    crocket_array qacc_smooth;       /* without constraints */
     crocket_array qacc;
     crocket_scalar has_overflowed; /* a bool: there were more contacts than room */
 } forward_result;
@@ -169,9 +180,12 @@ typedef struct {
 forward_result forward_dynamics(const simulator *sim, world_state state,
                                 const world_inputs *inputs);
 
-/* ---- integrate.c ---- */
+/* ---- integrate.c and free_bodies.c ---- */
 
 world_state integrate_step(const forward_result *forward);
+
+/* Changes the acceleration `x` of each free body that carries no joint. `damping` is h D. */
+void steady_free_bodies(const kinematics *at, crocket_array damping, crocket_array x);
 
 /* ---- sensors.c ---- */
 

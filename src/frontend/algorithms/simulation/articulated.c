@@ -1,0 +1,90 @@
+/* Featherstone's articulated-body algorithm, a dof at a time, split into a factoring and a solve.
+ * A whole tree has one frame, so nothing is transformed on the way. */
+#include "frontend/algorithms/simulation/articulated.h"
+
+crocket_articulated add_outer(crocket_articulated sum, crocket_force u, crocket_force w) {
+    crocket_vec3 zero = crocket_vec3_zero_like(u.linear.at[0]);
+    crocket_force minus_u = {crocket_vec3_neg(u.angular), crocket_vec3_neg(u.linear)};
+    return crocket_articulated_project(sum, (crocket_motion){zero, zero}, minus_u, w);
+}
+
+static void accumulate(crocket_array sum, crocket_array more) {
+    for (size_t i = 0; i < sum.count; i++)
+        sum.at[i] = crocket_add(sum.at[i], more.at[i]);
+}
+
+/* By dof, with one more at -1 for the world. */
+static void *zeros_by_dof(const simulator *sim, size_t size) {
+    size_t width = size / sizeof(crocket_scalar);
+    return crocket_zeros(sim->trace, ((size_t)sim->model->nv + 1) * width).at + width;
+}
+
+dof_factor *factor_tree(const kinematics *at, crocket_array diagonal,
+                        const crocket_articulated *stiffness) {
+    const simulator *sim = at->sim;
+    const mechanism *model = sim->model;
+    crocket_articulated *inertias = zeros_by_dof(sim, sizeof *inertias);
+    for (uint32_t b = 1; b < model->bodies.count; b++) {
+        int dof = model->bodies.at[b].last_dof;
+        tag_dof(sim, dof, CROCKET_BACKWARD);
+        if (stiffness) {
+            crocket_articulated more = stiffness[b];
+            accumulate(CROCKET_ALL(inertias[dof]), CROCKET_ALL(more));
+        }
+        inertias[dof] = crocket_articulated_add_rigid(at->bodies[b].inertia, inertias[dof]);
+    }
+
+    dof_factor *factors = TRACE_NEW(sim->trace, dof_factor, model->nv);
+    for (int dof = model->nv - 1; dof >= 0; dof--) {
+        tag_dof(sim, dof, CROCKET_BACKWARD);
+        crocket_force u = crocket_articulated_mul(inertias[dof], at->axes[dof]);
+        crocket_scalar own = crocket_add(sim->parameters.armature.at[dof], diagonal.at[dof]);
+        crocket_scalar inverse = crocket_reciprocal(crocket_spatial_dot_add(at->axes[dof], u, own));
+        factors[dof] = (dof_factor){inverse, crocket_force_scale(u, inverse)};
+
+        /* The parent feels I - u u' / D. */
+        crocket_articulated felt = add_outer(
+            inertias[dof], crocket_force_scale(u, crocket_like(inverse, -1)), factors[dof].gain);
+        accumulate(CROCKET_ALL(inertias[model->dofs.at[dof].parent]), CROCKET_ALL(felt));
+    }
+    untag(sim);
+    return factors;
+}
+
+linear_solution solve_tree(const kinematics *at, const dof_factor *factors, loads right) {
+    const simulator *sim = at->sim;
+    const mechanism *model = sim->model;
+    linear_solution out = {crocket_array_new(sim->trace, (size_t)model->nv),
+                           crocket_real(sim->trace, 0),
+                           crocket_constant(sim->trace, CROCKET_BOOL, true)};
+    crocket_force *forces = zeros_by_dof(sim, sizeof *forces);
+    for (uint32_t b = 1; right.bodies && b < model->bodies.count; b++) {
+        int dof = model->bodies.at[b].last_dof;
+        forces[dof] = crocket_force_add(forces[dof], right.bodies[b]);
+    }
+
+    /* Up: each dof takes its share of the force, as if its parent were held. */
+    for (int dof = model->nv - 1; dof >= 0; dof--) {
+        tag_dof(sim, dof, CROCKET_BACKWARD);
+        int parent = model->dofs.at[dof].parent;
+        crocket_scalar share =
+            crocket_spatial_dot_add(at->axes[dof], forces[dof], right.dofs.at[dof]);
+        out.x.at[dof] = crocket_mul(share, factors[dof].inverse_pivot);
+        out.energy = crocket_mul_add(share, out.x.at[dof], out.energy);
+        forces[parent] = crocket_force_add(
+            forces[parent],
+            crocket_force_scale_add(factors[dof].gain, crocket_neg(share), forces[dof]));
+    }
+
+    /* Down: and gives way to the parent's motion. */
+    crocket_motion *motions = zeros_by_dof(sim, sizeof *motions);
+    for (int dof = 0; dof < model->nv; dof++) {
+        tag_dof(sim, dof, CROCKET_FORWARD);
+        crocket_motion above = motions[model->dofs.at[dof].parent];
+        out.x.at[dof] = crocket_neg(
+            crocket_spatial_dot_add(above, factors[dof].gain, crocket_neg(out.x.at[dof])));
+        motions[dof] = crocket_motion_scale_add(at->axes[dof], out.x.at[dof], above);
+    }
+    untag(sim);
+    return out;
+}

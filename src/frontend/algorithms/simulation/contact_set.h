@@ -1,0 +1,86 @@
+/* The contacts of a step, as the solver holds them. A pass over them is written once, for one
+ * contact. It is traced for each slot, whose values are scalars and whose bodies are known, and
+ * once more in a loop over the listed contacts, whose values are in matrices. */
+#pragma once
+
+#include "frontend/algorithms/simulation/constraints.h"
+
+/* What a contact keeps for a whole step. The second body always moves: if only the first geom's
+ * does, the two are swapped and the frame is negated, which leaves the Jacobian as it was. */
+typedef struct {
+    crocket_scalar
+        places[2];           /* u32s: a slot's bodies, or a listed contact's rows in a body_table */
+    crocket_vec3 offsets[2]; /* of the point, from each body's origin */
+    crocket_mat3 frame;      /* by column: the normal and the tangents */
+    cone cone;
+} contact_geometry;
+
+typedef struct {
+    bool is_listed;
+    crocket_scalar number; /* among the slots, or in the list */
+    cone_shape shape;
+    contact_geometry *geometry;
+    contact_vector *residual, *rate;
+} contact;
+
+/* Records of scalars in the rows of matrices. A constant takes no room, and nor does a repeat. */
+typedef struct {
+    crocket_array example;
+    int *columns; /* by scalar; -1 for a constant */
+    crocket_matrix reals, numbers;
+} record_table;
+
+struct contact_set {
+    const kinematics *at;
+    found_contacts found;
+
+    cone_shape *slot_shapes;
+    contact_geometry *slots;
+    contact_vector *residuals, *rates; /* by slot */
+
+    list_bounds bounds;
+    cone_shape listed_shape;
+    int place_count, *places; /* by body: 0 if it does not move, and -1 if it cannot be listed */
+    bool may_be_grounded;     /* whether a listed contact can be with the fixed world */
+    record_table listed;
+    crocket_matrix listed_residuals, listed_rates;
+};
+
+/* ---- contact_set.c ---- */
+
+/* What a pass changes. */
+enum { READS_ONLY = 0, SETS_RESIDUAL = 1, SETS_RATE = 2, LISTED_ONLY = 4 };
+
+typedef void contact_pass(void *context, const contact *c);
+
+/* `state` is carried through the loop. */
+void sweep_contacts(contact_set *set, contact_pass *pass, void *context, crocket_array state,
+                    unsigned flags);
+
+/* The motion of the second body against the first, along the contact's directions. */
+struct body_table;
+contact_vector relative_motion(const contact *c, const struct body_table *motions);
+
+/* ---- contact_tables.c ---- */
+
+/* `example` lays the table out. It must have the constants and the repeats of every record. */
+record_table record_table_new(crocket_trace *trace, int rows, crocket_array example);
+void write_record(const record_table *table, crocket_scalar row, crocket_array record);
+void read_record(const record_table *table, crocket_scalar row, crocket_array record);
+
+/* A record for each body. Slots use the scalars, and listed contacts a copy in a matrix. */
+typedef struct body_table {
+    const contact_set *set;
+    size_t width;
+    crocket_scalar *records;
+    crocket_matrix listed;
+} body_table;
+
+/* For contacts to read. Bodies that do not move must have zeros. */
+body_table share_with_contacts(const contact_set *set, void *records, size_t size);
+void read_body(const body_table *table, const contact *c, int side, crocket_array record);
+
+/* For contacts to add to, by reading and writing. It starts as zeros. */
+body_table sums_over_contacts(const contact_set *set, size_t size, bool for_listed);
+void write_body(const body_table *table, const contact *c, int side, crocket_array record);
+void *finish_sums(const body_table *table);

@@ -1,0 +1,78 @@
+/* The least cost along a Newton step. The cost is convex, so that is the root of its slope, which
+ * Newton's method finds, kept within a bracket.
+ *
+ * The inertial part of the cost is a parabola. It is found without M: the whole cost starts with
+ * the slope -energy and the curvature energy, and the constraints' share of those is known. */
+#include "frontend/algorithms/simulation/constraints.h"
+
+typedef struct {
+    const constraints *all;
+    crocket_array residuals, rates; /* by row */
+} line;
+
+static line_point add_constraints(const line *l, crocket_scalar step, line_point sum) {
+    for (int i = 0; i < l->all->rows.count; i++)
+        add_row_slope(l->all->rows.at[i].law, l->residuals.at[i], l->rates.at[i], step, &sum);
+    add_contact_slopes(l->all->contacts, step, &sum);
+    return sum;
+}
+
+typedef struct {
+    crocket_scalar step, slope;
+} sample;
+
+typedef struct {
+    crocket_scalar step;      /* to try next */
+    crocket_scalar low, high; /* the slope is negative at one, and positive at the other */
+    sample best;              /* with the least |slope| */
+} search;
+
+static void narrow(search *s, line_point here) {
+    crocket_scalar is_short = crocket_less(here.slope, crocket_like(here.slope, 0));
+    s->low = crocket_select(is_short, s->step, s->low);
+    s->high = crocket_select(is_short, s->high, s->step);
+    sample tried = {s->step, crocket_abs(here.slope)};
+    replace_if(crocket_less(tried.slope, s->best.slope), CROCKET_ALL(s->best), CROCKET_ALL(tried));
+    crocket_scalar newton =
+        crocket_mul_add(crocket_neg(here.slope), crocket_reciprocal(here.curvature), s->step);
+    s->step =
+        crocket_select(crocket_and(crocket_less(s->low, newton), crocket_less(newton, s->high)),
+                       newton, times(crocket_add(s->low, s->high), 0.5));
+}
+
+line_result search_line(const simulator *sim, const constraints *all, crocket_array qacc,
+                        linear_solution newton, crocket_scalar tolerance) {
+    crocket_trace *trace = sim->trace;
+    crocket_scalar zero = crocket_real(trace, 0), one = crocket_real(trace, 1),
+                   far = crocket_real(trace, 1e30), epsilon = machine_epsilon(trace);
+    line l = {all, crocket_array_new(trace, (size_t)all->rows.count),
+              crocket_array_new(trace, (size_t)all->rows.count)};
+    for (int i = 0; i < all->rows.count; i++) {
+        l.residuals.at[i] = row_residual(&all->rows.at[i], qacc);
+        l.rates.at[i] = row_times(trace, all->rows.at[i].jacobian, newton.x);
+    }
+    line_point start = add_constraints(&l, zero, (line_point){zero, zero});
+    line_point inertial = {crocket_neg(crocket_add(newton.energy, start.slope)),
+                           crocket_max(crocket_sub(newton.energy, start.curvature),
+                                       crocket_mul(epsilon, newton.energy))};
+    crocket_scalar rounding =
+        crocket_mul(times(epsilon, 32), crocket_add(newton.energy, crocket_abs(start.slope)));
+    crocket_scalar flat = crocket_add(times(tolerance, sim->model->options.ls_tolerance), rounding);
+
+    /* As in MuJoCo, the start counts as one of the iterations, and the whole step is always tried.
+     */
+    search s = {one, zero, far, {zero, far}};
+    crocket_loop(crocket_sub(at_least(sim->ls_iterations, 2), crocket_u32(trace, 1)),
+                 CROCKET_ALL(s));
+    crocket_suggest_rounds(trace, 3);
+    line_point here =
+        add_constraints(&l, s.step,
+                        (line_point){crocket_mul_add(s.step, inertial.curvature, inertial.slope),
+                                     inertial.curvature});
+    narrow(&s, here);
+    crocket_loop_end_if(crocket_not(crocket_less(flat, crocket_abs(here.slope))), CROCKET_ALL(s));
+    return (line_result){
+        s.best.step,
+        crocket_and(crocket_equal(s.best.step, one),
+                    crocket_less_equal(s.best.slope, crocket_add(tolerance, rounding)))};
+}
