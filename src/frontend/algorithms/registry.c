@@ -287,6 +287,12 @@ static const algorithm algorithms[] = {
                      &setting_table[MOVING_START], SEARCH_SETTINGS},
         .formulations = {{"staged", trace_plan_motion, NULL, false, NULL}},
     },
+    {
+        .info = {"simulate", .summary = "steps of MuJoCo's dynamics, with rigid contact"},
+        .settings = {&setting_table[STEPS], &setting_table[ITERATIONS],
+                     &setting_table[LS_ITERATIONS], &setting_table[TOLERANCE]},
+        .formulations = {{"newton", trace_simulate, NULL, false, NULL}},
+    },
 };
 
 const algorithm *algorithm_at(int index) {

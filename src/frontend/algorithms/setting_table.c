@@ -210,6 +210,12 @@ const known_setting setting_table[SETTING_COUNT] = {
             {.kind = CROCKET_VALUE_SWITCH}},
     [PD_PER_STEP] = {{"pd-per-step", NULL, "the same, but q_target has a row for each step", false},
                      {.kind = CROCKET_VALUE_SWITCH}},
+    [LS_ITERATIONS] = {{"ls-iterations", "N|input",
+                        "the most steps of each line search (default: the file's)", false},
+                       {.kind = CROCKET_VALUE_COUNT, .may_be_input = true}},
+    [TOLERANCE] = {{"tolerance", "T|input", "the solver stops below this (default: the file's)",
+                    false},
+                   {.kind = CROCKET_VALUE_OTHER, .may_be_input = true}},
 };
 
 const known_setting common_settings[COMMON_SETTING_COUNT] = {

@@ -91,6 +91,8 @@ enum {
     SLIP_SPEED,
     PD,
     PD_PER_STEP,
+    LS_ITERATIONS,
+    TOLERANCE,
     SETTING_COUNT,
 };
 

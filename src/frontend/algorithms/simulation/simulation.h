@@ -37,7 +37,7 @@ typedef struct {
 
 /* MuJoCo's invweight0 and dof_M0. An inverse weight is the acceleration that a unit force gives. */
 typedef struct {
-    crocket_array of_dofs, of_tendons;
+    crocket_array of_dofs, of_tendons, of_actuators;
     crocket_array translation, rotation; /* by body */
     crocket_array dof_inertia;           /* the diagonal of M */
 } inverse_weights;
@@ -158,8 +158,17 @@ typedef struct {
 
 actuation actuate(const kinematics *at, crocket_array act, crocket_array ctrl);
 
+/* The actuator's velocity, and where its force goes. */
+sparse_row transmission_row(const kinematics *at, int actuator);
+
 /* Springs, dampers and the compensation of gravity, by dof. */
 crocket_array passive_forces(const kinematics *at);
+
+/* By dof: that at the joints whose actuators give it, or that at the others. */
+crocket_array gravity_compensation(const kinematics *at, bool by_actuators);
+
+crocket_scalar clamped(crocket_scalar x, interval range);
+crocket_vec3 rotation_vector_of(crocket_quaternion unit); /* the shorter way round */
 
 /* ---- step.c ---- */
 
