@@ -162,15 +162,15 @@ static crocket_sym3 add_square(crocket_sym3 sum, crocket_vec3 x, crocket_scalar 
  * k_i = (I_0 + I_1 + I_2) / 2 - I_i. Since the u_i u_i' add up to 1, one axis is not needed. */
 static void place_mass(const simulator *sim, body_state *body, int number) {
     const mass_parameters *given = &sim->parameters.masses[number];
-    const crocket_scalar *moments = given->inertia.at;
+    const crocket_scalar *principal = given->inertia.at;
     crocket_mat3 axes =
         constant_pose(sim->trace, &sim->model->bodies.at[number].inertial_frame).rotation;
     crocket_scalar shared =
-        times(crocket_sub(crocket_add(moments[0], moments[1]), moments[2]), 0.5);
+        times(crocket_sub(crocket_add(principal[0], principal[1]), principal[2]), 0.5);
     crocket_sym3 second = {{{shared, shared, shared}}, crocket_vec3_zero_like(shared)};
     for (int i = 0; i < 2; i++)
         second = add_square(second, crocket_mat3_apply(body->pose.rotation, axes.column[i]),
-                            crocket_sub(moments[2], moments[i]));
+                            crocket_sub(principal[2], principal[i]));
     body->center = place_point(body->pose, given->center);
     body->inertia = (crocket_inertia){given->mass, crocket_vec3_scale(body->center, given->mass),
                                       add_square(second, body->center, given->mass)};

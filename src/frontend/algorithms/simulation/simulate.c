@@ -15,7 +15,6 @@ static void complete_simulator(simulator *sim) {
     sim->weights = weights_at_reference(sim);
     apply_damping_ratios(sim);
     sim->collisions = plan_collisions(sim);
-    sim->contacts = contact_memory_new(sim);
 }
 
 static crocket_array vector_input(crocket_trace *trace, const char *name, size_t width,
