@@ -137,6 +137,7 @@ typedef struct {
     VECTOR(crocket_port_info) ports;
     VECTOR(const char *) warnings; /* from tracing */
     bool has_parts;                /* whether the trace called algorithms */
+    const char *no_derivative;     /* why it has none, as a static string; or null */
     bool is_unrolled;              /* by ir_unroll, or copied from such a graph */
     bool is_copy;                  /* made from another graph, and not by a trace function */
     const char *const *joint_names;

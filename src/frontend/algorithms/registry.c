@@ -290,7 +290,13 @@ static const algorithm algorithms[] = {
     {
         .info = {"simulate", .summary = "steps of MuJoCo's dynamics, with rigid contact"},
         .settings = {&setting_table[STEPS], &setting_table[ITERATIONS],
-                     &setting_table[LS_ITERATIONS], &setting_table[TOLERANCE]},
+                     &setting_table[LS_ITERATIONS], &setting_table[TOLERANCE], &setting_table[DT],
+                     &setting_table[SENSORS], &setting_table[WARM_START],
+                     &setting_table[ACTIVATIONS], &setting_table[RESETS], &setting_table[MOCAP],
+                     &setting_table[PUSHED_BODY], &setting_table[JOINT_FORCES],
+                     &setting_table[CTRL_PER_STEP], &setting_table[TRAJECTORY],
+                     &setting_table[CONTACT_FORCE_BODY], &setting_table[ACTUATOR_FORCES],
+                     &setting_table[VARY], &setting_table[CONTACTS]},
         .formulations = {{"newton", trace_simulate, NULL, false, NULL}},
     },
 };

@@ -84,16 +84,44 @@ static crocket_scalar transmission_length(const kinematics *at,
     return times(at->qpos.at[joint->first_qpos], actuator->gear[0]);
 }
 
-/* ---- Activations ---- */
+/* ---- Set points and activations ---- */
 
-static crocket_scalar next_activation(const mechanism_actuator *actuator, double timestep,
+bool is_position_servo(const mechanism_actuator *actuator) {
+    return actuator->gain[0] != 0 && actuator->gain[1] == 0 && actuator->gain[2] == 0 &&
+           actuator->bias[1] == -actuator->gain[0];
+}
+
+/* A servo on a ball joint takes its set point on a circle of this length. For others it is 0. */
+static double period_of(const mechanism *model, const mechanism_actuator *actuator) {
+    const mechanism_joint *joint = driven_joint(model, actuator);
+    const double *gear = actuator->gear;
+    if (!joint || joint->kind != JOINT_BALL || !is_position_servo(actuator))
+        return 0;
+    return 2 * M_PI * sqrt(gear[0] * gear[0] + gear[1] * gear[1] + gear[2] * gear[2]);
+}
+
+/* x, plus the multiple of the period that brings it nearest to `near`. */
+static crocket_scalar wound_near(crocket_scalar x, crocket_scalar near, double period) {
+    if (period == 0)
+        return x;
+    crocket_scalar turns = times(crocket_sub(x, near), 1 / period),
+                   whole = crocket_cast(crocket_cast(plus(crocket_abs(turns), 0.5), CROCKET_U32),
+                                        CROCKET_REAL),
+                   is_below = crocket_less(turns, crocket_like(turns, 0));
+    return crocket_mul_add(crocket_select(is_below, whole, crocket_neg(whole)),
+                           crocket_like(x, period), x);
+}
+
+static crocket_scalar next_activation(const mechanism *model, const mechanism_actuator *actuator,
                                       crocket_scalar act, crocket_scalar ctrl) {
-    double steps = timestep / fmax(actuator->time_constant, 1e-15);
-    crocket_scalar change =
-        actuator->dynamics == ACTIVATION_INTEGRATOR ? ctrl : crocket_sub(ctrl, act);
-    double share = actuator->dynamics == ACTIVATION_INTEGRATOR ? timestep
-                   : actuator->dynamics == ACTIVATION_FILTER   ? steps
-                                                               : -expm1(-steps);
+    double share = model->options.timestep;
+    crocket_scalar change = ctrl;
+    if (actuator->dynamics != ACTIVATION_INTEGRATOR) {
+        share /= fmax(actuator->time_constant, 1e-15);
+        change = crocket_sub(wound_near(ctrl, act, period_of(model, actuator)), act);
+    }
+    if (actuator->dynamics == ACTIVATION_EXACT_FILTER)
+        share = -expm1(-share);
     return clamped(crocket_mul_add(change, crocket_like(act, share), act),
                    actuator->activation_range);
 }
@@ -116,12 +144,14 @@ static void drive(const kinematics *at, int a, crocket_array act, crocket_scalar
     crocket_scalar length = transmission_length(at, actuator),
                    velocity = row_times(sim->trace, row, at->qvel),
                    input = clamped(ctrl, actuator->control);
+    double period = period_of(sim->model, actuator);
     if (actuator->activation >= 0) {
         crocket_scalar now = act.at[actuator->activation],
-                       next = next_activation(actuator, sim->model->options.timestep, now, input);
-        out->act_next.at[actuator->activation] = next;
+                       next = next_activation(sim->model, actuator, now, input);
+        out->act_next.at[actuator->activation] = wound_near(next, length, period);
         input = actuator->acts_early ? next : now;
     }
+    input = wound_near(input, length, period);
     out->length.at[a] = length;
     out->velocity.at[a] = velocity;
     out->force.at[a] = crocket_mul_add(affine(p->gain, length, velocity), input,
@@ -134,7 +164,8 @@ static bool drives(const mechanism *model, size_t a, object_kind kind, size_t in
     return target.kind == kind && (size_t)target.index == index;
 }
 
-/* All of a tendon's actuators are scaled alike, so that their sum is in its range. */
+/* All of a tendon's actuators are scaled alike, so that their sum is in its range. The tendon is
+ * saturated if the sum is at an end of that range after their own limits too. */
 static void limit_tendon_force(const simulator *sim, size_t t, const actuation *out) {
     interval range = sim->model->tendons.at[t].properties.actuator_force;
     if (!is_limited(range))
@@ -148,9 +179,14 @@ static void limit_tendon_force(const simulator *sim, size_t t, const actuation *
                                           crocket_mul(allowed, crocket_reciprocal(total)));
     for (size_t a = 0; a < out->force.count; a++)
         if (drives(sim->model, a, OBJECT_TENDON, t)) {
-            out->force.at[a] = crocket_mul(out->force.at[a], scale);
-            out->dampers[a].slope = unless_saturated(out->dampers[a].slope, total, range);
+            crocket_scalar force = out->force.at[a] = crocket_mul(out->force.at[a], scale);
+            interval own = sim->model->actuators.at[a].force;
+            if (is_limited(own))
+                allowed = crocket_add(allowed, crocket_sub(clamped(force, own), force));
         }
+    for (size_t a = 0; a < out->force.count; a++)
+        if (drives(sim->model, a, OBJECT_TENDON, t))
+            out->dampers[a].slope = unless_saturated(out->dampers[a].slope, allowed, range);
 }
 
 static void limit_joint_force(const mechanism *model, size_t j, const actuation *out) {

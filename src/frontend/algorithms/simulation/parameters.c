@@ -17,6 +17,13 @@ static crocket_vec3 friction_of(crocket_trace *trace, const mechanism_surface *s
                                  surface->friction[3]);
 }
 
+crocket_vec3 *file_pair_friction(crocket_trace *trace, const mechanism *model) {
+    crocket_vec3 *friction = TRACE_NEW(trace, crocket_vec3, model->pairs.count);
+    for (size_t p = 0; p < model->pairs.count; p++)
+        friction[p] = friction_of(trace, &model->pairs.at[p].surface);
+    return friction;
+}
+
 static actuator_parameters *file_gains(crocket_trace *trace, const mechanism *model) {
     actuator_parameters *gains = TRACE_NEW(trace, actuator_parameters, model->actuators.count);
     for (size_t a = 0; a < model->actuators.count; a++)
@@ -46,12 +53,12 @@ world_parameters file_parameters(crocket_trace *trace, const mechanism *model) {
     return p;
 }
 
-/* kv = 2 ratio sqrt(kp m), for the mass m that the actuator feels. */
+/* kv = 2 ratio sqrt(kp m), for the mass m that the actuator feels. A kv that is an input stays. */
 void apply_damping_ratios(const simulator *sim) {
     for (size_t a = 0; a < sim->model->actuators.count; a++) {
         double ratio = sim->model->actuators.at[a].damping_ratio;
         actuator_parameters *p = &sim->parameters.actuators[a];
-        if (ratio == 0)
+        if (ratio == 0 || !crocket_is_known(p->bias[2], NULL))
             continue;
         crocket_scalar weight = at_least(sim->weights.of_actuators.at[a], 1e-15);
         p->bias[2] = times(crocket_sqrt(crocket_div(p->gain[0], weight)), -2 * ratio);

@@ -167,6 +167,7 @@ crocket_array passive_forces(const kinematics *at);
 /* By dof: that at the joints whose actuators give it, or that at the others. */
 crocket_array gravity_compensation(const kinematics *at, bool by_actuators);
 
+bool is_position_servo(const mechanism_actuator *actuator);
 crocket_scalar clamped(crocket_scalar x, interval range);
 crocket_vec3 rotation_vector_of(crocket_quaternion unit); /* the shorter way round */
 
