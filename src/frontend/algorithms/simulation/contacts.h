@@ -49,10 +49,10 @@ crocket_vec3 default_tangent(crocket_vec3 normal);
 
 /* What the solver needs to know of a pair of geoms. */
 typedef struct {
-    crocket_scalar geoms[2], bodies[2]; /* u32s */
+    crocket_scalar geoms[2], bodies[2]; /* u32s; every obstacle is the geom after the last */
     crocket_scalar condim;              /* a real */
     crocket_scalar friction[5], solref[2], solimp[5];
-    crocket_scalar margin, gap; /* a contact is found below margin + gap, and acts below margin */
+    crocket_scalar margin, gap; /* a contact is found up to margin + gap, and acts below margin */
 } contact_material;
 
 typedef struct {
@@ -78,6 +78,9 @@ typedef struct {
 /* Chooses the pairs, declares the inputs that they need, and makes the list's memory. */
 struct collision_plan *plan_collisions(const simulator *sim);
 list_bounds bounds_of_list(const simulator *sim);
+
+/* A bool: false if the world's scene does not exist, or has an obstacle that cannot be collided. */
+crocket_scalar scene_is_valid(const simulator *sim);
 
 found_contacts find_contacts(const kinematics *at);
 

@@ -1,0 +1,362 @@
+/* Marks the listed pairs of geoms that may touch. A pair with a ground has one test. The others are
+ * tested by their bundles' balls, then by their capsules, and then by their boxes. */
+#include "frontend/algorithms/simulation/pairs.h"
+
+#include "frontend/trace/unset_matrix.h"
+
+#include <string.h>
+
+/* The most tests of each sort that are straight code: about 800 statements. */
+enum { UNROLLED_GROUNDS = 80, UNROLLED_BALLS = 96, UNROLLED_CAPSULES = 8 };
+
+/* ---- Frames ---- */
+
+void store_frame(const contact_search *search, int frame) {
+    crocket_array parts = CROCKET_ALL(search->poses[frame]);
+    for (uint32_t i = 0; i < parts.count; i++)
+        crocket_write(search->frames, crocket_u32(search->trace, (uint32_t)frame),
+                      crocket_u32(search->trace, i), parts.at[i]);
+}
+
+crocket_transform pose_of_frame(const contact_search *search, crocket_scalar frame) {
+    double known;
+    if (crocket_is_known(frame, &known))
+        return search->poses[(int)known];
+    crocket_transform x;
+    crocket_array parts = CROCKET_ALL(x);
+    for (uint32_t i = 0; i < parts.count; i++)
+        parts.at[i] = crocket_read(search->frames, frame, crocket_u32(search->trace, i));
+    return x;
+}
+
+traced_capsule placed_capsule(crocket_transform x, traced_capsule capsule) {
+    capsule.center = place_point(x, capsule.center);
+    capsule.axis = crocket_mat3_apply(x.rotation, capsule.axis);
+    return capsule;
+}
+
+static crocket_transform seen_from_frame(crocket_transform frame, crocket_transform x) {
+    crocket_mat3 back = crocket_transpose(frame.rotation);
+    return (crocket_transform){crocket_mat3_apply(back, vec3_sub(x.translation, frame.translation)),
+                               crocket_mat3_mul(back, x.rotation)};
+}
+
+/* ---- The tests of two bounds ---- */
+
+static crocket_scalar is_shorter(crocket_vec3 v, crocket_scalar length) {
+    return crocket_less_equal(crocket_dot(v, v), crocket_mul(length, length));
+}
+
+/* The nearest point of the first line is clamped, and then each core's nearest point to the other's
+ * is taken. Cores within 2e-3 rad of parallel may be that part of their length nearer than this. */
+static crocket_scalar capsules_meet(traced_capsule a, traced_capsule b) {
+    crocket_vec3 apart = vec3_sub(b.center, a.center);
+    crocket_scalar cosine = crocket_dot(a.axis, b.axis), u = crocket_dot(a.axis, apart),
+                   v = crocket_neg(crocket_dot(b.axis, apart));
+    crocket_scalar sine2 = crocket_mul_add(crocket_neg(cosine), cosine, crocket_like(u, 1));
+    crocket_scalar s =
+        crocket_mul(crocket_mul_add(cosine, v, u), crocket_reciprocal(at_least(sine2, 4e-6)));
+    crocket_scalar t = within(crocket_mul_add(cosine, within(s, a.half_length), v), b.half_length);
+    s = within(crocket_mul_add(cosine, t, u), a.half_length);
+    apart =
+        crocket_vec3_scale_add(b.axis, t, crocket_vec3_scale_add(a.axis, crocket_neg(s), apart));
+    return is_shorter(apart, crocket_add(a.radius, b.radius));
+}
+
+typedef struct {
+    crocket_transform pose;
+    crocket_vec3 half;
+} traced_box;
+
+/* Whether no face of the first box has the second wholly beyond it. */
+static crocket_scalar reaches_faces(crocket_vec3 half, traced_box other) {
+    crocket_scalar most = crocket_like(half.at[0], -1);
+    for (int i = 0; i < 3; i++) {
+        crocket_scalar gap = crocket_sub(crocket_abs(other.pose.translation.at[i]), half.at[i]);
+        for (int j = 0; j < 3; j++)
+            gap = crocket_mul_add(crocket_abs(other.pose.rotation.column[j].at[i]),
+                                  crocket_neg(other.half.at[j]), gap);
+        most = crocket_max(most, gap);
+    }
+    return crocket_less_equal(most, crocket_like(most, 0));
+}
+
+static crocket_scalar boxes_may_meet(traced_box a, traced_box b) {
+    b.pose = seen_from_frame(a.pose, b.pose);
+    a.pose = inverse_of(b.pose);
+    crocket_scalar first = reaches_faces(a.half, b);
+    return crocket_and(first, reaches_faces(b.half, a));
+}
+
+/* ---- Pairs with a ground ---- */
+
+typedef struct {
+    double normal[3], height; /* of the ground's top, in its frame */
+    capsule_bound capsule;
+} ground_record;
+
+typedef struct {
+    const contact_search *search;
+    ground_record *records;
+    int *frames[2];
+} ground_sieve;
+
+/* No geom is near a stand-in here, since each obstacle has its own round. */
+static ground_sieve make_ground_sieve(const contact_search *search) {
+    const collision_plan *plan = search->plan;
+    int count = plan->ground_count + 1;
+    ground_sieve sieve = {
+        search,
+        TRACE_NEW(search->trace, ground_record, count),
+        {TRACE_NEW(search->trace, int, count), TRACE_NEW(search->trace, int, count)}};
+    for (int p = 0; p < plan->ground_count; p++) {
+        const collision_shape *ground = &plan->shapes[plan->listed.at[p].shapes[0]],
+                              *shape = &plan->shapes[plan->listed.at[p].shapes[1]];
+        ground_record *r = &sieve.records[p];
+        *r = (ground_record){.height = ground->box.half[2], shape->capsule};
+        memcpy(r->normal, ground->box.pose.columns[2], sizeof r->normal);
+        for (int i = 0; i < 3; i++)
+            r->height += r->normal[i] * ground->box.pose.translation[i];
+        r->height = ground->is_obstacle ? -NO_TOUCH : r->height;
+        sieve.frames[0][p] = ground->is_obstacle ? 0 : ground->frame;
+        sieve.frames[1][p] = shape->frame;
+    }
+    return sieve;
+}
+
+static crocket_scalar is_near_ground(const void *context, crocket_scalar pair) {
+    const ground_sieve *sieve = context;
+    crocket_trace *trace = sieve->search->trace;
+    int count = sieve->search->plan->ground_count;
+    struct {
+        crocket_vec3 normal;
+        crocket_scalar height;
+        traced_capsule capsule;
+    } r;
+    look_up_row(trace, sieve->records, count, pair, CROCKET_ALL(r));
+    crocket_transform poses[2];
+    for (int side = 0; side < 2; side++)
+        poses[side] =
+            pose_of_frame(sieve->search, pick_number(trace, sieve->frames[side], count, pair));
+    crocket_vec3 up = crocket_mat3_apply(poses[0].rotation, r.normal);
+    traced_capsule c = placed_capsule(poses[1], r.capsule);
+    crocket_scalar lowest =
+        crocket_mul_add(crocket_abs(crocket_dot(up, c.axis)), crocket_neg(c.half_length),
+                        crocket_dot(up, vec3_sub(c.center, poses[0].translation)));
+    return crocket_less_equal(lowest, crocket_add(r.height, c.radius));
+}
+
+/* ---- Tiles ---- */
+
+typedef struct {
+    const contact_search *search;
+    const tiling *tiling;
+    int *bundles[2];        /* by tile */
+    double *reaches;        /* by tile: the sum of the radii */
+    crocket_matrix centers; /* by bundle, if the tests are rolled */
+} tile_sieve;
+
+static tile_sieve make_tile_sieve(const contact_search *search) {
+    const tiling *t = &search->plan->own;
+    int count = t->tile_count + 1;
+    tile_sieve sieve = {
+        search,
+        t,
+        {TRACE_NEW(search->trace, int, count), TRACE_NEW(search->trace, int, count)},
+        .reaches = TRACE_NEW(search->trace, double, count)};
+    for (int i = 0; i < t->tile_count; i++)
+        for (int side = 0; side < 2; side++) {
+            sieve.bundles[side][i] = t->tiles[i].bundles[side];
+            sieve.reaches[i] += t->bundles[t->tiles[i].bundles[side]].radius;
+        }
+    return sieve;
+}
+
+static crocket_scalar bundle_of(const tile_sieve *sieve, crocket_scalar tile_index, int side) {
+    return pick_number(sieve->search->trace, sieve->bundles[side], sieve->tiling->tile_count,
+                       tile_index);
+}
+
+placed_bundle place_bundle(const contact_search *search, const tiling *t, crocket_scalar index) {
+    struct {
+        double center[3], radius;
+    } *balls = crocket_trace_allocate(search->trace, (size_t)t->bundle_count, sizeof *balls);
+    int *frames = TRACE_NEW(search->trace, int, t->bundle_count);
+    for (int b = 0; b < t->bundle_count; b++) {
+        memcpy(balls[b].center, t->bundles[b].center, sizeof balls[b].center);
+        balls[b].radius = t->bundles[b].radius;
+        frames[b] = t->bundles[b].frame;
+    }
+    placed_bundle placed = {
+        .frame = pose_of_frame(search, pick_number(search->trace, frames, t->bundle_count, index))};
+    look_up_row(search->trace, balls, t->bundle_count, index, CROCKET_ALL(placed.ball));
+    placed.ball.center = place_point(placed.frame, placed.ball.center);
+    return placed;
+}
+
+void look_up_capsules(const contact_search *search, const tiling *t, crocket_scalar index,
+                      traced_capsule capsules[BUNDLE_SIZE]) {
+    capsule_bound *bounds = TRACE_NEW(search->trace, capsule_bound, t->bundle_count * BUNDLE_SIZE);
+    for (int i = 0; i < t->bundle_count * BUNDLE_SIZE; i++)
+        bounds[i] =
+            search->plan->shapes[t->bundles[i / BUNDLE_SIZE].shapes[i % BUNDLE_SIZE]].capsule;
+    look_up_row(search->trace, bounds, t->bundle_count, index,
+                crocket_array_view(capsules, BUNDLE_SIZE * sizeof *capsules));
+}
+
+static void store_centers(tile_sieve *sieve) {
+    crocket_trace *trace = sieve->search->trace;
+    uint32_t count = (uint32_t)sieve->tiling->bundle_count;
+    sieve->centers = unset_matrix(trace, CROCKET_REAL, count, 3);
+    crocket_scalar index = crocket_each(crocket_u32(trace, count));
+    crocket_vec3 center = place_bundle(sieve->search, sieve->tiling, index).ball.center;
+    for (uint32_t i = 0; i < 3; i++)
+        crocket_write(sieve->centers, index, crocket_u32(trace, i), center.at[i]);
+    crocket_each_end(trace);
+}
+
+static crocket_vec3 center_of(const tile_sieve *sieve, crocket_scalar index) {
+    if (!sieve->centers.rows)
+        return place_bundle(sieve->search, sieve->tiling, index).ball.center;
+    crocket_vec3 center;
+    for (int i = 0; i < 3; i++)
+        center.at[i] = crocket_read(sieve->centers, index, crocket_like(index, i));
+    return center;
+}
+
+static crocket_scalar balls_meet(const void *context, crocket_scalar tile_index) {
+    const tile_sieve *sieve = context;
+    crocket_scalar reach;
+    look_up_row(sieve->search->trace, sieve->reaches, sieve->tiling->tile_count, tile_index,
+                CROCKET_ALL(reach));
+    crocket_vec3 first = center_of(sieve, bundle_of(sieve, tile_index, 0));
+    return is_shorter(vec3_sub(center_of(sieve, bundle_of(sieve, tile_index, 1)), first), reach);
+}
+
+/* A bit for each of the tile's pairs whose capsules meet, row by row. */
+static crocket_scalar meeting_pairs(const tile_sieve *sieve, crocket_scalar tile_index) {
+    const tiling *t = sieve->tiling;
+    crocket_trace *trace = sieve->search->trace;
+    traced_capsule capsules[2][BUNDLE_SIZE];
+    crocket_transform frames[2];
+    for (int side = 0; side < 2; side++) {
+        crocket_scalar index = bundle_of(sieve, tile_index, side);
+        frames[side] = place_bundle(sieve->search, t, index).frame;
+        look_up_capsules(sieve->search, t, index, capsules[side]);
+    }
+    int *masks = TRACE_NEW(trace, int, t->tile_count);
+    crocket_scalar bits = crocket_u32(trace, 0);
+    for (int i = 0; i < t->sizes[0]; i++)
+        for (int j = 0; j < t->sizes[1]; j++) {
+            crocket_scalar meets = capsules_meet(placed_capsule(frames[0], capsules[0][i]),
+                                                 placed_capsule(frames[1], capsules[1][j]));
+            bits = with_bit_if(meets, bits, i * t->sizes[1] + j);
+            for (int k = 0; k < t->tile_count; k++)
+                masks[k] |= (t->tiles[k].pairs[i][j] != NO_PAIR) << (i * t->sizes[1] + j);
+        }
+    return crocket_and(bits, pick_number(trace, masks, t->tile_count, tile_index));
+}
+
+static crocket_scalar any_capsules_meet(const void *context, crocket_scalar tile_index) {
+    return crocket_cast(meeting_pairs(context, tile_index), CROCKET_BOOL);
+}
+
+/* The pair that has a bit of meeting_pairs. */
+static crocket_scalar pair_at(const tile_sieve *sieve, crocket_scalar tile_index,
+                              crocket_scalar place) {
+    const tiling *t = sieve->tiling;
+    int size = t->sizes[0] * t->sizes[1], count = t->tile_count * size;
+    int *pairs = TRACE_NEW(sieve->search->trace, int, count);
+    for (int i = 0; i < count; i++) {
+        int pair = t->tiles[i / size].pairs[i % size / t->sizes[1]][i % t->sizes[1]];
+        pairs[i] = pair == NO_PAIR ? 0 : pair;
+    }
+    return pick_number(sieve->search->trace, pairs, count,
+                       crocket_add(times(tile_index, size), place));
+}
+
+/* A capsule is a loose bound of a flat shape, and a general collider is slow. */
+static crocket_scalar passes_box_test(const contact_search *search, crocket_scalar pair) {
+    const collision_plan *plan = search->plan;
+    bool is_wanted = false;
+    for (int p = plan->ground_count; p < plan->listed.count; p++)
+        is_wanted |= plan->listed.at[p].general != NULL;
+    if (!is_wanted)
+        return crocket_constant(search->trace, CROCKET_BOOL, true);
+    traced_box boxes[2];
+    for (int side = 0; side < 2; side++) {
+        pair_side shapes = side_of_pairs(search, plan->listed, side, pair);
+        box_bound *bounds = TRACE_NEW(search->trace, box_bound, shapes.count);
+        for (int i = 0; i < shapes.count; i++)
+            bounds[i] = shapes.at[i]->box;
+        look_up_row(search->trace, bounds, shapes.count, shapes.index, CROCKET_ALL(boxes[side]));
+        boxes[side].pose =
+            crocket_transform_mul(pose_of_frame(search, shapes.frame), boxes[side].pose);
+    }
+    return boxes_may_meet(boxes[0], boxes[1]);
+}
+
+static crocket_scalar mark_tiles(const tile_sieve *sieve, crocket_matrix near_tiles) {
+    const contact_search *search = sieve->search;
+    crocket_trace *trace = search->trace;
+    crocket_scalar has_marked = crocket_constant(trace, CROCKET_BOOL, false);
+    crocket_array state = CROCKET_ALL(has_marked);
+    bit_loop tiles = start_bit_range(trace, near_tiles, 0, sieve->tiling->tile_count, state);
+    bit_loop places = start_bits(trace, meeting_pairs(sieve, tiles.index), state);
+    crocket_scalar pair = pair_at(sieve, tiles.index, places.index);
+    crocket_if(passes_box_test(search, pair), state);
+    set_bit(search->marks, pair);
+    has_marked = crocket_constant(trace, CROCKET_BOOL, true);
+    crocket_if_end(trace, state);
+    end_bits(places);
+    end_bits(tiles);
+    return has_marked;
+}
+
+/* ---- Both ---- */
+
+first_tests test_first(const contact_search *search) {
+    const collision_plan *plan = search->plan;
+    const tiling *t = &plan->own;
+    crocket_trace *trace = search->trace;
+    first_tests tests = {0};
+    if (plan->ground_count <= UNROLLED_GROUNDS) {
+        ground_sieve sieve = make_ground_sieve(search);
+        tests.grounds = sift_unrolled(trace, plan->ground_count, is_near_ground, &sieve);
+    }
+    if (t->tile_count <= UNROLLED_BALLS) {
+        tile_sieve sieve = make_tile_sieve(search);
+        bool are_few = t->tile_count * t->sizes[0] * t->sizes[1] <= UNROLLED_CAPSULES;
+        tests.tiles =
+            sift_unrolled(trace, t->tile_count, are_few ? any_capsules_meet : balls_meet, &sieve);
+    }
+    crocket_array words = joined(trace, tests.grounds, tests.tiles);
+    crocket_scalar any = crocket_u32(trace, 0);
+    for (size_t i = 0; i < words.count; i++)
+        any = crocket_or(any, words.at[i]);
+    tests.has_any = plan->ground_count > UNROLLED_GROUNDS || t->tile_count > UNROLLED_BALLS
+                        ? crocket_constant(trace, CROCKET_BOOL, true)
+                        : crocket_cast(any, CROCKET_BOOL);
+    return tests;
+}
+
+crocket_scalar mark_own_pairs(const contact_search *search, first_tests tests) {
+    const collision_plan *plan = search->plan;
+    crocket_trace *trace = search->trace;
+    set_words(trace, search->marks, tests.grounds);
+    if (plan->ground_count > UNROLLED_GROUNDS) {
+        ground_sieve grounds = make_ground_sieve(search);
+        sift_rolled(trace, plan->ground_count, is_near_ground, &grounds, search->marks);
+    }
+    int count = plan->own.tile_count;
+    if (!count)
+        return crocket_constant(trace, CROCKET_BOOL, false);
+    tile_sieve sieve = make_tile_sieve(search);
+    crocket_matrix near_tiles = unset_matrix(trace, CROCKET_U32, (size_t)words_for(count), 1);
+    set_words(trace, near_tiles, tests.tiles);
+    if (count > UNROLLED_BALLS) {
+        store_centers(&sieve);
+        sift_rolled(trace, count, balls_meet, &sieve, near_tiles);
+    }
+    return mark_tiles(&sieve, near_tiles);
+}
