@@ -71,8 +71,8 @@ row_list make_rows(const kinematics *at);
 void add_equality_rows(const kinematics *at, row_list *rows);
 
 /* With the reference -damping (J qvel) - stiffness violation. */
-constraint_row *add_row(const kinematics *at, row_list *rows, sparse_row jacobian,
-                        soft_spring spring, crocket_scalar violation);
+constraint_row *append_row(const kinematics *at, row_list *rows, sparse_row jacobian,
+                           soft_spring spring, crocket_scalar violation);
 
 crocket_scalar row_residual(const constraint_row *row, crocket_array qacc);
 

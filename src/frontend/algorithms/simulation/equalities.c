@@ -44,10 +44,10 @@ static void add_coupling(const kinematics *at, row_list *rows, const mechanism_e
     for (int i = 0; i < y.row.count; i++)
         add_term(&row, y.row.dofs[i], crocket_neg(crocket_mul(slope, y.row.coefficients[i])));
     crocket_scalar violation = crocket_sub(x.position, value);
-    add_row(at, rows, row,
-            constant_spring(at->sim, &equality->soft, violation,
-                            crocket_add(x.inverse_weight, y.inverse_weight)),
-            violation);
+    append_row(at, rows, row,
+               constant_spring(at->sim, &equality->soft, violation,
+                               crocket_add(x.inverse_weight, y.inverse_weight)),
+               violation);
 }
 
 /* ---- Connects and welds ---- */
@@ -127,7 +127,7 @@ static void add_closure(const kinematics *at, row_list *rows, const mechanism_eq
         sparse_row jacobian = sparse_row_new(at->sim->trace, at->sim->model->nv);
         for (int side = 0; side < 2; side++)
             add_force_row(at, equality->objects[side], c->unit_forces[i][side], &jacobian);
-        constraint_row *row = add_row(at, rows, jacobian, spring, c->violation.at[i]);
+        constraint_row *row = append_row(at, rows, jacobian, spring, c->violation.at[i]);
         row->reference = crocket_sub(row->reference, c->drift.at[i]);
         row->bodies = equality->objects;
         for (int side = 0; side < 2; side++)

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-constraint_row *add_row(const kinematics *at, row_list *rows, sparse_row jacobian,
-                        soft_spring spring, crocket_scalar violation) {
+constraint_row *append_row(const kinematics *at, row_list *rows, sparse_row jacobian,
+                           soft_spring spring, crocket_scalar violation) {
     crocket_scalar velocity = row_times(at->sim->trace, jacobian, at->qvel);
     rows->at[rows->count] =
         (constraint_row){jacobian,
@@ -41,7 +41,7 @@ static void add_friction(const kinematics *at, row_list *rows, coordinate c, cro
         return;
     crocket_scalar zero = crocket_real(at->sim->trace, 0);
     soft_spring spring = constant_spring(at->sim, &c.properties->friction, zero, c.inverse_weight);
-    add_row(at, rows, c.row, spring, zero)->law = (row_law){ROW_FRICTION, spring.weight, loss};
+    append_row(at, rows, c.row, spring, zero)->law = (row_law){ROW_FRICTION, spring.weight, loss};
 }
 
 /* `clearance` is how far the limit is away, and grows along `c.row` times `side`. */
@@ -54,7 +54,7 @@ static void add_limit(const kinematics *at, row_list *rows, coordinate c, crocke
                    zero = crocket_like(violation, 0);
     soft_spring spring =
         constant_spring(at->sim, &c.properties->limit, violation, c.inverse_weight);
-    add_row(at, rows, inward, spring, violation)->law = (row_law){
+    append_row(at, rows, inward, spring, violation)->law = (row_law){
         ROW_PUSH, crocket_select(crocket_less(violation, zero), spring.weight, zero), zero};
 }
 

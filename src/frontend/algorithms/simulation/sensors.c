@@ -179,7 +179,7 @@ static void read_sensor(sensing *s, const mechanism_sensor *sensor, crocket_arra
     }
 }
 
-crocket_array read_sensors(const forward_result *forward) {
+crocket_array sensor_readings(const forward_result *forward) {
     const simulator *sim = forward->at.sim;
     crocket_array all = crocket_zeros(sim->trace, (size_t)sim->model->sensor_width);
     sensing s = {forward, &forward->at, felt_accelerations(forward), NULL};

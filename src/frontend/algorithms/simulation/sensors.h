@@ -1,4 +1,4 @@
-/* The parts of the sensors. read_sensors, in sensors.c, puts them together. */
+/* The parts of the sensors. sensor_readings, in sensors.c, puts them together. */
 #pragma once
 
 #include "frontend/algorithms/simulation/constraints.h"

@@ -133,7 +133,7 @@ static void finish_trajectory(const launch *run, const progress *p) {
 
 static void take_readings(const launch *run, const forward_result *forward, const progress *p) {
     if (run->has_sensors)
-        assign(p->sensordata, read_sensors(forward));
+        assign(p->sensordata, sensor_readings(forward));
     if (run->touched.count)
         assign(p->contact_force, net_contact_forces(forward, run->touched.at, run->touched.count));
     assign(p->actuator_force, forward->actuation.force);
@@ -174,7 +174,7 @@ static void note_fault(crocket_scalar *status, crocket_scalar happens, int fault
 static crocket_scalar take_step(const launch *run, crocket_scalar step, const progress *p) {
     crocket_trace *trace = run->sim.trace;
     world_inputs inputs = inputs_of_step(trace, &run->inputs, step);
-    forward_result forward = forward_dynamics(&run->sim, p->state, &inputs);
+    forward_result forward = forward_pass(&run->sim, p->state, &inputs);
     world_state next = run->steps ? integrate_step(&forward) : p->state;
     next.qacc = run->steps ? next.qacc : forward.qacc;
     crocket_scalar is_sound = is_sound_state(trace, next);

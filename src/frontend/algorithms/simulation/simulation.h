@@ -1,4 +1,4 @@
-/* The simulator: MuJoCo's step, traced for one model. Start at step_world in step.c.
+/* The simulator: MuJoCo's step, traced for one model. Start at forward_pass in step.c.
  *
  * Spatial quantities are in the world's axes, at the origin of their tree: the place where the
  * tree's root body now is. So nothing is transformed between bodies, and a robot far from the
@@ -187,8 +187,7 @@ typedef struct {
     crocket_scalar has_overflowed; /* a bool: there were more contacts than room */
 } forward_result;
 
-forward_result forward_dynamics(const simulator *sim, world_state state,
-                                const world_inputs *inputs);
+forward_result forward_pass(const simulator *sim, world_state state, const world_inputs *inputs);
 
 /* ---- integrate.c and free_bodies.c ---- */
 
@@ -199,4 +198,4 @@ void steady_free_bodies(const kinematics *at, crocket_array damping, crocket_arr
 
 /* ---- sensors.c ---- */
 
-crocket_array read_sensors(const forward_result *forward);
+crocket_array sensor_readings(const forward_result *forward);

@@ -38,8 +38,7 @@ static crocket_array unconstrained_acceleration(const forward_result *f) {
         .x;
 }
 
-forward_result forward_dynamics(const simulator *sim, world_state state,
-                                const world_inputs *inputs) {
+forward_result forward_pass(const simulator *sim, world_state state, const world_inputs *inputs) {
     kinematics *at = TRACE_NEW(sim->trace, kinematics, 1); /* the constraints refer to it */
     *at = move_bodies(sim, state.qpos, state.qvel, inputs);
     forward_result f = {*at, inputs, .constraints = TRACE_NEW(sim->trace, constraints, 1)};
