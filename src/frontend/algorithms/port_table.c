@@ -27,6 +27,7 @@ static const struct {
 static const crocket_port_rule rules[] = {
     {"scene", CROCKET_RULE_ADDED_BY, "collision-free", .value = ""},
     {"scene", CROCKET_RULE_ADDED_BY, "contact", .value = ""},
+    {"scene", CROCKET_RULE_ADDED_BY, "obstacles", .value = ""},
     {"margin", CROCKET_RULE_ADDED_BY, "margin", .value = ""},
     {"resolution", CROCKET_RULE_ADDED_BY, "resolution", .value = ""},
     {"q_start", CROCKET_RULE_ADDED_BY, "start", .value = ""},

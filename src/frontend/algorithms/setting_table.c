@@ -250,6 +250,8 @@ const known_setting setting_table[SETTING_COUNT] = {
               {.kind = CROCKET_VALUE_OTHER}},
     [CONTACTS] = {{"contacts", "N", "the room for each world's list of contacts", false},
                   {.kind = CROCKET_VALUE_COUNT}},
+    [OBSTACLES] = {{"obstacles", NULL, "add the ports of a scene, as --scene does", false},
+                   {.kind = CROCKET_VALUE_SWITCH}},
 };
 
 const known_setting common_settings[COMMON_SETTING_COUNT] = {

@@ -106,6 +106,7 @@ enum {
     ACTUATOR_FORCES,
     VARY,
     CONTACTS,
+    OBSTACLES,
     SETTING_COUNT,
 };
 

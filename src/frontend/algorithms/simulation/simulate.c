@@ -40,6 +40,7 @@ static crocket_scalar prepare_simulator(simulator *sim) {
     sim->weights = weights_at_reference(sim);
     apply_damping_ratios(sim);
     sim->collisions = plan_collisions(sim);
+    is_valid = crocket_and(is_valid, scene_is_valid(sim));
     return crocket_and(is_valid, is_between(0, sim->tolerance, LARGEST_STATE));
 }
 
