@@ -57,6 +57,7 @@ linear_solution solve_tree(const kinematics *at, const dof_factor *factors, load
     linear_solution out = {crocket_array_new(sim->trace, (size_t)model->nv),
                            crocket_real(sim->trace, 0),
                            crocket_constant(sim->trace, CROCKET_BOOL, true)};
+    limb_sum energy = limb_sum_new(sim, 1);
     crocket_force *forces = zeros_by_dof(sim, sizeof *forces);
     for (uint32_t b = 1; right.bodies && b < model->bodies.count; b++) {
         int dof = model->bodies.at[b].last_dof;
@@ -70,7 +71,7 @@ linear_solution solve_tree(const kinematics *at, const dof_factor *factors, load
         crocket_scalar share =
             crocket_spatial_dot_add(at->axes[dof], forces[dof], right.dofs.at[dof]);
         out.x.at[dof] = crocket_mul(share, factors[dof].inverse_pivot);
-        out.energy = crocket_mul_add(share, out.x.at[dof], out.energy);
+        add_product_at(energy, dof, share, out.x.at[dof]);
         forces[parent] = crocket_force_add(
             forces[parent],
             crocket_force_scale_add(factors[dof].gain, crocket_neg(share), forces[dof]));
@@ -86,5 +87,6 @@ linear_solution solve_tree(const kinematics *at, const dof_factor *factors, load
         motions[dof] = crocket_motion_scale_add(at->axes[dof], out.x.at[dof], above);
     }
     untag(sim);
+    out.energy = total_of(energy);
     return out;
 }

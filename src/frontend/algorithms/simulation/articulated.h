@@ -50,7 +50,5 @@ typedef struct {
 linear_solution solve_coupled(const kinematics *at, const dof_factor *factors, loads right,
                               coupling c, crocket_scalar tolerance);
 
-crocket_scalar inner_product(crocket_trace *trace, crocket_array a, crocket_array b);
-
 /* The distance from 1 to the next number, in the precision that the kernel runs in. */
 crocket_scalar machine_epsilon(crocket_trace *trace);

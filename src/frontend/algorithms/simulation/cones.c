@@ -66,7 +66,7 @@ static void respond_to_pyramid(cone_shape shape, const cone *c, const contact_ve
         pyramid_edge edge = edge_of(c, number);
         row_response own = respond_to_row(edge.law, along_edge(edge, residual));
         int i = edge.direction;
-        out->cost = crocket_add(out->cost, own.cost);
+        add_row_cost(edge.law, along_edge(edge, residual), 1, &out->cost);
         out->force.at[0] = crocket_add(out->force.at[0], own.force);
         add_to(&out->force.at[i], edge.lean, own.force);
         out->weights[0].at[0] = crocket_add(out->weights[0].at[0], own.weight);

@@ -3,13 +3,6 @@
  * P z = r, the product P p follows the same recurrence as p. */
 #include "frontend/algorithms/simulation/articulated.h"
 
-crocket_scalar inner_product(crocket_trace *trace, crocket_array a, crocket_array b) {
-    crocket_scalar sum = crocket_real(trace, 0);
-    for (size_t i = 0; i < a.count; i++)
-        sum = crocket_mul_add(a.at[i], b.at[i], sum);
-    return sum;
-}
-
 /* Kahan's 3 (4/3 - 1) - 1. Constants fold in each precision on their own. */
 crocket_scalar machine_epsilon(crocket_trace *trace) {
     return crocket_abs(plus(times(plus(crocket_real(trace, 4.0 / 3), -1), 3), -1));
@@ -46,7 +39,7 @@ static void take_round(const kinematics *at, const dof_factor *factors, coupling
     crocket_trace *trace = at->sim->trace;
     crocket_array product =
         scale_add(trace, c.times(c.context, s.direction), crocket_real(trace, 1), s.tree_product);
-    crocket_scalar step = ratio(*s.error, inner_product(trace, s.direction, product));
+    crocket_scalar step = ratio(*s.error, dof_product(at->sim, s.direction, product));
     assign(s.x, scale_add(trace, s.direction, step, s.x));
     assign(s.residual, scale_add(trace, product, crocket_neg(step), s.residual));
     *s.energy = crocket_mul_add(step, *s.error, *s.energy);

@@ -39,10 +39,11 @@ typedef struct {
 } row_law;
 
 typedef struct {
-    crocket_scalar cost, force, weight;
+    crocket_scalar force, weight;
 } row_response;
 
 row_response respond_to_row(row_law law, crocket_scalar residual);
+void add_row_cost(row_law law, crocket_scalar residual, int sign, crocket_scalar *sum);
 
 /* Adds the row's part at residual + step rate. */
 void add_row_slope(row_law law, crocket_scalar residual, crocket_scalar rate, crocket_scalar step,
@@ -66,6 +67,11 @@ typedef struct {
 
 #define FOR_EACH_ROW(row, rows)                                                                    \
     for (const constraint_row *(row) = (rows).at; (row) < (rows).at + (rows).count; (row)++)
+
+/* The one to whose limb the row's terms of a sum go, or -1. */
+static inline int dof_of_row(const constraint_row *row) {
+    return row->jacobian.count ? row->jacobian.dofs[0] : -1;
+}
 
 row_list make_rows(const kinematics *at);
 void add_equality_rows(const kinematics *at, row_list *rows);
@@ -123,8 +129,10 @@ void aim_contacts(contact_set *set, crocket_array direction); /* rate = J direct
 void move_contacts(contact_set *set, crocket_scalar step);    /* residual += step rate */
 
 /* The cost at residual + rate, less that at the residual. */
-crocket_scalar change_of_contact_cost(contact_set *set);
-void add_contact_slopes(contact_set *set, crocket_scalar step, line_point *sum);
+void add_change_of_contact_cost(contact_set *set, limb_sum sum);
+
+/* `sum` is of line_points. */
+void add_contact_slopes(contact_set *set, crocket_scalar step, limb_sum sum);
 
 /* By body. Only the contacts with the fixed world are in `stiffness`. */
 typedef struct {

@@ -23,8 +23,13 @@ void move_contacts(contact_set *set, crocket_scalar step) {
     sweep_contacts(set, move_one, &step, no_state, SETS_RESIDUAL);
 }
 
+/* The listed contacts add to the part of no limb. */
+static crocket_array listed_part(limb_sum sum) {
+    return (crocket_array){part_of_sum(sum, -1), sum.width};
+}
+
 static void add_change_of_cost(void *context, const contact *c) {
-    crocket_scalar *sum = context;
+    crocket_scalar *sum = part_of_sum(*(limb_sum *)context, c->dof);
     contact_vector moved = *c->residual;
     for (int i = 0; i < c->shape.directions; i++)
         moved.at[i] = crocket_add(moved.at[i], c->rate->at[i]);
@@ -32,24 +37,23 @@ static void add_change_of_cost(void *context, const contact *c) {
     *sum = crocket_sub(*sum, respond_to_cone(c->shape, &c->geometry->cone, c->residual).cost);
 }
 
-crocket_scalar change_of_contact_cost(contact_set *set) {
-    crocket_scalar sum = crocket_real(set->at->sim->trace, 0);
-    sweep_contacts(set, add_change_of_cost, &sum, CROCKET_ALL(sum), READS_ONLY);
-    return sum;
+void add_change_of_contact_cost(contact_set *set, limb_sum sum) {
+    sweep_contacts(set, add_change_of_cost, &sum, listed_part(sum), READS_ONLY);
 }
 
 typedef struct {
     crocket_scalar step;
-    line_point *sum;
+    limb_sum sum;
 } slope_query;
 
 static void add_one_slope(void *context, const contact *c) {
     slope_query *query = context;
-    add_cone_slope(c->shape, &c->geometry->cone, c->residual, c->rate, query->step, query->sum);
+    add_cone_slope(c->shape, &c->geometry->cone, c->residual, c->rate, query->step,
+                   (line_point *)part_of_sum(query->sum, c->dof));
 }
 
-void add_contact_slopes(contact_set *set, crocket_scalar step, line_point *sum) {
-    sweep_contacts(set, add_one_slope, &(slope_query){step, sum}, CROCKET_ALL(*sum), READS_ONLY);
+void add_contact_slopes(contact_set *set, crocket_scalar step, limb_sum sum) {
+    sweep_contacts(set, add_one_slope, &(slope_query){step, sum}, listed_part(sum), READS_ONLY);
 }
 
 /* ---- Onto the bodies ---- */
@@ -147,9 +151,10 @@ static void add_product(void *context, const contact *c) {
     crocket_if(is_mutual(c), no_state);
     cone_response response = respond_to_cone(c->shape, &c->geometry->cone, c->residual);
     contact_vector motion = relative_motion(c, &sums->motions), force;
-    for (int i = 0; i < MOST_DIRECTIONS; i++)
-        force.at[i] = inner_product(sums->forces.set->at->sim->trace,
-                                    CROCKET_ALL(response.weights[i]), CROCKET_ALL(motion));
+    crocket_set_zero(sums->forces.set->at->sim->trace, CROCKET_ALL(force));
+    for (int i = 0; i < c->shape.directions; i++)
+        for (int j = 0; j < c->shape.directions; j++)
+            force.at[i] = crocket_mul_add(response.weights[i].at[j], motion.at[j], force.at[i]);
     apply_force(&sums->forces, c, &force);
     crocket_if_end(sums->forces.set->at->sim->trace, no_state);
 }

@@ -38,7 +38,8 @@ static contact contact_in_slot(const contact_set *set, int slot) {
                      set->slot_shapes[slot],
                      &set->slots[slot],
                      &set->residuals[slot],
-                     &set->rates[slot]};
+                     &set->rates[slot],
+                     set->slot_dofs[slot]};
 }
 
 /* A pass that carries nothing and writes only its own row is an each, which lanes can share. */
@@ -62,8 +63,8 @@ void sweep_contacts(contact_set *set, contact_pass *pass, void *context, crocket
     bool is_each = flags & (SETS_RESIDUAL | SETS_RATE) && !state.count;
     contact_geometry geometry;
     contact_vector residual, rate;
-    contact c = {true, open_list(set, state, is_each), set->listed_shape, &geometry, &residual,
-                 &rate};
+    contact c = {
+        true, open_list(set, state, is_each), set->listed_shape, &geometry, &residual, &rate, -1};
     read_record(&set->listed, c.number, CROCKET_ALL(geometry));
     read_vector(set->listed_residuals, c.number, &residual);
     read_vector(set->listed_rates, c.number, &rate);
@@ -169,15 +170,19 @@ static void start_slots(contact_set *set, const starting_motions *motions) {
     const simulator *sim = set->at->sim;
     int count = set->found.slot_count;
     set->slot_shapes = TRACE_NEW(sim->trace, cone_shape, count);
+    set->slot_dofs = TRACE_NEW(sim->trace, int, count);
     set->slots = TRACE_NEW(sim->trace, contact_geometry, count);
     set->residuals = TRACE_NEW(sim->trace, contact_vector, count);
     set->rates = TRACE_NEW(sim->trace, contact_vector, count);
     for (int slot = 0; slot < count; slot++) {
         contact_material material = material_of_slot(sim, set->found.slots[slot].pair);
-        double condim = MOST_DIRECTIONS;
-        crocket_is_known(material.condim, &condim);
+        int condim = known_number(material.condim);
+        for (int side = 0; side < 2; side++)
+            if (body_moves(sim->model, known_number(material.bodies[side])))
+                set->slot_dofs[slot] =
+                    sim->model->bodies.at[known_number(material.bodies[side])].last_dof;
         set->slot_shapes[slot] =
-            (cone_shape){sim->model->options.has_elliptic_cone && condim > 1, (int)condim};
+            (cone_shape){sim->model->options.has_elliptic_cone && condim > 1, condim};
         contact c = contact_in_slot(set, slot);
         start_contact(set, &c, set->found.slots[slot].touch, &material, motions);
     }
@@ -198,7 +203,7 @@ static void start_list(contact_set *set, const starting_motions *motions) {
         set->at->sim->model->options.has_elliptic_cone && directions > 1, (int)directions};
     contact_geometry geometry;
     contact_vector residual, rate;
-    contact c = {true, set->found.listed_count, set->listed_shape, &geometry, &residual, &rate};
+    contact c = {true, set->found.listed_count, set->listed_shape, &geometry, &residual, &rate, -1};
 
     /* Nothing uses the values of this first contact. It only shows which of them are constants. */
     start_listed_contact(set, &c, motions);

@@ -21,6 +21,7 @@ typedef struct {
     cone_shape shape;
     contact_geometry *geometry;
     contact_vector *residual, *rate;
+    int dof; /* the last that moves a slot's body; -1 for a listed contact */
 } contact;
 
 /* Records of scalars in the rows of matrices. A constant takes no room, and nor does a repeat. */
@@ -35,6 +36,7 @@ struct contact_set {
     found_contacts found;
 
     cone_shape *slot_shapes;
+    int *slot_dofs;
     contact_geometry *slots;
     contact_vector *residuals, *rates; /* by slot */
 
@@ -45,6 +47,13 @@ struct contact_set {
     record_table listed;
     crocket_matrix listed_residuals, listed_rates;
 };
+
+/* Of a whole number that is known while tracing; 0 once the trace has failed. */
+static inline int known_number(crocket_scalar x) {
+    double value = 0;
+    crocket_is_known(x, &value);
+    return (int)value;
+}
 
 /* ---- contact_set.c ---- */
 

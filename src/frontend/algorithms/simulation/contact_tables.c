@@ -91,9 +91,7 @@ static crocket_scalar place_of(const body_table *table, const contact *c, int si
 }
 
 static int body_of_slot(const contact *c, int side) {
-    double body = 0;
-    crocket_is_known(c->geometry->places[side], &body);
-    return (int)body;
+    return known_number(c->geometry->places[side]);
 }
 
 /* Without mutual contacts, the first body of a listed one is always the world. */

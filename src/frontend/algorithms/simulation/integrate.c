@@ -9,7 +9,20 @@ typedef struct {
     damper *wide; /* those of several dofs, which also have entries off the diagonal */
 } damping;
 
+static bool is_above(const mechanism *model, int dof, int below) {
+    do
+        below = model->dofs.at[below].parent;
+    while (below > dof);
+    return below == dof;
+}
+
+/* MuJoCo leaves a damper explicit unless all its dofs lie on one way to the world. */
 static void add_damper(damping *d, damper one) {
+    for (int i = 0; i < one.row.count; i++)
+        for (int j = 0; j < one.row.count; j++)
+            if (one.row.dofs[i] < one.row.dofs[j] &&
+                !is_above(d->sim->model, one.row.dofs[i], one.row.dofs[j]))
+                return;
     one.slope = times(one.slope, d->sim->model->options.timestep);
     for (int i = 0; i < one.row.count; i++) {
         crocket_scalar *entry = &d->diagonal.at[one.row.dofs[i]], c = one.row.coefficients[i];
@@ -38,29 +51,39 @@ static damping damping_of(const forward_result *f) {
     return d;
 }
 
-static bool is_above(const mechanism *model, int dof, int below) {
-    do
-        below = model->dofs.at[below].parent;
-    while (below > dof);
-    return below == dof;
-}
-
-/* MuJoCo keeps only the entries of D that M has too: those of a dof with one above it. */
 static crocket_array off_diagonal_times(void *context, crocket_array x) {
     const damping *d = context;
     crocket_array product = crocket_zeros(d->sim->trace, x.count);
     for (const damper *one = d->wide; one < d->wide + d->wide_count; one++)
         for (int i = 0; i < one->row.count; i++)
             for (int j = 0; j < one->row.count; j++) {
-                int upper = one->row.dofs[i], lower = one->row.dofs[j];
-                if (!is_above(d->sim->model, upper, lower))
-                    continue;
-                crocket_scalar entry = crocket_mul(
-                    one->slope, crocket_mul(one->row.coefficients[i], one->row.coefficients[j]));
-                product.at[upper] = crocket_mul_add(entry, x.at[lower], product.at[upper]);
-                product.at[lower] = crocket_mul_add(entry, x.at[upper], product.at[lower]);
+                const crocket_scalar *c = one->row.coefficients;
+                crocket_scalar *sum = &product.at[one->row.dofs[i]];
+                if (i != j)
+                    *sum = crocket_mul_add(crocket_mul(one->slope, crocket_mul(c[i], c[j])),
+                                           x.at[one->row.dofs[j]], *sum);
             }
     return product;
+}
+
+/* Hands each free body that carries no joint its block of h D. */
+static void steady_free_bodies(const kinematics *at, damping *d, crocket_array x) {
+    const mechanism *model = at->sim->model;
+    for (uint32_t j = 0; j < model->joints.count; j++) {
+        int first = model->joints.at[j].first_dof, next = first + FREE_DOFS;
+        if (model->joints.at[j].kind != JOINT_FREE ||
+            (next < model->nv && model->dofs.at[next].parent >= 0))
+            continue;
+        crocket_scalar block[FREE_DOFS][FREE_DOFS];
+        for (int column = 0; column < FREE_DOFS; column++) {
+            crocket_array unit = crocket_zeros(at->sim->trace, x.count);
+            unit.at[first + column] = crocket_real(at->sim->trace, 1);
+            assign(CROCKET_ALL(block[column]),
+                   (crocket_array){off_diagonal_times(d, unit).at + first, FREE_DOFS});
+            block[column][column] = d->diagonal.at[first + column];
+        }
+        steady_free_body(at, &model->joints.at[j], block, x);
+    }
 }
 
 static bool is_all_zero(crocket_array x) {
@@ -120,7 +143,7 @@ world_state integrate_step(const forward_result *f) {
     bool is_implicit = options->is_implicit_fast || !is_all_zero(d.diagonal);
     crocket_array x = is_implicit ? damped_acceleration(f, &d) : f->qacc;
     if (options->is_implicit_fast)
-        steady_free_bodies(&f->at, d.diagonal, x);
+        steady_free_bodies(&f->at, &d, x);
     crocket_array qvel =
         scale_add(sim->trace, x, crocket_real(sim->trace, options->timestep), f->at.qvel);
     return (world_state){stepped_position(sim, f->at.qpos, qvel), qvel, f->actuation.act_next,

@@ -6,14 +6,20 @@
 #include "frontend/algorithms/simulation/constraints.h"
 
 typedef struct {
+    const simulator *sim;
     const constraints *all;
     crocket_array residuals, rates; /* by row */
 } line;
 
 static line_point add_constraints(const line *l, crocket_scalar step, line_point sum) {
-    for (int i = 0; i < l->all->rows.count; i++)
-        add_row_slope(l->all->rows.at[i].law, l->residuals.at[i], l->rates.at[i], step, &sum);
-    add_contact_slopes(l->all->contacts, step, &sum);
+    limb_sum parts = limb_sum_new(l->sim, 2);
+    for (int i = 0; i < l->all->rows.count; i++) {
+        const constraint_row *row = &l->all->rows.at[i];
+        add_row_slope(row->law, l->residuals.at[i], l->rates.at[i], step,
+                      (line_point *)part_of_sum(parts, dof_of_row(row)));
+    }
+    add_contact_slopes(l->all->contacts, step, parts);
+    add_limb_sum(parts, CROCKET_ALL(sum).at);
     return sum;
 }
 
@@ -45,7 +51,7 @@ line_result search_line(const simulator *sim, const constraints *all, crocket_ar
     crocket_trace *trace = sim->trace;
     crocket_scalar zero = crocket_real(trace, 0), one = crocket_real(trace, 1),
                    far = crocket_real(trace, 1e30), epsilon = machine_epsilon(trace);
-    line l = {all, crocket_array_new(trace, (size_t)all->rows.count),
+    line l = {sim, all, crocket_array_new(trace, (size_t)all->rows.count),
               crocket_array_new(trace, (size_t)all->rows.count)};
     for (int i = 0; i < all->rows.count; i++) {
         l.residuals.at[i] = row_residual(&all->rows.at[i], qacc);

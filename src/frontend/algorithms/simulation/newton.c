@@ -113,12 +113,16 @@ static void iterate_until_done(solver *s) {
 static void choose_start(solver *s, crocket_array guess, crocket_array change) {
     crocket_trace *trace = s->at->sim->trace;
     crocket_array inertial = mass_times(s->at, change);
-    crocket_scalar extra = crocket_add(change_of_contact_cost(s->all->contacts),
-                                       times(inner_product(trace, change, inertial), 0.5));
-    FOR_EACH_ROW (row, s->all->rows)
-        extra = crocket_add(
-            extra, crocket_sub(response_at(row, guess).cost, response_at(row, s->smooth).cost));
-    crocket_scalar is_cheaper = crocket_less_equal(extra, crocket_like(extra, 0));
+    limb_sum extra = limb_sum_new(s->at->sim, 1);
+    add_change_of_contact_cost(s->all->contacts, extra);
+    for (size_t dof = 0; dof < change.count; dof++)
+        add_product_at(extra, (int)dof, times(change.at[dof], 0.5), inertial.at[dof]);
+    FOR_EACH_ROW (row, s->all->rows) {
+        add_row_cost(row->law, row_residual(row, guess), 1, part_of_sum(extra, dof_of_row(row)));
+        add_row_cost(row->law, row_residual(row, s->smooth), -1,
+                     part_of_sum(extra, dof_of_row(row)));
+    }
+    crocket_scalar is_cheaper = crocket_less_equal(total_of(extra), crocket_real(trace, 0));
     replace_if(is_cheaper, s->qacc, guess);
     replace_if(is_cheaper, s->inertial, inertial);
     move_contacts(s->all->contacts, crocket_cast(is_cheaper, CROCKET_REAL));
@@ -135,8 +139,8 @@ crocket_array solve_constraints(const kinematics *at, constraints *all, found_co
         return smooth;
 
     /* MuJoCo measures the cost in units of the trace of M. */
-    crocket_scalar scale = inner_product(trace, sim->weights.dof_inertia,
-                                         repeated(trace, crocket_real(trace, 1), smooth.count));
+    crocket_scalar scale = dof_product(sim, sim->weights.dof_inertia,
+                                       repeated(trace, crocket_real(trace, 1), smooth.count));
     solver s = {at,
                 all,
                 smooth,

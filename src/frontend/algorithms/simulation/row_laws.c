@@ -20,14 +20,17 @@ row_response respond_to_row(row_law law, crocket_scalar residual) {
     crocket_scalar is_whole;
     crocket_scalar force =
         allowed_force(law, crocket_neg(crocket_mul(law.weight, residual)), &is_whole);
+    return (row_response){force, crocket_select(is_whole, law.weight, crocket_like(force, 0))};
+}
 
-    /* s = -f r - f^2 / (2 weight), which is -f r / 2 unless the force was clamped to a loss. */
+/* s = -f r - f^2 / (2 weight), which is -f r / 2 unless the force is clamped to a loss. */
+void add_row_cost(row_law law, crocket_scalar residual, int sign, crocket_scalar *sum) {
+    crocket_scalar force = respond_to_row(law, residual).force;
     crocket_scalar stretch =
         law.kind == ROW_FRICTION
             ? crocket_mul_add(force, times(crocket_reciprocal(law.weight), 0.5), residual)
             : times(residual, 0.5);
-    return (row_response){crocket_neg(crocket_mul(force, stretch)), force,
-                          crocket_select(is_whole, law.weight, crocket_like(force, 0))};
+    *sum = crocket_mul_add(times(force, -sign), stretch, *sum);
 }
 
 void add_row_slope(row_law law, crocket_scalar residual, crocket_scalar rate, crocket_scalar step,

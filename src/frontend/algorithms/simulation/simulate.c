@@ -158,12 +158,18 @@ static void report_step(const launch *run, const forward_result *forward, world_
     crocket_if_end(trace, p->readings);
 }
 
-static crocket_scalar is_sound_state(crocket_trace *trace, world_state state) {
-    const crocket_array parts[] = {state.qpos, state.qvel, state.act, state.qacc};
-    crocket_scalar squared = crocket_real(trace, 0);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) /* each on its own, so that they overlap */
-        squared = crocket_add(squared, squared_norm(parts[i], crocket_real(trace, 0)));
-    return is_moderate(squared);
+static crocket_scalar is_sound_state(const simulator *sim, world_state state) {
+    const mechanism_joint *joints = sim->model->joints.at;
+    limb_sum squares = limb_sum_new(sim, 1);
+    for (int i = 0, j = 0; i < sim->model->nq; i++) {
+        j += j + 1 < (int)sim->model->joints.count && joints[j + 1].first_qpos == i;
+        add_product_at(squares, joints[j].first_dof, state.qpos.at[i], state.qpos.at[i]);
+    }
+    for (int dof = 0; dof < sim->model->nv; dof++) {
+        add_product_at(squares, dof, state.qvel.at[dof], state.qvel.at[dof]);
+        add_product_at(squares, dof, state.qacc.at[dof], state.qacc.at[dof]);
+    }
+    return is_moderate(squared_norm(state.act, total_of(squares)));
 }
 
 static void note_fault(crocket_scalar *status, crocket_scalar happens, int fault) {
@@ -178,7 +184,7 @@ static crocket_scalar take_step(const launch *run, crocket_scalar step, const pr
     forward_result forward = forward_pass(&run->sim, p->state, &inputs);
     world_state next = run->steps ? integrate_step(&forward) : p->state;
     next.qacc = run->steps ? next.qacc : forward.qacc;
-    crocket_scalar is_sound = is_sound_state(trace, next);
+    crocket_scalar is_sound = is_sound_state(&run->sim, next);
     report_step(run, &forward, next, step, is_sound, p);
     if (run->steps) {
         replace_if(is_sound, p->state.qpos, next.qpos);

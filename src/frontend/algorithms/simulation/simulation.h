@@ -136,6 +136,26 @@ void add_along_row(crocket_array forces, sparse_row row, crocket_scalar force);
 /* The row of the power of `force`, which acts on `body`. It is added to `row`. */
 void add_force_row(const kinematics *at, int body, crocket_force force, sparse_row *row);
 
+/* ---- limb_sums.c: a limb is a run of dofs without a fork ---- */
+
+/* `width` sums, each with a part for each limb. */
+typedef struct {
+    crocket_array parts;
+    size_t width;
+    int *limbs; /* by dof, from -1 */
+} limb_sum;
+
+limb_sum limb_sum_new(const simulator *sim, size_t width);
+
+/* The `width` numbers to which a term that belongs to `dof`, or to none for -1, is added. */
+crocket_scalar *part_of_sum(limb_sum sum, int dof);
+void add_limb_sum(limb_sum sum, crocket_scalar *totals);
+
+/* For a width of 1. */
+void add_product_at(limb_sum sum, int dof, crocket_scalar a, crocket_scalar b);
+crocket_scalar total_of(limb_sum sum);
+crocket_scalar dof_product(const simulator *sim, crocket_array a, crocket_array b);
+
 /* ---- tendons.c ---- */
 
 sparse_row tendon_row(const simulator *sim, int tendon);
@@ -193,8 +213,12 @@ forward_result forward_pass(const simulator *sim, world_state state, const world
 
 world_state integrate_step(const forward_result *forward);
 
-/* Changes the acceleration `x` of each free body that carries no joint. `damping` is h D. */
-void steady_free_bodies(const kinematics *at, crocket_array damping, crocket_array x);
+enum { FREE_DOFS = 6 };
+
+/* Changes the acceleration `x` of a free body that carries no joint. `damping` is its part of h D.
+ */
+void steady_free_body(const kinematics *at, const mechanism_joint *joint,
+                      crocket_scalar damping[FREE_DOFS][FREE_DOFS], crocket_array x);
 
 /* ---- sensors.c ---- */
 
