@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* The most tests of each sort that are straight code: about 800 statements. */
-enum { UNROLLED_GROUNDS = 80, UNROLLED_BALLS = 96, UNROLLED_CAPSULES = 8 };
+enum { UNROLLED_GROUNDS = 80, UNROLLED_BALLS = 96 };
 
 /* ---- Frames ---- */
 
@@ -167,7 +167,7 @@ static tile_sieve make_tile_sieve(const contact_search *search) {
     for (int i = 0; i < t->tile_count; i++)
         for (int side = 0; side < 2; side++) {
             sieve.bundles[side][i] = t->tiles[i].bundles[side];
-            sieve.reaches[i] += t->bundles[t->tiles[i].bundles[side]].radius;
+            sieve.reaches[i] += t->bundles[t->tiles[i].bundles[side]].ball.radius;
         }
     return sieve;
 }
@@ -178,15 +178,10 @@ static crocket_scalar bundle_of(const tile_sieve *sieve, crocket_scalar tile_ind
 }
 
 placed_bundle place_bundle(const contact_search *search, const tiling *t, crocket_scalar index) {
-    struct {
-        double center[3], radius;
-    } *balls = crocket_trace_allocate(search->trace, (size_t)t->bundle_count, sizeof *balls);
+    ball_bound *balls = TRACE_NEW(search->trace, ball_bound, t->bundle_count);
     int *frames = TRACE_NEW(search->trace, int, t->bundle_count);
-    for (int b = 0; b < t->bundle_count; b++) {
-        memcpy(balls[b].center, t->bundles[b].center, sizeof balls[b].center);
-        balls[b].radius = t->bundles[b].radius;
-        frames[b] = t->bundles[b].frame;
-    }
+    for (int b = 0; b < t->bundle_count; b++)
+        balls[b] = t->bundles[b].ball, frames[b] = t->bundles[b].frame;
     placed_bundle placed = {
         .frame = pose_of_frame(search, pick_number(search->trace, frames, t->bundle_count, index))};
     look_up_row(search->trace, balls, t->bundle_count, index, CROCKET_ALL(placed.ball));
@@ -194,14 +189,20 @@ placed_bundle place_bundle(const contact_search *search, const tiling *t, crocke
     return placed;
 }
 
-void look_up_capsules(const contact_search *search, const tiling *t, crocket_scalar index,
-                      traced_capsule capsules[BUNDLE_SIZE]) {
-    capsule_bound *bounds = TRACE_NEW(search->trace, capsule_bound, t->bundle_count * BUNDLE_SIZE);
-    for (int i = 0; i < t->bundle_count * BUNDLE_SIZE; i++)
-        bounds[i] =
-            search->plan->shapes[t->bundles[i / BUNDLE_SIZE].shapes[i % BUNDLE_SIZE]].capsule;
-    look_up_row(search->trace, bounds, t->bundle_count, index,
-                crocket_array_view(capsules, BUNDLE_SIZE * sizeof *capsules));
+traced_capsule capsule_in_bundle(const contact_search *search, const tiling *t,
+                                 crocket_scalar index, crocket_scalar place) {
+    int count = t->bundle_count * (WHOLE_BUNDLE + 1);
+    capsule_bound *bounds = TRACE_NEW(search->trace, capsule_bound, count);
+    for (int i = 0; i < count; i++) {
+        const bundle *b = &t->bundles[i / (WHOLE_BUNDLE + 1)];
+        int own = i % (WHOLE_BUNDLE + 1);
+        bounds[i] = own == WHOLE_BUNDLE ? b->capsule : search->plan->shapes[b->shapes[own]].capsule;
+    }
+    traced_capsule capsule;
+    look_up_row(search->trace, bounds, count,
+                crocket_add(times(at_most(index, t->bundle_count - 1), WHOLE_BUNDLE + 1), place),
+                CROCKET_ALL(capsule));
+    return capsule;
 }
 
 static void store_centers(tile_sieve *sieve) {
@@ -233,37 +234,75 @@ static crocket_scalar balls_meet(const void *context, crocket_scalar tile_index)
     return is_shorter(vec3_sub(center_of(sieve, bundle_of(sieve, tile_index, 1)), first), reach);
 }
 
-/* A bit for each of the tile's pairs whose capsules meet, row by row. */
-static crocket_scalar meeting_pairs(const tile_sieve *sieve, crocket_scalar tile_index) {
+/* A tile's two bundles. Its rows are the shapes of the first, and its columns those of the second.
+ */
+typedef struct {
+    crocket_scalar index, bundles[2];
+    crocket_transform frames[2];
+} placed_tile;
+
+static placed_tile place_tile(const tile_sieve *sieve, crocket_scalar index) {
+    placed_tile placed = {.index = index};
+    for (int side = 0; side < 2; side++) {
+        placed.bundles[side] = bundle_of(sieve, index, side);
+        placed.frames[side] =
+            place_bundle(sieve->search, sieve->tiling, placed.bundles[side]).frame;
+    }
+    return placed;
+}
+
+static traced_capsule capsule_of(const tile_sieve *sieve, const placed_tile *placed, int side,
+                                 crocket_scalar place) {
+    return capsule_in_bundle(sieve->search, sieve->tiling, placed->bundles[side], place);
+}
+
+/* A bit for each shape on one side whose capsule meets the one at `place` on the other. */
+static crocket_scalar meeting_shapes(const tile_sieve *sieve, const placed_tile *placed, int side,
+                                     crocket_scalar place) {
+    traced_capsule other =
+        placed_capsule(placed->frames[!side], capsule_of(sieve, placed, !side, place));
+    crocket_mat3 back = crocket_transpose(placed->frames[side].rotation);
+    other.center =
+        crocket_mat3_apply(back, vec3_sub(other.center, placed->frames[side].translation));
+    other.axis = crocket_mat3_apply(back, other.axis);
+    crocket_scalar bits = crocket_like(place, 0);
+    for (int i = 0; i < sieve->tiling->sizes[side]; i++)
+        bits = with_bit_if(
+            capsules_meet(capsule_of(sieve, placed, side, crocket_like(place, i)), other), bits, i);
+    return bits;
+}
+
+/* Of a tile's rows that have a pair, those that meet the whole of the second bundle. */
+static crocket_scalar meeting_rows(const tile_sieve *sieve, const placed_tile *placed) {
     const tiling *t = sieve->tiling;
     crocket_trace *trace = sieve->search->trace;
-    traced_capsule capsules[2][BUNDLE_SIZE];
-    crocket_transform frames[2];
-    for (int side = 0; side < 2; side++) {
-        crocket_scalar index = bundle_of(sieve, tile_index, side);
-        frames[side] = place_bundle(sieve->search, t, index).frame;
-        look_up_capsules(sieve->search, t, index, capsules[side]);
-    }
     int *masks = TRACE_NEW(trace, int, t->tile_count);
-    crocket_scalar bits = crocket_u32(trace, 0);
-    for (int i = 0; i < t->sizes[0]; i++)
-        for (int j = 0; j < t->sizes[1]; j++) {
-            crocket_scalar meets = capsules_meet(placed_capsule(frames[0], capsules[0][i]),
-                                                 placed_capsule(frames[1], capsules[1][j]));
-            bits = with_bit_if(meets, bits, i * t->sizes[1] + j);
-            for (int k = 0; k < t->tile_count; k++)
-                masks[k] |= (t->tiles[k].pairs[i][j] != NO_PAIR) << (i * t->sizes[1] + j);
-        }
-    return crocket_and(bits, pick_number(trace, masks, t->tile_count, tile_index));
+    for (int k = 0; k < t->tile_count; k++)
+        for (int i = 0; i < BUNDLE_SIZE * BUNDLE_SIZE; i++)
+            masks[k] |= (t->tiles[k].pairs[i / BUNDLE_SIZE][i % BUNDLE_SIZE] != NO_PAIR)
+                        << i / BUNDLE_SIZE;
+    return crocket_and(meeting_shapes(sieve, placed, 0, crocket_u32(trace, WHOLE_BUNDLE)),
+                       pick_number(trace, masks, t->tile_count, placed->index));
 }
 
-static crocket_scalar any_capsules_meet(const void *context, crocket_scalar tile_index) {
-    return crocket_cast(meeting_pairs(context, tile_index), CROCKET_BOOL);
+/* Of a row's pairs, those whose capsules meet. */
+static crocket_scalar meeting_columns(const tile_sieve *sieve, const placed_tile *placed,
+                                      crocket_scalar row) {
+    const tiling *t = sieve->tiling;
+    crocket_trace *trace = sieve->search->trace;
+    if (t->sizes[1] == 1)
+        return crocket_u32(trace, 1);
+    int count = t->tile_count * BUNDLE_SIZE, *masks = TRACE_NEW(trace, int, count);
+    for (int k = 0; k < count; k++)
+        for (int j = 0; j < BUNDLE_SIZE; j++)
+            masks[k] |= (t->tiles[k / BUNDLE_SIZE].pairs[k % BUNDLE_SIZE][j] != NO_PAIR) << j;
+    return crocket_and(
+        meeting_shapes(sieve, placed, 1, row),
+        pick_number(trace, masks, count, crocket_add(times(placed->index, BUNDLE_SIZE), row)));
 }
 
-/* The pair that has a bit of meeting_pairs. */
 static crocket_scalar pair_at(const tile_sieve *sieve, crocket_scalar tile_index,
-                              crocket_scalar place) {
+                              crocket_scalar row, crocket_scalar column) {
     const tiling *t = sieve->tiling;
     int size = t->sizes[0] * t->sizes[1], count = t->tile_count * size;
     int *pairs = TRACE_NEW(sieve->search->trace, int, count);
@@ -271,6 +310,7 @@ static crocket_scalar pair_at(const tile_sieve *sieve, crocket_scalar tile_index
         int pair = t->tiles[i / size].pairs[i % size / t->sizes[1]][i % t->sizes[1]];
         pairs[i] = pair == NO_PAIR ? 0 : pair;
     }
+    crocket_scalar place = crocket_add(times(row, t->sizes[1]), column);
     return pick_number(sieve->search->trace, pairs, count,
                        crocket_add(times(tile_index, size), place));
 }
@@ -302,18 +342,49 @@ static crocket_scalar mark_tiles(const tile_sieve *sieve, crocket_matrix near_ti
     crocket_scalar has_marked = crocket_constant(trace, CROCKET_BOOL, false);
     crocket_array state = CROCKET_ALL(has_marked);
     bit_loop tiles = start_bit_range(trace, near_tiles, 0, sieve->tiling->tile_count, state);
-    bit_loop places = start_bits(trace, meeting_pairs(sieve, tiles.index), state);
-    crocket_scalar pair = pair_at(sieve, tiles.index, places.index);
+    placed_tile placed = place_tile(sieve, tiles.index);
+    bit_loop rows = start_bits(trace, meeting_rows(sieve, &placed), state);
+    bit_loop columns = start_bits(trace, meeting_columns(sieve, &placed, rows.index), state);
+    crocket_scalar pair = pair_at(sieve, tiles.index, rows.index, columns.index);
     crocket_if(passes_box_test(search, pair), state);
     set_bit(search->marks, pair);
     has_marked = crocket_constant(trace, CROCKET_BOOL, true);
     crocket_if_end(trace, state);
-    end_bits(places);
+    end_bits(columns);
+    end_bits(rows);
     end_bits(tiles);
     return has_marked;
 }
 
-/* ---- Both ---- */
+/* ---- A few pairs ---- */
+
+static bool has_few_pairs(const tiling *t) {
+    return t->tile_count <= FEW_PAIRS && t->sizes[0] * t->sizes[1] == 1;
+}
+
+static crocket_scalar pair_meets(const void *context, crocket_scalar tile_index) {
+    placed_tile placed = place_tile(context, tile_index);
+    traced_capsule capsules[2];
+    for (int side = 0; side < 2; side++)
+        capsules[side] = placed_capsule(
+            placed.frames[side], capsule_of(context, &placed, side, crocket_like(tile_index, 0)));
+    return capsules_meet(capsules[0], capsules[1]);
+}
+
+static crocket_scalar mark_few_pairs(const contact_search *search, crocket_scalar bits) {
+    const tiling *t = &search->plan->own;
+    for (int i = 0; i < t->tile_count; i++) {
+        int pair = t->tiles[i].pairs[0][0];
+        crocket_scalar meets = crocket_and(bits, crocket_like(bits, 1U << i));
+        crocket_scalar row = crocket_u32(search->trace, (uint32_t)pair / WORD_BITS);
+        set_entry(search->marks, row,
+                  with_bit_if(crocket_cast(meets, CROCKET_BOOL), entry(search->marks, row),
+                              pair % WORD_BITS));
+    }
+    return crocket_cast(bits, CROCKET_BOOL);
+}
+
+/* ---- All together ---- */
 
 first_tests test_first(const contact_search *search) {
     const collision_plan *plan = search->plan;
@@ -326,9 +397,8 @@ first_tests test_first(const contact_search *search) {
     }
     if (t->tile_count <= UNROLLED_BALLS) {
         tile_sieve sieve = make_tile_sieve(search);
-        bool are_few = t->tile_count * t->sizes[0] * t->sizes[1] <= UNROLLED_CAPSULES;
         tests.tiles =
-            sift_unrolled(trace, t->tile_count, are_few ? any_capsules_meet : balls_meet, &sieve);
+            sift_unrolled(trace, t->tile_count, has_few_pairs(t) ? pair_meets : balls_meet, &sieve);
     }
     crocket_array words = joined(trace, tests.grounds, tests.tiles);
     crocket_scalar any = crocket_u32(trace, 0);
@@ -351,6 +421,8 @@ crocket_scalar mark_own_pairs(const contact_search *search, first_tests tests) {
     int count = plan->own.tile_count;
     if (!count)
         return crocket_constant(trace, CROCKET_BOOL, false);
+    if (has_few_pairs(&plan->own))
+        return mark_few_pairs(search, tests.tiles.at[0]);
     tile_sieve sieve = make_tile_sieve(search);
     crocket_matrix near_tiles = unset_matrix(trace, CROCKET_U32, (size_t)words_for(count), 1);
     set_words(trace, near_tiles, tests.tiles);

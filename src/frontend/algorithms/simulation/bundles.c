@@ -22,28 +22,37 @@ static void sort(keyed *items, int count) {
 
 /* ---- Bundles ---- */
 
-/* One of the balls at the ends of a capsule. */
-static double end_of(const capsule_bound *capsule, int end, int axis) {
-    return capsule->center[axis] + (end ? 1 : -1) * capsule->half_length * capsule->axis[axis];
+static double volume_of(capsule_bound c) {
+    return c.radius * c.radius * (3 * c.half_length + 2 * c.radius);
 }
 
+/* A convex bound holds a capsule if it holds the balls at its ends. The bundle's capsule lies along
+ * the line between the two of those that make it smallest. */
 static void enclose(const collision_plan *plan, bundle *b) {
-    for (int axis = 0; axis < 3; axis++) {
-        double low = INFINITY, high = -INFINITY;
-        for (int i = 0; i < 2 * b->count; i++) {
-            const capsule_bound *c = &plan->shapes[b->shapes[i / 2]].capsule;
-            low = fmin(low, end_of(c, i % 2, axis) - c->radius);
-            high = fmax(high, end_of(c, i % 2, axis) + c->radius);
-        }
-        b->center[axis] =
-            b->count > 1 ? (low + high) / 2 : plan->shapes[b->shapes[0]].capsule.center[axis];
-    }
-    for (int i = 0; i < 2 * b->count; i++) {
+    ball_bound ends[2 * BUNDLE_SIZE];
+    int count = 2 * b->count;
+    for (int i = 0; i < count; i++) {
         const capsule_bound *c = &plan->shapes[b->shapes[i / 2]].capsule;
-        double squared = 0;
-        for (int axis = 0; axis < 3; axis++)
-            squared += pow(end_of(c, i % 2, axis) - b->center[axis], 2);
-        b->radius = fmax(b->radius, sqrt(squared) + c->radius);
+        ends[i].radius = c->radius;
+        for (int k = 0; k < 3; k++)
+            ends[i].center[k] = c->center[k] + (i % 2 ? 1 : -1) * c->half_length * c->axis[k];
+    }
+    b->capsule = plan->shapes[b->shapes[0]].capsule;
+    b->ball = (ball_bound){.radius = b->capsule.half_length + b->capsule.radius};
+    memcpy(b->ball.center, b->capsule.center, sizeof b->ball.center);
+    if (b->count == 1)
+        return;
+    b->ball = ball_about(ends, count);
+    b->capsule = (capsule_bound){.radius = b->ball.radius};
+    memcpy(b->capsule.center, b->ball.center, sizeof b->ball.center);
+    for (int i = 0; i < count * count; i++) {
+        double axis[3];
+        for (int k = 0; k < 3; k++)
+            axis[k] = ends[i / count].center[k] - ends[i % count].center[k];
+        if (!normalize(axis, 3))
+            continue;
+        capsule_bound other = capsule_about(ends, count, axis);
+        b->capsule = volume_of(other) < volume_of(b->capsule) ? other : b->capsule;
     }
 }
 
@@ -119,12 +128,18 @@ typedef struct {
     int bundle, place;
 } seat;
 
-/* The larger bundle is the first, so that the tiles' sizes are small. */
+/* The second bundle is first tested as a whole, so that is the single shape, or else the thinner.
+ */
+static bool comes_first(const bundle *a, const bundle *b) {
+    if ((a->count == 1) != (b->count == 1))
+        return b->count == 1;
+    return a->capsule.radius != b->capsule.radius ? a->capsule.radius > b->capsule.radius : a < b;
+}
+
 static void seats_of(const tiling *t, const seat *by_shape, const shape_pairing *pair,
                      seat seats[2]) {
     seat a = by_shape[pair->shapes[0]], b = by_shape[pair->shapes[1]];
-    int excess = t->bundles[a.bundle].count - t->bundles[b.bundle].count;
-    bool swaps = excess ? excess < 0 : a.bundle > b.bundle;
+    bool swaps = comes_first(&t->bundles[b.bundle], &t->bundles[a.bundle]);
     seats[0] = swaps ? b : a, seats[1] = swaps ? a : b;
 }
 
@@ -169,7 +184,7 @@ static tiling tile_pairs(crocket_trace *trace, const collision_plan *plan, keyed
 
 /* In cycles: each tile has a test, and about one in seven has a round that tests its pairs. */
 static double cost_of(const tiling *t) {
-    return t->tile_count * (30 + (250 + 50 * t->sizes[0] * t->sizes[1]) / 7.0);
+    return t->tile_count * (30 + (250 + 50 * (t->sizes[0] + t->sizes[1])) / 7.0);
 }
 
 tiling tile_own_pairs(crocket_trace *trace, const collision_plan *plan) {
@@ -179,7 +194,7 @@ tiling tile_own_pairs(crocket_trace *trace, const collision_plan *plan) {
         if (!has_obstacle(plan, &plan->listed.at[p]))
             pairs[count++].index = p;
     tiling best = tile_pairs(trace, plan, pairs, count, 1);
-    for (int size = 2; size <= BUNDLE_SIZE; size++) {
+    for (int size = 2; size <= BUNDLE_SIZE && count > FEW_PAIRS; size++) {
         tiling other = tile_pairs(trace, plan, pairs, count, size);
         best = cost_of(&other) < cost_of(&best) ? other : best;
     }

@@ -47,7 +47,7 @@ collision_plan *plan_collisions(const simulator *sim) {
     collision_plan *plan = TRACE_NEW(trace, collision_plan, 1);
     bool has_scene = crocket_trace_switch(trace, "obstacles") || is_given(trace, "scene");
     choose_pairs(sim, plan, has_scene);
-    bound_shapes(sim->model, plan);
+    bound_shapes(sim, plan);
     plan->own = tile_own_pairs(trace, plan);
     plan->scene = has_scene ? plan_scene(sim, plan) : NULL;
     plan->bounds = bound_list(sim, plan);

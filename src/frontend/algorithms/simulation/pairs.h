@@ -10,7 +10,11 @@
 
 /* ---- Shapes and their bounds ---- */
 
-/* All points within `radius` of a segment. Its axis has unit length. */
+typedef struct {
+    double center[3], radius;
+} ball_bound;
+
+/* All points within `radius` of a segment. Its axis has unit length, or is zero for a ball. */
 typedef struct {
     double center[3], axis[3], half_length, radius;
 } capsule_bound;
@@ -94,13 +98,17 @@ static inline double reach_of(const shape_pairing *pair) {
 
 /* ---- Bundles: a few shapes that lie together in one frame ---- */
 
-enum { BUNDLE_SIZE = 3, NO_PAIR = -1 };
+enum { BUNDLE_SIZE = 3, WHOLE_BUNDLE = BUNDLE_SIZE, NO_PAIR = -1 };
 
 typedef struct {
     int count, shapes[BUNDLE_SIZE];
     int frame;
-    double center[3], radius; /* of a ball that holds them */
+    ball_bound ball; /* each of these holds them all */
+    capsule_bound capsule;
 } bundle;
+
+/* With no more pairs, each has a tile of its own, and the first test is that of its capsules. */
+enum { FEW_PAIRS = 8 };
 
 /* The pairs between two bundles. */
 typedef struct {
@@ -137,7 +145,9 @@ void choose_pairs(const simulator *sim, collision_plan *plan, bool has_scene);
 mechanism_surface mixed_surface(const mechanism_geom *first, const mechanism_geom *second);
 
 /* shape_bounds.c */
-void bound_shapes(const mechanism *model, collision_plan *plan);
+void bound_shapes(const simulator *sim, collision_plan *plan);
+ball_bound ball_about(const ball_bound *balls, int count);
+capsule_bound capsule_about(const ball_bound *balls, int count, const double axis[3]);
 flat_pose flattened(pose x);
 
 /* bundles.c. Both take the listed pairs without a ground: those of two geoms, or those with an
@@ -177,8 +187,9 @@ void set_bit(crocket_matrix words, crocket_scalar index);
 typedef struct {
     crocket_trace *trace;
     crocket_scalar index; /* of the round's bit */
-    crocket_array state, inner_state;
-    bool has_word_loop;
+    crocket_array state, whole_state;
+    crocket_matrix words;
+    int end; /* 0 if there is only one word */
 } bit_loop;
 
 /* Over those of one word, or over those from `first` and before `end` in a column of words. */
@@ -219,10 +230,11 @@ typedef struct {
     } ball;
 } placed_bundle;
 
-/* Of the bundle with that index. The capsules are in its frame. */
+/* Of the bundle with that index. The capsule is in its frame, and is that of the shape at `place`,
+ * or of the WHOLE_BUNDLE. */
 placed_bundle place_bundle(const contact_search *search, const tiling *t, crocket_scalar index);
-void look_up_capsules(const contact_search *search, const tiling *t, crocket_scalar index,
-                      traced_capsule capsules[BUNDLE_SIZE]);
+traced_capsule capsule_in_bundle(const contact_search *search, const tiling *t,
+                                 crocket_scalar index, crocket_scalar place);
 
 /* The first tests, where they are few enough for straight code. They need no matrix. */
 typedef struct {

@@ -164,13 +164,13 @@ static void mark_bundle(const obstacle_sieve *sieve, crocket_scalar index,
     const contact_search *search = sieve->search;
     const scene_plan *scene = search->plan->scene;
     crocket_trace *trace = search->trace;
-    traced_capsule capsules[BUNDLE_SIZE];
-    look_up_capsules(search, &scene->bundles, index, capsules);
     crocket_transform frame = place_bundle(search, &scene->bundles, index).frame;
     crocket_scalar first =
         crocket_add(times(index, BUNDLE_SIZE * STAND_INS), stand_in_for(trace, sieve->row));
     for (int i = 0; i < scene->bundles.sizes[0]; i++) {
-        crocket_if(reaches_obstacle(sieve->row, placed_capsule(frame, capsules[i])),
+        traced_capsule own =
+            capsule_in_bundle(search, &scene->bundles, index, crocket_like(index, i));
+        crocket_if(reaches_obstacle(sieve->row, placed_capsule(frame, own)),
                    CROCKET_ALL(*has_marked));
         set_bit(search->marks, pick_number(trace, scene->pairs,
                                            scene->bundles.bundle_count * BUNDLE_SIZE * STAND_INS,

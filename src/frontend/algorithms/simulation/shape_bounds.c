@@ -1,4 +1,4 @@
-/* A box and a capsule that hold each shape. */
+/* The balls, capsules and boxes that hold shapes. */
 #include "frontend/algorithms/simulation/pairs.h"
 
 #include <math.h>
@@ -16,6 +16,72 @@ flat_pose flattened(pose x) {
         flat.columns[i / 3][i % 3] = x.rotation[i % 3][i / 3];
     return flat;
 }
+
+static double dot(const double a[3], const double b[3]) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+/* The middle of the box that holds the balls, and whose axes are the pose's. */
+static void middle_of(const ball_bound *balls, int count, const flat_pose *axes, double middle[3],
+                      double half[3]) {
+    middle[0] = middle[1] = middle[2] = 0;
+    for (int i = 0; i < 3; i++) {
+        double low = INFINITY, high = -INFINITY;
+        for (int b = 0; b < count; b++) {
+            double x = dot(axes->columns[i], balls[b].center);
+            low = fmin(low, x - balls[b].radius), high = fmax(high, x + balls[b].radius);
+        }
+        half[i] = (high - low) / 2;
+        for (int k = 0; k < 3; k++)
+            middle[k] += (low + high) / 2 * axes->columns[i][k];
+    }
+}
+
+/* How far a point lies from the capsule's centre, along its axis and across it. */
+static void locate(const capsule_bound *c, const double point[3], double *along, double *across) {
+    double apart[3];
+    for (int i = 0; i < 3; i++)
+        apart[i] = point[i] - c->center[i];
+    *along = dot(c->axis, apart);
+    for (int i = 0; i < 3; i++)
+        apart[i] -= *along * c->axis[i];
+    *across = sqrt(dot(apart, apart));
+}
+
+/* As thin as its centre allows, and then as short. */
+capsule_bound capsule_about(const ball_bound *balls, int count, const double axis[3]) {
+    capsule_bound c = {.axis = {axis[0], axis[1], axis[2]}};
+    flat_pose axes = flattened(pose_with_z_along(axis));
+    double half[3], along, across;
+    middle_of(balls, count, &axes, c.center, half);
+    for (int b = 0; b < count; b++) {
+        locate(&c, balls[b].center, &along, &across);
+        c.radius = fmax(c.radius, across + balls[b].radius);
+    }
+    for (int b = 0; b < count; b++) {
+        locate(&c, balls[b].center, &along, &across);
+        double cap = sqrt(fmax(pow(c.radius - balls[b].radius, 2) - across * across, 0));
+        c.half_length = fmax(c.half_length, fabs(along) - cap);
+    }
+    c.radius += RELATIVE_SLACK * c.half_length;
+    return c;
+}
+
+ball_bound ball_about(const ball_bound *balls, int count) {
+    ball_bound whole = {0};
+    flat_pose axes = flattened(identity_pose);
+    double half[3];
+    middle_of(balls, count, &axes, whole.center, half);
+    for (int b = 0; b < count; b++) {
+        double apart[3];
+        for (int i = 0; i < 3; i++)
+            apart[i] = balls[b].center[i] - whole.center[i];
+        whole.radius = fmax(whole.radius, sqrt(dot(apart, apart)) + balls[b].radius);
+    }
+    return whole;
+}
+
+/* ---- A geom ---- */
 
 /* In the geom's own frame. The capsule has the same centre, and lies along one of the axes. */
 typedef struct {
@@ -37,31 +103,22 @@ static local_bounds bounds_of_box(const double half[3]) {
                           hypot(half[(axis + 1) % 3], half[(axis + 2) % 3])};
 }
 
-/* The thinnest capsule along the box's longest axis, made as short as the vertices allow. */
-static local_bounds bounds_of_mesh(const mechanism_mesh *mesh) {
-    local_bounds b = {0};
-    for (int i = 0; i < 3 && mesh->vertex_count; i++) {
-        double low = INFINITY, high = -INFINITY;
-        for (int v = 0; v < mesh->vertex_count; v++)
-            low = fmin(low, mesh->vertices[v][i]), high = fmax(high, mesh->vertices[v][i]);
-        b.center[i] = (low + high) / 2, b.half[i] = (high - low) / 2;
-    }
+static local_bounds bounds_of_mesh(crocket_trace *trace, const mechanism_mesh *mesh) {
+    ball_bound *points = TRACE_NEW(trace, ball_bound, mesh->vertex_count);
+    for (int v = 0; v < mesh->vertex_count; v++)
+        memcpy(points[v].center, mesh->vertices[v], sizeof points[v].center);
+    local_bounds b;
+    flat_pose axes = flattened(identity_pose);
+    middle_of(points, mesh->vertex_count, &axes, b.center, b.half);
     b.axis = longest(b.half);
-    int j = (b.axis + 1) % 3, k = (b.axis + 2) % 3;
-    for (int pass = 0; pass < 2; pass++)
-        for (int v = 0; v < mesh->vertex_count; v++) {
-            const double *at = mesh->vertices[v];
-            double across = hypot(at[j] - b.center[j], at[k] - b.center[k]);
-            b.radius = fmax(b.radius, across);
-            double cap = sqrt(b.radius * b.radius - across * across);
-            if (pass)
-                b.half_length = fmax(b.half_length, fabs(at[b.axis] - b.center[b.axis]) - cap);
-        }
+    capsule_bound c = capsule_about(points, mesh->vertex_count, axes.columns[b.axis]);
+    b.half_length = c.half_length, b.radius = c.radius;
     return b;
 }
 
 /* A ground's box reaches up to its highest point. */
-static local_bounds bounds_of_geom(const mechanism *model, const mechanism_geom *geom) {
+static local_bounds bounds_of_geom(const simulator *sim, const mechanism_geom *geom) {
+    const mechanism *model = sim->model;
     double r = geom->size[0], h = geom->size[1];
     local_bounds b = bounds_of_box(geom->size);
     switch (geom->kind) {
@@ -74,13 +131,13 @@ static local_bounds bounds_of_geom(const mechanism *model, const mechanism_geom 
         b.radius = fmax(b.half[(b.axis + 1) % 3], b.half[(b.axis + 2) % 3]);
         b.half_length -= b.radius;
         return b;
-    case SHAPE_MESH: return bounds_of_mesh(&model->meshes.at[geom->asset]);
+    case SHAPE_MESH: return bounds_of_mesh(sim->trace, &model->meshes.at[geom->asset]);
     default: return b;
     }
 }
 
-static void bound_shape(const mechanism *model, collision_shape *shape) {
-    local_bounds b = bounds_of_geom(model, shape->geom);
+static void bound_shape(const simulator *sim, collision_shape *shape) {
+    local_bounds b = bounds_of_geom(sim, shape->geom);
     pose offset = identity_pose;
     memcpy(offset.translation, b.center, sizeof b.center);
     double slack =
@@ -95,7 +152,7 @@ static void bound_shape(const mechanism *model, collision_shape *shape) {
 }
 
 /* An obstacle has no bounds of its own, so the other shape takes all of the margin. */
-void bound_shapes(const mechanism *model, collision_plan *plan) {
+void bound_shapes(const simulator *sim, collision_plan *plan) {
     for (int p = 0; p < plan->listed.count; p++) {
         const shape_pairing *pair = &plan->listed.at[p];
         collision_shape *a = &plan->shapes[pair->shapes[0]], *b = &plan->shapes[pair->shapes[1]];
@@ -106,6 +163,6 @@ void bound_shapes(const mechanism *model, collision_plan *plan) {
     for (int i = 0; i < 2 * plan->listed.count; i++) {
         collision_shape *shape = &plan->shapes[plan->listed.at[i / 2].shapes[i % 2]];
         if (!shape->is_obstacle && shape->capsule.radius == 0)
-            bound_shape(model, shape);
+            bound_shape(sim, shape);
     }
 }

@@ -82,38 +82,81 @@ void set_bit(crocket_matrix words, crocket_scalar index) {
 
 /* ---- Going through sets ---- */
 
-/* The inner state is the caller's, and then the bits that are left. */
-bit_loop start_bits(crocket_trace *trace, crocket_scalar word, crocket_array state) {
-    bit_loop loop = {trace, .state = state, .inner_state = joined(trace, state, CROCKET_ALL(word))};
-    crocket_scalar zero = crocket_u32(trace, 0), *left = &loop.inner_state.at[state.count];
-    crocket_loop(crocket_select(crocket_equal(word, zero), zero, crocket_u32(trace, WORD_BITS)),
-                 loop.inner_state);
+/* The loop's own state follows the caller's. */
+typedef struct {
+    crocket_scalar left, row;
+} bit_cursor;
+
+static bit_cursor *cursor_of(bit_loop loop) {
+    return (bit_cursor *)(loop.whole_state.at + loop.state.count);
+}
+
+/* No count here is a constant, since a CUDA compiler would then copy the body. */
+static bit_loop open_loop(crocket_trace *trace, crocket_scalar count, bit_cursor start,
+                          crocket_array state) {
+    bit_loop loop = {trace, .state = state,
+                     .whole_state = joined(trace, state, CROCKET_ALL(start))};
+    crocket_loop(count, loop.whole_state);
     crocket_suggest_rounds(trace, 2);
-    assign(state, (crocket_array){loop.inner_state.at, state.count});
-    loop.index = crocket_and(crocket_lowest_bit(*left), crocket_u32(trace, WORD_BITS - 1));
-    *left = crocket_and(*left, crocket_sub(*left, crocket_u32(trace, 1)));
+    assign(state, (crocket_array){loop.whole_state.at, state.count});
     return loop;
 }
 
+static crocket_scalar take_lowest(crocket_scalar *word) {
+    crocket_scalar place =
+        crocket_and(crocket_lowest_bit(*word), crocket_like(*word, WORD_BITS - 1));
+    *word = crocket_and(*word, crocket_sub(*word, crocket_like(*word, 1)));
+    return place;
+}
+
+/* A word is never less than the number of its bits. */
+bit_loop start_bits(crocket_trace *trace, crocket_scalar word, crocket_array state) {
+    bit_loop loop = open_loop(trace, word, (bit_cursor){word, crocket_u32(trace, 0)}, state);
+    loop.index = take_lowest(&cursor_of(loop)->left);
+    return loop;
+}
+
+/* If no bit is left, moves on to the next word that has one. */
+static void skip_empty_words(const bit_loop *loop, bit_cursor *at) {
+    crocket_scalar zero = crocket_u32(loop->trace, 0);
+    crocket_scalar rows_left =
+        crocket_sub(crocket_u32(loop->trace, (uint32_t)words_for(loop->end) - 1), at->row);
+    crocket_loop(crocket_select(crocket_equal(at->left, zero), rows_left, zero), CROCKET_ALL(*at));
+    crocket_suggest_rounds(loop->trace, 1);
+    at->row = plus(at->row, 1);
+    at->left = crocket_and(entry(loop->words, at->row), mask_of_range(at->row, 0, loop->end));
+    crocket_loop_end_if(crocket_cast(at->left, CROCKET_BOOL), CROCKET_ALL(*at));
+}
+
+/* One loop serves all the words, so that a warp's worlds wait only for the one with the most bits.
+ */
 bit_loop start_bit_range(crocket_trace *trace, crocket_matrix words, int first, int end,
                          crocket_array state) {
-    int rows = words_for(end) - first / WORD_BITS;
-    crocket_scalar row = crocket_u32(trace, (uint32_t)first / WORD_BITS);
-    if (rows > 1)
-        row = crocket_add(row, crocket_loop(crocket_u32(trace, (uint32_t)rows), state));
-    bit_loop loop =
-        start_bits(trace, crocket_and(entry(words, row), mask_of_range(row, first, end)), state);
-    loop.index = crocket_add(times(row, WORD_BITS), loop.index);
-    loop.has_word_loop = rows > 1;
+    bit_cursor start = {.row = crocket_u32(trace, (uint32_t)first / WORD_BITS)};
+    start.left = crocket_and(entry(words, start.row), mask_of_range(start.row, first, end));
+    bit_loop range = {trace, .words = words, .end = end};
+    if (words_for(end) == first / WORD_BITS + 1) {
+        bit_loop loop = start_bits(trace, start.left, state);
+        loop.index = crocket_add(times(start.row, WORD_BITS), loop.index);
+        return loop;
+    }
+    skip_empty_words(&range, &start);
+    crocket_scalar most =
+        crocket_select(crocket_cast(start.left, CROCKET_BOOL),
+                       crocket_or(start.left, crocket_u32(trace, 1U << 30)), start.left);
+    bit_loop loop = open_loop(trace, most, start, state);
+    loop.words = words, loop.end = end;
+    loop.index = times(cursor_of(loop)->row, WORD_BITS);
+    loop.index = crocket_add(loop.index, take_lowest(&cursor_of(loop)->left));
     return loop;
 }
 
 void end_bits(bit_loop loop) {
-    crocket_array own = {loop.inner_state.at, loop.state.count};
-    crocket_scalar left = loop.inner_state.at[own.count];
+    crocket_array own = {loop.whole_state.at, loop.state.count};
+    bit_cursor *at = cursor_of(loop);
+    if (loop.end)
+        skip_empty_words(&loop, at);
     assign(own, loop.state);
-    crocket_loop_end_if(crocket_equal(left, crocket_like(left, 0)), loop.inner_state);
+    crocket_loop_end_if(crocket_equal(at->left, crocket_u32(loop.trace, 0)), loop.whole_state);
     assign(loop.state, own);
-    if (loop.has_word_loop)
-        crocket_loop_end(loop.trace, loop.state);
 }
