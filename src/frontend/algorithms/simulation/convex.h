@@ -10,3 +10,7 @@ collider *convex_collider(shape_kind first, shape_kind second);
 
 /* The most contacts that this collider gives for the pair, if the call serves no other kinds. */
 int convex_touch_count(shape_kind first, shape_kind second);
+
+/* For `sim->hulls`, through which the colliders share the tables. The first to need them fills
+ * them. */
+struct hull_tables *new_hull_tables(crocket_trace *trace);

@@ -51,6 +51,7 @@ typedef struct {
     crocket_scalar iterations, ls_iterations, tolerance;
     struct collision_plan *collisions; /* contacts.h */
     struct terrain *terrain;           /* terrain.h; null if the heights are the model's */
+    struct hull_tables *hulls;         /* convex.h */
 } simulator;
 
 inverse_weights weights_at_reference(const simulator *sim);

@@ -4,6 +4,7 @@ struct terrain {
     crocket_port table;
     crocket_scalar row;
     size_t width;
+    crocket_array constants; /* in place of those three, if it has any */
 };
 
 static size_t height_count(const mechanism_height_field *field) {
@@ -39,18 +40,21 @@ crocket_scalar terrain_exists(const struct terrain *terrain) {
     return crocket_less(terrain->row, crocket_rows(terrain->table));
 }
 
-crocket_scalar height_at(const simulator *sim, crocket_scalar index) {
-    const struct terrain *terrain = sim->terrain;
-    if (terrain) {
-        crocket_scalar width = crocket_like(index, (double)terrain->width);
-        crocket_scalar height =
-            crocket_load(terrain->table, crocket_mul_add(terrain->row, width, index));
-        return at_most(at_least(height, 0), 1);
-    }
-    size_t count;
-    const double *heights = model_heights(sim->trace, sim->model, &count);
-    crocket_array table = crocket_array_new(sim->trace, count);
-    for (size_t i = 0; i < count; i++)
-        table.at[i] = crocket_real(sim->trace, heights[i]);
-    return crocket_pick(table, index);
+/* The heights are floats, as MuJoCo's are. */
+const struct terrain *terrain_of(const simulator *sim) {
+    if (sim->terrain)
+        return sim->terrain;
+    struct terrain *terrain = TRACE_NEW(sim->trace, struct terrain, 1);
+    const double *heights = model_heights(sim->trace, sim->model, &terrain->width);
+    terrain->constants = crocket_array_new(sim->trace, terrain->width);
+    for (size_t i = 0; i < terrain->constants.count; i++)
+        terrain->constants.at[i] = crocket_constant(sim->trace, CROCKET_F32, heights[i]);
+    return terrain;
+}
+
+crocket_scalar height_at(const struct terrain *terrain, crocket_scalar index) {
+    if (terrain->constants.count)
+        return crocket_cast(crocket_pick(terrain->constants, index), CROCKET_REAL);
+    index = crocket_mul_add(terrain->row, crocket_like(index, (double)terrain->width), index);
+    return at_most(at_least(crocket_load(terrain->table, index), 0), 1);
 }

@@ -10,5 +10,8 @@ struct terrain *declare_terrain(crocket_trace *trace, const mechanism *model);
 /* A bool: whether the table has the world's row. */
 crocket_scalar terrain_exists(const struct terrain *terrain);
 
+/* The simulator's, or else one of constants. */
+const struct terrain *terrain_of(const simulator *sim);
+
 /* From 0 to 1. `index` is a u32, which runs on from one field to the next. */
-crocket_scalar height_at(const simulator *sim, crocket_scalar index);
+crocket_scalar height_at(const struct terrain *terrain, crocket_scalar index);
