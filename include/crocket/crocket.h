@@ -16,6 +16,7 @@
 // clang-format off
 #include "status.h"
 #include "robot.h"
+#include "mechanism.h"
 #include "spheres.h"
 #include "visuals.h"
 #include "kernel.h"

@@ -1,4 +1,4 @@
-/* Reading a robot from URDF, and asking about its links, joints and shapes. */
+/* Reading a robot from URDF or MJCF, and asking about its links, joints and shapes. */
 #ifndef CROCKET_ROBOT_H
 #define CROCKET_ROBOT_H
 
@@ -13,7 +13,7 @@ extern "C" {
 
 /* The limits of size. A robot that passes one is refused with a message that names it. */
 enum {
-    CROCKET_MAX_FILE_BYTES = 64 << 20, /* of one URDF or SRDF */
+    CROCKET_MAX_FILE_BYTES = 64 << 20, /* of one URDF or SRDF, or of an MJCF with its includes */
     CROCKET_MAX_LINKS = 4096,          /* mounts and tools included */
     CROCKET_MAX_COORDINATES = 256,     /* after locks */
     CROCKET_MAX_MOVING_JOINTS = 512,   /* mimic followers included */
@@ -72,16 +72,23 @@ typedef struct crocket_limit {
     double value;
 } crocket_limit;
 
+/* The contents of a file. */
+typedef struct crocket_file {
+    const char *path;
+    const char *bytes; /* `length` of them */
+    size_t length;
+} crocket_file;
+
 /* How to build a robot from its file. docs/cells.md explains the base, mounts, tools and limits.
  * Nothing that the options point to has to outlive the call that takes them. */
 typedef struct crocket_robot_options {
     size_t size; /* sizeof this struct */
-    /* The order of the coordinates: "grid" (the default), "pinocchio", "file", or the joints' names
-     * as "a,b,c". In a name, "\," is a comma. */
+    /* The order of the coordinates: "grid" (a URDF's default), "pinocchio", "file" (an MJCF's
+     * default), or the joints' names as "a,b,c". In a name, "\," is a comma. */
     const char *joint_order;
     const crocket_lock *locks; /* `lock_count` of them */
     size_t lock_count;
-    const double *gravity;         /* three numbers, in the world; default (0, 0, -9.81) */
+    const double *gravity; /* three numbers, in the world; default (0, 0, -9.81), or an MJCF's */
     crocket_warning_handler *warn; /* called for each warning about the files; or null */
     void *warn_context;            /* passed to `warn` */
     bool floating_base;            /* the root link moves freely */
@@ -92,16 +99,26 @@ typedef struct crocket_robot_options {
     size_t tool_count;
     const crocket_limit *limits; /* `limit_count` of them */
     size_t limit_count;
+    /* Files to use in place of the disk's, by their paths as crocket_robot_file spells them. */
+    const crocket_file *files; /* `file_count` of them */
+    size_t file_count;
 } crocket_robot_options;
 
-/* Reads the URDF file at `path`, where "-" is standard input. `options` may be null. Sets `*robot`
- * to a robot that the caller destroys, or to null on failure. docs/urdf.md has the rules. */
+/* Reads the URDF or MJCF file at `path`, where "-" is standard input. `options` may be null. Sets
+ * `*robot` to a robot that the caller destroys, or to null on failure. docs/urdf.md and
+ * docs/mjcf.md have the rules. */
 crocket_status crocket_robot_load(const char *path, const crocket_robot_options *options,
                                   crocket_robot **robot);
 
-/* As crocket_robot_load, from the `length` bytes at `urdf`. They need no terminating zero. */
+/* As crocket_robot_load, from the `length` bytes at `urdf`. They need no terminating zero. The
+ * files that an MJCF names are found from the working folder. */
 crocket_status crocket_robot_parse(const char *urdf, size_t length,
                                    const crocket_robot_options *options, crocket_robot **robot);
+
+/* The file of that number that loading `robot` read, counting from 0. Null past the last. They are
+ * the one at `path`, the mounts' own, and an MJCF's includes and the assets that bear on its
+ * physics. As the option `files`, they give the same robot without the disk. */
+const crocket_file *crocket_robot_file(const crocket_robot *robot, int index);
 
 /* Releases `robot`, which may be null. Destroy the kernels that were made from it first. */
 void crocket_robot_destroy(crocket_robot *robot);
@@ -126,6 +143,7 @@ typedef struct crocket_robot_info {
     double mass;          /* of all links, in kg */
     double gravity[3];    /* in the world, in m/s^2 */
     uint64_t hash;        /* of the model, not of its spelling */
+    bool is_mjcf;         /* its file is MJCF, and not URDF */
 } crocket_robot_info;
 
 /* The types of joint, as URDF names them. */
@@ -166,7 +184,8 @@ typedef struct crocket_joint_info {
     double lower, upper, velocity, effort;
     bool moves_inertia; /* false if the coordinate's row of M is always zero */
     int freedom;        /* 0 to 5 within a floating joint, and else -1 */
-    double damping;     /* as the URDF gives it, or 0; NaN if it cannot be read */
+    double damping;     /* as the file gives it, or 0; NaN if it cannot be read */
+    double armature;    /* as an MJCF gives it, or 0 */
 } crocket_joint_info;
 
 /* The kinds of shape, of a collider or of an obstacle. */

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/given_scenes.h"
 #include "cli/json.h"
+#include "cli/mechanism_info.h"
 #include "cli/setting_kinds.h"
 
 #include <inttypes.h>
@@ -134,6 +135,8 @@ static void print_text(arena *memory, const crocket_robot *robot, algorithm_repo
            info->n_q, info->n_v, info->link_count, info->mass, info->hash);
     print_tree(memory, robot);
     print_joints(robot);
+    if (info->is_mjcf)
+        print_mechanism(memory, robot);
     printf("\n  %-18s %-12s %10s %7s %10s\n", "algorithm", "formulation", "operations", "sincos",
            "peak live");
     for (const algorithm_report *r = reports.at; r < reports.at + reports.count; r++) {
@@ -210,6 +213,8 @@ static void print_as_json(arena *memory, const crocket_robot *robot, algorithm_r
     cJSON_AddStringToObject(root, "model_hash", arena_printf(memory, "%016" PRIx64, info->hash));
     add_joints(root, robot);
     add_links(root, robot);
+    if (info->is_mjcf)
+        add_mechanism_names(memory, cJSON_AddObjectToObject(root, "mechanism"), robot);
     cJSON *algorithms = cJSON_AddObjectToObject(root, "algorithms");
     for (const algorithm_report *r = reports.at; r < reports.at + reports.count; r++) {
         cJSON *entry = cJSON_AddObjectToObject(algorithms, r->name);
@@ -229,6 +234,11 @@ static void print_as_json(arena *memory, const crocket_robot *robot, algorithm_r
 
 static void run_info(const arguments *given) {
     const crocket_robot *robot = load_robot(given);
+    if (option_value(given, "mechanism")) {
+        (option_value(given, "json") ? print_mechanism_as_json : print_mechanism)(given->memory,
+                                                                                  robot);
+        return;
+    }
     /* No count depends on the obstacles, but a bad file is an error. */
     load_scenes(given->memory, value_of_kind(given->settings, CROCKET_VALUE_SCENE_FILE), 0);
     algorithm_reports reports = {0};
@@ -248,6 +258,8 @@ const command info_command = {
     .options =
         (const option[]){
             {"json", NULL, "print JSON, with null for a limit that is absent", false},
+            {"mechanism", NULL, "show only what simulate sees; with --json, all its constants",
+             false},
             {0},
         },
     .run = run_info,

@@ -82,6 +82,7 @@ static void add_joint(crocket_robot *robot, const joint_description *joint, int 
             .effort = limits.effort,
             .freedom = floats ? k : -1,
             .damping = joint->damping,
+            .armature = joint->armature,
         };
     }
 }

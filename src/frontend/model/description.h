@@ -66,6 +66,8 @@ typedef struct robot_description {
     hash_index link_index, joint_index;
     int root; /* the robot's own; a cell may have others */
 
+    struct model_files *files; /* through which its mounts are read */
+
     /* Only from MJCF. */
     struct mechanism *mechanism;
     const struct mjcf_reader *mjcf;

@@ -55,16 +55,17 @@ static bool has_kinetic_energy(const moments *body, twist motion) {
     return fabs(energy) > noise;
 }
 
-/* Gives the coordinate of joint `first` a unit rate. No joint before `first` shares it. */
-static bool moves_inertia(const crocket_robot *robot, int first, const pose *placements,
-                          twist *twists) {
+/* Gives the coordinate of joint `first` a unit rate. No joint before `first` shares it; and with
+ * `is_alone`, none at all. */
+static bool moves_inertia(const crocket_robot *robot, int first, bool is_alone,
+                          const pose *placements, twist *twists) {
     for (int j = first; j < robot->info.joint_count; j++) {
         const crocket_joint_info *joint = &robot->joints[j].info;
         twists[j] =
             joint->parent < first ? (twist){0} : twist_inside(placements[j], twists[joint->parent]);
-        if (joint->source == robot->joints[first].info.source)
+        if (is_alone ? j == first : joint->source == robot->joints[first].info.source)
             (joint->type == CROCKET_PRISMATIC ? twists[j].linear : twists[j].angular)[2] +=
-                joint->multiplier;
+                is_alone ? 1 : joint->multiplier;
         if (has_kinetic_energy(&robot->joints[j].inertia, twists[j]))
             return true;
     }
@@ -72,10 +73,9 @@ static bool moves_inertia(const crocket_robot *robot, int first, const pose *pla
 }
 
 /* M's diagonal is analytic in q, so if it is zero at a random configuration it is zero at all. */
-void find_idle_coordinates(arena *scratch, crocket_robot *robot) {
+static const pose *random_placements(arena *memory, const crocket_robot *robot) {
     int count = robot->info.joint_count;
-    pose *placements = NEW(scratch, pose, count);
-    twist *twists = NEW(scratch, twist, count);
+    pose *placements = NEW(memory, pose, count);
     for (int j = 0; j < count; j++) {
         const model_joint *joint = &robot->joints[j];
         uint64_t seed = (uint64_t)joint->info.source;
@@ -84,6 +84,23 @@ void find_idle_coordinates(arena *scratch, crocket_robot *robot) {
         placements[j] = pose_mul(joint->placement,
                                  pose_along_z(joint->info.type == CROCKET_PRISMATIC, position));
     }
+    return placements;
+}
+
+const bool *joints_that_move_inertia(arena *memory, const crocket_robot *robot) {
+    int count = robot->info.joint_count;
+    const pose *placements = random_placements(memory, robot);
+    twist *twists = NEW(memory, twist, count);
+    bool *moves = NEW(memory, bool, count);
+    for (int j = 0; j < count; j++)
+        moves[j] = moves_inertia(robot, j, true, placements, twists);
+    return moves;
+}
+
+void find_idle_coordinates(arena *scratch, crocket_robot *robot) {
+    int count = robot->info.joint_count;
+    const pose *placements = random_placements(scratch, robot);
+    twist *twists = NEW(scratch, twist, count);
     bool has_defect = false; /* so that an algorithm refuses by the true cause */
     for (int l = 0; l < robot->info.link_count; l++)
         has_defect |= robot->links[l].inertia_defect && robot->links[l].info.body >= 0;
@@ -91,7 +108,7 @@ void find_idle_coordinates(arena *scratch, crocket_robot *robot) {
     for (int j = 0; j < count; j++) {
         int source = robot->joints[j].info.source;
         if (!tried[source])
-            moves[source] = moves_inertia(robot, j, placements, twists);
+            moves[source] = moves_inertia(robot, j, false, placements, twists);
         tried[source] = true;
         robot->joints[j].info.moves_inertia = moves[source] || has_defect;
     }

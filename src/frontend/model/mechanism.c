@@ -15,6 +15,9 @@ const mechanism_surface default_surface = {
     3, {1, 1, 0.005, 0.0001, 0.0001}, .soft = DEFAULT_SOFTNESS};
 const interval no_limit = {-INFINITY, INFINITY};
 
+#define SENSOR_NAME(name, width) #name,
+const char *const sensor_type_names[] = {SENSOR_KINDS(SENSOR_NAME)};
+
 mechanism *mechanism_create(arena *memory) {
     mechanism *m = NEW(memory, mechanism, 1);
     m->options = (mechanism_options){.timestep = 0.002,

@@ -289,6 +289,7 @@ typedef struct mechanism {
 extern const softness default_softness;
 extern const mechanism_surface default_surface;
 extern const interval no_limit;
+extern const char *const sensor_type_names[SENSOR_KIND_COUNT];
 
 /* With MuJoCo's default options, and the world as its only body. */
 mechanism *mechanism_create(arena *memory);

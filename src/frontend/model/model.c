@@ -72,6 +72,7 @@ static uint64_t hash_model(const crocket_robot *robot) {
                                   info->multiplier, info->offset,   info->lower,
                                   info->upper,      info->velocity, info->effort};
         hash = hash_doubles(hash, numbers, COUNT_OF(numbers));
+        hash = info->armature != 0 ? hash_doubles(hash, &info->armature, 1) : hash;
         hash =
             hash_matrix_and_vector(hash, joint->placement.rotation, joint->placement.translation);
         hash = hash_matrix_and_vector(hash, joint->inertia.second, joint->inertia.first);
@@ -90,6 +91,7 @@ crocket_robot *model_build(arena *memory, const robot_description *file,
     crocket_robot *robot = NEW(memory, crocket_robot, 1);
     robot->memory = memory;
     robot->info.name = arena_string(memory, file->name);
+    robot->info.is_mjcf = file->mechanism;
     static const double earth[3] = {0, 0, -9.81};
     for (int i = 0; i < 3; i++) {
         robot->info.gravity[i] = (options->gravity ? options->gravity : earth)[i];

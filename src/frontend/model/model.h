@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/model/description.h"
+#include "frontend/model/model_files.h"
 
 /* A link's joint as the file has it: before any lock, and before its limits are narrowed. */
 typedef struct {
@@ -58,7 +59,9 @@ struct crocket_robot {
     model_part *parts;
     int part_count;
     VECTOR(model_defect) defects;
+    file_table files; /* that it was read from */
     struct mechanism *mechanism;
+    struct unfinished_mechanism *unfinished; /* of a URDF */
 };
 
 /* ---- model.c ---- */
@@ -99,3 +102,6 @@ const char *spell_options(const crocket_robot *robot, const crocket_robot_option
 void regroup_inertias(crocket_robot *robot);
 
 void find_idle_coordinates(arena *scratch, crocket_robot *robot);
+
+/* By moving joint, as if each had a coordinate of its own. */
+const bool *joints_that_move_inertia(arena *memory, const crocket_robot *robot);

@@ -27,3 +27,7 @@ const crocket_joint_info *crocket_robot_coordinate(const crocket_robot *robot, i
     bool exists = coordinate >= 0 && coordinate < robot->info.coordinate_count;
     return exists ? &robot->joints[robot->coordinates[coordinate]].info : NULL;
 }
+
+const crocket_file *crocket_robot_file(const crocket_robot *robot, int index) {
+    return (uint32_t)index < robot->files.list.count ? &robot->files.list.at[index] : NULL;
+}

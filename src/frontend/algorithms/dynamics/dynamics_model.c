@@ -22,6 +22,16 @@ static crocket_array read_by_coordinate(crocket_trace *trace, const char *key) {
     return values;
 }
 
+/* The setting adds to the file's. */
+static crocket_array read_armature(crocket_trace *trace) {
+    crocket_array sums = copy_of(trace, read_by_coordinate(trace, "armature"));
+    const crocket_joint_info *joint;
+    for (int c = 0; (joint = crocket_robot_coordinate(crocket_trace_robot(trace), c)); c++)
+        if (joint->armature != 0 && !crocket_trace_failed(trace))
+            sums.at[c] = crocket_add(sums.at[c], crocket_real(trace, joint->armature));
+    return sums;
+}
+
 static crocket_array damping_of_urdf(crocket_trace *trace) {
     crocket_rely_on(trace, CROCKET_DAMPING);
     crocket_array sums = crocket_zeros(trace, (size_t)info_of(trace)->n_v);
@@ -86,7 +96,7 @@ dynamics_model read_dynamics_model(crocket_trace *trace, const void *method, uns
                             .armature = crocket_zeros(trace, (size_t)info_of(trace)->n_v)};
     model.damping = model.armature;
     if (parts & WITH_ARMATURE)
-        model.armature = read_by_coordinate(trace, "armature");
+        model.armature = read_armature(trace);
     if (parts & WITH_DAMPING)
         model.damping = is_set_to(trace, "damping", "urdf") ? damping_of_urdf(trace)
                                                             : read_by_coordinate(trace, "damping");

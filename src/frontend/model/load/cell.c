@@ -76,11 +76,17 @@ text contents_of(arena *memory, const char *path, const char *bytes, size_t leng
     return (text){.chars = (char *)bytes, .length = length};
 }
 
-robot_description *read_description(arena *memory, arena *lasting, text contents,
-                                    const char *source, const warning_sink *warnings) {
-    return is_mjcf(memory, contents, source)
-               ? mjcf_read(memory, lasting, contents, source, warnings)
-               : urdf_read(memory, contents.chars, contents.length, source, warnings);
+robot_description *read_description(arena *memory, model_files *files, const char *source,
+                                    const char *bytes, size_t length,
+                                    const warning_sink *warnings) {
+    text contents = bytes ? contents_of(memory, source, bytes, length)
+                          : read_model_file(files, source, CROCKET_MAX_FILE_BYTES);
+    robot_description *file =
+        is_mjcf(memory, contents, source)
+            ? mjcf_read(memory, files, contents, source, warnings)
+            : urdf_read(memory, contents.chars, contents.length, source, warnings);
+    file->files = files;
+    return file;
 }
 
 static bool is_frame(const robot_description *file, const char *name) {
@@ -159,10 +165,10 @@ static attachment add_mount(robot_description *file, const crocket_mount *mount,
         require_argument(mount->path, "mounts[].path");
     const char *source =
         mount->path ? mount->path : arena_printf(file->memory, "URDF of mount %d", part);
-    text urdf = contents_of(file->memory, source, mount->urdf, mount->urdf_length);
-    int root =
-        add_part(file, read_description(file->memory, file->memory, urdf, source, file->warnings),
-                 mount, part);
+    int root = add_part(file,
+                        read_description(file->memory, file->files, source, mount->urdf,
+                                         mount->urdf_length, file->warnings),
+                        mount, part);
     source_location id = {"mount", .name = source};
     return (attachment){id, root, mount->on, pose_of(file, id, &mount->placement)};
 }
@@ -226,7 +232,17 @@ static void refuse_loops(const robot_description *file) {
                   "it is mounted on itself, or on something that it carries");
 }
 
+/* Its world would float too, which cannot be what is meant. */
+static void refuse_second_floating_base(const robot_description *file) {
+    for (uint32_t j = 0; file->mechanism && j < file->joints.count; j++)
+        if (file->joints.at[j].type == CROCKET_FLOATING)
+            refuse_at(file, file->joints.at[j].id,
+                      "it floats already, so the model takes no floating base");
+}
+
 void assemble_cell(robot_description *file, const crocket_robot_options *options) {
+    if (options->floating_base)
+        refuse_second_floating_base(file);
     if (options->base)
         file->links.at[file->root].in_world =
             pose_of(file, (source_location){"base", .name = file->links.at[file->root].id.name},

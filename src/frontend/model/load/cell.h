@@ -8,9 +8,10 @@
 /* `bytes` if they are given, and else the file's. Either has the limit of size. */
 text contents_of(arena *memory, const char *path, const char *bytes, size_t length);
 
-/* Reads URDF or MJCF. The mechanism of an MJCF is in `lasting`. */
-robot_description *read_description(arena *memory, arena *lasting, text contents,
-                                    const char *source, const warning_sink *warnings);
+/* Reads URDF or MJCF: `bytes` if they are given, and else the file `source`. The mechanism of an
+ * MJCF lies with what `files` has read. */
+robot_description *read_description(arena *memory, model_files *files, const char *source,
+                                    const char *bytes, size_t length, const warning_sink *warnings);
 
 /* The name, with underscores after it until no link or joint has it. */
 const char *unused_name(const robot_description *file, const char *name);

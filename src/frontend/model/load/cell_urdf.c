@@ -216,6 +216,16 @@ static text write_cell(const robot_description *file, const crocket_robot_option
     return whole;
 }
 
+static void refuse_mjcf(const robot_description *file) {
+    for (uint32_t i = 0; i <= file->mounts.count; i++) {
+        const robot_description *part = i ? file->mounts.at[i - 1] : file;
+        if (part->mechanism)
+            raise_error(CROCKET_UNSUPPORTED,
+                        "%s: an MJCF cannot be written as URDF, which would lose much of it",
+                        part->source);
+    }
+}
+
 crocket_status crocket_cell_urdf(const char *path, const char *urdf, size_t length,
                                  const crocket_robot_options *options, char **cell) {
     job work;
@@ -228,10 +238,11 @@ crocket_status crocket_cell_urdf(const char *path, const char *urdf, size_t leng
     READ_OPTIONS(known, options);
     warning_sink warnings = {known.warn, known.warn_context};
     const char *source = path ? path : "URDF";
-    text contents = contents_of(work.scratch, source, urdf, length);
-    robot_description *file =
-        urdf_read(work.scratch, contents.chars, contents.length, source, &warnings);
+    robot_description *file = read_description(
+        work.scratch, open_model_files(work.scratch, known.files, known.file_count), source, urdf,
+        length, &warnings);
     assemble_cell(file, &known);
+    refuse_mjcf(file);
     resolve_limits(file, resolve_drives(file, NULL, 0), &known); /* which refuses a widening */
     if (file->defects.count) /* the copy would hide some, such as a macro call */
         raise_error(CROCKET_BAD_INPUT, "%s", file->defects.at->message);

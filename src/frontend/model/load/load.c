@@ -14,18 +14,19 @@ static crocket_robot_options with_defaults_of(const robot_description *file,
     return options;
 }
 
-static crocket_robot *build(arena *scratch, text urdf, const char *source,
+static crocket_robot *build(arena *scratch, const char *source, const char *bytes, size_t length,
                             const crocket_robot_options *given) {
     crocket_robot_options options;
     READ_OPTIONS(options, given);
     warning_sink warnings = {options.warn, options.warn_context};
-    arena *memory = job_result_arena();
-    robot_description *file = read_description(scratch, memory, urdf, source, &warnings);
+    model_files *files = open_model_files(job_result_arena(), options.files, options.file_count);
+    robot_description *file = read_description(scratch, files, source, bytes, length, &warnings);
     assemble_cell(file, &options);
     crocket_robot_options complete = with_defaults_of(file, options);
-    crocket_robot *robot = model_build(memory, file, &complete);
+    crocket_robot *robot = model_build(files->memory, file, &complete);
     add_part_srdfs(robot, file, &options);
     add_mechanism(robot, file, &options);
+    robot->files = files->read;
     return robot;
 }
 
@@ -37,7 +38,7 @@ crocket_status crocket_robot_load(const char *path, const crocket_robot_options 
     require_argument(robot, "robot");
     *robot = NULL;
     require_argument(path, "path");
-    *robot = build(work.scratch, contents_of(work.scratch, path, NULL, 0), path, options);
+    *robot = build(work.scratch, path, NULL, 0, options);
     return job_finish();
 }
 
@@ -49,8 +50,7 @@ crocket_status crocket_robot_parse(const char *urdf, size_t length,
     require_argument(robot, "robot");
     *robot = NULL;
     require_argument(urdf, "urdf");
-    text contents = contents_of(work.scratch, "URDF", urdf, length);
-    *robot = build(work.scratch, contents,
-                   is_mjcf(work.scratch, contents, "URDF") ? "MJCF" : "URDF", options);
+    bool is_mujoco = is_mjcf(work.scratch, contents_of(work.scratch, "URDF", urdf, length), "URDF");
+    *robot = build(work.scratch, is_mujoco ? "MJCF" : "URDF", urdf, length, options);
     return job_finish();
 }

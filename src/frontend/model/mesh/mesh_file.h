@@ -32,6 +32,10 @@ typedef struct {
 triangle_list read_mesh(arena *memory, mesh_reader *reader, const char *name,
                         const double scale[3]);
 
+/* The same from the bytes of the file at `path`. */
+triangle_list decode_mesh(arena *memory, mesh_reader *reader, const char *path, text bytes,
+                          const double scale[3]);
+
 /* In metres, but before the scale, which only decides whether a file's unit is likely. There is at
  * least one triangle. */
 triangle_list read_obstacle_mesh(arena *memory, const char *path, const double scale[3],

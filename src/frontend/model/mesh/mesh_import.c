@@ -121,16 +121,10 @@ static double collect_file(collector *c, arena *scratch, mesh_reader *reader, co
     return unit_to_apply(reader, c->path, scaled_size(c->triangles, scale), unit);
 }
 
-triangle_list read_mesh(arena *memory, mesh_reader *reader, const char *name,
-                        const double scale[3]) {
+triangle_list decode_mesh(arena *memory, mesh_reader *reader, const char *path, text bytes,
+                          const double scale[3]) {
     arena *scratch = arena_child(memory);
-    const char *path = arena_string(reader->memory, find_mesh(scratch, &reader->search, name));
-    PUSH(reader->memory, reader->inputs, path);
-    const char *manifest = manifest_of(reader->memory, name, path);
-    if (manifest)
-        PUSH(reader->memory, reader->inputs, manifest);
-    tidy_file file =
-        tidy_mesh_file(scratch, path, read_file(scratch, path, CROCKET_MAX_MESH_BYTES));
+    tidy_file file = tidy_mesh_file(scratch, path, bytes);
     collector c = {memory, path, reader->triangle_room, "the robot",
                    .limit = CROCKET_MAX_TRIANGLES};
     if (file.is_empty) {
@@ -143,6 +137,20 @@ triangle_list read_mesh(arena *memory, mesh_reader *reader, const char *name,
     }
     arena_destroy(scratch);
     return c.triangles;
+}
+
+triangle_list read_mesh(arena *memory, mesh_reader *reader, const char *name,
+                        const double scale[3]) {
+    arena *scratch = arena_child(memory);
+    const char *path = arena_string(reader->memory, find_mesh(scratch, &reader->search, name));
+    PUSH(reader->memory, reader->inputs, path);
+    const char *manifest = manifest_of(reader->memory, name, path);
+    if (manifest)
+        PUSH(reader->memory, reader->inputs, manifest);
+    triangle_list triangles =
+        decode_mesh(memory, reader, path, read_file(scratch, path, CROCKET_MAX_MESH_BYTES), scale);
+    arena_destroy(scratch);
+    return triangles;
 }
 
 triangle_list read_obstacle_mesh(arena *memory, const char *path, const double scale[3],

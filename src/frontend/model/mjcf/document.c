@@ -52,8 +52,11 @@ static const char *find_file(const mjcf_reader *r, const xml_element *element, c
     const char *path =
         joined(memory, joined(memory, folder_of(memory, r->file->source), folder), name);
     const char *beside = joined(memory, folder_of(memory, element->source), name);
-    bool is_included = element->source != r->file->source;
-    return is_included && !is_regular_file(path) && is_regular_file(beside) ? beside : path;
+    if (element->source == r->file->source || is_given_file(r->files, path))
+        return path;
+    return is_given_file(r->files, beside) || (!is_regular_file(path) && is_regular_file(beside))
+               ? beside
+               : path;
 }
 
 const char *asset_path(const mjcf_reader *r, const xml_element *asset) {
@@ -76,11 +79,10 @@ const char *asset_name(const mjcf_reader *r, const xml_element *asset) {
 /* False if it is there already. */
 static bool add_file(assembly *a, const char *path) {
     char *real = realpath(path, NULL);
-    if (!real)
-        return true;
     arena_defer(a->r->memory, free, real);
-    bool is_new = find_in_names(&a->files, real) < 0;
-    add_to_names(a->r->memory, &a->files, (declaration){.name = real});
+    path = real ? real : path;
+    bool is_new = find_in_names(&a->files, path) < 0;
+    add_to_names(a->r->memory, &a->files, (declaration){.name = path});
     return is_new;
 }
 
@@ -90,13 +92,13 @@ static xml_element *included_root(assembly *a, const xml_element *include) {
     if (!name || include->attributes[2] || include->first_child)
         REFUSE_FILE(r, include, "it takes the attribute file, and nothing else");
     const char *path = find_file(r, include, "", with_forward_slashes(r->memory, name));
-    if (!is_regular_file(path))
+    if (!has_model_file(r->files, path))
         REFUSE_FILE(r, include, "there is no file %.800s", path);
     if (!add_file(a, path))
         REFUSE_FILE(r, include, "%.800s is included twice, or includes itself", path);
     if (a->files.list.count > MAX_INCLUDED_FILES)
         REFUSE_FILE(r, include, "the model passes the limit of %d files", MAX_INCLUDED_FILES);
-    text contents = read_file(r->memory, path, CROCKET_MAX_FILE_BYTES);
+    text contents = read_model_file(r->files, path, CROCKET_MAX_FILE_BYTES);
     if (contents.length > a->room)
         REFUSE_FILE(r, include, "the model's files together pass the limit of %d MB",
                     CROCKET_MAX_FILE_BYTES >> 20);

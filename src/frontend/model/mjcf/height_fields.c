@@ -1,8 +1,6 @@
 /* Reads an <hfield>: from its own numbers, from a PNG, or from MuJoCo's binary format. */
 #include "frontend/model/mjcf/reader.h"
 
-#include "util/file.h"
-
 #include <png.h>
 
 enum { MAX_HEIGHTS = 1 << 24 }; /* of all fields together */
@@ -137,10 +135,10 @@ static void read_elevation(void *context) {
         const char *path = asset_path(r, e->item->top.element);
         if (first_nonzero(e->item, "nrow ncol") || item_text(e->item, "elevation"))
             raise_error(CROCKET_BAD_INPUT, "with a file it takes no nrow, ncol or elevation");
-        if (!is_regular_file(path))
+        if (!has_model_file(r->files, path))
             raise_error(CROCKET_BAD_INPUT, "there is no file %s", path);
         arena *scratch = arena_child(r->memory);
-        text file = read_file(scratch, path, 8 * (size_t)MAX_HEIGHTS);
+        text file = read_model_file(r->files, path, 8 * (size_t)MAX_HEIGHTS);
         if (file.length >= 8 && png_sig_cmp((const png_byte *)file.chars, 0, 8) == 0)
             read_png(e, scratch, file);
         else

@@ -108,9 +108,7 @@ static void give_freedom(mjcf_reader *r, int index, joint_description *out) {
             refuse_aspects(
                 r, CROCKET_INERTIAS,
                 message_at(r, element, "only simulate supports a free joint's armature"));
-        if (p->damping != 0)
-            refuse_aspects(r, CROCKET_DAMPING,
-                           message_at(r, element, "only simulate supports a free joint's damping"));
+        out->damping = p->damping;
     } else {
         bool has_limit = isfinite(p->range.lower) || isfinite(p->range.upper);
         out->type = joint->kind == JOINT_SLIDE ? CROCKET_PRISMATIC

@@ -1,7 +1,7 @@
 /* Reads a <mesh>, and finds its volume, its centre of mass and its principal axes. */
 #include "frontend/model/mjcf/reader.h"
 
-#include "util/file.h"
+#include "frontend/model/mesh/hull.h"
 
 void declare_mesh(mjcf_reader *r, const xml_element *element) {
     const char *name = declare_as(r, MESH_NAMES, element, asset_name(r, element));
@@ -11,6 +11,26 @@ void declare_mesh(mjcf_reader *r, const xml_element *element) {
 
 /* ---- Triangles ---- */
 
+static triangle_list hull_of(arena *memory, const point *points, size_t count, int most_vertices) {
+    hull h;
+    if (!convex_hull(memory, (const double(*)[3])points, count, most_vertices, &h))
+        raise_error(CROCKET_BAD_INPUT, "its vertices lie in one plane, so it has no hull");
+    triangle_list triangles = {NEW(memory, triangle, h.triangle_count),
+                               .count = (uint32_t)h.triangle_count};
+    for (int c = 0; c < 3 * h.triangle_count; c++)
+        triangles.at[c / 3].corners[c % 3] = hull_vertex(&h, h.triangles[c / 3][c % 3]);
+    return triangles;
+}
+
+/* 0 for no limit. */
+static int most_hull_vertices(const mjcf_item *item) {
+    int most = item_integer(item, "maxhullvert", -1);
+    if (most != -1 && most < 4)
+        REFUSE_FILE(item->reader, item->top.element, "maxhullvert must be -1, or at least 4");
+    return most < 0 ? 0 : most;
+}
+
+/* Vertices without faces mean their hull. MuJoCo keeps them in single precision. */
 static triangle_list written_triangles(const mjcf_item *item) {
     mjcf_reader *r = item->reader;
     size_t numbers, corners;
@@ -20,16 +40,18 @@ static triangle_list written_triangles(const mjcf_item *item) {
         raise_error(CROCKET_BAD_INPUT,
                     "it needs a file, or at least four vertices; vertex and face "
                     "take three numbers for each");
+    point *points = NEW(r->memory, point, numbers / 3);
+    for (size_t i = 0; i < numbers; i++)
+        points[i / 3].at[i % 3] = (float)vertices[i];
     if (!corners)
-        raise_error(CROCKET_BAD_INPUT, "vertices without faces are not supported");
+        return hull_of(r->memory, points, numbers / 3, most_hull_vertices(item));
     triangle_list triangles = {NEW(r->memory, triangle, corners / 3),
                                .count = (uint32_t)(corners / 3)};
     for (size_t c = 0; c < corners; c++) {
         if (faces[c] < 0 || faces[c] != floor(faces[c]) || 3 * faces[c] >= (double)numbers)
             raise_error(CROCKET_BAD_INPUT, "a face has the vertex %g, which is not there",
                         faces[c]);
-        for (int i = 0; i < 3; i++)
-            triangles.at[c / 3].corners[c % 3].at[i] = (float)vertices[3 * (size_t)faces[c] + i];
+        triangles.at[c / 3].corners[c % 3] = points[(size_t)faces[c]];
     }
     return triangles;
 }
@@ -44,9 +66,11 @@ static triangle_list source_triangles(const mjcf_item *item) {
     const char *path = asset_path(r, item->top.element);
     if (!has_extension(path, "stl obj"))
         raise_error(CROCKET_BAD_INPUT, "%s: only STL and OBJ files are supported", path);
-    if (!is_regular_file(path))
+    if (!has_model_file(r->files, path))
         raise_error(CROCKET_BAD_INPUT, "%s: there is no such mesh file", path);
-    return read_mesh(r->memory, &r->mesh_files, path, (const double[]){1, 1, 1});
+    return decode_mesh(r->memory, &r->mesh_files, path,
+                       read_model_file(r->files, path, CROCKET_MAX_MESH_BYTES),
+                       (const double[]){1, 1, 1});
 }
 
 /* Into the frame of refpos and refquat, and then scaled. A mirror would turn the faces inward. */
@@ -112,8 +136,11 @@ static point center_of(triangle_list triangles, point apex, mesh_inertia mode) {
 /* The legacy mode depends on the apex: first the surface's centre, and then the centre of mass. */
 static void weigh(mjcf_mesh *asset, mesh_inertia mode) {
     triangle_list faces = asset->triangles;
-    if (mode == CONVEX_INERTIA)
-        raise_error(CROCKET_BAD_INPUT, "inertia=\"convex\" is not supported");
+    if (mode == CONVEX_INERTIA) {
+        arena *memory = asset->item.reader->memory;
+        point_list corners = distinct_corners(memory, faces);
+        faces = hull_of(memory, corners.at, corners.count, most_hull_vertices(&asset->item));
+    }
     point center = center_of(faces, center_of(faces, zero_point, SHELL_INERTIA), mode);
     moments centered = moments_about(faces, center, mode);
     memset(centered.first, 0, sizeof centered.first);
@@ -161,8 +188,5 @@ void make_mesh_collide(mjcf_reader *r, int index) {
         memcpy(vertices[v], point_moved(&inward, corners.at[v]).at, sizeof *vertices);
     solid->vertices = (const double(*)[3])vertices;
     solid->vertex_count = (int)corners.count;
-    int most = item_integer(&asset->item, "maxhullvert", -1);
-    if (most != -1 && most < 4)
-        REFUSE_FILE(r, asset->item.top.element, "maxhullvert must be -1, or at least 4");
-    solid->most_hull_vertices = most < 0 ? 0 : most;
+    solid->most_hull_vertices = most_hull_vertices(&asset->item);
 }

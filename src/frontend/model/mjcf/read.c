@@ -47,12 +47,16 @@ static void find_used_geoms(mjcf_reader *r) {
     }
 }
 
-robot_description *mjcf_read(arena *memory, arena *lasting, text contents, const char *source,
+robot_description *mjcf_read(arena *memory, model_files *files, text contents, const char *source,
                              const warning_sink *warnings) {
+    arena *lasting = files->memory;
     mjcf_reader *r = NEW(memory, mjcf_reader, 1);
-    *r =
-        (mjcf_reader){memory, lasting, NEW(memory, robot_description, 1), mechanism_create(lasting),
-                      .mesh_files = {memory, {.urdf_path = ""}, CROCKET_MAX_TRIANGLES}};
+    *r = (mjcf_reader){memory,
+                       lasting,
+                       NEW(memory, robot_description, 1),
+                       mechanism_create(lasting),
+                       .files = files,
+                       .mesh_files = {memory, .triangle_room = CROCKET_MAX_TRIANGLES}};
     *r->file = (robot_description){memory,
                                    source,
                                    .bytes = contents.chars,

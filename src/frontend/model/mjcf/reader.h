@@ -124,6 +124,7 @@ struct mjcf_reader {
     name_table names[NAME_KINDS];
     name_table paired_geoms, sensed_geoms;
     VECTOR(default_class *) classes;
+    model_files *files;
     mesh_reader mesh_files;
     VECTOR(mjcf_mesh) meshes;
     VECTOR(mjcf_geom) geoms;

@@ -1,9 +1,7 @@
 /* Reads <sensor>. One that is not supported keeps only `sensordata` from being simulated. */
 #include "frontend/model/mjcf/reader.h"
 
-#define SENSOR_NAME(name, width) #name,
 #define SENSOR_WIDTH(name, width) width,
-static const char *const sensor_names[] = {SENSOR_KINDS(SENSOR_NAME)};
 static const int sensor_widths[] = {SENSOR_KINDS(SENSOR_WIDTH)};
 
 typedef struct {
@@ -109,7 +107,7 @@ static void read_sensor(const mjcf_item *item, mechanism_sensor *sensor) {
     sensor->cutoff = item_magnitude(item, "cutoff", 0);
     if (sensor->kind == SENSOR_contact) {
         read_contact_sensor(item, sensor);
-    } else if (strncmp(sensor_names[sensor->kind], "frame", strlen("frame")) == 0) {
+    } else if (strncmp(sensor_type_names[sensor->kind], "frame", strlen("frame")) == 0) {
         sensor->object = frame_object(item, "objtype", "objname");
         if (item_text(item, "reftype") || item_text(item, "refname"))
             sensor->reference = frame_object(item, "reftype", "refname");
@@ -129,7 +127,7 @@ void read_sensors(mjcf_reader *r) {
     mechanism *m = r->m;
     FOR_EACH_ENTRY(element, r, "sensor") {
         mjcf_item item = plain_item(r, element);
-        int kind = place_of_name(sensor_names, SENSOR_KIND_COUNT, element->name);
+        int kind = place_of_name(sensor_type_names, SENSOR_KIND_COUNT, element->name);
         mechanism_sensor sensor = {declare_item(&item, SENSOR_NAMES), (sensor_kind)kind,
                                    .reference = {OBJECT_NONE, -1}, .first = m->sensor_width};
         if (kind < 0) {

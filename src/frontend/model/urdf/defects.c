@@ -58,7 +58,7 @@ static const rule rules[] = {
      .alias = "range"},
     {"safety_controller", "joint", LIMITS, .attributes = {"soft_lower_limit", "soft_upper_limit"},
      .alias = "safety"},
-    {"dynamics", "joint", DAMPING, .attributes = {"damping"}},
+    {"dynamics", "joint", DAMPING, .attributes = {"damping", "friction"}},
 };
 
 #define FOR_EACH_RULE(each)                                                                        \

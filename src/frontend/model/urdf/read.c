@@ -124,20 +124,20 @@ static void read_limits(reading_context *in, const xml_element *element, joint_d
     read_soft_limits(in, xml_child(element, "safety_controller"), joint);
 }
 
-/* Few algorithms read it, so they are the ones to refuse a bad one. */
-static double read_damping(const xml_element *joint) {
+/* Few algorithms read these, so they are the ones to refuse a bad one. */
+static double read_dynamics(const xml_element *joint, const char *attribute) {
     static const char spaces[] = " \t\r\n";
     FOR_EACH_CHILD (child, joint) {
         const char *chars =
-            strcmp(child->name, "dynamics") == 0 ? xml_attribute(child, "damping") : NULL;
+            strcmp(child->name, "dynamics") == 0 ? xml_attribute(child, attribute) : NULL;
         if (!chars)
             continue;
         chars += strspn(chars, spaces);
         size_t length = strcspn(chars, spaces);
-        double damping;
-        return parse_decimal(chars, length, &damping) &&
+        double value;
+        return parse_decimal(chars, length, &value) &&
                        !chars[length + strspn(chars + length, spaces)]
-                   ? damping
+                   ? value
                    : NAN;
     }
     return 0;
@@ -161,7 +161,8 @@ static joint_description read_joint(reading_context *in, const xml_element *elem
     if (joint.type == CROCKET_PLANAR)
         return joint;
     read_limits(in, element, &joint);
-    joint.damping = read_damping(element);
+    joint.damping = read_dynamics(element, "damping");
+    joint.friction = read_dynamics(element, "friction");
 
     const xml_element *mimic = xml_child(element, "mimic");
     joint.leader_name = xml_attribute(mimic, "joint");
