@@ -68,12 +68,12 @@ static int read_contact_data(const mjcf_item *item, mechanism_sensor *sensor) {
         if (!*word)
             continue;
         if (place < 0 || sensor->contact_data >> place)
-            REFUSE_FILE(
-                item->reader, item->top.element,
-                "data takes found, force, torque, dist, pos, normal and tangent, in that order");
+            REFUSE_FILE(item->reader, item->top.element,
+                        "data takes found, force, torque, dist, pos, normal, tangent, linvel and "
+                        "angvel, in that order");
         unsigned field = 1U << place;
-        if (field > CONTACT_TANGENT)
-            REFUSE_SENSORS(item->reader, item->top.element, "the data %s is not supported", word);
+        if (field > CONTACT_TANGENT && sensor->reduction == REDUCE_NET_FORCE)
+            REFUSE_FILE(item->reader, item->top.element, "netforce gives no %s", word);
         sensor->contact_data |= field;
         width += field & (CONTACT_FOUND | CONTACT_DISTANCE) ? 1 : 3;
     }
