@@ -119,6 +119,15 @@ crocket_scalar shape_reach(const convex_shape *shape);
 /* The point of its core that is farthest in a direction, both in the frame that holds its pose. */
 crocket_vec3 core_support(const convex_shape *shape, crocket_vec3 direction);
 
+/* The second shape is `gap` beyond the first along `normal`. */
+typedef struct {
+    crocket_scalar gap;
+    crocket_vec3 normal, on_first;
+} convex_gap;
+
+/* On an ellipsoid the normal gives the point, and far better than a search does. */
+convex_gap with_exact_point(const convex_shape shapes[2], convex_gap between);
+
 /* The face of its core that looks most nearly in a unit direction, all in its own frame. */
 convex_face supporting_face(crocket_trace *trace, const convex_shape *shape,
                             crocket_vec3 direction);
@@ -144,12 +153,6 @@ crocket_vec3 hull_corner(const struct hull_tables *hulls, const convex_face *fac
                          crocket_scalar number);
 
 /* ---- gjk.c and epa.c ---- */
-
-/* The second shape is `gap` beyond the first along `normal`. */
-typedef struct {
-    crocket_scalar gap;
-    crocket_vec3 normal, on_first;
-} convex_gap;
 
 /* The signed distance, or some gap of at least `margin`. The search starts along `guess`. */
 convex_gap signed_gap(crocket_trace *trace, const convex_shape shapes[2], crocket_vec3 guess,

@@ -115,6 +115,22 @@ crocket_vec3 core_support(const convex_shape *shape, crocket_vec3 direction) {
     return place_point(shape->pose, point);
 }
 
+convex_gap with_exact_point(const convex_shape shapes[2], convex_gap between) {
+    for (int side = 0; side < 2; side++) {
+        const convex_shape *shape = &shapes[side];
+        if (!may_be(shape, SHAPE_ELLIPSOID))
+            continue;
+        crocket_vec3 out = side ? crocket_vec3_neg(between.normal) : between.normal,
+                     point = place_point(
+                         shape->pose,
+                         primitive_support(shape, rotated_back(shape->pose.rotation, out)));
+        point = side ? crocket_vec3_scale_add(out, between.gap, point) : point;
+        replace_if(is_kind(shape, SHAPE_ELLIPSOID), CROCKET_ALL(between.on_first),
+                   CROCKET_ALL(point));
+    }
+    return between;
+}
+
 /* ---- Faces ---- */
 
 static convex_face no_face(crocket_trace *trace) {

@@ -160,5 +160,5 @@ convex_gap signed_gap(crocket_trace *trace, const convex_shape shapes[2], crocke
     crocket_if_end(trace, CROCKET_ALL(found));
     found.gap = crocket_sub(found.gap, rounding);
     found.on_first = crocket_vec3_scale_add(found.normal, shapes[0].rounding, found.on_first);
-    return found;
+    return with_exact_point(shapes, found);
 }
