@@ -134,6 +134,9 @@ static crocket_scalar is_near_ground(const void *context, crocket_scalar pair) {
         traced_capsule capsule;
     } r;
     look_up_row(trace, sieve->records, count, pair, CROCKET_ALL(r));
+    double height;
+    if (crocket_is_known(r.height, &height) && height == -NO_TOUCH)
+        return crocket_constant(trace, CROCKET_BOOL, false);
     crocket_transform poses[2];
     for (int side = 0; side < 2; side++)
         poses[side] =

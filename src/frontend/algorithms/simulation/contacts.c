@@ -112,21 +112,34 @@ static crocket_scalar list_own(contact_search *search, first_tests tests, crocke
     return collide_if(has_marks, search, search->plan->ground_count, count);
 }
 
+static crocket_scalar list_round(contact_search *search, first_tests tests, crocket_scalar is_own,
+                                 crocket_scalar obstacle, crocket_scalar count) {
+    crocket_scalar has_marks = is_own;
+    clear_marks(search);
+    place_obstacle(search, obstacle);
+    crocket_if(is_own, CROCKET_ALL(has_marks));
+    mark_own_pairs(search, tests);
+    crocket_else(search->trace, CROCKET_ALL(has_marks));
+    has_marks = mark_obstacle_pairs(search);
+    crocket_if_end(search->trace, CROCKET_ALL(has_marks));
+    return collide_if(has_marks, search, 0, count);
+}
+
 /* The first round is for the model's own pairs, and each other for an obstacle. */
 static crocket_scalar list_with_scene(contact_search *search, first_tests tests,
                                       crocket_scalar count) {
     crocket_trace *trace = search->trace;
-    crocket_scalar has_marks = tests.has_any, one = crocket_u32(trace, 1);
+    const struct scene_plan *scene = search->plan->scene;
+    traced_capsule all = bound_for_scene(search);
+    crocket_scalar one = crocket_u32(trace, 1);
     crocket_scalar round =
-        crocket_loop(crocket_add(obstacle_count(search->plan->scene), one), CROCKET_ALL(count));
-    clear_marks(search);
-    place_obstacle(search, crocket_sub(crocket_max(round, one), one));
-    crocket_if(crocket_less(round, one), CROCKET_ALL(has_marks));
-    mark_own_pairs(search, tests);
-    crocket_else(trace, CROCKET_ALL(has_marks));
-    has_marks = mark_obstacle_pairs(search);
-    crocket_if_end(trace, CROCKET_ALL(has_marks));
-    count = collide_if(has_marks, search, 0, count);
+        crocket_loop(crocket_add(obstacle_count(scene), one), CROCKET_ALL(count));
+    crocket_scalar is_own = crocket_less(round, one),
+                   obstacle = crocket_sub(crocket_max(round, one), one);
+    crocket_if(crocket_select(is_own, tests.has_any, may_reach_obstacle(scene, obstacle, all)),
+               CROCKET_ALL(count));
+    count = list_round(search, tests, is_own, obstacle, count);
+    crocket_if_end(trace, CROCKET_ALL(count));
     crocket_loop_end(trace, CROCKET_ALL(count));
     return count;
 }

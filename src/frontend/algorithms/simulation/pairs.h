@@ -269,6 +269,11 @@ pair_side side_of_pairs(const contact_search *search, pairing_list pairs, int si
 struct scene_plan *plan_scene(const simulator *sim, const collision_plan *plan);
 crocket_scalar obstacle_count(const struct scene_plan *scene);
 
+/* A ball that holds all that may touch the scene, and the test that rules out most obstacles. */
+traced_capsule bound_for_scene(const contact_search *search);
+crocket_scalar may_reach_obstacle(const struct scene_plan *scene, crocket_scalar index,
+                                  traced_capsule bound);
+
 /* The first makes the stand-ins that obstacle. The second gives whether it marked a pair. */
 void place_obstacle(contact_search *search, crocket_scalar index);
 crocket_scalar mark_obstacle_pairs(const contact_search *search);

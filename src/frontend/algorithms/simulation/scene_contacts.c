@@ -5,6 +5,8 @@
 #include "frontend/trace/unset_matrix.h"
 #include "frontend/world/scene_format.h"
 
+#include <math.h>
+
 enum { UNROLLED_BUNDLES = 32 };
 
 typedef struct scene_plan {
@@ -150,13 +152,40 @@ static crocket_scalar reaches_obstacle(obstacle_row row, traced_capsule capsule)
                               crocket_add(capsule.radius, row.rounding));
 }
 
+static traced_capsule ball_as_capsule(crocket_vec3 center, crocket_scalar radius) {
+    return (traced_capsule){center, crocket_vec3_zero_like(radius), crocket_like(radius, 0),
+                            radius};
+}
+
+/* About the box that holds a ball at each frame's origin. */
+traced_capsule bound_for_scene(const contact_search *search) {
+    const tiling *t = &search->plan->scene->bundles;
+    double *reaches = TRACE_NEW(search->trace, double, search->plan->frame_count);
+    for (const bundle *b = t->bundles; b < t->bundles + t->bundle_count; b++) {
+        const double *center = b->ball.center;
+        double reach = hypot(hypot(center[0], center[1]), center[2]) + b->ball.radius;
+        reaches[b->frame] = fmax(reaches[b->frame], reach);
+    }
+    crocket_vec3 low = search->poses[t->bundles[0].frame].translation, high = low;
+    for (int f = 0; f < search->plan->frame_count; f++)
+        for (int i = 0; i < 3 && reaches[f] > 0; i++) {
+            crocket_scalar x = search->poses[f].translation.at[i];
+            low.at[i] = crocket_min(low.at[i], plus(x, -reaches[f]));
+            high.at[i] = crocket_max(high.at[i], plus(x, reaches[f]));
+        }
+    crocket_vec3 half = crocket_vec3_scale(vec3_sub(high, low), crocket_real(search->trace, 0.5));
+    return ball_as_capsule(crocket_vec3_add(low, half), vec3_length(half));
+}
+
+crocket_scalar may_reach_obstacle(const scene_plan *scene, crocket_scalar index,
+                                  traced_capsule bound) {
+    return reaches_obstacle(load_row(scene->view, index), bound);
+}
+
 static crocket_scalar bundle_reaches(const void *context, crocket_scalar index) {
     const obstacle_sieve *sieve = context;
     placed_bundle b = place_bundle(sieve->search, &sieve->search->plan->scene->bundles, index);
-    crocket_scalar zero = crocket_like(b.ball.radius, 0);
-    return reaches_obstacle(
-        sieve->row,
-        (traced_capsule){b.ball.center, crocket_vec3_zero_like(zero), zero, b.ball.radius});
+    return reaches_obstacle(sieve->row, ball_as_capsule(b.ball.center, b.ball.radius));
 }
 
 static void mark_bundle(const obstacle_sieve *sieve, crocket_scalar index,

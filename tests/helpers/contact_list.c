@@ -1,0 +1,66 @@
+#include "helpers/contact_list.h"
+
+#include "frontend/algorithms/simulation/pairs.h"
+#include "frontend/algorithms/simulation/ports.h"
+
+static crocket_scalar collide_every_pair(const kinematics *at) {
+    const collision_plan *plan = at->sim->collisions;
+    crocket_trace *trace = at->sim->trace;
+    uint32_t words = (uint32_t)words_for(plan->listed.count);
+    contact_search search = {trace,
+                             at->sim,
+                             plan,
+                             TRACE_NEW(trace, crocket_transform, plan->frame_count),
+                             crocket_matrix_new(trace, CROCKET_REAL, (size_t)plan->frame_count, 12),
+                             .marks = crocket_matrix_new(trace, CROCKET_U32, words, 1)};
+    for (int f = 0; f < plan->frame_count; f++) {
+        search.poses[f] = world_pose(at, plan->frame_bodies[f], &identity_pose);
+        store_frame(&search, f);
+    }
+    set_words(trace, search.marks, repeated(trace, crocket_u32(trace, UINT32_MAX), words));
+    return collide_marked(&search, 0, plan->listed.count, crocket_u32(trace, 0));
+}
+
+static void output_list(const simulator *sim, crocket_scalar count) {
+    crocket_trace *trace = sim->trace;
+    crocket_matrix rows =
+        crocket_matrix_new(trace, CROCKET_REAL, (size_t)bounds_of_list(sim).capacity, LISTED_WIDTH);
+    crocket_scalar number = crocket_each(count), pair;
+    struct {
+        crocket_scalar geoms[2];
+        touch touch;
+    } row = {.touch = listed_touch(sim, number, &pair)};
+    contact_material material = material_of_listed(sim, pair);
+    for (int side = 0; side < 2; side++)
+        row.geoms[side] = crocket_cast(material.geoms[side], CROCKET_REAL);
+    for (uint32_t i = 0; i < LISTED_WIDTH; i++)
+        crocket_write(rows, number, crocket_u32(trace, i), CROCKET_ALL(row).at[i]);
+    crocket_each_end(trace);
+    crocket_matrix_output(trace, "listed", rows);
+}
+
+static void output_real(crocket_trace *trace, const char *name, crocket_scalar value) {
+    value = crocket_cast(value, CROCKET_REAL);
+    crocket_output(trace, name, CROCKET_ALL(value));
+}
+
+void trace_contact_list(crocket_trace *trace, void *context) {
+    (void)context;
+    const mechanism *model = robot_mechanism(crocket_trace_robot(trace));
+    if (model->refusal) {
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "%s", model->refusal);
+        return;
+    }
+    crocket_array qpos = crocket_input(trace, "qpos", (size_t)model->nq);
+    simulator sim = {trace, model, .parameters = file_parameters(trace, model)};
+    sim.collisions = plan_collisions(&sim);
+    kinematics at =
+        move_bodies(&sim, qpos, crocket_zeros(trace, (size_t)model->nv), &(world_inputs){0});
+    found_contacts found = find_contacts(&at);
+    if (crocket_trace_switch(trace, "every-pair"))
+        found.listed_count = collide_every_pair(&at);
+    output_list(&sim, found.listed_count);
+    output_real(trace, "count", found.listed_count);
+    output_real(trace, "overflowed", found.has_overflowed);
+    output_real(trace, "valid", scene_is_valid(&sim));
+}
