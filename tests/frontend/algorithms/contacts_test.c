@@ -97,15 +97,16 @@ static problems scattered(problems set, double room) {
 
 /* Between them they have each test as straight code and as a loop, and each size of bundle. */
 static const crowd crowds[] = {
-    {3, 1, 0, 2, "", 0.15},         {12, 1, 0, 2, FLOOR, 0.3},       {6, 2, 0, 2, WALL, 0.3},
-    {5, 3, 4, 6, FLOOR HILLS, 0.4}, {16, 3, 10, 2, FLOOR WALL, 0.6}, {2, 1, 40, 4, "", 0.4},
+    {3, 1, 0, 2, "", 0.15},  {12, 1, 0, 2, FLOOR, 0.3},      {4, 2, 0, 1, "", 0.2},
+    {4, 3, 0, 2, WALL, 0.3}, {5, 3, 4, 6, FLOOR HILLS, 0.4}, {16, 3, 10, 2, FLOOR WALL, 0.6},
+    {2, 1, 40, 4, "", 0.4},
 };
 
 START_TEST(the_broad_phase_loses_no_contact) {
     crowd c = crowds[_i / 2];
     crocket_type precision = _i % 2 ? CROCKET_F32 : CROCKET_F64;
     const crocket_robot *robot = robot_of(world_of(c), c.kind_count == 6 ? assets : "");
-    size_t batch = c.bodies * c.geoms_each > 12 ? 16 : 128, total = 0;
+    size_t batch = c.bodies * c.geoms_each > 12 ? 16 : 512, total = 0;
     problems sets[2];
     for (int i = 0; i < 2; i++) {
         const crocket_kernel *kernel =
@@ -148,7 +149,7 @@ START_TEST(capsules_that_are_almost_parallel_are_not_lost) {
 
 START_TEST(a_full_list_says_so_and_keeps_its_first_contacts) {
     enum { BATCH = 64, ROOM = 5 };
-    const crocket_robot *robot = robot_of(world_of(crowds[2]), "");
+    const crocket_robot *robot = robot_of(world_of(crowds[3]), "");
     problems sets[2];
     for (int i = 0; i < 2; i++)
         sets[i] = on_cpu(scattered(
