@@ -56,7 +56,7 @@ static crocket_scalar add_lowest_face(crocket_trace *trace, candidate_list *list
     corner.gap = corner.point.at[2];
     corner.point.at[2] = times(corner.gap, 0.5);
     list->count = at.count;
-    add_candidate(list, corner, margin);
+    offer_candidate(list, corner, margin);
     at.count = list->count;
     at.least = crocket_min(at.least, corner.gap);
     crocket_loop_end(trace, CROCKET_ALL(at));

@@ -191,7 +191,7 @@ enum { CANDIDATES_OF_A_PAIR = 2 * MOST_CORNERS + 1 };
 candidate_list new_candidates(crocket_trace *trace, int capacity, const crocket_vec3 *normal);
 
 /* Adds it if its gap is below the margin. */
-void add_candidate(candidate_list *list, touch_candidate added, crocket_scalar margin);
+void offer_candidate(candidate_list *list, touch_candidate added, crocket_scalar margin);
 
 /* Adds the corners of the region in which the shapes' faces overlap, seen along the normal. None is
  * deeper than `between.gap`. Gives the least gap of any, or NO_TOUCH. */

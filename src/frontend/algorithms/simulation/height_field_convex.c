@@ -134,7 +134,7 @@ static void keep_four(field_search *s) {
     spread_candidates(&list, s->size, kept);
     list.count = crocket_u32(s->trace, 0);
     for (int i = 0; i < SPREAD_TOUCHES; i++)
-        add_candidate(&list, kept[i], s->margin);
+        offer_candidate(&list, kept[i], s->margin);
     s->found.count = list.count;
 }
 

@@ -19,7 +19,7 @@ static crocket_array stored_part(const candidate_list *list, touch_candidate *ca
     return (crocket_array){CROCKET_ALL(*candidate).at, list->rows.columns};
 }
 
-void add_candidate(candidate_list *list, touch_candidate added, crocket_scalar margin) {
+void offer_candidate(candidate_list *list, touch_candidate added, crocket_scalar margin) {
     write_row(list->rows, list->count, stored_part(list, &added));
     list->count =
         crocket_add(list->count, crocket_cast(crocket_less(added.gap, margin), CROCKET_U32));
@@ -38,7 +38,7 @@ void add_deepest(candidate_list *list, convex_gap between, crocket_scalar least,
     touch_candidate deepest = {
         crocket_vec3_scale_add(between.normal, times(between.gap, 0.5), between.on_first),
         crocket_select(is_needless, crocket_like(size, NO_TOUCH), between.gap), between.normal};
-    add_candidate(list, deepest, margin);
+    offer_candidate(list, deepest, margin);
 }
 
 /* ---- Clipping, in a frame whose z is the normal ---- */
@@ -195,7 +195,7 @@ crocket_scalar add_clipped_faces(crocket_trace *trace, candidate_list *list,
     found = (touch_candidate){place_point(frame, found.point), crocket_max(found.gap, between.gap),
                               normal};
     list->count = at.count;
-    add_candidate(list, found, margin);
+    offer_candidate(list, found, margin);
     at.count = list->count;
     at.least = crocket_min(at.least, found.gap);
     crocket_loop_end(trace, CROCKET_ALL(at));
