@@ -199,7 +199,7 @@ $(BUILD)/obj/tests/main.o: $(TEST_SOURCES)
 $(BUILD)/obj/tests/main.o $(BUILD)/tidy/tests/main.c: C_OPTIONS += -D'TEST_FILES(X)=$(foreach name,$(CASES),X($(name)))'
 
 # These run on a real GPU too.
-GPU_CASES := launch threads cache collision edges held scratch camera_launch worlds plan_path timing
+GPU_CASES := launch threads cache collision edges held scratch camera_launch worlds plan_path timing simulate
 
 $(BUILD)/tests: $(call objects,$(TEST_SOURCES) tests/main.c)
 $(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c) $(foreach name,$(GPU_CASES),$(filter %/$(name)_test.c,$(TEST_SOURCES))))

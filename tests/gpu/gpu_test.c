@@ -154,6 +154,7 @@ int main(void) {
     add_worlds_tests(new_case(suite, "worlds"));
     add_plan_path_tests(new_case(suite, "plan_path"));
     add_timing_tests(new_case(suite, "timing"));
+    add_simulate_tests(new_case(suite, "simulate"));
     add_large_tests(new_case(suite, "large"));
     return run_suite(suite, false);
 }

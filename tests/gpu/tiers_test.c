@@ -2,6 +2,7 @@
 #include "gpu_tests.h"
 
 #include "backend/driver/gpu_kernel.h"
+#include "helpers/juggler.h"
 #include "helpers/maze.h"
 #include "helpers/teams.h"
 #include "solvers/solvers.h"
@@ -159,11 +160,29 @@ START_TEST(a_sample_of_the_planners_gives_those_bits) {
 }
 END_TEST
 
+START_TEST(the_simulator_gives_the_interpreters_bits_in_every_tier) {
+    for (unsigned v = 0; tier_variants[v]; v++)
+        add_simulation_trial(&trials, tier_variants[v], v % 3 == 2 ? CROCKET_F64 : CROCKET_F32);
+    expect_all_to_pass(trials.count, check_on_gpu, true);
+}
+END_TEST
+
+START_TEST(a_sample_of_the_simulator_gives_those_bits) {
+    static const char *const variants[] = {"tier=block,threads=64", "tier=warp,problems=4",
+                                           "tier=thread"};
+    for (size_t i = 0; i < COUNT_OF(variants); i++)
+        add_simulation_trial(&trials, variants[i], CROCKET_F32);
+    expect_all_to_pass(trials.count, check_on_gpu, false);
+}
+END_TEST
+
 START_TEST(compute_sanitizer_reports_nothing) {
     static const char *const runs[][2] = {
-        {"sample", "racecheck"}, {"planner_sample", "racecheck"}, {"solver_sample", "racecheck"},
-        {"camera", "racecheck"}, {"camera", "memcheck"},          {"camera", "initcheck"},
-        {"sample", "memcheck"},  {"sample", "synccheck"}};
+        {"sample", "racecheck"},          {"planner_sample", "racecheck"},
+        {"solver_sample", "racecheck"},   {"camera", "racecheck"},
+        {"camera", "memcheck"},           {"camera", "initcheck"},
+        {"sample", "memcheck"},           {"sample", "synccheck"},
+        {"simulator_sample", "racecheck"}};
     const char *report = shell_ok(
         arena_printf(test_memory,
                      "CK_FORK=no CK_RUN_CASE=%s compute-sanitizer --tool %s --error-exitcode 9 "
@@ -188,7 +207,11 @@ void add_gpu_tier_cases(Suite *suite) {
                    the_planners_give_the_interpreters_bits_in_every_tier);
     tcase_add_test(new_case(suite, "planner_sample"), a_sample_of_the_planners_gives_those_bits);
 
+    tcase_add_test(new_case(suite, "simulator"),
+                   the_simulator_gives_the_interpreters_bits_in_every_tier);
+    tcase_add_test(new_case(suite, "simulator_sample"), a_sample_of_the_simulator_gives_those_bits);
+
     bool has_tool = system("command -v compute-sanitizer >/dev/null") == 0;
-    add_or_skip(new_case(suite, "sanitizer"), compute_sanitizer_reports_nothing, 8,
+    add_or_skip(new_case(suite, "sanitizer"), compute_sanitizer_reports_nothing, 9,
                 has_tool ? NULL : "compute-sanitizer is missing");
 }

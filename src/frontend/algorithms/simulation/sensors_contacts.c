@@ -117,17 +117,19 @@ static void add_to_net(net_contact *net, crocket_scalar is_match, contact_report
     replace_if(is_match, CROCKET_ALL(*net), CROCKET_ALL(sum));
 }
 
-static contact_report report_of_net(crocket_trace *trace, const net_contact *net) {
+/* Its frame is the world's. Without any contact, all is zero. */
+static contact_report report_of_net(const net_contact *net, crocket_scalar count) {
+    crocket_scalar zero = crocket_like(count, 0), any = at_most(count, 1),
+                   has_force = crocket_cast(crocket_less(zero, net->weight), CROCKET_REAL);
     crocket_vec3 center =
         crocket_vec3_scale(net->weighed_point, crocket_reciprocal(at_least(net->weight, 1e-15)));
-    crocket_scalar has_force = crocket_less(crocket_real(trace, 0), net->weight);
     return (contact_report){
-        net->force,
-        force_about((crocket_force){net->torque, net->force}, center).angular,
-        crocket_real(trace, 0),
-        crocket_vec3_scale_add(net->base, crocket_cast(has_force, CROCKET_REAL), center),
-        crocket_vec3_constant(trace, 1, 0, 0),
-        crocket_vec3_constant(trace, 0, 1, 0)};
+        .force = net->force,
+        .torque = force_about((crocket_force){net->torque, net->force}, center).angular,
+        .distance = zero,
+        .position = crocket_vec3_scale_add(net->base, has_force, center),
+        .normal = {{any, zero, zero}},
+        .tangent = {{zero, any, zero}}};
 }
 
 /* An insertion into a sorted list, from whose end one drops out. The earlier wins a tie. */
@@ -233,7 +235,7 @@ static void write_tally(crocket_trace *trace, const tally *t, crocket_scalar *da
         crocket_scalar is_used = crocket_less(crocket_real(trace, s), *t->total),
                        found = s ? crocket_select(is_used, *t->total, crocket_real(trace, 0))
                                  : *t->total;
-        contact_report report = t->net     ? report_of_net(trace, t->net)
+        contact_report report = t->net     ? report_of_net(t->net, *t->total)
                                 : t->slots ? t->slots[s].report
                                            : (contact_report){0};
         data = write_slot(data, sensor->contact_data, found, report);

@@ -13,6 +13,8 @@ static const mechanism *chosen_model(crocket_trace *trace) {
     *model = *robot_mechanism(crocket_trace_robot(trace));
     if (model->refusal)
         crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "%s", model->refusal);
+    if (model->sensor_refusal && crocket_trace_switch(trace, "sensors"))
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "%s", model->sensor_refusal);
     if (is_set_to(trace, "dt", "input"))
         crocket_trace_fail(trace, CROCKET_BAD_USAGE, "simulate takes \"dt\" only as a number");
     crocket_trace_numbers(trace, "dt", &model->options.timestep, 1);
