@@ -9,14 +9,15 @@
 
 enum { NQ = 19, NV = 18, NU = 12, MOVES = 100, SIDE = 4, GAITS = SIDE * SIDE };
 
-/* The hips swing, and the knees bend while their legs swing forward. Diagonal legs move alike. */
+/* The hips swing, and each knee bends during half of the cycle. Diagonal legs move alike. */
 static crocket_array trace_trot(crocket_trace *trace, crocket_array gait, crocket_scalar move) {
-    crocket_scalar phase = crocket_mul(crocket_cast(move, CROCKET_REAL), crocket_real(trace, 0.35));
+    crocket_scalar phase = crocket_mul(crocket_cast(move, CROCKET_REAL), crocket_real(trace, 0.35)),
+                   knee_phase = crocket_sub(crocket_real(trace, 0.8), phase);
     crocket_array ctrl = crocket_zeros(trace, NU);
     for (int leg = 0; leg < 4; leg++) {
         crocket_scalar sign = crocket_real(trace, leg == 0 || leg == 3 ? 1 : -1),
                        swing = crocket_mul(sign, crocket_cos(phase)),
-                       lift = crocket_min(crocket_mul(sign, crocket_neg(crocket_sin(phase))),
+                       lift = crocket_min(crocket_mul(sign, crocket_sin(knee_phase)),
                                           crocket_real(trace, 0));
         ctrl.at[3 * leg + 1] = crocket_mul_add(gait.at[0], swing, crocket_real(trace, 0.9));
         ctrl.at[3 * leg + 2] = crocket_mul_add(gait.at[1], lift, crocket_real(trace, -1.6));

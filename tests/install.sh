@@ -33,10 +33,12 @@ with_pkg_config() {
         echo "skipped examples/graph_capture.c: nvcc is missing"
     fi
     cc -Wall -Wextra -Werror "$examples/sampling_mpc.c" "${flags[@]}" -lm -o mpc
+    cc -std=c11 -Wall -Wextra -Werror "$examples/gait_search.c" "${flags[@]}" -o gait
     cc -std=c11 -Wall -Wextra -Werror "$examples/plan_motion.c" "${flags[@]}" -o plan
     if [ -z "${ran_mpc-}" ]; then # they are slow without optimisation
         expect '0.15): a motion of' ./plan "${ur5%.urdf}_spheres.urdf" "${ur5%.urdf}.srdf" "$examples/cell.json"
         expect "reached the goal" ./mpc "$prefix/share/crocket/robots/panda_spheres.urdf"
+        expect "makes 0.5 m/s" ./gait "$prefix/share/crocket/robots/quadruped.xml"
         ran_mpc=yes
     fi
     unset LD_LIBRARY_PATH

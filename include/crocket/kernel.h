@@ -19,6 +19,7 @@ typedef struct crocket_algorithm_info {
     bool is_registered;           /* by crocket_register, and so not built in */
     bool grows_with_cube;         /* its code does, with the coordinates of a chain */
     unsigned block_threads;       /* of a planner: the size of block that it is written for; or 0 */
+    bool is_iterative; /* its work depends on the problem, so that a count of it says little */
 } crocket_algorithm_info;
 
 /* A setting, as a command's help shows it. crocket_setting_describe says more. */

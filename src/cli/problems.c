@@ -19,7 +19,7 @@ crocket_run_options options_of_one_run(const arguments *given) {
 const crocket_port_info *missing_input(const crocket_kernel *kernel, const input_file *inputs) {
     const crocket_port_info *port;
     for (int p = 0; (port = crocket_kernel_port(kernel, p)) && port->kind != CROCKET_OUTPUT; p++)
-        if (!inputs->present[p] && port->role != CROCKET_ROLE_SCENE_TABLE &&
+        if (!inputs->present[p] && port->width && port->role != CROCKET_ROLE_SCENE_TABLE &&
             port->role != CROCKET_ROLE_SCENE_INDEX)
             return port;
     return NULL;

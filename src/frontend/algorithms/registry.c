@@ -288,7 +288,8 @@ static const algorithm algorithms[] = {
         .formulations = {{"staged", trace_plan_motion, NULL, false, NULL}},
     },
     {
-        .info = {"simulate", .summary = "steps of MuJoCo's dynamics, with rigid contact"},
+        .info = {"simulate", .summary = "steps of MuJoCo's dynamics, with rigid contact",
+                 .is_iterative = true},
         .settings = {&setting_table[STEPS],
                      &setting_table[ITERATIONS],
                      &setting_table[LS_ITERATIONS],

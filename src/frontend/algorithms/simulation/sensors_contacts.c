@@ -10,6 +10,7 @@ typedef struct {
     crocket_vec3 force, torque;
     crocket_scalar distance;
     crocket_vec3 position, normal, tangent;
+    crocket_vec3 linear_velocity, angular_velocity;
 } contact_report;
 
 /* A sensor keeps its slots in the order of their keys. What it does not report is dead code. */
@@ -88,15 +89,52 @@ static crocket_scalar matches_from(const simulator *sim, const mechanism_sensor 
                        is_on_side(sim, sensor->reference, material, 1 - side));
 }
 
-/* Seen from the other geom, the normal and the tangent turn round, and the third axis does not. */
-static contact_report report_of(const solved_contact *contact, crocket_scalar is_in_order) {
-    contact_report own = {contact->force,       contact->torque,       contact->touch.distance,
-                          contact->touch.point, contact->touch.normal, contact->touch.tangent},
-                   seen = own;
-    seen.force.at[2] = crocket_neg(own.force.at[2]);
-    seen.torque.at[2] = crocket_neg(own.torque.at[2]);
-    seen.normal = crocket_vec3_neg(own.normal);
-    seen.tangent = crocket_vec3_neg(own.tangent);
+/* ---- Reports ---- */
+
+static crocket_mat3 frame_of_contact(crocket_vec3 normal, crocket_vec3 tangent) {
+    return (crocket_mat3){{normal, tangent, crocket_cross(normal, tangent)}};
+}
+
+/* `body` is a u32, and the point is in the world. */
+static crocket_motion velocity_of_point(const kinematics *at, crocket_scalar body,
+                                        crocket_vec3 point) {
+    body_state state;
+    pick_record(at->sim->trace, at->bodies, (int)at->sim->model->bodies.count, body,
+                CROCKET_ALL(state));
+    return (crocket_motion){state.velocity.angular,
+                            velocity_at(state.velocity, vec3_sub(point, state.origin))};
+}
+
+/* Of the second body against the first, in the contact's frame. */
+static void report_velocities(const kinematics *at, const solved_contact *contact,
+                              contact_report *report) {
+    crocket_motion first = velocity_of_point(at, contact->material.bodies[0], report->position),
+                   second = velocity_of_point(at, contact->material.bodies[1], report->position);
+    crocket_mat3 inward = crocket_transpose(frame_of_contact(report->normal, report->tangent));
+    report->linear_velocity = crocket_mat3_apply(inward, vec3_sub(second.linear, first.linear));
+    report->angular_velocity = crocket_mat3_apply(inward, vec3_sub(second.angular, first.angular));
+}
+
+/* From the other geom, the normal and the tangent turn round, and the third axis does not. */
+static contact_report from_other_side(contact_report report) {
+    crocket_vec3 *in_frame[] = {&report.force, &report.torque, &report.linear_velocity,
+                                &report.angular_velocity};
+    for (size_t i = 0; i < COUNT_OF(in_frame); i++)
+        in_frame[i]->at[2] = crocket_neg(in_frame[i]->at[2]);
+    report.normal = crocket_vec3_neg(report.normal);
+    report.tangent = crocket_vec3_neg(report.tangent);
+    return report;
+}
+
+static contact_report report_of(const kinematics *at, unsigned wanted,
+                                const solved_contact *contact, crocket_scalar is_in_order) {
+    touch place = contact->touch;
+    crocket_vec3 zero = crocket_vec3_zero_like(place.distance);
+    contact_report own = {contact->force, contact->torque, place.distance, place.point,
+                          place.normal,   place.tangent,   zero,           zero};
+    if (wanted & (CONTACT_LINEAR_VELOCITY | CONTACT_ANGULAR_VELOCITY))
+        report_velocities(at, contact, &own);
+    contact_report seen = from_other_side(own);
     replace_if(is_in_order, CROCKET_ALL(seen), CROCKET_ALL(own));
     return seen;
 }
@@ -104,8 +142,7 @@ static contact_report report_of(const solved_contact *contact, crocket_scalar is
 /* ---- Reductions ---- */
 
 static void add_to_net(net_contact *net, crocket_scalar is_match, contact_report report) {
-    crocket_mat3 frame = {
-        {report.normal, report.tangent, crocket_cross(report.normal, report.tangent)}};
+    crocket_mat3 frame = frame_of_contact(report.normal, report.tangent);
     crocket_vec3 force = crocket_mat3_apply(frame, report.force),
                  point = vec3_sub(report.position, net->base);
     crocket_scalar weight = vec3_length(report.force);
@@ -164,9 +201,9 @@ static void add_contact(const kinematics *at, const tally *t, const solved_conta
                                                      contact->touch.normal, 0));
     *t->total = crocket_add(*t->total, crocket_cast(is_match, CROCKET_REAL));
     if (t->net)
-        add_to_net(t->net, is_match, report_of(contact, is_in_order));
+        add_to_net(t->net, is_match, report_of(at, sensor->contact_data, contact, is_in_order));
     else if (t->slots)
-        add_to_slots(t, is_match, report_of(contact, is_in_order));
+        add_to_slots(t, is_match, report_of(at, sensor->contact_data, contact, is_in_order));
 }
 
 static void visit(void *context, const solved_contact *contact) {
@@ -213,10 +250,15 @@ static tally new_tally(const kinematics *at, const mechanism_sensor *sensor,
 /* Gives the end of what it wrote. */
 static crocket_scalar *write_slot(crocket_scalar *data, unsigned wanted, crocket_scalar found,
                                   contact_report report) {
-    const crocket_array parts[] = {CROCKET_ALL(found),           CROCKET_ALL(report.force),
-                                   CROCKET_ALL(report.torque),   CROCKET_ALL(report.distance),
-                                   CROCKET_ALL(report.position), CROCKET_ALL(report.normal),
-                                   CROCKET_ALL(report.tangent)};
+    const crocket_array parts[] = {CROCKET_ALL(found),
+                                   CROCKET_ALL(report.force),
+                                   CROCKET_ALL(report.torque),
+                                   CROCKET_ALL(report.distance),
+                                   CROCKET_ALL(report.position),
+                                   CROCKET_ALL(report.normal),
+                                   CROCKET_ALL(report.tangent),
+                                   CROCKET_ALL(report.linear_velocity),
+                                   CROCKET_ALL(report.angular_velocity)};
     for (unsigned part = 0; part < COUNT_OF(parts); part++)
         for (size_t i = 0; wanted >> part & 1 && i < parts[part].count; i++)
             *data++ = parts[part].at[i];

@@ -16,7 +16,7 @@ static const mechanism *chosen_model(crocket_trace *trace) {
     if (model->sensor_refusal && crocket_trace_switch(trace, "sensors"))
         crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "%s", model->sensor_refusal);
     if (is_set_to(trace, "dt", "input"))
-        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "simulate takes \"dt\" only as a number");
+        crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "simulate takes \"dt\" only as a number");
     crocket_trace_numbers(trace, "dt", &model->options.timestep, 1);
     if (is_given(trace, "dt") && (model->options.timestep < 1e-9 || model->options.timestep > 1e3))
         crocket_trace_fail(trace, CROCKET_BAD_USAGE, "\"dt\" must be from 1e-9 to 1000");
