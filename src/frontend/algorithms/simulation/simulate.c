@@ -1,4 +1,5 @@
 /* `simulate`: MuJoCo's step, many times in one loop. Start at trace_simulate, at the end. */
+#include "frontend/algorithms/simulation/convex.h"
 #include "frontend/algorithms/simulation/ports.h"
 #include "frontend/algorithms/simulation/sensors.h"
 #include "frontend/trace/no_derivative.h"
@@ -41,6 +42,7 @@ static crocket_scalar prepare_simulator(simulator *sim) {
         return is_valid;
     sim->weights = weights_at_reference(sim);
     apply_damping_ratios(sim);
+    sim->hulls = new_hull_tables(sim->trace);
     sim->collisions = plan_collisions(sim);
     is_valid = crocket_and(is_valid, scene_is_valid(sim));
     return crocket_and(is_valid, is_between(0, sim->tolerance, LARGEST_STATE));

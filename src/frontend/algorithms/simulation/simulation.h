@@ -190,7 +190,7 @@ crocket_array gravity_compensation(const kinematics *at, bool by_actuators);
 
 bool is_position_servo(const mechanism_actuator *actuator);
 crocket_scalar clamped(crocket_scalar x, interval range);
-crocket_vec3 rotation_vector_of(crocket_quaternion unit); /* the shorter way round */
+crocket_vec3 rotation_vector_of(crocket_quaternion q); /* of unit length; the shorter way round */
 
 /* ---- step.c ---- */
 
