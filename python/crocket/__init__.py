@@ -1,5 +1,5 @@
-"""Motion planning, kinematics, dynamics and collision, compiled for your robot and your GPU, on
-the arrays of NumPy, PyTorch, JAX, CuPy and any other library with DLPack.
+"""Motion planning, simulation, kinematics, dynamics and collision, compiled for your robot and your
+GPU, on the arrays of NumPy, PyTorch, JAX, CuPy and any other library with DLPack.
 
     robot = crocket.Robot("panda.urdf")
     tau = robot.rnea(q, qd, qdd)
@@ -28,10 +28,11 @@ from crocket.errors import (
 )
 from crocket.header import generate
 from crocket.kernel import Kernel
+from crocket.mechanism import Keyframe, Mechanism
 from crocket.obstacles import Box, Capsule, Cylinder, Obstacle, Plane, Sphere
 from crocket.plans import JointPath, Motion
 from crocket.plugins import algorithms, include_dir, load_plugin
-from crocket.results import IkStatus, PlanCause, PlanStatus, split_pose
+from crocket.results import IkStatus, PlanCause, PlanStatus, WorldStatus, split_pose
 from crocket.robot import Robot
 from crocket.scene import Scene
 from crocket.spheres import SphereFit, cover_mesh, fit_spheres
@@ -60,7 +61,9 @@ __all__ = [
     "IkStatus",
     "JointPath",
     "Kernel",
+    "Keyframe",
     "Mapper",
+    "Mechanism",
     "Mesh",
     "Motion",
     "Mount",
@@ -82,6 +85,7 @@ __all__ = [
     "Tuning",
     "UnsupportedError",
     "Viewer",
+    "WorldStatus",
     "algorithms",
     "cell_urdf",
     "cover_mesh",

@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from crocket._dispatch.shortcuts import Shortcuts
 from crocket._frameworks import choice
 from crocket.cell import CellOptions
 from crocket.kernel import Kernel, public_kernel
+from crocket.mechanism import Mechanism
 from crocket.results import Vector
 
 
@@ -55,15 +56,16 @@ class Description:
         gravity: Vector | None = None,
         **cell: Unpack[CellOptions],
     ) -> None:
-        """Reads a URDF file.
+        """Reads a URDF or an MJCF file.
 
         Args:
             srdf: a file, or its text, with the pairs of links that self collision leaves out.
                 With one, `ik_solve` avoids self collision unless `collision_free=False`.
             floating_base: lets the root link move freely; q then starts with x y z qx qy qz qw.
-            joint_order: "grid" (the default), "pinocchio", "file", or the joints' names.
+            joint_order: "grid" (a URDF's default), "pinocchio", "file" (an MJCF's), or the joints'
+                names.
             lock: joints to fix, and their positions.
-            gravity: by default (0, 0, -9.81).
+            gravity: by default (0, 0, -9.81), or an MJCF's own.
             base: the root link's pose in the world.
             mounts: each a `Mount`, such as a gripper.
             tools: each a `Tool`, which is a further frame.
@@ -87,11 +89,16 @@ class Description:
         gravity: Vector | None = None,
         **cell: Unpack[CellOptions],
     ) -> Self:
-        """Reads URDF from text, such as ROS's robot_description."""
+        """Reads URDF or MJCF from text, such as ROS's robot_description."""
         options = ModelOptions(floating_base, joint_order, lock, gravity, cell)
         robot = cls.__new__(cls)
         robot._adopt(model_of(urdf.encode() if isinstance(urdf, str) else urdf, options), srdf)
         return robot
+
+    @cached_property
+    def mechanism(self) -> Mechanism:
+        """The sizes, names, keyframes and constants that go with `simulate`."""
+        return Mechanism(self._model)
 
     def kernel(self, algorithm: str, **options: Any) -> Kernel:
         """Any algorithm, with the options of the commands: also several fused, as in "rnea+crba",

@@ -86,6 +86,63 @@ class RolloutOptions(DynamicsOptions, SceneOptions, total=False):
     kd: Values
 
 
+class VariedOptions(TypedDict, total=False):
+    """The fields of the model that may differ between worlds. Each has a row for every object of
+    its kind, in the order of `Robot.mechanism`, unless `vary` names some."""
+
+    vary: Names
+    """Such as "geom_friction:floor". Passing a field implies it for all objects."""
+    body_mass: Values
+    """The inertia scales with it."""
+    body_ipos: Values
+    body_inertia: Values
+    geom_friction: Values
+    pair_friction: Values
+    dof_damping: Values
+    dof_armature: Values
+    dof_frictionloss: Values
+    actuator_kp: Values
+    actuator_kv: Values
+    actuator_gainprm: Values
+    actuator_biasprm: Values
+    gravity: Values
+    terrains: Values
+    terrain: Values
+
+
+class SimulateOptions(Options, VariedOptions, total=False):
+    steps: int
+    dt: float
+    """This and the solver's three options are the file's by default."""
+    iterations: Values
+    ls_iterations: Values
+    tolerance: Values
+    scene: Scene | Array | None
+    scene_index: Values
+    primitives_only: bool
+    contacts: int
+    """The room for each world's contacts."""
+    qacc_warmstart: Values
+    """The last call's `qacc_warmstart_next`, or 0 at first."""
+    act: Values
+    ctrl_per_step: bool
+    """ctrl is (..., steps, nu), which implies `steps`."""
+    mocap_pos: Values
+    mocap_quat: Values
+    push: Names
+    xfrc_applied: Values
+    """(..., 6) for each of those bodies: a force and a torque, in the world's axes."""
+    qfrc_applied: Values
+    reset: Values
+    """Where it is not 0, the world starts from `qpos_reset` and `qvel_reset`."""
+    qpos_reset: Values
+    qvel_reset: Values
+    sensors: bool
+    trajectory: bool
+    contact_force: Names
+    actuator_forces: bool
+
+
 class CollisionOptions(SceneOptions, total=False):
     srdf: str | os.PathLike[str] | None
     no_self_collision: bool

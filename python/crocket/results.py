@@ -67,6 +67,28 @@ class Trajectory(Outputs[ArrayT], Protocol):
     qd_traj: ArrayT
 
 
+class Simulated(Outputs[ArrayT], Protocol):
+    qpos_next: ArrayT
+    qvel_next: ArrayT
+    sensordata: ArrayT
+    """With `sensors=True`. `Robot.mechanism.sensors` has the columns of each."""
+    status: Any
+    """The values of WorldStatus."""
+    act_next: ArrayT
+    """With the input `act`."""
+    qacc_warmstart_next: ArrayT
+    """With the input `qacc_warmstart`."""
+    contact_force: ArrayT
+    """(6,) for each body that the option `contact_force` names."""
+    actuator_force: ArrayT
+    """This and the next come with `actuator_forces=True`."""
+    qfrc_actuator: ArrayT
+    qpos_traj: ArrayT
+    """(steps, nq). This and the next two come with `trajectory=True`."""
+    qvel_traj: ArrayT
+    sensordata_traj: ArrayT
+
+
 class CenterOfMass(Outputs[ArrayT], Protocol):
     com: ArrayT
     com_jacobian: ArrayT
@@ -125,6 +147,13 @@ class IkStatus(IntEnum):
     SOLVED = 0
     NOT_REACHED = 1
     IN_COLLISION = 2
+    INVALID = 3
+
+
+class WorldStatus(IntEnum):
+    WELL = 0
+    DIVERGED = 1
+    TOO_MANY_CONTACTS = 2
     INVALID = 3
 
 

@@ -11,6 +11,7 @@ from typing_extensions import Unpack
 from crocket import options as o
 from crocket import results as r
 from crocket._description import Description
+from crocket._dispatch.keywords import shape_of
 from crocket._targets import as_targets
 from crocket.cell import Pose
 from crocket.options import Names
@@ -115,6 +116,21 @@ class Robot(Description):
         """The states (steps, n_q) and (steps, n_v) after each row of tau (steps, n_v) has acted
         for dt. `f_ext` has the axis of steps too, and `q_target` may."""
         return self._call("rollout", (q, qd), {"tau": tau, "dt": dt, **options})
+
+    # ---- Simulation ----
+
+    def simulate(
+        self, qpos: ArrayT, qvel: Values, ctrl: Values = 0, **options: Unpack[o.SimulateOptions]
+    ) -> r.Simulated[ArrayT]:
+        """The state after `steps` of MuJoCo's steps, with contacts, limits and actuators. Arrays
+        have MuJoCo's order and conventions, which `mechanism` describes. Check `status`: 0 is well.
+
+        To carry on as MuJoCo does, pass each call's `qacc_warmstart_next` as the next call's
+        `qacc_warmstart`, and likewise `act_next` if the actuators have activations.
+        """
+        if options.get("ctrl_per_step") and len(shape := shape_of(ctrl)) > 1:
+            options.setdefault("steps", shape[-2])
+        return self._call("simulate", (qpos, qvel, ctrl), options)
 
     # ---- Collision ----
 

@@ -141,7 +141,7 @@ class Cell:
     def fields(self) -> dict[str, Any]:
         """Its part of a crocket_robot_options."""
         return {
-            "base": [dict(self.base)],
+            "base": [dict(self.base)] if self.base else None,
             "mounts": [part.fields() for part in self.parts],
             "mount_count": len(self.parts),
             "tools": [

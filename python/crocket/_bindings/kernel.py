@@ -92,6 +92,13 @@ class NativeKernel:
             values[self.places[name]] = value
         return values
 
+    def typical(self, name: str) -> list[float]:
+        """The first row that the algorithm suggests for that input, or zeros."""
+        port = next(
+            p for p in listed(lib.crocket_kernel_port, self.handle) if decoded(p.name) == name
+        )
+        return list(port.typical.values[0 : port.width]) if port.typical.count else [0] * port.width
+
     def scratch_bytes(self, precision: str, count: Any) -> Any:
         """The working memory of so many problems on a GPU. `count` may be a compiler's symbol."""
         unit = lib.crocket_kernel_scratch_bytes(self.handle, precision_in_c(precision), 32)

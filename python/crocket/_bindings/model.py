@@ -17,6 +17,9 @@ from crocket._bindings.structs import new_options
 from crocket._constants import constant, constants
 from crocket.cell import CellOptions
 
+# Paths, and the contents that stand for what the disk has there.
+Files = tuple[tuple[bytes, bytes], ...]
+
 
 def digest(*parts: object) -> str:
     """A name that is the same in every process, so compiled programs can be cached under it."""
@@ -43,7 +46,7 @@ class ModelOptions:
         self.gravity = None if gravity is None else constants(gravity, 3, "gravity")
         self.cell = Cell.read(cell)
 
-    def in_c(self) -> Any:
+    def in_c(self, files: Files) -> Any:
         order = self.joint_order
         if order is not None and not isinstance(order, str):
             order = ",".join(name.replace(",", "\\,") for name in order)
@@ -54,47 +57,62 @@ class ModelOptions:
             locks=[{"joint": encoded(joint), "value": value} for joint, value in self.lock.items()],
             lock_count=len(self.lock),
             gravity=self.gravity,
+            files=[{"path": path, "bytes": data, "length": len(data)} for path, data in files],
+            file_count=len(files),
             **self.cell.fields(),
         )
 
 
 class Model:
-    def __init__(self, urdf: Path | bytes, options: ModelOptions) -> None:
+    def __init__(self, urdf: Path | bytes, options: ModelOptions, given: Files) -> None:
         made = ffi.new("crocket_robot **")
         if isinstance(urdf, bytes):
-            lib.crocket_robot_parse(urdf, len(urdf), options.in_c(), made)
+            lib.crocket_robot_parse(urdf, len(urdf), options.in_c(given), made)
         else:
-            lib.crocket_robot_load(encoded(urdf), options.in_c(), made)
+            lib.crocket_robot_load(encoded(urdf), options.in_c(given), made)
         self.handle = made[0]
         weakref.finalize(self, lib.crocket_robot_destroy, self.handle).atexit = False
-        self.info = lib.crocket_robot_describe(self.handle)
-        files = options.cell.files()
-        if isinstance(urdf, Path):
-            files.append(urdf)
-            urdf = urdf.read_bytes() if urdf.is_file() else b""  # a pipe has been drained
-        self.urdf, self.options = urdf, options
-        self.files = tuple(path.absolute() for path in files)  # that it, or an equal one, came from
-        texts = [urdf or os.urandom(16), *options.cell.texts()]
+        self.info, self.options = lib.crocket_robot_describe(self.handle), options
+        read = self._files_read()
+        self.urdf = urdf if isinstance(urdf, bytes) else read[0][1]
+        paths = [*options.cell.files(), *(Path(os.fsdecode(path)) for path, _ in read)]
+        self.files = tuple(path.absolute() for path in paths)  # that it, or an equal one, came from
+        self._source: Path | bytes = self.urdf
+        place = []
+        if self.info.is_mjcf:
+            self._source = urdf
+        elif isinstance(urdf, Path) and self._has_meshes():  # which a simulation reads from there
+            self._source, place = urdf.absolute(), [encoded(urdf.absolute().parent)]
+        assets = [data for _, data in read] if self.info.is_mjcf else []
+        texts = [self.urdf, *options.cell.texts(), *assets, *place]
         self.key = digest(
             self.info.hash, *(text and hashlib.sha256(text).digest() for text in texts)
         )
+
+    def _files_read(self) -> Files:
+        files = listed(lib.crocket_robot_file, self.handle)
+        return tuple((ffi.string(f.path), ffi.unpack(f.bytes, f.length)) for f in files)
+
+    def _has_meshes(self) -> bool:
+        return any(collider.mesh for collider in listed(lib.crocket_robot_collider, self.handle))
 
     def coordinates(self) -> list[Any]:
         """The crocket_joint_info of each."""
         return list(listed(lib.crocket_robot_coordinate, self.handle))
 
     def __reduce__(self) -> tuple[object, ...]:
-        if not self.urdf:
-            raise TypeError("a robot that was read from a pipe cannot be pickled; use from_xml")
-        return model_of, (self.urdf, self.options)
+        files = self._files_read() if self.info.is_mjcf else ()
+        if isinstance(self._source, Path) and not files:
+            files = ((encoded(self._source), self.urdf),)
+        return model_of, (self._source, self.options, files)
 
 
 _by_key: "weakref.WeakValueDictionary[str, Model]" = weakref.WeakValueDictionary()
 
 
-def model_of(urdf: Path | bytes, options: ModelOptions) -> Model:
+def model_of(urdf: Path | bytes, options: ModelOptions, files: Files = ()) -> Model:
     """Equal robots share one model, and so their kernels."""
-    model = Model(urdf, options)
+    model = Model(urdf, options, files)
     shared = _by_key.setdefault(model.key, model)
     shared.files = tuple(dict.fromkeys(shared.files + model.files))
     return shared

@@ -36,11 +36,15 @@ class InputRules:
         """The shapes that it may have, the default first."""
         self.foldable: set[str] = set()
         """Those that are an option too. A call always passes them as inputs, and a header not."""
-        switches_of_steps = {}
+        self.listed_in: dict[str, tuple[str, str]] = {}
+        """The repeating option that adds it, and the value that does."""
+        known, switches_of_steps = known_settings(algorithm), {}
         for rule in listed(lib.crocket_algorithm_rule, encoded(algorithm)):
             port, option = decoded(rule.port), keyword_of(decoded(rule.setting))
             value = decoded_or_none(rule.value) or ""
-            if rule.kind == lib.CROCKET_RULE_ADDED_BY and value:
+            if rule.kind == lib.CROCKET_RULE_ADDED_BY and value and known[option].repeats:
+                self.listed_in[port] = option, value
+            elif rule.kind == lib.CROCKET_RULE_ADDED_BY and value:
                 self.foldable.add(port)
             elif rule.kind == lib.CROCKET_RULE_ADDED_BY:
                 self.switches[port].append(option)
@@ -60,7 +64,6 @@ class InputRules:
             if length == steps
         }
         """The switch that gives it an axis of steps."""
-        known = known_settings(algorithm)
         self.without_assets = next((name for name in known if known[name].excludes_assets), None)
         """The switch for a scene that has no room for assets."""
         scenes = keywords_of_kind(algorithm, lib.CROCKET_VALUE_SCENE_FILE)

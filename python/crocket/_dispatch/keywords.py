@@ -2,7 +2,7 @@
 gives the kernel its port."""
 
 import os
-from collections.abc import Container, Hashable, Mapping
+from collections.abc import Container, Hashable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -76,6 +76,12 @@ def sort_keywords(
     return tuple(key), inputs
 
 
+def _with_item(given: str | Sequence[str], item: str) -> str | Sequence[str]:
+    """Unless it is there already, alone or as in ITEM:NAME."""
+    items = [given] if isinstance(given, str) else list(given)
+    return given if any(str(each).partition(":")[0] == item for each in items) else [*items, item]
+
+
 def options_of(
     algorithm: str, keywords: Mapping[str, Any], inputs: Mapping[str, Any]
 ) -> dict[str, Any]:
@@ -87,6 +93,9 @@ def options_of(
         for switch in rules.switches.get(name, ()):
             if not options.setdefault(switch, True):
                 raise TypeError(f"{algorithm}: {name} cannot go with {switch}=False")
+        if name in rules.listed_in:
+            option, item = rules.listed_in[name]
+            options[option] = _with_item(options.get(option, ()), item)
         if name in rules.lengths:
             options.setdefault(rules.lengths[name], _length_of(algorithm, name, value))
         elif name in known and name != SCENE:
