@@ -2,6 +2,9 @@
 
 #include "frontend/algorithms/simulation/pairs.h"
 #include "frontend/algorithms/simulation/ports.h"
+#include "util/hash.h"
+
+#include <math.h>
 
 static crocket_scalar collide_every_pair(const kinematics *at) {
     const collision_plan *plan = at->sim->collisions;
@@ -63,4 +66,32 @@ void trace_contact_list(crocket_trace *trace, void *context) {
     output_real(trace, "count", found.listed_count);
     output_real(trace, "overflowed", found.has_overflowed);
     output_real(trace, "valid", scene_is_valid(&sim));
+}
+
+static double distance_between(const double a[3], const double b[3]) {
+    return hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
+}
+
+double excess_over_bounds(uint64_t seed) {
+    enum { COUNT = 6 };
+    ball_bound balls[COUNT];
+    double axis[3], most = -INFINITY;
+    for (int i = 0; i < 3 * COUNT; i++) {
+        balls[i / 3].center[i % 3] = random_between(&seed, 0, 1);
+        balls[i / 3].radius = random_between(&seed, 0, 0.3);
+        axis[i % 3] = random_between(&seed, -1, 1);
+    }
+    normalize(axis, 3);
+    ball_bound whole = ball_about(balls, COUNT);
+    capsule_bound c = capsule_about(balls, COUNT, axis);
+    for (const ball_bound *b = balls; b < balls + COUNT; b++) {
+        double along = 0, nearest[3];
+        for (int i = 0; i < 3; i++)
+            along += c.axis[i] * (b->center[i] - c.center[i]);
+        for (int i = 0; i < 3; i++)
+            nearest[i] = c.center[i] + c.axis[i] * fmin(fmax(along, -c.half_length), c.half_length);
+        most = fmax(most, distance_between(b->center, nearest) + b->radius - c.radius);
+        most = fmax(most, distance_between(b->center, whole.center) + b->radius - whole.radius);
+    }
+    return most;
 }

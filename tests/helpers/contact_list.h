@@ -12,3 +12,6 @@ enum { LISTED_WIDTH = sizeof(listed) / sizeof(double) };
 /* From `qpos` to `listed`, `count`, `overflowed` and `valid`. With the switch `every-pair`, it has
  * no broad phase. */
 crocket_trace_function trace_contact_list;
+
+/* How far some random balls stick out of the ball or the capsule that is made to hold them. */
+double excess_over_bounds(uint64_t seed);

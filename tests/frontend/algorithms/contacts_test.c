@@ -120,6 +120,11 @@ START_TEST(the_broad_phase_loses_no_contact) {
     ck_assert_uint_gt(total, batch / 4);
 }
 
+START_TEST(a_bundles_bounds_hold_it) {
+    for (uint64_t seed = 0; seed < 1000; seed++)
+        ck_assert_double_lt(excess_over_bounds(seed), 1e-12);
+}
+
 /* Long thin capsules side by side, which touch only near one end. */
 START_TEST(capsules_that_are_almost_parallel_are_not_lost) {
     enum { BATCH = 2048 };
@@ -317,6 +322,7 @@ START_TEST(what_cannot_be_served_is_refused) {
 
 void add_contacts_tests(TCase *to) {
     tcase_add_loop_test(to, the_broad_phase_loses_no_contact, 0, 2 * COUNT_OF(crowds));
+    tcase_add_test(to, a_bundles_bounds_hold_it);
     tcase_add_test(to, capsules_that_are_almost_parallel_are_not_lost);
     tcase_add_test(to, a_full_list_says_so_and_keeps_its_first_contacts);
     tcase_add_loop_test(to, an_obstacle_collides_as_a_geom_of_the_world, 0,
