@@ -15,17 +15,20 @@ static const char *const shape_names[SHAPE_KINDS] = {
 };
 
 /* An obstacle is a geom of the world body with MJCF's defaults. */
-#define STAND_IN(shape)                                                                            \
-    {                                                                                              \
-        .name = "an obstacle", .kind = (shape), .asset = -1, .contype = 1, .conaffinity = 1,       \
-        .surface = {3, {1, 1, 0.005, 0.0001, 0.0001}, {{0.02, 1}, {0.9, 0.95, 0.001, 0.5, 2}}},    \
-    }
-
-static const mechanism_geom stand_ins[STAND_INS] = {
-    [AS_PLANE] = STAND_IN(SHAPE_PLANE),     [AS_SPHERE] = STAND_IN(SHAPE_SPHERE),
-    [AS_CAPSULE] = STAND_IN(SHAPE_CAPSULE), [AS_CYLINDER] = STAND_IN(SHAPE_CYLINDER),
-    [AS_BOX] = STAND_IN(SHAPE_BOX),         [AS_ASSET] = STAND_IN(SHAPE_MESH),
-};
+static const mechanism_geom *new_stand_in(crocket_trace *trace, int stand_in) {
+    static const shape_kind kinds[STAND_INS] = {
+        [AS_PLANE] = SHAPE_PLANE,       [AS_SPHERE] = SHAPE_SPHERE, [AS_CAPSULE] = SHAPE_CAPSULE,
+        [AS_CYLINDER] = SHAPE_CYLINDER, [AS_BOX] = SHAPE_BOX,       [AS_ASSET] = SHAPE_MESH,
+    };
+    mechanism_geom *geom = TRACE_NEW(trace, mechanism_geom, 1);
+    *geom = (mechanism_geom){.kind = kinds[stand_in],
+                             .placement = identity_pose,
+                             .asset = -1,
+                             .contype = 1,
+                             .conaffinity = 1,
+                             .surface = default_surface};
+    return geom;
+}
 
 /* ---- Sets of unordered pairs of numbers ---- */
 
@@ -96,7 +99,7 @@ static bool passes_filters(const chooser *c, int first, int second) {
 }
 
 static bool is_asset(const chooser *c, int shape) {
-    return c->plan->shapes[shape].geom == &stand_ins[AS_ASSET];
+    return shape == (int)c->model->geoms.count + AS_ASSET;
 }
 
 static void choose_collider(const chooser *c, shape_pairing *pair) {
@@ -172,11 +175,11 @@ static void weld_shapes(chooser *c) {
     c->plan->shapes = TRACE_NEW(c->trace, collision_shape, c->plan->shape_count + 1);
     for (int s = 0; s < c->plan->shape_count; s++) {
         int stand_in = s - (int)model->geoms.count;
-        const mechanism_geom *geom = stand_in < 0 ? &model->geoms.at[s] : &stand_ins[stand_in];
-        c->plan->shapes[s] = (collision_shape){
-            geom, .is_obstacle = stand_in >= 0,
-            .placement =
-                stand_in < 0 ? pose_mul(in_weld[geom->body], geom->placement) : identity_pose};
+        const mechanism_geom *geom =
+            stand_in < 0 ? &model->geoms.at[s] : new_stand_in(c->trace, stand_in);
+        c->plan->shapes[s] =
+            (collision_shape){geom, .is_obstacle = stand_in >= 0,
+                              .placement = pose_mul(in_weld[geom->body], geom->placement)};
     }
 }
 

@@ -34,6 +34,11 @@ typedef struct {
     double half[3];
 } box_bound;
 
+typedef struct {
+    crocket_transform pose;
+    crocket_vec3 half;
+} traced_box;
+
 /* A geom, or a stand-in for the scene's obstacles of one kind. Bodies that are welded together
  * share a frame. Frame 0 is the world's. */
 typedef struct {
@@ -217,7 +222,7 @@ typedef struct {
     } obstacle; /* the one that the stand-ins are */
 } contact_search;
 
-/* broad_phase.c */
+/* placed_bounds.c */
 void store_frame(const contact_search *search, int frame);
 crocket_transform pose_of_frame(const contact_search *search, crocket_scalar frame);
 traced_capsule placed_capsule(crocket_transform x, traced_capsule capsule);
@@ -236,7 +241,12 @@ placed_bundle place_bundle(const contact_search *search, const tiling *t, crocke
 traced_capsule capsule_in_bundle(const contact_search *search, const tiling *t,
                                  crocket_scalar index, crocket_scalar place);
 
-/* The first tests, where they are few enough for straight code. They need no matrix. */
+crocket_scalar is_shorter(crocket_vec3 v, crocket_scalar length); /* or as long */
+crocket_scalar capsules_meet(traced_capsule a, traced_capsule b);
+crocket_scalar boxes_may_meet(traced_box a, traced_box b);
+
+/* broad_phase.c: the first tests, where they are few enough for straight code. They need no matrix.
+ */
 typedef struct {
     crocket_array grounds, tiles; /* words; none if the tests are left to a loop */
     crocket_scalar has_any;       /* false only if no pair of geoms can touch */
