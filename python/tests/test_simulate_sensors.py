@@ -74,6 +74,18 @@ def test_loads_include_contacts_and_pushes():
     twins.compare(states, pushes, push=["foot"], within=1e-6)
 
 
+def test_a_fixed_body_feels_its_contacts():
+    bodies = """
+    <body name="scale" pos="1 2 0.3">
+      <geom type="box" size="0.3 0.3 0.05"/><site name="cell" euler="0.2 0 1"/>
+    </body>
+    <body pos="1.1 2 0.44"><freejoint/><geom size="0.1" condim="6"/></body>"""
+    twins = Twins(mjcf(bodies, sensors(['<force site="cell"/><torque site="cell"/>'])))
+    ours, theirs = twins.compare(twins.scattered(spread=0.02), contact_force=["scale"], within=1e-6)
+    assert ours.contact_force.any()
+    expect(ours.contact_force[:, 0], np.roll(gathered(theirs, "cfrc_ext")[:, 1], 3, axis=1), 1e-4)
+
+
 def test_touch_in_zones_of_every_shape():
     shapes = {
         "sphere": "0.03",

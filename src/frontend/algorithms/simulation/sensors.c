@@ -33,7 +33,7 @@ static crocket_force push_on(const sensing *s, size_t body) {
 /* I a + v x* I v, less the forces from outside. */
 static crocket_force *needed_forces(const sensing *s) {
     const simulator *sim = s->at->sim;
-    crocket_force *needed = zero_forces(sim), *contacts = contact_forces(s->forward),
+    crocket_force *needed = zero_forces(sim), *contacts = forces_of_all_contacts(s->forward),
                   *equalities = equality_forces(s->forward);
     for (size_t b = 1; b < sim->model->bodies.count; b++) {
         const body_state *body = &s->at->bodies[b];

@@ -47,5 +47,12 @@ crocket_scalar segment_meets_site(const kinematics *at, int site, crocket_vec3 p
 /* Sets the parts of `sensordata` that belong to touch and contact sensors. */
 void read_contact_sensors(const forward_result *forward, crocket_array sensordata);
 
+/* ---- sensors_loads.c ---- */
+
+crocket_mat3 frame_of_contact(crocket_vec3 normal, crocket_vec3 tangent); /* the axes as columns */
+
+/* By body, with the fixed ones. */
+crocket_force *forces_of_all_contacts(const forward_result *forward);
+
 /* For each of the bodies, the force and then the torque about its centre of mass. */
 crocket_array net_contact_forces(const forward_result *forward, const int *bodies, size_t count);

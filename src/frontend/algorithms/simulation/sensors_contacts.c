@@ -91,10 +91,6 @@ static crocket_scalar matches_from(const simulator *sim, const mechanism_sensor 
 
 /* ---- Reports ---- */
 
-static crocket_mat3 frame_of_contact(crocket_vec3 normal, crocket_vec3 tangent) {
-    return (crocket_mat3){{normal, tangent, crocket_cross(normal, tangent)}};
-}
-
 /* `body` is a u32, and the point is in the world. */
 static crocket_motion velocity_of_point(const kinematics *at, crocket_scalar body,
                                         crocket_vec3 point) {
@@ -304,15 +300,4 @@ void read_contact_sensors(const forward_result *forward, crocket_array sensordat
     visit_contacts(forward, visit, &pass, state);
     for (const tally *t = pass.tallies; t < pass.tallies + pass.count; t++)
         write_tally(trace, t, sensordata.at + t->sensor->first);
-}
-
-crocket_array net_contact_forces(const forward_result *forward, const int *bodies, size_t count) {
-    crocket_array all = crocket_array_new(forward->at.sim->trace, 6 * count);
-    const crocket_force *forces = contact_forces(forward);
-    for (size_t i = 0; i < count; i++) {
-        crocket_force force = force_about(forces[bodies[i]], forward->at.bodies[bodies[i]].center);
-        assign((crocket_array){all.at + 6 * i, 3}, CROCKET_ALL(force.linear));
-        assign((crocket_array){all.at + 6 * i + 3, 3}, CROCKET_ALL(force.angular));
-    }
-    return all;
 }
