@@ -91,6 +91,8 @@ collider *convex_collider(shape_kind first, shape_kind second) {
     case SHAPE_HEIGHT_FIELD:
         if (second == SHAPE_HEIGHT_FIELD)
             return NULL;
+        if (second == SHAPE_CAPSULE)
+            return collide_field_with_capsule;
         return second == SHAPE_SPHERE ? collide_field_with_sphere : collide_field_with_convex;
     case SHAPE_SPHERE:
         return second == SHAPE_ELLIPSOID || second == SHAPE_MESH ? collide_convex : NULL;

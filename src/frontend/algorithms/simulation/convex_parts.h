@@ -12,7 +12,7 @@ enum {
 };
 
 collider collide_boxes, collide_capsule_with_box, collide_field_with_sphere,
-    collide_field_with_convex;
+    collide_field_with_capsule, collide_field_with_convex;
 
 /* ---- Small helpers ---- */
 
@@ -113,6 +113,9 @@ typedef struct {
 convex_shape convex_shape_at(const simulator *sim, placed_shape shape, crocket_transform placement);
 convex_shape prism_under(crocket_trace *trace, const crocket_vec3 top[3], crocket_scalar floor);
 
+/* A bool, which is a constant if it can be. */
+crocket_scalar shape_is(const convex_shape *shape, shape_kind kind);
+
 /* The radius of a ball about its centre that holds it. */
 crocket_scalar shape_reach(const convex_shape *shape);
 
@@ -131,6 +134,7 @@ convex_gap with_exact_point(const convex_shape shapes[2], convex_gap between);
 /* The face of its core that looks most nearly in a unit direction, all in its own frame. */
 convex_face supporting_face(crocket_trace *trace, const convex_shape *shape,
                             crocket_vec3 direction);
+convex_face box_face_toward(crocket_trace *trace, crocket_vec3 half, crocket_vec3 direction);
 crocket_vec3 face_corner(crocket_trace *trace, const convex_shape *shape, const convex_face *face,
                          crocket_scalar number);
 

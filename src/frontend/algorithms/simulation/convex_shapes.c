@@ -7,8 +7,7 @@ static bool may_be(const convex_shape *shape, shape_kind kind) {
     return shape->kinds >> kind & 1;
 }
 
-/* A bool, which is a constant if it can be. */
-static crocket_scalar is_kind(const convex_shape *shape, shape_kind kind) {
+crocket_scalar shape_is(const convex_shape *shape, shape_kind kind) {
     if (!may_be(shape, kind) || shape->kinds == 1U << kind)
         return crocket_cast(crocket_like(shape->kind, may_be(shape, kind)), CROCKET_BOOL);
     return crocket_equal(shape->kind, crocket_like(shape->kind, kind));
@@ -28,7 +27,7 @@ static void set_primitive(convex_shape *shape, crocket_vec3 size) {
                                     [SHAPE_BOX] = {size, none, zero},
                                 };
     for (int kind = SHAPE_SPHERE; kind <= SHAPE_BOX; kind++)
-        replace_if(is_kind(shape, kind), CROCKET_ALL(sum), CROCKET_ALL(sums[kind]));
+        replace_if(shape_is(shape, kind), CROCKET_ALL(sum), CROCKET_ALL(sums[kind]));
     shape->box = sum.box;
     shape->ellipsoid = sum.ellipsoid;
     shape->rounding = sum.rounding;
@@ -47,8 +46,8 @@ convex_shape convex_shape_at(const simulator *sim, placed_shape placed,
     if (may_be(&shape, SHAPE_MESH)) {
         crocket_scalar none = crocket_u32(sim->trace, sim->model->meshes.count);
         shape.hulls = hull_tables_of(sim);
-        shape.hull = place_of_hull(shape.hulls,
-                                   crocket_select(is_kind(&shape, SHAPE_MESH), placed.asset, none));
+        shape.hull = place_of_hull(
+            shape.hulls, crocket_select(shape_is(&shape, SHAPE_MESH), placed.asset, none));
         shape.center = shape.hull.center;
         shape.bounds = crocket_vec3_add(shape.bounds, shape.hull.bounds);
     }
@@ -125,7 +124,7 @@ convex_gap with_exact_point(const convex_shape shapes[2], convex_gap between) {
                          shape->pose,
                          primitive_support(shape, rotated_back(shape->pose.rotation, out)));
         point = side ? crocket_vec3_scale_add(out, between.gap, point) : point;
-        replace_if(is_kind(shape, SHAPE_ELLIPSOID), CROCKET_ALL(between.on_first),
+        replace_if(shape_is(shape, SHAPE_ELLIPSOID), CROCKET_ALL(between.on_first),
                    CROCKET_ALL(point));
     }
     return between;
@@ -145,7 +144,8 @@ static convex_face no_face(crocket_trace *trace) {
                          {zero, zero, zero}};
 }
 
-static convex_face box_face(convex_face face, crocket_vec3 half, crocket_vec3 direction) {
+convex_face box_face_toward(crocket_trace *trace, crocket_vec3 half, crocket_vec3 direction) {
+    convex_face face = no_face(trace);
     crocket_vec3 size = vec3_magnitudes(direction);
     crocket_scalar zero = crocket_like(half.at[0], 0);
     crocket_scalar is_z = crocket_less(crocket_max(size.at[0], size.at[1]), size.at[2]),
@@ -197,18 +197,18 @@ convex_face supporting_face(crocket_trace *trace, const convex_shape *shape,
         face.normal = unit_along(crocket_cross(vec3_sub(top[1], top[0]), vec3_sub(top[2], top[0])));
         return face;
     }
-    convex_face box = box_face(none, shape->box, direction),
+    convex_face box = box_face_toward(trace, shape->box, direction),
                 side = side_face(none, shape, direction), cap = cap_face(none, shape, direction);
-    crocket_scalar is_cylinder = is_kind(shape, SHAPE_CYLINDER),
+    crocket_scalar is_cylinder = shape_is(shape, SHAPE_CYLINDER),
                    is_end_on = is_over(crocket_abs(direction.at[2]), M_SQRT1_2);
-    replace_if(is_kind(shape, SHAPE_BOX), CROCKET_ALL(face), CROCKET_ALL(box));
-    replace_if(crocket_or(is_kind(shape, SHAPE_CAPSULE), is_cylinder), CROCKET_ALL(face),
+    replace_if(shape_is(shape, SHAPE_BOX), CROCKET_ALL(face), CROCKET_ALL(box));
+    replace_if(crocket_or(shape_is(shape, SHAPE_CAPSULE), is_cylinder), CROCKET_ALL(face),
                CROCKET_ALL(side));
     replace_if(crocket_and(is_cylinder, is_end_on), CROCKET_ALL(face), CROCKET_ALL(cap));
     if (may_be(shape, SHAPE_MESH)) {
         convex_face of_hull = none;
         find_hull_face(shape->hulls, shape->hull, direction, &of_hull);
-        replace_if(is_kind(shape, SHAPE_MESH), CROCKET_ALL(face), CROCKET_ALL(of_hull));
+        replace_if(shape_is(shape, SHAPE_MESH), CROCKET_ALL(face), CROCKET_ALL(of_hull));
     }
     return face;
 }
@@ -246,7 +246,7 @@ crocket_vec3 face_corner(crocket_trace *trace, const convex_shape *shape, const 
     crocket_vec3 corner = primitive_corner(trace, face, number);
     if (may_be(shape, SHAPE_MESH)) {
         crocket_vec3 of_hull = hull_corner(shape->hulls, face, number);
-        replace_if(is_kind(shape, SHAPE_MESH), CROCKET_ALL(corner), CROCKET_ALL(of_hull));
+        replace_if(shape_is(shape, SHAPE_MESH), CROCKET_ALL(corner), CROCKET_ALL(of_hull));
     }
     return corner;
 }

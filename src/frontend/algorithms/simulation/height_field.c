@@ -99,3 +99,29 @@ surface_point surface_at(const height_field *field, crocket_vec3 point) {
                CROCKET_ALL(high));
     return found;
 }
+
+crocket_vec3 surface_normal(surface_point point) {
+    crocket_vec3 up = {
+        {crocket_neg(point.slope[0]), crocket_neg(point.slope[1]), crocket_like(point.height, 1)}};
+    return crocket_vec3_scale(up, crocket_reciprocal_sqrt(crocket_dot(up, up)));
+}
+
+field_fan fan_at(const height_field *field, const crocket_scalar at[2]) {
+    static const int steps[FAN][2] = {{1, 0}, {1, 1}, {0, 1}, {-1, 0}, {-1, -1}, {0, -1}};
+    field_fan fan = {.hub = grid_vertex(field, at)};
+    for (int k = 0; k < FAN; k++) {
+        crocket_scalar end[2], zero = crocket_like(fan.hub.at[0], 0);
+        for (int axis = 0; axis < 2; axis++) {
+            int step = steps[k][axis];
+            crocket_scalar line = at[axis], one = crocket_like(line, 1);
+            end[axis] = step > 0   ? crocket_min(plus(line, 1), field->is.last[axis])
+                        : step < 0 ? crocket_sub(crocket_max(line, one), one)
+                                   : line;
+            fan.spokes[k].at[axis] = step ? crocket_select(crocket_equal(end[axis], line), zero,
+                                                           times(field->is.cell[axis], step))
+                                          : zero;
+        }
+        fan.spokes[k].at[2] = crocket_sub(grid_vertex(field, end).at[2], fan.hub.at[2]);
+    }
+    return fan;
+}

@@ -33,3 +33,20 @@ typedef struct {
 
 /* Above the point of the field that is nearest to x and y. */
 surface_point surface_at(const height_field *field, crocket_vec3 point);
+crocket_vec3 surface_normal(surface_point point);
+
+/* Six triangles meet at a vertex. The spokes between them run counter-clockwise from +x, and each
+ * edge of the field is among the first three of one vertex. Past the border they have no length. */
+enum { FAN = 6, OWN_SPOKES = 3 };
+
+typedef struct {
+    crocket_vec3 hub, spokes[FAN];
+} field_fan;
+
+field_fan fan_at(const height_field *field, const crocket_scalar at[2]);
+
+/* ---- height_field_sphere.c ---- */
+
+void sphere_on_field(crocket_trace *trace, const height_field *field, crocket_vec3 center,
+                     crocket_scalar radius, crocket_scalar margin,
+                     touch_candidate found[SPHERE_ON_FIELD_TOUCHES]);

@@ -1,12 +1,9 @@
 /* A sphere on a height field: the nearest point of the surface, and a second one in a hollow.
  *
- * Six triangles meet at each vertex, in a fan. A small sphere can touch only the fan at the vertex
- * below it, which takes no loop. */
+ * A small sphere can touch only the fan at the vertex below it, which takes no loop. */
 #include "frontend/algorithms/simulation/height_field.h"
 
 #include <math.h>
-
-enum { FAN = 6, NEW_SECTORS = 3 };
 
 /* From a point of the surface to the sphere's centre. */
 typedef struct {
@@ -36,28 +33,13 @@ static surface_offset nearest_in_sector(crocket_vec3 from, crocket_vec3 a, crock
     return (surface_offset){crocket_dot(offset, offset), offset};
 }
 
-/* The first `count` sectors of the fan at a vertex. At the field's border, spokes that would leave
- * it have no length. */
+/* The first `count` sectors of the fan at a vertex. */
 static void search_fan(const height_field *field, const crocket_scalar at[2], crocket_vec3 center,
                        int count, surface_offset *found) {
-    static const int steps[FAN][2] = {{1, 0}, {1, 1}, {0, 1}, {-1, 0}, {-1, -1}, {0, -1}};
-    crocket_vec3 hub = grid_vertex(field, at), spokes[FAN];
-    for (int k = 0; k < FAN; k++) {
-        crocket_scalar end[2], zero = crocket_like(hub.at[0], 0);
-        for (int axis = 0; axis < 2; axis++) {
-            int step = steps[k][axis];
-            crocket_scalar line = at[axis], one = crocket_like(line, 1);
-            end[axis] = step > 0   ? crocket_min(plus(line, 1), field->is.last[axis])
-                        : step < 0 ? crocket_sub(crocket_max(line, one), one)
-                                   : line;
-            spokes[k].at[axis] = step ? crocket_select(crocket_equal(end[axis], line), zero,
-                                                       times(field->is.cell[axis], step))
-                                      : zero;
-        }
-        spokes[k].at[2] = crocket_sub(grid_vertex(field, end).at[2], hub.at[2]);
-    }
+    field_fan fan = fan_at(field, at);
     for (int k = 0; k < count; k++)
-        found[k] = nearest_in_sector(vec3_sub(center, hub), spokes[k], spokes[(k + 1) % FAN]);
+        found[k] =
+            nearest_in_sector(vec3_sub(center, fan.hub), fan.spokes[k], fan.spokes[(k + 1) % FAN]);
 }
 
 static surface_offset out_of_reach(crocket_scalar example) {
@@ -98,9 +80,9 @@ static void search_cells(crocket_trace *trace, const height_field *field, crocke
         at[axis] = crocket_add(first, crocket_loop(plus(crocket_sub(last, first), 1), state));
         crocket_suggest_rounds(trace, 2);
     }
-    surface_offset found[2 + NEW_SECTORS] = {kept[0], kept[1]};
-    search_fan(field, at, center, NEW_SECTORS, found + 2);
-    keep_two(found, 2 + NEW_SECTORS, kept);
+    surface_offset found[2 + OWN_SPOKES] = {kept[0], kept[1]};
+    search_fan(field, at, center, OWN_SPOKES, found + 2);
+    keep_two(found, 2 + OWN_SPOKES, kept);
     crocket_loop_end(trace, state);
     crocket_loop_end(trace, state);
 }
@@ -122,9 +104,7 @@ static touch_candidate candidate_of(crocket_vec3 center, surface_offset found) {
  * base, and inside it is pushed up. */
 static touch_candidate sunken_candidate(const height_field *field, crocket_vec3 center,
                                         surface_point above, crocket_scalar near) {
-    crocket_vec3 out,
-        up = unit_along((crocket_vec3){
-            {crocket_neg(above.slope[0]), crocket_neg(above.slope[1]), crocket_like(near, 1)}});
+    crocket_vec3 out, up = surface_normal(above);
     for (int axis = 0; axis < 2; axis++)
         out.at[axis] =
             with_sign(at_least(crocket_sub(crocket_abs(center.at[axis]), field->is.half[axis]), 0),
@@ -137,32 +117,32 @@ static touch_candidate sunken_candidate(const height_field *field, crocket_vec3 
     return inside;
 }
 
-touch_list collide_field_with_sphere(const simulator *sim, placed_shape first, placed_shape second,
-                                     crocket_scalar margin) {
-    crocket_trace *trace = sim->trace;
-    height_field field = height_field_of(sim, first.asset);
-    crocket_vec3 center = seen_from(first.pose, second.pose).translation;
-    crocket_scalar radius = second.size.at[0], near = times(radius, 1e-3);
-    surface_point above = surface_at(&field, center);
+void sphere_on_field(crocket_trace *trace, const height_field *field, crocket_vec3 center,
+                     crocket_scalar radius, crocket_scalar margin,
+                     touch_candidate found[SPHERE_ON_FIELD_TOUCHES]) {
+    crocket_scalar near = times(radius, 1e-3);
+    surface_point above = surface_at(field, center);
 
     /* The nearest point's normal is no steeper than the field, so it is this near in x and y. */
     crocket_scalar spread =
-        crocket_mul(at_least(crocket_add(radius, margin), 0), field.is.steepest);
+        crocket_mul(at_least(crocket_add(radius, margin), 0), field->is.steepest);
     surface_offset kept[2];
-    if (fits_in_a_fan(&field, spread)) {
+    if (fits_in_a_fan(field, spread)) {
         surface_offset fan[FAN];
-        search_fan(&field, above.vertex, center, FAN, fan);
+        search_fan(field, above.vertex, center, FAN, fan);
         keep_two(fan, FAN, kept);
     } else {
-        search_cells(trace, &field, center, spread, kept);
+        search_cells(trace, field, center, spread, kept);
     }
-    touch_candidate found[2] = {candidate_of(center, kept[0]), candidate_of(center, kept[1])};
+    for (int k = 0; k < 2; k++)
+        found[k] = candidate_of(center, kept[k]);
+    crocket_array both = crocket_array_view(found, 2 * sizeof *found);
 
-    crocket_if(crocket_less(center.at[2], crocket_add(above.height, near)), CROCKET_ALL(found));
+    crocket_if(crocket_less(center.at[2], crocket_add(above.height, near)), both);
     crocket_suggest_rounds(trace, 0.01);
-    found[0] = sunken_candidate(&field, center, above, near);
+    found[0] = sunken_candidate(field, center, above, near);
     found[1] = candidate_of(center, out_of_reach(radius));
-    crocket_if_end(trace, CROCKET_ALL(found));
+    crocket_if_end(trace, both);
 
     for (int k = 0; k < 2; k++) {
         crocket_scalar distance = crocket_sub(found[k].gap, radius),
@@ -172,5 +152,13 @@ touch_list collide_field_with_sphere(const simulator *sim, placed_shape first, p
         found[k].gap =
             crocket_select(crocket_less(distance, margin), distance, crocket_real(trace, NO_TOUCH));
     }
+}
+
+touch_list collide_field_with_sphere(const simulator *sim, placed_shape first, placed_shape second,
+                                     crocket_scalar margin) {
+    height_field field = height_field_of(sim, first.asset);
+    touch_candidate found[SPHERE_ON_FIELD_TOUCHES];
+    sphere_on_field(sim->trace, &field, seen_from(first.pose, second.pose).translation,
+                    second.size.at[0], margin, found);
     return touches_in(first.pose, found, SPHERE_ON_FIELD_TOUCHES);
 }
