@@ -95,7 +95,7 @@ touch_list collide_boxes(const simulator *sim, placed_shape first, placed_shape 
                               convex_shape_at(sim, second, pair.other)};
     convex_gap between = {best.gap, toward_other(&pair, best.normal), identity.translation};
     candidate_list list = new_candidates(trace, 8, &between.normal);
-    add_clipped_faces(trace, &list, shapes, between, margin);
+    add_clipped_faces(trace, &list, shapes, between, NULL, margin);
     touch_candidate kept[SPREAD_TOUCHES];
     spread_candidates(&list, crocket_min(shape_reach(&shapes[0]), shape_reach(&shapes[1])), kept);
     touches = touches_in(first.pose, kept, SPREAD_TOUCHES);

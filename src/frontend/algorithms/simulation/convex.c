@@ -33,8 +33,9 @@ static touch_list collide_convex(const simulator *sim, placed_shape first, place
     crocket_if(crocket_less(between.gap, margin), touch_scalars(&touches));
     crocket_scalar size = crocket_min(shape_reach(&shapes[0]), shape_reach(&shapes[1]));
     candidate_list list = new_candidates(trace, CANDIDATES_OF_A_PAIR, &between.normal);
-    crocket_scalar least = count > 1 ? add_clipped_faces(trace, &list, shapes, between, margin)
-                                     : crocket_real(trace, NO_TOUCH);
+    crocket_scalar least = count > 1
+                               ? add_clipped_faces(trace, &list, shapes, between, NULL, margin)
+                               : crocket_real(trace, NO_TOUCH);
     add_deepest(&list, between, least, size, margin);
     touches = spread_touches(&list, size, second.pose, count);
     crocket_if_end(trace, touch_scalars(&touches));

@@ -197,11 +197,12 @@ candidate_list new_candidates(crocket_trace *trace, int capacity, const crocket_
 /* Adds it if its gap is below the margin. */
 void offer_candidate(candidate_list *list, touch_candidate added, crocket_scalar margin);
 
-/* Adds the corners of the region in which the shapes' faces overlap, seen along the normal. None is
- * deeper than `between.gap`. Gives the least gap of any, or NO_TOUCH. */
+/* Adds the corners of the region in which the shapes' faces overlap, seen along `view`, or without
+ * that along the normal. None is deeper than `between.gap`. Gives the least gap of any, or
+ * NO_TOUCH. */
 crocket_scalar add_clipped_faces(crocket_trace *trace, candidate_list *list,
                                  const convex_shape shapes[2], convex_gap between,
-                                 crocket_scalar margin);
+                                 const crocket_vec3 *view, crocket_scalar margin);
 
 /* Adds the point of `between`, unless the faces have given one about as deep, at the gap `least`.
  */

@@ -4,8 +4,8 @@
  * plane. */
 #include "frontend/algorithms/simulation/field_search.h"
 
-/* How steeply one of those spokes may rise, if another falls twice as much. A shape that is a little
- * tilted thus rests on all of a level top, while the seams of a plane give no contacts. */
+/* How steeply one of those spokes may rise, if another falls twice as much. A shape that is a
+ * little tilted thus rests on all of a level top, while the seams of a plane give no contacts. */
 static const double leeway = 0.05;
 
 /* The least cosine between a sole and the triangles under it. */
@@ -31,7 +31,8 @@ static crocket_scalar is_exposed(const field_search *s, const field_fan *fan, in
             low = crocket_min(low, crocket_dot(fan->spokes[k], normal));
         }
     crocket_scalar cell = crocket_min(s->field.is.cell[0], s->field.is.cell[1]);
-    return crocket_less_equal(high, crocket_min(crocket_mul(times(cell, leeway), normal_length), times(low, -0.5)));
+    return crocket_less_equal(
+        high, crocket_min(crocket_mul(times(cell, leeway), normal_length), times(low, -0.5)));
 }
 
 /* `at` has a point of the field's surface, in `frame`. */
@@ -173,10 +174,11 @@ static crocket_scalar is_beside_axis(const field_search *s, crocket_vec3 point) 
     return crocket_less_equal(crocket_abs(point.at[2]), s->shape.box.at[2]);
 }
 
-/* Behind a sharp ridge is the open air. */
-static crocket_scalar is_sunk(const field_search *s, crocket_vec3 point) {
-    point = crocket_vec3_add(place_point(s->shape.pose, point), s->origin);
-    return crocket_less(crocket_sub(point.at[2], times(s->shape.rounding, 0.5)), surface_at(&s->field, point).height);
+/* Of the axis's point at z. Behind a sharp ridge it may be in the open air. */
+static crocket_scalar height_of_axis(const field_search *s, crocket_scalar z) {
+    crocket_vec3 point = crocket_vec3_scale_add(s->shape.pose.rotation.column[2], z,
+                                                crocket_vec3_add(s->center, s->origin));
+    return crocket_sub(point.at[2], surface_at(&s->field, point).height);
 }
 
 /* The distance is negative if the axis passes under the spoke. Then the spoke counts as that much
@@ -197,11 +199,17 @@ static void meet_axis(field_search *s, const field_fan *fan, int spoke) {
                                          crocket_less(times(s->field.is.cell[0], 1e-4), length));
     crosses = crocket_and(crocket_and(crosses, is_beside_axis(s, point)),
                           is_exposed(s, fan, spoke, normal, crocket_like(scale, 1)));
-    touch_candidate found = {point, crocket_sub(distance, s->shape.rounding), normal};
-    crocket_if(crocket_and(crosses, is_under(distance, 0)), CROCKET_ALL(crosses));
+    touch_candidate found = {point, distance, normal};
+    crocket_if(crocket_and(crosses, is_under(distance, 0)), CROCKET_ALL(found));
     crocket_suggest_rounds(s->trace, 0.01);
-    crosses = is_sunk(s, crocket_vec3_scale_add(normal, distance, point));
-    crocket_if_end(s->trace, CROCKET_ALL(crosses));
+    crocket_scalar height = height_of_axis(s, point.at[2]);
+    found.gap = crocket_select(crocket_less(height, times(s->shape.rounding, 0.1)),
+                               crocket_max(distance, height), crocket_like(height, NO_TOUCH));
+    found.point =
+        crocket_vec3_scale(normal, crocket_neg(crocket_min(found.gap, s->shape.rounding)));
+    found.point.at[2] = point.at[2];
+    crocket_if_end(s->trace, CROCKET_ALL(found));
+    found.gap = crocket_sub(found.gap, s->shape.rounding);
     offer_if(crosses, s, s->shape.pose, found);
 }
 

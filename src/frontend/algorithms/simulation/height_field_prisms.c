@@ -42,7 +42,8 @@ static convex_gap gap_above(const crocket_vec3 top[3], crocket_vec3 up, crocket_
 }
 
 /* `lowest` is the shape's lowest point along `up`. If that is over the triangle, it is the contact.
- * A buried contact leaves only the shape's face over the triangle, and a spare. */
+ * A buried contact leaves only the part of the shape's face that is straight under the triangle,
+ * and a spare. */
 static void meet_prism(const field_search *s, prism_tally *found, const crocket_vec3 top[3],
                        crocket_vec3 up, crocket_vec3 lowest) {
     crocket_scalar low = crocket_min(crocket_min(top[0].at[2], top[1].at[2]), top[2].at[2]),
@@ -57,8 +58,7 @@ static void meet_prism(const field_search *s, prism_tally *found, const crocket_
     crocket_if(crocket_not(crocket_and(is_over_field(s, 0), is_in_column(top, lowest))),
                CROCKET_ALL(met));
     convex_gap between = signed_gap(s->trace, shapes, up, s->margin),
-               lifted = gap_above(
-                   top, up, crocket_vec3_scale_add(between.normal, between.gap, between.on_first));
+               lifted = {between.gap, up, between.on_first};
     met.is_buried = crocket_and(crocket_less(between.gap, s->margin), is_buried(s, between, up));
     replace_if(crocket_not(met.is_buried), CROCKET_ALL(met.between), CROCKET_ALL(between));
     replace_if(crocket_and(met.is_buried, crocket_less(lifted.gap, met.spare.gap)),
@@ -68,7 +68,10 @@ static void meet_prism(const field_search *s, prism_tally *found, const crocket_
 
     crocket_if(crocket_less(met.between.gap, s->margin), CROCKET_ALL(*found));
     candidate_list list = {s->list.rows, found->count, s->list.normal};
-    crocket_scalar least = add_clipped_faces(s->trace, &list, shapes, met.between, s->margin);
+    crocket_vec3 view = met.between.normal, vertical = crocket_vec3_constant(s->trace, 0, 0, 1);
+    replace_if(met.is_buried, CROCKET_ALL(view), CROCKET_ALL(vertical));
+    crocket_scalar least =
+        add_clipped_faces(s->trace, &list, shapes, met.between, &view, s->margin);
     met.between.gap = crocket_select(met.is_buried, crocket_like(least, NO_TOUCH), met.between.gap);
     add_deepest(&list, met.between, least, s->size, s->margin);
     found->count = list.count;

@@ -41,7 +41,7 @@ void add_deepest(candidate_list *list, convex_gap between, crocket_scalar least,
     offer_candidate(list, deepest, margin);
 }
 
-/* ---- Clipping, in a frame whose z is the normal ---- */
+/* ---- Clipping, in a frame whose z is the line of sight ---- */
 
 typedef struct {
     crocket_scalar count;
@@ -180,10 +180,10 @@ static polygon_pair facing_polygons(crocket_trace *trace, const convex_shape sha
 
 crocket_scalar add_clipped_faces(crocket_trace *trace, candidate_list *list,
                                  const convex_shape shapes[2], convex_gap between,
-                                 crocket_scalar margin) {
-    crocket_vec3 normal = between.normal, tangent = default_tangent(normal);
-    crocket_transform frame = {between.on_first,
-                               {{tangent, crocket_cross(normal, tangent), normal}}};
+                                 const crocket_vec3 *view, crocket_scalar margin) {
+    crocket_vec3 along = view ? *view : between.normal, tangent = default_tangent(along);
+    crocket_scalar cosine = view ? crocket_dot(along, between.normal) : crocket_real(trace, 1);
+    crocket_transform frame = {between.on_first, {{tangent, crocket_cross(along, tangent), along}}};
     polygon_pair pair = facing_polygons(trace, shapes, frame);
     struct {
         crocket_scalar count, least;
@@ -192,8 +192,9 @@ crocket_scalar add_clipped_faces(crocket_trace *trace, candidate_list *list,
         crocket_loop(crocket_add(pair.edge_counts[0], pair.edge_counts[1]), CROCKET_ALL(at));
     crocket_suggest_rounds(trace, 8);
     touch_candidate found = entry_of_edge(trace, &pair, edge);
-    found = (touch_candidate){place_point(frame, found.point), crocket_max(found.gap, between.gap),
-                              normal};
+    found =
+        (touch_candidate){place_point(frame, found.point),
+                          crocket_max(crocket_mul(found.gap, cosine), between.gap), between.normal};
     list->count = at.count;
     offer_candidate(list, found, margin);
     at.count = list->count;
