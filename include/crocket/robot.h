@@ -195,7 +195,7 @@ typedef enum crocket_geometry {
     CROCKET_CAPSULE,
     CROCKET_CYLINDER,
     CROCKET_MESH,
-    CROCKET_PLANE,      /* only in scenes */
+    CROCKET_PLANE,      /* only in scenes and visuals */
     CROCKET_UNREADABLE, /* which matters only to what needs the shape */
     CROCKET_POINTS,     /* only in scenes: a cloud */
     CROCKET_GRID,       /* only in scenes: voxels that cameras fill */
@@ -210,7 +210,7 @@ typedef struct crocket_collider_info {
     double radius;                   /* of a sphere, capsule or cylinder */
     /* Of a box. The last is also half the length of a capsule or a cylinder, along its z. */
     double half_extents[3];
-    const char *mesh;    /* the file name as written, or null */
+    const char *mesh;    /* the file name as written, or an MJCF's name for it; or null */
     double scale[3];     /* of a mesh */
     const char *problem; /* why it is unreadable, or null */
     const char *file;    /* the URDF that holds it, from whose folder a mesh's path starts */

@@ -51,9 +51,10 @@ typedef struct crocket_spheres_options {
     bool (*is_interrupted)(void *context);
 } crocket_spheres_options;
 
-/* Encloses the collision shapes of the URDF file at `path` in spheres. It reads that file and its
- * meshes, and writes none. Meshes need the assimp library, or the call gives CROCKET_UNSUPPORTED.
- * `options` may be null. Sets `*spheres` to a result that the caller destroys, or to null. */
+/* Encloses the collision shapes of the URDF or MJCF file at `path` in spheres. It reads that file
+ * and its meshes, and writes none. Meshes need the assimp library, or the call gives
+ * CROCKET_UNSUPPORTED. `options` may be null. Sets `*spheres` to a result that the caller destroys,
+ * or to null. */
 crocket_status crocket_spheres_fit(const char *path, const crocket_spheres_options *options,
                                    crocket_spheres **spheres);
 

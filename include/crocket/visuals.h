@@ -9,7 +9,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* The shapes that show the links of one URDF, with their meshes. */
+/* The shapes that show the links of one URDF or MJCF, with their meshes. */
 typedef struct crocket_visuals crocket_visuals;
 
 /* Where to find meshes. */
@@ -17,12 +17,16 @@ typedef struct crocket_visuals_options {
     size_t size;                      /* sizeof this struct */
     const char *const *package_paths; /* folders that are searched first for package:// */
     size_t package_path_count;        /* of those */
+    const crocket_file *files;        /* for an MJCF, as in crocket_robot_options */
+    size_t file_count;                /* of those */
 } crocket_visuals_options;
 
 /* Reads the <visual> elements of the URDF file at `path`, unless `urdf` gives `length` bytes in its
  * place; `path` may then be null. A link that has none that can be read also gets its <collision>
- * elements, other than spheres. Meshes are found and limited as for crocket_spheres_fit. A shape
- * that cannot be read is listed with its problem, and is no failure. `options` may be null. Sets
+ * elements, other than spheres. Meshes are found and limited as for crocket_spheres_fit. Of an MJCF
+ * it reads the geoms that MuJoCo shows: an ellipsoid and a height field as meshes, and a plane with
+ * two half extents, where 0 is endless. A shape that cannot be read is listed with its problem, and
+ * is no failure. `options` may be null. Sets
  * `*visuals` to a handle that the caller destroys, or to null on failure. */
 crocket_status crocket_visuals_load(const char *path, const char *urdf, size_t length,
                                     const crocket_visuals_options *options,

@@ -178,7 +178,8 @@ class Comparison:
                 continue
             bodies, frames = self.anchors(e)
             self.expect("eq_objid", ours["eq_objid"][own], bodies)
-            self.expect("eq_torquescale", ours["eq_torquescale"][own], model.eq_data[e, 10])
+            if model.eq_type[e] == int(mujoco.mjtEq.mjEQ_WELD):
+                self.expect("eq_torquescale", ours["eq_torquescale"][own], model.eq_data[e, 10])
             for got, (position, turn) in zip(ours["eq_anchors"][own].reshape(2, 12), frames, strict=True):
                 self.expect(f"the position of anchor {e}", got[9:], position, max(self.tolerance, 1e-8))
                 if turn is not None:

@@ -59,7 +59,7 @@ static algorithm_report report_on(const arguments *given, const crocket_robot *r
     if (is_slow_to_count(robot, algorithm))
         return (algorithm_report){
             algorithm->name, .refusal = "too large to count quickly; see crocket-gen --report"};
-    if (algorithm->block_threads)
+    if (algorithm->block_threads || algorithm->is_iterative)
         return (algorithm_report){algorithm->name, .refusal = "its work depends on the problem"};
     setting_list settings = inherit_settings(given, algorithm->name, (setting_list){0});
     const char *required = algorithm->required_setting;

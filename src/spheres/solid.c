@@ -9,7 +9,8 @@ static void require_in_reach(point p, double padding) {
                     MAX_SHAPE_REACH);
 }
 
-shape shape_read(arena *memory, const crocket_collider_info *info, mesh_reader *reader) {
+shape shape_of_triangles(arena *memory, const crocket_collider_info *info,
+                         triangle_list triangles) {
     shape s = {.info = info};
     for (int i = 0; i < 3; i++) {
         s.placement.translation[i] = info->position[i];
@@ -18,9 +19,6 @@ shape shape_read(arena *memory, const crocket_collider_info *info, mesh_reader *
     }
     s.inverse = pose_inverse(s.placement);
     s.padding = is_sphere(&s) ? info->radius : 0;
-    triangle_list triangles = info->geometry == CROCKET_MESH
-                                  ? read_mesh(memory, reader, info->mesh, info->scale)
-                                  : facets_around(memory, info, &s.excess);
     for (uint32_t t = 0; t < triangles.count; t++)
         for (int c = 0; c < 3; c++) {
             point *corner = &triangles.at[t].corners[c];
@@ -29,6 +27,16 @@ shape shape_read(arena *memory, const crocket_collider_info *info, mesh_reader *
         }
     if (triangles.count)
         s.mesh = mesh_build(memory, triangles);
+    return s;
+}
+
+shape shape_read(arena *memory, const crocket_collider_info *info, mesh_reader *reader) {
+    double excess = 0;
+    shape s = shape_of_triangles(memory, info,
+                                 info->geometry == CROCKET_MESH
+                                     ? read_mesh(memory, reader, info->mesh, info->scale)
+                                     : facets_around(memory, info, &excess));
+    s.excess = excess;
     return s;
 }
 

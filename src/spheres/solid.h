@@ -35,6 +35,7 @@ static inline ball ball_of(const shape *sphere) {
 /* ---- solid.c ---- */
 
 shape shape_read(arena *memory, const crocket_collider_info *info, mesh_reader *reader);
+shape shape_of_triangles(arena *memory, const crocket_collider_info *info, triangle_list triangles);
 void solid_add(arena *memory, solid *s, shape added);
 
 /* How deep a point is in a solid, and the unit direction in which that grows fastest. */

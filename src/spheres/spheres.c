@@ -1,8 +1,8 @@
 /* The public calls that fit spheres. */
 #include "spheres/fitted.h"
 
-#include "frontend/model/urdf/urdf.h"
-#include "util/file.h"
+#include "frontend/model/load/cell.h"
+#include "frontend/model/mjcf/mjcf.h"
 #include "util/options.h"
 
 struct crocket_spheres {
@@ -66,7 +66,11 @@ static void set_bulges(fitting *f, const crocket_spheres_options *options) {
 static void read_shape(void *context) {
     fitting *f = context;
     fitted_link *link = &f->fit.links[f->collider->link];
-    shape read = shape_read(f->fit.memory, f->collider, &f->meshes);
+    int number = (int)(f->collider - f->fit.robot->colliders);
+    shape read = f->file->mjcf && f->collider->geometry == CROCKET_MESH
+                     ? shape_of_triangles(f->fit.memory, f->collider,
+                                          mjcf_collider_triangles(f->fit.memory, f->file, number))
+                     : shape_read(f->fit.memory, f->collider, &f->meshes);
     if (!read.mesh.triangles.count)
         return;
     solid_add(f->fit.memory, &link->solid, read);
@@ -88,6 +92,7 @@ static void read_shapes(fitting *f) {
         const solid *body = &f->fit.links[f->collider->link].solid;
         source_location where = f->file->links.at[f->collider->link].id;
         where.line = f->collider->line;
+        where.source = f->collider->file;
         if (f->collider->problem)
             raise_error(CROCKET_BAD_INPUT, "%s", f->collider->problem);
         stop_if_asked(f->fit.poller);
@@ -97,8 +102,8 @@ static void read_shapes(fitting *f) {
                       CROCKET_MAX_SHAPED_LINKS);
         crocket_status status = attempt(read_shape, f);
         if (status != CROCKET_OK)
-            raise_error(status, "%s:%d: link \"%.200s\": %s", f->file->source, where.line,
-                        where.name, error_message());
+            raise_error(status, "%s:%d: link \"%.200s\": %s", where.source, where.line, where.name,
+                        error_message());
         if (f->meshes.remark)
             warn_at(f->file, where, "%s", f->meshes.remark);
         if (body->needs_spheres && body->shapes.count > CROCKET_MAX_LINK_SHAPES)
@@ -174,21 +179,37 @@ static fit_quality fit_all(fitting *f, const crocket_spheres_options *options) {
     return v;
 }
 
+static text with_spheres(arena *memory, const fitting *f) {
+    const robot_description *file = f->file;
+    if (!file->mjcf)
+        return rewrite_urdf(memory, (text){.chars = (char *)file->bytes, .length = file->length},
+                            file->source, f->fit.robot, f->fit.links);
+    ball_list *balls = NEW(f->fit.memory, ball_list, file->links.count);
+    for (uint32_t l = 0; l < file->links.count; l++)
+        balls[l] = f->fit.links[l].balls;
+    return mjcf_with_spheres(memory, file, balls);
+}
+
 static crocket_spheres *fit_robot(arena *scratch, const char *path,
                                   const crocket_spheres_options *options) {
     fitting f = {.meshes = {scratch,
                             {path, options->package_paths, options->package_path_count},
                             .triangle_room = CROCKET_MAX_TRIANGLES}};
     warning_sink warnings = {options->warn, options->warn_context};
-    text original = read_file(scratch, path, CROCKET_MAX_FILE_BYTES);
-    f.file = urdf_read(scratch, original.chars, original.length, path, &warnings);
+    model_files *files = open_model_files(scratch, NULL, 0);
+    f.file = read_description(scratch, files, path, NULL, 0, &warnings);
+    for (uint32_t i = 1; i < files->read.list.count; i++)
+        PUSH(scratch, f.meshes.inputs, files->read.list.at[i].path);
     const crocket_robot *robot = model_build(scratch, f.file, &(crocket_robot_options){0});
     const char *defect = crocket_robot_defect(robot, CROCKET_SHAPES | CROCKET_FRAMES |
                                                          (options->srdf ? CROCKET_LIMITS : 0));
     if (defect)
         raise_error(CROCKET_BAD_INPUT, "%s", defect);
     if (!robot->info.collider_count)
-        raise_error(CROCKET_BAD_INPUT, "%s: no link has a <collision> to fit spheres to", path);
+        raise_error(CROCKET_BAD_INPUT, "%s: no link has a %s to fit spheres to", path,
+                    f.file->mjcf ? "geom that collides" : "<collision>");
+    if (robot->shape_remark)
+        send_warning(&warnings, "%s", robot->shape_remark);
     interrupt_poller poller;
     poller_start(&poller, options->is_interrupted, options->warn_context);
     f.fit = (fitted_robot){scratch, robot, NEW(scratch, fitted_link, robot->info.link_count),
@@ -201,7 +222,7 @@ static crocket_spheres *fit_robot(arena *scratch, const char *path,
     fit_quality v = fit_all(&f, options);
 
     crocket_spheres *fit = summarize(job_result_arena(), &f);
-    fit->info.urdf = rewrite_urdf(fit->memory, original, path, robot, f.fit.links).chars;
+    fit->info.urdf = with_spheres(fit->memory, &f).chars;
     fit->info.html = options->html ? write_page(fit->memory, &f.fit).chars : NULL;
     fit->info.srdf = options->srdf ? write_srdf(fit->memory, &f.fit).chars : NULL;
     fit->info.poses_kept = v.kept;

@@ -70,7 +70,8 @@ typedef struct robot_description {
 
     /* Only from MJCF. */
     struct mechanism *mechanism;
-    const struct mjcf_reader *mjcf;
+    struct mjcf_reader *mjcf;
+    const char *shape_remark; /* a warning for what relies on the colliders, or null */
 } robot_description;
 
 /* These put the file, the line and the name of `where` before the message. */

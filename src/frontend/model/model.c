@@ -5,6 +5,8 @@
 #include <string.h>
 
 static void add_colliders(crocket_robot *robot, const robot_description *file) {
+    robot->shape_remark =
+        file->shape_remark ? arena_string(robot->memory, file->shape_remark) : NULL;
     robot->info.collider_count = (int)file->colliders.count;
     robot->colliders = arena_copy(robot->memory, file->colliders.at, file->colliders.count,
                                   sizeof *robot->colliders);

@@ -59,7 +59,8 @@ struct crocket_robot {
     model_part *parts;
     int part_count;
     VECTOR(model_defect) defects;
-    file_table files; /* that it was read from */
+    const char *shape_remark; /* a warning for what relies on the colliders, or null */
+    file_table files;         /* that it was read from */
     struct mechanism *mechanism;
     struct unfinished_mechanism *unfinished; /* of a URDF */
 };

@@ -31,8 +31,11 @@ void crocket_rely_on(crocket_trace *trace, unsigned aspects) {
     if (!expect(trace, !(aspects & ~(unsigned)ALL_ASPECTS), __func__, "no such aspect"))
         return;
     refuse_defect(trace, crocket_robot_defect(trace->robot, aspects));
-    if (aspects & ~trace->relied_on & CROCKET_SHAPES)
+    if (aspects & ~trace->relied_on & CROCKET_SHAPES) {
         warn_of_unseen_links(trace);
+        if (trace->robot->shape_remark)
+            crocket_trace_warn(trace, trace->robot->shape_remark);
+    }
     trace->relied_on |= aspects;
 }
 

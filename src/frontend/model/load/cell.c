@@ -140,6 +140,7 @@ static int add_part(robot_description *file, const robot_description *own,
                     const crocket_mount *mount, int part) {
     int first_link = (int)file->links.count, first_joint = (int)file->joints.count;
     PUSH(file->memory, file->mounts, own);
+    file->shape_remark = file->shape_remark ? file->shape_remark : own->shape_remark;
     add_links_of(file, own, mount, part);
     for (uint32_t j = 0; j < own->joints.count; j++) {
         joint_description joint = own->joints.at[j];

@@ -2,6 +2,7 @@
 #include "frontend/model/load/cell.h"
 
 #include "frontend/model/mesh/mesh_file.h"
+#include "frontend/model/mjcf/mjcf.h"
 #include "frontend/model/urdf/element.h"
 #include "util/options.h"
 
@@ -77,17 +78,21 @@ typedef struct {
     arena *scratch;
 } mesh_query;
 
-static void read_corners(void *context) {
-    const mesh_query *query = context;
-    crocket_visual_info *visual = query->visual;
-    triangle_list triangles =
-        read_mesh(query->scratch, &query->r->meshes, visual->shape.mesh, visual->shape.scale);
+static void set_corners(arena *memory, crocket_visual_info *visual, triangle_list triangles) {
     size_t count = 9 * (size_t)triangles.count;
-    float *corners = NEW(query->r->result->memory, float, count);
+    float *corners = NEW(memory, float, count);
     for (size_t i = 0; i < count; i++)
         corners[i] = (float)triangles.at[i / 9].corners[i / 3 % 3].at[i % 3];
     visual->corners = corners;
     visual->triangle_count = triangles.count;
+}
+
+static void read_corners(void *context) {
+    const mesh_query *query = context;
+    crocket_visual_info *visual = query->visual;
+    set_corners(
+        query->r->result->memory, visual,
+        read_mesh(query->scratch, &query->r->meshes, visual->shape.mesh, visual->shape.scale));
 }
 
 static void add_mesh(reader *r, crocket_visual_info *visual) {
@@ -169,6 +174,28 @@ static crocket_visuals *read_visuals(arena *scratch, const char *source, text ur
     return r.result;
 }
 
+static void keep_geom(const crocket_visual_info *shown, triangle_list triangles, void *context) {
+    crocket_visuals *result = context;
+    crocket_visual_info visual = *shown;
+    const char **texts[] = {&visual.link, &visual.shape.mesh, &visual.shape.problem,
+                            &visual.shape.file};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        *texts[i] = *texts[i] ? arena_string(result->memory, *texts[i]) : NULL;
+    if (triangles.count)
+        set_corners(result->memory, &visual, triangles);
+    PUSH(result->memory, result->shapes, visual);
+}
+
+static crocket_visuals *read_mjcf_visuals(arena *scratch, const char *source, text contents,
+                                          const crocket_visuals_options *options) {
+    static const warning_sink silent = {0};
+    crocket_visuals *result = NEW(job_result_arena(), crocket_visuals, 1);
+    result->memory = job_result_arena();
+    model_files *files = open_model_files(scratch, options->files, options->file_count);
+    mjcf_visuals(mjcf_read(scratch, files, contents, source, &silent), keep_geom, result);
+    return result;
+}
+
 crocket_status crocket_visuals_load(const char *path, const char *urdf, size_t length,
                                     const crocket_visuals_options *options,
                                     crocket_visuals **visuals) {
@@ -181,8 +208,9 @@ crocket_status crocket_visuals_load(const char *path, const char *urdf, size_t l
     crocket_visuals_options known;
     READ_OPTIONS(known, options);
     const char *source = path ? path : "URDF";
-    *visuals =
-        read_visuals(work.scratch, source, contents_of(work.scratch, source, urdf, length), &known);
+    text contents = contents_of(work.scratch, source, urdf, length);
+    *visuals = (is_mjcf(work.scratch, contents, source) ? read_mjcf_visuals : read_visuals)(
+        work.scratch, source, contents, &known);
     return job_finish();
 }
 

@@ -47,9 +47,7 @@ static force_law inherited_law(const default_class *defaults, const char *shortc
             (is_word(law->written_as, "general") && is_word(law->gain_type, gain_type)))
             return *law;
     }
-    force_law law = plain_force_law;
-    law.gain[2] = is_word(shortcut, "damper") ? -1 : 0;
-    return law;
+    return plain_force_law;
 }
 
 /* As in MuJoCo, a positive bias[2] stands for a damping ratio. */
@@ -88,7 +86,9 @@ static force_law shortcut_law(const mjcf_item *own, force_law from) {
     } else if (is_word(name, "damper")) {
         law.gain_type = "affine";
         law.gain[0] = 0;
-        law.gain[2] = -item_magnitude(own, "kv", -from.gain[2]);
+        law.gain[2] =
+            0 - item_magnitude(own, "kv",
+                               -from.gain[2]); /* 0 by default, whatever MuJoCo's manual says */
     } else if (!is_word(name, "motor")) {
         law.gain_type = name;
     }
@@ -160,12 +160,10 @@ static void reflect_to_target(const mjcf_item *item, const mechanism_actuator *a
         return;
     if (!target)
         REFUSE_FILE(r, item->top.element, "damping and armature need a joint or a tendon");
-    if (armature != 0 && actuator->target.kind == OBJECT_TENDON) {
-        const char *message =
-            message_at(r, item->top.element, "armature on a tendon is not supported");
-        keep_first(r, &r->m->refusal, message);
-        refuse_aspects(r, CROCKET_INERTIAS, message);
-    }
+    if (armature != 0 && actuator->target.kind == OBJECT_TENDON)
+        refuse_dependents(
+            r, CROCKET_INERTIAS,
+            message_at(r, item->top.element, "armature on a tendon is not supported"));
     target->damping += damping * actuator->gear[0] * actuator->gear[0];
     target->armature += armature * actuator->gear[0] * actuator->gear[0];
 }
@@ -180,8 +178,8 @@ static bool is_servo(const force_law *law) {
 static void inherit_range(const mjcf_item *item, double share, mechanism_actuator *actuator) {
     const coordinate_properties *target = properties_of(item->reader->m, actuator->target);
     bool integrates = actuator->dynamics == ACTIVATION_INTEGRATOR;
-    if (first_nonzero(item, integrates ? "actrange" : "ctrlrange") &&
-        xml_attribute(item->top.element, integrates ? "actrange" : "ctrlrange"))
+    mjcf_item own = plain_item(item->reader, item->top.element);
+    if (first_nonzero(&own, integrates ? "actrange" : "ctrlrange"))
         REFUSE_FILE(item->reader, item->top.element, "it has both inheritrange and a range");
     if (!target || !isfinite(target->range.upper - target->range.lower))
         REFUSE_FILE(item->reader, item->top.element,
@@ -201,13 +199,17 @@ static void read_ranges(const mjcf_item *item, const force_law *law, mechanism_a
         actuator->control = item_range(item, "ctrlrange", "ctrllimited");
     if (actuator->dynamics != ACTIVATION_NONE && !(inherits && integrates))
         actuator->activation_range = item_range(item, "actrange", "actlimited");
+    if (is_named(item->top.element, "general") && is_word(law->dynamics_type, "none") &&
+        isfinite(item_range(item, "actrange", "actlimited").upper))
+        REFUSE_FILE(item->reader, item->top.element, "actrange needs a dyntype");
     if (inherits)
         inherit_range(item, law->inherited_range, actuator);
     if (is_named(item->top.element, "damper") && !(actuator->control.lower >= 0))
         REFUSE_FILE(item->reader, item->top.element, "it needs a ctrlrange that is not negative");
 }
 
-static void apply_law(const mjcf_item *item, const force_law *law, mechanism_actuator *actuator) {
+/* False if it is not supported. */
+static bool apply_law(const mjcf_item *item, const force_law *law, mechanism_actuator *actuator) {
     static const char *const kinds[] = {"none", "integrator", "filter", "filterexact"};
     mjcf_reader *r = item->reader;
     int dynamics = place_of_name(kinds, COUNT_OF(kinds), law->dynamics_type);
@@ -231,6 +233,7 @@ static void apply_law(const mjcf_item *item, const force_law *law, mechanism_act
         actuator->damping_ratio = actuator->bias[2];
         actuator->bias[2] = 0;
     }
+    return !other;
 }
 
 void read_actuators(mjcf_reader *r) {
@@ -239,12 +242,14 @@ void read_actuators(mjcf_reader *r) {
         force_law law = read_force_law(&item);
         mechanism_actuator actuator = {declare_item(&item, ACTUATOR_NAMES), .gear = {1},
                                        .control = no_limit, .activation_range = no_limit};
-        apply_law(&item, &law, &actuator);
+        bool is_supported = apply_law(&item, &law, &actuator);
         actuator.target = read_target(&item);
         item_numbers(&item, "gear", 1, 6, actuator.gear);
         read_ranges(&item, &law, &actuator);
         reflect_to_target(&item, &actuator);
         refuse_to_simulate_nonzero(&item, "delay");
+        if (!is_supported) /* so that no joint's effort is judged by it */
+            actuator.target = (mechanism_object){OBJECT_NONE, -1};
         PUSH(r->lasting, r->m->actuators, actuator);
     }
 }

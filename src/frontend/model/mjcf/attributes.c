@@ -148,10 +148,9 @@ double item_linear_term(const mjcf_item *item, const char *attribute, unsigned a
     item_numbers(item, attribute, 1, 3, terms);
     if (!are_zero(terms + 1, 2)) {
         mjcf_reader *r = item->reader;
-        const char *message =
-            message_at(r, item->top.element, "polynomial %s is not supported", attribute);
-        keep_first(r, &r->m->refusal, message);
-        refuse_aspects(r, aspects, message);
+        refuse_dependents(
+            r, aspects,
+            message_at(r, item->top.element, "polynomial %s is not supported", attribute));
     }
     return terms[0];
 }

@@ -109,6 +109,7 @@ static void align_with_inertia(mjcf_reader *r) {
     store_rigid(identity_rigid, &body->inertial_frame, body->inertial_quaternion);
     for (int g = (int)m->geoms.count - 1; g >= 0 && m->geoms.at[g].body == index; g--) {
         move_placement(back, &m->geoms.at[g].placement, m->geoms.at[g].quaternion);
+        r->geoms.at[g].around = rigid_mul(back, r->geoms.at[g].around);
         r->geoms.at[g].written = rigid_mul(back, r->geoms.at[g].written);
     }
     for (int s = (int)m->sites.count - 1; s >= 0 && m->sites.at[s].body == index; s--)
@@ -128,6 +129,15 @@ static void finish_free_body(mjcf_reader *r, const mechanism_body *body, placed_
     memcpy(r->qpos0.at + first, body->placement.translation, sizeof(double[3]));
     memcpy(r->qpos0.at + first + 3, body->quaternion, sizeof(double[4]));
     memcpy(r->qpos_spring.at + first, r->qpos0.at + first, sizeof(double[7]));
+}
+
+static void refuse_moving_planes(const mjcf_reader *r) {
+    const mechanism *m = r->m;
+    int body = (int)m->bodies.count - 1;
+    for (int g = (int)m->geoms.count - 1; g >= 0 && m->geoms.at[g].body == body; g--)
+        if (m->geoms.at[g].kind == SHAPE_PLANE && m->bodies.at[body].last_dof >= 0)
+            REFUSE_FILE(r, r->geoms.at[g].item.top.element,
+                        "a plane cannot be on a body that a joint moves");
 }
 
 /* Adds the body with all that it holds but its children, and gives its contents. */
@@ -154,6 +164,7 @@ static placed_list add_body(mjcf_reader *r, const placed_element *placed, int pa
     const mechanism_body *body = &m->bodies.at[m->bodies.count - 1];
     if (body->joint_count && m->joints.at[body->first_joint].kind == JOINT_FREE)
         finish_free_body(r, body, contents);
+    refuse_moving_planes(r);
     if (r->compiler.fuses_static_bodies && !body->joint_count && body->mocap < 0 &&
         item_keyword(&item, "fuse", "false auto", 1))
         REFUSE_SIMULATION(r, placed->element,

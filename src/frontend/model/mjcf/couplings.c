@@ -14,6 +14,8 @@ static void read_pair(const mjcf_item *item) {
         pair.geoms[0] = second;
         pair.geoms[1] = first;
     }
+    if (first == second)
+        REFUSE_SIMULATION(r, item->top.element, "its two geoms are the same");
     refuse_to_simulate_nonzero(item, "adhesion");
     if (r->m->options.has_elliptic_cone)
         refuse_to_simulate_nonzero(item, "solreffriction");
@@ -55,6 +57,9 @@ static void read_terms(const mjcf_item *item, mechanism_tendon *tendon) {
         tendon_term term = {required_reference(&part, "joint", JOINT_NAMES),
                             item_number(&part, "coef", 0)};
         require_scalar_joint(&part, term.joint);
+        for (uint32_t t = 0; t < tendon->terms.count; t++)
+            if (tendon->terms.at[t].joint == term.joint)
+                REFUSE_FILE(r, child, "the tendon has this joint already");
         at_rest += term.coefficient * r->m->qpos_spring[r->m->joints.at[term.joint].first_qpos];
         PUSH(r->lasting, tendon->terms, term);
     }
@@ -84,11 +89,9 @@ void read_tendons(mjcf_reader *r) {
         mechanism_tendon tendon = {declare_item(&item, TENDON_NAMES),
                                    .properties = read_properties(&item)};
         tendon.properties.range = item_range(&item, "range", "limited");
-        if (tendon.properties.armature != 0) {
-            const char *message = message_at(r, element, "a tendon's armature is not supported");
-            keep_first(r, &r->m->refusal, message);
-            refuse_aspects(r, CROCKET_INERTIAS, message);
-        }
+        if (tendon.properties.armature != 0)
+            refuse_dependents(r, CROCKET_INERTIAS,
+                              message_at(r, element, "a tendon's armature is not supported"));
         if (is_named(element, "fixed"))
             read_terms(&item, &tendon);
         else

@@ -59,9 +59,12 @@ static const char *find_file(const mjcf_reader *r, const xml_element *element, c
                : path;
 }
 
-const char *asset_path(const mjcf_reader *r, const xml_element *asset) {
-    const char *name = with_forward_slashes(r->memory, xml_attribute(asset, "file"));
-    return find_file(r, asset, with_forward_slashes(r->memory, r->compiler.mesh_folder),
+const char *path_in(const mjcf_reader *r, const xml_element *asset, const char *attribute) {
+    const char *name = with_forward_slashes(r->memory, xml_attribute(asset, attribute));
+    const char *folder = is_named(asset, "texture") ? r->compiler.texture_folder
+                         : is_named(asset, "model") ? ""
+                                                    : r->compiler.mesh_folder;
+    return find_file(r, asset, with_forward_slashes(r->memory, folder),
                      r->compiler.strips_paths ? basename(name) : name);
 }
 

@@ -3,6 +3,12 @@
 
 static const char shape_names[] = "plane hfield sphere capsule ellipsoid cylinder box mesh sdf";
 
+static const int size_counts[SHAPE_KINDS] = {[SHAPE_SPHERE] = 1,
+                                             [SHAPE_CAPSULE] = 2,
+                                             [SHAPE_ELLIPSOID] = 3,
+                                             [SHAPE_CYLINDER] = 2,
+                                             [SHAPE_BOX] = 3};
+
 mechanism_surface read_surface(const mjcf_item *item, int friction_count) {
     mechanism_surface surface = default_surface;
     double *f = surface.friction, isotropic[] = {f[0], f[2], f[3]};
@@ -20,15 +26,10 @@ mechanism_surface read_surface(const mjcf_item *item, int friction_count) {
 }
 
 static void check_size(const mjcf_item *item, shape_kind kind, const double size[3]) {
-    static const int needed[SHAPE_KINDS] = {[SHAPE_SPHERE] = 1,
-                                            [SHAPE_CAPSULE] = 2,
-                                            [SHAPE_ELLIPSOID] = 3,
-                                            [SHAPE_CYLINDER] = 2,
-                                            [SHAPE_BOX] = 3};
-    for (int i = 0; i < needed[kind]; i++)
+    for (int i = 0; i < size_counts[kind]; i++)
         if (size[i] <= 0)
             REFUSE_FILE(item->reader, item->top.element, "its size needs %d positive number%s",
-                        needed[kind], needed[kind] > 1 ? "s" : "");
+                        size_counts[kind], size_counts[kind] > 1 ? "s" : "");
 }
 
 /* ---- Shapes from assets ---- */
@@ -75,7 +76,7 @@ static rigid shape_from_mesh(const mjcf_item *item, const mjcf_mesh *asset, mech
         fit_to_inertia(asset, geom->kind, geom->size);
     }
     for (int i = 0; i < 3; i++)
-        geom->size[i] *= item_number(item, "fitscale", 1);
+        geom->size[i] *= i < size_counts[geom->kind] ? item_number(item, "fitscale", 1) : 0;
     return rigid_mul(asset->frame, center);
 }
 
@@ -100,9 +101,7 @@ typedef struct {
 
 static void refuse_uses(mjcf_reader *r, geom_uses uses, const char *problem) {
     if (uses.collides || uses.weighs)
-        keep_first(r, &r->m->refusal, problem);
-    if (uses.weighs)
-        refuse_aspects(r, CROCKET_INERTIAS, problem);
+        refuse_dependents(r, uses.weighs ? CROCKET_INERTIAS : 0, problem);
     if (uses.is_sensed)
         keep_first(r, &r->m->sensor_refusal, problem);
 }
@@ -117,11 +116,15 @@ static const mjcf_mesh *read_shape(mjcf_geom *record, mechanism_geom *geom, geom
         REFUSE_FILE(r, item->top.element, "a plane, a height field or fromto takes no mesh");
     if (geom->kind == SHAPE_HEIGHT_FIELD)
         shape_from_height_field(item, geom);
+    else if (optional_reference(item, "hfield", HEIGHT_FIELD_NAMES) >= 0)
+        REFUSE_FILE(r, item->top.element, "hfield needs type=\"hfield\"");
     geom->asset = geom->kind == SHAPE_MESH ? index : geom->asset;
     store_rigid(record->written, &geom->placement, geom->quaternion);
     if (index < 0)
         check_size(item, geom->kind, geom->size);
-    if (index < 0 || !(uses.collides || uses.weighs || uses.is_sensed))
+    bool is_needed = uses.collides || uses.weighs || uses.is_sensed;
+    record->lacks_size = index >= 0 && !is_needed && geom->kind != SHAPE_MESH;
+    if (index < 0 || !is_needed)
         return NULL;
     const mjcf_mesh *asset = measured_mesh(r, index);
     if (asset->problem) {
@@ -152,7 +155,7 @@ void read_geom(const mjcf_item *item, rigid frame, mass_parts *masses) {
         geom.contype || geom.conaffinity || find_in_names(&r->paired_geoms, name) >= 0,
         has_weight(item) && masses->are_wanted, find_in_names(&r->sensed_geoms, name) >= 0};
     item_numbers(item, "size", 1, 3, geom.size);
-    mjcf_geom record = {*item, rigid_mul(frame, shape_frame(item, geom.kind, geom.size)),
+    mjcf_geom record = {*item, frame, rigid_mul(frame, shape_frame(item, geom.kind, geom.size)),
                         .collides = uses.collides};
     if (kind == SHAPE_KINDS || element->first_child)
         record.problem = message_at(r, element, "the type sdf and <plugin> are not supported");

@@ -132,7 +132,7 @@ static void read_elevation(void *context) {
     elevation *e = context;
     const mjcf_reader *r = e->item->reader;
     if (item_text(e->item, "file")) {
-        const char *path = asset_path(r, e->item->top.element);
+        const char *path = path_in(r, e->item->top.element, "file");
         if (first_nonzero(e->item, "nrow ncol") || item_text(e->item, "elevation"))
             raise_error(CROCKET_BAD_INPUT, "with a file it takes no nrow, ncol or elevation");
         if (!has_model_file(r->files, path))

@@ -85,11 +85,9 @@ void read_mjcf_joint(const mjcf_item *item, rigid frame) {
     joint.properties.range = joint_range(item, joint.kind, unit);
     if (dof_count_of(joint.kind) > 1)
         joint.properties.actuator_force = no_limit;
-    if (first_nonzero(item, "springdamper")) {
-        const char *message = message_at(r, element, "springdamper is not supported");
-        keep_first(r, &r->m->refusal, message);
-        refuse_aspects(r, CROCKET_DAMPING, message);
-    }
+    if (first_nonzero(item, "springdamper"))
+        refuse_dependents(r, CROCKET_DAMPING,
+                          message_at(r, element, "springdamper is not supported"));
     check_company(item, joint.kind);
     place_joint(item, frame, &joint);
     add_references(item, joint.kind, unit);

@@ -4,13 +4,16 @@
 /* `otherwise`, with its first numbers replaced by those that the key gives. The sizes of a model
  * that cannot be simulated may lack what was refused, so its keys may be longer. */
 static double *key_vector(const mjcf_item *key, const char *attribute, const double *otherwise,
-                          int width) {
+                          int width, size_t group) {
     mjcf_reader *r = key->reader;
     size_t count, room = (size_t)width;
     const double *given = item_list(key, attribute, &count);
     if (count > room && !r->m->refusal)
         REFUSE_FILE(r, key->top.element, "%s has %zu numbers, but the model has %d", attribute,
                     count, width);
+    if (count % group)
+        REFUSE_FILE(r, key->top.element, "%s takes %zu numbers for each mocap body", attribute,
+                    group);
     double *values = NEW(r->lasting, double, room);
     for (size_t i = 0; i < room; i++)
         values[i] = i < count ? given[i] : otherwise ? otherwise[i] : 0;
@@ -28,8 +31,8 @@ static void make_unit(double quaternion[4]) {
 static mechanism_keyframe read_key(const mjcf_item *key, const double *positions,
                                    const double *quaternions) {
     const mechanism *m = key->reader->m;
-    double *qpos = key_vector(key, "qpos", m->qpos0, m->nq);
-    double *turns = key_vector(key, "mquat", quaternions, 4 * m->mocap_count);
+    double *qpos = key_vector(key, "qpos", m->qpos0, m->nq, 1);
+    double *turns = key_vector(key, "mquat", quaternions, 4 * m->mocap_count, 4);
     for (const mechanism_joint *j = m->joints.at; j < m->joints.at + m->joints.count; j++)
         if (dof_count_of(j->kind) > 1)
             make_unit(qpos + j->first_qpos + qpos_count_of(j->kind) - 4);
@@ -37,10 +40,10 @@ static mechanism_keyframe read_key(const mjcf_item *key, const double *positions
         make_unit(turns + 4 * i);
     return (mechanism_keyframe){declare_item(key, KEY_NAMES),
                                 qpos,
-                                key_vector(key, "qvel", NULL, m->nv),
-                                key_vector(key, "act", NULL, m->activation_count),
-                                key_vector(key, "ctrl", NULL, (int)m->actuators.count),
-                                key_vector(key, "mpos", positions, 3 * m->mocap_count),
+                                key_vector(key, "qvel", NULL, m->nv, 1),
+                                key_vector(key, "act", NULL, m->activation_count, 1),
+                                key_vector(key, "ctrl", NULL, (int)m->actuators.count, 1),
+                                key_vector(key, "mpos", positions, 3 * m->mocap_count, 3),
                                 turns};
 }
 

@@ -165,13 +165,23 @@ static void add_site(const mjcf_reader *r, int index) {
     fix_link(r, id, r->file->links.at[site->body].id.name, site->placement);
 }
 
-static void add_collider(const mjcf_reader *r, int index) {
+/* The ground is no part of a robot. */
+static void add_collider(mjcf_reader *r, int index) {
     link_description *link = &r->file->links.at[r->m->geoms.at[index].body];
+    const mjcf_geom *record = &r->geoms.at[index];
+    if (r->m->geoms.at[index].kind <= SHAPE_HEIGHT_FIELD) {
+        if (record->collides && !r->file->shape_remark)
+            r->file->shape_remark = message_at(r, record->item.top.element,
+                                               "only simulate collides with the file's planes and "
+                                               "height fields; put the ground in a scene");
+        return;
+    }
     link->has_visual = true;
-    if (!r->geoms.at[index].collides)
+    if (!record->collides)
         return;
     link->has_shapes = true;
-    PUSH(r->memory, r->file->colliders, collider_of_geom(r, index));
+    PUSH(r->memory, r->file->colliders, shape_of_geom(r, index));
+    PUSH(r->memory, r->collider_geoms, index);
 }
 
 void describe_as_links(mjcf_reader *r) {

@@ -55,12 +55,10 @@ static integrals of_primitive(const mechanism_geom *geom, bool is_shell) {
 mass_part mass_of_geom(const mjcf_item *item, const mechanism_geom *geom, const mjcf_mesh *solid) {
     mjcf_reader *r = item->reader;
     bool is_shell = item_flag(item, "shellinertia", false);
-    if (is_shell && (solid || geom->kind == SHAPE_ELLIPSOID)) {
-        const char *message = message_at(r, item->top.element,
-                                         "shellinertia is not supported for ellipsoids and meshes");
-        keep_first(r, &r->m->refusal, message);
-        refuse_aspects(r, CROCKET_INERTIAS, message);
-    }
+    if (is_shell && (solid || geom->kind == SHAPE_ELLIPSOID))
+        refuse_dependents(r, CROCKET_INERTIAS,
+                          message_at(r, item->top.element,
+                                     "shellinertia is not supported for ellipsoids and meshes"));
     integrals unit = of_primitive(geom, is_shell);
     double measure = solid ? solid->volume : unit.measure;
     mass_part part = {.frame = rigid_from(geom->placement.translation, geom->quaternion)};

@@ -31,18 +31,19 @@ static int most_hull_vertices(const mjcf_item *item) {
 }
 
 /* Vertices without faces mean their hull. MuJoCo keeps them in single precision. */
-static triangle_list written_triangles(const mjcf_item *item) {
+static triangle_list indexed_triangles(const mjcf_item *item, const double *vertices,
+                                       size_t numbers, const double *faces, size_t corners) {
     mjcf_reader *r = item->reader;
-    size_t numbers, corners;
-    const double *vertices = item_list(item, "vertex", &numbers);
-    const double *faces = item_list(item, "face", &corners);
     if (numbers % 3 || numbers < 12 || corners % 3)
         raise_error(CROCKET_BAD_INPUT,
                     "it needs a file, or at least four vertices; vertex and face "
                     "take three numbers for each");
     point *points = NEW(r->memory, point, numbers / 3);
-    for (size_t i = 0; i < numbers; i++)
+    for (size_t i = 0; i < numbers; i++) {
+        if (!(fabs(vertices[i]) <= MODEL_MAX_MAGNITUDE))
+            raise_error(CROCKET_BAD_INPUT, "a vertex has the number %g", vertices[i]);
         points[i / 3].at[i % 3] = (float)vertices[i];
+    }
     if (!corners)
         return hull_of(r->memory, points, numbers / 3, most_hull_vertices(item));
     triangle_list triangles = {NEW(r->memory, triangle, corners / 3),
@@ -56,21 +57,50 @@ static triangle_list written_triangles(const mjcf_item *item) {
     return triangles;
 }
 
+/* MuJoCo's own format: four counts, and then vertices, normals, texture coordinates and faces. All
+ * numbers have 32 bits. */
+static triangle_list msh_triangles(const mjcf_item *item, const char *path, text file) {
+    uint32_t counts[4] = {0};
+    memcpy(counts, file.chars, file.length < sizeof counts ? 0 : sizeof counts);
+    size_t numbers = 3 * (size_t)counts[0], corners = 3 * (size_t)counts[3];
+    size_t first_corner = numbers + 3 * (size_t)counts[1] + 2 * (size_t)counts[2];
+    if (file.length != sizeof counts + 4 * (first_corner + corners))
+        raise_error(CROCKET_BAD_INPUT, "%s: its size does not match its header", path);
+    double *values = NEW(item->reader->memory, double, numbers + corners);
+    for (size_t i = 0; i < numbers + corners; i++) {
+        union {
+            float real;
+            int32_t index;
+        } word;
+        memcpy(&word,
+               file.chars + sizeof counts + 4 * (i < numbers ? i : first_corner + i - numbers), 4);
+        values[i] = i < numbers ? (double)word.real : word.index;
+    }
+    return indexed_triangles(item, values, numbers, values + numbers, corners);
+}
+
 static triangle_list source_triangles(const mjcf_item *item) {
     mjcf_reader *r = item->reader;
     const char *builtin = item_text(item, "builtin");
     if ((builtin && strcmp(builtin, "none") != 0) || item->top.element->first_child)
         raise_error(CROCKET_BAD_INPUT, "%s is not supported", builtin ? "builtin" : "<plugin>");
-    if (!item_text(item, "file"))
-        return written_triangles(item);
-    const char *path = asset_path(r, item->top.element);
-    if (!has_extension(path, "stl obj"))
-        raise_error(CROCKET_BAD_INPUT, "%s: only STL and OBJ files are supported", path);
+    if (!item_text(item, "file")) {
+        size_t numbers, corners;
+        const double *vertices = item_list(item, "vertex", &numbers);
+        const double *faces = item_list(item, "face", &corners);
+        return indexed_triangles(item, vertices, numbers, faces, corners);
+    }
+    if (item_text(item, "vertex") || item_text(item, "face"))
+        raise_error(CROCKET_BAD_INPUT, "with a file it takes no vertex and no face");
+    const char *path = path_in(r, item->top.element, "file");
+    if (!has_extension(path, "stl obj msh"))
+        raise_error(CROCKET_BAD_INPUT, "%s: only STL, OBJ and MSH files are supported", path);
     if (!has_model_file(r->files, path))
         raise_error(CROCKET_BAD_INPUT, "%s: there is no such mesh file", path);
-    return decode_mesh(r->memory, &r->mesh_files, path,
-                       read_model_file(r->files, path, CROCKET_MAX_MESH_BYTES),
-                       (const double[]){1, 1, 1});
+    text file = read_model_file(r->files, path, CROCKET_MAX_MESH_BYTES);
+    return has_extension(path, "msh")
+               ? msh_triangles(item, path, file)
+               : decode_mesh(r->memory, &r->mesh_files, path, file, (const double[]){1, 1, 1});
 }
 
 /* Into the frame of refpos and refquat, and then scaled. A mirror would turn the faces inward. */
@@ -149,10 +179,17 @@ static void weigh(mjcf_mesh *asset, mesh_inertia mode) {
     memcpy(asset->frame.position, center.at, sizeof center.at);
 }
 
+static void read_triangles(void *context) {
+    mjcf_mesh *asset = context;
+    triangle_list triangles = source_triangles(&asset->item);
+    if (!triangles.count)
+        raise_error(CROCKET_BAD_INPUT, "its file has no triangles");
+    place_triangles(&asset->item, triangles);
+    asset->triangles = triangles;
+}
+
 static void measure(void *context) {
     mjcf_mesh *asset = context;
-    asset->triangles = source_triangles(&asset->item);
-    place_triangles(&asset->item, asset->triangles);
     weigh(asset,
           item_keyword(&asset->item, "inertia", "convex exact legacy shell", LEGACY_INERTIA));
     pose inward = pose_of_rigid(rigid_inverse(asset->frame));
@@ -163,16 +200,26 @@ static void measure(void *context) {
     asset->most = bounds.high;
 }
 
-const mjcf_mesh *measured_mesh(mjcf_reader *r, int index) {
-    mjcf_mesh *asset = &r->meshes.at[index];
-    if (asset->is_read)
-        return asset;
-    asset->is_read = true;
-    crocket_status status = attempt(measure, asset);
+static void try_once(mjcf_mesh *asset, void (*step)(void *asset), bool *is_done) {
+    crocket_status status = *is_done || asset->problem ? CROCKET_OK : attempt(step, asset);
+    *is_done = true;
     if (status == CROCKET_BAD_INPUT || status == CROCKET_UNSUPPORTED)
-        asset->problem = message_at(r, asset->item.top.element, "%s", error_message());
+        asset->problem =
+            message_at(asset->item.reader, asset->item.top.element, "%s", error_message());
     else
         raise_unless_ok(status);
+}
+
+const mjcf_mesh *mesh_with_triangles(mjcf_reader *r, int index) {
+    mjcf_mesh *asset = &r->meshes.at[index];
+    try_once(asset, read_triangles, &asset->is_read);
+    return asset;
+}
+
+const mjcf_mesh *measured_mesh(mjcf_reader *r, int index) {
+    mesh_with_triangles(r, index);
+    mjcf_mesh *asset = &r->meshes.at[index];
+    try_once(asset, measure, &asset->is_measured);
     return asset;
 }
 

@@ -40,3 +40,8 @@ void refuse_aspects(mjcf_reader *r, unsigned aspects, const char *message) {
     if (aspects)
         PUSH(r->memory, r->file->defects, (model_defect){aspects, -1, -1, message});
 }
+
+void refuse_dependents(mjcf_reader *r, unsigned aspects, const char *message) {
+    keep_first(r, &r->m->refusal, message);
+    refuse_aspects(r, aspects, message);
+}

@@ -80,7 +80,9 @@ robot_description *mjcf_read(arena *memory, model_files *files, text contents, c
     read_keyframes(r);
     describe_as_links(r);
     apply_flags(r);
-    if (r->m->sensor_refusal)
-        r->m->sensors.count = 0, r->m->sensor_width = 0;
+    if (r->m->sensor_refusal) {
+        r->m->sensors.count = 0;
+        r->m->sensor_width = 0;
+    }
     return r->file;
 }

@@ -90,7 +90,7 @@ typedef struct {
 
 typedef struct {
     double radians; /* in one of the file's units of angle */
-    const char *euler_sequence, *mesh_folder;
+    const char *euler_sequence, *mesh_folder, *texture_folder;
     enum { GEOM_INERTIA_NEVER, GEOM_INERTIA_ALWAYS, GEOM_INERTIA_AUTO } geom_inertia;
     double least_mass, least_inertia, total_mass, inertia_groups[2];
     bool infers_limits, balances_inertia, strips_paths, fits_bounding_boxes, discards_visuals;
@@ -100,7 +100,7 @@ typedef struct {
 /* A mesh's file is read when a geom first needs it. */
 typedef struct {
     mjcf_item item;
-    bool is_read;
+    bool is_read, is_measured;
     const char *problem;       /* why it cannot be, or null */
     triangle_list triangles;   /* scaled, and in the frame in which the file places its geoms */
     rigid frame;               /* the centre of mass and the principal axes */
@@ -110,8 +110,9 @@ typedef struct {
 
 typedef struct {
     mjcf_item item;
-    rigid written; /* in the body, before a mesh's own frame */
+    rigid around, written; /* in the body: its <frame>, and itself before a mesh's own frame */
     bool collides;
+    bool lacks_size;     /* it is to be fitted to a mesh, which nothing needed */
     const char *problem; /* why its shape is unknown, or null */
 } mjcf_geom;
 
@@ -128,6 +129,7 @@ struct mjcf_reader {
     mesh_reader mesh_files;
     VECTOR(mjcf_mesh) meshes;
     VECTOR(mjcf_geom) geoms;
+    VECTOR(int) collider_geoms;
     VECTOR(double) qpos0, qpos_spring;
 };
 
@@ -160,6 +162,9 @@ void keep_first(const mjcf_reader *r, const char **refusal, const char *message)
 /* The algorithms other than `simulate` refuse it, if they depend on one of the aspects. */
 void refuse_aspects(mjcf_reader *r, unsigned aspects, const char *message);
 
+/* Those, and `simulate` too. */
+void refuse_dependents(mjcf_reader *r, unsigned aspects, const char *message);
+
 /* ---- names.c ---- */
 
 /* Gives the next item of its kind that name, and returns a lasting copy. Null stays null. */
@@ -181,8 +186,8 @@ int required_reference(const mjcf_item *item, const char *attribute, name_kind k
 /* Sets the reader's root. */
 void read_document(mjcf_reader *r, text contents);
 
-/* The path of an asset's file, which need not exist. */
-const char *asset_path(const mjcf_reader *r, const xml_element *asset);
+/* The path of the file that an asset's attribute names, which need not exist. */
+const char *path_in(const mjcf_reader *r, const xml_element *asset, const char *attribute);
 
 /* ---- schema.c ---- */
 
@@ -260,6 +265,7 @@ void apply_flags(mjcf_reader *r);
 /* ---- meshes.c, height_fields.c ---- */
 
 void declare_mesh(mjcf_reader *r, const xml_element *element);
+const mjcf_mesh *mesh_with_triangles(mjcf_reader *r, int index);
 const mjcf_mesh *measured_mesh(mjcf_reader *r, int index);
 
 /* Gives the mechanism's mesh its vertices. */
@@ -325,5 +331,5 @@ void read_keyframes(mjcf_reader *r);
 
 /* ---- shapes.c, links.c ---- */
 
-crocket_collider_info collider_of_geom(const mjcf_reader *r, int index);
+crocket_collider_info shape_of_geom(const mjcf_reader *r, int index);
 void describe_as_links(mjcf_reader *r);

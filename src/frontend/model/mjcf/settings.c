@@ -10,6 +10,8 @@ static void read_compiler_section(const mjcf_item *item, compiler_settings *c) {
     c->euler_sequence = sequence ? sequence : c->euler_sequence;
     const char *folder = item_text(item, item_text(item, "meshdir") ? "meshdir" : "assetdir");
     c->mesh_folder = folder ? folder : c->mesh_folder;
+    folder = item_text(item, item_text(item, "texturedir") ? "texturedir" : "assetdir");
+    c->texture_folder = folder ? folder : c->texture_folder;
     item_keyword(item, "coordinate", "local", 0);
     c->geom_inertia = item_keyword(item, "inertiafromgeom", "false true auto", c->geom_inertia);
     item_numbers(item, "inertiagrouprange", 2, 2, c->inertia_groups);
@@ -27,7 +29,8 @@ static void read_compiler_section(const mjcf_item *item, compiler_settings *c) {
 
 void read_compiler(mjcf_reader *r) {
     r->compiler = (compiler_settings){
-        M_PI / 180, "xyz", "", GEOM_INERTIA_AUTO, .inertia_groups = {0, 5}, .infers_limits = true};
+        M_PI / 180,           "xyz", "", "", GEOM_INERTIA_AUTO, .inertia_groups = {0, 5},
+        .infers_limits = true};
     FOR_EACH_SECTION(section, r, "compiler") {
         mjcf_item item = plain_item(r, section);
         read_compiler_section(&item, &r->compiler);
