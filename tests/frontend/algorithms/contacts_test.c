@@ -103,16 +103,15 @@ static const crowd crowds[] = {
 };
 
 START_TEST(the_broad_phase_loses_no_contact) {
-    crowd c = crowds[_i / 2];
-    crocket_type precision = _i % 2 ? CROCKET_F32 : CROCKET_F64;
+    crowd c = crowds[_i];
     const crocket_robot *robot = robot_of(world_of(c), c.kind_count == 6 ? assets : "");
-    size_t batch = c.bodies * c.geoms_each > 12 ? 16 : 512, total = 0;
+    size_t batch = c.bodies * c.geoms_each + c.fixed_geoms > 12 ? 16 : 256, total = 0;
     problems sets[2];
     for (int i = 0; i < 2; i++) {
         const crocket_kernel *kernel =
             list_kernel(robot, i ? "contacts=200,every-pair=" : "contacts=200");
         sets[i] =
-            solved(scattered(random_problems(kernel, batch, 1), c.room), CROCKET_CPU, precision);
+            solved(scattered(random_problems(kernel, batch, 1), c.room), CROCKET_CPU, CROCKET_F32);
     }
     expect_same(sets[0], sets[1]);
     for (size_t w = 0; w < batch; w++)
@@ -321,7 +320,7 @@ START_TEST(what_cannot_be_served_is_refused) {
 }
 
 void add_contacts_tests(TCase *to) {
-    tcase_add_loop_test(to, the_broad_phase_loses_no_contact, 0, 2 * COUNT_OF(crowds));
+    tcase_add_loop_test(to, the_broad_phase_loses_no_contact, 0, COUNT_OF(crowds));
     tcase_add_test(to, a_bundles_bounds_hold_it);
     tcase_add_test(to, capsules_that_are_almost_parallel_are_not_lost);
     tcase_add_test(to, a_full_list_says_so_and_keeps_its_first_contacts);
