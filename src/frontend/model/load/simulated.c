@@ -22,10 +22,16 @@ static bool has_file_order(const crocket_robot *robot, const robot_description *
     return true;
 }
 
+static bool is_identity(pose x) {
+    return are_zero(x.translation, 3) && x.rotation[0][0] == 1 && x.rotation[1][1] == 1 &&
+           are_zero(x.rotation[0] + 1, 2) && x.rotation[1][2] == 0;
+}
+
 static const char *unusable_option(const crocket_robot *robot, const robot_description *file,
                                    const crocket_robot_options *options) {
-    return options->floating_base         ? "a floating base; give the body a <freejoint>"
-           : options->base                ? "a base; place the bodies in the file"
+    return options->floating_base ? "a floating base; give the body a <freejoint>"
+           : !is_identity(file->links.at[file->root].in_world)
+               ? "a base; place the bodies in the file"
            : options->mount_count         ? "a mount; put the body in the file"
            : options->lock_count          ? "a lock; take the joint out of the file"
            : options->limit_count         ? "a limit; narrow the range in the file"
