@@ -43,7 +43,7 @@ class SphereFit:
     """What `fit_spheres` gives."""
 
     urdf: str = field(repr=False)
-    """The text of the URDF, with spheres in place of its other collision shapes."""
+    """The text of the URDF or MJCF, with spheres in place of its other collision shapes."""
     srdf: str = field(repr=False)
     """The text of an SRDF with the pairs of links that need no check."""
     html: str | None = field(repr=False)
@@ -100,7 +100,7 @@ def fit_spheres(
     package_paths: StrPath | Iterable[StrPath] = (),
     html: bool = False,
 ) -> SphereFit:
-    """Encloses the collision shapes of a URDF file in spheres, as `crocket spheres` does.
+    """Encloses the collision shapes of a URDF or MJCF file in spheres, as `crocket spheres` does.
 
         robot = crocket.fit_spheres("ur5.urdf").robot()
 

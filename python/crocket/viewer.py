@@ -3,7 +3,7 @@
 import os
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from html import escape
 from operator import index as as_integer
@@ -28,6 +28,14 @@ def checked_dt(dt: float) -> float:
     return float(dt)
 
 
+def _at_rest(robot: Robot, options: Mapping[str, Any]) -> dict[str, Any]:
+    from crocket._viewer.simulation import collision_options
+
+    if not robot._model.info.is_mjcf or collision_options(options):
+        return {"q": robot.neutral, "qpos": None}
+    return {"qpos": next(iter(robot.mechanism.keyframes.values()), robot.mechanism.reference).qpos}
+
+
 class Viewer:
     """What `view` gives. It serves from another thread until it is closed or the program ends. As
     the last value of a notebook's cell, it shows its page there."""
@@ -41,6 +49,7 @@ class Viewer:
         robot: Robot,
         q: Values | Plan[Any] = None,
         *,
+        qpos: Values = None,
         dt: float | None = None,
         package_paths: StrPath | Iterable[StrPath] = (),
         host: str = "127.0.0.1",
@@ -55,6 +64,8 @@ class Viewer:
         Args:
             q: by default the neutral one. The slider runs through all batch axes, the last fastest.
                 A Motion or a JointPath is shown with the scene and the load of its problem.
+            qpos: states (..., nq) of `Robot.simulate`, in place of q. They are not checked for
+                collisions. Without either, an MJCF robot is at its first keyframe.
             dt: the seconds between two configurations in play: by default 0.05, or 0.02 for a plan.
             package_paths: where to look first for package:// meshes.
             host: the address to listen on. Whoever can reach it can see the page.
@@ -70,7 +81,7 @@ class Viewer:
         one = isinstance(package_paths, str | os.PathLike)
         folders: Any = [package_paths] if one else package_paths
         self._robot, self._closed = robot, threading.Event()
-        self._given: dict[str, Any] = {"q": robot.neutral}
+        self._given: dict[str, Any] = _at_rest(robot, options)
         self._planned: dict[str, Any] = {}
         self.server = Server(host, as_integer(port))
         self.url = self.server.url
@@ -79,7 +90,7 @@ class Viewer:
             self._stage = Stage(self.server, robot, list(folders))
             self._panel = Panel(self.server.gui, self._stage)
             usual_dt = PLAN_DT if isinstance(q, Plan) else USUAL_DT
-            self.update(q, dt=usual_dt if dt is None else dt, **options)
+            self.update(q, qpos=qpos, dt=usual_dt if dt is None else dt, **options)
             self._stage.aim_camera()
         except BaseException:
             self.server.stop()
@@ -89,6 +100,7 @@ class Viewer:
         self,
         q: Values | Plan[Any] = None,
         *,
+        qpos: Values = None,
         dt: float | None = None,
         **options: Unpack[DistanceOptions],
     ) -> None:
@@ -96,17 +108,24 @@ class Viewer:
         taken away. If it fails, nothing changes."""
         from crocket._viewer.motion import Motion, on_host
         from crocket._viewer.plans import of_plan
+        from crocket._viewer.simulation import Simulation
 
         self._require_open()
         dt = self._panel.dt if dt is None else checked_dt(dt)
         given, planned = dict(self._given), self._planned
+        if q is not None and qpos is not None:
+            raise TypeError("view takes q or qpos, not both")
+        if q is not None or qpos is not None:
+            given["qpos"] = on_host(qpos)
         if isinstance(q, Plan):
             planned = of_plan(q, dt)
             given = {n: x for n, x in given.items() if n not in self._planned} | planned
         elif q is not None:
             given["q"] = on_host(q)
         given |= {name: on_host(value) for name, value in options.items()}
-        motion = Motion(self._robot, given["q"], {n: v for n, v in given.items() if n != "q"})
+        kind, name = (Motion, "q") if given["qpos"] is None else (Simulation, "qpos")
+        others = {n: x for n, x in given.items() if n not in ("q", "qpos")}
+        motion = kind(self._robot, given[name], others)
         self._panel.load(motion, dt)
         self._given, self._planned = given, planned
 

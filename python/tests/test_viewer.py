@@ -515,3 +515,48 @@ def test_the_command_says_what_it_lacks(tmp_path):
     for python in bare, tmp_path / "absent":
         process = start(*UR5, python=python)
         assert "pip install '.[viewer]'" in process.communicate()[1] and process.returncode == 1
+
+
+JOINTED = """<mujoco><worldbody>
+  <geom type="plane" size="1 2 1" pos="0 0 -1"/>
+  <body pos="0 0 1" euler="10 20 30"><freejoint/><geom size="0.1" pos="0.1 0 0"/>
+    <body pos="0.3 0 0" euler="0 40 0">
+      <joint pos="0 0.1 0" axis="1 1 0" ref="20"/><joint type="slide" ref="0.1"/>
+      <geom type="box" size="0.1 0.2 0.3" pos="0 0.2 0"/><site name="tip"/>
+      <body pos="0 0 0.2"><joint type="ball" pos="0.1 0 0"/><geom size="0.1" pos="0 0.3 0"/></body>
+    </body>
+  </body>
+</worldbody></mujoco>"""
+
+
+def test_simulated_states_are_drawn_where_mujoco_has_them(view):
+    mujoco = pytest.importorskip("mujoco")
+    model, qpos = mujoco.MjModel.from_xml_string(JOINTED), draw(2, 13)
+    data, viewer = mujoco.MjData(model), view(crocket.Robot.from_xml(JOINTED))
+    for index, data.qpos in enumerate([model.qpos0, *qpos], -1):
+        if index >= 0:
+            viewer.update(qpos=qpos)
+            viewer.index = index
+        mujoco.mj_kinematics(model, data)
+        floor, *shapes = drawn(viewer, "/robot")[:4]  # the collision spheres follow
+        assert_close(floor.vertices.max(0), [1, 2, -1], 1e-6)
+        assert_close(np.array([shape.middle for shape in shapes]), data.geom_xpos[1:], 1e-3)
+    assert "not checked" in viewer.report
+    viewer.update(qpos=np.full(13, np.nan))
+    assert not drawn(viewer, "/robot")
+    for mistake, words in [({"q": 0, "qpos": qpos}, "not both"), ({"touch": "a"}, "no touch")]:
+        with pytest.raises(TypeError, match=words):
+            viewer.update(**mistake)
+
+
+@pytest.mark.filterwarnings("ignore::crocket.CrocketWarning")  # of what is not checked
+@pytest.mark.parametrize("name", ["quadruped.xml", "quadruped_spheres.urdf"])
+def test_qpos_and_q_show_the_same(view, name):
+    robot = crocket.Robot(ROBOTS / name, floating_base=name.endswith(".urdf"))
+    members = {"qpos_traj": [draw(2 * 19).tolist()]}
+    qpos = inputs_among(members, "a file", robot, {}, Spacing(2, 0.1))["qpos"]
+    viewer = view(robot, qpos=qpos, scene=crocket.Scene([crocket.Sphere(1, position=(9, 0, 0))]))
+    by_qpos = [shape.middle for shape in drawn(viewer, "/robot")]
+    viewer.update(qpos[..., [0, 1, 2, 4, 5, 6, 3, *range(7, 19)]], no_self_collision=True)
+    assert len(viewer) == 2 and len(by_qpos) > 16 and "free" in viewer.report
+    assert_close(np.array([shape.middle for shape in drawn(viewer, "/robot")]), by_qpos, 1e-6)

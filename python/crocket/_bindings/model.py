@@ -26,6 +26,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
 
+def fields_of_files(files: Files) -> dict[str, Any]:
+    each = [{"path": path, "bytes": data, "length": len(data)} for path, data in files]
+    return {"files": each, "file_count": len(each)}
+
+
 class ModelOptions:
     """Copies, since they are read again when a robot is unpickled."""
 
@@ -57,8 +62,7 @@ class ModelOptions:
             locks=[{"joint": encoded(joint), "value": value} for joint, value in self.lock.items()],
             lock_count=len(self.lock),
             gravity=self.gravity,
-            files=[{"path": path, "bytes": data, "length": len(data)} for path, data in files],
-            file_count=len(files),
+            **fields_of_files(files),
             **self.cell.fields(),
         )
 
@@ -73,23 +77,23 @@ class Model:
         self.handle = made[0]
         weakref.finalize(self, lib.crocket_robot_destroy, self.handle).atexit = False
         self.info, self.options = lib.crocket_robot_describe(self.handle), options
-        read = self._files_read()
+        read = self.files_read()
         self.urdf = urdf if isinstance(urdf, bytes) else read[0][1]
         paths = [*options.cell.files(), *(Path(os.fsdecode(path)) for path, _ in read)]
         self.files = tuple(path.absolute() for path in paths)  # that it, or an equal one, came from
-        self._source: Path | bytes = self.urdf
+        self.source: Path | bytes = self.urdf
         place = []
         if self.info.is_mjcf:
-            self._source = urdf
+            self.source = urdf
         elif isinstance(urdf, Path) and self._has_meshes():  # which a simulation reads from there
-            self._source, place = urdf.absolute(), [encoded(urdf.absolute().parent)]
+            self.source, place = urdf.absolute(), [encoded(urdf.absolute().parent)]
         assets = [data for _, data in read] if self.info.is_mjcf else []
         texts = [self.urdf, *options.cell.texts(), *assets, *place]
         self.key = digest(
             self.info.hash, *(text and hashlib.sha256(text).digest() for text in texts)
         )
 
-    def _files_read(self) -> Files:
+    def files_read(self) -> Files:
         files = listed(lib.crocket_robot_file, self.handle)
         return tuple((ffi.string(f.path), ffi.unpack(f.bytes, f.length)) for f in files)
 
@@ -101,10 +105,10 @@ class Model:
         return list(listed(lib.crocket_robot_coordinate, self.handle))
 
     def __reduce__(self) -> tuple[object, ...]:
-        files = self._files_read() if self.info.is_mjcf else ()
-        if isinstance(self._source, Path) and not files:
-            files = ((encoded(self._source), self.urdf),)
-        return model_of, (self._source, self.options, files)
+        files = self.files_read() if self.info.is_mjcf else ()
+        if isinstance(self.source, Path) and not files:
+            files = ((encoded(self.source), self.urdf),)
+        return model_of, (self.source, self.options, files)
 
 
 _by_key: "weakref.WeakValueDictionary[str, Model]" = weakref.WeakValueDictionary()

@@ -19,6 +19,7 @@ MAX_BYTES, MAX_VALUES = 256 << 20, 25_000_000  # as for every command
 
 # The first of these that a file has is shown. A row may hold several configurations.
 CONFIGURATIONS = "q_traj", "q_next", "q"
+STATES = "qpos_traj", "qpos_next", "qpos"  # of a simulation
 EDGE = "q_from", "q_to"
 
 
@@ -86,21 +87,26 @@ def _edges(robot: Robot, start: Numbers, end: Numbers, samples: int) -> Numbers:
     return q
 
 
+def _sequences(name: str, value: Any, width: int) -> Numbers:
+    rows = _rows(name, value)
+    count = max(rows.shape[1] // max(width, 1), 1)
+    if rows.shape[1] != count * width:
+        raise ValueError(
+            f"a row of {name} has {rows.shape[1]} numbers, but this robot needs {width}, "
+            "or a multiple of that"
+        )
+    return rows.reshape(len(rows), count, width)
+
+
 def _configurations(robot: Robot, members: dict[str, Any], spacing: Spacing) -> Numbers:
     """(rows, configurations of a row, n_q). It takes the keys that it reads out of `members`."""
     if is_motion(members):
         return of_message(robot, members, spacing.dt)[None]
     if name := next((name for name in CONFIGURATIONS if name in members), None):
-        rows = _rows(name, members.pop(name))
-        count = max(rows.shape[1] // max(robot.n_q, 1), 1)
-        if rows.shape[1] != count * robot.n_q:
-            raise ValueError(
-                f"a row of {name} has {rows.shape[1]} numbers, but this robot needs {robot.n_q}, "
-                "or a multiple of that"
-            )
-        return rows.reshape(len(rows), count, robot.n_q)
+        return _sequences(name, members.pop(name), robot.n_q)
     if not members.keys() >= set(EDGE):
-        raise ValueError(f"it needs one of {', '.join(CONFIGURATIONS)}, or both of q_from and q_to")
+        keys = ", ".join([*CONFIGURATIONS, *STATES])
+        raise ValueError(f"it needs one of {keys}, or both of q_from and q_to")
     ends = {name: _rows(name, members.pop(name), {robot.n_q}) for name in EDGE}
     _check_counts(ends)
     return _edges(robot, ends["q_from"], ends["q_to"], spacing.samples)
@@ -132,7 +138,10 @@ def _inputs(
         raise ValueError(f"{name} is read only with {options[name]}")
     for name in shapes.keys() - members.keys():
         raise ValueError(f"the input {name} is missing")
-    inputs = {"q": _configurations(robot, members, spacing)}
+    if key := next((key for key in STATES if key in members), None):
+        inputs = {"qpos": _sequences(key, members.pop(key), robot.mechanism.nq)}
+    else:
+        inputs = {"q": _configurations(robot, members, spacing)}
     for name, shape in {**shapes, **({"scene": ()} if "scene" in members else {})}.items():
         inputs[name] = _input(name, members.pop(name), shape)
     _check_counts(inputs)
@@ -173,7 +182,7 @@ def inputs_among(
     shapes: Mapping[str, tuple[int, ...]],
     spacing: Spacing,
 ) -> dict[str, Numbers]:
-    """q, the inputs of these shapes, and `scene` if there is one. Each has two batch axes."""
+    """q or qpos, the inputs of these shapes, and any `scene`. Each has two batch axes."""
     with _blaming(source):
         inputs = _inputs(robot, members, shapes, spacing)
     if members:

@@ -62,8 +62,9 @@ class Motion:
         self.robot, options = robot, _checked(given)
         self.held_meshes = dict(enumerate(_held_meshes(given)))
         q = np.array(on_host(q), np.float64)
-        if q.shape[-1:] != (robot.n_q,):
-            raise ValueError(f"view: q has the shape {q.shape}, and needs (..., {robot.n_q})")
+        name, width = self._coordinates()
+        if q.shape[-1:] != (width,):
+            raise ValueError(f"view: {name} has the shape {q.shape}, and needs (..., {width})")
         attach = options.get("attach", ())
         self.holding_frames = [attach] if isinstance(attach, str) else list(attach)
         self.scene: Scene = options.get("scene", Scene())
@@ -77,6 +78,10 @@ class Motion:
 
     def __len__(self) -> int:
         return prod(self._batch)
+
+    def _coordinates(self) -> tuple[str, int]:
+        """Their keyword, and their number."""
+        return "q", self.robot.n_q
 
     def _measure(self, q: Numbers, options: Mapping[str, Any]) -> None:
         """A robot without spheres can still be looked at."""
