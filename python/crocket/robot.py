@@ -25,7 +25,7 @@ class Robot(Description):
     Inputs have any leading batch axes, which broadcast; the shapes below leave them out. They are
     float32 or float64, all alike. NumPy arrays run on the CPU. PyTorch, JAX and CuPy arrays run
     where they are, and on a GPU the first call of each kind tunes its kernel, or reads the cache.
-    PyTorch and JAX can differentiate every method but `ik_solve` and the planners.
+    PyTorch and JAX can differentiate every method but `simulate`, `ik_solve` and the planners.
     """
 
     # ---- Kinematics ----

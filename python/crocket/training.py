@@ -84,7 +84,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
             action_space: of one world. By default it has a number for each actuator, within the
                 control ranges unless the task has a `control` of its own.
             options: those of `Robot.simulate`. `steps` is the number of the model's steps for each
-                action. What `vary` and `push` name gets a tensor in `inputs`.
+                action. What `vary` and `push` name gets a tensor in `inputs`. `sensors` is on
+                by default.
         """
         if num_envs < 1 or (max_episode_steps is not None and max_episode_steps < 1):
             raise ValueError("num_envs and max_episode_steps must be at least 1")
@@ -99,6 +100,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
         is_direct = control is None and type(self).control is VectorEnv.control
         self.single_action_space = action_space or self._controls(is_direct)
         self.action_space = batch_space(self.single_action_space, num_envs)
+        self._has_sensors = options.setdefault("sensors", True)
         self._make_state(keyframe)
         self._make_inputs(options)
 
@@ -128,6 +130,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
 
     def sensor(self, name: str) -> Tensor:
         """That sensor's columns of `sensordata`."""
+        if not self._has_sensors:
+            raise ValueError(f"the sensor {name!r} is not read, because of sensors=False")
         return self.sensordata[:, self.robot.mechanism.sensors[name]]
 
     def tensor(self, values: Any) -> Tensor:
@@ -227,7 +231,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
         self.qpos, self.qvel, self.act, self.ctrl = map(self._for_each_world, start[:4])
         self._first = [s[0].clone() for s in (self.qpos, self.qvel, self.act, self.ctrl)]
         self._warm_start = torch.zeros_like(self.qvel)
-        self.sensordata = self._for_each_world(np.zeros(model.nsensordata))
+        self.sensordata = self._for_each_world(np.zeros(model.nsensordata * self._has_sensors))
         self.action = self._for_each_world(np.zeros(self.single_action_space.shape or ()))
         self.previous_action = torch.zeros_like(self.action)
         self.episode_steps = torch.zeros(self.num_envs, dtype=torch.int32, device=self.device)
@@ -240,7 +244,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
         arrays = {n: x for n, x in options.items() if isinstance(x, Tensor | np.ndarray)}
         self._options = {n: x for n, x in options.items() if n not in arrays}
         self.inputs = {name: self._as_input(values) for name, values in arrays.items()}
-        self._options |= {"qacc_warmstart": self._warm_start, "act": self.act, "sensors": True}
+        self._options |= {"qacc_warmstart": self._warm_start, "act": self.act}
         for name in ("mocap_pos", "mocap_quat") if model.nmocap else ():
             if name not in options:
                 self.inputs[name] = self._for_each_world(getattr(self._start, name))
@@ -279,7 +283,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
             "qvel_next": self.qvel,
             "act_next": self.act,
             "qacc_warmstart_next": self._warm_start,
-            "sensordata": self.sensordata,
+            **({"sensordata": self.sensordata} if self._has_sensors else {}),
         }
         return [(state, getattr(after, name)) for name, state in states.items()]
 
