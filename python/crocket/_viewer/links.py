@@ -97,7 +97,8 @@ def link_visuals(robot: Robot, package_paths: Folders) -> dict[int, list[Shape]]
     """By the link's number. One warning tells of all that cannot be read."""
     model, numbers = robot._model, {name: n for n, name in enumerate(robot.link_names)}
     parts = [("", model.urdf), *((part.prefix, part.urdf) for part in model.options.cell.parts)]
-    shapes, problems = defaultdict(list), []
+    shapes: dict[int, list[Shape]] = defaultdict(list)
+    problems = []
     for prefix, urdf in parts:
         for visual in _visuals(model, urdf, package_paths):
             if visual.shape.problem:
