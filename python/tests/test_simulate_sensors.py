@@ -136,10 +136,10 @@ SIDES = (
 def test_contact_sensors(reduce, cone):
     others = """<site name="zone" type="box" size="1 0.5 0.1" pos="0 -0.5 0"/>
     <body name="ball" pos="0.03 0.01 0.48"><freejoint/><geom size="0.07"/></body>"""
-    slots = 1 if reduce == "netforce" else 2
-    elements = [
-        f'<contact {s} reduce="{reduce}" num="{slots}" data="{EVERYTHING}"/>' for s in SIDES
-    ]
+    slots, data, width = (
+        (1, EVERYTHING, 17) if reduce == "netforce" else (2, f"{EVERYTHING} linvel angvel", 46)
+    )
+    elements = [f'<contact {s} reduce="{reduce}" num="{slots}" data="{data}"/>' for s in SIDES]
     elements += [
         '<contact num="3"/>',
         f'<contact geom1="foot" num="2" data="{EVERYTHING}" geom2="floor"/>',
@@ -152,7 +152,7 @@ def test_contact_sensors(reduce, cone):
         after = twins.theirs(states)
         states = [s for s, data in zip(states, after, strict=True) if all_press(twins, data)]
     ours, _ = twins.compare(states, within=1e-6)
-    assert ours.sensordata[:, : 17 * slots * len(SIDES) : 17 * slots].any(axis=0).all()
+    assert ours.sensordata[:, : width * len(SIDES) : width].any(axis=0).all()
 
 
 def all_press(twins, data):
