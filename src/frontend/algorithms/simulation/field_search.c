@@ -1,6 +1,6 @@
 #include "frontend/algorithms/simulation/field_search.h"
 
-enum { CAPACITY = 2 * CANDIDATES_OF_A_PAIR };
+enum { CAPACITY = 3 * CANDIDATES_OF_A_PAIR };
 
 crocket_scalar bound_along(const field_search *s, crocket_vec3 direction) {
     return crocket_dot_add(vec3_magnitudes(rotated_back(s->shape.pose.rotation, direction)),

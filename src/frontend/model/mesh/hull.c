@@ -75,11 +75,12 @@ static qhT *start_run(arena *memory, double *points, int count, char *command, i
     return &run->state;
 }
 
-/* Null for flat points. Where merging facets fails, Qhull shakes the points instead (QJ). */
+/* Null for flat points. A limited hull takes the farthest point first (Q9). Where merging facets
+ * fails, Qhull shakes the points instead (QJ). */
 static qhT *run_qhull(arena *memory, double *points, int count, int most_vertices) {
     char limit[32] = "", command[64];
     if (most_vertices >= 4)
-        snprintf(limit, sizeof limit, " TA%d", most_vertices - 4);
+        snprintf(limit, sizeof limit, " Q9 TA%d", most_vertices - 4);
     int status;
     snprintf(command, sizeof command, "qhull Qt%s", limit);
     qhT *state = start_run(memory, points, count, command, &status);
