@@ -37,7 +37,8 @@ static void dump_first_candidates(text *out, const kernel_program *program, size
     candidate_list all = list_candidates(out->memory, program, &shape);
     text_printf(out, "%sbatch %zu, float, rows: %u candidates, of which these are tried first\n",
                 out->length ? "\n" : "", batch, all.count);
-    search s = search_new(out->memory, all, SEARCH_GUIDED);
+    all = narrow_candidates(program, all);
+    search s = search_new(out->memory, all, program->tunes_briefly ? SEARCH_ALL : SEARCH_GUIDED);
     for (int next; (next = search_next(&s, false)) >= 0;)
         text_printf(out, "  %10.0f cycles  %s\n", all.at[next].estimate,
                     describe_choice(out->memory, &all.at[next].info));

@@ -77,6 +77,7 @@ static void describe_tiers(crocket_kernel *kernel) {
 static crocket_kernel *finish_kernel(crocket_kernel *kernel, const algorithm_list *list,
                                      crocket_settings settings) {
     kernel->program.block_threads = list->count == 1 ? list->at[0]->info.block_threads : 0;
+    kernel->program.tunes_briefly = list->count == 1 && list->at[0]->tunes_briefly;
     formulation_list all = run_pipeline(kernel->memory, &kernel->program, list, settings);
     describe_tiers(kernel);
     traced_formulation *primary = arena_copy(kernel->memory, kernel->primary, 1, sizeof *primary);

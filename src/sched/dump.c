@@ -63,7 +63,7 @@ static void dump_split(text *out, const split_schedule *split) {
                 continue;
             }
             print_step(&p, &step->step);
-            if (step->kind != SPLIT_RUN)
+            if (step->kind == SPLIT_READ || step->kind == SPLIT_WRITE)
                 text_printf(out, "%scell%u", step->kind == SPLIT_WRITE ? "->" : "<-", step->cell);
         }
         text_add(out, "\n");

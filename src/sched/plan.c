@@ -9,7 +9,7 @@
 const char *const tier_names[] = {"thread", "split", "warp", "block"};
 
 bool is_short_enough_to_split(const thread_schedule *order) {
-    return order->steps.count <= LONGEST_BODY;
+    return order->steps.count <= LONGEST_TEAM_BODY;
 }
 
 static const char *too_long(arena *memory) {
@@ -29,12 +29,13 @@ static void plan_thread(arena *memory, tier_plan *plan) {
 
 static void plan_split(arena *memory, tier_plan *plan) {
     plan->problems = WARP_SIZE;
-    if (!plan->formulation->tasks) {
+    const task_graph *tasks = plan->formulation->tasks;
+    if (!tasks || (!tasks->limbs && tasks->order->steps.count > LONGEST_BODY)) {
         plan->load = thread_workload(plan->formulation->order);
         plan->left_out = too_long(memory);
         return;
     }
-    plan->split = schedule_split(memory, plan->formulation->tasks, plan->threads / WARP_SIZE);
+    plan->split = schedule_split(memory, tasks, plan->threads / WARP_SIZE);
     plan->load = plan->split->load;
     plan->cells = WARP_SIZE * plan->split->cells;
 }

@@ -28,6 +28,7 @@ typedef struct {
     const split_schedule *split;
     const lane_schedule *lanes;
     const team_schedule *team;
+    bool is_in_lockstep; /* the block has several copies of the split tier's warps */
     bool is_called; /* its body is a function that one group of lanes runs, while others may not */
     workload load;
     bool is_proved;
@@ -49,6 +50,10 @@ void prove_plan(arena *memory, tier_plan *plan);
 /* Why `teams` copies of the plan cannot run in so much shared memory, or null. */
 const char *plan_obstacle(arena *memory, const tier_plan *plan, size_t cell_bytes, size_t teams,
                           size_t limit);
+
+static inline bool shares_loops(const tier_plan *plan) {
+    return plan->split && plan->split->carriers;
+}
 
 static inline const ir_graph *graph_of(const tier_plan *plan) {
     return plan->formulation->rolled->graph;

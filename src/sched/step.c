@@ -126,13 +126,17 @@ double expected_rounds(const ir_graph *graph, uint32_t region) {
     return fmin(rounds, UINT32_MAX);
 }
 
-uint32_t seldom_instructions(const ir_graph *graph, const ir_node *node) {
+bool is_seldom(const ir_graph *graph, uint32_t region) {
     const double seldom = 0.01;
-    for (uint32_t region = node->region; region; region = graph->regions.at[region].parent)
+    for (; region; region = graph->regions.at[region].parent)
         if (graph->regions.at[region].usual_rounds > 0 &&
             graph->regions.at[region].usual_rounds < seldom)
-            return instruction_count(node);
-    return 0;
+            return true;
+    return false;
+}
+
+uint32_t seldom_instructions(const ir_graph *graph, const ir_node *node) {
+    return is_seldom(graph, node->region) ? instruction_count(node) : 0;
 }
 
 double node_work(const ir_graph *graph, const double *of_functions, const ir_node *node) {

@@ -47,7 +47,9 @@ uint32_t instruction_count(const ir_node *node);
 double expected_count(const ir_graph *graph, const ir_region *loop);
 double expected_rounds(const ir_graph *graph, uint32_t region);
 
-/* Its instructions if it lies in a branch that the trace says is hardly ever taken, or else 0. */
+/* Whether it lies in a branch that the trace says is hardly ever taken; and if so, a node's
+ * instructions, or else 0. */
+bool is_seldom(const ir_graph *graph, uint32_t region);
 uint32_t seldom_instructions(const ir_graph *graph, const ir_node *node);
 
 /* How many of a run's rounds each of `groups` takes: a fraction, if it is often skipped. */

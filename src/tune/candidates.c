@@ -199,18 +199,56 @@ static tier_plan *usable_plan(lister *l, const crocket_candidate *choice) {
     return refusal ? NULL : plan;
 }
 
+/* A limb wants all the registers that one block to a multiprocessor leaves it. */
+static values split_caps(const tier_plan *plan, const crocket_candidate *choice) {
+    if (!shares_loops(plan))
+        return VALUES(0, ROOMY_REGISTERS);
+    int warps_per_scheduler = (choice->threads * choice->problems / WARP_SIZE + 3) / 4,
+        most = RESIDENT_REGISTERS / (4 * WARP_SIZE * warps_per_scheduler) / 8 * 8;
+    if (most <= ROOMY_REGISTERS)
+        return VALUES(most);
+    return VALUES(most < ALL_REGISTERS ? most : ALL_REGISTERS, ROOMY_REGISTERS);
+}
+
 static bool add_split(lister *l, tier_plan *plan, crocket_candidate choice, staging_kind staging) {
     (void)staging;
     bool is_usual = plan->formulation == l->program->plans[CROCKET_SPLIT]->formulation;
-    return add_with_caps(l, plan, choice, !is_usual, VALUES(0, ROOMY_REGISTERS));
+    return add_with_caps(l, plan, choice, !is_usual, split_caps(plan, &choice));
+}
+
+/* Shared loops are long code, and fetching that is what takes the time. So a block may hold several
+ * groups of 32 problems, which go through it together. A group with no problems repeats the last,
+ * and so would share its scratch. */
+static void add_lockstep(lister *l, const tier_plan *alone, crocket_candidate choice) {
+    values groups = fixed_or(l->constraints->problems, VALUES(2, 4));
+    FOR_EACH_VALUE (count, groups) {
+        tier_plan *plan = arena_copy(l->memory, alone, 1, sizeof *alone);
+        plan->is_in_lockstep = true;
+        choice.problems = *count;
+        if (choice.threads * *count <= MAX_WARPS * WARP_SIZE && *count > 1 && !plan->scratch_cells)
+            add_stagings(l, plan, choice, add_split);
+    }
+}
+
+/* A warp for each limb, and perhaps one each for the trunk and the arrays. */
+static values sizes_for_limbs(const limb_map *limbs) {
+    enum { MOST_LIMB_WARPS = 6 };
+    int count = (int)limbs->home_count - FIRST_LIMB,
+        threads = WARP_SIZE * (count < MOST_LIMB_WARPS ? count : MOST_LIMB_WARPS);
+    return VALUES(threads, threads + WARP_SIZE, threads + 2 * WARP_SIZE);
 }
 
 static void add_split_tier(lister *l, const traced_formulation *form) {
-    values sizes = fixed_or(l->constraints->threads, VALUES(64, 128, 256, 512));
+    bool has_limbs = form->tasks && form->tasks->limbs;
+    values sizes = fixed_or(l->constraints->threads, has_limbs ? sizes_for_limbs(form->tasks->limbs)
+                                                               : VALUES(64, 128, 256, 512));
     FOR_EACH_VALUE (threads, sizes) {
         crocket_candidate choice = {CROCKET_SPLIT, form->name, .threads = *threads, .problems = 1};
         tier_plan *plan = usable_plan(l, &choice);
-        if (plan)
+        uint32_t before = l->found.count;
+        if (plan && has_limbs)
+            add_lockstep(l, plan, choice);
+        if (plan && (l->found.count == before || !l->constraints->problems))
             add_stagings(l, plan, choice, add_split);
     }
 }
@@ -305,7 +343,35 @@ candidate_list list_candidates(arena *memory, const kernel_program *program,
     return (candidate_list){l.found.at, l.found.count, fallback_reason};
 }
 
+/* Warps that share loops have beaten the other tiers at every size of batch, and differ by the
+ * shape of their block. Otherwise each tier gets its turn. */
+static bool are_alike(const candidate *a, const candidate *b) {
+    return a->info.tier == b->info.tier &&
+           (!shares_loops(a->plan) ||
+            (a->info.threads == b->info.threads && a->info.problems == b->info.problems));
+}
+
+/* None stages, since a long kernel hides its loads. */
+static candidate_list few_best(candidate_list all) {
+    enum { FEW = 4 };
+    bool can_share = false;
+    for (uint32_t i = 0; i < all.count; i++)
+        can_share |= shares_loops(all.at[i].plan);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < all.count && kept < FEW; i++) {
+        bool is_kept = !all.at[i].variant.staged && shares_loops(all.at[i].plan) == can_share;
+        for (uint32_t other = 0; other < kept; other++)
+            is_kept &= !are_alike(&all.at[other], &all.at[i]);
+        if (is_kept)
+            all.at[kept++] = all.at[i];
+    }
+    all.count = kept ? kept : 1;
+    return all;
+}
+
 candidate_list narrow_candidates(const kernel_program *program, candidate_list all) {
+    if (program->tunes_briefly)
+        return few_best(all);
     for (candidate *own = all.at; own < all.at + all.count; own++)
         if (own->info.tier == CROCKET_BLOCK && own->info.threads == (int)program->block_threads &&
             own->info.max_registers == ALL_REGISTERS)

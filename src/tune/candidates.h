@@ -24,5 +24,6 @@ candidate_list list_candidates(arena *memory, const kernel_program *program,
                                const launch_shape *shape);
 
 /* Of an algorithm that is written for one size of block: only that, with all registers, if it is
- * among the candidates. Such kernels take seconds to compile, and the others seldom win. */
+ * among the candidates. Such kernels take seconds to compile, and the others seldom win. Of one
+ * that tunes briefly: the few best estimates, which can compile side by side. */
 candidate_list narrow_candidates(const kernel_program *program, candidate_list all);

@@ -92,9 +92,12 @@ tier_plan *plan_of_choice(arena *memory, const kernel_program *program, const la
     bool is_usual = usual && usual->formulation == form && !places_arrays(usual) &&
                     (choice->tier == CROCKET_WARP ? (int)usual->problems == choice->problems
                                                   : (int)usual->threads == choice->threads);
-    return is_usual ? arena_copy(memory, usual, 1, sizeof *usual)
-                    : plan_tier(memory, form, choice->tier, (uint32_t)choice->threads,
-                                (uint32_t)choice->problems, cells_for_team(program, shape, choice));
+    tier_plan *plan =
+        is_usual ? arena_copy(memory, usual, 1, sizeof *usual)
+                 : plan_tier(memory, form, choice->tier, (uint32_t)choice->threads,
+                             (uint32_t)choice->problems, cells_for_team(program, shape, choice));
+    plan->is_in_lockstep = shape && choice->tier == CROCKET_SPLIT && choice->problems > 1;
+    return plan;
 }
 
 /* A short row can wait in one thread's registers, and then takes a half or a quarter of the stores.
@@ -115,7 +118,8 @@ kernel_variant variant_of_choice(const kernel_program *program, const launch_sha
     kernel_variant variant = {
         .plan = plan,
         .precision = shape->precision,
-        .threads = (unsigned)choice->threads,
+        .threads =
+            (unsigned)choice->threads * (plan->is_in_lockstep ? (unsigned)choice->problems : 1),
         .bundle = is_bundled(choice) ? (unsigned)choice->problems : 1,
         .staged = (staging >= STAGE_INPUTS ? ports->inputs : 0) |
                   (staging >= STAGE_WHOLE ? ports->outputs : 0),

@@ -13,6 +13,7 @@ static const struct {
     double near, middle, far, lane; /* per instruction of the critical path */
     double barrier, wait, staging, move, spill;
     double fetch, crowded_fetch, far_fetch;
+    double stream, far_stream, crowded_stream, drift, lockstep, limb_spill; /* of shared loops */
     double issue, access, sector, sector_in_l2, byte;
 } cost = {
     .launch = 2050,
@@ -31,6 +32,12 @@ static const struct {
     .fetch = 0.54,
     .crowded_fetch = 1.19,
     .far_fetch = 1.46,
+    .stream = 0.9,
+    .far_stream = 1.7,
+    .crowded_stream = 1.2,
+    .drift = 0.3,
+    .lockstep = 0.15,
+    .limb_spill = 0.4,
     .issue = 0.11,
     .access = 1.08,
     .sector = 1.09,
@@ -48,10 +55,21 @@ launch_shape on_modelled_gpu(launch_shape shape) {
     return shape;
 }
 
+/* The warps run different code, all of which their multiprocessor fetches in every round. */
+static double latency_of_shared_loops(workload load, double crowding) {
+    double running = cost.lane * load.path + cost.barrier * load.barriers;
+    double fetching = WARP_SIZE * load.issued *
+                      ((load.code > MIDDLE_CODE ? cost.far_stream : cost.stream) +
+                       cost.crowded_stream * crowding);
+    return sqrt(running * running + fetching * fetching);
+}
+
 /* `crowding` is the share of multiprocessors at work, which compete to fetch the same code. */
 static double latency(const tier_plan *plan, double crowding) {
     workload load = plan->load;
     load.code -= load.seldom;
+    if (shares_loops(plan))
+        return latency_of_shared_loops(load, crowding);
     double waiting = cost.barrier * load.barriers + cost.wait * load.waits;
     if (plan->lanes || load.code < NEAR_CODE)
         return (plan->lanes ? cost.lane : cost.near) * load.path + waiting;
@@ -84,9 +102,26 @@ static double resident_blocks(const kernel_variant *variant, const launch_shape 
 /* A thread's values in local memory, beyond those that the multiprocessor's cache holds. */
 static double far_spills(const tier_plan *plan) {
     enum { NEAR_VALUES = 350 };
-    return plan->tier == CROCKET_THREAD
+    return plan->tier == CROCKET_THREAD || plan->team
                ? fmax(0, (double)plan->formulation->order->peak_live - NEAR_VALUES)
                : 0;
+}
+
+/* Blocks of one multiprocessor drift apart, and then no longer fetch for each other. Groups in
+ * lockstep all want the same scheduler at once. And a limb spills if its share of the live values
+ * does not fit its registers. */
+static double slowing_of_shared_loops(const kernel_variant *variant, double resident) {
+    const tier_plan *plan = variant->plan;
+    if (!shares_loops(plan))
+        return 1;
+    double parts =
+        fmin(plan->split->warps + 1, plan->formulation->tasks->limbs->home_count - FIRST_LIMB + 1);
+    double registers = (double)ir_type_size(variant->precision) / sizeof(float) *
+                       plan->formulation->order->peak_live / parts;
+    double groups = (double)variant->threads / plan->threads;
+    double cap = variant->max_registers ? variant->max_registers : UINT8_MAX;
+    return (1 + cost.drift * (resident - 1)) * (1 + cost.lockstep * (groups - 1)) *
+           (1 + cost.limb_spill * fmax(0, registers / cap - 1));
 }
 
 typedef struct {
@@ -162,8 +197,9 @@ static double estimate_grid(const kernel_variant *variant, const launch_shape *s
            waves = ceil(blocks / resident_blocks(variant, shape, warps));
     memory.bytes += scratch_traffic(variant, slots / waves);
     const double bottlenecks[] = {
-        waves * (latency(plan, crowding) + (variant->staged ? cost.staging : 0) +
-                 cost.move * memory.moves + cost.spill * far_spills(plan)),
+        waves * (latency(plan, crowding) * slowing_of_shared_loops(variant, ceil(blocks / waves)) +
+                 (variant->staged ? cost.staging : 0) + cost.move * memory.moves +
+                 cost.spill * far_spills(plan)),
         cost.issue * slots * plan->load.issued * warps * WARP_SIZE / variant->threads,
         cost.access * slots * plan->load.accesses +
             cost.sector * fmin(slots, batch) * memory.lone_stores,

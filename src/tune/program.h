@@ -25,6 +25,7 @@ typedef struct {
     const char *recipe; /* the algorithm and its settings, as text */
     tier_constraints constraints;
     unsigned block_threads; /* if the algorithm is written for a block of so many, or else 0 */
+    bool tunes_briefly;
     traced_formulation *formulations;
     uint32_t formulation_count;
     size_t scratch_cells;               /* for one problem: the most that any formulation needs */

@@ -242,7 +242,9 @@ static void tune_afresh(tuner *t) {
                                         [CROCKET_TUNE_EVERYTHING] = SEARCH_ALL};
     double start = clock_seconds();
     candidate_list candidates = candidates_for(t->scratch, t);
-    ranking ranked = evaluate_candidates(t->scratch, &t->setup, candidates, kinds[t->mode]);
+    bool is_brief = t->mode == CROCKET_TUNE_ONCE && t->setup.program->tunes_briefly;
+    ranking ranked = evaluate_candidates(t->scratch, &t->setup, candidates,
+                                         is_brief ? SEARCH_ALL : kinds[t->mode]);
     tuning_record record = record_of(t, candidates, ranked, clock_seconds() - start);
 
     /* Going by way of the text gives a copy, and the very record that later processes will see. */

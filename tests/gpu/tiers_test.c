@@ -3,6 +3,7 @@
 
 #include "backend/driver/gpu_kernel.h"
 #include "helpers/juggler.h"
+#include "helpers/limb_traces.h"
 #include "helpers/maze.h"
 #include "helpers/teams.h"
 #include "solvers/solvers.h"
@@ -163,15 +164,20 @@ END_TEST
 START_TEST(the_simulator_gives_the_interpreters_bits_in_every_tier) {
     for (unsigned v = 0; tier_variants[v]; v++)
         add_simulation_trial(&trials, tier_variants[v], v % 3 == 2 ? CROCKET_F64 : CROCKET_F32);
+    add_simulation_trial(&trials, "tier=split,threads=128,problems=2", CROCKET_F32);
+    add_shared_loop_trials(&trials, 48);
     expect_all_to_pass(trials.count, check_on_gpu, true);
 }
 END_TEST
 
 START_TEST(a_sample_of_the_simulator_gives_those_bits) {
     static const char *const variants[] = {"tier=block,threads=64", "tier=warp,problems=4",
-                                           "tier=thread"};
+                                           "tier=split,threads=128,problems=1",
+                                           "tier=split,threads=96,problems=2"};
     for (size_t i = 0; i < COUNT_OF(variants); i++)
         add_simulation_trial(&trials, variants[i], CROCKET_F32);
+    add_shared_loop_trials(&trials, 4);
+    largest_batch = 33;
     expect_all_to_pass(trials.count, check_on_gpu, false);
 }
 END_TEST

@@ -81,7 +81,7 @@ void emit_body(text *out, const char *name, const tier_plan *plan) {
     if (plan->team)
         emit_team_body(out, name, plan);
     else if (plan->split)
-        emit_split_body(out, name, plan->split);
+        emit_split_body(out, name, plan);
     else
         emit_thread_body(out, name, order);
 }

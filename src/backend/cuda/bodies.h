@@ -11,6 +11,6 @@ void emit_body(text *out, const char *name, const tier_plan *plan);
 
 /* Its parts. */
 void emit_thread_body(text *out, const char *name, const thread_schedule *schedule);
-void emit_split_body(text *out, const char *name, const split_schedule *schedule);
+void emit_split_body(text *out, const char *name, const tier_plan *plan);
 void emit_team_body(text *out, const char *name, const tier_plan *plan);
 void emit_lane_body(text *out, const char *name, const tier_plan *plan);

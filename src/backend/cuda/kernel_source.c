@@ -52,7 +52,7 @@ static size_t tile_pitch(const kernel_variant *variant, uint32_t p) {
 
 unsigned team_size(const kernel_variant *variant) {
     crocket_tier tier = variant->plan->tier;
-    return tier == CROCKET_THREAD || tier == CROCKET_WARP ? WARP_SIZE : variant->threads;
+    return tier == CROCKET_THREAD || tier == CROCKET_WARP ? WARP_SIZE : variant->plan->threads;
 }
 
 /* A team's memory is the body's cells, and then a tile for each staged port. */
@@ -119,10 +119,14 @@ static void write_problem_choice(text *out, const kernel_variant *variant) {
     unsigned team = team_size(variant), teams = variant->threads / team;
     unsigned problems = plan->tier == CROCKET_THREAD ? WARP_SIZE : plan->problems;
     text_printf(out, "    const unsigned team = %s, thread = threadIdx.x %% %u;\n",
-                teams > 1 ? "threadIdx.x / 32" : "0", team);
-    text_printf(out, "    const unsigned first = (blockIdx.x * %uU + team) * %uU;\n", teams,
-                problems);
-    text_add(out, teams > 1 ? "    if (first >= batch)\n        return;\n" : "");
+                teams > 1 ? arena_printf(out->memory, "threadIdx.x / %u", team) : "0", team);
+    const char *first =
+        arena_printf(out->memory, "(blockIdx.x * %uU + team) * %uU", teams, problems);
+    if (plan->is_in_lockstep)
+        first = arena_printf(out->memory, "minimum(%s, (batch - 1) / 32 * 32)", first);
+    text_printf(out, "    const unsigned first = %s;\n", first);
+    text_add(out, teams > 1 && !plan->is_in_lockstep ? "    if (first >= batch)\n        return;\n"
+                                                     : "");
     text_printf(out,
                 "    const unsigned count = minimum(batch - first, %uU);\n"
                 "    const unsigned own = minimum(thread %% 32 / %u, count - 1);\n"

@@ -5,12 +5,99 @@
 
 #include <stdio.h>
 
-static void write_split_step(statement_writer *w, const split_step *step) {
+typedef struct {
+    statement_writer base;
+    arena *scratch;
+    const split_schedule *schedule;
+    const char *vote; /* on whether a shared loop goes on */
+    uint32_t warp;
+    uint32_t shared_loop; /* the innermost that is open, or 0 */
+    int own_loops;        /* that are open inside that */
+} warp_writer;
+
+/* ---- Shared loops; see split.h. `activeN` says whether loop N still runs in this lane. ---- */
+
+static bool keeps(const warp_writer *w, ir_value carry) {
+    return w->schedule->carriers[ir_number(carry)] >> w->warp & 1;
+}
+
+static void update_guard(warp_writer *w) {
+    w->base.guard = w->shared_loop && !w->own_loops
+                        ? arena_printf(w->scratch, "active%u", w->shared_loop)
+                        : NULL;
+}
+
+static void enter_shared_loop(warp_writer *writer, uint32_t region) {
+    statement_writer *w = &writer->base;
+    const ir_region *loop = &w->base.graph->regions.at[region];
+    for (const ir_value *carry = loop->carries.at; carry < loop->carries.at + loop->carries.count;
+         carry++)
+        if (keeps(writer, *carry)) {
+            start_line(w, "");
+            write_definition(w, *carry, "");
+            write_then(w, ir_get(w->base.graph, *carry)->args[0], ";\n");
+        }
+    start_line(w, arena_printf(writer->scratch, "const unsigned rounds%u = ", region));
+    write_then(w, loop->count, ";\n");
+    write_line(w, "bool active%u = %s && rounds%u != 0;", region, w->guard ? w->guard : "true",
+               region);
+    start_line(w, "");
+    write_definition(w, loop->index, "[[maybe_unused]] ");
+    text_add(w->base.out, "0;\n");
+    write_line(w, "%s (%s(active%u)) {", loop->kind == IR_IF ? "if" : "while", writer->vote,
+               region);
+    w->depth++;
+    writer->shared_loop = region;
+}
+
+/* Every new value is read before any carry changes. */
+static void leave_shared_loop(warp_writer *writer, const ir_node *end) {
+    statement_writer *w = &writer->base;
+    const ir_region *loop = &w->base.graph->regions.at[end->detail];
+    if (loop->kind == IR_LOOP) {
+        start_line(w, "const bool stops = ");
+        write_then(w, end->args[1], ";\n");
+    }
+    for (uint32_t c = 0; c < loop->carries.count; c++) {
+        const ir_node *carry = ir_get(w->base.graph, loop->carries.at[c]);
+        if (keeps(writer, loop->carries.at[c])) {
+            start_line(w, arena_printf(writer->scratch,
+                                       "const %s next%u = ", cpp_type_names[carry->type], c));
+            write_then(w, carry->args[1], ";\n");
+        }
+    }
+    for (uint32_t c = 0; c < loop->carries.count; c++)
+        if (keeps(writer, loop->carries.at[c])) {
+            start_line(w, "");
+            write_then(w, loop->carries.at[c],
+                       arena_printf(writer->scratch, " = %s ? next%u : ", w->guard, c));
+            write_then(w, loop->carries.at[c], ";\n");
+        }
+    if (loop->kind == IR_LOOP) {
+        start_line(w, arena_printf(writer->scratch, "%s &= !stops & less(++", w->guard));
+        write_then(w, loop->index, arena_printf(writer->scratch, ", rounds%u);\n", end->detail));
+    }
+    write_loop_exit(w);
+    w->scope++;
+    writer->shared_loop = end->region;
+}
+
+/* ---- Programs ---- */
+
+static void write_own_step(warp_writer *w, const thread_step *step) {
+    write_step(&w->base, step);
+    w->own_loops += (step->kind == STEP_OPEN) - (step->kind == STEP_CLOSE);
+}
+
+static void write_split_step(warp_writer *writer, const split_step *step) {
+    statement_writer *w = &writer->base;
     ir_value value = ir_value_of(step->step.node);
     char cell[16];
     snprintf(cell, sizeof cell, "%u", step->cell * WARP_SIZE);
     switch (step->kind) {
-    case SPLIT_RUN: write_step(w, &step->step); break;
+    case SPLIT_RUN: write_own_step(writer, &step->step); break;
+    case SPLIT_ENTER: enter_shared_loop(writer, ir_get(w->base.graph, value)->detail); break;
+    case SPLIT_LEAVE: leave_shared_loop(writer, ir_get(w->base.graph, value)); break;
     case SPLIT_WRITE: write_cell_store(w, value, cell, WARP_SIZE); break;
     case SPLIT_READ:
         start_line(w, "");
@@ -23,27 +110,34 @@ static void write_split_step(statement_writer *w, const split_step *step) {
         w->scope++; /* other warps' values are read afresh */
         break;
     }
+    if (step->step.kind != STEP_STATEMENT)
+        update_guard(writer);
 }
 
-void emit_split_body(text *out, const char *name, const split_schedule *schedule) {
+void emit_split_body(text *out, const char *name, const tier_plan *plan) {
+    const split_schedule *schedule = plan->split;
     arena *scratch = arena_child(out->memory);
-    statement_writer w = statement_writer_new(scratch, out, schedule->outline);
-    w.name = name;
-    write_cooperative_head(out, w.base.graph, name);
-    write_line(&w, "smem += thread %% 32;");
-    write_line(&w, "switch (warp_of(thread)) {");
+    warp_writer writer = {statement_writer_new(scratch, out, schedule->outline), scratch,
+                          .schedule = schedule,
+                          .vote = plan->is_in_lockstep ? "in_any_thread" : "in_any_lane"};
+    statement_writer *w = &writer.base;
+    w->name = name;
+    write_cooperative_head(out, w->base.graph, name);
+    write_line(w, "smem += thread %% 32;");
+    write_line(w, "switch (warp_of(thread)) {");
     for (uint32_t warp = 0; warp < schedule->warps; warp++) {
         if (warp + 1 < schedule->warps)
-            write_line(&w, "case %u: {", warp);
+            write_line(w, "case %u: {", warp);
         else
-            write_line(&w, "default: {");
-        w.depth++;
+            write_line(w, "default: {");
+        w->depth++;
+        writer.warp = warp;
         for (uint32_t i = 0; i < schedule->programs[warp].count; i++)
-            write_split_step(&w, &schedule->programs[warp].at[i]);
-        write_line(&w, "break;");
-        w.depth--;
-        w.scope++;
-        write_line(&w, "}");
+            write_split_step(&writer, &schedule->programs[warp].at[i]);
+        write_line(w, "break;");
+        w->depth--;
+        w->scope++;
+        write_line(w, "}");
     }
     text_add(out, "    }\n}\n\n");
     arena_destroy(scratch);

@@ -87,8 +87,18 @@ static const char *qualifier_of(const ir_node *node) {
     return ir_is_float(node->type) ? "const " : "";
 }
 
+/* The bounds that were proved of an index need not hold in a round that a lane does not run. */
+static bool reads_at_traced_index(const ir_graph *graph, const ir_node *node) {
+    if (node->op == IR_READ)
+        return !ir_is_constant(graph, node->args[1]) || !ir_is_constant(graph, node->args[2]);
+    return node->op == IR_LOAD && !ir_is_constant(graph, node->args[0]);
+}
+
 static void write_statement(statement_writer *w, ir_value value) {
     const ir_node *node = ir_get(w->base.graph, value);
+    bool guards_read = w->guard && reads_at_traced_index(w->base.graph, node);
+    if (w->guard && (node->op == IR_CALL || node->op == IR_WRITE || is_store(node)))
+        write_line(w, "if (%s)", w->guard);
     if (node->op == IR_ARRAY) {
         write_new_array(w, node->array, NULL, "");
         return;
@@ -104,6 +114,8 @@ static void write_statement(statement_writer *w, ir_value value) {
     start_line(w, "");
     if (has_value(node) && node->op != IR_PICK)
         write_definition(w, value, qualifier_of(node));
+    if (guards_read)
+        text_printf(w->base.out, "!%s ? 0 : ", w->guard);
     if (node->op == IR_READ || node->op == IR_WRITE)
         write_array_access(w, node);
     else if (node->op == IR_PICK)
@@ -231,6 +243,8 @@ void write_step(statement_writer *w, const thread_step *step) {
     const ir_node *node = &graph->nodes.at[step->node];
     if (step->kind == STEP_OPEN) {
         write_loop_entry(w, node->detail);
+        if (w->guard)
+            write_line(w, "if (%s)", w->guard);
         write_loop_head(w, node->detail);
     } else if (step->kind == STEP_CLOSE) {
         close_loop(w, &graph->regions.at[node->detail], node->args[1]);

@@ -22,6 +22,7 @@ typedef struct {
     list_array *lists;                   /* by list */
     uint32_t scope;                      /* counts, from 1, the times that all lists were lost */
     bool hoists_lists; /* whether all that a loop reads from outside is there when it opens */
+    const char *guard; /* a bool without which no step may touch memory or enter a loop; or null */
     int depth;
     ir_tag tag;
 } statement_writer;

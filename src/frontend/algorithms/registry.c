@@ -290,6 +290,7 @@ static const algorithm algorithms[] = {
     {
         .info = {"simulate", .summary = "steps of MuJoCo's dynamics, with rigid contact",
                  .is_iterative = true},
+        .tunes_briefly = true,
         .settings = {&setting_table[STEPS],
                      &setting_table[ITERATIONS],
                      &setting_table[LS_ITERATIONS],

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     crocket_algorithm_info info;
     bool in_default_header; /* if it has its required setting */
+    bool tunes_briefly;     /* since it takes seconds to compile */
     const known_setting *settings[64];
     formulation formulations[5]; /* ends with a null name */
 } algorithm;

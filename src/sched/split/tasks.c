@@ -31,7 +31,7 @@ typedef struct {
     unit_kind kind;
     uint32_t first_source, source_count;
     bool is_free_store; /* so it may go wherever its value is */
-    uint32_t task;
+    uint32_t task, stretch;
 } unit;
 
 typedef struct {
@@ -94,18 +94,14 @@ static bool uses_callees_scratch(const ir_graph *graph, const ir_node *node) {
     return node->op == IR_CALL && scratch_cells(ir_callee(graph, node));
 }
 
-static uint32_t end_of_unit(const thread_step *steps, uint32_t position) {
-    int depth = 0;
-    do {
-        depth += (steps[position].kind == STEP_OPEN) - (steps[position].kind == STEP_CLOSE);
-        position++;
-    } while (depth);
-    return position;
-}
-
 /* A new array starts one too, or else unrelated arrays would share a task, and so a warp. */
 static bool starts_visit(const task_finder *f, uint32_t visit_begin, step_range next) {
     const thread_step *steps = f->out->order->steps.at;
+    const limb_map *limbs = f->out->limbs;
+    if (limbs && (limbs->homes[steps[next.begin].node] != limbs->homes[steps[visit_begin].node] ||
+                  (f->out->boundaries.count &&
+                   f->out->boundaries.at[f->out->boundaries.count - 1] >= visit_begin)))
+        return true;
     ir_tag tag = steps[next.begin].tag, last = steps[visit_begin].tag;
     return tag.joint != last.joint || tag.pass != last.pass ||
            next.end - visit_begin > LONGEST_VISIT ||
@@ -118,6 +114,11 @@ static void find_units(task_finder *f) {
     const bool *is_ordered = ir_dependences_of(f->scratch, order->outline)->is_ordered;
     uint32_t visit = 0, visit_begin = 0, last_effect = NEVER;
     for (uint32_t begin = 0, end; begin < order->steps.count; begin = end) {
+        if (is_boundary(f->out->limbs, f->graph, &steps[begin])) {
+            PUSH(f->memory, f->out->boundaries, begin);
+            end = begin + 1;
+            continue;
+        }
         end = end_of_unit(steps, begin);
         if (is_common_value(f->graph, ir_value_of(steps[begin].node)))
             continue;
@@ -125,7 +126,10 @@ static void find_units(task_finder *f) {
             visit++;
             visit_begin = begin;
         }
-        unit fresh = {{begin, end}, {visit, .needed_by = NEVER}, .first_source = f->sources.count};
+        unit fresh = {{begin, end},
+                      {visit, .needed_by = NEVER},
+                      .first_source = f->sources.count,
+                      .stretch = f->out->boundaries.count};
         uint32_t id = PUSH(f->scratch, f->units, fresh);
         for (uint32_t p = begin; p < end; p++) {
             visit_definitions(order->outline, &steps[p], note_definition, f, id);
@@ -154,7 +158,8 @@ static void find_needs(task_finder *f) {
     }
     for (uint32_t u = 0; u < f->units.count; u++) {
         unit *store = &f->units.at[u];
-        if (store->is_free_store && store->source_count)
+        if (store->is_free_store && store->source_count &&
+            f->units.at[f->sources.at[store->first_source].unit].stretch == store->stretch)
             store->kind = f->units.at[f->sources.at[store->first_source].unit].kind;
     }
 }
@@ -198,12 +203,21 @@ static void join_leaders(task *tasks, uint32_t a, uint32_t b) {
 
 static double work_of(const task_finder *f, step_range range) {
     const thread_schedule *order = f->out->order;
+    uint32_t around = f->graph->nodes.at[order->steps.at[range.begin].node].region;
     double work = 0;
     for (const thread_step *step = order->steps.at + range.begin;
          step < order->steps.at + range.end; step++)
         work += step_work(order, step) *
                 expected_rounds(f->graph, f->graph->nodes.at[step->node].region);
-    return work;
+    return work / expected_rounds(f->graph, around);
+}
+
+static task new_task(const task_graph *out, const unit *first) {
+    uint32_t node = out->order->steps.at[first->range.begin].node;
+    return (task){.work = 1,
+                  .leader = out->tasks.count,
+                  .stretch = first->stretch,
+                  .home = out->limbs ? out->limbs->homes[node] : NO_HOME};
 }
 
 static void gather_tasks(task_finder *f) {
@@ -217,7 +231,7 @@ static void gather_tasks(task_finder *f) {
     for (uint32_t u = 0; u < f->units.count; u++) {
         unit *member = sorted[u].of;
         if (!u || compare_kinds(&member->kind, &sorted[u - 1].of->kind))
-            PUSH(f->memory, out->tasks, (task){.work = 1, .leader = out->tasks.count});
+            PUSH(f->memory, out->tasks, new_task(out, member));
         task *current = &out->tasks.at[member->task = out->tasks.count - 1];
         PUSH(f->memory, current->ranges, member->range);
         current->work += work_of(f, member->range);
@@ -240,11 +254,13 @@ static void gather_tasks(task_finder *f) {
 
 typedef struct {
     double level;
-    uint32_t task;
+    uint32_t task, stretch;
 } ranked_task;
 
 static int higher_first(const void *left, const void *right) {
     const ranked_task *a = left, *b = right;
+    if (a->stretch != b->stretch)
+        return a->stretch < b->stretch ? -1 : 1;
     return a->level != b->level ? (a->level > b->level ? -1 : 1) : a->task < b->task ? -1 : 1;
 }
 
@@ -253,10 +269,11 @@ static void rank_tasks(task_finder *f) {
     ranked_task *ranks = NEW(f->scratch, ranked_task, out->tasks.count);
     for (uint32_t t = out->tasks.count; t-- > 0;) {
         task *user = &out->tasks.at[t];
-        ranks[t] = (ranked_task){user->level += user->work, t};
+        ranks[t] = (ranked_task){user->level += user->work, t, user->stretch};
         for (uint32_t i = 0; i < user->inputs.count; i++) {
             task *maker = &out->tasks.at[user->inputs.at[i].task];
-            maker->level = fmax(maker->level, user->level);
+            if (maker->stretch == user->stretch)
+                maker->level = fmax(maker->level, user->level);
         }
     }
     qsort(ranks, out->tasks.count, sizeof *ranks, higher_first);
@@ -272,6 +289,7 @@ const task_graph *find_tasks(arena *memory, const thread_schedule *order) {
     f.last_users = NEW(f.scratch, uint32_t, f.graph->arrays.count);
     f.out = NEW(memory, task_graph, 1);
     f.out->order = order;
+    f.out->limbs = map_limbs(memory, order);
     find_units(&f);
     find_needs(&f);
     gather_tasks(&f);

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const task_graph *graph;
     uint32_t warps, wave;
+    const uint32_t *warps_of_homes; /* if loops are shared */
     task_place *places;
     array_home *homes; /* by leader */
     booking *booked;
@@ -32,6 +33,7 @@ typedef struct {
 static uint32_t allowed_warp(const assigner *a, const task *user) {
     const array_home *home = &a->homes[user->leader];
     uint32_t warp = home->tasks ? home->warp : ANY_WARP;
+    warp = user->home ? a->warps_of_homes[user->home] : warp;
     for (uint32_t i = 0; i < user->inputs.count; i++) {
         task_place maker = a->places[user->inputs.at[i].task];
         if (!maker.wave)
@@ -68,11 +70,14 @@ static void fill_wave(assigner *a) {
     double busy_until[MAX_WARPS] = {0};
     a->booked_count = 0;
     a->left_work = a->left_level = 0;
-    for (uint32_t rank = 0; rank < a->graph->tasks.count; rank++) {
+    for (uint32_t rank = 0, stretch = UINT32_MAX; rank < a->graph->tasks.count; rank++) {
         uint32_t id = a->graph->by_level[rank];
         if (a->places[id].wave)
             continue;
         const task *next = &a->graph->tasks.at[id];
+        if (next->stretch > stretch)
+            break;
+        stretch = next->stretch;
         uint32_t allowed = allowed_warp(a, next);
         if (allowed != NO_WARP) {
             book_task(a, id, allowed, busy_until);
@@ -125,6 +130,7 @@ const task_place *assign_tasks(arena *memory, const task_graph *graph, uint32_t 
     a.places = NEW(memory, task_place, graph->tasks.count);
     arena *scratch = arena_child(memory);
     a.homes = NEW(scratch, array_home, graph->tasks.count);
+    a.warps_of_homes = graph->limbs ? warps_of_homes(scratch, graph->limbs, warps) : NULL;
     a.booked = NEW(scratch, booking, graph->tasks.count);
     double *left_after = NEW(scratch, double, graph->tasks.count);
     for (uint32_t placed = 0; placed < graph->tasks.count; placed += a.booked_count) {

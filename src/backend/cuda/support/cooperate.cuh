@@ -25,6 +25,25 @@ CROCKET_DEVICE void meet_other_warps() {
     __barrier_sync(0);
 }
 
+CROCKET_DEVICE bool in_any_lane(bool holds) {
+    return __any_sync(~0U, holds);
+}
+
+// As __syncthreads_or, but here too each warp may arrive from its own branch.
+CROCKET_DEVICE bool in_any_thread(bool holds) {
+#ifdef __CUDA_ARCH__
+    unsigned any;
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; barrier.red.or.pred p, 0, p;"
+                 "  selp.u32 %0, 1, 0, p; }"
+                 : "=r"(any)
+                 : "r"(unsigned(holds))
+                 : "memory");
+    return any;
+#else
+    return __syncthreads_or(holds);
+#endif
+}
+
 template <unsigned lanes>
 CROCKET_DEVICE unsigned group_mask(unsigned thread) {
     return ((1U << lanes) - 1) << thread % 32 / lanes * lanes;
