@@ -20,23 +20,20 @@ static void *zeros_by_dof(const simulator *sim, size_t size) {
 }
 
 dof_factor *factor_tree(const kinematics *at, crocket_array diagonal,
-                        const crocket_articulated *stiffness) {
+                        crocket_articulated *stiffness) {
     const simulator *sim = at->sim;
     const mechanism *model = sim->model;
     crocket_articulated *inertias = zeros_by_dof(sim, sizeof *inertias);
-    for (uint32_t b = 1; b < model->bodies.count; b++) {
-        int dof = model->bodies.at[b].last_dof;
-        tag_dof(sim, dof, CROCKET_BACKWARD);
-        if (stiffness) {
-            crocket_articulated more = stiffness[b];
-            accumulate(CROCKET_ALL(inertias[dof]), CROCKET_ALL(more));
-        }
-        inertias[dof] = crocket_articulated_add_rigid(at->bodies[b].inertia, inertias[dof]);
-    }
-
     dof_factor *factors = TRACE_NEW(sim->trace, dof_factor, model->nv);
     for (int dof = model->nv - 1; dof >= 0; dof--) {
         tag_dof(sim, dof, CROCKET_BACKWARD);
+        for (uint32_t b = 1; b < model->bodies.count; b++) {
+            if (model->bodies.at[b].last_dof != dof)
+                continue;
+            inertias[dof] = crocket_articulated_add_rigid(at->bodies[b].inertia, inertias[dof]);
+            if (stiffness)
+                accumulate(CROCKET_ALL(inertias[dof]), CROCKET_ALL(stiffness[b]));
+        }
         crocket_force u = crocket_articulated_mul(inertias[dof], at->axes[dof]);
         crocket_scalar own = crocket_add(sim->parameters.armature.at[dof], diagonal.at[dof]);
         crocket_scalar inverse = crocket_reciprocal(crocket_spatial_dot_add(at->axes[dof], u, own));
@@ -45,6 +42,7 @@ dof_factor *factor_tree(const kinematics *at, crocket_array diagonal,
         /* The parent feels I - u u' / D. */
         crocket_articulated felt = add_outer(
             inertias[dof], crocket_force_scale(u, crocket_like(inverse, -1)), factors[dof].gain);
+        tag_dof(sim, model->dofs.at[dof].parent, CROCKET_BACKWARD);
         accumulate(CROCKET_ALL(inertias[model->dofs.at[dof].parent]), CROCKET_ALL(felt));
     }
     untag(sim);
@@ -59,22 +57,22 @@ linear_solution solve_tree(const kinematics *at, const dof_factor *factors, load
                            crocket_constant(sim->trace, CROCKET_BOOL, true)};
     limb_sum energy = limb_sum_new(sim, 1);
     crocket_force *forces = zeros_by_dof(sim, sizeof *forces);
-    for (uint32_t b = 1; right.bodies && b < model->bodies.count; b++) {
-        int dof = model->bodies.at[b].last_dof;
-        forces[dof] = crocket_force_add(forces[dof], right.bodies[b]);
-    }
 
     /* Up: each dof takes its share of the force, as if its parent were held. */
     for (int dof = model->nv - 1; dof >= 0; dof--) {
         tag_dof(sim, dof, CROCKET_BACKWARD);
+        for (uint32_t b = 1; right.bodies && b < model->bodies.count; b++)
+            if (model->bodies.at[b].last_dof == dof)
+                forces[dof] = crocket_force_add(forces[dof], right.bodies[b]);
         int parent = model->dofs.at[dof].parent;
         crocket_scalar share =
             crocket_spatial_dot_add(at->axes[dof], forces[dof], right.dofs.at[dof]);
         out.x.at[dof] = crocket_mul(share, factors[dof].inverse_pivot);
         add_product_at(energy, dof, share, out.x.at[dof]);
-        forces[parent] = crocket_force_add(
-            forces[parent],
-            crocket_force_scale_add(factors[dof].gain, crocket_neg(share), forces[dof]));
+        crocket_force left =
+            crocket_force_scale_add(factors[dof].gain, crocket_neg(share), forces[dof]);
+        tag_dof(sim, parent, CROCKET_BACKWARD);
+        forces[parent] = crocket_force_add(forces[parent], left);
     }
 
     /* Down: and gives way to the parent's motion. */

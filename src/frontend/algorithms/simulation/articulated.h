@@ -18,7 +18,7 @@ typedef struct {
 
 /* `diagonal` is d, without the armature. `stiffness` is K by body, or null. */
 dof_factor *factor_tree(const kinematics *at, crocket_array diagonal,
-                        const crocket_articulated *stiffness);
+                        crocket_articulated *stiffness);
 
 /* A right-hand side: dofs + sum J_b' bodies[b]. */
 typedef struct {

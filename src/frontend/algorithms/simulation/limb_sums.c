@@ -4,7 +4,7 @@
 
 limb_sum limb_sum_new(const simulator *sim, size_t width) {
     const mechanism *model = sim->model;
-    limb_sum sum = {crocket_zeros(sim->trace, ((size_t)model->nv + 1) * width), width,
+    limb_sum sum = {sim, crocket_zeros(sim->trace, ((size_t)model->nv + 1) * width), width,
                     TRACE_NEW(sim->trace, int, model->nv + 1) + 1};
     int *children = TRACE_NEW(sim->trace, int, model->nv + 1) + 1;
     for (int dof = 0; dof < model->nv; dof++)
@@ -21,8 +21,10 @@ crocket_scalar *part_of_sum(limb_sum sum, int dof) {
 }
 
 void add_limb_sum(limb_sum sum, crocket_scalar *totals) {
+    tag_dof(sum.sim, 0, CROCKET_BACKWARD);
     for (size_t i = 0; i < sum.parts.count; i++)
         totals[i % sum.width] = crocket_add(totals[i % sum.width], sum.parts.at[i]);
+    untag(sum.sim);
 }
 
 crocket_scalar total_of(limb_sum sum) {

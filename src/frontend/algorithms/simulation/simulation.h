@@ -141,6 +141,7 @@ void add_force_row(const kinematics *at, int body, crocket_force force, sparse_r
 
 /* `width` sums, each with a part for each limb. */
 typedef struct {
+    const simulator *sim;
     crocket_array parts;
     size_t width;
     int *limbs; /* by dof, from -1 */

@@ -56,6 +56,7 @@ static crocket_array pass_up(const kinematics *at, crocket_force *forces,
                 crocket_spatial_inertia_mul_add(at->bodies[b].inertia, accelerations[b], forces[b]);
         for (int dof = body->last_dof; dof >= 0 && model->dofs.at[dof].body == b; dof--)
             sum.at[dof] = crocket_spatial_dot_add(at->axes[dof], forces[b], sum.at[dof]);
+        tag_dof(at->sim, model->bodies.at[body->parent].last_dof, CROCKET_BACKWARD);
         forces[body->parent] = crocket_force_add(forces[body->parent], forces[b]);
     }
     untag(at->sim);
