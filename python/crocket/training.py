@@ -21,10 +21,13 @@ except ImportError as problem:
         f"installs: {problem}"
     ) from problem
 
-from crocket._bindings.rules import rules_of
+from crocket._bindings.kernel import NativeKernel
+from crocket._bindings.ports import Port
+from crocket.mechanism import Keyframe
 from crocket.options import SimulateOptions
 from crocket.results import WorldStatus
 from crocket.robot import Robot
+from crocket.scene import Scene
 
 Observation = Tensor | dict[str, Tensor]
 
@@ -66,7 +69,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
         *,
         device: torch.device | str | None = None,
         dtype: torch.dtype = torch.float32,
-        keyframe: str | int | None = None,
+        keyframe: str | int | Keyframe | None = None,
         max_episode_steps: int | None = None,
         action_space: Box | None = None,
         control: Callable[[Any, Tensor], Tensor] | None = None,
@@ -225,9 +228,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
         one = self.tensor(values)
         return one.expand(self.num_envs, *one.shape).clone()
 
-    def _make_state(self, keyframe: str | int | None) -> None:
+    def _make_state(self, keyframe: str | int | Keyframe | None) -> None:
         model = self.robot.mechanism
-        self._start = start = model.reference if keyframe is None else model.keyframes[keyframe]
+        start = model.keyframes[keyframe] if isinstance(keyframe, str | int) else keyframe
+        self._start = start = model.reference if start is None else start
+        for name, own, usual in zip(Keyframe._fields, start, model.reference, strict=True):
+            self._checked(f"the keyframe's {name}", self.tensor(own), shape=usual.shape)
         self.qpos, self.qvel, self.act, self.ctrl = map(self._for_each_world, start[:4])
         self._first = [s[0].clone() for s in (self.qpos, self.qvel, self.act, self.ctrl)]
         self._warm_start = torch.zeros_like(self.qvel)
@@ -240,29 +246,35 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
         self._last_seen: Observation | None = None
 
     def _make_inputs(self, options: Mapping[str, Any]) -> None:
-        model = self.robot.mechanism
-        arrays = {n: x for n, x in options.items() if isinstance(x, Tensor | np.ndarray)}
-        self._options = {n: x for n, x in options.items() if n not in arrays}
-        self.inputs = {name: self._as_input(values) for name, values in arrays.items()}
-        self._options |= {"qacc_warmstart": self._warm_start, "act": self.act}
-        for name in ("mocap_pos", "mocap_quat") if model.nmocap else ():
-            if name not in options:
-                self.inputs[name] = self._for_each_world(getattr(self._start, name))
-        kernel, given = self.robot._resolver.for_call("simulate", (), self._options | self.inputs)
+        """Numbers become tensors here, since a graph cannot capture their copying."""
+        self._options = {**options, "qacc_warmstart": self._warm_start, "act": self.act}
+        for name in ("mocap_pos", "mocap_quat") if self.robot.mechanism.nmocap else ():
+            self._options.setdefault(name, self._for_each_world(getattr(self._start, name)))
+        kernel, given = self.robot._resolver.for_call("simulate", (), self._options)
+        self.inputs = {}
         for port in kernel.inputs[3:]:  # after qpos, qvel and ctrl
-            is_field = port.name in rules_of("simulate").listed_in and port.is_real
-            if is_field and port.is_batched and port.name not in given:
-                if port.name in _FROM_RATIOS and model.actuator_dampratio.any():
-                    raise ValueError(f"the model has a dampratio, so give {port.name} yourself")
-                own = np.reshape(kernel.typical(port.name), port.shape)
-                self.inputs[port.name] = self._for_each_world(own)
-            elif port.name == "xfrc_applied" and port.name not in given:
-                self.inputs[port.name] = self._for_each_world(np.zeros(port.shape))
+            if port.name in _OWN or isinstance(given.get(port.name), Scene):
+                continue
+            if port.name in given:
+                self.inputs[port.name] = self._as_input(given[port.name], port)
+            elif port.is_real and port.is_batched:
+                self.inputs[port.name] = self._for_each_world(self._usual(kernel, port))
 
-    def _as_input(self, values: Any) -> Tensor:
+    def _usual(self, kernel: NativeKernel, port: Port) -> Any:
+        """The file's values of a field, and no push."""
+        if port.name in _FROM_RATIOS and self.robot.mechanism.actuator_dampratio.any():
+            raise ValueError(f"the model has a dampratio, so give {port.name} yourself")
+        is_push = port.name.endswith("_applied")
+        return (
+            np.zeros(port.shape) if is_push else np.reshape(kernel.typical(port.name), port.shape)
+        )
+
+    def _as_input(self, values: Any, port: Port) -> Tensor:
         """The caller's own tensor, if it has the right device and dtype."""
-        tensor = torch.as_tensor(values, device=self.device)
-        return tensor.to(self.dtype) if tensor.is_floating_point() else tensor
+        values = values.copy() if isinstance(values, np.ndarray) else values
+        return torch.as_tensor(
+            values, dtype=self.dtype if port.is_real else None, device=self.device
+        )
 
     def _restart(self, worlds: Tensor) -> None:
         states = self.qpos, self.qvel, self.act, self.ctrl

@@ -11,7 +11,7 @@ import pytest
 import torch
 
 import crocket
-from common import ROBOTS, ROOT, assert_close, python
+from common import ROBOTS, ROOT, assert_close, load, python
 from crocket.training import VectorEnv
 
 FRAMEWORK = "torch"
@@ -159,6 +159,7 @@ def test_a_tensor_among_the_options_stays_the_callers():
         ({"qacc_warmstart": 0}, TypeError, "qacc_warmstart"),
         ({"stepz": 2}, TypeError, "did you mean 'steps'"),
         ({"sensors": False, "reward": lambda env: env.sensor("x")}, ValueError, "sensors=False"),
+        ({"keyframe": crocket.Keyframe(*[[0]] * 6)}, ValueError, "keyframe's qpos has the shape"),
         ({"worlds": 0}, ValueError, "num_envs"),
         ({"dtype": torch.float16}, TypeError, "float16"),
         ({"reward": lambda env: env.action}, ValueError, r"reward\(\) has the shape \(3, 1\)"),
@@ -183,6 +184,17 @@ try:
 except ImportError as problem:
     print(problem)"""
     assert "the extra `training`" in python(script)
+
+
+def test_motors_become_servos_among_obstacles():
+    robot, stance = load("quadruped", floating_base=True), [0, 0.9, -1.6] * 4
+    start = robot.mechanism.reference._replace(qpos=[0, 0, 0.83, 1, 0, 0, 0, *stance], ctrl=stance)
+    servos = {"actuator_gainprm": [[40, 0, 0]] * 12, "actuator_biasprm": [[0, -40, -1]] * 12}
+    options = {"scene": crocket.Scene([crocket.Box((1, 1, 0.5))]), "dof_armature": 0.01, **servos}
+    env = VectorEnv(robot, 1, device="cpu", keyframe=start, steps=500, **options)
+    env.reset()
+    assert not env.step([stance])[4]["status"].any()
+    assert 0.78 < env.qpos[0, 2] < 0.82
 
 
 def test_the_manuals_examples_run(monkeypatch):
