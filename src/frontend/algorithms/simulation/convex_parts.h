@@ -91,7 +91,7 @@ typedef struct {
 
 /* Where a mesh is in the tables of hulls. All zeros for any other shape. */
 typedef struct {
-    crocket_scalar first_tile, side; /* u32s */
+    crocket_scalar first_tile, side, polygons_before; /* u32s */
     crocket_vec3 center, bounds;
 } hull_place;
 

@@ -16,7 +16,7 @@ typedef struct {
     arena *memory, *scratch;
     hull_lists *lists;
     hull shape;
-    uint32_t first_vertex;
+    uint32_t first_vertex, polygons_before;
     int *twins;         /* by half-edge */
     int *leaving;       /* by vertex: some half-edge */
     int *faces;         /* by triangle: the first triangle of its plane, or -1 */
@@ -124,7 +124,7 @@ static uint32_t add_polygon(hull_work *w, const int *triangles, int count, point
         PUSH(w->memory, lists->polygon_corners, w->first_vertex + (uint32_t)corners[i]);
     PUSH(w->memory, lists->polygon_starts, lists->polygon_corners.count);
     push_point(w->memory, &lists->polygon_normals, normal);
-    return lists->polygon_normals.count / 3 - 1;
+    return lists->polygon_normals.count / 3 - 1 - w->polygons_before;
 }
 
 /* Lists the free triangles that lie in the plane of `seed`, and reach it. Gives their number. */
@@ -265,7 +265,7 @@ static void add_tiles(hull_work *w, int face, int side) {
 /* ---- All meshes ---- */
 
 static listed_hull measure(const hull_work *w) {
-    listed_hull out = {w->lists->tile_starts.count - 1, .side = 1};
+    listed_hull out = {w->lists->tile_starts.count - 1, .side = 1, w->polygons_before};
     point origin = hull_vertex(&w->shape, 0), moment = zero_point;
     double volume = 0;
     for (int t = 0; t < w->shape.triangle_count; t++) {
@@ -300,23 +300,24 @@ static hull hull_of(arena *scratch, const mechanism_mesh *mesh) {
 static void require_room(bool has_room, const mechanism_mesh *mesh, int most, const char *what) {
     if (!has_room)
         raise_error(CROCKET_UNSUPPORTED,
-                    "with mesh \"%.200s\", the convex hulls have more than %d %s in all; "
+                    "with mesh \"%.200s\", there are more than %d %s; "
                     "use coarser meshes, or set maxhullvert",
                     mesh->name ? mesh->name : "", most - 1, what);
 }
 
 static listed_hull add_hull(arena *memory, hull_lists *lists, const mechanism_mesh *mesh,
                             int most_corners) {
-    hull_work w = {memory, arena_child(memory), lists, .first_vertex = lists->vertices.count / 3};
+    hull_work w = {memory, arena_child(memory), lists, .first_vertex = lists->vertices.count / 3,
+                   lists->polygon_normals.count / 3 - 1};
     w.shape = hull_of(w.scratch, mesh);
     require_room(w.first_vertex + (uint32_t)w.shape.vertex_count <= MOST_HULL_VERTICES, mesh,
-                 MOST_HULL_VERTICES, "vertices");
+                 MOST_HULL_VERTICES, "vertices in all hulls");
     listed_hull listed = measure(&w);
     link_edges(&w);
     merge_faces(&w, hypot(hypot(listed.bounds[0], listed.bounds[1]), listed.bounds[2]),
                 most_corners);
-    require_room(lists->polygon_normals.count / 3 <= MOST_POLYGONS, mesh, MOST_POLYGONS,
-                 "faces that are not triangles");
+    require_room(lists->polygon_normals.count / 3 - w.polygons_before <= MOST_POLYGONS, mesh,
+                 MOST_POLYGONS, "faces that are not triangles in one hull");
     for (int v = 0; v < w.shape.vertex_count; v++) {
         push_point(memory, &lists->vertices, hull_vertex(&w.shape, v));
         add_edges(&w, v);

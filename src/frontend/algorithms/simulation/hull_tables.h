@@ -4,14 +4,15 @@
 
 #include "frontend/model/mechanism.h"
 
-/* An edge packs the vertex that it leads to, and above that the polygon on its left. */
+/* An edge packs the vertex that it leads to, and above that the polygon on its left, counted
+ * from 1 within its hull. A lone triangle has 0. */
 enum { HULL_VERTEX_BITS = 17, MOST_HULL_VERTICES = 1 << HULL_VERTEX_BITS };
 
 typedef VECTOR(uint32_t) hull_numbers;
 typedef VECTOR(double) hull_points; /* three numbers each */
 
 typedef struct {
-    uint32_t first_tile, side;
+    uint32_t first_tile, side, polygons_before;
     double center[3], bounds[3]; /* its centroid, and its half extents about that */
 } listed_hull;
 

@@ -50,7 +50,8 @@ static void fill_tables(struct hull_tables *hulls, const mechanism *model) {
         listed_hull listed = lists.hulls[m];
         hulls->places[m] = (hull_place){
             crocket_u32(trace, listed.first_tile), crocket_u32(trace, listed.side),
-            constant_vector(trace, listed.center), constant_vector(trace, listed.bounds)};
+            crocket_u32(trace, listed.polygons_before), constant_vector(trace, listed.center),
+            constant_vector(trace, listed.bounds)};
     }
     arena_destroy(memory);
 }
@@ -147,7 +148,8 @@ void find_hull_face(const struct hull_tables *hulls, hull_place place, crocket_v
             crocket_neg(crocket_mul(crocket_dot(sides[i], direction),
                                     finite_reciprocal_sqrt(crocket_dot(sides[i], sides[i]))));
     }
-    best.polygon = crocket_shift_right(edges[0], crocket_like(k, HULL_VERTEX_BITS));
+    crocket_scalar own = crocket_shift_right(edges[0], crocket_like(k, HULL_VERTEX_BITS));
+    best.polygon = crocket_select(is_over(own, 0), crocket_add(own, place.polygons_before), zero);
     best.normal = unit_along(crocket_cross(sides[0], sides[1]));
     crocket_vec3 listed = point_in(hulls->polygon_normals, best.polygon);
     replace_if(is_over(best.polygon, 0), CROCKET_ALL(best.normal), CROCKET_ALL(listed));
