@@ -34,7 +34,7 @@ libraries = $(shell pkg-config --libs $(1))
 # The interpreter must round as the GPU does, so nothing may be contracted into an FMA.
 C_OPTIONS = -std=c11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wstrict-prototypes -ffp-contract=off \
 	-fPIC -fvisibility=hidden -Iinclude -Isrc -I$(BUILD)/embedded $(call includes,libxml-2.0 libcjson libpng assimp)
-LIBRARY_LIBS = $(call libraries,libxml-2.0 libcjson libpng) -lm -ldl -pthread
+LIBRARY_LIBS = $(call libraries,libxml-2.0 libcjson) -lm -ldl -pthread
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 LIBRARY_SOURCES := $(sort $(filter-out src/cli/% %_main.c,$(shell find src -name '*.c')))

@@ -35,7 +35,7 @@ END
 run_main_job "from a wheel"
 LD_DEBUG=libs LD_DEBUG_OUTPUT=loaded "from a wheel/bin/crocket" tune "my arm.urdf" crba --batch 64 \
     --tier warp --architecture sm_90 >/dev/null
-for library in libnvrtc libxml2 libcjson libpng; do
+for library in libnvrtc libxml2 libcjson; do
     grep -h "calling init: .*/$library" loaded.* | grep -v "from a wheel" && fail "$library is not pip's"
     grep -q "calling init: .*/$library" loaded.* || fail "$library was not loaded"
 done

@@ -12,12 +12,12 @@ extern "C" {
 /* The sizes, names and constants of a robot's simulation. docs/mjcf.md lists them. */
 typedef struct crocket_mechanism crocket_mechanism;
 
-/* Sets `*mechanism` to a handle that the caller destroys before `robot`, or to null on failure. A
+/* Sets `*model` to a handle that the caller destroys before `robot`, or to null on failure. A
  * robot that cannot be simulated has one too. For a URDF, this reads the collision meshes. */
-crocket_status crocket_mechanism_create(const crocket_robot *robot, crocket_mechanism **mechanism);
+crocket_status crocket_mechanism_create(const crocket_robot *robot, crocket_mechanism **model);
 
-/* Releases `mechanism`, which may be null. */
-void crocket_mechanism_destroy(crocket_mechanism *mechanism);
+/* Releases `model`, which may be null. */
+void crocket_mechanism_destroy(crocket_mechanism *model);
 
 /* The widths of a world's state, and whether it can be simulated. */
 typedef struct crocket_mechanism_info {
@@ -28,8 +28,8 @@ typedef struct crocket_mechanism_info {
     const char *sensor_refusal; /* why it refuses the sensors, which are then not listed; or null */
 } crocket_mechanism_info;
 
-/* The sizes of `mechanism`. */
-const crocket_mechanism_info *crocket_mechanism_describe(const crocket_mechanism *mechanism);
+/* The sizes of `model`. */
+const crocket_mechanism_info *crocket_mechanism_describe(const crocket_mechanism *model);
 
 /* The kinds of item that can have a name. */
 typedef enum crocket_item_kind {
@@ -59,7 +59,7 @@ typedef struct crocket_item_info {
 } crocket_item_info;
 
 /* The item of that kind and number, counting from 0. Null past the last. */
-const crocket_item_info *crocket_mechanism_item(const crocket_mechanism *mechanism,
+const crocket_item_info *crocket_mechanism_item(const crocket_mechanism *model,
                                                 crocket_item_kind kind, int index);
 
 /* An array of constants, such as "body_mass", "sensor_adr", "actuator_ctrlrange" or "key_qpos". */
@@ -72,11 +72,11 @@ typedef struct crocket_mechanism_array {
 } crocket_mechanism_array;
 
 /* The array of that number, counting from 0. Null past the last. */
-const crocket_mechanism_array *crocket_mechanism_array_at(const crocket_mechanism *mechanism,
+const crocket_mechanism_array *crocket_mechanism_array_at(const crocket_mechanism *model,
                                                           int index);
 
 /* The array of that name, or null. */
-const crocket_mechanism_array *crocket_mechanism_find_array(const crocket_mechanism *mechanism,
+const crocket_mechanism_array *crocket_mechanism_find_array(const crocket_mechanism *model,
                                                             const char *name);
 
 #pragma GCC visibility pop

@@ -135,8 +135,10 @@ static void print_text(arena *memory, const crocket_robot *robot, algorithm_repo
            info->n_q, info->n_v, info->link_count, info->mass, info->hash);
     print_tree(memory, robot);
     print_joints(robot);
-    if (info->is_mjcf)
+    if (info->is_mjcf) {
+        printf("\n");
         print_mechanism(memory, robot);
+    }
     printf("\n  %-18s %-12s %10s %7s %10s\n", "algorithm", "formulation", "operations", "sincos",
            "peak live");
     for (const algorithm_report *r = reports.at; r < reports.at + reports.count; r++) {
@@ -253,7 +255,8 @@ const command info_command = {
     .usage = "ROBOT.urdf [options]",
     .summary = "Show a robot's tree, masses, joints and limits, and what each algorithm costs.",
     .details =
-        "A fused multiply-add counts as one operation; sines and cosines are counted apart.\n",
+        "A fused multiply-add counts as one operation; sines and cosines are counted apart.\n"
+        "Here and in the other commands, the robot may also be an MJCF file.\n",
     .operand_names = {"ROBOT.urdf"},
     .options =
         (const option[]){

@@ -69,7 +69,7 @@ void print_mechanism(arena *memory, const crocket_robot *robot) {
         {CROCKET_ITEM_SENSOR, {{"first", "sensor_adr", 0}, {"width", "sensor_dim", 0}}}};
     const crocket_mechanism *m = mechanism_of(memory, robot);
     const crocket_mechanism_info *info = crocket_mechanism_describe(m);
-    printf("\nas simulated: nq %d, nv %d, nu %d, na %d, nmocap %d, nsensordata %d, timestep %g s\n",
+    printf("as simulated: nq %d, nv %d, nu %d, na %d, nmocap %d, nsensordata %d, timestep %g s\n",
            info->nq, info->nv, info->nu, info->na, info->nmocap, info->nsensordata, info->timestep);
     if (info->refusal)
         printf("it is refused: %s\n", info->refusal);

@@ -143,7 +143,8 @@ const command spheres_command = {
     .operand_names = {"ROBOT.urdf"},
     .options =
         (const option[]){
-            {"output", "FILE", "the URDF to write; without it, only the report is made", false},
+            {"output", "FILE", "the URDF or MJCF to write; without it, only the report is made",
+             false},
             {"srdf-output", "FILE", "also write the pairs of links that need no check", false},
             {"keep", "FRACTION", "of the free poses, to aim for (default 0.99)", false},
             {"max-bulge", "M", "how far a sphere may stick out, in metres (usually 0.015)", false},

@@ -71,7 +71,8 @@ typedef struct robot_description {
     /* Only from MJCF. */
     struct mechanism *mechanism;
     struct mjcf_reader *mjcf;
-    const char *shape_remark; /* a warning for what relies on the colliders, or null */
+    const char *shape_remark;      /* a warning for what relies on the colliders, or null */
+    const char *coordinate_defect; /* why q cannot hold its configuration, or null */
 } robot_description;
 
 /* These put the file, the line and the name of `where` before the message. */

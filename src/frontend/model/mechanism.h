@@ -80,7 +80,6 @@ typedef struct {
     const char *name;
     int vertex_count;
     const double (*vertices)[3]; /* scaled, and in the frame of its geoms; none if it only shows */
-    int most_hull_vertices;      /* MJCF's maxhullvert, or 0 */
 } mechanism_mesh;
 
 typedef struct {

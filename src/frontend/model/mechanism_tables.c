@@ -168,7 +168,6 @@ static void add_assets(crocket_mechanism *out, const mechanism *m) {
     for (uint32_t i = 0; i < m->height_fields.count; i++)
         heights += (size_t)fields[i].rows * (size_t)fields[i].columns;
     FIELD("mesh_vertnum", m->meshes, vertex_count);
-    FIELD("mesh_maxhullvert", m->meshes, most_hull_vertices);
     double *to = add_array(out, "mesh_vert", 2, vertices, 3, false);
     for (uint32_t i = 0; i < m->meshes.count; i++)
         to = append(to, (const double *)meshes[i].vertices, 3 * (size_t)meshes[i].vertex_count);

@@ -59,8 +59,9 @@ struct crocket_robot {
     model_part *parts;
     int part_count;
     VECTOR(model_defect) defects;
-    const char *shape_remark; /* a warning for what relies on the colliders, or null */
-    file_table files;         /* that it was read from */
+    const char *shape_remark;      /* a warning for what relies on the colliders, or null */
+    const char *coordinate_defect; /* why q cannot hold its configuration, or null */
+    file_table files;              /* that it was read from */
     struct mechanism *mechanism;
     struct unfinished_mechanism *unfinished; /* of a URDF */
 };

@@ -36,7 +36,8 @@ START_TEST(a_mesh_is_found_in_its_package_and_scaled) {
         visuals_of("<link name='a'><visual><origin xyz='0 0 7'/><geometry>"
                    "<mesh filename='package://kit/m.obj' scale='2 -3 4'/></geometry></visual>"
                    "<collision>" BOX "</collision></link>",
-                   &(crocket_visuals_options){sizeof(crocket_visuals_options), &folder, 1});
+                   &(crocket_visuals_options){sizeof(crocket_visuals_options), &folder,
+                                              .package_path_count = 1});
     const crocket_visual_info *mesh = crocket_visuals_shape(visuals, 0);
     ck_assert_str_eq(mesh->link, "a");
     ck_assert_uint_eq(mesh->triangle_count, 1);

@@ -290,8 +290,7 @@ static hull hull_of(arena *scratch, const mechanism_mesh *mesh) {
         for (int i = 0; i < 3; i++)
             points[v][i] = (float)mesh->vertices[v][i];
     hull shape;
-    if (!convex_hull(scratch, (const double(*)[3])points, (size_t)mesh->vertex_count,
-                     mesh->most_hull_vertices, &shape))
+    if (!convex_hull(scratch, (const double(*)[3])points, (size_t)mesh->vertex_count, 0, &shape))
         raise_error(CROCKET_UNSUPPORTED, "mesh \"%.200s\" is flat, so it cannot collide",
                     mesh->name ? mesh->name : "");
     return shape;

@@ -90,37 +90,36 @@ static void add_geom(unfinished_mechanism *u, mesh_reader *reader, int body) {
     PUSH(u->memory, u->robot->mechanism->geoms, geom);
 }
 
-/* The link that the nearest joint above moves, looking through those that carry no shapes at all.
- */
-static int shaped_carrier(const mechanism *m, const bool *carries_shapes, int body) {
-    do
-        body = m->bodies.at[body].parent;
-    while (body > 0 && !carries_shapes[body]);
-    return body;
+/* Links that are fixed to one another are a group, which goes by the body that moves it, or by the
+ * world. Gives the group of each body. */
+static const int *groups_of(arena *memory, const mechanism *m) {
+    int *groups = NEW(memory, int, m->bodies.count);
+    for (int b = 1; b < (int)m->bodies.count; b++)
+        groups[b] = m->bodies.at[b].joint_count ? b : m->bodies.at[b].parent;
+    return groups;
 }
 
-/* Self collision's default leaves out neighbouring links and those whose spheres always touch. So
- * does this, and it takes links that are fixed to one another as one. */
+/* Self collision's default leaves out neighbouring links, and those whose spheres always touch. So
+ * does this, and a link's group shares its neighbours. What is fixed to the world is no such group,
+ * since it may be a table. */
 static void add_exclusions(unfinished_mechanism *u, arena *scratch) {
     mechanism *m = u->robot->mechanism;
     const link_pairs *pairs = find_link_pairs(scratch, u->robot, NULL, &(warning_sink){0});
-    int count = (int)m->bodies.count, *groups = NEW(scratch, int, count),
-        *above = NEW(scratch, int, count);
-    bool *carries_shapes = NEW(scratch, bool, count);
-    for (int b = 1; b < count; b++) {
-        groups[b] = m->bodies.at[b].joint_count ? b : m->bodies.at[b].parent;
-        carries_shapes[groups[b]] |= u->robot->links[u->links[b]].has_shapes;
-    }
-    for (int b = 1; b < count; b++) { /* what is fixed to the world may be a separate obstacle */
-        int carrier = shaped_carrier(m, carries_shapes, groups[b]);
-        above[b] = carrier > 0 ? carrier : -1;
-    }
-    for (int b = 1; b < count; b++)
-        for (int a = 1; a < b && u->robot->links[u->links[b]].has_shapes; a++)
-            if (u->robot->links[u->links[a]].has_shapes && groups[a] != groups[b] &&
-                (*status_of(pairs, u->links[a], u->links[b]) != PAIR_CHECKED ||
-                 above[b] == groups[a]))
-                PUSH(u->memory, m->exclusions, (mechanism_exclusion){{a, b}});
+    const int *groups = groups_of(scratch, m), *links = u->links;
+    size_t count = m->bodies.count;
+    bool *are_neighbours = NEW(scratch, bool, count *count);
+    for (int pass = 0; pass < 2; pass++)
+        for (int b = 1; b < (int)count; b++)
+            for (int a = 1; a < b && u->robot->links[links[b]].has_shapes; a++) {
+                if (!u->robot->links[links[a]].has_shapes || groups[a] == groups[b])
+                    continue;
+                pair_status status = *status_of(pairs, links[a], links[b]);
+                bool *shared = &are_neighbours[count * (size_t)(groups[a] ? groups[a] : a) +
+                                               (size_t)(groups[b] ? groups[b] : b)];
+                *shared |= status == PAIR_ADJACENT;
+                if (pass && (*shared || status != PAIR_CHECKED))
+                    PUSH(u->memory, m->exclusions, (mechanism_exclusion){{a, b}});
+            }
 }
 
 static void add_shapes(void *context) {

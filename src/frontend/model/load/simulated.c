@@ -87,42 +87,41 @@ const mechanism *robot_mechanism(const crocket_robot *robot) {
 
 /* ---- The public calls ---- */
 
-crocket_status crocket_mechanism_create(const crocket_robot *robot, crocket_mechanism **result) {
+crocket_status crocket_mechanism_create(const crocket_robot *robot, crocket_mechanism **model) {
     job work;
     if (setjmp(*job_begin(&work)))
         return job_fail();
-    require_argument(result, "mechanism");
-    *result = NULL;
+    require_argument(model, "model");
+    *model = NULL;
     require_argument(robot, "robot");
-    *result = tabulate_mechanism(job_result_arena(), robot_mechanism(robot));
+    *model = tabulate_mechanism(job_result_arena(), robot_mechanism(robot));
     return job_finish();
 }
 
-void crocket_mechanism_destroy(crocket_mechanism *tables) {
-    if (tables)
-        arena_destroy(tables->memory);
+void crocket_mechanism_destroy(crocket_mechanism *model) {
+    if (model)
+        arena_destroy(model->memory);
 }
 
-const crocket_mechanism_info *crocket_mechanism_describe(const crocket_mechanism *tables) {
-    return &tables->info;
+const crocket_mechanism_info *crocket_mechanism_describe(const crocket_mechanism *model) {
+    return &model->info;
 }
 
-const crocket_item_info *crocket_mechanism_item(const crocket_mechanism *tables,
+const crocket_item_info *crocket_mechanism_item(const crocket_mechanism *model,
                                                 crocket_item_kind kind, int index) {
-    bool exists =
-        (unsigned)kind < CROCKET_ITEM_KINDS && (uint32_t)index < tables->items[kind].count;
-    return exists ? &tables->items[kind].at[index] : NULL;
+    bool exists = (unsigned)kind < CROCKET_ITEM_KINDS && (uint32_t)index < model->items[kind].count;
+    return exists ? &model->items[kind].at[index] : NULL;
 }
 
-const crocket_mechanism_array *crocket_mechanism_array_at(const crocket_mechanism *tables,
+const crocket_mechanism_array *crocket_mechanism_array_at(const crocket_mechanism *model,
                                                           int index) {
-    return (uint32_t)index < tables->arrays.count ? &tables->arrays.at[index] : NULL;
+    return (uint32_t)index < model->arrays.count ? &model->arrays.at[index] : NULL;
 }
 
-const crocket_mechanism_array *crocket_mechanism_find_array(const crocket_mechanism *tables,
+const crocket_mechanism_array *crocket_mechanism_find_array(const crocket_mechanism *model,
                                                             const char *name) {
-    for (uint32_t i = 0; name && i < tables->arrays.count; i++)
-        if (strcmp(tables->arrays.at[i].name, name) == 0)
-            return &tables->arrays.at[i];
+    for (uint32_t i = 0; name && i < model->arrays.count; i++)
+        if (strcmp(model->arrays.at[i].name, name) == 0)
+            return &model->arrays.at[i];
     return NULL;
 }

@@ -86,6 +86,19 @@ bool has_holes(arena *memory, triangle_list triangles) {
     return is_open;
 }
 
+bool faces_agree(arena *memory, triangle_list triangles) {
+    topology t = {.memory = arena_child(memory)};
+    bool agree = true;
+    for (const triangle *face = triangles.at; face < triangles.at + triangles.count; face++)
+        for (int c = 0; c < 3 && point_length(triangle_normal(face)) > 0; c++) {
+            uint32_t from = vertex_id(&t, face->corners[c]),
+                     to = vertex_id(&t, face->corners[(c + 1) % 3]);
+            agree &= use_simplex(t.memory, &t.edges, from, to, to) == 1;
+        }
+    arena_destroy(t.memory);
+    return agree;
+}
+
 /* The edges that join up around one hole, as a tree of union and find over their vertices. */
 typedef struct {
     uint32_t parent, edge_count;

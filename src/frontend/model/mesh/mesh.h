@@ -16,6 +16,9 @@ mesh mesh_build(arena *memory, triangle_list triangles);
 /* Whether it would need a lid. */
 bool has_holes(arena *memory, triangle_list triangles);
 
+/* Whether no two faces run along an edge the same way, as they do if one of them is turned over. */
+bool faces_agree(arena *memory, triangle_list triangles);
+
 /* Each point once, in the order of their first use. */
 point_list distinct_corners(arena *memory, triangle_list triangles);
 

@@ -1,7 +1,7 @@
 /* Reads an <hfield>: from its own numbers, from a PNG, or from MuJoCo's binary format. */
 #include "frontend/model/mjcf/reader.h"
 
-#include <png.h>
+#include "frontend/model/mjcf/picture.h"
 
 enum { MAX_HEIGHTS = 1 << 24 }; /* of all fields together */
 
@@ -12,13 +12,11 @@ typedef struct {
 } elevation;
 
 static void make_room(elevation *e, double rows, double columns) {
-    const mjcf_reader *r = e->item->reader;
-    double total = rows * columns;
-    for (uint32_t i = 0; i < r->m->height_fields.count; i++)
-        total += r->m->height_fields.at[i].rows * r->m->height_fields.at[i].columns;
+    mjcf_reader *r = e->item->reader;
     if (rows < 2 || columns < 2)
         raise_error(CROCKET_BAD_INPUT, "it needs at least two rows and two columns");
-    if (total > MAX_HEIGHTS)
+    r->height_count += rows * columns;
+    if (r->height_count > MAX_HEIGHTS)
         raise_error(CROCKET_BAD_INPUT, "the model passes the limit of %d heights", MAX_HEIGHTS);
     e->heights = NEW(r->lasting, double, (size_t)(rows * columns));
     e->field->rows = (int)rows;
@@ -57,64 +55,13 @@ static void read_binary(elevation *e, text file) {
     }
 }
 
-/* ---- PNG ---- */
-
-typedef struct {
-    png_struct *png;
-    png_info *info;
-    text rest;
-} picture;
-
-static void on_png_error(png_struct *png, const char *message) {
-    (void)png;
-    raise_error(CROCKET_BAD_INPUT, "its PNG cannot be read: %s", message);
-}
-
-static void on_png_warning(png_struct *png, const char *message) {
-    (void)png, (void)message;
-}
-
-static void give_bytes(png_struct *png, png_byte *bytes, size_t count) {
-    text *rest = png_get_io_ptr(png);
-    if (count > rest->length)
-        png_error(png, "it is cut short");
-    memcpy(bytes, rest->chars, count);
-    rest->chars += count;
-    rest->length -= count;
-}
-
-static void close_picture(void *context) {
-    picture *p = context;
-    png_destroy_read_struct(&p->png, &p->info, NULL);
-}
-
-/* As in MuJoCo, a height is the top 8 bits of the first channel, with no regard to gamma. */
 static void read_png(elevation *e, arena *memory, text file) {
-    picture *p = NEW(memory, picture, 1);
-    arena_defer(memory, close_picture, p);
-    p->rest = file;
-    p->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, on_png_error, on_png_warning);
-    p->info = png_create_info_struct(p->png);
-    if (!p->info)
-        raise_error(CROCKET_OUT_OF_MEMORY, "out of memory");
-    png_set_read_fn(p->png, &p->rest, give_bytes);
-    png_read_info(p->png, p->info);
-    make_room(e, png_get_image_height(p->png, p->info), png_get_image_width(p->png, p->info));
-    png_set_expand(p->png);
-    png_set_strip_16(p->png);
-    png_set_interlace_handling(p->png);
-    png_read_update_info(p->png, p->info);
-    size_t width = png_get_rowbytes(p->png, p->info), channels = png_get_channels(p->png, p->info);
-    png_byte **rows = NEW(memory, png_byte *, e->field->rows);
-    for (int row = 0; row < e->field->rows; row++)
-        rows[row] = NEW(memory, png_byte, width);
-    png_read_image(p->png, rows);
-    for (int row = 0; row < e->field->rows; row++)
-        for (int column = 0; column < e->field->columns; column++)
-            row_from_top(e, row)[column] = rows[row][channels * (size_t)column];
+    double room = fmax(MAX_HEIGHTS - e->item->reader->height_count, 0);
+    picture_channel picture = read_first_channel(memory, file, (size_t)room);
+    make_room(e, (double)picture.rows, (double)picture.columns);
+    for (size_t i = 0; i < picture.rows * picture.columns; i++)
+        row_from_top(e, (int)(i / picture.columns))[i % picture.columns] = picture.values[i];
 }
-
-/* ---- The element ---- */
 
 /* In single precision, which is what MuJoCo keeps. */
 static void scale_to_unit_range(double *heights, int count) {
@@ -139,7 +86,7 @@ static void read_elevation(void *context) {
             raise_error(CROCKET_BAD_INPUT, "there is no file %s", path);
         arena *scratch = arena_child(r->memory);
         text file = read_model_file(r->files, path, 8 * (size_t)MAX_HEIGHTS);
-        if (file.length >= 8 && png_sig_cmp((const png_byte *)file.chars, 0, 8) == 0)
+        if (is_png(file))
             read_png(e, scratch, file);
         else
             read_binary(e, file);
@@ -160,9 +107,11 @@ void read_height_field(mjcf_reader *r, const xml_element *element) {
         if (field.size[i] <= 0)
             REFUSE_FILE(r, element, "its size must be four positive numbers");
     crocket_status status = attempt(read_elevation, &(elevation){&item, .field = &field});
-    if (status == CROCKET_BAD_INPUT)
+    if (status == CROCKET_BAD_INPUT || status == CROCKET_UNSUPPORTED)
         REFUSE_SIMULATION(r, element, "%s", error_message());
     else
         raise_unless_ok(status);
+    if (!field.heights)
+        field.rows = field.columns = 0;
     PUSH(r->lasting, r->m->height_fields, field);
 }

@@ -89,6 +89,9 @@ void read_mjcf_joint(const mjcf_item *item, rigid frame) {
         refuse_dependents(r, CROCKET_DAMPING,
                           message_at(r, element, "springdamper is not supported"));
     check_company(item, joint.kind);
+    if (r->m->nv + dof_count_of(joint.kind) > CROCKET_MAX_COORDINATES)
+        REFUSE_FILE(r, element, "the model passes the limit of %d coordinates",
+                    CROCKET_MAX_COORDINATES);
     place_joint(item, frame, &joint);
     add_references(item, joint.kind, unit);
     mechanism_add_joint(r->lasting, r->m, joint);

@@ -99,8 +99,10 @@ static void give_freedom(mjcf_reader *r, int index, joint_description *out) {
     const coordinate_properties *p = &joint->properties;
     const xml_element *element = r->names[JOINT_NAMES].list.at[index].element;
     if (joint->kind == JOINT_BALL) {
-        refuse_aspects(r, ALL_ASPECTS,
-                       message_at(r, element, "only simulate supports ball joints"));
+        if (!r->file->coordinate_defect)
+            r->file->coordinate_defect =
+                message_at(r, element, "only simulate supports ball joints");
+        refuse_aspects(r, ALL_ASPECTS, r->file->coordinate_defect);
     } else if (joint->kind == JOINT_FREE) {
         out->type = CROCKET_FLOATING;
         out->origin = identity_pose;

@@ -59,6 +59,11 @@ mass_part mass_of_geom(const mjcf_item *item, const mechanism_geom *geom, const 
         refuse_dependents(r, CROCKET_INERTIAS,
                           message_at(r, item->top.element,
                                      "shellinertia is not supported for ellipsoids and meshes"));
+    if (solid && solid->is_partly_weighed)
+        send_warning(
+            r->file->warnings, "%s",
+            message_at(r, item->top.element,
+                       "as in MuJoCo, only the first object or group of its OBJ file has mass"));
     integrals unit = of_primitive(geom, is_shell);
     double measure = solid ? solid->volume : unit.measure;
     mass_part part = {.frame = rigid_from(geom->placement.translation, geom->quaternion)};

@@ -11,9 +11,9 @@ void declare_mesh(mjcf_reader *r, const xml_element *element) {
 
 /* ---- Triangles ---- */
 
-static triangle_list hull_of(arena *memory, const point *points, size_t count, int most_vertices) {
+static triangle_list hull_of(arena *memory, point_list points, int most_vertices) {
     hull h;
-    if (!convex_hull(memory, (const double(*)[3])points, count, most_vertices, &h))
+    if (!convex_hull(memory, (const double(*)[3])points.at, points.count, most_vertices, &h))
         raise_error(CROCKET_BAD_INPUT, "its vertices lie in one plane, so it has no hull");
     triangle_list triangles = {NEW(memory, triangle, h.triangle_count),
                                .count = (uint32_t)h.triangle_count};
@@ -22,89 +22,43 @@ static triangle_list hull_of(arena *memory, const point *points, size_t count, i
     return triangles;
 }
 
-/* 0 for no limit. */
-static int most_hull_vertices(const mjcf_item *item) {
-    int most = item_integer(item, "maxhullvert", -1);
-    if (most != -1 && most < 4)
-        REFUSE_FILE(item->reader, item->top.element, "maxhullvert must be -1, or at least 4");
-    return most < 0 ? 0 : most;
-}
-
-/* Vertices without faces mean their hull. MuJoCo keeps them in single precision. */
-static triangle_list indexed_triangles(const mjcf_item *item, const double *vertices,
-                                       size_t numbers, const double *faces, size_t corners) {
-    mjcf_reader *r = item->reader;
-    if (numbers % 3 || numbers < 12 || corners % 3)
-        raise_error(CROCKET_BAD_INPUT,
-                    "it needs a file, or at least four vertices; vertex and face "
-                    "take three numbers for each");
-    point *points = NEW(r->memory, point, numbers / 3);
-    for (size_t i = 0; i < numbers; i++) {
-        if (!(fabs(vertices[i]) <= MODEL_MAX_MAGNITUDE))
-            raise_error(CROCKET_BAD_INPUT, "a vertex has the number %g", vertices[i]);
-        points[i / 3].at[i % 3] = (float)vertices[i];
-    }
-    if (!corners)
-        return hull_of(r->memory, points, numbers / 3, most_hull_vertices(item));
-    triangle_list triangles = {NEW(r->memory, triangle, corners / 3),
-                               .count = (uint32_t)(corners / 3)};
-    for (size_t c = 0; c < corners; c++) {
-        if (faces[c] < 0 || faces[c] != floor(faces[c]) || 3 * faces[c] >= (double)numbers)
-            raise_error(CROCKET_BAD_INPUT, "a face has the vertex %g, which is not there",
-                        faces[c]);
-        triangles.at[c / 3].corners[c % 3] = points[(size_t)faces[c]];
-    }
-    return triangles;
-}
-
-/* MuJoCo's own format: four counts, and then vertices, normals, texture coordinates and faces. All
- * numbers have 32 bits. */
-static triangle_list msh_triangles(const mjcf_item *item, const char *path, text file) {
-    uint32_t counts[4] = {0};
-    memcpy(counts, file.chars, file.length < sizeof counts ? 0 : sizeof counts);
-    size_t numbers = 3 * (size_t)counts[0], corners = 3 * (size_t)counts[3];
-    size_t first_corner = numbers + 3 * (size_t)counts[1] + 2 * (size_t)counts[2];
-    if (file.length != sizeof counts + 4 * (first_corner + corners))
-        raise_error(CROCKET_BAD_INPUT, "%s: its size does not match its header", path);
-    double *values = NEW(item->reader->memory, double, numbers + corners);
-    for (size_t i = 0; i < numbers + corners; i++) {
-        union {
-            float real;
-            int32_t index;
-        } word;
-        memcpy(&word,
-               file.chars + sizeof counts + 4 * (i < numbers ? i : first_corner + i - numbers), 4);
-        values[i] = i < numbers ? (double)word.real : word.index;
-    }
-    return indexed_triangles(item, values, numbers, values + numbers, corners);
-}
-
-static triangle_list source_triangles(const mjcf_item *item) {
-    mjcf_reader *r = item->reader;
-    const char *builtin = item_text(item, "builtin");
-    if ((builtin && strcmp(builtin, "none") != 0) || item->top.element->first_child)
-        raise_error(CROCKET_BAD_INPUT, "%s is not supported", builtin ? "builtin" : "<plugin>");
-    if (!item_text(item, "file")) {
-        size_t numbers, corners;
-        const double *vertices = item_list(item, "vertex", &numbers);
-        const double *faces = item_list(item, "face", &corners);
-        return indexed_triangles(item, vertices, numbers, faces, corners);
-    }
-    if (item_text(item, "vertex") || item_text(item, "face"))
-        raise_error(CROCKET_BAD_INPUT, "with a file it takes no vertex and no face");
-    const char *path = path_in(r, item->top.element, "file");
+static raw_mesh mesh_of_file(mjcf_reader *r, const char *path) {
     if (!has_extension(path, "stl obj msh"))
         raise_error(CROCKET_BAD_INPUT, "%s: only STL, OBJ and MSH files are supported", path);
     if (!has_model_file(r->files, path))
         raise_error(CROCKET_BAD_INPUT, "%s: there is no such mesh file", path);
     text file = read_model_file(r->files, path, CROCKET_MAX_MESH_BYTES);
-    return has_extension(path, "msh")
-               ? msh_triangles(item, path, file)
-               : decode_mesh(r->memory, &r->mesh_files, path, file, (const double[]){1, 1, 1});
+    r->mesh_bytes += file.length;
+    if (r->mesh_bytes > (size_t)1 << 30)
+        raise_error(CROCKET_BAD_INPUT, "the meshes pass the limit of 1 GB in all");
+    if (!has_extension(path, "stl"))
+        return (has_extension(path, "obj") ? mesh_of_obj : mesh_of_msh)(r->memory, path, file);
+    mesh_reader reader = {r->memory, .triangle_room = CROCKET_MAX_TRIANGLES};
+    triangle_list triangles =
+        decode_mesh(r->memory, &reader, path, file, (const double[]){1, 1, 1});
+    for (uint32_t c = 0; c < 3 * triangles.count; c++)
+        if (!(point_length(triangles.at[c / 3].corners[c % 3]) <= MODEL_MAX_MAGNITUDE))
+            raise_error(CROCKET_BAD_INPUT, "%s: a vertex is vast, or no number", path);
+    return (raw_mesh){distinct_corners(r->memory, triangles), triangles, triangles.count};
 }
 
-/* Into the frame of refpos and refquat, and then scaled. A mirror would turn the faces inward. */
-static void place_triangles(const mjcf_item *item, triangle_list triangles) {
+static raw_mesh source_mesh(const mjcf_item *item) {
+    mjcf_reader *r = item->reader;
+    const char *builtin = item_text(item, "builtin");
+    if ((builtin && strcmp(builtin, "none") != 0) || item->top.element->first_child)
+        raise_error(CROCKET_BAD_INPUT, "%s is not supported", builtin ? "builtin" : "<plugin>");
+    size_t numbers, corners;
+    const double *vertices = item_list(item, "vertex", &numbers);
+    const double *faces = item_list(item, "face", &corners);
+    if (!item_text(item, "file"))
+        return mesh_of_numbers(r->memory, vertices, numbers, faces, corners);
+    if (numbers || corners)
+        raise_error(CROCKET_BAD_INPUT, "with a file it takes no vertex and no face");
+    return mesh_of_file(r, path_in(r, item->top.element, "file"));
+}
+
+/* Into the frame of refpos and refquat, and then scaled. The pose holds the scale too. */
+static pose placing_of(const mjcf_item *item, bool *mirrors) {
     rigid reference = identity_rigid;
     double scale[3] = {1, 1, 1};
     item_numbers(item, "refpos", 3, 3, reference.position);
@@ -112,16 +66,46 @@ static void place_triangles(const mjcf_item *item, triangle_list triangles) {
     item_numbers(item, "scale", 3, 3, scale);
     if (!normalize(reference.quaternion, 4))
         raise_error(CROCKET_BAD_INPUT, "its refquat is zero");
-    pose x = pose_of_rigid(rigid_inverse(reference));
-    bool mirrors = scale[0] * scale[1] * scale[2] < 0;
-    for (triangle *t = triangles.at; t < triangles.at + triangles.count; t++) {
-        triangle before = *t;
-        for (int c = 0; c < 3; c++) {
-            t->corners[c] = point_moved(&x, before.corners[mirrors ? 2 - c : c]);
-            for (int i = 0; i < 3; i++)
-                t->corners[c].at[i] *= scale[i];
-        }
+    *mirrors = scale[0] * scale[1] * scale[2] < 0;
+    return pose_mul((pose){.rotation = {{scale[0]}, {0, scale[1]}, {0, 0, scale[2]}}},
+                    pose_of_rigid(rigid_inverse(reference)));
+}
+
+/* A mirror would turn the faces inward. */
+static void place_triangles(triangle_list triangles, const pose *x, bool mirrors) {
+    for (uint32_t t = 0; t < triangles.count; t++) {
+        triangle before = triangles.at[t];
+        for (int c = 0; c < 3; c++)
+            triangles.at[t].corners[c] = point_moved(x, before.corners[mirrors ? 2 - c : c]);
     }
+}
+
+/* A limited hull is taken before the placing, since in another frame other vertices would be kept.
+ */
+static void read_triangles(void *context) {
+    mjcf_mesh *asset = context;
+    mjcf_reader *r = asset->item.reader;
+    int most = item_integer(&asset->item, "maxhullvert", -1);
+    if (most != -1 && most < 4)
+        raise_error(CROCKET_BAD_INPUT, "maxhullvert must be -1, or at least 4");
+    if (r->triangle_count > CROCKET_MAX_TRIANGLES)
+        raise_error(CROCKET_BAD_INPUT, "the meshes before it pass the limit of %d triangles",
+                    CROCKET_MAX_TRIANGLES);
+    raw_mesh raw = source_mesh(&asset->item);
+    r->triangle_count +=
+        raw.triangles.count > raw.vertices.count ? raw.triangles.count : raw.vertices.count;
+    if (raw.vertices.count < 4)
+        raise_error(CROCKET_BAD_INPUT, "it needs at least four vertices");
+    bool mirrors;
+    pose x = placing_of(&asset->item, &mirrors);
+    if (most > 0 || !raw.triangles.count)
+        asset->hull = hull_of(r->memory, raw.vertices, most > 0 ? most : 0);
+    place_triangles(asset->hull, &x, mirrors);
+    place_triangles(raw.triangles, &x, mirrors);
+    for (uint32_t v = 0; v < raw.vertices.count; v++)
+        raw.vertices.at[v] = point_moved(&x, raw.vertices.at[v]);
+    asset->shape =
+        raw.triangles.count ? raw : (raw_mesh){raw.vertices, asset->hull, asset->hull.count};
 }
 
 /* ---- Mass ---- */
@@ -165,12 +149,14 @@ static point center_of(triangle_list triangles, point apex, mesh_inertia mode) {
 
 /* The legacy mode depends on the apex: first the surface's centre, and then the centre of mass. */
 static void weigh(mjcf_mesh *asset, mesh_inertia mode) {
-    triangle_list faces = asset->triangles;
-    if (mode == CONVEX_INERTIA) {
-        arena *memory = asset->item.reader->memory;
-        point_list corners = distinct_corners(memory, faces);
-        faces = hull_of(memory, corners.at, corners.count, most_hull_vertices(&asset->item));
-    }
+    triangle_list faces = asset->shape.triangles;
+    faces.count = asset->shape.weighed;
+    if (mode == EXACT_INERTIA && !faces_agree(asset->item.reader->memory, faces))
+        raise_error(CROCKET_BAD_INPUT,
+                    "some of its faces are turned over, so it has no exact inertia");
+    if (mode == CONVEX_INERTIA)
+        faces = asset->hull.count ? asset->hull
+                                  : hull_of(asset->item.reader->memory, asset->shape.vertices, 0);
     point center = center_of(faces, center_of(faces, zero_point, SHELL_INERTIA), mode);
     moments centered = moments_about(faces, center, mode);
     memset(centered.first, 0, sizeof centered.first);
@@ -179,23 +165,17 @@ static void weigh(mjcf_mesh *asset, mesh_inertia mode) {
     memcpy(asset->frame.position, center.at, sizeof center.at);
 }
 
-static void read_triangles(void *context) {
-    mjcf_mesh *asset = context;
-    triangle_list triangles = source_triangles(&asset->item);
-    if (!triangles.count)
-        raise_error(CROCKET_BAD_INPUT, "its file has no triangles");
-    place_triangles(&asset->item, triangles);
-    asset->triangles = triangles;
-}
-
 static void measure(void *context) {
     mjcf_mesh *asset = context;
-    weigh(asset,
-          item_keyword(&asset->item, "inertia", "convex exact legacy shell", LEGACY_INERTIA));
+    mesh_inertia mode =
+        item_keyword(&asset->item, "inertia", "convex exact legacy shell", LEGACY_INERTIA);
+    weigh(asset, mode);
+    asset->is_partly_weighed =
+        mode != CONVEX_INERTIA && asset->shape.weighed < asset->shape.triangles.count;
     pose inward = pose_of_rigid(rigid_inverse(asset->frame));
     box_node bounds = empty_box;
-    for (uint32_t c = 0; c < 3 * asset->triangles.count; c++)
-        box_include(&bounds, point_moved(&inward, asset->triangles.at[c / 3].corners[c % 3]), 0);
+    for (uint32_t v = 0; v < asset->shape.vertices.count; v++)
+        box_include(&bounds, point_moved(&inward, asset->shape.vertices.at[v]), 0);
     asset->least = bounds.low;
     asset->most = bounds.high;
 }
@@ -229,11 +209,11 @@ void make_mesh_collide(mjcf_reader *r, int index) {
     if (asset->problem || solid->vertex_count)
         return;
     pose inward = pose_of_rigid(rigid_inverse(asset->frame));
-    point_list corners = distinct_corners(r->memory, asset->triangles);
+    point_list corners =
+        asset->hull.count ? distinct_corners(r->memory, asset->hull) : asset->shape.vertices;
     double(*vertices)[3] = arena_zeroed(r->lasting, corners.count, sizeof *vertices);
     for (uint32_t v = 0; v < corners.count; v++)
         memcpy(vertices[v], point_moved(&inward, corners.at[v]).at, sizeof *vertices);
     solid->vertices = (const double(*)[3])vertices;
     solid->vertex_count = (int)corners.count;
-    solid->most_hull_vertices = most_hull_vertices(&asset->item);
 }

@@ -51,12 +51,8 @@ robot_description *mjcf_read(arena *memory, model_files *files, text contents, c
                              const warning_sink *warnings) {
     arena *lasting = files->memory;
     mjcf_reader *r = NEW(memory, mjcf_reader, 1);
-    *r = (mjcf_reader){memory,
-                       lasting,
-                       NEW(memory, robot_description, 1),
-                       mechanism_create(lasting),
-                       .files = files,
-                       .mesh_files = {memory, .triangle_room = CROCKET_MAX_TRIANGLES}};
+    *r = (mjcf_reader){memory, lasting, NEW(memory, robot_description, 1),
+                       mechanism_create(lasting), .files = files};
     *r->file = (robot_description){memory,
                                    source,
                                    .bytes = contents.chars,

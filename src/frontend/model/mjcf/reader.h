@@ -4,6 +4,7 @@
 
 #include "frontend/model/mechanism.h"
 #include "frontend/model/mesh/mesh_file.h"
+#include "frontend/model/mjcf/mesh_formats.h"
 #include "frontend/model/mjcf/mjcf.h"
 #include "frontend/model/rigid.h"
 #include "frontend/model/xml.h"
@@ -100,9 +101,10 @@ typedef struct {
 /* A mesh's file is read when a geom first needs it. */
 typedef struct {
     mjcf_item item;
-    bool is_read, is_measured;
+    bool is_read, is_measured, is_partly_weighed;
     const char *problem;       /* why it cannot be, or null */
-    triangle_list triangles;   /* scaled, and in the frame in which the file places its geoms */
+    raw_mesh shape;            /* scaled, and in the frame in which the file places its geoms */
+    triangle_list hull;        /* the same for its hull, if that has been needed */
     rigid frame;               /* the centre of mass and the principal axes */
     double volume, inertia[3]; /* for a density of 1; the area of a shell */
     point least, most;         /* along the principal axes */
@@ -126,8 +128,10 @@ struct mjcf_reader {
     name_table paired_geoms, sensed_geoms;
     VECTOR(default_class *) classes;
     model_files *files;
-    mesh_reader mesh_files;
+    size_t mesh_bytes;
+    size_t triangle_count; /* of the meshes that were read, or their vertices if those are more */
     VECTOR(mjcf_mesh) meshes;
+    double height_count; /* of all height fields, the damaged ones too */
     VECTOR(mjcf_geom) geoms;
     VECTOR(int) collider_geoms;
     VECTOR(double) qpos0, qpos_spring;

@@ -92,9 +92,9 @@ static const char *triangles_of(arena *memory, mjcf_reader *r, int index, triang
         *out = terrain_triangles(memory, field);
     } else {
         const mjcf_mesh *asset = mesh_with_triangles(r, geom->asset);
-        if (!asset->triangles.count)
+        if (!asset->shape.triangles.count)
             return asset->problem;
-        *out = asset->triangles;
+        *out = asset->shape.triangles;
         out->at = arena_copy(memory, out->at, out->count, sizeof *out->at);
         out->capacity = out->count;
     }
@@ -147,7 +147,7 @@ static bool show_geom(mjcf_reader *r, int index, crocket_visual_info visual, vis
 }
 
 /* As MuJoCo's viewer does, it shows the groups 0 to 2. A body that then has nothing to show shows
- * what it collides with. */
+ * its hidden geoms. */
 void mjcf_visuals(const robot_description *file, visual_handler *show, void *context) {
     mjcf_reader *r = file->mjcf;
     bool *is_shown = NEW(r->memory, bool, r->m->bodies.count);
@@ -162,7 +162,7 @@ void mjcf_visuals(const robot_description *file, visual_handler *show, void *con
             bool is_hidden = item_integer(&record->item, "group", 0) > 2 || visual.color[3] == 0;
             if (!of_hidden && !is_hidden)
                 is_shown[body] |= show_geom(r, g, visual, show, context);
-            else if (of_hidden && is_hidden && record->collides && !is_shown[body] && body)
+            else if (of_hidden && is_hidden && !is_shown[body] && body)
                 show_geom(r, g, (crocket_visual_info){0}, show, context);
         }
 }
