@@ -20,7 +20,7 @@ geom_type geom_bodyid geom_contype geom_conaffinity geom_priority geom_condim ge
 geom_solref geom_solimp geom_margin geom_gap site_type site_bodyid site_pos site_quat site_size
 hfield_nrow hfield_ncol hfield_size hfield_data tendon_stiffness tendon_frictionloss tendon_margin
 tendon_solref_lim tendon_solimp_lim tendon_solref_fri tendon_solimp_fri
-actuator_gear actuator_dyntype actuator_actadr actuator_actearly""".split()
+actuator_gear actuator_dyntype actuator_actadr actuator_actearly"""
 RANGES = {
     "jnt_range": "jnt_limited",
     "jnt_actfrcrange": "jnt_actfrclimited",
@@ -85,8 +85,9 @@ class Comparison:
 
     def options(self):
         option, off = self.model.opt, mujoco.mjtDisableBit
-        for name in "timestep magnetic impratio tolerance ls_tolerance iterations cone".split():
+        for name in ("timestep", "magnetic", "impratio", "tolerance", "ls_tolerance", "cone"):
             self.array(f"opt_{name}", getattr(option, name))
+        self.array("opt_iterations", option.iterations)
         self.array("opt_ls_iterations", option.ls_iterations)
         self.array("opt_gravity", option.gravity * (not option.disableflags & off.mjDSBL_GRAVITY))
         if "refusal" not in self.ours:
@@ -97,7 +98,9 @@ class Comparison:
 
     def ranges(self):
         for name, limited in RANGES.items():
-            want = np.where(getattr(self.model, limited)[:, None], getattr(self.model, name), np.nan)
+            want = np.where(
+                getattr(self.model, limited)[:, None], getattr(self.model, name), np.nan
+            )
             want[abs(want) > 1e12] = np.nan
             if name == "jnt_range":
                 want[self.model.jnt_type == int(mujoco.mjtJoint.mjJNT_BALL), 0] = np.nan
@@ -127,6 +130,9 @@ class Comparison:
                 own, theirs = int(ours["geom_dataid"][g]), model.geom_dataid[g]
                 first = model.mesh_vertadr[theirs]
                 want = model.mesh_vert[first : first + model.mesh_vertnum[theirs]]
+                if (graph := model.mesh_graphadr[theirs]) >= 0:  # the hull's, if it has one
+                    count = model.mesh_graph[graph]
+                    want = want[model.mesh_graph[graph + 2 + count : graph + 2 + 2 * count]]
                 got = ours["mesh_vert"][starts[own] : starts[own + 1]]
                 ways = np.random.default_rng(0).normal(size=(3, 50))
                 self.expect(f"geom_pos {g}", ours["geom_pos"][g], model.geom_pos[g])
@@ -173,17 +179,25 @@ class Comparison:
             self.array(name, getattr(model, name)[active])
         for own, e in zip(range(len(ours["eq_type"])), active, strict=False):
             if model.eq_type[e] > int(mujoco.mjtEq.mjEQ_WELD):
-                self.expect("eq_objid", ours["eq_objid"][own], [model.eq_obj1id[e], model.eq_obj2id[e]])
+                self.expect(
+                    "eq_objid", ours["eq_objid"][own], [model.eq_obj1id[e], model.eq_obj2id[e]]
+                )
                 self.expect("eq_polycoef", ours["eq_polycoef"][own], model.eq_data[e, :5])
                 continue
             bodies, frames = self.anchors(e)
             self.expect("eq_objid", ours["eq_objid"][own], bodies)
             if model.eq_type[e] == int(mujoco.mjtEq.mjEQ_WELD):
                 self.expect("eq_torquescale", ours["eq_torquescale"][own], model.eq_data[e, 10])
-            for got, (position, turn) in zip(ours["eq_anchors"][own].reshape(2, 12), frames, strict=True):
-                self.expect(f"the position of anchor {e}", got[9:], position, max(self.tolerance, 1e-8))
+            for got, (position, turn) in zip(
+                ours["eq_anchors"][own].reshape(2, 12), frames, strict=True
+            ):
+                self.expect(
+                    f"the position of anchor {e}", got[9:], position, max(self.tolerance, 1e-8)
+                )
                 if turn is not None:
-                    self.expect(f"the rotation of anchor {e}", got[:9], turn, max(self.tolerance, 1e-8))
+                    self.expect(
+                        f"the rotation of anchor {e}", got[:9], turn, max(self.tolerance, 1e-8)
+                    )
 
     def actuators(self):
         model, ours = self.model, self.arrays
@@ -197,16 +211,23 @@ class Comparison:
         biases[by_ratio, 2] = 0
         self.array("actuator_biasprm", biases)
         filtered = model.actuator_dyntype > int(mujoco.mjtDyn.mjDYN_INTEGRATOR)
-        self.expect("timeconst", ours["actuator_timeconst"][filtered], model.actuator_dynprm[filtered, 0])
+        self.expect(
+            "timeconst", ours["actuator_timeconst"][filtered], model.actuator_dynprm[filtered, 0]
+        )
 
     def reflected(self):
         """What actuators add to their targets is there already."""
         model = self.model
-        sums = {name: getattr(model, name).copy() for name in ("dof_armature", "dof_damping", "tendon_damping")}
+        sums = {
+            name: getattr(model, name).copy()
+            for name in ("dof_armature", "dof_damping", "tendon_damping")
+        }
         for a, item in enumerate(self.items("actuator")):
             target, square = model.actuator_trnid[a, 0], model.actuator_gear[a, 0] ** 2
             if item.get("object_type") == "joint":
-                sums["dof_armature"][model.dof_jntid == target] += square * model.actuator_armature[a]
+                sums["dof_armature"][model.dof_jntid == target] += (
+                    square * model.actuator_armature[a]
+                )
                 sums["dof_damping"][model.dof_jntid == target] += square * model.actuator_damping[a]
             elif item.get("object_type") == "tendon":
                 sums["tendon_damping"][target] += square * model.actuator_damping[a]
@@ -220,16 +241,27 @@ class Comparison:
         for s, item in enumerate(self.items("sensor")):
             kind = mujoco.mjtSensor(model.sensor_type[s]).name.removeprefix("mjSENS_").lower()
             got = [item["type"].replace("jointactuator", "jointact"), item["name"]]
-            got += [item.get(key, "").replace("subtree", "xbody") for key in ("object_type", "reference_type")]
+            got += [
+                item.get(key, "").replace("subtree", "xbody")
+                for key in ("object_type", "reference_type")
+            ]
             codes = (model.sensor_objtype[s], model.sensor_reftype[s])
-            want = [kind, model.sensor(s).name, *(mujoco.mju_type2Str(code) or "" for code in codes)]
+            want = [
+                kind,
+                model.sensor(s).name,
+                *(mujoco.mju_type2Str(code) or "" for code in codes),
+            ]
             if got != want:
                 self.differences.append(f"sensor {s} is {got}, not {want}")
             if kind == "contact":
-                own = [self.arrays[name][s] for name in ("sensor_data", "sensor_reduce", "sensor_num")]
+                own = [
+                    self.arrays[name][s] for name in ("sensor_data", "sensor_reduce", "sensor_num")
+                ]
                 self.expect(f"sensor {s}", own, model.sensor_intprm[s])
             else:
-                self.expect(f"sensor_cutoff {s}", self.arrays["sensor_cutoff"][s], model.sensor_cutoff[s])
+                self.expect(
+                    f"sensor_cutoff {s}", self.arrays["sensor_cutoff"][s], model.sensor_cutoff[s]
+                )
 
     def keys(self):
         for field in ("qpos", "qvel", "act", "ctrl", "mpos", "mquat"):
@@ -242,9 +274,9 @@ def differences(ours, model, tolerance=EXACT):
     comparison.names()
     if comparison.differences:
         return comparison.differences
-    for name in ALIKE:
+    for name in ALIKE.split():
         comparison.array(name)
-    parts = "options ranges masses geoms pairs tendons equalities actuators reflected keys".split()
-    for part in parts + ["sensors"] * ("sensor_refusal" not in ours):
+    parts = "options ranges masses geoms pairs tendons equalities actuators reflected keys"
+    for part in parts.split() + ["sensors"] * ("sensor_refusal" not in ours):
         getattr(comparison, part)()
     return comparison.differences
