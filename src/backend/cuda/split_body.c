@@ -27,6 +27,19 @@ static void update_guard(warp_writer *w) {
                         : NULL;
 }
 
+/* Whether it follows from constants and the rounds of shared loops alone. */
+static bool is_same_in_all_lanes(const ir_graph *graph, ir_value value) {
+    const ir_node *node = ir_get(graph, value);
+    if (!value || node->op == IR_CONSTANT || node->op == IR_INDEX)
+        return true;
+    return (node->op == IR_LESS || node->op == IR_CAST || node->op == IR_XOR) &&
+           is_same_in_all_lanes(graph, node->args[0]) && is_same_in_all_lanes(graph, node->args[1]);
+}
+
+static bool ends_in_all_lanes_at_once(const ir_graph *graph, const ir_region *loop) {
+    return is_same_in_all_lanes(graph, loop->count) && !ir_stops_early(graph, loop);
+}
+
 static void enter_shared_loop(warp_writer *writer, uint32_t region) {
     statement_writer *w = &writer->base;
     const ir_region *loop = &w->base.graph->regions.at[region];
@@ -39,15 +52,36 @@ static void enter_shared_loop(warp_writer *writer, uint32_t region) {
         }
     start_line(w, arena_printf(writer->scratch, "const unsigned rounds%u = ", region));
     write_then(w, loop->count, ";\n");
-    write_line(w, "bool active%u = %s && rounds%u != 0;", region, w->guard ? w->guard : "true",
-               region);
+    write_line(w, "[[maybe_unused]] bool active%u = %s && rounds%u != 0;", region,
+               w->guard ? w->guard : "true", region);
     start_line(w, "");
     write_definition(w, loop->index, "[[maybe_unused]] ");
     text_add(w->base.out, "0;\n");
-    write_line(w, "%s (%s(active%u)) {", loop->kind == IR_IF ? "if" : "while", writer->vote,
-               region);
+    text_add(w->base.out, loop->kind == IR_IF ? "" : "#pragma unroll 1\n");
+    /* A vote also hides what the rounds have in common, for which the compiler would copy code. */
+    start_line(w, loop->kind == IR_IF ? "if (" : "while (");
+    if (ends_in_all_lanes_at_once(w->base.graph, loop)) {
+        text_add(w->base.out, "in_any_lane(");
+        write_then(w, loop->index, arena_printf(writer->scratch, " != rounds%u)) {\n", region));
+    } else {
+        text_printf(w->base.out, "%s(active%u)) {\n", writer->vote, region);
+    }
     w->depth++;
     writer->shared_loop = region;
+}
+
+/* If the loop ends in all lanes at once, only a lane that an outer loop has dropped can be idle,
+ * and nothing needs its carries. */
+static void write_new_carry(warp_writer *writer, const ir_node *end, uint32_t number) {
+    statement_writer *w = &writer->base;
+    const ir_region *loop = &w->base.graph->regions.at[end->detail];
+    start_line(w, "");
+    write_then(w, loop->carries.at[number], " = ");
+    if (!ends_in_all_lanes_at_once(w->base.graph, loop)) {
+        text_printf(w->base.out, "!%s ? ", w->guard);
+        write_then(w, loop->carries.at[number], " : ");
+    }
+    text_printf(w->base.out, "next%u;\n", number);
 }
 
 /* Every new value is read before any carry changes. */
@@ -67,12 +101,8 @@ static void leave_shared_loop(warp_writer *writer, const ir_node *end) {
         }
     }
     for (uint32_t c = 0; c < loop->carries.count; c++)
-        if (keeps(writer, loop->carries.at[c])) {
-            start_line(w, "");
-            write_then(w, loop->carries.at[c],
-                       arena_printf(writer->scratch, " = %s ? next%u : ", w->guard, c));
-            write_then(w, loop->carries.at[c], ";\n");
-        }
+        if (keeps(writer, loop->carries.at[c]))
+            write_new_carry(writer, end, c);
     if (loop->kind == IR_LOOP) {
         start_line(w, arena_printf(writer->scratch, "%s &= !stops & less(++", w->guard));
         write_then(w, loop->index, arena_printf(writer->scratch, ", rounds%u);\n", end->detail));

@@ -172,6 +172,10 @@ void write_loop_head(statement_writer *w, uint32_t region) {
         write_branch_head(w, loop);
         return;
     }
+    /* The compiler would copy even so long a body, if that decides a branch in it. */
+    enum { LONG_BODY = 2000 };
+    if (ir_number(loop->end) - ir_number(loop->index) > LONG_BODY)
+        text_add(w->base.out, "#ifdef __CUDA_ARCH__\n#pragma unroll 1\n#endif\n");
     start_line(w, "for (");
     write_definition(w, loop->index, "");
     text_add(w->base.out, "0; less(");

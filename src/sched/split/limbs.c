@@ -109,6 +109,7 @@ static void pass_forward(finder *f) {
         } else if (node->op == IR_RESULT) {
             const ir_node *carry = ir_get(f->graph, node->args[1]);
             *home = f->map->homes[source_of(f->graph, carry->args[1])];
+            f->is_open[step->node] = *home == WITH_ARRAYS;
         } else {
             follow_operands(f, step->node);
         }
@@ -120,13 +121,24 @@ static void note_user(void *homes_of_users, ir_value value, uint32_t home) {
     *wanted = *wanted && *wanted != home ? ON_TRUNK : home;
 }
 
+static void pass_through_carries(const ir_graph *graph, const thread_step *step, uint32_t *wanted) {
+    const ir_region *loop = &graph->regions.at[graph->nodes.at[step->node].detail];
+    for (const ir_value *carry = loop->carries.at; carry < loop->carries.at + loop->carries.count;
+         carry++)
+        if (wanted[ir_number(*carry)])
+            note_user(wanted, ir_get(graph, *carry)->args[step->kind == STEP_CLOSE],
+                      wanted[ir_number(*carry)]);
+}
+
 static void pass_backward(finder *f) {
     uint32_t *wanted = NEW(f->scratch, uint32_t, f->graph->nodes.count);
     for (uint32_t p = f->order->steps.count; p-- > 0;) {
         const thread_step *step = &f->order->steps.at[p];
         uint32_t *home = &f->map->homes[step->node];
-        if (step->kind != STEP_STATEMENT)
+        if (step->kind != STEP_STATEMENT) {
+            pass_through_carries(f->graph, step, wanted);
             continue;
+        }
         if (!*home || f->is_open[step->node])
             *home = wanted[step->node] ? wanted[step->node] : ON_TRUNK;
         visit_uses(f->order->outline, step, note_user, wanted, *home);

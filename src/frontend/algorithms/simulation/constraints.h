@@ -118,9 +118,8 @@ void add_cone_slope(cone_shape shape, const cone *c, const contact_vector *resid
 
 typedef struct contact_set contact_set;
 
-/* Each residual is that of `smooth`, and each rate is J `change`. */
-contact_set *make_contacts(const kinematics *at, found_contacts found, crocket_array smooth,
-                           crocket_array change);
+/* With the residuals of `qacc`. */
+contact_set *make_contacts(const kinematics *at, found_contacts found, crocket_array qacc);
 
 /* What a loop must carry if it moves the contacts. */
 crocket_array contact_state(contact_set *set);
@@ -154,9 +153,9 @@ typedef struct constraints {
     contact_set *contacts;
 } constraints;
 
-/* Gives qacc, and leaves the contacts at it. `guess` is the warm start. */
+/* Gives qacc, and leaves the contacts at it. */
 crocket_array solve_constraints(const kinematics *at, constraints *all, found_contacts found,
-                                crocket_array smooth, crocket_array guess);
+                                solver_start start);
 
 /* J' force, at the solver's answer. */
 loads constraint_loads(const forward_result *forward);

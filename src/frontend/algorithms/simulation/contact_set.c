@@ -150,17 +150,16 @@ static soft_spring shape_contact(const contact_set *set, const contact *c, touch
 }
 
 typedef struct {
-    body_table velocity, smooth, change;
+    body_table velocity, acceleration;
 } starting_motions;
 
-/* r = J smooth - aref */
+/* r = J qacc - aref */
 static void start_contact(const contact_set *set, const contact *c, touch at,
                           const contact_material *material, const starting_motions *motions) {
     crocket_scalar violation;
     soft_spring spring = shape_contact(set, c, at, material, &violation);
     contact_vector velocity = relative_motion(c, &motions->velocity);
-    *c->residual = relative_motion(c, &motions->smooth);
-    *c->rate = relative_motion(c, &motions->change);
+    *c->residual = relative_motion(c, &motions->acceleration);
     for (int i = 0; i < c->shape.directions; i++)
         c->residual->at[i] = crocket_mul_add(spring.damping, velocity.at[i], c->residual->at[i]);
     c->residual->at[0] = crocket_mul_add(spring.stiffness, violation, c->residual->at[0]);
@@ -215,12 +214,10 @@ static void start_list(contact_set *set, const starting_motions *motions) {
     start_listed_contact(set, &c, motions);
     write_record(&set->listed, c.number, CROCKET_ALL(geometry));
     write_vector(set->listed_residuals, c.number, &residual);
-    write_vector(set->listed_rates, c.number, &rate);
     crocket_each_end(trace);
 }
 
-contact_set *make_contacts(const kinematics *at, found_contacts found, crocket_array smooth,
-                           crocket_array change) {
+contact_set *make_contacts(const kinematics *at, found_contacts found, crocket_array qacc) {
     const simulator *sim = at->sim;
     contact_set *set = TRACE_NEW(sim->trace, contact_set, 1);
     *set = (contact_set){at, found, .bounds = bounds_of_list(sim)};
@@ -230,8 +227,7 @@ contact_set *make_contacts(const kinematics *at, found_contacts found, crocket_a
         velocities[b] = at->bodies[b].velocity;
     starting_motions motions;
     motions.velocity = share_with_contacts(set, velocities, sizeof *velocities);
-    motions.smooth = share_with_contacts(set, body_motions(at, smooth), sizeof *velocities);
-    motions.change = share_with_contacts(set, body_motions(at, change), sizeof *velocities);
+    motions.acceleration = share_with_contacts(set, body_motions(at, qacc), sizeof *velocities);
     start_slots(set, &motions);
     if (set->bounds.capacity)
         start_list(set, &motions);

@@ -1,5 +1,5 @@
 /* Semi-implicit Euler: the velocity steps first, and the position with the new velocity. Damping D
- * is implicit, so the acceleration x solves (M + h D) x = M qacc_smooth + J' force. */
+ * is implicit, so the acceleration x solves (M + h D) x = the unconstrained forces + J' force. */
 #include "frontend/algorithms/simulation/constraints.h"
 
 typedef struct {
@@ -93,20 +93,21 @@ static bool is_all_zero(crocket_array x) {
     return true;
 }
 
-/* (M + h D) (x - qacc_smooth) = J' force - h D qacc_smooth */
+/* (M + h D) (x - guess) = excess + J' force - h D guess */
 static crocket_array damped_acceleration(const forward_result *f, damping *d) {
     crocket_trace *trace = f->at.sim->trace;
-    crocket_array off_diagonal = off_diagonal_times(d, f->qacc_smooth);
+    crocket_array off_diagonal = off_diagonal_times(d, f->start.qacc);
     loads right = constraint_loads(f);
-    right.dofs = step_between(trace, off_diagonal, right.dofs);
+    right.dofs = step_between(
+        trace, off_diagonal, scale_add(trace, f->start.excess, crocket_real(trace, 1), right.dofs));
     for (size_t dof = 0; dof < right.dofs.count; dof++)
         right.dofs.at[dof] = crocket_mul_add(crocket_neg(d->diagonal.at[dof]),
-                                             f->qacc_smooth.at[dof], right.dofs.at[dof]);
-    coupling c = {is_all_zero(off_diagonal) ? NULL : off_diagonal_times, d,
+                                             f->start.qacc.at[dof], right.dofs.at[dof]);
+    coupling c = {!d->wide_count ? NULL : off_diagonal_times, d,
                   crocket_constant(trace, CROCKET_BOOL, true)};
     linear_solution change = solve_coupled(&f->at, factor_tree(&f->at, d->diagonal, NULL), right, c,
                                            crocket_real(trace, 0));
-    return scale_add(trace, change.x, crocket_real(trace, 1), f->qacc_smooth);
+    return scale_add(trace, change.x, crocket_real(trace, 1), f->start.qacc);
 }
 
 /* A quaternion steps in its own frame. */

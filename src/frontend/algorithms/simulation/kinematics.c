@@ -81,14 +81,13 @@ static crocket_motion slide_along(crocket_vec3 axis) {
     return (crocket_motion){crocket_vec3_zero_like(axis.at[0]), axis};
 }
 
-/* v += S qvel and drift += v x S qvel, for `count` dofs that move together. */
+/* v += S qvel and drift += v x S qvel, for `count` dofs that move together. Since v x v = 0, the
+ * new v can stand in for S qvel. */
 static void add_rates(const kinematics *at, body_state *body, int first, int count) {
-    crocket_motion added = crocket_motion_scale(at->axes[first], at->qvel.at[first]);
-    for (int dof = first + 1; dof < first + count; dof++)
-        added = crocket_motion_scale_add(at->axes[dof], at->qvel.at[dof], added);
-    body->drift = crocket_motion_cross_mul_add(body->velocity, added, body->drift);
-    body->velocity.angular = crocket_vec3_add(body->velocity.angular, added.angular);
-    body->velocity.linear = crocket_vec3_add(body->velocity.linear, added.linear);
+    crocket_motion before = body->velocity;
+    for (int dof = first; dof < first + count; dof++)
+        body->velocity = crocket_motion_scale_add(at->axes[dof], at->qvel.at[dof], body->velocity);
+    body->drift = crocket_motion_cross_mul_add(before, body->velocity, body->drift);
 }
 
 /* Its rates are about the axes of the body after the turn. */

@@ -23,34 +23,31 @@ static line_point add_constraints(const line *l, crocket_scalar step, line_point
     return sum;
 }
 
-typedef struct {
-    crocket_scalar step, slope;
-} sample;
+/* Beyond any step. */
+static const double far = 1e30;
 
 typedef struct {
-    crocket_scalar step;      /* to try next */
-    crocket_scalar low, high; /* the slope is negative at one, and positive at the other */
-    sample best;              /* with the least |slope| */
+    crocket_scalar step;        /* to try next */
+    crocket_scalar low, high;   /* the slope is negative at one, and positive at the other */
+    crocket_scalar first_slope; /* at the whole step */
 } search;
 
 static void narrow(search *s, line_point here) {
     crocket_scalar is_short = crocket_less(here.slope, crocket_like(here.slope, 0));
     s->low = crocket_select(is_short, s->step, s->low);
     s->high = crocket_select(is_short, s->high, s->step);
-    sample tried = {s->step, crocket_abs(here.slope)};
-    replace_if(crocket_less(tried.slope, s->best.slope), CROCKET_ALL(s->best), CROCKET_ALL(tried));
     crocket_scalar newton =
         crocket_mul_add(crocket_neg(here.slope), crocket_reciprocal(here.curvature), s->step);
-    s->step =
-        crocket_select(crocket_and(crocket_less(s->low, newton), crocket_less(newton, s->high)),
-                       newton, times(crocket_add(s->low, s->high), 0.5));
+    s->step = crocket_select(
+        crocket_and(crocket_less_equal(s->low, newton), crocket_less(newton, s->high)), newton,
+        times(crocket_add(s->low, s->high), 0.5));
 }
 
 line_result search_line(const simulator *sim, const constraints *all, crocket_array qacc,
                         linear_solution newton, crocket_scalar tolerance) {
     crocket_trace *trace = sim->trace;
     crocket_scalar zero = crocket_real(trace, 0), one = crocket_real(trace, 1),
-                   far = crocket_real(trace, 1e30), epsilon = machine_epsilon(trace);
+                   epsilon = machine_epsilon(trace);
     line l = {sim, all, crocket_array_new(trace, (size_t)all->rows.count),
               crocket_array_new(trace, (size_t)all->rows.count)};
     for (int i = 0; i < all->rows.count; i++) {
@@ -65,20 +62,25 @@ line_result search_line(const simulator *sim, const constraints *all, crocket_ar
         crocket_mul(times(epsilon, 32), crocket_add(newton.energy, crocket_abs(start.slope)));
     crocket_scalar flat = crocket_add(times(tolerance, sim->model->options.ls_tolerance), rounding);
 
-    /* As in MuJoCo, the start counts as one of the iterations, and the whole step is always tried.
-     */
-    search s = {one, zero, far, {zero, far}};
-    crocket_loop(crocket_sub(at_least(sim->ls_iterations, 2), crocket_u32(trace, 1)),
-                 CROCKET_ALL(s));
+    /* As in MuJoCo, the start counts as one of the iterations. The whole step is always tried. */
+    search s = {one, zero, crocket_real(trace, far), zero};
+    crocket_scalar round = crocket_loop(
+        crocket_sub(at_least(sim->ls_iterations, 2), crocket_u32(trace, 1)), CROCKET_ALL(s));
     crocket_suggest_rounds(trace, 3);
+    crocket_scalar tried = s.step;
     line_point here =
-        add_constraints(&l, s.step,
-                        (line_point){crocket_mul_add(s.step, inertial.curvature, inertial.slope),
+        add_constraints(&l, tried,
+                        (line_point){crocket_mul_add(tried, inertial.curvature, inertial.slope),
                                      inertial.curvature});
+    crocket_scalar is_flat = crocket_not(crocket_less(flat, crocket_abs(here.slope)));
+    s.first_slope =
+        crocket_select(crocket_equal(round, crocket_like(round, 0)), here.slope, s.first_slope);
     narrow(&s, here);
-    crocket_loop_end_if(crocket_not(crocket_less(flat, crocket_abs(here.slope))), CROCKET_ALL(s));
+    s.step = crocket_select(is_flat, tried, s.step);
+    crocket_loop_end_if(is_flat, CROCKET_ALL(s));
+
+    /* A step that has not been tried is safe only within a bracket. */
     return (line_result){
-        s.best.step,
-        crocket_and(crocket_equal(s.best.step, one),
-                    crocket_less_equal(s.best.slope, crocket_add(tolerance, rounding)))};
+        crocket_select(crocket_less(s.high, crocket_real(trace, far)), s.step, s.low),
+        crocket_less_equal(crocket_abs(s.first_slope), crocket_add(tolerance, rounding))};
 }

@@ -198,13 +198,18 @@ crocket_vec3 rotation_vector_of(crocket_quaternion q); /* of unit length; the sh
 /* The output `status`. */
 enum { WORLD_IS_WELL, WORLD_DIVERGED, TOO_MANY_CONTACTS, INVALID_WORLD };
 
+/* A guess at the acceleration, and by how much the unconstrained forces exceed M times that. */
+typedef struct {
+    crocket_array qacc, excess;
+} solver_start;
+
 /* All that a step works out before it integrates. Sensors read this. */
 typedef struct {
     kinematics at;
     const world_inputs *inputs;
     actuation actuation;
     struct constraints *constraints; /* solved; see constraints.h */
-    crocket_array qacc_smooth;       /* without constraints */
+    solver_start start;
     crocket_array qacc;
     crocket_scalar has_overflowed; /* a bool: there were more contacts than room */
 } forward_result;

@@ -43,17 +43,19 @@ crocket_motion *body_motions(const kinematics *at, crocket_array rates) {
     return motions;
 }
 
-/* Bodies come depth first, so each has its children's forces when it is reached from the end. */
-static crocket_array pass_up(const kinematics *at, crocket_force *forces,
+/* Bodies come depth first, so each has its children's forces when it is reached from the end. A
+ * body's own force is I a if there are `accelerations`. */
+static crocket_array pass_up(const kinematics *at, const crocket_force *own,
                              const crocket_motion *accelerations, crocket_array sum) {
     const mechanism *model = at->sim->model;
+    crocket_force *forces = zero_forces(at->sim);
     sum = copy_of(at->sim->trace, sum);
     for (int b = (int)model->bodies.count - 1; b > 0; b--) {
         const mechanism_body *body = &model->bodies.at[b];
         tag_dof(at->sim, body->last_dof, CROCKET_BACKWARD);
-        if (accelerations)
-            forces[b] =
-                crocket_spatial_inertia_mul_add(at->bodies[b].inertia, accelerations[b], forces[b]);
+        forces[b] = accelerations ? crocket_spatial_inertia_mul_add(at->bodies[b].inertia,
+                                                                    accelerations[b], forces[b])
+                                  : crocket_force_add(own[b], forces[b]);
         for (int dof = body->last_dof; dof >= 0 && model->dofs.at[dof].body == b; dof--)
             sum.at[dof] = crocket_spatial_dot_add(at->axes[dof], forces[b], sum.at[dof]);
         tag_dof(at->sim, model->bodies.at[body->parent].last_dof, CROCKET_BACKWARD);
@@ -64,17 +66,14 @@ static crocket_array pass_up(const kinematics *at, crocket_force *forces,
 }
 
 crocket_array dof_forces(const kinematics *at, const crocket_force *forces, crocket_array sum) {
-    crocket_force *subtrees = zero_forces(at->sim);
-    for (uint32_t b = 0; b < at->sim->model->bodies.count; b++)
-        subtrees[b] = forces[b];
-    return pass_up(at, subtrees, NULL, sum);
+    return pass_up(at, forces, NULL, sum);
 }
 
 crocket_array mass_times(const kinematics *at, crocket_array x) {
     crocket_array rotors = crocket_array_new(at->sim->trace, x.count);
     for (size_t dof = 0; dof < x.count; dof++)
         rotors.at[dof] = crocket_mul(at->sim->parameters.armature.at[dof], x.at[dof]);
-    return pass_up(at, zero_forces(at->sim), body_motions(at, x), rotors);
+    return pass_up(at, NULL, body_motions(at, x), rotors);
 }
 
 /* ---- Sparse rows ---- */
