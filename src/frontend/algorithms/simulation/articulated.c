@@ -53,8 +53,7 @@ linear_solution solve_tree(const kinematics *at, const dof_factor *factors, load
     const simulator *sim = at->sim;
     const mechanism *model = sim->model;
     linear_solution out = {crocket_array_new(sim->trace, (size_t)model->nv),
-                           crocket_real(sim->trace, 0),
-                           crocket_constant(sim->trace, CROCKET_BOOL, true)};
+                           crocket_real(sim->trace, 0)};
     limb_sum energy = limb_sum_new(sim, 1);
     crocket_force *forces = zeros_by_dof(sim, sizeof *forces);
 

@@ -28,8 +28,7 @@ typedef struct {
 
 typedef struct {
     crocket_array x;
-    crocket_scalar energy;   /* x . the right-hand side */
-    crocket_scalar is_exact; /* a bool: false if conjugate gradients ran out of rounds */
+    crocket_scalar energy; /* x . the right-hand side */
 } linear_solution;
 
 /* For C = 0. */
@@ -49,6 +48,9 @@ typedef struct {
 /* Stops when the error's energy is below `tolerance`, or is lost in rounding. */
 linear_solution solve_coupled(const kinematics *at, const dof_factor *factors, loads right,
                               coupling c, crocket_scalar tolerance);
+
+/* The error that rounding leaves in a cost, as a share of the greatest energy that went into it. */
+crocket_scalar share_lost_in_rounding(crocket_trace *trace);
 
 /* The distance from 1 to the next number, in the precision that the kernel runs in. */
 crocket_scalar machine_epsilon(crocket_trace *trace);

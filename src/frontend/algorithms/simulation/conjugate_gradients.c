@@ -8,6 +8,12 @@ crocket_scalar machine_epsilon(crocket_trace *trace) {
     return crocket_abs(plus(times(plus(crocket_real(trace, 4.0 / 3), -1), 3), -1));
 }
 
+/* A cost is of second order in an error, which is taken to be 30 roundings. */
+crocket_scalar share_lost_in_rounding(crocket_trace *trace) {
+    crocket_scalar error = times(machine_epsilon(trace), 30);
+    return crocket_mul(error, error);
+}
+
 typedef struct {
     crocket_array all;                                  /* the rest, as the loop's state */
     crocket_array x, residual, direction, tree_product; /* the last is P direction */
@@ -58,21 +64,17 @@ linear_solution solve_coupled(const kinematics *at, const dof_factor *factors, l
     if (!c.times)
         return out;
 
-    size_t nv = out.x.count;
-    crocket_array answer =
-        joined(trace, out.x, (crocket_array){(crocket_scalar[]){out.energy, out.is_exact}, 2});
+    crocket_array answer = joined(trace, CROCKET_ALL(out.energy), out.x),
+                  x = {answer.at + 1, out.x.count};
     crocket_if(c.is_present, answer);
     search s = start_search(at, right, out);
-    crocket_scalar epsilon = machine_epsilon(trace),
-                   lost = times(crocket_mul(epsilon, epsilon), 1e4);
-    crocket_loop(crocket_u32(trace, 2 * (uint32_t)nv + 8), s.all);
+    crocket_loop(crocket_u32(trace, 2 * (uint32_t)x.count + 8), s.all);
     crocket_suggest_rounds(trace, 3);
     take_round(at, factors, c, s);
-    crocket_loop_end_if(
-        crocket_not(crocket_less(crocket_mul_add(lost, *s.energy, tolerance), *s.error)), s.all);
-    assign((crocket_array){answer.at, nv}, s.x);
-    answer.at[nv] = *s.energy;
-    answer.at[nv + 1] = crocket_less_equal(*s.error, crocket_mul_add(lost, *s.energy, tolerance));
+    crocket_scalar enough = crocket_mul_add(share_lost_in_rounding(trace), *s.energy, tolerance);
+    crocket_loop_end_if(crocket_not(crocket_less(enough, *s.error)), s.all);
+    assign(x, s.x);
+    answer.at[0] = *s.energy;
     crocket_if_end(trace, answer);
-    return (linear_solution){{answer.at, nv}, answer.at[nv], answer.at[nv + 1]};
+    return (linear_solution){x, answer.at[0]};
 }

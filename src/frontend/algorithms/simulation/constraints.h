@@ -162,14 +162,9 @@ loads constraint_loads(const forward_result *forward);
 
 /* ---- line_search.c ---- */
 
-typedef struct {
-    crocket_scalar step;
-    crocket_scalar was_quadratic; /* a bool: the whole step ended at the least cost */
-} line_result;
-
-/* Along a Newton step from `qacc`, at which the contacts are aimed. */
-line_result search_line(const simulator *sim, const constraints *all, crocket_array qacc,
-                        linear_solution newton, crocket_scalar tolerance);
+/* Gives how much to take of a Newton step from `qacc`, along which the contacts are aimed. */
+crocket_scalar search_line(const simulator *sim, const constraints *all, crocket_array qacc,
+                           linear_solution newton, crocket_scalar tolerance);
 
 /* ---- reactions.c: after the solver ---- */
 

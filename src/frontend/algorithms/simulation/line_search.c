@@ -27,9 +27,8 @@ static line_point add_constraints(const line *l, crocket_scalar step, line_point
 static const double far = 1e30;
 
 typedef struct {
-    crocket_scalar step;        /* to try next */
-    crocket_scalar low, high;   /* the slope is negative at one, and positive at the other */
-    crocket_scalar first_slope; /* at the whole step */
+    crocket_scalar step;      /* to try next */
+    crocket_scalar low, high; /* the slope is negative at one, and positive at the other */
 } search;
 
 static void narrow(search *s, line_point here) {
@@ -43,8 +42,8 @@ static void narrow(search *s, line_point here) {
         times(crocket_add(s->low, s->high), 0.5));
 }
 
-line_result search_line(const simulator *sim, const constraints *all, crocket_array qacc,
-                        linear_solution newton, crocket_scalar tolerance) {
+crocket_scalar search_line(const simulator *sim, const constraints *all, crocket_array qacc,
+                           linear_solution newton, crocket_scalar tolerance) {
     crocket_trace *trace = sim->trace;
     crocket_scalar zero = crocket_real(trace, 0), one = crocket_real(trace, 1),
                    epsilon = machine_epsilon(trace);
@@ -63,9 +62,9 @@ line_result search_line(const simulator *sim, const constraints *all, crocket_ar
     crocket_scalar flat = crocket_add(times(tolerance, sim->model->options.ls_tolerance), rounding);
 
     /* As in MuJoCo, the start counts as one of the iterations. The whole step is always tried. */
-    search s = {one, zero, crocket_real(trace, far), zero};
-    crocket_scalar round = crocket_loop(
-        crocket_sub(at_least(sim->ls_iterations, 2), crocket_u32(trace, 1)), CROCKET_ALL(s));
+    search s = {one, zero, crocket_real(trace, far)};
+    crocket_loop(crocket_sub(at_least(sim->ls_iterations, 2), crocket_u32(trace, 1)),
+                 CROCKET_ALL(s));
     crocket_suggest_rounds(trace, 3);
     crocket_scalar tried = s.step;
     line_point here =
@@ -73,14 +72,10 @@ line_result search_line(const simulator *sim, const constraints *all, crocket_ar
                         (line_point){crocket_mul_add(tried, inertial.curvature, inertial.slope),
                                      inertial.curvature});
     crocket_scalar is_flat = crocket_not(crocket_less(flat, crocket_abs(here.slope)));
-    s.first_slope =
-        crocket_select(crocket_equal(round, crocket_like(round, 0)), here.slope, s.first_slope);
     narrow(&s, here);
     s.step = crocket_select(is_flat, tried, s.step);
     crocket_loop_end_if(is_flat, CROCKET_ALL(s));
 
     /* A step that has not been tried is safe only within a bracket. */
-    return (line_result){
-        crocket_select(crocket_less(s.high, crocket_real(trace, far)), s.step, s.low),
-        crocket_less_equal(crocket_abs(s.first_slope), crocket_add(tolerance, rounding))};
+    return crocket_select(crocket_less(s.high, crocket_real(trace, far)), s.step, s.low);
 }

@@ -13,7 +13,8 @@ typedef struct {
     crocket_scalar tolerance; /* on the cost */
     crocket_scalar has_mutual_contacts;
     crocket_array qacc;
-    crocket_array excess; /* the unconstrained forces less M qacc */
+    crocket_array excess;            /* the unconstrained forces less M qacc */
+    crocket_scalar *greatest_energy; /* of the steps so far */
 } solver;
 
 static row_response response_at(const constraint_row *row, crocket_array qacc) {
@@ -136,25 +137,27 @@ static crocket_scalar choose_start(const solver *s, linear_solution to_smooth) {
     return crocket_cast(crocket_not(guess_is_cheaper), CROCKET_REAL);
 }
 
-typedef struct {
-    crocket_scalar step, is_done;
-} advance;
-
-/* A NaN ends the solver too. */
-static advance choose_step(const solver *s, linear_solution newton, crocket_scalar is_constrained) {
+static crocket_scalar choose_step(const solver *s, linear_solution newton,
+                                  crocket_scalar is_constrained) {
     crocket_trace *trace = s->at->sim->trace;
-    advance a = {crocket_real(trace, 0), crocket_constant(trace, CROCKET_BOOL, false)};
-    crocket_if(is_constrained, CROCKET_ALL(a));
+    crocket_scalar step = crocket_real(trace, 0);
+    crocket_if(is_constrained, CROCKET_ALL(step));
     crocket_suggest_rounds(trace, 0.6);
-    line_result found = search_line(s->at->sim, s->all, s->qacc, newton, s->tolerance);
-    crocket_scalar improvement = times(crocket_mul(found.step, newton.energy), 0.5);
-    a = (advance){found.step, crocket_or(crocket_and(found.was_quadratic, newton.is_exact),
-                                         crocket_not(crocket_less(s->tolerance, improvement)))};
-    crocket_else(trace, CROCKET_ALL(a));
+    step = search_line(s->at->sim, s->all, s->qacc, newton, s->tolerance);
+    crocket_else(trace, CROCKET_ALL(step));
     crocket_suggest_rounds(trace, 0.4);
-    a.step = choose_start(s, newton);
-    crocket_if_end(trace, CROCKET_ALL(a));
-    return a;
+    step = choose_start(s, newton);
+    crocket_if_end(trace, CROCKET_ALL(step));
+    return step;
+}
+
+/* Whether a step gained less than the tolerance, or than rounding hides. A NaN ends the solver too.
+ */
+static crocket_scalar has_settled(solver *s, linear_solution newton, crocket_scalar step) {
+    *s->greatest_energy = crocket_max(*s->greatest_energy, newton.energy);
+    crocket_scalar enough = crocket_mul_add(share_lost_in_rounding(s->at->sim->trace),
+                                            *s->greatest_energy, s->tolerance);
+    return crocket_not(crocket_less(enough, times(crocket_mul(step, newton.energy), 0.5)));
 }
 
 /* ---- The loop ---- */
@@ -177,13 +180,14 @@ static crocket_scalar take_round(solver *s, crocket_scalar round, bool is_only_i
         renew_excess(s, crocket_less(crocket_like(round, 1), round));
     linear_solution newton = newton_step(s, is_constrained);
     aim_contacts(s->all->contacts, newton.x);
-    advance a = choose_step(s, newton, is_constrained);
-    assign(s->qacc, scale_add(trace, newton.x, a.step, s->qacc));
-    move_contacts(s->all->contacts, a.step);
+    crocket_scalar step = choose_step(s, newton, is_constrained);
+    assign(s->qacc, scale_add(trace, newton.x, step, s->qacc));
+    move_contacts(s->all->contacts, step);
 
     /* This holds after round 0, in which M x is the excess. */
-    assign(s->excess, scale_add(trace, s->excess, crocket_neg(a.step), s->excess));
-    return is_only_iteration ? crocket_constant(trace, CROCKET_BOOL, false) : a.is_done;
+    assign(s->excess, scale_add(trace, s->excess, crocket_neg(step), s->excess));
+    return is_only_iteration ? crocket_constant(trace, CROCKET_BOOL, false)
+                             : crocket_and(is_constrained, has_settled(s, newton, step));
 }
 
 static void iterate(solver *s) {
@@ -194,6 +198,8 @@ static void iterate(solver *s) {
     crocket_array contacts = contact_state(s->all->contacts);
     crocket_array state =
         joined(sim->trace, joined(sim->trace, s->start.qacc, s->start.excess), contacts);
+    state = joined(sim->trace, state, crocket_zeros(sim->trace, 1));
+    s->greatest_energy = &state.at[state.count - 1];
     crocket_array carried_contacts = {state.at + 2 * nv, contacts.count};
     s->qacc = (crocket_array){state.at, nv};
     s->excess = (crocket_array){state.at + nv, nv};
