@@ -38,6 +38,36 @@ void write_definition(statement_writer *w, ir_value value, const char *qualifier
     write_then(w, value, " = ");
 }
 
+static void write_entries(const statement_writer *w, const ir_list *list) {
+    for (uint32_t i = 0; i < list->count; i++)
+        write_then(w, list->at[i], i + 1 < list->count ? ", " : "};\n");
+}
+
+static bool is_long_table(const ir_graph *graph, const ir_node *pick) {
+    enum { LONGEST_TO_REPEAT = 256 };
+    const ir_list *list = &graph->lists.at[pick->detail];
+    return list->all_constant && pick->type != CROCKET_BOOL && list->count > LONGEST_TO_REPEAT;
+}
+
+void write_long_tables(statement_writer *w, const char *name) {
+    const ir_graph *graph = w->base.graph;
+    w->name = name;
+    for (uint32_t n = 1; n < graph->nodes.count; n++) {
+        const ir_node *node = &graph->nodes.at[n];
+        if (!w->outline->live[n] || node->op != IR_PICK || !is_long_table(graph, node) ||
+            w->has_table[node->detail])
+            continue;
+        w->has_table[node->detail] = true;
+        const char *type = cpp_type_names[node->type];
+        text_printf(w->base.out,
+                    "template <typename T>\nCROCKET_INLINE const %s *%s_table%u() {\n"
+                    "    static constexpr %s entries[] = {",
+                    type, name, node->detail, type);
+        write_entries(w, &graph->lists.at[node->detail]);
+        text_add(w->base.out, "    return entries;\n}\n\n");
+    }
+}
+
 /* The list of a pick, unless it is there. */
 static void write_list(statement_writer *w, const ir_node *pick) {
     const ir_list *list = &w->base.graph->lists.at[pick->detail];
@@ -45,11 +75,15 @@ static void write_list(statement_writer *w, const ir_node *pick) {
     if (array->scope == w->scope)
         return;
     *array = (list_array){w->variable_count++, w->scope, w->depth};
+    if (w->has_table[pick->detail]) {
+        write_line(w, "const %s *const v%u = %s_table%u<T>();", cpp_type_names[pick->type],
+                   array->variable, w->name, pick->detail);
+        return;
+    }
     bool is_static = list->all_constant && pick->type != CROCKET_BOOL;
     start_line(w, is_static ? "static constexpr " : "const ");
     text_printf(w->base.out, "%s v%u[] = {", cpp_type_names[pick->type], array->variable);
-    for (uint32_t i = 0; i < list->count; i++)
-        write_then(w, list->at[i], i + 1 < list->count ? ", " : "};\n");
+    write_entries(w, list);
 }
 
 /* A list that is written inside a loop would be filled again in every round. It leaves an `if` only
@@ -263,6 +297,7 @@ statement_writer statement_writer_new(arena *scratch, text *out, const ir_outlin
                               .variables = NEW(scratch, uint32_t, outline->graph->nodes.count),
                               .places = place_for_thread(scratch, outline->graph),
                               .lists = NEW(scratch, list_array, outline->graph->lists.count),
+                              .has_table = NEW(scratch, bool, outline->graph->lists.count),
                               .scope = 1,
                               .depth = 1,
                               .tag.joint = -1};

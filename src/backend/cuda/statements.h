@@ -20,6 +20,7 @@ typedef struct {
     const uint32_t *slots; /* of a thread schedule with stages, or null */
     uint32_t *variables, variable_count; /* by node, numbered as they appear */
     list_array *lists;                   /* by list */
+    bool *has_table;                     /* by list: whether it is written before the body */
     uint32_t scope;                      /* counts, from 1, the times that all lists were lost */
     bool hoists_lists; /* whether all that a loop reads from outside is there when it opens */
     const char *guard; /* a bool without which no step may touch memory or enter a loop; or null */
@@ -28,6 +29,9 @@ typedef struct {
 } statement_writer;
 
 statement_writer statement_writer_new(arena *scratch, text *out, const ir_outline *outline);
+
+/* Before the body `name`: each long list of constants, so that it is written only once. */
+void write_long_tables(statement_writer *w, const char *name);
 
 void start_line(const statement_writer *w, const char *chars);
 void write_line(const statement_writer *w, const char *format, ...) PRINTF_LIKE(2);

@@ -61,7 +61,7 @@ void emit_team_body(text *out, const char *name, const tier_plan *plan) {
                      graph,
                      plan->team->most_blocks > 1,
                      NEW(memory, bool, graph->nodes.count)};
-    w.statements.name = name;
+    write_long_tables(&w.statements, name);
     w.statements.places = plan->team->arrays;
     w.statements.hoists_lists = true;
     for (uint32_t n = 1; n < graph->nodes.count; n++)

@@ -39,7 +39,7 @@ void emit_thread_body(text *out, const char *name, const thread_schedule *schedu
     const ir_graph *graph = schedule->outline->graph;
     arena *scratch = arena_child(out->memory);
     statement_writer w = statement_writer_new(scratch, out, schedule->outline);
-    w.name = name;
+    write_long_tables(&w, name);
     w.has_stages = schedule->stage_count;
     w.slots = schedule->slots;
     w.hoists_lists = true;
