@@ -5,6 +5,7 @@
 #include "helpers/juggler.h"
 #include "helpers/limb_traces.h"
 #include "helpers/maze.h"
+#include "helpers/shape_pairs.h"
 #include "helpers/teams.h"
 #include "solvers/solvers.h"
 #include "tune/binaries.h"
@@ -165,6 +166,8 @@ START_TEST(the_simulator_gives_the_interpreters_bits_in_every_tier) {
     for (unsigned v = 0; tier_variants[v]; v++)
         add_simulation_trial(&trials, tier_variants[v], v % 3 == 2 ? CROCKET_F64 : CROCKET_F32);
     add_simulation_trial(&trials, "tier=split,threads=128,problems=2", CROCKET_F32);
+    add_collider_trial(&trials, "tier=thread", CROCKET_F32);
+    add_collider_trial(&trials, "tier=warp", CROCKET_F64);
     add_shared_loop_trials(&trials, 48);
     expect_all_to_pass(trials.count, check_on_gpu, true);
 }
