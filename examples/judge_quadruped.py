@@ -32,9 +32,18 @@ Physics = Callable[[Tensor, Tensor, Tensor], tuple[Tensor, Tensor]]
 
 
 def in_mujoco(path: Path, worlds: int) -> Physics:
+    """Without the meshes that only show, whose files are often absent."""
     import mujoco
 
-    model = mujoco.MjModel.from_xml_path(str(path))
+    spec = mujoco.MjSpec.from_file(str(path))
+    for geom in spec.geoms:
+        is_weighed = not geom.parent.explicitinertial
+        if geom.meshname and not (geom.contype or geom.conaffinity or geom.name or is_weighed):
+            spec.delete(geom)
+    for mesh in spec.meshes:
+        if all(geom.meshname != mesh.name for geom in spec.geoms):
+            spec.delete(mesh)
+    model = spec.compile()
     states = [mujoco.MjData(model) for _ in range(worlds)]
 
     def advance(qpos: Tensor, qvel: Tensor, ctrl: Tensor) -> tuple[Tensor, Tensor]:

@@ -78,17 +78,22 @@ class Walk(VectorEnv):
     """Each world has its own friction and payload, and is pushed now and then."""
 
     def __init__(self, robot: crocket.Robot, worlds: int, device: str) -> None:
+        if not math.isclose(steps := DT / robot.mechanism.timestep, round(steps)):
+            raise ValueError(f"the model's time step must divide {DT} s")
         super().__init__(
             robot,
             worlds,
             device=device,
-            steps=round(DT / robot.mechanism.timestep),
+            steps=round(steps),
             keyframe="home",
             max_episode_steps=round(20 / DT),
             vary=["body_mass:trunk", "geom_friction"],
             push="trunk",
         )
         self.home, self.weight = self.qpos[0].clone(), 9.81 * robot.mass
+        servos = robot.mechanism.actuator_biasprm[:, 1] < 0
+        if robot.mechanism.actuator_objid[servos].tolist() != list(range(1, len(self.home) - 6)):
+            raise ValueError("the model needs a position actuator for each joint, in their order")
         self.top_command = self.tensor(TOP_COMMAND)
         self.diagonals = self.tensor([1, -1, -1, 1])  # feet of one sign swing together
         self.command = self.tensor(torch.zeros(worlds, 3))
@@ -100,7 +105,7 @@ class Walk(VectorEnv):
         self.qvel[:, :6] += worlds[:, None] * self.uniform(-0.3, 0.3, 6)
 
     def control(self, action: Tensor) -> Tensor:
-        is_pushed = self.uniform(0, 1, 1) < DT / 4
+        is_pushed = self.uniform(0, 1, 1) < DT / 4  # about every 4 s
         push = is_pushed * self.uniform(-3, 3, 2) * self.weight
         self.inputs["xfrc_applied"][:, :2] = push
         return self.home[7:] + ACTION_SCALE * action
@@ -133,6 +138,7 @@ class Walk(VectorEnv):
         return has_fallen(self.qpos, self.home)
 
     def observe(self) -> Tensor:
+        """It also draws new commands, of which some have zeros and some are to stand."""
         is_due = (self.episode_steps == 0) | (self.uniform(0, 1) < DT / 4)
         drawn = self.uniform(-1, 1, 3) * self.top_command * (self.uniform(0, 1, 3) < 0.8)
         self.assign(is_due, self.command, drawn * (self.uniform(0, 1, 1) < 0.9))
@@ -182,12 +188,12 @@ class Ppo(nn.Module):
             following, reward, fell, truncated, info = self.env.step(action)
             rows.append((seen, mean, action, reward, fell, fell | truncated, info["restarted"]))
             seen = following
-        before, mean, action, reward, fell, ended, restarted = map(
-            torch.stack, zip(*rows, strict=True)
-        )
+        by_step = map(torch.stack, zip(*rows, strict=True))
+        before, mean, action, reward, fell, ended, restarted = by_step
         self.seen.copy_(seen)
         self.scores.copy_(torch.stack([reward.mean(), fell.float().mean()]) / DT)
 
+        # Generalised advantage estimation. An episode that is only truncated keeps its value.
         value = self.critic(torch.cat([before, seen[None]]))[..., 0]
         advantage = reward + DISCOUNT * ~fell * value[1:] - value[:-1]
         for t in reversed(range(HORIZON - 1)):
@@ -234,9 +240,8 @@ def train(model: Path, worlds: int, iterations: int, device: str, seed: int) -> 
     torch.set_float32_matmul_precision("high")
     ppo = Ppo(Walk(crocket.Robot(model), worlds, device), seed)
     iterate = as_graph(ppo.iterate) if ppo.rate.is_cuda else ppo.iterate
-    print(
-        f"ready after {time.perf_counter() - start:.1f} s\n  seconds      steps  reward/s  falls/s"
-    )
+    print(f"ready after {time.perf_counter() - start:.1f} s")
+    print("  seconds      steps  reward/s  falls/s")
     for done in range(1, iterations + 1):
         iterate()
         ppo.rate.fill_(LEARNING_RATE * (1 - done / iterations))
@@ -255,8 +260,12 @@ def main() -> None:
     parser.add_argument("--device", default="cuda" if torch.cuda.is_available() else "cpu")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
+    if not args.output.parent.is_dir() or args.output.resolve() == args.model.resolve():
+        parser.error(f"the policy cannot be written to {args.output}")
     actor = train(args.model, args.worlds, args.iterations, args.device, args.seed)
-    torch.save(actor.state_dict(), args.output)
+    draft = args.output.with_name(f"{args.output.name}.part")
+    torch.save(actor.state_dict(), draft)
+    draft.replace(args.output)
     print(f"wrote {args.output}")
 
 

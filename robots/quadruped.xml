@@ -9,7 +9,7 @@
   <default>
     <joint axis="0 1 0" armature="0.01" damping="0.6" frictionloss="0.2"/>
     <position kp="40" inheritrange="1" forcerange="-25 25"/>
-    <geom contype="0" conaffinity="0" rgba="0.75 0.77 0.8 1"/>
+    <geom contype="0" conaffinity="0" rgba="0.45 0.47 0.5 1"/>
     <default class="abduction">
       <joint axis="1 0 0" range="-0.8 0.8"/>
     </default>
@@ -35,7 +35,7 @@
   </default>
 
   <worldbody>
-    <geom name="floor" type="plane" size="0 0 0.05" contype="1" friction="0.8" priority="1" rgba="0.9 0.9 0.9 1"/>
+    <geom name="floor" type="plane" size="0 0 0.05" contype="1" friction="0.8" priority="1" rgba="0.7 0.75 0.8 1"/>
     <body name="trunk" pos="0 0 0.47">
       <freejoint name="base"/>
       <inertial pos="0.01 0 0.005" mass="6.5" diaginertia="0.0204 0.0932 0.101"/>
