@@ -110,7 +110,8 @@ typedef struct {
     crocket_vec3 center, bounds; /* a point inside, and the half extents of the core about that */
 } convex_shape;
 
-convex_shape convex_shape_at(const simulator *sim, placed_shape shape, crocket_transform placement);
+convex_shape convex_shape_at(const simulator *sim, placed_shape placed,
+                             crocket_transform placement);
 convex_shape prism_under(crocket_trace *trace, const crocket_vec3 top[3], crocket_scalar floor);
 
 /* A bool, which is a constant if it can be. */

@@ -35,8 +35,9 @@ static void fill_tables(struct hull_tables *hulls, const mechanism *model) {
     crocket_trace *trace = hulls->trace;
     arena *memory = arena_child(job_scratch());
     hull_lists lists = list_hulls(memory, model, MOST_CORNERS);
+    hull_place *places = TRACE_NEW(trace, hull_place, model->meshes.count + 1);
     *hulls = (struct hull_tables){trace,
-                                  TRACE_NEW(trace, hull_place, model->meshes.count + 1),
+                                  places,
                                   (int)model->meshes.count + 1,
                                   point_table(trace, lists.vertices),
                                   number_table(trace, lists.tile_starts),
@@ -48,7 +49,7 @@ static void fill_tables(struct hull_tables *hulls, const mechanism *model) {
                                   point_table(trace, lists.polygon_normals)};
     for (uint32_t m = 0; m <= model->meshes.count; m++) {
         listed_hull listed = lists.hulls[m];
-        hulls->places[m] = (hull_place){
+        places[m] = (hull_place){
             crocket_u32(trace, listed.first_tile), crocket_u32(trace, listed.side),
             crocket_u32(trace, listed.polygons_before), constant_vector(trace, listed.center),
             constant_vector(trace, listed.bounds)};
