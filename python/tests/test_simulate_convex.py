@@ -74,7 +74,7 @@ def test_things_rest_at_mujocos_heights(ground):
         for i, geom in enumerate(THINGS.values())
     )
     twins = Twins(mjcf(f"<geom {GROUNDS[ground]}/>" + "".join(things), ASSETS))
-    qpos, qvel, theirs = settle(twins, 300)
+    qpos, qvel, theirs = settle(twins, 200)
     within = 1.5e-4 if ground == "height field" else 1e-5
     np.testing.assert_allclose(qpos[2::7], theirs[2::7], rtol=0, atol=within)
     assert abs(qvel).max() < 1e-3
@@ -87,7 +87,7 @@ def test_a_crooked_stack_stands():
         for i, name in enumerate(names)
     )
     twins = Twins(mjcf(f"<geom {GROUNDS['box']}/>" + "".join(stack), ASSETS))
-    qpos, qvel, theirs = settle(twins, 1000)
+    qpos, qvel, theirs = settle(twins, 500)
     np.testing.assert_allclose(qpos.reshape(-1, 7)[:, 2], theirs[2::7], rtol=0, atol=5e-4)
     np.testing.assert_allclose(qpos.reshape(-1, 7)[:, :2], theirs.reshape(-1, 7)[:, :2], atol=3e-3)
     assert abs(qvel).max() < 0.01
