@@ -177,7 +177,18 @@ static void keep_together(finder *f, uint32_t begin, uint32_t end, uint32_t home
         f->map->homes[f->order->steps.at[p].node] = home;
 }
 
+/* By region: its results that limbs want. A branch on one warp must send them even if it is not
+ * taken. */
+static const uint32_t *count_results(const finder *f) {
+    uint32_t *counts = NEW(f->scratch, uint32_t, f->graph->regions.count);
+    for (uint32_t n = 1; n < f->graph->nodes.count; n++)
+        if (f->graph->nodes.at[n].op == IR_RESULT && f->map->homes[n] >= FIRST_LIMB)
+            counts[ir_get(f->graph, f->graph->nodes.at[n].args[0])->detail]++;
+    return counts;
+}
+
 static bool choose_shared_loops(finder *f) {
+    const uint32_t *results = count_results(f);
     bool has_any = false;
     for (uint32_t p = 0; p < f->order->steps.count; p++) {
         if (f->order->steps.at[p].kind != STEP_OPEN)
@@ -187,8 +198,8 @@ static bool choose_shared_loops(finder *f) {
         ir_region_kind kind = f->graph->regions.at[id].kind;
         double spare;
         uint32_t home = busiest_home(f, p, end, &spare);
-        if ((kind == IR_LOOP || kind == IR_IF) &&
-            spare >= WORTH_SHARING * expected_rounds(f->graph, id)) {
+        spare = spare / expected_rounds(f->graph, id) + (kind == IR_IF ? results[id] : 0);
+        if ((kind == IR_LOOP || kind == IR_IF) && spare >= WORTH_SHARING) {
             has_any = f->map->is_shared[id] = true;
         } else {
             keep_together(f, p, end, home);

@@ -105,7 +105,7 @@ static void add_loads(void *context, const contact *c) {
     const contact_set *set = sums->forces.set;
     cone_response response = respond_to_cone(c->shape, &c->geometry->cone, c->residual);
     apply_force(&sums->forces, c, &response.force);
-    if (!sums->with_stiffness || (c->is_listed && !set->may_be_grounded))
+    if (!sums->with_stiffness)
         return;
     bool must_ask = c->is_listed && set->bounds.may_be_mutual;
     if (must_ask)
@@ -115,13 +115,46 @@ static void add_loads(void *context, const contact *c) {
         crocket_if_end(set->at->sim->trace, no_state);
 }
 
+static void add_listed_loads(contact_set *set, load_sums *sums) {
+    open_listed_sums(&sums->forces);
+    if (sums->with_stiffness)
+        open_listed_sums(&sums->stiffness);
+    sweep_contacts(set, add_loads, sums, no_state, LISTED_ONLY);
+    close_listed_sums(&sums->forces);
+    if (sums->with_stiffness)
+        close_listed_sums(&sums->stiffness);
+}
+
+static void move_sums(const load_sums *sums, crocket_array state, bool is_back) {
+    move_listed_records(&sums->stiffness, move_listed_records(&sums->forces, state.at, is_back),
+                        is_back);
+}
+
+/* A robot that stands on its slots has an empty list, and need not fetch each body's zeros. */
+static void add_any_listed_loads(contact_set *set, load_sums *sums) {
+    crocket_trace *trace = set->at->sim->trace;
+    crocket_array state = crocket_array_new(
+        trace, (size_t)(set->place_count - 1) * (sums->forces.width + sums->stiffness.width));
+    move_sums(sums, state, false);
+    crocket_if(crocket_less(crocket_u32(trace, 0), set->found.listed_count), state);
+    crocket_suggest_rounds(trace, 0.3);
+    add_listed_loads(set, sums);
+    move_sums(sums, state, false);
+    crocket_if_end(trace, state);
+    move_sums(sums, state, true);
+}
+
 contact_loads loads_of_contacts(contact_set *set, bool with_stiffness) {
-    load_sums sums = {.with_stiffness = with_stiffness};
-    sums.forces = sums_over_contacts(set, sizeof(crocket_force), true);
-    sums.stiffness = sums_over_contacts(set, sizeof(crocket_articulated),
-                                        with_stiffness && set->may_be_grounded);
-    sweep_contacts(set, add_loads, &sums, no_state, READS_ONLY);
-    return (contact_loads){finish_sums(&sums.forces), finish_sums(&sums.stiffness)};
+    load_sums sums = {sums_over_contacts(set, sizeof(crocket_force)),
+                      sums_over_contacts(set, sizeof(crocket_articulated)), with_stiffness};
+    sweep_contacts(set, add_loads, &sums, no_state, SLOTS_ONLY);
+    sums.with_stiffness &= set->may_be_grounded;
+    if (sums.with_stiffness && set->found.slot_count)
+        add_any_listed_loads(set, &sums);
+    else if (set->bounds.capacity)
+        add_listed_loads(set, &sums);
+    return (contact_loads){(crocket_force *)sums.forces.records,
+                           (crocket_articulated *)sums.stiffness.records};
 }
 
 /* ---- Contacts between moving bodies ---- */
@@ -162,8 +195,10 @@ static void add_product(void *context, const contact *c) {
 crocket_array mutual_contacts_times(contact_set *set, crocket_array x) {
     product_sums sums;
     sums.motions = share_with_contacts(set, body_motions(set->at, x), sizeof(crocket_motion));
-    sums.forces = sums_over_contacts(set, sizeof(crocket_force), true);
+    sums.forces = sums_over_contacts(set, sizeof(crocket_force));
+    open_listed_sums(&sums.forces);
     sweep_contacts(set, add_product, &sums, no_state, LISTED_ONLY);
-    return dof_forces(set->at, finish_sums(&sums.forces),
+    close_listed_sums(&sums.forces);
+    return dof_forces(set->at, (crocket_force *)sums.forces.records,
                       crocket_zeros(set->at->sim->trace, x.count));
 }

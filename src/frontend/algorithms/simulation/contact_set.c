@@ -57,7 +57,7 @@ void sweep_contacts(contact_set *set, contact_pass *pass, void *context, crocket
         contact c = contact_in_slot(set, slot);
         pass(context, &c);
     }
-    if (!set->bounds.capacity)
+    if (!set->bounds.capacity || flags & SLOTS_ONLY)
         return;
 
     bool is_each = flags & (SETS_RESIDUAL | SETS_RATE) && !state.count;

@@ -57,8 +57,8 @@ static inline int known_number(crocket_scalar x) {
 
 /* ---- contact_set.c ---- */
 
-/* What a pass changes. */
-enum { READS_ONLY = 0, SETS_RESIDUAL = 1, SETS_RATE = 2, LISTED_ONLY = 4 };
+/* What a pass changes, and which contacts it takes. */
+enum { READS_ONLY = 0, SETS_RESIDUAL = 1, SETS_RATE = 2, LISTED_ONLY = 4, SLOTS_ONLY = 8 };
 
 typedef void contact_pass(void *context, const contact *c);
 
@@ -89,7 +89,13 @@ typedef struct body_table {
 body_table share_with_contacts(const contact_set *set, void *records, size_t size);
 void read_body(const body_table *table, const contact *c, int side, crocket_array record);
 
-/* For contacts to add to, by reading and writing. It starts as zeros. */
-body_table sums_over_contacts(const contact_set *set, size_t size, bool for_listed);
+/* For contacts to add to, by reading and writing. It starts as zeros. Listed contacts can add only
+ * between the next two calls. */
+body_table sums_over_contacts(const contact_set *set, size_t size);
+void open_listed_sums(body_table *table);
+void close_listed_sums(const body_table *table);
 void write_body(const body_table *table, const contact *c, int side, crocket_array record);
-void *finish_sums(const body_table *table);
+
+/* Copies the records to which listed contacts can add into `state`, or back. Gives the rest of it.
+ */
+crocket_scalar *move_listed_records(const body_table *table, crocket_scalar *state, bool is_back);

@@ -76,13 +76,17 @@ body_table share_with_contacts(const contact_set *set, void *records, size_t siz
     return table;
 }
 
-body_table sums_over_contacts(const contact_set *set, size_t size, bool for_listed) {
+body_table sums_over_contacts(const contact_set *set, size_t size) {
     const simulator *sim = set->at->sim;
     body_table table = {set, .width = size / sizeof(crocket_scalar)};
     table.records = crocket_zeros(sim->trace, sim->model->bodies.count * table.width).at;
-    if (for_listed && set->bounds.capacity)
-        copy_for_listed(&table);
     return table;
+}
+
+void open_listed_sums(body_table *table) {
+    body_table zeros = sums_over_contacts(table->set, table->width * sizeof(crocket_scalar));
+    copy_for_listed(&zeros);
+    table->listed = zeros.listed;
 }
 
 /* The bound spares the emitted code its checks of range. */
@@ -116,9 +120,9 @@ void write_body(const body_table *table, const contact *c, int side, crocket_arr
         assign(record_of(table, body_of_slot(c, side)), record);
 }
 
-void *finish_sums(const body_table *table) {
+void close_listed_sums(const body_table *table) {
     const simulator *sim = table->set->at->sim;
-    for (int b = 0; table->listed.rows && b < (int)sim->model->bodies.count; b++) {
+    for (int b = 0; b < (int)sim->model->bodies.count; b++) {
         crocket_array sums = record_of(table, b);
         for (uint32_t i = 0; table->set->places[b] > 0 && i < sums.count; i++)
             sums.at[i] = crocket_add(
@@ -126,5 +130,15 @@ void *finish_sums(const body_table *table) {
                                          crocket_u32(sim->trace, (uint32_t)table->set->places[b]),
                                          crocket_u32(sim->trace, i)));
     }
-    return table->records;
+}
+
+crocket_scalar *move_listed_records(const body_table *table, crocket_scalar *state, bool is_back) {
+    for (int b = 0; b < (int)table->set->at->sim->model->bodies.count; b++) {
+        if (table->set->places[b] <= 0)
+            continue;
+        crocket_array own = record_of(table, b), copy = {state, table->width};
+        assign(is_back ? own : copy, is_back ? copy : own);
+        state += table->width;
+    }
+    return state;
 }

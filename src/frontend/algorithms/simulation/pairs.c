@@ -212,6 +212,23 @@ static bool suits_slots(const chooser *c, const shape_pairing *pair) {
            (pair->closed.collide || c->plan->shapes[pair->shapes[1]].geom->kind == SHAPE_SPHERE);
 }
 
+/* A sphere at the end of a limb is the likeliest shape to touch, and the cheapest. */
+static bool is_foot_on_ground(const chooser *c, const shape_pairing *pair) {
+    const mechanism_geom *geom = c->plan->shapes[pair->shapes[1]].geom;
+    int next = c->model->bodies.at[geom->body].last_dof + 1;
+    return suits_slots(c, pair) && geom->kind == SHAPE_SPHERE &&
+           (next == c->model->nv || c->model->dofs.at[next].parent != next - 1);
+}
+
+typedef bool pair_test(const chooser *c, const shape_pairing *pair);
+
+static bool fits_slots(const chooser *c, pair_test *wanted) {
+    int slots = 0;
+    for (int p = 0; p < c->pairs.count; p++)
+        slots += wanted(c, &c->pairs.at[p]) ? c->pairs.at[p].touch_count : 0;
+    return slots <= MOST_SLOTS;
+}
+
 static bool share_collider(const shape_pairing *a, const shape_pairing *b) {
     return a->closed.collide == b->closed.collide && a->general == b->general;
 }
@@ -238,12 +255,11 @@ static void list_groups(const chooser *c, bool *is_taken, bool with_ground) {
 static void divide_pairs(const chooser *c) {
     collision_plan *plan = c->plan;
     bool *is_taken = TRACE_NEW(c->trace, bool, c->pairs.count + 1);
-    int slots = 0;
-    for (int p = 0; p < c->pairs.count; p++)
-        slots += suits_slots(c, &c->pairs.at[p]) ? c->pairs.at[p].touch_count : 0;
+    pair_test *wanted = fits_slots(c, suits_slots) ? suits_slots : is_foot_on_ground;
+    bool fits = fits_slots(c, wanted);
     plan->slotted.at = TRACE_NEW(c->trace, shape_pairing, MOST_SLOTS);
-    for (int p = 0; p < c->pairs.count && slots <= MOST_SLOTS; p++) {
-        is_taken[p] = suits_slots(c, &c->pairs.at[p]);
+    for (int p = 0; p < c->pairs.count && fits; p++) {
+        is_taken[p] = wanted(c, &c->pairs.at[p]);
         if (is_taken[p])
             plan->slotted.at[plan->slotted.count++] = c->pairs.at[p];
     }
