@@ -24,22 +24,36 @@ static crocket_scalar collide_every_pair(const kinematics *at) {
     return collide_marked(&search, 0, plan->listed.count, crocket_u32(trace, 0));
 }
 
-static void output_list(const simulator *sim, crocket_scalar count) {
-    crocket_trace *trace = sim->trace;
-    crocket_matrix rows =
-        crocket_matrix_new(trace, CROCKET_REAL, (size_t)bounds_of_list(sim).capacity, LISTED_WIDTH);
-    crocket_scalar number = crocket_each(count), pair;
+static void write_row(crocket_matrix rows, crocket_scalar number, touch at,
+                      contact_material material) {
     struct {
         crocket_scalar geoms[2];
         touch touch;
-    } row = {.touch = listed_touch(sim, number, &pair)};
-    contact_material material = material_of_listed(sim, pair);
+    } row = {.touch = at};
     for (int side = 0; side < 2; side++)
         row.geoms[side] = crocket_cast(material.geoms[side], CROCKET_REAL);
     for (uint32_t i = 0; i < LISTED_WIDTH; i++)
-        crocket_write(rows, number, crocket_u32(trace, i), CROCKET_ALL(row).at[i]);
+        crocket_write(rows, number, crocket_like(number, i), CROCKET_ALL(row).at[i]);
+}
+
+/* Gives how many rows there are. With "slots-too", the slots that touch follow the list. */
+static crocket_scalar output_list(const simulator *sim, found_contacts found) {
+    crocket_trace *trace = sim->trace;
+    crocket_matrix rows =
+        crocket_matrix_new(trace, CROCKET_REAL, (size_t)bounds_of_list(sim).capacity, LISTED_WIDTH);
+    crocket_scalar count = found.listed_count, number = crocket_each(count), pair;
+    touch at = listed_touch(sim, number, &pair);
+    write_row(rows, number, at, material_of_listed(sim, pair));
     crocket_each_end(trace);
+    for (int i = 0; crocket_trace_switch(trace, "slots-too") && i < found.slot_count; i++) {
+        contact_material material = material_of_slot(sim, found.slots[i].pair);
+        write_row(rows, count, found.slots[i].touch, material);
+        crocket_scalar touches = crocket_less_equal(found.slots[i].touch.distance,
+                                                    crocket_add(material.margin, material.gap));
+        count = crocket_add(count, crocket_cast(touches, CROCKET_U32));
+    }
     crocket_matrix_output(trace, "listed", rows);
+    return count;
 }
 
 static void output_real(crocket_trace *trace, const char *name, crocket_scalar value) {
@@ -62,8 +76,7 @@ void trace_contact_list(crocket_trace *trace, void *context) {
     found_contacts found = find_contacts(&at);
     if (crocket_trace_switch(trace, "every-pair"))
         found.listed_count = collide_every_pair(&at);
-    output_list(&sim, found.listed_count);
-    output_real(trace, "count", found.listed_count);
+    output_real(trace, "count", output_list(&sim, found));
     output_real(trace, "overflowed", found.has_overflowed);
     output_real(trace, "valid", scene_is_valid(&sim));
 }

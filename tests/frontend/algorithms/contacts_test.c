@@ -234,9 +234,10 @@ START_TEST(an_obstacle_collides_as_a_geom_of_the_world) {
     obstacles[0] = (crocket_obstacle){CROCKET_PLANE, .position = {0, 0, -0.8 * c.room},
                                       .quaternion = {1, 0.1, 0, 0}, .half_extents = {1, 1, 1}};
     const crocket_scenes *scenes = scene_with(obstacles, OBSTACLES);
-    const crocket_kernel *among = list_kernel(robot_of(world_of(c), ""), "obstacles=,contacts=600");
+    const crocket_kernel *among =
+        list_kernel(robot_of(world_of(c), ""), "obstacles=,contacts=600,slots-too=");
     const char *both = arena_printf(test_memory, "%s%s", geoms_of(scenes), world_of(c));
-    const crocket_kernel *with = list_kernel(robot_of(both, ""), "contacts=600");
+    const crocket_kernel *with = list_kernel(robot_of(both, ""), "contacts=600,slots-too=");
     problems got = on_cpu(scattered(problems_in(among, scenes, BATCH, 1), c.room));
     problems expected = on_cpu(scattered(random_problems(with, BATCH, 1), c.room));
     expect_same_touches(&got, &expected, 1e-6);
