@@ -193,7 +193,7 @@ $(BUILD)/obj/tests/%.o $(BUILD)/tidy/tests/%: C_OPTIONS += -iquote tests
 
 # Each NAME_test.c under tests/ is a case. The runner starts with the last, so the slow ones go there.
 TEST_SOURCES := $(sort $(filter-out tests/gpu/%,$(shell find tests -name '*_test.c')))
-SLOW_CASES := schedule spheres tuning cache header toolkit tiers
+SLOW_CASES := schedule spheres tuning cache header toolkit toolkit_tiers tiers
 CASES := $(filter-out $(SLOW_CASES),$(patsubst %_test.c,%,$(notdir $(TEST_SOURCES)))) $(SLOW_CASES)
 $(BUILD)/obj/tests/main.o: $(TEST_SOURCES)
 $(BUILD)/obj/tests/main.o $(BUILD)/tidy/tests/main.c: C_OPTIONS += -D'TEST_FILES(X)=$(foreach name,$(CASES),X($(name)))'

@@ -66,7 +66,7 @@ with_cmake() {
 # The sources are in $work/source. The files are staged under DESTDIR, as a packager would.
 install_and_use() {
     local prefix=$work/$1 libdir=$2
-    make -s -C "$work/source" -j"$(nproc)" CFLAGS=-O0 DESTDIR="$work/stage" PREFIX="$prefix" \
+    make -s -C "$work/source" -j"$(nproc)" CFLAGS="${CFLAGS:--O0}" DESTDIR="$work/stage" PREFIX="$prefix" \
         LIBDIR="$libdir" install
     [ ! -e "$prefix" ]
     mv "$work/stage$prefix" "$prefix"

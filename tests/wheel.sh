@@ -43,7 +43,7 @@ echo "passed: installed the wheel, and compiled with NVIDIA's wheel of NVRTC"
 
 if [ -e "$repository/.git" ]; then
     "$python" -m venv --without-pip clone
-    CFLAGS=-O0 "$python" -m pip --python clone/bin/python install --quiet --no-compile \
+    CFLAGS=${CFLAGS:--O0} "$python" -m pip --python clone/bin/python install --quiet --no-compile \
         --disable-pip-version-check "git+file://$repository"
     run_main_job clone
     echo "passed: installed from a git URL"

@@ -1,36 +1,15 @@
 /* What the CUDA toolkit can prove without a GPU. */
 #include "suites.h"
 
-#include "backend/driver/nvrtc.h"
 #include "backend/driver/nvrtc_api.h"
 #include "camera/mapper.h"
+#include "helpers/compiling.h"
 #include "runtime/kernel.h"
 
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define NVCC_STRICTLY                                                                              \
     "\"$NVCC\" -std=c++17 -arch=sm_80 -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -I$T "
-
-static cubin compiled_for(int architecture, const char *source, const char *flags) {
-    job work;
-    if (setjmp(*job_begin(&work)))
-        ck_abort_msg("%s", error_message());
-    cubin binary = compile_cubin(test_memory, source, architecture, flags);
-    job_finish();
-    ck_assert(binary.length > 4 && memcmp(binary.bytes, "\177ELF", 4) == 0);
-    return binary;
-}
-
-/* For sm_90, and the newest and the oldest GPU that NVRTC knows, in turn. */
-static cubin compiled(const char *source) {
-    static int turn;
-    const nvrtc_api *nvrtc = find_nvrtc(90);
-    const int choices[] = {90, nvrtc->architectures[nvrtc->architecture_count - 1],
-                           nvrtc->architectures[0]};
-    return compiled_for(choices[turn++ % COUNT_OF(choices)], source, NULL);
-}
 
 /* The algorithms of a small tree with mimic joints, or else the sample traces in stages. */
 static const crocket_kernel **kernels_for(int which, const crocket_robot **robot) {
@@ -68,28 +47,6 @@ START_TEST(kernels_compile_cleanly_in_every_variant) {
         variant.packed = variant.bundle == 0 || turn == 2 ? UINT64_MAX : 0;
         variant.bundle += !variant.bundle;
         ck_assert_str_eq(compiled(kernel_source(test_memory, &variant).chars).log, "");
-    }
-}
-END_TEST
-
-START_TEST(every_tier_compiles_cleanly) {
-    trial_list trials = {0};
-    if (_i == 0)
-        add_algorithm_trials(&trials, parse_robot(random_urdf(2, 5, true), NULL), 13);
-    else if (_i == 1)
-        add_trace_trials(&trials, 11);
-    else if (_i == 3)
-        add_collision_trials(&trials, 10);
-    else if (_i == 4)
-        add_ik_trials(&trials, 5);
-    else if (_i == 5)
-        add_control_trials(&trials, 17);
-    else
-        add_header_trials(&trials, parse_robot(chain_urdf(3, "revolute"), NULL), "problems=2");
-    for (const trial *t = trials.at; t < trials.at + trials.count; t += _i ? 2 : 1) {
-        const char *log =
-            compiled(arena_printf(test_memory, "%s%s", t->header ? t->header : "", t->source)).log;
-        ck_assert_msg(!*log, "%s: %.1500s", t->label, log);
     }
 }
 END_TEST
@@ -165,7 +122,6 @@ START_TEST(our_declarations_are_nvidias) {
 }
 END_TEST
 
-/* In another process, so that other tests can still load the stand-in. */
 START_TEST(the_cameras_kernels_compile_cleanly_and_use_no_stack) {
     const char *source = mapping_source(test_memory);
     const char *log = compiled_for(90, source, MAPPING_FLAGS " --ptxas-options=-v").log;
@@ -176,19 +132,11 @@ START_TEST(the_cameras_kernels_compile_cleanly_and_use_no_stack) {
 }
 END_TEST
 
-static const char *lacking_nvrtc(void) {
-    if (fork() == 0)
-        _exit(!find_nvrtc(90));
-    int status;
-    return wait(&status) > 0 && status == 0 ? NULL : "NVRTC is missing";
-}
-
 void add_toolkit_tests(TCase *to) {
     const char *nvcc = getenv("NVCC"), *no_nvcc = nvcc && *nvcc ? NULL : "nvcc is missing";
     const char *no_nvrtc = lacking_nvrtc();
     add_or_skip(to, headers_compile_cleanly_under_nvrtc, 2, no_nvrtc);
     add_or_skip(to, kernels_compile_cleanly_in_every_variant, 2, no_nvrtc);
-    add_or_skip(to, every_tier_compiles_cleanly, 6, no_nvrtc);
     add_or_skip(to, a_humanoids_rnea_does_not_spill, 1, no_nvrtc);
     add_or_skip(to, the_cameras_kernels_compile_cleanly_and_use_no_stack, 1, no_nvrtc);
     add_or_skip(to, launch_bounds_hold_on_every_gpu, 1, no_nvrtc);
