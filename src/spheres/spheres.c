@@ -193,7 +193,8 @@ static text with_spheres(arena *memory, const fitting *f) {
 static crocket_spheres *fit_robot(arena *scratch, const char *path,
                                   const crocket_spheres_options *options) {
     fitting f = {.meshes = {scratch,
-                            {path, options->package_paths, options->package_path_count},
+                            {path, options->package_paths,
+                             .package_path_count = options->package_path_count},
                             .triangle_room = CROCKET_MAX_TRIANGLES}};
     warning_sink warnings = {options->warn, options->warn_context};
     model_files *files = open_model_files(scratch, NULL, 0);

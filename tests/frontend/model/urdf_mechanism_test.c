@@ -50,6 +50,7 @@ START_TEST(limits_damping_friction_and_mimics_are_kept) {
     EXPECT_ARRAY(m, "dof_damping", 2, 0, 0);
     EXPECT_ARRAY(m, "dof_frictionloss", 3, 0, 0);
     EXPECT_ARRAY(m, "actuator_ctrlrange", -7, 7, -4, 4);
+    EXPECT_ARRAY(m, "actuator_forcerange", -7, 7, -4, 4);
     EXPECT_ARRAY(m, "eq_objid", 2, 1);
     EXPECT_ARRAY(m, "eq_polycoef", 0, -2, 0, 0, 0);
     EXPECT_ARRAY(m, "qpos0", 0, 0, 0.5);

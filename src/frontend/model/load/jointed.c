@@ -200,7 +200,7 @@ static void add_motors(const builder *b) {
                                       .gear = {1},
                                       .gain = {1},
                                       .control = {0 - info->effort, info->effort},
-                                      .force = no_limit,
+                                      .force = {0 - info->effort, info->effort},
                                       .activation = -1,
                                       .time_constant = 1,
                                       .activation_range = no_limit});

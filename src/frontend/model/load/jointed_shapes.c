@@ -125,7 +125,8 @@ static void add_exclusions(unfinished_mechanism *u, arena *scratch) {
 static void add_shapes(void *context) {
     unfinished_mechanism *u = context;
     const crocket_robot *robot = u->robot;
-    mesh_reader reader = {job_scratch(), .triangle_room = CROCKET_MAX_TRIANGLES};
+    mesh_reader reader = {
+        job_scratch(), {.takes_no_paths = true}, .triangle_room = CROCKET_MAX_TRIANGLES};
     for (int body = 1; body < (int)robot->mechanism->bodies.count; body++)
         for (int c = 0; robot->links[u->links[body]].has_shapes && c < robot->info.collider_count;
              c++)

@@ -160,7 +160,8 @@ static crocket_visuals *read_visuals(arena *scratch, const char *source, text ur
         require_argument(options->package_paths ? options->package_paths[i] : NULL,
                          "package_paths");
     arena *memory = job_result_arena();
-    mesh_search search = {source, options->package_paths, options->package_path_count};
+    mesh_search search = {source, options->package_paths,
+                          .package_path_count = options->package_path_count};
     reader r = {
         scratch, NEW(memory, crocket_visuals, 1),
         .file = {.memory = scratch, .source = arena_string(memory, source), .warnings = &silent},

@@ -10,6 +10,7 @@ typedef struct {
     const char *urdf_path;
     const char *const *package_paths;
     size_t package_path_count;
+    bool takes_no_paths; /* the user has no way to give any */
 } mesh_search;
 
 /* The path of a file that exists. docs/spheres.md gives the rules. */

@@ -73,8 +73,8 @@ static const char *find_in_package(arena *memory, const mesh_search *search, con
         raise_error(
             CROCKET_BAD_INPUT,
             "cannot find package://%s in ROS_PACKAGE_PATH, AMENT_PREFIX_PATH or the folders "
-            "above the URDF; name the folder that holds the package with --package-path",
-            name);
+            "above the URDF; name the folder that holds the package %s",
+            name, search->takes_no_paths ? "in ROS_PACKAGE_PATH" : "with --package-path");
     return found;
 }
 
