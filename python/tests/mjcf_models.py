@@ -212,7 +212,7 @@ class RandomModel:
 
     def body(self, depth):
         kinds = [[], ["hinge"], ["slide"], ["slide", "hinge", "hinge"]]
-        kinds += [["ball"], ["hinge", "ball", "slide"]] * self.has_balls
+        kinds += [["ball"], ["slide", "ball"]] * self.has_balls
         joints = [
             self.joint(kind) for kind in (self.pick(kinds) if depth < 2 else ["hinge", "slide"])
         ]

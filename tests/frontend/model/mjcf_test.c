@@ -302,6 +302,11 @@ START_TEST(only_simulate_takes_a_ball_joint) {
     const crocket_robot *robot =
         parse_robot(edited((edit){IN_BODY("<joint name='socket' type='ball'/>"), NULL}), NULL);
     ck_assert(!refusal_of(tables_of(robot)) && rows_in(tables_of(robot), "qpos0") == 6);
+    const char *held =
+        "<worldbody><body name='b'><joint type='ball'/><joint type='slide'/><geom "
+        "size='1'/></body></worldbody><equality><weld body1='b'/></equality></mujoco>";
+    EXPECT_CONTAINS(refusal_of(edited_mechanism("</mujoco>", held)),
+                    "a slide follows a ball joint");
     const char *const algorithms[] = {"frame_poses",    "rnea",      "crba",
                                       "center_of_mass", "integrate", "difference",
                                       "sphere_centers"};

@@ -144,6 +144,19 @@ static void anchor_in_bodies(const mjcf_item *item, mechanism_equality *e) {
         pose_snapped(pose_mul(pose_inverse(pose_in_world(m, e->objects[!given])), in_world));
 }
 
+/* On such a body, MuJoCo's reference acceleration differs from the one that simulate finds. */
+static void refuse_slide_after_ball(const mjcf_item *item, int body) {
+    const mechanism *m = item->reader->m;
+    for (int dof = m->bodies.at[body].last_dof; dof >= 0; dof = m->dofs.at[dof].parent) {
+        int j = m->dofs.at[dof].joint;
+        const mechanism_body *owner = &m->bodies.at[m->joints.at[j].body];
+        if (m->joints.at[j].kind == JOINT_BALL && j + 1 < owner->first_joint + owner->joint_count)
+            REFUSE_SIMULATION(item->reader, item->top.element,
+                              "it holds a body on which a slide follows a ball joint, which is not "
+                              "supported; give the slide a body of its own");
+    }
+}
+
 static void relate_coordinates(const mjcf_item *item, mechanism_equality *e, bool is_active) {
     mjcf_reader *r = item->reader;
     bool of_joints = e->kind == EQUALITY_JOINT;
@@ -182,6 +195,8 @@ void read_equalities(mjcf_reader *r) {
             anchor_in_bodies(&item, &e);
         if (e.objects[0] == e.objects[1] && !item_text(&item, "site1"))
             REFUSE_FILE(r, element, "its two sides are the same");
+        for (int side = 0; side < 2 && is_active && e.kind <= EQUALITY_WELD; side++)
+            refuse_slide_after_ball(&item, e.objects[side]);
         if (is_active)
             PUSH(r->lasting, r->m->equalities, e);
     }
