@@ -189,3 +189,14 @@ def test_a_mesh_collides_as_mujocos_hull(most):
     assert theirs[:, 0].all()
     np.testing.assert_allclose(ours.sensordata[:, 0], theirs[:, 0], rtol=0, atol=2e-6)
     np.testing.assert_allclose(ours.sensordata[:, 1:], theirs[:, 1:], rtol=0, atol=1e-3)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_flush_meshes_do_not_touch(dtype):
+    """As an arm's first link lies on its base. A contact would lock the joint by its friction."""
+    bodies = """<geom type="mesh" mesh="can"/>
+      <body pos="0 0 0.0599999"><joint axis="0 0 1"/><geom type="mesh" mesh="can"/></body>"""
+    twins = Twins(mjcf(bodies, ASSETS))
+    states = twins.scattered()
+    ours = twins.ours(states, dtype=dtype, steps=5)
+    np.testing.assert_allclose(ours.qvel_next, gathered(states, "qvel"), rtol=1e-5)

@@ -1,6 +1,9 @@
 /* The general collider, a mesh on a plane, and the choice of a collider for a pair of kinds. */
 #include "frontend/algorithms/simulation/convex_parts.h"
 
+/* Parts that are drawn flush overlap by rounding. Their contact would have all its friction. */
+static const double least_overlap = 1e-6;
+
 static bool may_be_flat(unsigned kinds) {
     return kinds & ~(1U << SHAPE_SPHERE | 1U << SHAPE_ELLIPSOID);
 }
@@ -30,7 +33,7 @@ static touch_list collide_convex(const simulator *sim, placed_shape first, place
     int count = most_touches(shapes[0].kinds, shapes[1].kinds);
 
     touch_list touches = unused_touches(trace, count);
-    crocket_if(crocket_less(between.gap, margin), touch_scalars(&touches));
+    crocket_if(crocket_less(between.gap, plus(margin, -least_overlap)), touch_scalars(&touches));
     crocket_scalar size = crocket_min(shape_reach(&shapes[0]), shape_reach(&shapes[1]));
     candidate_list list = new_candidates(trace, CANDIDATES_OF_A_PAIR, &between.normal);
     crocket_scalar least = count > 1
