@@ -175,3 +175,28 @@ def test_single_precision_far_from_the_origin(cone):
     ours = twins.ours(states, dtype=np.float32)
     assert not ours.status.any()
     expect(ours.qvel_next, gathered(twins.theirs(states), "qvel"), 1e-3)
+
+
+def test_single_precision_survives_a_gradient_that_is_only_rounding():
+    """Balls that settle on one another keep conjugate gradients busy at the optimum."""
+    balls = "".join(
+        f'<body pos="0 0 {z}"><joint type="slide" axis="0 0 1"/><joint axis="1 2 0" pos="0.5 0 0"/>'
+        '<geom size="0.1"/></body>'
+        for z in (0.1, 0.3)
+    )
+    twins = Twins(mjcf(FLOOR + balls))
+    states = twins.scattered(64, spread=0.002, speed=0.1)
+    ours = twins.ours(states, dtype=np.float32, steps=200)
+    assert not ours.status.any()
+    expect(ours.qpos_next, gathered(twins.theirs(states, 200), "qpos"), 1e-3)
+
+
+def test_single_precision_on_ice():
+    """A pyramid grows stiffer as its friction vanishes."""
+    box = '<body pos="0 0 0.2"><freejoint/><geom type="box" size="0.1 0.1 0.1"/></body>'
+    ice = '<default><geom friction="0.001" priority="1"/></default>'
+    twins = Twins(mjcf('<geom type="plane" size="0 0 1"/>' + box, ice))
+    states = twins.scattered(16, spread=0.05, speed=0.5)
+    ours = twins.ours(states, dtype=np.float32, steps=200)
+    assert not ours.status.any()
+    expect(ours.qpos_next, gathered(twins.theirs(states, 200), "qpos"), 2e-3)

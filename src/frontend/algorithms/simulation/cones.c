@@ -24,6 +24,8 @@ cone make_cone(const simulator *sim, cone_shape shape, const contact_material *m
      * friction is two equal edges, with half of the weight each. */
     crocket_scalar softer = crocket_mul(crocket_mul(c.opening, c.opening),
                                         crocket_mul_add(mu, mu, crocket_like(mu, 1)));
+    /* On ice that is up to 1e10 times as stiff, and would round the bodies' inertia away. */
+    softer = crocket_max(softer, times(machine_epsilon(sim->trace), 1e4));
     crocket_scalar share = crocket_select(has_direction(material->condim, 1),
                                           crocket_reciprocal(softer), crocket_like(mu, 1));
     c.weight = crocket_mul(normal_weight, shape.directions > 1 ? times(share, 0.5) : share);

@@ -20,7 +20,7 @@ typedef struct {
     crocket_scalar *energy, *error;                     /* x . b, and residual . P^-1 residual */
 } search;
 
-static search start_search(const kinematics *at, loads right, linear_solution first) {
+static search start_search(const kinematics *at, crocket_array right, linear_solution first) {
     size_t nv = first.x.count;
     crocket_array all = crocket_zeros(at->sim->trace, 4 * nv + 2);
     search s = {all,
@@ -30,15 +30,17 @@ static search start_search(const kinematics *at, loads right, linear_solution fi
                 {all.at + 3 * nv, nv},
                 all.at + 4 * nv,
                 all.at + 4 * nv + 1};
-    assign(s.residual, right.bodies ? dof_forces(at, right.bodies, right.dofs) : right.dofs);
+    assign(s.residual, right);
     assign(s.tree_product, s.residual);
     assign(s.direction, first.x);
     *s.error = first.energy;
     return s;
 }
 
+/* Zero unless b is positive. Near an optimum the residual is only rounding, and so is b's sign. */
 static crocket_scalar ratio(crocket_scalar a, crocket_scalar b) {
-    return crocket_mul(a, crocket_reciprocal(at_least(b, 1e-30)));
+    return crocket_select(crocket_less(crocket_like(b, 1e-30), b),
+                          crocket_mul(a, crocket_reciprocal(b)), crocket_like(b, 0));
 }
 
 static void take_round(const kinematics *at, const dof_factor *factors, coupling c, search s) {
@@ -60,14 +62,17 @@ static void take_round(const kinematics *at, const dof_factor *factors, coupling
 linear_solution solve_coupled(const kinematics *at, const dof_factor *factors, loads right,
                               coupling c, crocket_scalar tolerance) {
     crocket_trace *trace = at->sim->trace;
-    linear_solution out = solve_tree(at, factors, right);
     if (!c.times)
-        return out;
+        return solve_tree(at, factors, right);
 
+    /* Near the answer the forces cancel to rounding, so all that follows must see the same sums. */
+    if (right.bodies)
+        right = (loads){dof_forces(at, right.bodies, right.dofs), NULL};
+    linear_solution out = solve_tree(at, factors, right);
     crocket_array answer = joined(trace, CROCKET_ALL(out.energy), out.x),
                   x = {answer.at + 1, out.x.count};
     crocket_if(c.is_present, answer);
-    search s = start_search(at, right, out);
+    search s = start_search(at, right.dofs, out);
     crocket_loop(crocket_u32(trace, 2 * (uint32_t)x.count + 8), s.all);
     crocket_suggest_rounds(trace, 3);
     take_round(at, factors, c, s);
