@@ -35,6 +35,14 @@ def test_free_motion(integrator):
     twins.compare(twins.scattered(spread=3, speed=10), steps=4)
 
 
+@pytest.mark.parametrize(
+    "fluid", ['density="30"', 'viscosity="0.2"', 'density="1.2" viscosity="0.01" wind="3 -1 2"']
+)
+def test_a_fluid_drags(fluid):
+    twins = Twins(mjcf(arm() + drone(), option=fluid))
+    twins.compare(twins.scattered(spread=3, speed=5), steps=2)
+
+
 def test_quaternions_need_not_have_unit_length():
     twins = Twins(mjcf(arm() + drone()))
     states = twins.scattered()

@@ -257,10 +257,15 @@ typedef struct {
 typedef struct {
     double timestep, gravity[3], magnetic[3];
     double impratio, tolerance, ls_tolerance;
+    double density, viscosity, wind[3]; /* of the fluid */
     int iterations, ls_iterations;
     bool has_elliptic_cone, is_implicit_fast;
     bool has_euler_damping, has_warm_start, has_safe_references, filters_parents, has_contacts;
 } mechanism_options;
+
+static inline bool has_fluid(const mechanism_options *options) {
+    return options->density > 0 || options->viscosity > 0;
+}
 
 typedef struct mechanism {
     /* Why it cannot be simulated, with the file, the line and the name; or null. */

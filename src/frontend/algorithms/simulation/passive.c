@@ -74,5 +74,5 @@ crocket_array passive_forces(const kinematics *at) {
         add_joint_spring(at, &model->joints.at[j], forces);
     for (size_t t = 0; t < model->tendons.count; t++)
         add_tendon_forces(at, (int)t, forces);
-    return forces;
+    return add_fluid_forces(at, forces);
 }

@@ -183,8 +183,9 @@ actuation actuate(const kinematics *at, crocket_array act, crocket_array ctrl);
 /* The actuator's velocity, and where its force goes. */
 sparse_row transmission_row(const kinematics *at, int actuator);
 
-/* Springs, dampers and the compensation of gravity, by dof. */
+/* Springs, dampers, a fluid and the compensation of gravity, by dof. */
 crocket_array passive_forces(const kinematics *at);
+crocket_array add_fluid_forces(const kinematics *at, crocket_array forces); /* fluid.c */
 
 /* By dof: that at the joints whose actuators give it, or that at the others. */
 crocket_array gravity_compensation(const kinematics *at, bool by_actuators);

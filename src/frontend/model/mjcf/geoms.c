@@ -166,6 +166,8 @@ void read_geom(const mjcf_item *item, rigid frame, mass_parts *masses) {
         PUSH(r->memory, masses->list, mass_of_geom(item, &geom, solid));
     if (uses.collides)
         refuse_to_simulate_nonzero(item, "adhesion surfacevel");
+    if (has_fluid(&r->m->options) && item_keyword(item, "fluidshape", "none ellipsoid", 0))
+        REFUSE_SIMULATION(r, element, "fluidshape=\"ellipsoid\" is not supported");
     if (r->compiler.discards_visuals && !uses.collides && !uses.is_sensed)
         return;
     geom.name = declare_item(item, GEOM_NAMES);

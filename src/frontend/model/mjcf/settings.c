@@ -72,6 +72,9 @@ static void read_option_numbers(const mjcf_item *item, mechanism_options *o) {
     o->timestep = item_number(item, "timestep", o->timestep);
     item_numbers(item, "gravity", 3, 3, o->gravity);
     item_numbers(item, "magnetic", 3, 3, o->magnetic);
+    o->density = item_magnitude(item, "density", o->density);
+    o->viscosity = item_magnitude(item, "viscosity", o->viscosity);
+    item_numbers(item, "wind", 3, 3, o->wind);
     o->impratio = item_number(item, "impratio", o->impratio);
     o->tolerance = item_magnitude(item, "tolerance", o->tolerance);
     o->ls_tolerance = item_magnitude(item, "ls_tolerance", o->ls_tolerance);
@@ -92,11 +95,12 @@ static void refuse_other_physics(mjcf_reader *r) {
         if (positive[i].value <= 0)
             REFUSE_SIMULATION(r, option_item(r, positive[i].name).top.element,
                               "%s must be positive", positive[i].name);
-    static const char *const zero[] = {"density", "viscosity", "noslip_iterations"};
-    for (size_t i = 0; i < COUNT_OF(zero); i++) {
-        mjcf_item item = option_item(r, zero[i]);
-        refuse_to_simulate_nonzero(&item, zero[i]);
-    }
+    mjcf_item noslip = option_item(r, "noslip_iterations");
+    refuse_to_simulate_nonzero(&noslip, "noslip_iterations");
+    if (has_fluid(o) && o->is_implicit_fast)
+        REFUSE_SIMULATION(
+            r, option_item(r, "integrator").top.element,
+            "a fluid's density and viscosity are not supported with implicitfast; use Euler");
     static const char *const off[] = {"override", "sleep", "diagexact", "ipc", "speculative"};
     for (size_t i = 0; i < COUNT_OF(off); i++)
         if (is_enabled(r, off[i], false))
@@ -177,6 +181,8 @@ void apply_flags(mjcf_reader *r) {
         disable_forces(&m->tendons.at[t].properties, on);
     for (uint32_t b = 0; b < m->bodies.count && !on.springs && !on.dampers; b++)
         m->bodies.at[b].gravcomp = 0;
+    if (!on.springs && !on.dampers)
+        m->options.density = m->options.viscosity = 0;
     if (!is_enabled(r, "equality", true) || !constrains)
         m->equalities.count = 0;
     if (!is_enabled(r, "gravity", true))
