@@ -146,14 +146,15 @@ typedef struct crocket_robot_info {
     bool is_mjcf;         /* its file is MJCF, and not URDF */
 } crocket_robot_info;
 
-/* The types of joint, as URDF names them. */
+/* The types of joint, as URDF and MJCF name them. */
 typedef enum crocket_joint_type {
     CROCKET_FIXED,
     CROCKET_REVOLUTE,
     CROCKET_CONTINUOUS,
     CROCKET_PRISMATIC,
-    CROCKET_FLOATING, /* these two are only a link's; see crocket_joint_info */
+    CROCKET_FLOATING, /* these three are only a link's; see crocket_joint_info */
     CROCKET_PLANAR,
+    CROCKET_BALL,
 } crocket_joint_type;
 
 /* A link. Links are numbered in file order: the robot's, each mount's, and then the tools. */
@@ -170,7 +171,8 @@ typedef struct crocket_link_info {
 /* A moving joint. These are numbered depth first, whatever the order of the coordinates. Each has
  * one freedom. A planar joint is three of them: two slides and a turn. A floating joint is six:
  * slides along and turns about its child's x, y and z. Those stay at position zero, and the first
- * carries the pose, which is the seven numbers x y z qx qy qz qw at their common `q_index`. */
+ * carries the pose, which is the seven numbers x y z qx qy qz qw at their common `q_index`.
+ * A ball joint is the three turns alone, and its numbers are qx qy qz qw. */
 typedef struct crocket_joint_info {
     const char *name;
     crocket_joint_type type;
@@ -183,9 +185,10 @@ typedef struct crocket_joint_info {
      * those of its followers. */
     double lower, upper, velocity, effort;
     bool moves_inertia; /* false if the coordinate's row of M is always zero */
-    int freedom;        /* 0 to 5 within a floating joint, and else -1 */
+    int freedom;        /* 0 to 5 within a floating joint, 3 to 5 within a ball, and else -1 */
     double damping;     /* as the file gives it, or 0; NaN if it cannot be read */
     double armature;    /* as an MJCF gives it, or 0 */
+    int first_freedom;  /* 3 within a ball joint, and else 0 */
 } crocket_joint_info;
 
 /* The kinds of shape, of a collider or of an obstacle. */

@@ -137,7 +137,7 @@ class Description:
         lower, upper, neutral = [-np.inf] * self.n_q, [np.inf] * self.n_q, [0.0] * self.n_q
         for joint in joints:
             if joint.freedom >= 0:
-                neutral[joint.q_index + 6] = 1
+                neutral[joint.q_index + 6 - joint.first_freedom] = 1
             else:
                 lower[joint.q_index], upper[joint.q_index] = joint.lower, joint.upper
         self.lower, self.upper = _fixed(lower), _fixed(upper)

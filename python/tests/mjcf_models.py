@@ -38,12 +38,8 @@ def write_meshes(folder):
 
 
 class RandomModel:
-    def __init__(self, seed, has_balls=True, has_meshes=False):
-        self.rng, self.has_balls, self.has_meshes = (
-            np.random.default_rng(seed),
-            has_balls,
-            has_meshes,
-        )
+    def __init__(self, seed, has_meshes=False):
+        self.rng, self.has_meshes = np.random.default_rng(seed), has_meshes
         self.names = {kind: [] for kind in ("body", "scalar", "ball", "geom", "site", "tendon")}
         self.meshes = [f"mesh{i}" for i in range(4)] * has_meshes
         world = [self.body(depth=0) for _ in range(3)]
@@ -212,7 +208,7 @@ class RandomModel:
 
     def body(self, depth):
         kinds = [[], ["hinge"], ["slide"], ["slide", "hinge", "hinge"]]
-        kinds += [["ball"], ["slide", "ball"]] * self.has_balls
+        kinds += [["ball"], ["slide", "ball"]]
         joints = [
             self.joint(kind) for kind in (self.pick(kinds) if depth < 2 else ["hinge", "slide"])
         ]

@@ -190,7 +190,7 @@ def test_all_of_mujocos_schema_is_known(written):
 
 
 class Conventions:
-    """crocket's free joint has x y z w, and its linear velocity in the body's axes."""
+    """crocket's quaternions are x y z w, and a free joint's linear velocity is in its own axes."""
 
     def __init__(self, model, rng):
         self.model, self.data = model, mujoco.MjData(model)
@@ -202,6 +202,8 @@ class Conventions:
             at, dof = model.jnt_qposadr[joint] + 3, model.jnt_dofadr[joint]
             self.turn[dof : dof + 3, dof : dof + 3] = rotation(self.q[at : at + 4])
             self.drift[dof : dof + 3] = np.cross(self.qd[dof + 3 : dof + 6], self.qd[dof : dof + 3])
+            self.q[at : at + 4] = np.roll(self.q[at : at + 4], -1)
+        for at in model.jnt_qposadr[model.jnt_type == int(mujoco.mjtJoint.mjJNT_BALL)]:
             self.q[at : at + 4] = np.roll(self.q[at : at + 4], -1)
         self.data.qvel = self.turn @ self.qd
         for stage in ("kinematics", "comPos", "makeM", "comVel"):
@@ -216,7 +218,7 @@ class Conventions:
 
 @pytest.mark.parametrize("seed", range(4))
 def test_kinematics_and_dynamics_are_mujocos(written, seed):
-    path = written(RandomModel(seed, has_balls=False).text)
+    path = written(RandomModel(seed).text)
     state = Conventions(compiled(path), np.random.default_rng(seed))
     model, data, q, qd = state.model, state.data, [state.q.tolist()], [state.qd.tolist()]
 

@@ -9,8 +9,14 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const type_names[] = {"fixed",     "revolute", "continuous",
-                                         "prismatic", "floating", "planar"};
+static const char *const type_names[] = {"fixed",    "revolute", "continuous", "prismatic",
+                                         "floating", "planar",   "ball"};
+
+static crocket_joint_type type_of(const crocket_joint_info *joint) {
+    return joint->freedom < 0     ? joint->type
+           : joint->first_freedom ? CROCKET_BALL
+                                  : CROCKET_FLOATING;
+}
 
 typedef struct {
     const char *name;
@@ -120,8 +126,8 @@ static void print_joints(const crocket_robot *robot) {
            "velocity", "effort");
     for (int c = 0; (joint = crocket_robot_coordinate(robot, c)); c++)
         printf("  %3d %3d  %-*s  %-10s %9.5g %9.5g %9.5g %9.5g\n", joint->q_index, c, width,
-               joint->name, type_names[joint->freedom < 0 ? joint->type : CROCKET_FLOATING],
-               joint->lower, joint->upper, joint->velocity, joint->effort);
+               joint->name, type_names[type_of(joint)], joint->lower, joint->upper, joint->velocity,
+               joint->effort);
     for (int j = 0; (joint = crocket_robot_joint(robot, j)); j++)
         if (joint->source != j)
             printf("           %-*s  %-10s = %g * %s %+g\n", width, joint->name,
@@ -182,11 +188,11 @@ static void add_joints(cJSON *root, const crocket_robot *robot) {
     cJSON *followers = cJSON_AddArrayToObject(root, "mimic_joints");
     const crocket_joint_info *joint;
     for (int c = 0; (joint = crocket_robot_coordinate(robot, c)); c++) {
-        if (joint->freedom >= 0)
+        if (type_of(joint) == CROCKET_FLOATING)
             continue;
         cJSON_AddItemToArray(names, cJSON_CreateString(joint->name));
         cJSON *entry = append_object(details, joint->name);
-        cJSON_AddStringToObject(entry, "type", type_names[joint->type]);
+        cJSON_AddStringToObject(entry, "type", type_names[type_of(joint)]);
         cJSON_AddNumberToObject(entry, "q_index", joint->q_index);
         cJSON_AddNumberToObject(entry, "v_index", joint->v_index);
         cJSON_AddNumberToObject(entry, "lower", joint->lower);

@@ -44,7 +44,8 @@ static points read_knots(arena *memory, const crocket_robot *robot, const crocke
         raise_error(CROCKET_BAD_USAGE, "the knots' precision must be CROCKET_F32 or CROCKET_F64");
     const crocket_robot_info *info = crocket_robot_describe(robot);
     if (info->n_q != info->n_v)
-        raise_error(CROCKET_UNSUPPORTED, "a JointTrajectory has no floating joints");
+        raise_error(CROCKET_UNSUPPORTED,
+                    "a JointTrajectory has no floating joints and no ball joints");
 
     points p = {*knots.knot_count, (size_t)info->n_q, .is_single = knots.precision != CROCKET_F64};
     check_size((double)p.count, p.n);

@@ -40,7 +40,7 @@ proximity_query pair_at(const fitted_robot *f, const shape_pair *pair, const pos
 static bool floats_between(const crocket_robot *robot, int body, int other) {
     while (body != other) {
         int *lower = body > other ? &body : &other;
-        if (robot->joints[*lower].info.freedom >= 0)
+        if (robot->joints[*lower].info.freedom == 0)
             return true;
         *lower = robot->joints[*lower].info.parent;
     }

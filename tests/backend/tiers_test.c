@@ -52,6 +52,21 @@ START_TEST(control_runs_in_any_tier) {
 }
 END_TEST
 
+START_TEST(a_ball_joint_runs_in_any_tier) {
+    static const char *const names[] = {"frame_poses+crba", "rnea_derivatives", "aba+integrate"};
+    static const char *const tiers[] = {"tier=thread", "tier=split", "tier=warp", "tier=block"};
+    const crocket_robot *robot =
+        parse_robot("<mujoco><worldbody><body name='arm'><joint/><joint type='ball' pos='0 .1 .2' "
+                    "armature='.1'/><geom size='.1' pos='.3 0 0'/></body></worldbody></mujoco>",
+                    NULL);
+    trial_list trials = {0};
+    for (size_t n = 0; n < COUNT_OF(names); n++)
+        for (size_t t = 0; t < COUNT_OF(tiers); t++)
+            add_limited_trial(&trials, make_kernel(robot, names[n], tiers[t]), CROCKET_F32, 33);
+    expect_interpreters_bits(trials);
+}
+END_TEST
+
 /* Each item looks up another by a computed index, and then a long chain is summed both ways. */
 static void trace_lookups(crocket_trace *t, void *count) {
     int n = *(int *)count, *parents = crocket_trace_allocate(t, (size_t)n, sizeof *parents);
@@ -126,6 +141,7 @@ void add_tiers_tests(TCase *to) {
     tcase_add_test(to, any_trace_runs_in_any_tier);
     tcase_add_test(to, collision_runs_in_any_tier);
     tcase_add_test(to, control_runs_in_any_tier);
+    tcase_add_test(to, a_ball_joint_runs_in_any_tier);
     tcase_add_test(to, inverse_kinematics_runs_in_any_tier);
     tcase_add_test(to, lookups_and_sums_serve_domains_of_any_size);
     tcase_add_loop_test(to, header_functions_give_their_formulations_bits, 0, 2);

@@ -53,6 +53,10 @@ const crocket_robot *beaded_tree(void);
 
 /* Such a tree with a planar and a floating joint in it, on a floating base if the seed is odd. */
 const crocket_robot *floating_tree(uint64_t seed, bool with_mimic);
+
+/* An MJCF with the links l0 to l7, and ball joints at a root, off a body's origin, among other
+ * joints of one body, and on a free body. */
+const crocket_robot *ball_jointed_tree(void);
 const crocket_robot *load_floating(const char *path);
 
 /* More joints than a warp has lanes, and eleven branches from one link. */

@@ -147,6 +147,34 @@ const crocket_robot *floating_tree(uint64_t seed, bool with_mimic) {
                                                       .floating_base = seed % 2});
 }
 
+#define BODY(name, place, joints)                                                                  \
+    "<body name='" name "' pos='" place "' euler='20 -30 50'>" joints                              \
+    "<geom size='.05' pos='.2 -.1 .05'/><geom size='.03' pos='-.1 .15 .3'/>"
+
+const crocket_robot *ball_jointed_tree(void) {
+    static const char *const bodies[] = {
+        BODY("l0", ".1 0 .2", "<joint name='hip' type='ball' damping='.3'/>"),
+        BODY("l1", "0 .4 .1", "<joint axis='1 2 3' range='-100 120'/>"),
+        BODY("l2", ".3 .3 0",
+             "<joint type='slide' axis='0 1 1' range='-.3 .3'/>"
+             "<joint type='ball' pos='.1 -.2 .1' armature='.02'/>"
+             "<joint type='slide' axis='1 0 0' range='-.2 .2'/>"),
+        BODY("l7", "0 -.2 .5", "<joint axis='0 1 0' pos='0 0 -.2'/><joint type='ball'/>"),
+        "</body></body></body>",
+        BODY("l3", "-.5 0 0", "<joint axis='0 1 0'/>"),
+        "</body></body>",
+        BODY("l4", "1 1 0", "<freejoint/>"),
+        BODY("l5", ".4 0 .2", "<joint type='ball' pos='0 .1 0'/>"),
+        BODY("l6", "0 .4 0", ""),
+        "</body></body></body>"};
+    text out = text_new(test_memory);
+    text_add(&out, "<mujoco><default><geom density='4000'/></default><worldbody>");
+    for (size_t i = 0; i < COUNT_OF(bodies); i++)
+        text_add(&out, bodies[i]);
+    text_add(&out, "</worldbody></mujoco>");
+    return parse_robot(out.chars, NULL);
+}
+
 const crocket_robot *load_floating(const char *path) {
     return load_robot(path, &(crocket_robot_options){.size = sizeof(crocket_robot_options),
                                                      .floating_base = true});

@@ -72,7 +72,8 @@ def as_input(kernel: NativeKernel, name: str, value: Any) -> Any:
         return None
     spread = known_settings(kernel.algorithm)[name].kind if len(numbers) == 1 else None
     if spread == lib.CROCKET_VALUE_PER_JOINT:
-        numbers = tuple(0 if j.freedom >= 0 else numbers[0] for j in kernel.model.coordinates())
+        floats = (j.freedom >= 0 and not j.first_freedom for j in kernel.model.coordinates())
+        numbers = tuple(0 if each else numbers[0] for each in floats)
     elif spread == lib.CROCKET_VALUE_PER_COORDINATE:
         numbers *= port.width
     if len(numbers) != port.width:

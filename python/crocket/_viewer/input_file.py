@@ -81,8 +81,9 @@ def _edges(robot: Robot, start: Numbers, end: Numbers, samples: int) -> Numbers:
     with np.errstate(all="ignore"):  # an invalid end gives NaN, and is shown as invalid
         q: Numbers = (1 - t) * start + t * end
         for joint in robot._model.coordinates():
-            if joint.freedom == 0:
-                turn = np.s_[..., joint.q_index + 3 : joint.q_index + 7]
+            if joint.freedom == joint.first_freedom:
+                first = joint.q_index + 3 - joint.first_freedom
+                turn = np.s_[..., first : first + 4]
                 q[turn] = _turned(start[turn], end[turn], t)
     return q
 

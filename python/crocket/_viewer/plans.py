@@ -85,7 +85,9 @@ def of_message(robot: Robot, message: dict[str, Any], dt: float) -> Numbers:
     if not (isinstance(points, list) and points and all(isinstance(x, dict) for x in points)):
         raise ValueError("points is not a list of one or more objects")
     if not isinstance(names, list) or len(robot.joint_names) != robot.n_q:
-        raise ValueError("a JointTrajectory needs joint_names, and a robot on a fixed base")
+        raise ValueError(
+            "a JointTrajectory needs joint_names, and a robot on a fixed base without ball joints"
+        )
     for name in robot.joint_names:
         if names.count(name) != 1:
             raise ValueError(f"joint_names must have the joint {name!r} once; or lock that joint")

@@ -1,4 +1,4 @@
-"""States of `simulate`, which have MuJoCo's coordinates and may have ball joints."""
+"""States of `simulate`, which have MuJoCo's coordinates."""
 
 from collections.abc import Mapping
 from typing import Any

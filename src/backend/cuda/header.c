@@ -33,15 +33,16 @@ static void write_names(text *out, const char *array, const char *const *names, 
     text_add(out, count ? "};\n" : "    nullptr,\n};\n");
 }
 
-/* Those of positions follow q, where a floating joint has one more entry. */
+/* Those of positions follow q, where a floating or a ball joint has one more entry. */
 static void write_limits(text *out, const crocket_robot *robot, const char *kind, size_t offset,
                          bool of_positions) {
     text values = text_new(out->memory);
     for (int c = 0; c < robot->info.coordinate_count; c++) {
+        const crocket_joint_info *joint = crocket_robot_coordinate(robot, c);
         double limit;
-        memcpy(&limit, (const char *)crocket_robot_coordinate(robot, c) + offset, sizeof limit);
+        memcpy(&limit, (const char *)joint + offset, sizeof limit);
         number_text digits = spell_double(fabs(limit));
-        int repeats = of_positions && crocket_robot_coordinate(robot, c)->freedom == 0 ? 2 : 1;
+        int repeats = of_positions && joint->freedom == joint->first_freedom ? 2 : 1;
         while (repeats--)
             text_printf(&values, "%s%s%s%s", values.length ? ", " : "", limit < 0 ? "-" : "",
                         isinf(limit) ? "unlimited" : digits.text,

@@ -105,12 +105,31 @@ crocket_scalar pick_number(crocket_trace *trace, const int *numbers, int count,
 
 /* ---- configuration.c: q, in which a floating joint has a pose ---- */
 
-const crocket_joint_info *next_floating_joint(crocket_trace *trace, int from_coordinate);
+/* A ball joint is a floating joint without the slides. The functions on `floating` poses and
+ * motions take it too: they read its linear parts as zero, and do not write them. */
+static inline bool is_in_ball(const crocket_joint_info *joint) {
+    return joint->first_freedom > 0;
+}
 
-/* `joint` is the first of each six. */
-#define FOR_EACH_FLOATING_JOINT(joint, trace)                                                      \
-    for (const crocket_joint_info *(joint) = next_floating_joint(trace, 0); (joint);               \
-         (joint) = next_floating_joint(trace, (joint)->v_index + 1))
+/* Whether it is the first moving joint of a floating or a ball joint. */
+static inline bool carries_pose(const crocket_joint_info *joint) {
+    return joint->freedom == joint->first_freedom;
+}
+
+/* These numbers come before the quaternion in q, and before the turns in qd. */
+static inline int slide_count(const crocket_joint_info *joint) {
+    return 3 - joint->first_freedom;
+}
+
+const crocket_joint_info *next_quaternion_joint(crocket_trace *trace, int from_coordinate);
+
+/* `joint` is each that carries a pose. */
+#define FOR_EACH_QUATERNION_JOINT(joint, trace)                                                    \
+    for (const crocket_joint_info *(joint) = next_quaternion_joint(trace, 0); (joint);             \
+         (joint) = next_quaternion_joint(trace, (joint)->v_index + 1))
+
+/* For what cannot move one. `mover` begins the message. */
+void refuse_quaternion_joints(crocket_trace *trace, const char *mover);
 
 typedef struct {
     crocket_quaternion rotation;

@@ -24,7 +24,11 @@ typedef struct {
     int count;
 } freedoms;
 
-enum { POSE_WIDTH = 7 };
+enum { FIRST_TURN = 3 };
+
+static bool has_quaternion(const joint_description *joint) {
+    return joint->type == CROCKET_FLOATING || joint->type == CROCKET_BALL;
+}
 
 static freedoms freedoms_of(const joint_description *joint) {
     static const freedom all[] = {{"_x", CROCKET_PRISMATIC, 0},   {"_y", CROCKET_PRISMATIC, 1},
@@ -36,12 +40,13 @@ static freedoms freedoms_of(const joint_description *joint) {
                                      [CROCKET_CONTINUOUS] = {"", CROCKET_CONTINUOUS, 2},
                                      [CROCKET_PRISMATIC] = {"", CROCKET_PRISMATIC, 2}};
     return joint->type == CROCKET_FLOATING ? (freedoms){all, COUNT_OF(all)}
+           : joint->type == CROCKET_BALL ? (freedoms){all + FIRST_TURN, COUNT_OF(all) - FIRST_TURN}
            : joint->type == CROCKET_PLANAR ? (freedoms){planar, COUNT_OF(planar)}
                                            : (freedoms){&single[joint->type], 1};
 }
 
 static pose axes_of(const joint_description *joint) {
-    return joint->type == CROCKET_FLOATING ? identity_pose : pose_with_z_along(joint->axis);
+    return has_quaternion(joint) ? identity_pose : pose_with_z_along(joint->axis);
 }
 
 static const joint_description floating_base = {{.name = "floating_base"},
@@ -56,14 +61,14 @@ typedef struct {
 static joint_place add_coordinates(crocket_robot *robot, const joint_description *joint,
                                    int number) {
     joint_place place = {number, robot->info.n_q, robot->info.n_v};
-    robot->info.n_q += joint->type == CROCKET_FLOATING ? POSE_WIDTH : freedoms_of(joint).count;
+    robot->info.n_q += freedoms_of(joint).count + has_quaternion(joint);
     robot->info.n_v += freedoms_of(joint).count;
     return place;
 }
 
 static void add_joint(crocket_robot *robot, const joint_description *joint, int link, int number,
                       joint_place source, drive by, joint_limits limits) {
-    bool floats = joint->type == CROCKET_FLOATING;
+    int first_freedom = joint->type == CROCKET_BALL ? FIRST_TURN : 0;
     freedoms own = freedoms_of(joint);
     for (int k = 0; k < own.count; k++) {
         robot->coordinates[source.v_index + k] = source.number + k;
@@ -72,7 +77,7 @@ static void add_joint(crocket_robot *robot, const joint_description *joint, int 
             .type = own.at[k].type,
             .link = link,
             .source = source.number + k,
-            .q_index = source.q_index + (floats ? 0 : k),
+            .q_index = source.q_index + (has_quaternion(joint) ? 0 : k),
             .v_index = source.v_index + k,
             .multiplier = by.multiplier,
             .offset = by.offset,
@@ -80,11 +85,14 @@ static void add_joint(crocket_robot *robot, const joint_description *joint, int 
             .upper = limits.upper,
             .velocity = limits.velocity,
             .effort = limits.effort,
-            .freedom = floats ? k : -1,
+            .freedom = has_quaternion(joint) ? first_freedom + k : -1,
             .damping = joint->damping,
             .armature = joint->armature,
+            .first_freedom = first_freedom,
         };
     }
+    if (joint->has_angle_limit && !robot->limited_ball)
+        robot->limited_ball = arena_string(robot->memory, joint->id.name);
 }
 
 static const joint_place *add_joints(crocket_robot *robot, const robot_description *file,

@@ -22,7 +22,9 @@ static void apply_lock(const robot_description *file, crocket_lock lock, drive *
     const joint_description *joint = &file->joints.at[index];
     if (joint->type == CROCKET_FIXED)
         refuse_at(file, joint->id, "it is fixed, so it cannot be locked");
-    if (!has_one_freedom(joint->type))
+    if (joint->type == CROCKET_BALL && lock.value != 0)
+        refuse_at(file, joint->id, "it is a ball joint, so it can be locked only at 0");
+    if (joint->type != CROCKET_BALL && !has_one_freedom(joint->type))
         refuse_at(file, joint->id, "it has several freedoms, so no one value can lock it");
     if (resolved[index])
         raise_error(CROCKET_BAD_USAGE, "joint \"%.200s\" is locked twice", lock.joint);

@@ -15,8 +15,6 @@ static void mark(model_link *link, const model_defect *defect) {
 }
 
 void mark_defects(crocket_robot *robot, const robot_description *file) {
-    if (file->coordinate_defect)
-        robot->coordinate_defect = arena_string(robot->memory, file->coordinate_defect);
     for (uint32_t d = 0; d < file->defects.count; d++) {
         model_defect defect = file->defects.at[d];
         defect.message = arena_string(robot->memory, defect.message);

@@ -33,13 +33,15 @@ typedef struct {
     double lower, upper, velocity, effort, damping, friction, armature;
     double soft_lower, soft_upper; /* of <safety_controller>; infinite without */
     bool lacks_limits;
+    bool has_angle_limit;    /* of a ball joint, which no coordinate's limits can express */
     const char *leader_name; /* of a mimic joint */
     int leader;              /* -1 if independent */
     double multiplier, offset;
 } joint_description;
 
 static inline bool has_one_freedom(crocket_joint_type type) {
-    return type != CROCKET_FIXED && type != CROCKET_FLOATING && type != CROCKET_PLANAR;
+    return type != CROCKET_FIXED && type != CROCKET_FLOATING && type != CROCKET_PLANAR &&
+           type != CROCKET_BALL;
 }
 
 /* A part of the file that was meant to count and cannot, such as a misspelt attribute. The robot
@@ -71,8 +73,7 @@ typedef struct robot_description {
     /* Only from MJCF. */
     struct mechanism *mechanism;
     struct mjcf_reader *mjcf;
-    const char *shape_remark;      /* a warning for what relies on the colliders, or null */
-    const char *coordinate_defect; /* why q cannot hold its configuration, or null */
+    const char *shape_remark; /* a warning for what relies on the colliders, or null */
 } robot_description;
 
 /* These put the file, the line and the name of `where` before the message. */

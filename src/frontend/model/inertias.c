@@ -81,8 +81,12 @@ static const pose *random_placements(arena *memory, const crocket_robot *robot) 
         uint64_t seed = (uint64_t)joint->info.source;
         double position =
             joint->info.multiplier * random_between(&seed, 0.3, 1.2) + joint->info.offset;
-        placements[j] = pose_mul(joint->placement,
-                                 pose_along_z(joint->info.type == CROCKET_PRISMATIC, position));
+        pose motion = pose_along_z(joint->info.type == CROCKET_PRISMATIC, position);
+        if (joint->info.first_freedom) /* a ball joint's axes stay its child's */
+            motion = joint->info.freedom == joint->info.first_freedom
+                         ? pose_from_rpy((double[]){position, position, position})
+                         : identity_pose;
+        placements[j] = pose_mul(joint->placement, motion);
     }
     return placements;
 }

@@ -93,6 +93,8 @@ static void apply_limit(const robot_description *file, crocket_limit given, cons
     int j = named_joint(file, given.joint, "to limit");
     const joint_description *joint = &file->joints.at[j];
     const char *name = limit_names[given.kind];
+    if (joint->type == CROCKET_BALL)
+        refuse_at(file, joint->id, "it is a ball joint, so it takes no limits");
     if (!has_one_freedom(joint->type))
         refuse_at(file, joint->id, "it is fixed, floating or planar, so it takes no limits");
     if (kinds_given[j] >> given.kind & 1)

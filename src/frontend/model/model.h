@@ -59,9 +59,9 @@ struct crocket_robot {
     model_part *parts;
     int part_count;
     VECTOR(model_defect) defects;
-    const char *shape_remark;      /* a warning for what relies on the colliders, or null */
-    const char *coordinate_defect; /* why q cannot hold its configuration, or null */
-    file_table files;              /* that it was read from */
+    const char *shape_remark; /* a warning for what relies on the colliders, or null */
+    const char *limited_ball; /* the name of a ball joint that moves and has a limit, or null */
+    file_table files;         /* that it was read from */
     struct mechanism *mechanism;
     struct unfinished_mechanism *unfinished; /* of a URDF */
 };
@@ -79,7 +79,7 @@ int model_find_frame(const crocket_robot *robot, const char *name);
 double random_within(double lower, double upper, uint64_t *seed);
 double random_coordinate(const crocket_robot *robot, int coordinate, uint64_t *seed);
 
-/* The same by its place in q. The numbers of a floating joint's pose are from -1 to 1. */
+/* The same by its place in q. The numbers of a floating or a ball joint are from -1 to 1. */
 double random_position(const crocket_robot *robot, int element, uint64_t *seed);
 
 /* ---- bodies.c ---- */

@@ -76,12 +76,21 @@ static sampler sampler_new(arena *memory, const crocket_robot *robot, bool as_wr
     return s;
 }
 
+static pose random_turn(uint64_t *seed) {
+    double rpy[3];
+    for (int i = 0; i < 3; i++)
+        rpy[i] = random_within(-INFINITY, INFINITY, seed);
+    return pose_from_rpy(rpy);
+}
+
 /* The child's pose in the joint's frame. A floating or planar joint slides somewhere. */
 static pose written_motion(sampler *s, const written_joint *joint) {
     pose motion = identity_pose, turn = pose_with_z_along(joint->axis);
     if (has_one_freedom(joint->type))
         motion = pose_along_z(joint->type == CROCKET_PRISMATIC,
                               joint->multiplier * s->positions[joint->source] + joint->offset);
+    else if (joint->type == CROCKET_BALL)
+        motion = random_turn(&s->seed);
     else if (joint->type != CROCKET_FIXED)
         motion.translation[0] = random_within(-INFINITY, INFINITY, &s->seed);
     return pose_mul(turn, pose_mul(motion, pose_inverse(turn)));

@@ -71,11 +71,11 @@ static crocket_body body_at_zero(crocket_trace *trace, const model_joint *joint)
     return body;
 }
 
-/* For the first body of a floating joint, whose axes are the joint's y, z and x. */
-static crocket_transform floating_pose(const crocket_scalar *xyz_xyzw) {
-    const crocket_scalar *p = xyz_xyzw, *r = xyz_xyzw + 3;
+/* For the first body of a floating or a ball joint, whose axes are the joint's y, z and x. */
+static crocket_transform carried_pose(const crocket_joint_info *joint, crocket_array q) {
+    const crocket_scalar *p = q.at + joint->q_index, *r = p + 3 - joint->first_freedom;
     return (crocket_transform){
-        {{p[1], p[2], p[0]}},
+        joint->first_freedom ? crocket_vec3_zero_like(*r) : (crocket_vec3){{p[1], p[2], p[0]}},
         crocket_quaternion_rotation((crocket_quaternion){r[3], r[1], r[2], r[0]})};
 }
 
@@ -87,9 +87,8 @@ crocket_body crocket_bodies(crocket_trace *trace, crocket_array q) {
     for (size_t j = 0; j < count; j++) {
         const model_joint *joint = &trace->robot->joints[j];
         body = body_at_zero(trace, joint);
-        if (fits && joint->info.freedom == 0)
-            body.offset =
-                crocket_transform_mul(body.offset, floating_pose(q.at + joint->info.q_index));
+        if (fits && joint->info.freedom == joint->info.first_freedom)
+            body.offset = crocket_transform_mul(body.offset, carried_pose(&joint->info, q));
         ((crocket_body *)records.at)[j] = body;
     }
     apply_defects(trace, (crocket_body *)records.at);
@@ -119,8 +118,8 @@ crocket_scalar crocket_joint_rates(crocket_trace *trace, crocket_array rates) {
     return joint_values(trace, rates, false, __func__);
 }
 
-/* A chain of six joints would add the sum of S_j qd_j x S_k qd_k over j < k to its last body's
- * acceleration. A floating joint does not, so that is taken off beforehand. */
+/* A chain of joints would add the sum of S_j qd_j x S_k qd_k over j < k to its last body's
+ * acceleration. A floating or a ball joint does not, so that is taken off beforehand. */
 crocket_scalar crocket_joint_accelerations(crocket_trace *trace, crocket_array qd,
                                            crocket_array qdd) {
     const crocket_robot *robot = trace->robot;
@@ -129,14 +128,16 @@ crocket_scalar crocket_joint_accelerations(crocket_trace *trace, crocket_array q
         return NO_SCALAR;
     qdd.at = arena_copy(trace->scratch, qdd.at, qdd.count, sizeof *qdd.at);
     for (size_t c = 0; c < qd.count; c++) {
-        if (crocket_robot_coordinate(robot, (int)c)->freedom != 0)
+        const crocket_joint_info *joint = crocket_robot_coordinate(robot, (int)c);
+        if (joint->freedom != 3) /* the first turn, which any slides come before */
             continue;
-        const crocket_vec3 *v = (const crocket_vec3 *)&qd.at[c], w = v[1];
+        const crocket_vec3 *v = (const crocket_vec3 *)&qd.at[c], w = *v;
         crocket_vec3 *a = (crocket_vec3 *)&qdd.at[c];
-        a[0] = crocket_cross_add(w, v[0], a[0]);
-        a[1].at[0] = crocket_mul_add(crocket_neg(w.at[1]), w.at[2], a[1].at[0]);
-        a[1].at[1] = crocket_mul_add(w.at[0], w.at[2], a[1].at[1]);
-        a[1].at[2] = crocket_mul_add(crocket_neg(w.at[0]), w.at[1], a[1].at[2]);
+        if (!joint->first_freedom)
+            a[-1] = crocket_cross_add(w, v[-1], a[-1]);
+        a->at[0] = crocket_mul_add(crocket_neg(w.at[1]), w.at[2], a->at[0]);
+        a->at[1] = crocket_mul_add(w.at[0], w.at[2], a->at[1]);
+        a->at[2] = crocket_mul_add(crocket_neg(w.at[0]), w.at[1], a->at[2]);
     }
     return joint_values(trace, qdd, false, __func__);
 }

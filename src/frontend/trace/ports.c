@@ -186,7 +186,6 @@ crocket_array crocket_input(crocket_trace *trace, const char *name, size_t width
 }
 
 crocket_array crocket_configuration_input(crocket_trace *trace, const char *name) {
-    refuse_defect(trace, trace->robot->coordinate_defect);
     return whole_input(trace, name, (size_t)trace->robot->info.n_q, true);
 }
 

@@ -31,6 +31,12 @@ void crocket_rely_on(crocket_trace *trace, unsigned aspects) {
     if (!expect(trace, !(aspects & ~(unsigned)ALL_ASPECTS), __func__, "no such aspect"))
         return;
     refuse_defect(trace, crocket_robot_defect(trace->robot, aspects));
+    if (aspects & CROCKET_LIMITS && trace->robot->limited_ball)
+        crocket_trace_fail(
+            trace, CROCKET_UNSUPPORTED,
+            "only simulate keeps to the range of the ball joint \"%.200s\"; lock the "
+            "joint at 0, or take its range out",
+            trace->robot->limited_ball);
     if (aspects & ~trace->relied_on & CROCKET_SHAPES) {
         warn_of_unseen_links(trace);
         if (trace->robot->shape_remark)

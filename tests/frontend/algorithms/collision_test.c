@@ -224,17 +224,16 @@ END_TEST
 
 START_TEST(floating_joints_carry_their_spheres) {
     enum { BATCH = 60 };
-    const crocket_robot *robot = floating_tree((uint64_t)_i, true);
+    const crocket_robot *robot = _i < 0 ? ball_jointed_tree() : floating_tree((uint64_t)_i, true);
     const crocket_scenes *scenes = random_scenes((size_t[]){4}, 1, 1.5);
     problems got = problems_in(
         make_kernel(robot, "collision_distance+collision_check", "no-self-collision=yes"), scenes,
         BATCH, 4);
     const double *centers = expected_centers(robot, BATCH, 4);
-    for (int c = 0; crocket_robot_coordinate(robot, c);
-         c++) /* the first problem gets no rotation */
-        if (crocket_robot_coordinate(robot, c)->freedom == 0)
-            memset(got.values[0] + crocket_robot_coordinate(robot, c)->q_index + 3, 0,
-                   4 * sizeof(double));
+    const crocket_joint_info *joint; /* the first problem lacks one rotation */
+    for (int c = 0; (joint = crocket_robot_coordinate(robot, c))->freedom < 0;)
+        c++;
+    memset(got.values[0] + joint->q_index + 3 - joint->first_freedom, 0, 4 * sizeof(double));
     got = on_cpu(got);
     ck_assert(*port_values(&got, "env_distance") == -INFINITY && *port_values(&got, "free") == 0);
     const int spheres = crocket_robot_describe(robot)->collider_count;
@@ -504,7 +503,7 @@ START_TEST(every_pair_of_links_is_checked) {
 END_TEST
 
 void add_collision_tests(TCase *to) {
-    tcase_add_loop_test(to, floating_joints_carry_their_spheres, 0, 2);
+    tcase_add_loop_test(to, floating_joints_carry_their_spheres, -1, 2);
     tcase_add_loop_test(to, checks_agree_with_distances, 0, 8);
     tcase_add_test(to, the_last_of_ten_thousand_obstacles_counts);
     tcase_add_loop_test(to, every_pair_of_links_is_checked, 0, 6);

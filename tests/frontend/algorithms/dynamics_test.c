@@ -1,4 +1,4 @@
-/* Floating and planar joints, external forces and the options of dynamics: against finite
+/* Floating, ball and planar joints, external forces and the options of dynamics: against finite
  * differences, and against robots that say the same in other words. */
 #include "suites.h"
 
@@ -61,7 +61,8 @@ static void expect_slopes(const crocket_robot *robot, const char *algorithm, con
 }
 
 START_TEST(derivatives_are_slopes_along_the_tangent) {
-    const crocket_robot *robot = floating_tree((uint64_t)_i, _i / 2 % 2);
+    const crocket_robot *robot =
+        _i < 0 ? ball_jointed_tree() : floating_tree((uint64_t)_i, _i / 2 % 2);
     problems rnea = with_extras(robot, "rnea", ""), aba = with_extras(robot, "aba", "");
     expect_slopes(robot, "rnea_derivatives", "dtau_dq", rnea, "q", "tau");
     expect_slopes(robot, "rnea_derivatives", "dtau_dqd", rnea, "qd", "tau");
@@ -86,10 +87,11 @@ END_TEST
 START_TEST(a_step_has_its_jacobians) {
     static const char *const inputs[] = {"q", "qd", "tau"}, *const outputs[] = {"q_next",
                                                                                 "qd_next"};
-    const crocket_robot *robot = floating_tree((uint64_t)_i + 10, _i % 2);
+    const crocket_robot *robot =
+        _i < 0 ? ball_jointed_tree() : floating_tree((uint64_t)_i + 10, _i % 2);
     size_t n = velocities(robot);
     problems set = with_extras(robot, "step_derivatives", _i % 2 ? "" : "formulation=parallel");
-    *port_values(&set, "dt") = _i < 2 ? 1e-3 : 0.3;
+    *port_values(&set, "dt") = _i < 0 ? 0.1 : _i < 2 ? 1e-3 : 0.3;
     problems got = solved(set, CROCKET_CPU, CROCKET_F64);
     for (size_t block = 0; block < 6; block++) {
         const double *expected = differences(robot, set, inputs[block / 2], outputs[block % 2]);
@@ -103,7 +105,8 @@ START_TEST(a_step_has_its_jacobians) {
 END_TEST
 
 START_TEST(every_formulation_agrees_and_aba_undoes_rnea) {
-    const crocket_robot *robot = floating_tree((uint64_t)_i + 20, _i / 2 % 2);
+    const crocket_robot *robot =
+        _i < 0 ? ball_jointed_tree() : floating_tree((uint64_t)_i + 20, _i / 2 % 2);
     problems first = {0};
     for (const crocket_kernel **kernel = control_kernels(robot, "l7", true, "tier=thread"); *kernel;
          kernel++) {
@@ -140,7 +143,7 @@ START_TEST(limbs_side_by_side_agree_with_the_whole_tree) {
 END_TEST
 
 START_TEST(a_force_acts_through_the_jacobian) {
-    const crocket_robot *robot = floating_tree((uint64_t)_i, true);
+    const crocket_robot *robot = _i < 0 ? ball_jointed_tree() : floating_tree((uint64_t)_i, true);
     size_t n = velocities(robot);
     problems pushed = problem_for(robot, "rnea", "force-frame=l7,force-frame=l0,force-frame=l7");
     double *expected = answer(problem_for(robot, "rnea", ""), "tau");
@@ -153,7 +156,8 @@ START_TEST(a_force_acts_through_the_jacobian) {
 END_TEST
 
 START_TEST(the_centre_of_mass_and_a_frame_move_as_their_jacobians_say) {
-    const crocket_robot *robot = floating_tree((uint64_t)_i + 30, true);
+    const crocket_robot *robot =
+        _i < 0 ? ball_jointed_tree() : floating_tree((uint64_t)_i + 30, true);
     size_t n = velocities(robot);
     problems centre = with_extras(robot, "center_of_mass", ""),
              motion = problem_for(robot, "frame_motion", "frame=l7");
@@ -331,13 +335,13 @@ START_TEST(what_has_no_answer_is_refused_by_name) {
 END_TEST
 
 void add_dynamics_tests(TCase *to) {
-    tcase_add_loop_test(to, derivatives_are_slopes_along_the_tangent, 0, 4);
+    tcase_add_loop_test(to, derivatives_are_slopes_along_the_tangent, -1, 4);
     tcase_add_loop_test(to, forces_have_their_derivatives_in_body_frames_too, 0, 2);
-    tcase_add_loop_test(to, a_step_has_its_jacobians, 0, 4);
-    tcase_add_loop_test(to, every_formulation_agrees_and_aba_undoes_rnea, 0, 4);
+    tcase_add_loop_test(to, a_step_has_its_jacobians, -1, 4);
+    tcase_add_loop_test(to, every_formulation_agrees_and_aba_undoes_rnea, -1, 4);
     tcase_add_loop_test(to, limbs_side_by_side_agree_with_the_whole_tree, 0, 2);
-    tcase_add_loop_test(to, a_force_acts_through_the_jacobian, 0, 2);
-    tcase_add_loop_test(to, the_centre_of_mass_and_a_frame_move_as_their_jacobians_say, 0, 4);
+    tcase_add_loop_test(to, a_force_acts_through_the_jacobian, -1, 2);
+    tcase_add_loop_test(to, the_centre_of_mass_and_a_frame_move_as_their_jacobians_say, -1, 4);
     tcase_add_loop_test(to, floating_and_planar_joints_are_what_they_stand_for, 0, 2);
     tcase_add_loop_test(to, an_inertia_as_an_input_is_the_files, 0, 5);
     tcase_add_test(to, armature_and_damping_add_their_torques_only_when_asked);

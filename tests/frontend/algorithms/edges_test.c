@@ -3,23 +3,24 @@
 
 #include "frontend/algorithms/collision/hits.h"
 
-/* A point of the line: plain for joints, and for a floating one by the shorter arc. */
+/* A point of the line: plain for joints, and for a floating or a ball joint by the shorter arc. */
 static void point_on_edge(const crocket_robot *robot, const double *from, const double *to,
                           double t, double *q) {
     for (int i = 0; i < crocket_robot_describe(robot)->n_q; i++)
         q[i] = from[i] + t * (to[i] - from[i]);
     const crocket_joint_info *joint;
     for (int c = 0; (joint = crocket_robot_coordinate(robot, c)); c++) {
-        if (joint->freedom != 0)
+        if (!carries_pose(joint))
             continue;
-        const double *a = from + joint->q_index + 3, *b = to + joint->q_index + 3;
+        const int first = joint->q_index + slide_count(joint);
+        const double *a = from + first, *b = to + first;
         double aa = 0, bb = 0, ab = 0;
         for (int i = 0; i < 4; i++)
             aa += a[i] * a[i], bb += b[i] * b[i], ab += a[i] * b[i];
         double angle = acos(fabs(ab) / sqrt(aa * bb));
         for (int i = 0; i < 4; i++)
-            q[joint->q_index + 3 + i] = sin((1 - t) * angle) * a[i] / sqrt(aa) +
-                                        sin(t * angle) * b[i] / copysign(sqrt(bb), ab);
+            q[first + i] = sin((1 - t) * angle) * a[i] / sqrt(aa) +
+                           sin(t * angle) * b[i] / copysign(sqrt(bb), ab);
     }
 }
 
@@ -54,8 +55,9 @@ static void hold_shapes(problems *set) {
 /* A margin just over an edge's least distance makes it graze something, far between any samples. */
 START_TEST(an_edge_is_free_just_if_all_its_points_are) {
     enum { BATCH = 32, SAMPLES = 320 };
-    const bool is_self = _i % 2, floats = _i / 2 % 2, has_shapes = _i / 4;
-    const crocket_robot *robot = floats    ? floating_tree(3, true)
+    const bool is_self = _i % 2, floats = _i / 2 % 2, has_shapes = _i >= 4;
+    const crocket_robot *robot = _i < 0    ? ball_jointed_tree()
+                                 : floats  ? floating_tree(3, true)
                                  : _i == 0 ? beaded_tree()
                                            : parse_robot(random_urdf(22, 9, true), NULL);
     const crocket_scenes *scenes = random_scenes((size_t[]){is_self ? 0 : 7}, 1, floats ? 4 : 2);
@@ -125,7 +127,8 @@ static double seen_from_link(const double *poses, const crocket_collider_info *s
 /* Most coordinates rest in each edge, so that some bounds are nearly met. */
 START_TEST(no_sphere_accelerates_past_its_bound) {
     enum { BATCH = 200 };
-    const crocket_robot *robot = _i % 2
+    const crocket_robot *robot = _i < 0 ? ball_jointed_tree()
+                                 : _i % 2
                                      ? floating_tree((uint64_t)_i, true)
                                      : parse_robot(random_urdf((uint64_t)_i + 20, 6, true), NULL);
     problems edges = random_problems(trace_kernel(robot, "bounds", trace_bounds, "tier=thread"),
@@ -291,11 +294,11 @@ START_TEST(nothing_invalid_is_proved) {
 END_TEST
 
 void add_edges_tests(TCase *to) {
-    tcase_add_loop_test(to, an_edge_is_free_just_if_all_its_points_are, 0, 8);
+    tcase_add_loop_test(to, an_edge_is_free_just_if_all_its_points_are, -2, 8);
     if (is_on_real_gpu)
         return;
     tcase_add_test(to, the_fraction_ends_just_before_the_first_contact);
-    tcase_add_loop_test(to, no_sphere_accelerates_past_its_bound, 0, 6);
+    tcase_add_loop_test(to, no_sphere_accelerates_past_its_bound, -1, 6);
     tcase_add_loop_test(to, an_arc_is_not_its_tangent, 0, 3);
     tcase_add_test(to, a_ball_may_slide_along_a_floor);
     tcase_add_loop_test(to, a_followers_travel_counts, 0, 2);

@@ -91,9 +91,12 @@ START_TEST(random_trees_reach_their_targets) {
 END_TEST
 
 START_TEST(floating_joints_reach_their_targets) {
-    const crocket_robot *robot =
-        _i < 2 ? load_floating("robots/quadruped.urdf") : floating_tree((uint64_t)_i, true);
-    const char *frames = _i < 2 ? "frame=fl_foot,frame=rr_foot" : "frame=l7,frame=l4";
+    const crocket_robot *robot = _i < 0   ? ball_jointed_tree()
+                                 : _i < 2 ? load_floating("robots/quadruped.urdf")
+                                          : floating_tree((uint64_t)_i, true);
+    const char *frames = _i < 0   ? "frame=l7,frame=l6"
+                         : _i < 2 ? "frame=fl_foot,frame=rr_foot"
+                                  : "frame=l7,frame=l4";
     problems set = for_frames(robot, frames, _i % 2 ? "start=yes" : "", BATCH);
     if (_i % 2)
         set.values[1] = random_configurations(robot, BATCH, 2);
@@ -423,7 +426,7 @@ void add_ik_solve_tests(TCase *to) {
     tcase_add_loop_test(to, the_sample_robots_reach_their_targets, 0, OWN_ROBOTS);
     tcase_add_loop_test(to, random_trees_reach_their_targets, 0, 12);
     tcase_add_loop_test(to, targets_at_limits_and_singularities_are_reached, 0, 2);
-    tcase_add_loop_test(to, floating_joints_reach_their_targets, 0, 4);
+    tcase_add_loop_test(to, floating_joints_reach_their_targets, -2, 4);
     tcase_add_test(to, an_arm_a_kilometre_away_keeps_its_tolerance);
     tcase_add_test(to, a_whole_turn_makes_no_new_solution);
     tcase_add_test(to, what_can_never_be_solved_draws_a_warning);

@@ -39,7 +39,7 @@ START_TEST(a_rollout_equals_its_steps) {
 END_TEST
 
 START_TEST(step_derivatives_takes_the_step_of_a_rollout) {
-    const crocket_robot *robot = floating_tree((uint64_t)_i, _i / 2);
+    const crocket_robot *robot = _i < 0 ? ball_jointed_tree() : floating_tree((uint64_t)_i, _i / 2);
     const char *extras = extras_for("rollout", "l7");
     problems one = rollout_of(robot, 1, arena_printf(test_memory, "%sdt=0.05", extras), 1),
              step = random_problems(make_kernel(robot, "step_derivatives",
@@ -264,7 +264,7 @@ END_TEST
 
 void add_rollout_tests(TCase *to) {
     tcase_add_loop_test(to, a_rollout_equals_its_steps, 0, 4);
-    tcase_add_loop_test(to, step_derivatives_takes_the_step_of_a_rollout, 0, 4);
+    tcase_add_loop_test(to, step_derivatives_takes_the_step_of_a_rollout, -1, 4);
     tcase_add_test(to, the_code_does_not_grow_with_the_steps);
     tcase_add_loop_test(to, energy_and_momentum_are_kept_to_the_integrators_order, 0, 2);
     tcase_add_test(to, a_quadruped_stands_for_two_seconds_with_its_weight_on_its_feet);

@@ -303,7 +303,7 @@ START_TEST(other_physics_is_refused_only_where_it_matters) {
 }
 END_TEST
 
-START_TEST(only_simulate_takes_a_ball_joint) {
+START_TEST(simulate_takes_a_ball_joint) {
     const crocket_robot *robot =
         parse_robot(edited((edit){IN_BODY("<joint name='socket' type='ball'/>"), NULL}), NULL);
     ck_assert(!refusal_of(tables_of(robot)) && rows_in(tables_of(robot), "qpos0") == 6);
@@ -312,17 +312,30 @@ START_TEST(only_simulate_takes_a_ball_joint) {
         "size='1'/></body></worldbody><equality><weld body1='b'/></equality></mujoco>";
     EXPECT_CONTAINS(refusal_of(edited_mechanism("</mujoco>", held)),
                     "a slide follows a ball joint");
-    const char *const algorithms[] = {"frame_poses",    "rnea",      "crba",
-                                      "center_of_mass", "integrate", "difference",
-                                      "sphere_centers"};
-    for (size_t i = 0; i < COUNT_OF(algorithms); i++) {
-        crocket_kernel *kernel;
-        ck_assert_msg(crocket_kernel_create(robot, algorithms[i], NULL, &kernel) ==
-                          CROCKET_UNSUPPORTED,
-                      "%s", algorithms[i]);
-        EXPECT_CONTAINS(crocket_last_error(),
-                        "joint \"socket\": only simulate supports ball joints");
-    }
+}
+END_TEST
+
+START_TEST(what_cannot_serve_a_ball_joint_names_it) {
+    static const char *const cases[][3] = {
+        {"", "dump $T/r.xml plan_path", "cannot move the ball joint \"socket\"; lock it at 0"},
+        {"", "dump $T/r.xml time_path --waypoints 2", "cannot move the ball joint \"socket\""},
+        {"", "dump $T/r.xml rnea_derivatives --formulation body", "ball joints"},
+        {"", "info $T/r.xml --lock socket=0.1", "\"socket\": it is a ball joint, so it can be"},
+        {"", "info $T/r.xml --limit socket:upper=1", "\"socket\": it is a ball joint, so it takes"},
+        {"", "dump $T/r.xml aba", "\"socket_rx\" moves no inertia"},
+        {"range='0 40'", "dump $T/r.xml ik_solve --frame b", "range of the ball joint \"socket\""},
+        {"range='0 40'", "dump $T/r.xml ik_lm_step --frame b", "range of the ball joint"},
+        {"", "dump robots/ur5.urdf simulate --mount $T/r.xml:on=tool0",
+         "\"socket\": to be simulated"}};
+    scratch_file("r.xml",
+                 arena_printf(test_memory,
+                              "<mujoco><worldbody><body name='b'><joint name='socket' type='ball' "
+                              "%s/><inertial pos='1 0 0' mass='1' diaginertia='0 0 0'/></body>"
+                              "</worldbody></mujoco>",
+                              cases[_i][0]));
+    outcome refused = shell(arena_printf(test_memory, "cd $ROOT && crocket %s", cases[_i][1]));
+    ck_assert_int_ne(refused.status, 0);
+    EXPECT_CONTAINS(refused.err, cases[_i][2]);
 }
 END_TEST
 
@@ -584,7 +597,8 @@ void add_mjcf_tests(TCase *to) {
     tcase_add_test(to, every_number_and_name_changes_the_hash);
     tcase_add_test(to, faults_are_refused_by_name);
     tcase_add_test(to, other_physics_is_refused_only_where_it_matters);
-    tcase_add_test(to, only_simulate_takes_a_ball_joint);
+    tcase_add_test(to, simulate_takes_a_ball_joint);
+    tcase_add_loop_test(to, what_cannot_serve_a_ball_joint_names_it, 0, 9);
     tcase_add_test(to, another_solver_draws_a_warning);
     tcase_add_test(to, flags_take_out_what_they_disable);
     tcase_add_test(to, bodies_and_sites_are_links);

@@ -29,7 +29,7 @@ crocket_scalar is_valid_configuration(crocket_trace *trace, crocket_array q) {
     crocket_scalar is_valid = are_moderate(trace, q);
     const crocket_joint_info *joint;
     for (int j = 0; (joint = crocket_robot_joint(crocket_trace_robot(trace), j)); j++) {
-        if (joint->freedom == 0)
+        if (carries_pose(joint))
             is_valid =
                 crocket_and(is_valid, is_rotation(trace, floating_pose_at(q, joint).rotation));
         if (joint->source == j)

@@ -1,5 +1,5 @@
 /* Straight lines of configurations. A floating joint's origin goes straight, while it turns about
- * one axis, evenly and the short way. */
+ * one axis, evenly and the short way. A ball joint turns likewise. */
 #include "frontend/algorithms/collision/hits.h"
 
 edge edge_between(crocket_trace *trace, crocket_array from, crocket_array to) {
@@ -10,7 +10,7 @@ edge edge_between(crocket_trace *trace, crocket_array from, crocket_array to) {
     for (int c = 0; (joint = crocket_robot_coordinate(robot, c)); c++)
         if (joint->freedom < 0)
             line.step.at[c] = crocket_sub(to.at[joint->q_index], from.at[joint->q_index]);
-    FOR_EACH_FLOATING_JOINT (floating, trace) {
+    FOR_EACH_QUATERNION_JOINT (floating, trace) {
         quaternion_pose a = floating_pose_at(from, floating), b = floating_pose_at(to, floating);
         /* Matrices know neither the sign nor the length of a quaternion. */
         crocket_mat3 turn =
@@ -31,10 +31,10 @@ crocket_array configuration_at(const edge *line, crocket_scalar t) {
     crocket_array q = crocket_array_new(trace, line->from.count);
     for (size_t i = 0; i < q.count; i++)
         q.at[i] = crocket_mul_add(t, line->to.at[i], crocket_mul(rest, line->from.at[i]));
-    FOR_EACH_FLOATING_JOINT (joint, trace) {
+    FOR_EACH_QUATERNION_JOINT (joint, trace) {
         crocket_motion turn = {crocket_vec3_scale(floating_motion_at(line->step, joint).angular, t),
                                crocket_vec3_zero_like(t)};
-        for (int i = joint->q_index + 3; i < joint->q_index + 7; i++)
+        for (int first = joint->q_index + slide_count(joint), i = first; i < first + 4; i++)
             q.at[i] = line->from.at[i];
         move_floating_pose(q, joint, (quaternion_pose){twist_exp(turn).rotation, turn.linear});
     }
@@ -47,10 +47,11 @@ crocket_scalar joint_travel(const edge *line, int joint) {
     if (own->freedom < 0)
         return crocket_abs(
             crocket_mul(crocket_real(line->trace, own->multiplier), line->step.at[own->v_index]));
-    crocket_motion step =
-        floating_motion_at(line->step, crocket_robot_joint(robot, joint - own->freedom));
-    return own->freedom > 1 ? crocket_real(line->trace, 0)
-                            : vec3_length(own->freedom ? step.angular : step.linear);
+    int place = own->freedom - own->first_freedom;
+    crocket_motion step = floating_motion_at(line->step, crocket_robot_joint(robot, joint - place));
+    return place == 1          ? vec3_length(step.angular)
+           : own->freedom == 0 ? vec3_length(step.linear)
+                               : crocket_real(line->trace, 0);
 }
 
 crocket_motion *zero_twists(crocket_trace *trace) {
@@ -65,7 +66,7 @@ const crocket_motion *body_twists(const edge *line, crocket_body bodies, crocket
     crocket_array rates = crocket_array_new(trace, line->step.count);
     for (size_t i = 0; i < rates.count; i++)
         rates.at[i] = crocket_mul(line->step.at[i], time);
-    FOR_EACH_FLOATING_JOINT (floating, trace) {
+    FOR_EACH_QUATERNION_JOINT (floating, trace) {
         crocket_motion rate = floating_motion_at(rates, floating);
         rate.linear = crocket_mat3_apply(
             crocket_transpose(crocket_quaternion_rotation(floating_pose_at(q, floating).rotation)),

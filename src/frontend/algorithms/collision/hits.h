@@ -17,7 +17,7 @@ edge edge_between(crocket_trace *trace, crocket_array from, crocket_array to);
 crocket_array configuration_at(const edge *line, crocket_scalar t);
 
 /* How far a joint turns or slides. A floating joint's first freedom has all of its slide, and its
- * second all of its turn. */
+ * second all of its turn, as has a ball joint's second. */
 crocket_scalar joint_travel(const edge *line, int joint);
 
 /* By body from -1, each in its own frame. The second gives those at q, times a span of t. */

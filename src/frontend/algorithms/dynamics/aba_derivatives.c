@@ -124,7 +124,9 @@ enum { BY_Q, BY_QD, BY_TAU, BLOCKS };
 /* An implicit damper's force has the part -h D w x v. This adds its derivative to that by qd. */
 static void add_turning_drag(const moving_robot *robot, crocket_scalar h, crocket_array by_qd) {
     size_t n = robot->qd.count;
-    FOR_EACH_FLOATING_JOINT (joint, robot->model->trace) {
+    FOR_EACH_QUATERNION_JOINT (joint, robot->model->trace) {
+        if (is_in_ball(joint))
+            continue;
         crocket_motion v = floating_motion_at(robot->qd, joint);
         for (size_t k = 0; k < 6; k++) {
             crocket_vec3 unit = crocket_vec3_zero_like(h);
@@ -199,7 +201,7 @@ static crocket_array step_rows(systems all, const branch *own, crocket_array qd,
     crocket_array dq = rows_of(all, own, BY_Q, NULL), dqd = rows_of(all, own, BY_QD, NULL),
                   of_qd = scale_add(all.trace, own->rows, h, dqd),
                   of_q = scale_add(all.trace, of_qd, h, dq);
-    FOR_EACH_FLOATING_JOINT (joint, all.trace) {
+    FOR_EACH_QUATERNION_JOINT (joint, all.trace) {
         floating_step step = {floating_motion_at(qd, joint), floating_motion_at(rates, joint), h};
         crocket_motion pose = floating_motion_at(dq, joint), v = floating_motion_at(dqd, joint);
         step_floating_changes(step, floating_motion_at(own->rows, joint), &pose, &v);

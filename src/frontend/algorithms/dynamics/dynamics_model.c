@@ -17,8 +17,9 @@ static crocket_array read_by_coordinate(crocket_trace *trace, const char *key) {
     if (!is_one_number(trace, key))
         return read_reals(trace, (real_setting){key, key, {.rank = 1, .extent = {n}}, 0.1});
     crocket_array values = repeated(trace, read_real(trace, key, key, 0), n);
-    FOR_EACH_FLOATING_JOINT (joint, trace)
-        crocket_set_zero(trace, (crocket_array){values.at + joint->v_index, 6});
+    FOR_EACH_QUATERNION_JOINT (joint, trace)
+        if (!is_in_ball(joint))
+            crocket_set_zero(trace, (crocket_array){values.at + joint->v_index, 6});
     return values;
 }
 

@@ -118,15 +118,16 @@ typedef struct {
     crocket_scalar qd, qdd;
 } problem;
 
-/* ---- Floating joints: their six axes move together ---- */
+/* ---- Floating and ball joints: their axes move together ---- */
 
-/* A field over the joints: the number of this one of its six, or else its own. */
-static crocket_scalar joint_with_freedom(crocket_trace *trace, int freedom) {
+/* A field over the joints: the number of its first or last freedom, or else its own. */
+static crocket_scalar end_of_joint(crocket_trace *trace, bool is_last) {
     const crocket_robot *robot = crocket_trace_robot(trace);
     crocket_array items =
         crocket_array_new(trace, (size_t)crocket_robot_describe(robot)->joint_count);
     for (int j = 0; j < (int)items.count; j++) {
-        int own = crocket_robot_joint(robot, j)->freedom;
+        const crocket_joint_info *joint = crocket_robot_joint(robot, j);
+        int own = joint->freedom, freedom = is_last ? 5 : joint->first_freedom;
         items.at[j] = crocket_u32(trace, (uint32_t)(own < 0 ? j : j - own + freedom));
     }
     return crocket_field(crocket_joints(trace), items);
@@ -135,18 +136,18 @@ static crocket_scalar joint_with_freedom(crocket_trace *trace, int freedom) {
 /* The rates come from the motion outside the joint, and one of the two dS from that inside it. */
 static axis_rates floating_rates(crocket_trace *trace, crocket_motion s, placed_motion parent,
                                  crocket_motion own_v) {
-    crocket_take(CROCKET_ALL(parent), joint_with_freedom(trace, 0));
-    crocket_take(CROCKET_ALL(own_v), joint_with_freedom(trace, 5));
+    crocket_take(CROCKET_ALL(parent), end_of_joint(trace, false));
+    crocket_take(CROCKET_ALL(own_v), end_of_joint(trace, true));
     axis_rates rates = rates_of(s, parent.v, parent.a);
     rates.twice_ds = crocket_motion_cross_mul_add(own_v, s, rates.ds);
     return rates;
 }
 
-/* Within one floating joint, each axis lies below all the others. `swapped` has the pairs' ends
+/* Within one such joint, each axis lies below all the others. `swapped` has the pairs' ends
  * exchanged. */
 static pair_entries mirrored_within_joints(crocket_trace *trace, pair_entries e,
                                            pair_entries swapped) {
-    crocket_scalar lower = joint_with_freedom(trace, 0), upper = lower;
+    crocket_scalar lower = end_of_joint(trace, false), upper = lower;
     crocket_take_descendant(CROCKET_ALL(lower));
     crocket_take_ancestor(CROCKET_ALL(upper));
     e.dq_above = crocket_select(crocket_equal(lower, upper), swapped.dq_below, e.dq_above);
@@ -163,7 +164,7 @@ static pair_entries placed_entries(crocket_trace *trace, subtree sum, axis_rates
     crocket_take_descendant(CROCKET_ALL(lower));
     crocket_take_ancestor(CROCKET_ALL(upper));
     pair_entries e = entries_of(lower.response, upper.axis);
-    return next_floating_joint(trace, 0)
+    return next_quaternion_joint(trace, 0)
                ? mirrored_within_joints(trace, e, entries_of(upper.response, lower.axis))
                : e;
 }
@@ -182,7 +183,7 @@ static pair_entries in_branch_frames(problem given) {
     own.a = crocket_motion_scale_add(axis.s, given.qdd, parent.a);
     own.a = crocket_motion_scale_add(axis.ds, given.qd, own.a);
     crocket_scan_end(trace, CROCKET_ALL(own));
-    if (next_floating_joint(trace, 0))
+    if (next_quaternion_joint(trace, 0))
         axis = floating_rates(trace, body.axis, parent, own.v);
 
     /* Backward: sum I, B and f = I a + v x I v. */
@@ -217,7 +218,7 @@ static pair_entries in_parallel(problem given) {
     crocket_sum_up(crocket_joints(trace), CROCKET_ALL(sum));
     return placed_entries(
         trace, sum,
-        next_floating_joint(trace, 0)
+        next_quaternion_joint(trace, 0)
             ? floating_rates(trace, body.axis, parents_motion(trace, weightless), own.v)
             : rates_of(body.axis, own.v, own.a));
 }
@@ -249,9 +250,10 @@ static response response_to_parent(crocket_body body, crocket_vec3 twice_u, resp
  */
 static pair_entries in_body_frames(problem given) {
     crocket_trace *trace = given.trace;
-    if (next_floating_joint(trace, 0))
-        crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
-                           "floating joints need the world or the parallel formulation");
+    if (next_quaternion_joint(trace, 0))
+        crocket_trace_fail(
+            trace, CROCKET_UNSUPPORTED,
+            "ball joints and floating joints need the world or the parallel formulation");
     crocket_body body = given.body;
     newton_euler forward = newton_euler_forward(trace, body, given.qd, given.qdd);
     crocket_vec3 zero = crocket_vec3_zero_like(given.qd);
@@ -319,7 +321,7 @@ static pair_entries push_entries(const moving_robot *robot) {
     crocket_take_ancestor(CROCKET_ALL(upper));
     pair_entries e = {crocket_dot(upper.axis, lower.as_effect),
                       .dq_above = crocket_dot(upper.axis, lower.as_cause)};
-    return next_floating_joint(trace, 0)
+    return next_quaternion_joint(trace, 0)
                ? mirrored_within_joints(
                      trace, e, (pair_entries){.dq_below = crocket_dot(lower.axis, upper.as_effect)})
                : e;

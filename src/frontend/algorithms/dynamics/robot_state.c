@@ -56,8 +56,8 @@ static void move_floating_joint(robot_state state, const crocket_joint_info *joi
     crocket_quaternion change = quaternion_product(r, turn);
     const crocket_scalar in_q[] = {change.x, change.y, change.z, change.w};
     for (int i = 0; i < 4; i++)
-        add_to_sum(state.q, state.q_lost, joint->q_index + 3 + i, one, in_q[i]);
-    for (int i = 0; i < 3; i++) {
+        add_to_sum(state.q, state.q_lost, joint->q_index + slide_count(joint) + i, one, in_q[i]);
+    for (int i = 0; i < slide_count(joint); i++) {
         add_to_sum(state.q, state.q_lost, joint->q_index + i, time, velocity.at[i]);
         add_to_sum(state.qd, state.qd_lost, joint->v_index + i, one, swing.at[i]);
     }
@@ -70,14 +70,14 @@ robot_state moved(crocket_trace *trace, robot_state from, crocket_array rates,
     for (int c = 0; (joint = crocket_robot_coordinate(crocket_trace_robot(trace), c)); c++)
         if (joint->freedom < 0)
             add_to_sum(to.q, to.q_lost, joint->q_index, time, rates.at[c]);
-        else if (joint->freedom == 0)
+        else if (carries_pose(joint))
             move_floating_joint(to, joint, floating_motion_at(rates, joint), time);
     return to;
 }
 
 crocket_array in_resting_axes(crocket_trace *trace, crocket_array qd, crocket_array qdd) {
     qdd = copy_of(trace, qdd);
-    FOR_EACH_FLOATING_JOINT (joint, trace) {
+    FOR_EACH_QUATERNION_JOINT (joint, trace) {
         crocket_motion v = floating_motion_at(qd, joint), a = floating_motion_at(qdd, joint);
         a.linear = crocket_cross_add(v.angular, v.linear, a.linear);
         set_floating_motion(qdd, joint, a);

@@ -25,7 +25,7 @@ static void store_row(crocket_trace *trace, crocket_port port, crocket_scalar st
 
 /* ---- The built-in controller ---- */
 
-/* Without it, all are zero. So are a floating joint's gains. */
+/* Without it, all are zero. So are the gains of floating and ball joints. */
 typedef struct {
     bool is_per_step;
     crocket_port targets; /* if so */
@@ -45,10 +45,15 @@ static pd_controller read_pd_controller(crocket_trace *trace, size_t steps, robo
     crocket_shape shape = {.rank = 1, .extent = {state.qd.count}};
     pd.kp = further_input(trace, "kp", CROCKET_REAL, shape, 1);
     pd.kd = further_input(trace, "kd", CROCKET_REAL, shape, 0.001);
-    FOR_EACH_FLOATING_JOINT (joint, trace) {
-        crocket_set_zero(trace, (crocket_array){pd.kp.at + joint->v_index, 6});
-        crocket_set_zero(trace, (crocket_array){pd.kd.at + joint->v_index, 6});
+    bool has_ball = false;
+    FOR_EACH_QUATERNION_JOINT (joint, trace) {
+        size_t count = (size_t)slide_count(joint) + 3;
+        crocket_set_zero(trace, (crocket_array){pd.kp.at + joint->v_index, count});
+        crocket_set_zero(trace, (crocket_array){pd.kd.at + joint->v_index, count});
+        has_ball |= is_in_ball(joint);
     }
+    if (has_ball)
+        crocket_trace_warn(trace, "the PD controller leaves ball joints alone; drive them by tau");
     return pd;
 }
 

@@ -59,7 +59,7 @@ static crocket_array stage_accelerations(const step_forces *forces, robot_state 
  * of the start, and gives u the rate w + u x w / 2 + u x (u x w) / 12 (Munthe-Kaas 1998). */
 static void follow_turns(crocket_trace *trace, crocket_array shift, crocket_array rates,
                          crocket_array accelerations) {
-    FOR_EACH_FLOATING_JOINT (joint, trace) {
+    FOR_EACH_QUATERNION_JOINT (joint, trace) {
         crocket_motion v = floating_motion_at(rates, joint),
                        a = floating_motion_at(accelerations, joint);
         crocket_vec3 u = floating_motion_at(shift, joint).angular,

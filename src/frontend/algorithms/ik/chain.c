@@ -66,7 +66,7 @@ static void choose_origin(ik_chain *chain) {
             chain->origin = chain->bodies.offset.translation;
             crocket_take_item(CROCKET_ALL(chain->origin), j);
         }
-        chain->has_other_origins |= joint->freedom >= 0 || roots > 1;
+        chain->has_other_origins |= joint->freedom == 0 || roots > 1;
     }
     for (int f = 0; f < chain->frames.count; f++)
         chain->has_other_origins |= body_of_frame(chain, f) < 0;
@@ -99,11 +99,13 @@ crocket_array on_chain(const ik_chain *chain, crocket_array configuration) {
     return q;
 }
 
-static quaternion_pose slid_and_turned(const crocket_scalar *six) {
-    crocket_scalar zero = crocket_like(*six, 0);
-    quaternion_pose move = {{crocket_like(zero, 1), zero, zero, zero}, {{six[0], six[1], six[2]}}};
+static quaternion_pose slid_and_turned(const crocket_scalar *own, int slides) {
+    crocket_scalar zero = crocket_like(*own, 0);
+    quaternion_pose move = {{crocket_like(zero, 1), zero, zero, zero}, {{zero, zero, zero}}};
+    for (int axis = 0; axis < slides; axis++)
+        move.position.at[axis] = own[axis];
     for (int axis = 0; axis < 3; axis++) {
-        crocket_scalar half = crocket_mul(six[3 + axis], crocket_like(zero, 0.5));
+        crocket_scalar half = crocket_mul(own[slides + axis], crocket_like(zero, 0.5));
         crocket_quaternion turn = {crocket_cos(half), zero, zero, zero};
         CROCKET_ALL(turn).at[1 + axis] = crocket_sin(half);
         move.rotation = quaternion_product(move.rotation, turn);
@@ -116,8 +118,9 @@ crocket_array with_chain(const ik_chain *chain, crocket_array configuration, cro
     for (size_t i = 0; i < q.count; i++)
         if (joint_at(chain, i)->freedom < 0)
             configuration.at[joint_at(chain, i)->q_index] = q.at[i];
-        else if (joint_at(chain, i)->freedom == 0)
-            move_floating_pose(configuration, joint_at(chain, i), slid_and_turned(q.at + i));
+        else if (carries_pose(joint_at(chain, i)))
+            move_floating_pose(configuration, joint_at(chain, i),
+                               slid_and_turned(q.at + i, slide_count(joint_at(chain, i))));
     return configuration;
 }
 

@@ -6,7 +6,8 @@
 /* ---- chain.c ---- */
 
 /* The frames, and the coordinates that move them. Below, an array `q` holds only those.
- * For a floating joint they are slides and then turns, from the pose that the chain is centred on.
+ * For a floating or a ball joint they are any slides and then turns, from the pose that the chain
+ * is centred on.
  */
 typedef struct {
     crocket_trace *trace;

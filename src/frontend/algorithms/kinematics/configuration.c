@@ -1,30 +1,48 @@
 /* Steps between configurations. A floating joint steps along the exponential of SE(3), in its
- * child's frame; every other coordinate just adds. */
+ * child's frame, and a ball joint along that of SO(3); every other coordinate just adds. */
 #include "frontend/algorithms/algorithms.h"
 
-const crocket_joint_info *next_floating_joint(crocket_trace *trace, int from_coordinate) {
+const crocket_joint_info *next_quaternion_joint(crocket_trace *trace, int from_coordinate) {
     const crocket_joint_info *joint;
     while ((joint = crocket_robot_coordinate(crocket_trace_robot(trace), from_coordinate)) &&
-           joint->freedom != 0)
+           !carries_pose(joint))
         from_coordinate++;
     return joint;
 }
 
+void refuse_quaternion_joints(crocket_trace *trace, const char *mover) {
+    FOR_EACH_QUATERNION_JOINT (joint, trace)
+        if (is_in_ball(joint))
+            crocket_trace_fail(
+                trace, CROCKET_UNSUPPORTED,
+                "%s cannot move the ball joint \"%.200s\"; lock it at 0", mover,
+                crocket_robot_link(crocket_trace_robot(trace), joint->link)->joint_name);
+        else
+            crocket_trace_fail(
+                trace, CROCKET_UNSUPPORTED,
+                "%s cannot move the floating joint \"%.200s\"; lock it, or make it planar", mover,
+                joint->name);
+}
+
+static crocket_vec3 linear_part(const crocket_scalar *x, const crocket_joint_info *joint) {
+    return is_in_ball(joint) ? crocket_vec3_zero_like(*x) : (crocket_vec3){{x[0], x[1], x[2]}};
+}
+
 quaternion_pose floating_pose_at(crocket_array q, const crocket_joint_info *joint) {
-    const crocket_scalar *x = q.at + joint->q_index;
-    return (quaternion_pose){{x[6], x[3], x[4], x[5]}, {{x[0], x[1], x[2]}}};
+    const crocket_scalar *x = q.at + joint->q_index, *r = x + slide_count(joint);
+    return (quaternion_pose){{r[3], r[0], r[1], r[2]}, linear_part(x, joint)};
 }
 
 crocket_motion floating_motion_at(crocket_array rates, const crocket_joint_info *joint) {
-    const crocket_scalar *x = rates.at + joint->v_index;
-    return (crocket_motion){{{x[3], x[4], x[5]}}, {{x[0], x[1], x[2]}}};
+    const crocket_scalar *x = rates.at + joint->v_index, *w = x + slide_count(joint);
+    return (crocket_motion){{{w[0], w[1], w[2]}}, linear_part(x, joint)};
 }
 
 void set_floating_motion(crocket_array rates, const crocket_joint_info *joint, crocket_motion m) {
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < slide_count(joint); i++)
         rates.at[joint->v_index + i] = m.linear.at[i];
-        rates.at[joint->v_index + 3 + i] = m.angular.at[i];
-    }
+    for (int i = 0; i < 3; i++)
+        rates.at[joint->v_index + slide_count(joint) + i] = m.angular.at[i];
 }
 
 crocket_quaternion quaternion_product(crocket_quaternion a, crocket_quaternion b) {
@@ -46,8 +64,8 @@ static void set_floating_pose(crocket_array q, const crocket_joint_info *joint, 
                               crocket_quaternion rotation) {
     crocket_quaternion r = normalized(rotation, crocket_like(rotation.w, 1));
     const crocket_scalar numbers[] = {p.at[0], p.at[1], p.at[2], r.x, r.y, r.z, r.w};
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
-        q.at[(size_t)joint->q_index + i] = numbers[i];
+    for (int i = 0; i < slide_count(joint) + 4; i++)
+        q.at[joint->q_index + i] = numbers[joint->first_freedom + i];
 }
 
 void move_floating_pose(crocket_array q, const crocket_joint_info *joint, quaternion_pose move) {
@@ -60,7 +78,7 @@ void move_floating_pose(crocket_array q, const crocket_joint_info *joint, quater
 
 crocket_array with_unit_quaternions(crocket_trace *trace, crocket_array q) {
     q = copy_of(trace, q);
-    FOR_EACH_FLOATING_JOINT (joint, trace) {
+    FOR_EACH_QUATERNION_JOINT (joint, trace) {
         quaternion_pose pose = floating_pose_at(q, joint);
         set_floating_pose(q, joint, pose.position, pose.rotation);
     }
@@ -70,15 +88,15 @@ crocket_array with_unit_quaternions(crocket_trace *trace, crocket_array q) {
 crocket_array neutral_configuration(crocket_trace *trace) {
     crocket_array q =
         crocket_zeros(trace, (size_t)crocket_robot_describe(crocket_trace_robot(trace))->n_q);
-    FOR_EACH_FLOATING_JOINT (joint, trace)
-        q.at[joint->q_index + 6] = crocket_real(trace, 1);
+    FOR_EACH_QUATERNION_JOINT (joint, trace)
+        q.at[joint->q_index + slide_count(joint) + 3] = crocket_real(trace, 1);
     return q;
 }
 
 crocket_array floating_poses_of(crocket_trace *trace, crocket_array q) {
     crocket_array poses = crocket_zeros(trace, q.count);
-    FOR_EACH_FLOATING_JOINT (joint, trace)
-        for (int i = 0; i < 7; i++)
+    FOR_EACH_QUATERNION_JOINT (joint, trace)
+        for (int i = 0; i < slide_count(joint) + 4; i++)
             poses.at[joint->q_index + i] = q.at[joint->q_index + i];
     return poses;
 }
@@ -90,7 +108,7 @@ crocket_array integrated(crocket_trace *trace, crocket_array q, crocket_array ra
     for (int c = 0; (joint = crocket_robot_coordinate(crocket_trace_robot(trace), c)); c++)
         if (joint->freedom < 0)
             q.at[joint->q_index] = crocket_mul_add(time, rates.at[c], q.at[joint->q_index]);
-        else if (joint->freedom == 0)
+        else if (carries_pose(joint))
             move_floating_pose(
                 q, joint, twist_exp(crocket_motion_scale(floating_motion_at(rates, joint), time)));
     return q;
@@ -126,7 +144,7 @@ void trace_difference(crocket_trace *trace, void *context) {
     for (int c = 0; (joint = crocket_robot_coordinate(robot, c)); c++)
         if (joint->freedom < 0)
             step.at[c] = crocket_sub(to.at[joint->q_index], from.at[joint->q_index]);
-        else if (joint->freedom == 0)
+        else if (carries_pose(joint))
             set_floating_motion(
                 step, joint,
                 twist_between(floating_pose_at(from, joint), floating_pose_at(to, joint)));

@@ -51,16 +51,8 @@ static crocket_array read_speeds(motion_limits *limits) {
     return speeds;
 }
 
-void refuse_floating_joints(crocket_trace *trace) {
-    FOR_EACH_FLOATING_JOINT (joint, trace)
-        crocket_trace_fail(
-            trace, CROCKET_UNSUPPORTED,
-            "a motion cannot move the floating joint \"%.200s\"; lock it, or make it planar",
-            joint->name);
-}
-
 motion_limits read_motion_limits(crocket_trace *trace) {
-    refuse_floating_joints(trace);
+    refuse_quaternion_joints(trace, "a motion");
     if (is_given(trace, "derivative"))
         crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
                            "a timed motion has no derivative, since it changes in steps");

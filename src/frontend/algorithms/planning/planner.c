@@ -31,11 +31,7 @@ crocket_array read_end(crocket_trace *trace, const char *name) {
 planner read_planner(crocket_trace *trace, frame_list moving, bool has_curves) {
     const crocket_robot *robot = crocket_trace_robot(trace);
     crocket_rely_on(trace, CROCKET_LIMITS);
-    FOR_EACH_FLOATING_JOINT (joint, trace)
-        crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
-                           "a planner cannot move the floating joint \"%.200s\"; lock it, or make "
-                           "it planar",
-                           joint->name);
+    refuse_quaternion_joints(trace, "a planner");
     size_t n = (size_t)crocket_robot_describe(robot)->n_q;
     if (!n)
         crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "the robot has no joint that can move");

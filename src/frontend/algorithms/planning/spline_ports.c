@@ -157,7 +157,7 @@ static knot load_knot(const void *context, crocket_scalar row) {
 
 void trace_sample_motion(crocket_trace *trace, void *context) {
     (void)context;
-    refuse_floating_joints(trace);
+    refuse_quaternion_joints(trace, "a motion");
     crocket_rely_on(trace, CROCKET_LIMITS);
     uint32_t count = crocket_trace_count(trace, "knots", 1, MOST_KNOTS, 1);
     knot_ports ports =

@@ -84,8 +84,6 @@ crocket_array read_limit(motion_limits *limits, const char *key, const char *por
 crocket_scalar full_ramp(const motion_limits *limits, size_t coordinate);
 crocket_scalar longest_ramp(const motion_limits *limits);
 
-void refuse_floating_joints(crocket_trace *trace);
-
 /* By coordinate, with the signs of the step. */
 crocket_array times_at_top_speed(const motion_limits *limits, crocket_array step);
 

@@ -141,8 +141,6 @@ static int add_part(robot_description *file, const robot_description *own,
     int first_link = (int)file->links.count, first_joint = (int)file->joints.count;
     PUSH(file->memory, file->mounts, own);
     file->shape_remark = file->shape_remark ? file->shape_remark : own->shape_remark;
-    if (!file->coordinate_defect)
-        file->coordinate_defect = own->coordinate_defect;
     add_links_of(file, own, mount, part);
     for (uint32_t j = 0; j < own->joints.count; j++) {
         joint_description joint = own->joints.at[j];

@@ -144,6 +144,8 @@ static void add_body(builder *b, int link, int parent) {
                 &body.inertial_frame, body.inertial_quaternion);
     b->links[b->m->bodies.count] = link;
     PUSH(b->robot->memory, b->m->bodies, body);
+    if (own->info.joint_type == CROCKET_BALL)
+        refuse_joint(b, link, "to be simulated, a ball joint must be in the robot's own MJCF");
     if (own->info.joint_type == CROCKET_FLOATING)
         add_free_joint(b, link);
     else if (moves(own))
@@ -252,7 +254,7 @@ static void refuse_idle_joints(const builder *b) {
                 b, joint->info.link,
                 "it moves no inertia, so its acceleration is undefined; give its link a mass "
                 "and an inertia, or lock it");
-        if (joint->info.freedom == 5 && joint->inertia.mass == 0)
+        if (joint->info.freedom == 5 && !joint->info.first_freedom && joint->inertia.mass == 0)
             refuse_joint(b, joint->info.link, "it floats, so it needs a mass and an inertia");
     }
 }

@@ -99,10 +99,10 @@ static void give_freedom(mjcf_reader *r, int index, joint_description *out) {
     const coordinate_properties *p = &joint->properties;
     const xml_element *element = r->names[JOINT_NAMES].list.at[index].element;
     if (joint->kind == JOINT_BALL) {
-        if (!r->file->coordinate_defect)
-            r->file->coordinate_defect =
-                message_at(r, element, "only simulate supports ball joints");
-        refuse_aspects(r, ALL_ASPECTS, r->file->coordinate_defect);
+        out->type = CROCKET_BALL;
+        out->has_angle_limit = p->range.upper < M_PI;
+        out->damping = p->damping;
+        out->armature = p->armature;
     } else if (joint->kind == JOINT_FREE) {
         out->type = CROCKET_FLOATING;
         out->origin = identity_pose;
