@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+from xml.etree import ElementTree
 
 import mujoco
 import numpy as np
@@ -92,6 +93,35 @@ def test_the_comparison_sees_a_small_change(written):
     ours = mechanism(written(text))
     changed = compiled(written(text.replace('name="k" qvel="1"', 'name="k" qvel="1.000001"')))
     assert [line.split("[")[0] for line in differences(ours, changed)] == ["key_qvel"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_springdamper_gives_stiffness_and_damping(written, seed):
+    model = ElementTree.fromstring(RandomModel(seed).text)
+    for i, joint in enumerate(model.findall("worldbody//joint")):
+        if joint.get("type") != "slide":
+            joint.set("springdamper", f"{0.1 + i / 50} 0.7")
+    assert_as_mujoco(written(ElementTree.tostring(model, "unicode")))
+
+
+def test_replicas(written):
+    leaf = element("body", element("joint", name="j"), element("geom", name="g"), name="b")
+    row = element(
+        "replicate", element("site", name="s"), leaf, count=[2], offset=[0, 1, 0], sep="-"
+    )
+    ring = {"count": [10], "offset": [1, 0, 0.2], "euler": [20, 30, 40], "childclass": "small"}
+    text = element(
+        "mujoco",
+        element("compiler", eulerseq="zXy"),
+        element("default", element("default", element("geom", size=[0.1]), **{"class": "small"})),
+        element(
+            "worldbody",
+            element("frame", element("replicate", element("geom"), row, **ring), euler=[0, 0, 9]),
+            element("body", element("geom", name="last", size=[1])),
+        ),
+        element("actuator", element("motor", joint="j-107")),
+    )
+    assert_as_mujoco(written(text))
 
 
 def test_the_sample_robot(written):

@@ -14,7 +14,7 @@ typedef struct {
     size_t room;      /* what is left of CROCKET_MAX_FILE_BYTES */
 } assembly;
 
-static void append_child(xml_element *parent, xml_element *child) {
+void append_child(xml_element *parent, xml_element *child) {
     child->parent = parent;
     child->next = NULL;
     *(parent->last_child ? &parent->last_child->next : &parent->first_child) = child;

@@ -72,6 +72,20 @@ static void check_company(const mjcf_item *item, joint_kind kind) {
         REFUSE_FILE(r, item->top.element, "%s", problem);
 }
 
+/* It takes the place of the joint's own stiffness and damping. */
+static void read_spring_damper(const mjcf_item *item, coordinate_properties *p) {
+    mjcf_reader *r = item->reader;
+    double given[2] = {0};
+    item_numbers(item, "springdamper", 2, 2, given);
+    if (are_zero(given, 2))
+        return;
+    if (given[0] <= 0 || given[1] <= 0)
+        REFUSE_FILE(r, item->top.element, "both numbers of springdamper must be positive");
+    p->stiffness = p->damping = 0;
+    PUSH(r->memory, r->spring_dampers,
+         (spring_damper){(int)r->m->joints.count, given[0], given[1]});
+}
+
 void read_mjcf_joint(const mjcf_item *item, rigid frame) {
     mjcf_reader *r = item->reader;
     const xml_element *element = item->top.element;
@@ -85,9 +99,7 @@ void read_mjcf_joint(const mjcf_item *item, rigid frame) {
     joint.properties.range = joint_range(item, joint.kind, unit);
     if (dof_count_of(joint.kind) > 1)
         joint.properties.actuator_force = no_limit;
-    if (first_nonzero(item, "springdamper"))
-        refuse_dependents(r, CROCKET_DAMPING,
-                          message_at(r, element, "springdamper is not supported"));
+    read_spring_damper(item, &joint.properties);
     check_company(item, joint.kind);
     if (r->m->nv + dof_count_of(joint.kind) > CROCKET_MAX_COORDINATES)
         REFUSE_FILE(r, element, "the model passes the limit of %d coordinates",

@@ -63,6 +63,7 @@ robot_description *mjcf_read(arena *memory, model_files *files, text contents, c
     read_document(r, contents);
     check_schema(r);
     read_compiler(r);
+    expand_replicas(r);
     read_option_sections(r);
     read_default_classes(r);
     read_assets(r);
@@ -72,6 +73,7 @@ robot_description *mjcf_read(arena *memory, model_files *files, text contents, c
     read_tendons(r);
     read_equalities(r);
     read_actuators(r);
+    apply_spring_dampers(r);
     read_sensors(r);
     read_keyframes(r);
     describe_as_links(r);

@@ -118,6 +118,11 @@ typedef struct {
     const char *problem; /* why its shape is unknown, or null */
 } mjcf_geom;
 
+typedef struct {
+    int joint;
+    double time, ratio;
+} spring_damper;
+
 struct mjcf_reader {
     arena *memory, *lasting;
     robot_description *file;
@@ -135,6 +140,7 @@ struct mjcf_reader {
     VECTOR(mjcf_geom) geoms;
     VECTOR(int) collider_geoms;
     VECTOR(double) qpos0, qpos_spring;
+    VECTOR(spring_damper) spring_dampers;
 };
 
 static inline bool is_named(const xml_element *element, const char *name) {
@@ -190,8 +196,14 @@ int required_reference(const mjcf_item *item, const char *attribute, name_kind k
 /* Sets the reader's root. */
 void read_document(mjcf_reader *r, text contents);
 
+void append_child(xml_element *parent, xml_element *child);
+
 /* The path of the file that an asset's attribute names, which need not exist. */
 const char *path_in(const mjcf_reader *r, const xml_element *asset, const char *attribute);
+
+/* ---- replicas.c ---- */
+
+void expand_replicas(mjcf_reader *r);
 
 /* ---- schema.c ---- */
 
@@ -332,6 +344,11 @@ force_law read_force_law(const mjcf_item *item);
 void read_actuators(mjcf_reader *r);
 void read_sensors(mjcf_reader *r);
 void read_keyframes(mjcf_reader *r);
+
+/* ---- spring_dampers.c ---- */
+
+/* After the actuators, whose armature counts. */
+void apply_spring_dampers(mjcf_reader *r);
 
 /* ---- shapes.c, links.c ---- */
 

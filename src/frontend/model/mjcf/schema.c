@@ -35,7 +35,7 @@ static const char unread[] = "unread", unsupported[] = "unsupported";
     NAMED "joint jointinparent tendon site refsite cranksite slidersite lengthrange "
 #define OTHER_ACTUATORS "orientation pid cylinder muscle adhesion dcmotor"
 #define SENSOR "name cutoff noise delay interval nsample interp user "
-#define BODIES "body frame"
+#define BODIES "body frame replicate"
 #define TREE "worldbody " BODIES
 
 typedef struct {
@@ -48,7 +48,8 @@ static const element_rule rules[] = {
     {TREE, "site", NAMED SITE},
     {TREE, "frame", ORIENTED "name childclass class scale scaling massscale"},
     {TREE " default", "camera light", unread},
-    {TREE, "attach replicate composite flexcomp", unsupported},
+    {TREE, "replicate", "count sep offset euler childclass"},
+    {TREE, "attach composite flexcomp", unsupported},
     {BODIES, "joint", NAMED JOINT},
     {BODIES, "freejoint", "name group align"},
     {BODIES, "inertial", ORIENTED "mass diaginertia fullinertia"},
