@@ -206,9 +206,11 @@ void write_loop_head(statement_writer *w, uint32_t region) {
         write_branch_head(w, loop);
         return;
     }
-    /* The compiler would copy even so long a body, if that decides a branch in it. */
+    /* The compiler would copy even so long a body for each of a few known rounds, if that decides
+     * a branch in it. Other loops are faster without the pragma. */
     enum { LONG_BODY = 2000 };
-    if (ir_number(loop->end) - ir_number(loop->index) > LONG_BODY)
+    if (ir_is_constant(w->base.graph, loop->count) &&
+        ir_number(loop->end) - ir_number(loop->index) > LONG_BODY)
         text_add(w->base.out, "#ifdef __CUDA_ARCH__\n#pragma unroll 1\n#endif\n");
     start_line(w, "for (");
     write_definition(w, loop->index, "");
