@@ -20,7 +20,24 @@ FRAMEWORK = "jax"
 @pytest.mark.parametrize("name", DIFFERENTIABLE)
 def test_check_grads(home, arm, name):
     inputs = tuple(map(home.put, (draw(2, 6), draw(6), draw(2, 6, seed=1))))
-    check_grads(jax.jit(partial(DIFFERENTIABLE[name], arm)), inputs, order=1)
+    check_grads(jax.jit(partial(DIFFERENTIABLE[name], arm)), inputs, order=2, eps=1e-6)
+
+
+def test_a_third_derivative_is_right(home, arm):
+    check_grads(partial(arm.frame_poses, frame=TOOL), (home.put(draw(6)),), order=3)
+
+
+def test_a_hessian_is_the_slope_of_the_closed_form(home, arm):
+    q, qd, tau = states(6)
+    steps = 1e-5 * np.eye(6)
+    ahead, behind = (arm.aba_derivatives(q + h, qd, tau).dqdd_dq for h in (steps, -steps))
+    found = jax.jit(jax.hessian(arm.aba))(*map(home.put, (q, qd, tau)))
+    assert_close(home.get(found), np.moveaxis(ahead - behind, 0, -1) / 2e-5, 1e-7)
+
+
+def test_a_kernel_that_is_a_derivative_has_derivatives(home, arm):
+    kernel = arm.kernel("rnea", derivative=["reverse", "forward"], wrt="q", only="d2_grad_q")
+    check_grads(kernel, tuple(home.put(draw(6, seed=seed)) for seed in range(5)), order=1)
 
 
 def test_gradients_of_inputs_that_broadcast_in_part(home, arm):
@@ -187,8 +204,9 @@ def test_a_scene_can_change_in_a_callback_but_not_while_tracing(home, arm):
 
 def test_missing_derivatives_are_errors(home, arm):
     q = home.put(draw(6))
-    with pytest.raises(crocket.UnsupportedError, match="crba has no second derivative"):
-        jax.hessian(lambda q: arm.crba(q).sum())(q)
+    held = {"attach": TOOL, "held": crocket.Box((0.1, 0.1, 0.1)), "scene": crocket.Scene(OBSTACLES)}
+    with pytest.raises(crocket.UnsupportedError, match="no second derivative"):
+        jax.hessian(lambda q: arm.collision_distance(q, **held).env_distance)(q)
     with pytest.raises(crocket.UnsupportedError, match="has no derivative"):
         jax.grad(lambda target: arm.ik_solve(target, frame=TOOL).q.sum())(home.put(draw(7)))
 

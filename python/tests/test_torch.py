@@ -26,8 +26,36 @@ def test_gradcheck(home, arm, name):
     )
 
 
+@pytest.mark.parametrize("name", DIFFERENTIABLE)
+def test_gradgradcheck(home, arm, name):
+    torch.manual_seed(0)
+    inputs = leaves(home, draw(2, 6), draw(6), draw(2, 6, seed=1))
+    assert torch.autograd.gradgradcheck(
+        lambda *given: DIFFERENTIABLE[name](arm, *given),
+        inputs,
+        check_fwd_over_rev=True,
+        fast_mode=True,
+    )
+
+
 def test_gradients_of_inputs_that_broadcast_in_part(home, arm):
-    assert torch.autograd.gradcheck(arm.rnea, leaves(home, draw(2, 1, 6), draw(3, 6), draw(1, 6)))
+    inputs = leaves(home, draw(2, 1, 6), draw(3, 6), draw(1, 6))
+    assert torch.autograd.gradcheck(arm.rnea, inputs)
+    assert torch.autograd.gradgradcheck(arm.rnea, inputs, fast_mode=True)
+
+
+def test_every_kind_of_hessian_is_the_slope_of_the_closed_form(home, arm):
+    q, qd, tau = states(6)
+    steps = 1e-5 * np.eye(6)
+    ahead, behind = (arm.aba_derivatives(q + h, qd, tau).dqdd_dq[:, 1] for h in (steps, -steps))
+
+    def shoulder(at):
+        return arm.aba(at, home.put(qd), home.put(tau))[1]
+
+    modes = torch.func.jacrev, torch.func.jacfwd
+    found = [outer(inner(shoulder))(home.put(q)) for outer in modes for inner in modes]
+    for hessian in (*found, torch.autograd.functional.hessian(shoulder, home.put(q))):
+        assert_close(home.get(hessian), (ahead - behind) / 2e-5, 1e-7)
 
 
 def test_transforms_give_the_closed_forms(home, arm):
@@ -51,8 +79,10 @@ def test_vmap_takes_any_axis(home, arm):
 
 def test_missing_derivatives_are_errors(home, arm):
     (q,) = leaves(home, draw(6))
-    (gradient,) = torch.autograd.grad(arm.crba(q).sum(), q, create_graph=True)
-    with pytest.raises(crocket.UnsupportedError, match="crba has no second derivative"):
+    held = {"attach": TOOL, "held": crocket.Box((0.1, 0.1, 0.1))}
+    distance = arm.collision_distance(q, scene=crocket.Scene(OBSTACLES), **held).env_distance
+    (gradient,) = torch.autograd.grad(distance, q, create_graph=True)
+    with pytest.raises(crocket.UnsupportedError, match="no second derivative"):
         gradient.sum().backward()
     solution = arm.ik_solve(arm.frame_poses(q, frame=TOOL, rotation="quaternion"), frame=TOOL)
     with pytest.raises(crocket.UnsupportedError, match="has no derivative"):

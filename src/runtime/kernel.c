@@ -1,8 +1,8 @@
 /* Making a kernel: its name, the pipeline, and what it says about its tiers. */
 #include "runtime/kernel.h"
 
-#include "frontend/trace/chosen_ports.h"
 #include "ir/passes/call_cost.h"
+#include "runtime/derivatives.h"
 #include "runtime/launch_table.h"
 #include "runtime/pipeline.h"
 #include "runtime/settings.h"
@@ -13,12 +13,10 @@
 static crocket_kernel *start_kernel(arena *memory, const crocket_robot *robot, const char *name,
                                     const char *function_name, crocket_settings settings) {
     require_argument(robot, "robot");
-    static const char *const suffixes[] = {
-        [NO_DERIVATIVE] = "", [FORWARD_MODE] = "_jvp", [REVERSE_MODE] = "_vjp"};
     const char *alias = setting_value(settings, "as");
     function_name =
         alias ? arena_string(memory, alias)
-              : arena_printf(memory, "%s%s", function_name, suffixes[chosen_derivative(settings)]);
+              : arena_printf(memory, "%s%s", function_name, derivative_suffix(memory, settings));
     if (!is_usable_identifier(function_name))
         raise_error(CROCKET_BAD_USAGE, "\"%.200s\" cannot name a function in C++", function_name);
     crocket_kernel *kernel = NEW(memory, crocket_kernel, 1);

@@ -7,33 +7,21 @@
 #include "ir/passes/select.h"
 #include "ir/passes/sink.h"
 #include "ir/passes/unroll.h"
+#include "runtime/derivatives.h"
 #include "sched/thread_order.h"
 #include "tune/cost_model.h"
 
 /* ---- Differentiate: add J v or J' v, if the settings ask for it ---- */
 
-/* Lanes need the fields. A thread gains from unrolling first, since zeros then fold away before the
- * adjoints are summed. */
-static const ir_outline *derivative_of(arena *memory, const staged_formulation *form,
-                                       ir_selection ports, derivative_mode mode) {
-    const ir_outline *source =
-        form->is_for_lanes ? form->recorded : ir_unroll(memory, form->recorded);
-    return ir_canonical(memory, ir_last_derivative(memory, source, ports, mode == REVERSE_MODE));
-}
-
+/* A formulation for lanes is dropped if it would have no fields left for them to share. */
 static void differentiate(arena *memory, formulation_list *all, crocket_settings settings) {
-    derivative_mode mode = chosen_derivative(settings);
     uint32_t kept = 0;
     for (staged_formulation *form = all->at; form < all->at + all->count; form++) {
-        form->differentiated = form->recorded;
-        if (mode != NO_DERIVATIVE) {
-            ir_selection ports = differentiated_ports(memory, form->recorded->graph, settings);
-            if (kept && form->is_for_lanes && mode == REVERSE_MODE &&
-                !ir_reverse_stays_rolled(form->recorded, ports))
-                continue; /* it would have no fields left for lanes to share */
-            form->differentiated = derivative_of(memory, form, ports, mode);
-        }
-        all->at[kept++] = *form;
+        derivative_form wanted = kept ? ROLLED_OR_NOTHING : ROLLED_IF_IT_CAN;
+        form->differentiated = take_derivatives(memory, form->recorded, settings,
+                                                form->is_for_lanes ? wanted : UNROLLED);
+        if (form->differentiated)
+            all->at[kept++] = *form;
     }
     all->count = kept;
 }
@@ -133,7 +121,8 @@ static void plan(arena *memory, kernel_program *program) {
 
 formulation_list run_pipeline(arena *memory, kernel_program *program, const algorithm_list *list,
                               crocket_settings settings) {
-    formulation_list all = record_formulations(memory, program->robot, list, settings);
+    formulation_list all =
+        record_formulations(memory, program->robot, list, settings_for_tracing(memory, settings));
     differentiate(memory, &all, settings);
     select_outputs(memory, all, settings);
     sink(memory, all);

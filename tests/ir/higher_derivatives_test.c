@@ -124,6 +124,56 @@ START_TEST(second_and_third_derivatives_match_closed_forms) {
 }
 END_TEST
 
+/* The same by a kernel's settings, whose defaults choose those ports. */
+START_TEST(a_kernel_takes_a_chain_of_derivatives) {
+    text settings = text_new(test_memory);
+    const char *output = "y";
+    for (size_t k = 0; orders[_i][k]; k++) {
+        bool is_forward = orders[_i][k] == 'f';
+        text_printf(&settings, "derivative=%s,", is_forward ? "forward" : "reverse");
+        output = arena_printf(test_memory, "%s%s_%s", is_forward ? "d" : "grad",
+                              (const char *[]){"", "2", "3"}[k], is_forward ? output : "x");
+    }
+    text_printf(&settings, "tier=thread,only=%s", output);
+    size_t order = strlen(orders[_i]);
+    problems set = random_problems(trace_kernel_with(load_robot("robots/ur5.urdf", NULL), "known",
+                                                     trace_known_function, NULL, settings.chars),
+                                   BATCH, 1);
+    ck_assert_int_eq(crocket_kernel_describe(set.kernel)->port_count, (int)order + 2);
+    double expected[BATCH];
+    for (size_t p = 0; p < BATCH; p++) {
+        expected[p] = known_derivative(order, set.values[0][p] = 0.25 * (double)(p + 1));
+        for (size_t seed = 1; seed <= order; seed++)
+            expected[p] *= set.values[seed][p];
+    }
+    expect_within(orders[_i], answer(set, output), expected, BATCH, 1e-12);
+}
+END_TEST
+
+static const struct {
+    crocket_setting last;
+    const char *message;
+} bad_chains[] = {
+    {{"derivative", "sideways"}, "forward or reverse"},
+    {{"of", "3:grad_x"}, "there is no derivative 3"},
+    {{"of", "1:y"}, "2:NAME"},
+    {{"wrt", "2"}, "2:NAME"},
+    {{"of", "2:d_y"}, "the real outputs are: y, grad_x"},
+    {{"wrt", "grad_y"}, "the real inputs are: x"},
+};
+
+START_TEST(a_bad_chain_is_refused) {
+    const crocket_setting items[] = {
+        {"derivative", "reverse"}, {"derivative", "forward"}, bad_chains[_i].last};
+    crocket_kernel *kernel;
+    ck_assert_int_eq(crocket_kernel_trace(load_robot("robots/ur5.urdf", NULL), "known",
+                                          trace_known_function, NULL, &(crocket_settings){items, 3},
+                                          &kernel),
+                     CROCKET_BAD_USAGE);
+    EXPECT_CONTAINS(crocket_last_error(), bad_chains[_i].message);
+}
+END_TEST
+
 /* A kernel's own derivative of forward dynamics takes a short cut that only serves once. */
 static void trace_dynamics(crocket_trace *t, void *context) {
     (void)context;
@@ -182,6 +232,48 @@ START_TEST(a_solver_attaches_its_own_gradient) {
         crocket_kernel_trace(robot, "root", trace_cube_root, &(bool){false}, &settings, &kernel),
         CROCKET_UNSUPPORTED);
     EXPECT_CONTAINS(crocket_last_error(), "a race");
+}
+END_TEST
+
+static void trace_called_root(crocket_trace *t, void *detaches) {
+    crocket_function root = crocket_function_trace(t, "root", trace_cube_root, detaches);
+    crocket_output(t, "y", crocket_result(t, crocket_function_call(root, NULL, NULL), "y", 1));
+}
+
+START_TEST(an_attached_gradient_has_no_second_derivative) {
+    const crocket_setting items[] = {{"derivative", _i % 2 ? "reverse" : "forward"},
+                                     {"derivative", "forward"}};
+    crocket_kernel *kernel;
+    ck_assert_int_eq(crocket_kernel_trace(load_robot("robots/ur5.urdf", NULL), "root",
+                                          _i / 2 ? trace_called_root : trace_cube_root,
+                                          &(bool){true}, &(crocket_settings){items, 2}, &kernel),
+                     CROCKET_UNSUPPORTED);
+    EXPECT_CONTAINS(crocket_last_error(), "no second derivative");
+}
+END_TEST
+
+/* The manual's form for any order: each round of the chord method makes one more of them right. */
+static void trace_smooth_root(crocket_trace *t, void *context) {
+    (void)context;
+    crocket_scalar p = crocket_input(t, "x", 1).at[0],
+                   found =
+                       crocket_detach(crocket_exp(crocket_div(crocket_log(p), crocket_real(t, 3)))),
+                   a = crocket_mul(crocket_real(t, 3), crocket_mul(found, found)), x = found;
+    for (int order = 0; order < 3; order++)
+        x = crocket_sub(x, crocket_div(crocket_mul_add(crocket_mul(x, x), x, crocket_neg(p)), a));
+    crocket_output(t, "y", CROCKET_ALL(x));
+}
+
+START_TEST(chord_steps_attach_higher_derivatives) {
+    problems set = random_problems(
+        trace_kernel_with(load_robot("robots/ur5.urdf", NULL), "root", trace_smooth_root, NULL,
+                          "derivative=reverse,derivative=forward,derivative=reverse"),
+        BATCH, 1);
+    double expected[BATCH];
+    for (size_t p = 0; p < BATCH; p++)
+        expected[p] = set.values[1][p] * set.values[2][p] * set.values[3][p] *
+                      pow(set.values[0][p] = (double)p + 1, -8.0 / 3) * 10 / 27;
+    expect_within("third", answer(set, "grad3_x"), expected, BATCH, 1e-12);
 }
 END_TEST
 
@@ -291,6 +383,10 @@ void add_higher_derivatives_tests(TCase *to) {
     tcase_add_loop_test(to, random_programs_have_both_derivatives, 0, 4);
     tcase_add_loop_test(to, their_derivatives_have_both_too, 0, 8);
     tcase_add_loop_test(to, second_and_third_derivatives_match_closed_forms, 0, COUNT_OF(orders));
+    tcase_add_loop_test(to, a_kernel_takes_a_chain_of_derivatives, 0, COUNT_OF(orders));
+    tcase_add_loop_test(to, a_bad_chain_is_refused, 0, COUNT_OF(bad_chains));
+    tcase_add_loop_test(to, an_attached_gradient_has_no_second_derivative, 0, 4);
+    tcase_add_test(to, chord_steps_attach_higher_derivatives);
     tcase_add_loop_test(to, dynamics_have_second_derivatives, 0, 2);
     tcase_add_loop_test(to, a_solver_attaches_its_own_gradient, 0, 2);
     tcase_add_loop_test(to, every_kind_of_tape_serves_every_count, 0, COUNT_OF(chains));

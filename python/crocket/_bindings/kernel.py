@@ -119,19 +119,15 @@ class NativeKernel:
         wanted = (mode, tuple(of), tuple(wrt))
         if wanted not in self._derivatives:
             self._refuse_lost_derivative(of, wrt)
-            outputs = tuple(self.outputs[place].name for place in of)
-            inputs = tuple(self.operands[place].name for place in wrt)
-            prefix, kept = ("d", outputs) if mode == "forward" else ("grad", inputs)
-            only = tuple(f"{prefix}_{name}" for name in kept)
-            more = ("derivative", mode), ("of", outputs), ("wrt", inputs), ("only", only)
-            inherited = [setting for setting in self.settings if setting[0] not in _NOT_INHERITED]
+            outputs = [self.outputs[place].name for place in of]
+            inputs = [self.operands[place].name for place in wrt]
+            inherited = tuple(item for item in self.settings if item[0] not in _NOT_INHERITED)
+            more = _next_derivative(inherited, mode, outputs, inputs)
             found = native_kernel(self.model, self.algorithm, (*inherited, *more))
             self._derivatives[wanted] = found
         return self._derivatives[wanted]
 
     def _refuse_lost_derivative(self, of: Sequence[int], wrt: Sequence[int]) -> None:
-        if "derivative" in dict(self.settings):
-            raise UnsupportedError(f"{self.algorithm} has no second derivative")
         for port in (self.operands[place] for place in wrt):
             if not port.is_batched:
                 raise UnsupportedError(f"{self.algorithm} has no derivative by {port.name}")
@@ -141,6 +137,20 @@ class NativeKernel:
                     f"{self.algorithm} has no derivative of {port.name}, which moves in steps; "
                     "detach its inputs, or differentiate a distance instead"
                 )
+
+
+def _next_derivative(settings: Settings, mode: str, of: list[str], wrt: list[str]) -> Settings:
+    """The settings that add one more, and keep only its outputs."""
+    modes = [value for key, value in settings if key == "derivative"]
+    order = 1 + sum(len(value) if isinstance(value, tuple) else 1 for value in modes)
+    number, label = (str(order), f"{order}:") if order > 1 else ("", "")
+    stem, kept = ("d", of) if mode == "forward" else ("grad", wrt)
+    return (
+        ("derivative", mode),
+        ("of", tuple(label + name for name in of)),
+        ("wrt", tuple(label + name for name in wrt)),
+        ("only", tuple(f"{stem}{number}_{name}" for name in kept)),
+    )
 
 
 def native_kernel(

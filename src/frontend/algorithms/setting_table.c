@@ -259,7 +259,7 @@ const known_setting common_settings[COMMON_SETTING_COUNT] = {
     {{"only", "OUTPUT", "an output to keep; the others are neither ports nor computed", true},
      {.kind = CROCKET_VALUE_OTHER}},
     {{"derivative", "MODE", "add a product with the Jacobian (forward) or its transpose (reverse)",
-      false},
+      true},
      {.kind = CROCKET_VALUE_OTHER}},
     {{"of", "OUTPUT", "an output to differentiate (default: all reals)", true},
      {.kind = CROCKET_VALUE_OTHER}},

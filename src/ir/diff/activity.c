@@ -112,6 +112,29 @@ static bool *find_guarded(const derivation *d) {
     return is_guarded;
 }
 
+/* ---- Activity ---- */
+
+/* Whether the node is r - detach(r), or its negative. */
+static bool is_attached_slope(const ir_graph *graph, const ir_node *node) {
+    for (int i = 0; node->op == IR_ADD && i < 2; i++) {
+        const ir_node *other = ir_get(graph, node->args[1 - i]);
+        if (other->op == IR_DETACH &&
+            ir_negate_if(graph, other->args[0], !ir_is_negated(node->args[1 - i])) == node->args[i])
+            return true;
+    }
+    return false;
+}
+
+static void refuse_if_wrong(const derivation *d, const ir_node *active) {
+    if (d->from->regions.at[active->region].is_race)
+        raise_error(CROCKET_UNSUPPORTED,
+                    "a race, such as the search of ik_solve, has no derivative");
+    if (d->request.refuses_attached_slopes && is_attached_slope(d->from, active))
+        raise_error(CROCKET_UNSUPPORTED,
+                    "there is no second derivative of a result that a search finds and that gets "
+                    "its slope from r - detach(r), as the distance of a held box or cylinder does");
+}
+
 void find_activity(derivation *d) {
     const bool *matters = reached_from_ports(d, true);
     d->is_active = reached_from_ports(d, false);
@@ -120,9 +143,8 @@ void find_activity(derivation *d) {
         const ir_node *node = &d->from->nodes.at[n];
         d->is_active[n] &= matters[n];
         d->is_active_array[node->array] |= node->array && d->is_active[n];
-        if (d->is_active[n] && d->from->regions.at[node->region].is_race)
-            raise_error(CROCKET_UNSUPPORTED,
-                        "a race, such as the search of ik_solve, has no derivative");
+        if (d->is_active[n])
+            refuse_if_wrong(d, node);
     }
     d->is_guarded = d->request.is_reverse ? find_guarded(d) : NULL;
 }

@@ -48,14 +48,25 @@ static const char *taken_name(const derivation *d, const char *prefix) {
     return NULL;
 }
 
-static const char *free_prefix(const derivation *d, const char *stem, bool may_number) {
-    const char *prefix = stem, *taken;
-    for (int order = 2; (taken = taken_name(d, prefix)); order++) {
-        if (!may_number)
-            raise_error(CROCKET_BAD_USAGE,
-                        "a derivative needs the name \"%.200s\", which a port already has", taken);
-        prefix = arena_printf(d->scratch, "%s%d", stem, order);
-    }
+static const char *numbered(const derivation *d, const char *stem, unsigned order) {
+    return order > 1 ? arena_printf(d->scratch, "%s%u", stem, order) : stem;
+}
+
+static const char *free_prefix(const derivation *d, const char *stem) {
+    unsigned order = 1;
+    while (taken_name(d, numbered(d, stem, order)))
+        order++;
+    return numbered(d, stem, order);
+}
+
+static const char *partners_prefix(const derivation *d) {
+    const char *stem = d->request.is_reverse ? "grad" : "d";
+    if (!d->request.order)
+        return free_prefix(d, stem);
+    const char *prefix = numbered(d, stem, d->request.order), *taken = taken_name(d, prefix);
+    if (taken)
+        raise_error(CROCKET_BAD_USAGE,
+                    "a derivative needs the name \"%.200s\", which a port already has", taken);
     return prefix;
 }
 
@@ -76,8 +87,7 @@ static void add_ports(derivation *d) {
     derivative_request request = d->request;
     for (uint32_t p = place_ports(d->from, request, d->places); p > 0; p--)
         PUSH(d->to->memory, d->to->ports, (crocket_port_info){0});
-    const char *prefix = free_prefix(d, request.is_reverse ? "grad" : "d", !request.keeps_names),
-               *rest = free_prefix(d, "rest", true);
+    const char *prefix = partners_prefix(d), *rest = free_prefix(d, "rest");
     for (uint32_t p = 0; p < d->from->ports.count; p++) {
         crocket_port_info port = d->from->ports.at[p], *ports = d->to->ports.at;
         port_places places = d->places[p];
@@ -130,6 +140,7 @@ static derivative_request request_for(const derivation *d, uint32_t n) {
     const ir_outline *callee = d->from->functions.at[call->function].body;
     derivative_request request = {.is_reverse = d->request.is_reverse,
                                   .is_last = d->request.is_last,
+                                  .refuses_attached_slopes = d->request.refuses_attached_slopes,
                                   .is_for_call = d->request.is_reverse};
     for (uint32_t p = 0; p < callee->graph->ports.count; p++) {
         ir_value source = ir_binding_of(d->from, call, p).source;

@@ -8,8 +8,9 @@
 typedef struct {
     ir_selection ports;
     bool is_reverse;
-    bool is_last;     /* nothing will differentiate the result */
-    bool keeps_names; /* one that is taken is refused, and not numbered */
+    bool is_last; /* nothing will differentiate the result */
+    bool refuses_attached_slopes;
+    unsigned order; /* which names the ports; with 0 they take the first prefix that is free */
     /* For the reverse of a call, which has no use for the source's own outputs. Each output in
      * `partly_stored` gets a further one: its seed, with zeros at the elements that were stored. */
     bool is_for_call;

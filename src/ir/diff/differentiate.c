@@ -12,8 +12,10 @@ const ir_outline *ir_reverse_mode(arena *memory, const ir_outline *source, ir_se
     return derive(memory, source, (derivative_request){ports, .is_reverse = true});
 }
 
-const ir_outline *ir_last_derivative(arena *memory, const ir_outline *source, ir_selection ports,
-                                     bool is_reverse) {
+const ir_outline *ir_kernel_derivative(arena *memory, const ir_outline *source, ir_selection ports,
+                                       bool is_reverse, ir_place_in_chain place) {
     return derive(memory, source,
-                  (derivative_request){ports, is_reverse, .is_last = true, .keeps_names = true});
+                  (derivative_request){ports, is_reverse, .is_last = place.is_last,
+                                       .refuses_attached_slopes = !place.is_last,
+                                       .order = place.order});
 }

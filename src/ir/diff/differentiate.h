@@ -20,7 +20,13 @@ const ir_outline *ir_reverse_mode(arena *memory, const ir_outline *source, ir_se
  * those need arrays, which hold no fields. Functions are judged each by itself. */
 bool ir_reverse_stays_rolled(const ir_outline *source, ir_selection ports);
 
-/* Either mode, for a result that nothing will differentiate. Detaching then costs nothing. A
- * name that is taken is refused, since users look these ports up by name. */
-const ir_outline *ir_last_derivative(arena *memory, const ir_outline *source, ir_selection ports,
-                                     bool is_reverse);
+typedef struct {
+    unsigned order; /* from 1 */
+    bool is_last;   /* nothing will differentiate the result, so detaching costs nothing */
+} ir_place_in_chain;
+
+/* Either mode, as one of a kernel's derivatives. Users look its ports up by name, so their prefix
+ * goes by the order alone, and a name that is taken is refused. Only the last may pass through a
+ * term r - detach(r), which gives a result its first derivative and no other. */
+const ir_outline *ir_kernel_derivative(arena *memory, const ir_outline *source, ir_selection ports,
+                                       bool is_reverse, ir_place_in_chain place);

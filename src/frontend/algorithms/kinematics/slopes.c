@@ -3,7 +3,8 @@
 #include "frontend/trace/tracer.h"
 
 bool is_differentiated_once(const crocket_trace *trace) {
-    return !trace->caller && is_given(trace, "derivative");
+    return !trace->caller && is_given(trace, "derivative") &&
+           !crocket_trace_setting(trace, "derivative", 1);
 }
 
 void detach_all(crocket_array values) {

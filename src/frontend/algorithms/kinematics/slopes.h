@@ -5,8 +5,8 @@
 #include "frontend/algorithms/algorithms.h"
 
 /* Whether short cuts are allowed, and of use. They give the right first derivative, but not the
- * right second. A kernel's own graph is differentiated at most once, and a function's any number of
- * times. */
+ * right second. A kernel's own graph is differentiated once for each setting `derivative`, and a
+ * function's any number of times. */
 bool is_differentiated_once(const crocket_trace *trace);
 
 /* Each value x becomes detach(x); or x - detach(x). */
