@@ -26,6 +26,7 @@ ir_graph *ir_graph_like(arena *memory, const ir_graph *other) {
     const ir_domain *joints = &other->domains.at[IR_JOINT_DOMAIN];
     ir_graph *graph = ir_graph_new(memory, joints->count, joints->parents, other->joint_names);
     graph->warnings = other->warnings;
+    graph->derivative_limit = other->derivative_limit;
     graph->is_unrolled = other->is_unrolled;
     graph->is_copy = true;
     return graph;

@@ -124,6 +124,12 @@ typedef struct {
     ir_tag tag;
 } ir_spatial;
 
+/* How often a graph may be differentiated before its derivative would be wrong. */
+typedef struct {
+    const char *reason; /* a static string; null if there is no limit */
+    unsigned orders;
+} ir_derivative_limit;
+
 typedef struct {
     arena *memory;
     VECTOR(ir_node) nodes;
@@ -137,9 +143,9 @@ typedef struct {
     VECTOR(crocket_port_info) ports;
     VECTOR(const char *) warnings; /* from tracing */
     bool has_parts;                /* whether the trace called algorithms */
-    const char *no_derivative;     /* why it has none, as a static string; or null */
-    bool is_unrolled;              /* by ir_unroll, or copied from such a graph */
-    bool is_copy;                  /* made from another graph, and not by a trace function */
+    ir_derivative_limit derivative_limit;
+    bool is_unrolled; /* by ir_unroll, or copied from such a graph */
+    bool is_copy;     /* made from another graph, and not by a trace function */
     const char *const *joint_names;
     hash_index node_index, list_index, spatial_index;
     /* What new nodes are marked with. */
@@ -202,7 +208,7 @@ static inline ir_value ir_operand(const ir_graph *graph, const ir_node *node, ui
 ir_graph *ir_graph_new(arena *memory, uint32_t joint_count, const int *parents,
                        const char *const *joint_names);
 
-/* Empty, but with the other's joints and warnings. */
+/* Empty, but with the other's joints, warnings and limit on derivatives. */
 ir_graph *ir_graph_like(arena *memory, const ir_graph *other);
 uint32_t ir_add_domain(ir_graph *graph, uint32_t count, const int *parents, const int *joints);
 

@@ -2,6 +2,8 @@
  * In comments S is a joint's axis, I a body's inertia, and Ic that of the subtree that it roots. */
 #pragma once
 
+#include "frontend/trace/orders.h"
+
 #include <crocket/trace.h>
 
 /* One function per formulation. The parallel ones spend operations to shorten the critical path:

@@ -49,8 +49,6 @@ static uint64_t ports_named(arena *memory, const ir_graph *graph, uint64_t allow
 }
 
 ir_selection differentiated_ports(arena *memory, const ir_graph *graph, crocket_settings settings) {
-    if (graph->no_derivative)
-        raise_error(CROCKET_UNSUPPORTED, "%s", graph->no_derivative);
     ir_selection all = {ports_of_kind(graph, CROCKET_INPUT, IR_FLOATS),
                         ports_of_kind(graph, CROCKET_OUTPUT, IR_FLOATS)};
     ir_selection named = {ports_named(memory, graph, all.inputs, settings, "wrt", "real input"),

@@ -1,6 +1,7 @@
 /* Calling and inlining functions. */
 #include "frontend/trace/tracer.h"
 
+#include "frontend/trace/orders.h"
 #include "ir/bounds.h"
 #include "ir/independence.h"
 #include "ir/passes/inline.h"
@@ -239,5 +240,8 @@ crocket_results crocket_function_inline(crocket_function function,
     if (!match_ports(&site, function, arguments, NULL) || !has_room_for(&site))
         return (crocket_results){0};
     ir_inline(site.trace->graph, site.function->body, site.arguments);
+    ir_derivative_limit limit = site.function->body->graph->derivative_limit;
+    if (limit.reason)
+        limit_derivatives(site.trace, limit.orders, limit.reason);
     return offer_results(&site);
 }

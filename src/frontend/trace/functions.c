@@ -2,7 +2,6 @@
 #include "frontend/trace/tracer.h"
 
 #include "frontend/trace/chosen_ports.h"
-#include "frontend/trace/no_derivative.h"
 #include "ir/diff/differentiate.h"
 #include "ir/passes/canonical.h"
 #include "ir/passes/sink.h"
@@ -66,10 +65,6 @@ static void adopt_warnings(crocket_trace *trace, const ir_graph *callee) {
     }
 }
 
-void forbid_derivatives(crocket_trace *trace, const char *reason) {
-    trace->graph->no_derivative = reason;
-}
-
 crocket_function record_function(crocket_trace *trace, trace_part part, crocket_settings settings) {
     if (!expect(trace, trace->depth < MOST_CALL_DEPTH, part.name, "the functions nest too deep"))
         return (crocket_function){0};
@@ -81,8 +76,6 @@ crocket_function record_function(crocket_trace *trace, trace_part part, crocket_
         return (crocket_function){0};
     }
     adopt_warnings(trace, r.body->graph);
-    if (r.body->graph->no_derivative)
-        forbid_derivatives(trace, r.body->graph->no_derivative);
     return keep_function(trace, part.name, r.body);
 }
 

@@ -54,7 +54,8 @@ static const ir_outline *record(arena *memory, crocket_trace start, const trace_
 
 const ir_outline *trace_record(arena *memory, const crocket_robot *robot, const trace_part *parts,
                                size_t count, crocket_settings settings) {
-    return record(memory, (crocket_trace){.robot = robot, .settings = settings}, parts, count);
+    crocket_trace start = {.robot = robot, .settings = settings, .kernel_settings = settings};
+    return record(memory, start, parts, count);
 }
 
 const ir_outline *trace_record_within(arena *memory, const crocket_trace *caller,

@@ -49,7 +49,8 @@ struct crocket_trace {
     arena *scratch;
     ir_graph *graph;
     const crocket_robot *robot;
-    crocket_settings settings;
+    crocket_settings settings;        /* of the part that is being recorded */
+    crocket_settings kernel_settings; /* none in a function */
     crocket_status status;
     char message[MAX_MESSAGE];
     const trace_part *part;

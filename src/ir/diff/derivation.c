@@ -102,9 +102,16 @@ static void add_ports(derivation *d) {
     }
 }
 
+static void spend_order(ir_derivative_limit *limit) {
+    if (limit->reason && limit->orders-- == 0)
+        raise_error(CROCKET_UNSUPPORTED, "%s", limit->reason);
+}
+
 derivation derivation_new(arena *memory, const ir_outline *source, derivative_request request) {
     arena *scratch = arena_child(memory);
     ir_graph *to = ir_graph_like(memory, source->graph);
+    if (request.ports.inputs)
+        spend_order(&to->derivative_limit);
     derivation d = {
         ir_copier_new(scratch, source, to), scratch, source, source->graph, to, .request = request};
     add_ports(&d);

@@ -43,7 +43,6 @@ ir_copier ir_begin_copy(arena *memory, const ir_outline *outline) {
     for (uint32_t p = 0; p < from->ports.count; p++)
         PUSH(memory, c.to->ports, from->ports.at[p]);
     c.to->has_parts = from->has_parts;
-    c.to->no_derivative = from->no_derivative;
     c.keeps_spatials = true;
     return c;
 }

@@ -1,5 +1,6 @@
 /* Exact distances from a point to a mesh or a cloud, by walking its tree of boxes. */
 #include "frontend/algorithms/collision/assets.h"
+#include "frontend/algorithms/kinematics/slopes.h"
 
 #include "frontend/world/asset_format.h"
 #include "frontend/world/scene_format.h"
@@ -272,8 +273,7 @@ static traced_triangle load_item(const asset *a, crocket_scalar item) {
 static sloped_distance on_surface(traced_triangle t, crocket_vec3 point, crocket_vec3 gap) {
     crocket_vec3 normal = direction_of(nudged_off_zero(face_normal(t))), moved;
     for (int i = 0; i < 3; i++)
-        moved.at[i] = crocket_add(crocket_sub(point.at[i], crocket_detach(point.at[i])),
-                                  crocket_detach(gap.at[i]));
+        moved.at[i] = crocket_add(change_of(point.at[i]), crocket_detach(gap.at[i]));
     return (sloped_distance){crocket_dot(normal, moved), normal};
 }
 

@@ -225,9 +225,9 @@ collision_model read_checked_model(crocket_trace *trace);
 collision_model spheres_in_scene(crocket_trace *trace, scene_view scene);
 void read_margins(collision_model *model); /* if the setting `margin` is on */
 
-/* Fails the trace if the settings ask for the derivative of an output that would get a false one.
- */
-void refuse_derivative(crocket_trace *trace, const char *output, const char *reason);
+/* For an output that would get a false derivative. Only a kernel's setting `of` can leave it out.
+ * The message is a static string. */
+void refuse_derivative(crocket_trace *trace, const char *output, const char *message);
 
 /* Whether no value is NaN, or so large that a pose would be nonsense, and no quaternion is zero. */
 crocket_scalar is_valid_configuration(crocket_trace *trace, crocket_array q);

@@ -107,8 +107,12 @@ void trace_collision_distance(crocket_trace *trace, void *context) {
     output_distance(trace, "self_distance", &self.pair, is_valid);
     if (crocket_trace_switch(trace, "gradient")) {
         if (is_given(trace, "held")) {
-            refuse_derivative(trace, "env_gradient", "a search finds a held shape's normal");
-            refuse_derivative(trace, "self_gradient", "a search finds a held shape's normal");
+            refuse_derivative(
+                trace, "env_gradient",
+                "env_gradient has no derivative, since a search finds a held shape's normal");
+            refuse_derivative(
+                trace, "self_gradient",
+                "self_gradient has no derivative, since a search finds a held shape's normal");
         }
         crocket_output(trace, "env_gradient",
                        gradient_of(&model, bodies, poses, scene, crocket_u32(trace, NO_INDEX)));

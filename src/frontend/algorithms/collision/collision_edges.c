@@ -225,7 +225,8 @@ void trace_collision_edges(crocket_trace *trace, void *context) {
     output_free(trace, answer.is_free);
     if (!crocket_trace_switch(trace, "fraction"))
         return;
-    refuse_derivative(trace, "free_fraction", "it moves in steps");
+    refuse_derivative(trace, "free_fraction",
+                      "free_fraction has no derivative, since it moves in steps");
     crocket_shaped_output(trace, "free_fraction", (crocket_shape){0},
                           CROCKET_ALL(answer.free_fraction));
 }

@@ -156,13 +156,12 @@ collision_model read_checked_model(crocket_trace *trace) {
     return model;
 }
 
-void refuse_derivative(crocket_trace *trace, const char *output, const char *reason) {
-    bool is_asked = !is_given(trace, "of");
+void refuse_derivative(crocket_trace *trace, const char *output, const char *message) {
+    bool is_asked = !is_given(trace, "of") || !records_kernel(trace);
     for (int i = 0; crocket_trace_setting(trace, "of", i); i++)
         is_asked |= strcmp(crocket_trace_setting(trace, "of", i), output) == 0;
-    if (is_asked && is_given(trace, "derivative"))
-        crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "%s has no derivative, since %s", output,
-                           reason);
+    if (is_asked)
+        limit_derivatives(trace, 0, message);
 }
 
 void read_margins(collision_model *model) {

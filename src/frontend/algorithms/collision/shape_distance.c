@@ -25,6 +25,9 @@ static crocket_vec3 carried_by(obstacle shape, crocket_vec3 point) {
 
 /* A separation in the world. */
 static separation separation_of(crocket_trace *trace, obstacle first, obstacle second) {
+    limit_derivatives(trace, 1,
+                      "the distance of a held shape has no second derivative, since a search finds "
+                      "its nearest point");
     shape_pair pair = pair_shapes(first, second);
     separation found = signed_separation(trace, pair);
     crocket_transform to_world = inverse_of(pair.shapes[1].to_local);

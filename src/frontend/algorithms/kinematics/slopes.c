@@ -1,10 +1,7 @@
 #include "frontend/algorithms/kinematics/slopes.h"
 
-#include "frontend/trace/tracer.h"
-
 bool is_differentiated_once(const crocket_trace *trace) {
-    return !trace->caller && is_given(trace, "derivative") &&
-           !crocket_trace_setting(trace, "derivative", 1);
+    return records_kernel(trace) && derivatives_to_come(trace) == 1;
 }
 
 void detach_all(crocket_array values) {
@@ -15,6 +12,10 @@ void detach_all(crocket_array values) {
 void keep_only_slopes(crocket_array values) {
     for (size_t i = 0; i < values.count; i++)
         values.at[i] = crocket_sub(values.at[i], crocket_detach(values.at[i]));
+}
+
+crocket_scalar change_of(crocket_scalar x) {
+    return crocket_sub(x, crocket_detach(crocket_detach(x)));
 }
 
 /* [w] = R' dR and v = R' dp, in the body's own frame. */

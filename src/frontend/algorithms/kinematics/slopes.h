@@ -5,13 +5,16 @@
 #include "frontend/algorithms/algorithms.h"
 
 /* Whether short cuts are allowed, and of use. They give the right first derivative, but not the
- * right second. A kernel's own graph is differentiated once for each setting `derivative`, and a
- * function's any number of times. */
+ * right second. So they are for a kernel with exactly one setting `derivative`. */
 bool is_differentiated_once(const crocket_trace *trace);
 
 /* Each value x becomes detach(x); or x - detach(x). */
 void detach_all(crocket_array values);
 void keep_only_slopes(crocket_array values);
+
+/* x - detach(x) too, for a form that is right beyond the first order. A chain of derivatives
+ * refuses the plain difference, and lets this one pass. */
+crocket_scalar change_of(crocket_scalar x);
 
 /* `poses`, the field of world poses that the bodies' `local` ones compose to. */
 crocket_transform with_twist_slope(crocket_trace *trace, crocket_transform local,

@@ -38,6 +38,8 @@ static void output_path(const line_follower *follower, crocket_matrix rows, draw
 
 void trace_follow_line(crocket_trace *trace, void *context) {
     (void)context;
+    limit_derivatives(trace, 0,
+                      "follow_line has no derivative, since its waypoints change in steps");
     crocket_array start = crocket_configuration_input(trace, "q_from");
     ik_goal goal = read_goal(trace);
     planner p = read_planner(trace, goal.chain.frames, false);
@@ -45,9 +47,6 @@ void trace_follow_line(crocket_trace *trace, void *context) {
     read_weights_and_tolerances(&goal);
     line_follower follower = read_line_follower(&p, goal, USUAL_ROWS);
     follower.is_whole_motion = true;
-    if (is_given(trace, "derivative"))
-        crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
-                           "follow_line has no derivative, since its waypoints change in steps");
     if (crocket_trace_failed(trace))
         return;
 

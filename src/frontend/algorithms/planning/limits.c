@@ -53,9 +53,7 @@ static crocket_array read_speeds(motion_limits *limits) {
 
 motion_limits read_motion_limits(crocket_trace *trace) {
     refuse_quaternion_joints(trace, "a motion");
-    if (is_given(trace, "derivative"))
-        crocket_trace_fail(trace, CROCKET_UNSUPPORTED,
-                           "a timed motion has no derivative, since it changes in steps");
+    limit_derivatives(trace, 0, "a timed motion has no derivative, since it changes in steps");
     motion_limits limits = {trace, (size_t)crocket_robot_describe(crocket_trace_robot(trace))->n_q,
                             .is_valid = crocket_constant(trace, CROCKET_BOOL, true)};
     limits.speed = read_speeds(&limits);

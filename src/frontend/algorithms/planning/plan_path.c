@@ -45,6 +45,7 @@ static void output_path(const planner *p, polyline path) {
 
 void trace_plan_path(crocket_trace *trace, void *context) {
     (void)context;
+    limit_derivatives(trace, 0, "plan_path has no derivative, since its waypoints change in steps");
     crocket_array from = read_end(trace, "q_from");
     crocket_array to = read_end(trace, "q_to");
     planner p = read_planner(trace, frames_named(trace, "moving"), false);

@@ -2,7 +2,6 @@
 #include "frontend/algorithms/simulation/convex.h"
 #include "frontend/algorithms/simulation/ports.h"
 #include "frontend/algorithms/simulation/sensors.h"
-#include "frontend/trace/no_derivative.h"
 
 enum { MOST_STEPS = 1 << 16, MOST_ITERATIONS = 10000 };
 
@@ -296,8 +295,9 @@ static launch chosen_launch(crocket_trace *trace) {
 
 void trace_simulate(crocket_trace *trace, void *context) {
     (void)context;
-    forbid_derivatives(trace, "simulate has no derivative, since that of its solver's iterations "
-                              "is not that of their answer");
+    limit_derivatives(trace, 0,
+                      "simulate has no derivative, since that of its solver's iterations "
+                      "is not that of their answer");
     launch run = chosen_launch(trace);
     if (crocket_trace_failed(trace))
         return;
