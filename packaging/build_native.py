@@ -18,11 +18,10 @@ class NativeBuild(BuildHookInterface):  # type: ignore[type-arg]
         command = ["make", "--silent", "python", f"PYTHON={sys.executable}"]
         self.staged = None
         if version != "editable":
+            self.staged = self._stage_package()
             # Relative, since make cannot take a space in a path.
-            Path(self.root, "build").mkdir(exist_ok=True)
-            self.staged = Path(tempfile.mkdtemp(dir=Path(self.root, "build"), prefix="wheel-"))
-            command.append(f"NATIVE=build/{self.staged.name}")
-            build_data["force_include"][str(self.staged)] = "crocket/native"
+            command.append(f"NATIVE=build/{self.staged.name}/native")
+            build_data["force_include"][str(self.staged)] = "crocket"
         if subprocess.run(command, cwd=self.root).returncode:
             raise SystemExit("crocket's library could not be built; the cause is above")
         # The package uses only the stable ABI of Python 3.10, so one wheel serves every later one.
@@ -32,3 +31,13 @@ class NativeBuild(BuildHookInterface):  # type: ignore[type-arg]
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         if self.staged:
             shutil.rmtree(self.staged)
+
+    def _stage_package(self) -> Path:
+        """A copy with stubs. In a checkout they would hide the sources that are being edited."""
+        Path(self.root, "build").mkdir(exist_ok=True)
+        staged = Path(tempfile.mkdtemp(dir=Path(self.root, "build"), prefix="wheel-"))
+        built = shutil.ignore_patterns("native", "__pycache__")
+        shutil.copytree(Path(self.root, "python/crocket"), staged, ignore=built, dirs_exist_ok=True)
+        stubs = [sys.executable, "python/signatures.py", "--stubs", str(staged)]
+        subprocess.run(stubs, cwd=self.root, check=True)
+        return staged

@@ -3,7 +3,7 @@
 # It needs the packages that pyproject.toml lists under build-system. pip provides them.
 PYTHON ?= python3
 NATIVE ?= python/crocket/native
-NATIVE_FILES := $(SONAME) libcrocket-xla.so shortcut.abi3.so declarations.py crocket crocket-gen crocket-compile
+NATIVE_FILES := $(SONAME) libcrocket-xla.so shortcut.abi3.so declarations.py signatures.py crocket crocket-gen crocket-compile
 
 # NVIDIA's wheels put NVRTC in these folders, beside the package.
 ifdef FOR_PYTHON
@@ -27,6 +27,10 @@ DECLARED := $(sort $(wildcard include/crocket/*.h)) python/shortcut/launch.h pyt
 $(BUILD)/declarations.py: python/declare.py $(DECLARED)
 	@mkdir -p $(@D)
 	CC='$(CC)' "$(PYTHON)" $< $(DECLARED) -o $@ >/dev/null && touch $@
+
+$(BUILD)/signatures.py: python/signatures.py $(wildcard python/crocket/*.py python/crocket/_*/*.py)
+	@mkdir -p $(@D)
+	"$(PYTHON)" $< --module $@
 
 python:
 	@"$(PYTHON)" -c 'import cffi, jaxlib, numpy' || \

@@ -2,7 +2,6 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -13,31 +12,39 @@ from typing_extensions import Self, Unpack
 
 from crocket._bindings.library import decoded, lib, listed
 from crocket._bindings.model import Model, ModelOptions, model_of
+from crocket._bindings.settings import unknown_keyword
 from crocket._bindings.srdf import Srdf, read_srdf
 from crocket._dispatch.resolver import Resolver
 from crocket._dispatch.shortcuts import Shortcuts
 from crocket._frameworks import choice
-from crocket.cell import CellOptions
+from crocket._signatures import spelt_out
+from crocket.cell import RobotOptions
 from crocket.kernel import Kernel, public_kernel
 from crocket.mechanism import Mechanism
-from crocket.results import Vector
 
 
+@spelt_out
 class Description:
     name: str
+    """As in its file."""
     n_q: int
     """The width of a configuration."""
     n_v: int
     """The width of a velocity, an acceleration or an effort."""
     mass: float
+    """Of all links."""
     joint_names: tuple[str, ...]
-    """Of the last coordinates in order, which are all but those of a floating base."""
+    """A name for each coordinate, not counting a floating base."""
     link_names: tuple[str, ...]
+    """In the order of `frame_poses`."""
     lower: NDArray[np.float64]
-    """(n_q,), and infinite where there is no limit. Likewise the other limits."""
+    """(n_q,): the least positions. Every limit is infinite where the file has none."""
     upper: NDArray[np.float64]
+    """(n_q,): the greatest positions."""
     velocity_limits: NDArray[np.float64]
+    """(n_v,): the greatest speeds."""
     effort_limits: NDArray[np.float64]
+    """(n_v,): the greatest efforts."""
     neutral: NDArray[np.float64]
     """The configuration nearest to zero within the limits, with unit quaternions."""
     sphere_radii: NDArray[np.float64]
@@ -45,54 +52,25 @@ class Description:
     collider_links: tuple[str, ...]
     """The link of each <collision> element, as the closest pairs number them."""
 
-    def __init__(
-        self,
-        urdf: str | os.PathLike[str],
-        *,
-        srdf: str | os.PathLike[str] | None = None,
-        floating_base: bool = False,
-        joint_order: str | Sequence[str] | None = None,
-        lock: Mapping[str, float] | None = None,
-        gravity: Vector | None = None,
-        **cell: Unpack[CellOptions],
-    ) -> None:
+    def __init__(self, urdf: str | os.PathLike[str], **options: Unpack[RobotOptions]) -> None:
         """Reads a URDF or an MJCF file.
 
         Args:
-            srdf: a file, or its text, with the pairs of links that self collision leaves out.
-                With one, `ik_solve` avoids self collision unless `collision_free=False`.
-            floating_base: lets the root link move freely; q then starts with x y z qx qy qz qw.
-            joint_order: "grid" (a URDF's default), "pinocchio", "file" (an MJCF's), or the joints'
-                names.
-            lock: joints to fix, and their positions.
-            gravity: by default (0, 0, -9.81), or an MJCF's own.
-            base: the root link's pose in the world.
-            mounts: each a `Mount`, such as a gripper.
-            tools: each a `Tool`, which is a further frame.
-            limits: joints, and a narrower (lower, upper) for each.
-            velocity_limits: joints, and a lower limit of speed for each. Likewise `effort_limits`.
+            urdf: The file's path.
         """
         if isinstance(urdf, str) and urdf.lstrip().startswith("<"):
             raise ValueError("Robot takes the path of a file; Robot.from_xml takes its text")
-        options = ModelOptions(floating_base, joint_order, lock, gravity, cell)
-        self._adopt(model_of(Path(urdf), options), srdf)
+        self._load(Path(urdf), options)
 
     @classmethod
-    def from_xml(
-        cls,
-        urdf: str | bytes,
-        *,
-        srdf: str | os.PathLike[str] | None = None,
-        floating_base: bool = False,
-        joint_order: str | Sequence[str] | None = None,
-        lock: Mapping[str, float] | None = None,
-        gravity: Vector | None = None,
-        **cell: Unpack[CellOptions],
-    ) -> Self:
-        """Reads URDF or MJCF from text, such as ROS's robot_description."""
-        options = ModelOptions(floating_base, joint_order, lock, gravity, cell)
+    def from_xml(cls, urdf: str | bytes, **options: Unpack[RobotOptions]) -> Self:
+        """Reads URDF or MJCF from text, such as ROS's robot_description.
+
+        Args:
+            urdf: The text. Its includes and meshes are looked for from the current folder.
+        """
         robot = cls.__new__(cls)
-        robot._adopt(model_of(urdf.encode() if isinstance(urdf, str) else urdf, options), srdf)
+        robot._load(urdf.encode() if isinstance(urdf, str) else urdf, options)
         return robot
 
     @cached_property
@@ -113,6 +91,14 @@ class Description:
 
     def __setstate__(self, state: tuple[Model, Srdf | None]) -> None:
         self._adopt(*state)
+
+    def _load(self, urdf: Path | bytes, options: RobotOptions) -> None:
+        for keyword in options.keys() - RobotOptions.__annotations__.keys():
+            raise unknown_keyword("Robot", keyword, RobotOptions.__annotations__)
+        srdf, floats = options.pop("srdf", None), options.pop("floating_base", False)
+        order, lock = options.pop("joint_order", None), options.pop("lock", None)
+        gravity = options.pop("gravity", None)
+        self._adopt(model_of(urdf, ModelOptions(floats, order, lock, gravity, options)), srdf)
 
     def _adopt(self, model: Model, srdf: str | os.PathLike[str] | Srdf | None) -> None:
         self._model = model

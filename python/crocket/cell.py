@@ -53,10 +53,29 @@ class Tool:
 
 class CellOptions(TypedDict, total=False):
     base: PoseLike | None
-    """Of the root link in the world."""
+    """The root link's pose in the world."""
     mounts: Sequence[Mount] | None
+    """Other robots that are fixed on this one, such as a gripper."""
     tools: Sequence[Tool] | None
+    """Further frames, such as a tool's centre point."""
     limits: Mapping[str, tuple[float | None, float | None]] | None
     """Narrower (lower, upper) by joint. None leaves that end as it is."""
     velocity_limits: Mapping[str, float] | None
+    """Lower limits of speed, by joint."""
     effort_limits: Mapping[str, float] | None
+    """Lower limits of effort, by joint."""
+
+
+class RobotOptions(CellOptions, total=False):
+    srdf: str | os.PathLike[str] | None
+    """A file, or its text, with the pairs of links that self collision leaves out. With one,
+    `ik_solve` avoids self collision unless `collision_free=False`."""
+    floating_base: bool
+    """Let the root link move freely. q then starts with x y z qx qy qz qw."""
+    joint_order: str | Sequence[str] | None
+    """The coordinates' order: "grid" (a URDF's default), "pinocchio", "file" (an MJCF's), or the
+    joints' names."""
+    lock: Mapping[str, float] | None
+    """Joints to fix, and their positions."""
+    gravity: Vector | None
+    """By default (0, 0, -9.81), or an MJCF's own."""

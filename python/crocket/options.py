@@ -1,161 +1,164 @@
-"""The keyword arguments of Robot's methods, for type checkers and editors. They are the options of
-the commands, with `_` for `-`.
+"""The keywords of Robot's methods, each with its type, its default and its meaning. They are the
+options of the commands, with `_` for `-`, and the inputs that those add.
 
-Where either is allowed, Python numbers are folded into the kernel, which is compiled for those
-values, and an array is an input, which can differ by problem and by call and has a derivative.
-Numbers that keep changing become an input too.
+A method names its group, as in `**options: Unpack[IkOptions]`. python/signatures.py spells that out
+for editors, type checkers, `help` and the reference. A `bool` is False by default, and any other
+keyword is None unless it has a `Default`. test_signatures.py holds all this to the C registry.
 """
 
 import os
 from collections.abc import Sequence
-from typing import Literal, TypedDict
+from typing import Annotated, Literal, TypeAlias, TypedDict
 
+from crocket._signatures import Default
+from crocket.cell import Pose
 from crocket.obstacles import Obstacle
 from crocket.results import Array, Values
 from crocket.scene import Scene
 
-Names = str | Sequence[str]
-"""A sequence gives the ports that go with it one more axis."""
+Names: TypeAlias = str | Sequence[str]
+"""One name, or several. With a sequence, the arrays that go with it have one more axis, even for a
+sequence of one name."""
 
-Tier = Literal["thread", "split", "warp", "block"]
+Tier: TypeAlias = Literal["thread", "split", "warp", "block"]
+"""A way to share problems among a GPU's threads."""
+
+Poses: TypeAlias = Pose | Sequence[Pose] | Sequence[Sequence[Pose]]
+"""A `Pose`, or lists of them."""
+
+Held: TypeAlias = Obstacle | Sequence[Obstacle | Sequence[Obstacle]]
+"""An obstacle or a list of them; with a list of frames, either for each frame."""
 
 
-class Options(TypedDict, total=False):
-    """Of every algorithm. What is left out is tuned."""
+class Inputs:
+    """What a method's own parameter means, unless its docstring says otherwise."""
 
+    q: Values
+    """(n_q,): the configuration."""
+    qd: Values
+    """(n_v,): the velocity."""
+    qdd: Values
+    """(n_v,): the acceleration."""
+    tau: Values
+    """(n_v,): the efforts."""
+    dt: Values
+    """The time step, in seconds."""
+    q_from: Values
+    """(n_q,): the configuration at the start."""
+    q_to: Values
+    """(n_q,): the configuration at the end."""
+    frame: Names
+    """A link, or a joint for its child link; or a list of them."""
+    target: Values
+    """For each frame, qw qx qy qz x y z (7,), a pose (12,) as `frame_poses` gives it, or a matrix
+    (4, 4)."""
+    lam: Values
+    """The damping."""
+
+
+# ---- Every algorithm ----
+
+
+class KernelOptions(TypedDict, total=False):
+    """How a kernel is made. What is left out is tuned."""
+
+    reproducible: bool
+    """Use one formulation in all tiers, so that the results have the same bits everywhere."""
+    formulation: str
+    """The way to compute it, such as "parallel". By default, each tier's fastest."""
+    tier: Tier | Sequence[Tier]
+    """The tiers to allow. By default all."""
+    threads: int
+    """The block size, up to 1024."""
+    problems: int
+    """The problems for each warp of the warp tier, the most for each thread of the thread tier, or
+    the groups of 32 for each block of the split tier."""
+    shared_memory: int
+    """The most bytes of shared memory for one block. By default the device's limit."""
+    budget: int
+    """The most statements in one function of the thread tier. Shorter ones compile sooner."""
+    max_registers: int
+    """A cap on the registers of a thread, from 16 to 255."""
+    staging: Literal["none", "inputs", "whole", "compact"]
+    """Which rows pass through shared memory."""
+    nvrtc_flags: str
+    """More flags for NVRTC, separated by spaces."""
+
+
+class Options(KernelOptions, total=False):
     only: Names
     """The outputs to compute. The result is a named tuple of just those, in their usual order."""
-    reproducible: bool
-    formulation: str
-    tier: Tier | Sequence[Tier]
-    threads: int
-    problems: int
-    shared_memory: int
-    budget: int
-    max_registers: int
-    staging: Literal["none", "inputs", "whole", "compact"]
-    nvrtc_flags: str
+
+
+# ---- Kinematics and dynamics ----
 
 
 class PoseOptions(Options, total=False):
-    rotation: Literal["matrix", "quaternion"]
+    rotation: Annotated[Literal["matrix", "quaternion"], Default("matrix")]
+    """With "quaternion", a pose is qw qx qy qz x y z (7,)."""
 
 
 class InertiaOptions(Options, total=False):
     inertia_link: Names
+    """The links that take their inertia from `inertias`."""
     inertias: Values
-    """(..., 10) for each of those links: mass, centre, and ixx ixy ixz iyy iyz izz."""
+    """(10,) for each `inertia_link`: mass, centre, and ixx ixy ixz iyy iyz izz."""
 
 
 class MassOptions(InertiaOptions, total=False):
     armature: Values
+    """The rotors' inertia: one number, or (n_v,)."""
 
 
 class DynamicsOptions(MassOptions, total=False):
     damping: Values | Literal["urdf"]
+    """Viscous damping: one number, (n_v,), or "urdf" for the file's."""
     force_frame: Names
+    """The frames at which `f_ext` acts."""
     f_ext: Values
-    """(..., 6) for each of those frames: a force and a torque, in the world's axes."""
+    """(6,) for each `force_frame`: a force and a torque, in the world's axes."""
 
 
-class SphereOptions(Options, total=False):
+# ---- Collision ----
+
+
+class ShapeOptions(TypedDict, total=False):
     skip_shapes: bool
+    """Leave out the robot's collision shapes that are not spheres, and do not refuse them."""
 
 
-class SceneOptions(SphereOptions, total=False):
+class SphereOptions(ShapeOptions, Options, total=False):
+    pass
+
+
+class SceneOptions(TypedDict, total=False):
     scene: Scene | Array | None
+    """The obstacles, as a `Scene` or its table."""
     scene_index: Values
-    primitives_only: bool
+    """Each problem's set of obstacles, in a scene that has several."""
+    primitives_only: bool | None
     """Leave out the code for meshes, clouds and grids. A Scene with no room for any implies it."""
 
 
-class RolloutOptions(DynamicsOptions, SceneOptions, total=False):
-    """A scene turns contact on, and `kp` the controller."""
-
-    integrator: Literal["euler", "rk4"]
-    contact_link: Names
-    stiffness: Values
-    dissipation: Values
-    friction: Values
-    slip_speed: Values
-    q_target: Values
-    """(..., n_q), or (..., steps, n_q) for a target in each step."""
-    pd_per_step: bool
-    """Which of those it is, for a batch that is as long as the rollout."""
-    kp: Values
-    kd: Values
-
-
-class VariedOptions(TypedDict, total=False):
-    """The fields of the model that may differ between worlds. Each has a row for every object of
-    its kind, in the order of `Robot.mechanism`, unless `vary` names some."""
-
-    vary: Names
-    """Such as "geom_friction:floor". Passing a field implies it for all objects."""
-    body_mass: Values
-    """The inertia scales with it."""
-    body_ipos: Values
-    body_inertia: Values
-    geom_friction: Values
-    pair_friction: Values
-    dof_damping: Values
-    dof_armature: Values
-    dof_frictionloss: Values
-    actuator_kp: Values
-    actuator_kv: Values
-    actuator_gainprm: Values
-    actuator_biasprm: Values
-    gravity: Values
-    terrains: Values
-    terrain: Values
-
-
-class SimulateOptions(Options, VariedOptions, total=False):
-    steps: int
-    dt: float
-    """This and the solver's three options are the file's by default."""
-    iterations: Values
-    ls_iterations: Values
-    tolerance: Values
-    scene: Scene | Array | None
-    scene_index: Values
-    primitives_only: bool
-    contacts: int
-    """The room for each world's contacts."""
-    qacc_warmstart: Values
-    """The last call's `qacc_warmstart_next`, or 0 at first."""
-    act: Values
-    ctrl_per_step: bool
-    """ctrl is (..., steps, nu), which implies `steps`."""
-    mocap_pos: Values
-    mocap_quat: Values
-    push: Names
-    xfrc_applied: Values
-    """(..., 6) for each of those bodies: a force and a torque, in the world's axes."""
-    qfrc_applied: Values
-    reset: Values
-    """Where it is not 0, the world starts from `qpos_reset` and `qvel_reset`."""
-    qpos_reset: Values
-    qvel_reset: Values
-    sensors: bool
-    trajectory: bool
-    contact_force: Names
-    actuator_forces: bool
-
-
-class CollisionOptions(SceneOptions, total=False):
+class CollisionOptions(SceneOptions, ShapeOptions, total=False):
     srdf: str | os.PathLike[str] | None
+    """A file, or its text, with the pairs of links that self collision leaves out. By default the
+    robot's."""
     no_self_collision: bool
+    """Check no pair of links."""
     touch: Names
+    """The links that `may_touch` can let touch obstacles."""
     may_touch: Values
-    """For each of those links, the groups of obstacles that it may touch, as bits."""
+    """An integer for each link of `touch`. If bit g is set, it ignores the obstacles of group g."""
     attach: Names
+    """The frames that hold something, which `held` or `attached` gives."""
+    held: Values | Held
+    """What each frame of `attach` holds: obstacles in that frame, or rows (shapes, 11). A Mesh is
+    covered with spheres, and the others are checked exactly."""
     attached: Values
-    """(..., spheres, 4): the centres and radii of spheres that each such frame carries."""
-    held: Values | Obstacle
-    """(..., shapes, 11), or obstacles in that frame: what it holds. A Mesh is covered with spheres,
-    and the others are checked exactly."""
+    """(spheres, 4) for each frame of `attach`: the centres and radii of spheres that it holds."""
     holder: Names
+    """More links that what is held may touch, such as a hand's fingers."""
 
 
 class PairOptions(TypedDict, total=False):
@@ -165,128 +168,286 @@ class PairOptions(TypedDict, total=False):
     """Keep only the pairs that the joints which move these frames can move apart."""
 
 
-class DistanceOptions(CollisionOptions, PairOptions, total=False):
+class ViewOptions(CollisionOptions, PairOptions, total=False):
+    pass
+
+
+class DistanceOptions(ViewOptions, Options, total=False):
     pass
 
 
 class MarginOptions(CollisionOptions, total=False):
     margin: Values
-    """(..., 2): the distances to keep from the scene, and within the robot."""
+    """(2,): the metres to keep from the scene, and within the robot. One number serves both."""
 
 
-class CheckOptions(MarginOptions, PairOptions, total=False):
+class CheckOptions(MarginOptions, PairOptions, Options, total=False):
     pass
 
 
 class EdgeOptions(CheckOptions, total=False):
     samples: int
-    """With this or `resolution`, only samples are checked, and not the whole edge."""
+    """Check only so many evenly spaced configurations, ends included, and not the whole edge."""
     resolution: Values
+    """Check only samples, between two of which no joint moves further than this."""
     fraction: bool
+    """Add the output `free_fraction`: how far along each edge it is free."""
+
+
+# ---- Rollouts and simulation ----
+
+
+class RolloutOptions(SceneOptions, ShapeOptions, DynamicsOptions, total=False):
+    integrator: Annotated[Literal["euler", "rk4"], Default("euler")]
+    """Semi-implicit Euler, or Runge-Kutta of the fourth order."""
+    q_target: Values
+    """(n_q,) or (steps, n_q): the target of a PD controller, which needs `kp` and `kd` too."""
+    kp: Values
+    """(n_v,): the controller's stiffness."""
+    kd: Values
+    """(n_v,): the controller's damping."""
+    pd_per_step: bool | None
+    """Whether `q_target` has an axis of steps. Its shape implies that, unless that axis is as long
+    as the last batch axis."""
+    contact_link: Names
+    """The links whose spheres press on the `scene`. By default all."""
+    stiffness: Annotated[Values, Default(20000)]
+    """Of each contact with the `scene`, in N/m."""
+    dissipation: Annotated[Values, Default(1)]
+    """How a contact's force grows with the speed of approach, in s/m."""
+    friction: Annotated[Values, Default(0.8)]
+    """A contact's coefficient of friction."""
+    slip_speed: Annotated[Values, Default(0.1)]
+    """The speed in m/s below which a contact's friction is viscous."""
+
+
+class VariedOptions(TypedDict, total=False):
+    vary: Names
+    """The fields of the model that differ between worlds, as in "geom_friction:floor". Passing a
+    field alone implies it for all objects of its kind, in the order of `Robot.mechanism`."""
+    body_mass: Values
+    """Each body's mass. Its inertia scales with it."""
+    body_ipos: Values
+    """(3,) for each body: its centre of mass in its own frame."""
+    body_inertia: Values
+    """(3,) for each body: its principal moments."""
+    geom_friction: Values
+    """(3,) for each geom: its sliding, spinning and rolling friction."""
+    pair_friction: Values
+    """(3,) for each explicit pair: its sliding, spinning and rolling friction."""
+    dof_damping: Values
+    """The damping of each degree of freedom."""
+    dof_armature: Values
+    """The armature of each degree of freedom."""
+    dof_frictionloss: Values
+    """The dry friction of each degree of freedom."""
+    actuator_kp: Values
+    """Each position servo's gain."""
+    actuator_kv: Values
+    """Each position servo's damping, or velocity servo's gain."""
+    actuator_gainprm: Values
+    """(3,) for each actuator: the first numbers of MuJoCo's field."""
+    actuator_biasprm: Values
+    """(3,) for each actuator: the first numbers of MuJoCo's field."""
+    gravity: Values
+    """(3,): the acceleration of gravity."""
+    terrains: Values
+    """A table, of which each row has the heights of all height fields in turn, from 0 to 1."""
+    terrain: Values
+    """Each world's row of `terrains`."""
+
+
+class WorldOptions(SceneOptions, VariedOptions, KernelOptions, total=False):
+    steps: Annotated[int, Default(1)]
+    """How many steps to take, up to 65536."""
+    dt: float
+    """The time step, in seconds. By default the file's."""
+    iterations: Values
+    """The most iterations of the solver in one step. By default the file's."""
+    ls_iterations: Values
+    """The most iterations of each line search. By default the file's."""
+    tolerance: Values
+    """The solver stops when it gains less than this. By default the file's."""
+    contacts: int
+    """The room for each world's contacts, up to 4096. By default it follows from the model."""
+    mocap_pos: Values
+    """(3,) for each mocap body: its position. It needs `mocap_quat`."""
+    mocap_quat: Values
+    """(4,) for each mocap body: its quaternion w x y z."""
+    push: Names
+    """The bodies on which `xfrc_applied` acts."""
+    xfrc_applied: Values
+    """(6,) for each body of `push`: a force and a torque, in the world's axes."""
+    qfrc_applied: Values
+    """(nv,): further efforts on the joints."""
+    trajectory: bool
+    """Add the state, and the sensors, after each step."""
+    contact_force: Names
+    """Add the net force and torque of the contacts of each of these bodies."""
+    actuator_forces: bool
+    """Add the outputs `actuator_force` and `qfrc_actuator`."""
+
+
+class SimulateOptions(WorldOptions, Options, total=False):
+    sensors: bool
+    """Add the output `sensordata`."""
+    qacc_warmstart: Values
+    """(nv,): the last call's `qacc_warmstart_next`, or 0 at first."""
+    act: Values
+    """(na,): the actuators' activations, which are the last call's `act_next`."""
+    ctrl_per_step: bool
+    """`ctrl` is (steps, nu), which implies `steps`."""
+    reset: Values
+    """An integer. Where it is not 0, the world starts from `qpos_reset` and `qvel_reset`."""
+    qpos_reset: Values
+    """(nq,): the position of a world that is `reset`."""
+    qvel_reset: Values
+    """(nv,): the velocity of a world that is `reset`."""
+
+
+# ---- Inverse kinematics ----
 
 
 class TargetOptions(TypedDict, total=False):
     target_format: Literal["quaternion", "pose", "matrix"]
-    """qw qx qy qz x y z; the 12 numbers of a pose; or 4 x 4. By default, its shape says which."""
+    """Whether a target is 7 numbers, 12, or 4 x 4. By default its shape says which."""
 
 
-class IkStepOptions(Options, TargetOptions, total=False):
-    pos_weight: Values
-    ori_weight: Values
+class IkStepOptions(TargetOptions, Options, total=False):
+    pos_weight: Annotated[Values, Default(50)]
+    """The weight of errors in position."""
+    ori_weight: Annotated[Values, Default(10)]
+    """The weight of errors in orientation."""
 
 
 class ReachOptions(TypedDict, total=False):
-    pos_tol: Values
-    ori_tol: Values
+    pos_tol: Annotated[Values, Default(1e-4)]
+    """The error in position to reach, in metres."""
+    ori_tol: Annotated[Values, Default(1e-3)]
+    """The error in orientation to reach, in radians."""
     axis_weights: Values
+    """(6,) for each frame: factors for x, y, z and the turns about them. 0 frees an axis."""
     target_axes: bool
+    """`axis_weights` are along the target's axes, and not the world's."""
     position_only: bool
+    """Leave the orientation free."""
 
 
-class IkOptions(IkStepOptions, ReachOptions, MarginOptions, total=False):
-    collision_free: bool
-    """A scene implies it. False sets the robot's SRDF aside."""
+class IkOptions(ReachOptions, MarginOptions, IkStepOptions, total=False):
+    collision_free: bool | None
+    """Whether to avoid collisions. A `scene` implies it, and False sets the robot's SRDF aside."""
     q_start: Values
+    """(n_q,): where to begin, and to stay near."""
     max_move: Values
     """The furthest that each coordinate may end from `q_start`: one number, or (n_v,)."""
     solutions: int
-    distinct: Values
+    """Find up to so many distinct solutions, the best first. At most 16."""
+    distinct: Annotated[Values, Default(0.1)]
+    """The least distance between two of the `solutions`."""
     iterations: Values
-    random_seed: Values
-    """Always an input, also as a number."""
+    """The most steps of each seed: by default 256, or 512 when it avoids collisions."""
+    random_seed: Annotated[Values, Default(0)]
+    """Chooses the seeds. It is always an input, so a new one compiles nothing."""
     seeds: int
-    seeding: Literal["random", "descent"]
+    """How many starting points race for each target: by default 32, or 64 when it avoids
+    collisions."""
+    seeding: Annotated[Literal["random", "descent"], Default("random")]
+    """With "descent", coordinate descent improves each seed first."""
     refine: bool
+    """Search in float32, and finish in the arrays' precision."""
     iterations_used: bool
+    """Add the output `iterations_used`."""
+
+
+# ---- Planning ----
 
 
 class SearchOptions(TypedDict, total=False):
-    iterations: Values
-    """The budget of the search."""
-    random_seed: Values
-    searches: int
-    nodes: int
+    iterations: Annotated[Values, Default(256)]
+    """The budget: the most rounds of each search."""
+    random_seed: Annotated[Values, Default(0)]
+    """Another seed gives another path. It is always an input, so a new one compiles nothing."""
+    searches: Annotated[int, Default(4)]
+    """How many searches race for each path."""
+    nodes: Annotated[int, Default(1024)]
+    """The most nodes in the trees of each search."""
     level: str
-    """A frame to keep level, within `max_tilt` radians."""
-    max_tilt: Values
+    """A frame to keep level."""
+    max_tilt: Annotated[Values, Default(0.1)]
+    """How far the `level` frame may tilt, in radians."""
     level_axis: Values
-    level_direction: Values
+    """(3,): the `level` frame's axis that is to point up. By default the one that does at the
+    start."""
+    level_direction: Annotated[Values, Default((0, 0, 1))]
+    """(3,): which way is up for the `level` frame."""
 
 
-class PathOptions(CheckOptions, SearchOptions, total=False):
+class PathOptions(SearchOptions, CheckOptions, total=False):
     iterations_used: bool
+    """Add the output `iterations_used`."""
 
 
 class RestOptions(MarginOptions, total=False):
-    rest_tol: Values
-    """How deep a held object may lie in its support, at either end."""
+    rest_tol: Annotated[Values, Default(2e-4)]
+    """How deep a held object may lie in its support at either end, in metres."""
 
 
-class LineOptions(RestOptions, TargetOptions, ReachOptions, total=False):
-    line_tol: Values
+class LineOptions(ReachOptions, TargetOptions, RestOptions, Options, total=False):
+    line_tol: Annotated[Values, Default(1e-3)]
+    """How far a frame may stray from a straight line, in metres."""
     line_points: int
+    """The most waypoints of a straight line, up to 1024."""
 
 
 class LimitOptions(MassOptions, total=False):
-    """A limit is one number, or (n_v,)."""
-
     max_speed: Values
+    """Lowers the file's speeds: one number, or (n_v,)."""
     max_acceleration: Values
+    """One number, or (n_v,). By default a joint takes 1 s to reach its top speed."""
     max_jerk: Values
+    """One number, or (n_v,). By default a joint takes 0.1 s to reach its full acceleration."""
     max_torque: Values | Literal["urdf"]
+    """Keep to the file's efforts with "urdf", or to lower ones: one number, or (n_v,)."""
     speed_frame: Names
+    """The frames whose origins keep to `max_tool_speed`."""
     max_tool_speed: Values
-    """In m/s, of the origins of those frames."""
-    samples: int
+    """The greatest speed of each `speed_frame`, in m/s."""
+    samples: Annotated[int, Default(64)]
     """The rows of `q_traj`. They do not change the motion."""
-    optimise_rounds: Values
+    optimise_rounds: Annotated[Values, Default(8)]
+    """The most rounds that are spent on saving time. In `time_path` it needs `optimise`."""
 
 
-class TimingOptions(LimitOptions, RestOptions, total=False):
-    waypoints: int
-    """The path's shape implies it."""
-    deviation: Values
+class TimingOptions(RestOptions, LimitOptions, total=False):
+    deviation: Annotated[Values, Default(1e-3)]
+    """How closely each coordinate passes the waypoints."""
     optimise: bool
-    collision_free: bool
-    """A scene implies it. False sets the robot's SRDF aside."""
+    """Keep only the path's ends, and leave it where that saves time."""
+    collision_free: bool | None
+    """Whether to prove it free. A `scene` implies it, and False sets the robot's SRDF aside."""
+    waypoints: int
+    """The rows of `path`. Its shape implies it."""
 
 
-class MotionOptions(LimitOptions, LineOptions, SearchOptions, total=False):
+class MotionOptions(SearchOptions, LineOptions, LimitOptions, total=False):
     retreat: Values
-    """(..., 3): how far the frame moves in a straight line after the start, in metres."""
+    """(3,): how far the frame moves in a straight line after the start, in metres."""
     approach: Values
-    """Likewise before the goal."""
-    line_axes: Literal["world", "tool"]
+    """(3,): how far the frame moves in a straight line before the goal, in metres."""
+    line_axes: Annotated[Literal["world", "tool"], Default("world")]
+    """The axes of `retreat` and `approach`."""
     line_frame: Names
-    """The frame for those two, if the goal is a configuration."""
+    """The frame for `retreat` and `approach`, if the goal is a configuration."""
     qd_from: Values
-    """For a start that moves. `qdd_from` is then 0 unless it is given."""
+    """(n_v,): the velocity at the start. By default it starts at rest."""
     qdd_from: Values
+    """(n_v,): the acceleration at the start, with `qd_from`. By default 0."""
     vias: int
-    """The shape of `via` implies it."""
+    """How many places `via` has. Its shape implies it."""
     seeds: int
+    """How many starting points of IK race for the targets, up to 4096."""
 
 
 class KnotOptions(Options, total=False):
     knots: int
-    """The knots' shape implies it."""
+    """How many knots there are. Their shape implies it."""

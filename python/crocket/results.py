@@ -6,7 +6,9 @@ from collections import namedtuple
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cache
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeAlias
+
+from typing_extensions import TypeVar
 
 
 class Array(Protocol):
@@ -18,10 +20,20 @@ class Array(Protocol):
     def dtype(self) -> Any: ...
 
 
-ArrayT = TypeVar("ArrayT", bound=Array)
-Vector = Array | Sequence[float]
-Values = Array | float | Sequence[Any] | None
-"""An array of the call's framework, or Python numbers, which are copied to its device."""
+ArrayT = TypeVar("ArrayT", bound=Array, default=Any)
+"""The type of a call's first input, which its results have too."""
+
+Vector: TypeAlias = Array | Sequence[float]
+"""A few numbers in a row."""
+
+Numbers: TypeAlias = Sequence[float | Array | Sequence[float] | list[Any] | tuple[Any, ...]]
+"""Lists of Python numbers, to any depth. A call copies them to the device of its arrays."""
+
+Values: TypeAlias = Array | Numbers | float | None
+"""An array of the call's framework, or Python numbers. A single number fills a whole input.
+
+For an option that can be either, Python numbers are folded into the kernel, which is compiled for
+those values. An array is an input, which can differ by problem and by call and has a derivative."""
 
 
 class Outputs(Protocol[ArrayT]):

@@ -7,6 +7,8 @@ from operator import index as as_integer
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from typing_extensions import Unpack
+
 from crocket._bindings.assets import Cover
 from crocket._bindings.library import (
     decoded,
@@ -20,7 +22,9 @@ from crocket._bindings.library import (
 from crocket._bindings.structs import new_options
 from crocket._dispatch.held import MOST_SPHERES, placed_cover, pose_of
 from crocket._files import is_same_file, write_atomically
+from crocket._signatures import spelt_out
 from crocket.assets import Mesh
+from crocket.cell import RobotOptions
 from crocket.errors import BadInputError, BadUsageError
 from crocket.robot import Robot
 
@@ -38,6 +42,7 @@ class FittedLink(NamedTuple):
     """No sphere reaches further than this outside the link's shapes, in metres."""
 
 
+@spelt_out
 @dataclass(frozen=True)
 class SphereFit:
     """What `fit_spheres` gives."""
@@ -55,9 +60,14 @@ class SphereFit:
     inputs: tuple[Path, ...] = field(repr=False)
     """The URDF and the files of its meshes."""
 
-    def robot(self, **options: Any) -> Robot:
-        """The robot with these spheres and this SRDF. The options are those of `Robot`."""
-        return Robot.from_xml(self.urdf, **{"srdf": self.srdf, **options})
+    def robot(self, **options: Unpack[RobotOptions]) -> Robot:
+        """The robot with these spheres.
+
+        Args:
+            srdf: Another SRDF, as a file or its text. If it is left out, the robot has the fit's.
+        """
+        options.setdefault("srdf", self.srdf)
+        return Robot.from_xml(self.urdf, **options)
 
     def save(self, urdf: StrPath, srdf: StrPath | None = None) -> None:
         """Writes each file atomically. It replaces no input, and no SRDF that it did not write."""

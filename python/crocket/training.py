@@ -23,8 +23,9 @@ except ImportError as problem:
 
 from crocket._bindings.kernel import NativeKernel
 from crocket._bindings.ports import Port
+from crocket._signatures import spelt_out
 from crocket.mechanism import Keyframe
-from crocket.options import SimulateOptions
+from crocket.options import WorldOptions
 from crocket.results import WorldStatus
 from crocket.robot import Robot
 from crocket.scene import Scene
@@ -38,6 +39,7 @@ _OWN = "act", "qacc_warmstart", "only", "ctrl_per_step", "reset", "qpos_reset", 
 _FROM_RATIOS = "actuator_kv", "actuator_biasprm"
 
 
+@spelt_out
 class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
     """A task is the five methods `control`, `restart`, `observe`, `reward` and `terminate`.
     Override them, or pass functions that take the environment in place of `self`.
@@ -48,6 +50,10 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
 
     metadata: ClassVar[dict[str, Any]] = {"autoreset_mode": AutoresetMode.NEXT_STEP}  # type: ignore[misc]
 
+    robot: Robot
+    device: torch.device
+    dtype: torch.dtype
+    max_episode_steps: int | None
     qpos: Tensor
     qvel: Tensor
     act: Tensor
@@ -77,18 +83,28 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
         observe: Callable[[Any], Observation] | None = None,
         reward: Callable[[Any], Tensor] | None = None,
         terminate: Callable[[Any], Tensor] | None = None,
-        **options: Unpack[SimulateOptions],
+        sensors: bool = True,
+        **options: Unpack[WorldOptions],
     ) -> None:
-        """
+        """Makes the worlds. The keywords after `sensors` go to `Robot.simulate`. What `vary` and
+        `push` name gets a tensor in `inputs`.
+
         Args:
-            device: by default the GPU, if there is one.
-            keyframe: where an episode starts. By default, at the model's reference configuration.
-            max_episode_steps: an episode is truncated after so many actions.
-            action_space: of one world. By default it has a number for each actuator, within the
+            robot: The model of every world.
+            num_envs: How many worlds there are.
+            device: By default the GPU, if there is one.
+            dtype: That of every real tensor.
+            keyframe: Where an episode starts. By default, at the model's reference configuration.
+            max_episode_steps: An episode is truncated after so many actions.
+            action_space: Of one world. By default it has a number for each actuator, within the
                 control ranges unless the task has a `control` of its own.
-            options: those of `Robot.simulate`. `steps` is the number of the model's steps for each
-                action. What `vary` and `push` name gets a tensor in `inputs`. `sensors` is on
-                by default.
+            control: In place of the method `control`.
+            restart: In place of the method `restart`.
+            observe: In place of the method `observe`.
+            reward: In place of the method `reward`.
+            terminate: In place of the method `terminate`.
+            sensors: Whether to read the model's sensors.
+            steps: The number of the model's steps for each action.
         """
         if num_envs < 1 or (max_episode_steps is not None and max_episode_steps < 1):
             raise ValueError("num_envs and max_episode_steps must be at least 1")
@@ -103,9 +119,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
         is_direct = control is None and type(self).control is VectorEnv.control
         self.single_action_space = action_space or self._controls(is_direct)
         self.action_space = batch_space(self.single_action_space, num_envs)
-        self._has_sensors = options.setdefault("sensors", True)
+        self._has_sensors = sensors
         self._make_state(keyframe)
-        self._make_inputs(options)
+        self._make_inputs({**options, "sensors": sensors})
 
     # ---- The task ----
 

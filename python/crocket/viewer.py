@@ -11,8 +11,9 @@ from typing import Any
 
 from typing_extensions import Self, Unpack
 
+from crocket._signatures import spelt_out
 from crocket.errors import BadUsageError
-from crocket.options import DistanceOptions
+from crocket.options import ViewOptions
 from crocket.plans import Plan
 from crocket.results import Values
 from crocket.robot import Robot
@@ -36,6 +37,7 @@ def _at_rest(robot: Robot, options: Mapping[str, Any]) -> dict[str, Any]:
     return {"qpos": next(iter(robot.mechanism.keyframes.values()), robot.mechanism.reference).qpos}
 
 
+@spelt_out
 class Viewer:
     """What `view` gives. It serves from another thread until it is closed or the program ends. As
     the last value of a notebook's cell, it shows its page there."""
@@ -54,7 +56,7 @@ class Viewer:
         package_paths: StrPath | Iterable[StrPath] = (),
         host: str = "127.0.0.1",
         port: int = 8080,
-        **options: Unpack[DistanceOptions],
+        **options: Unpack[ViewOptions],
     ) -> None:
         """Shows a robot at each of the configurations q (..., n_q), and marks the pair that
         collides. In a script, follow it with `wait`.
@@ -62,15 +64,15 @@ class Viewer:
             crocket.view(robot, q, scene=scene).wait()
 
         Args:
-            q: by default the neutral one. The slider runs through all batch axes, the last fastest.
+            robot: The robot to show.
+            q: By default the neutral one. The slider runs through all batch axes, the last fastest.
                 A Motion or a JointPath is shown with the scene and the load of its problem.
-            qpos: states (..., nq) of `Robot.simulate`, in place of q. They are not checked for
+            qpos: States (..., nq) of `Robot.simulate`, in place of q. They are not checked for
                 collisions. Without either, an MJCF robot is at its first keyframe.
-            dt: the seconds between two configurations in play: by default 0.05, or 0.02 for a plan.
-            package_paths: where to look first for package:// meshes.
-            host: the address to listen on. Whoever can reach it can see the page.
-            port: the first to try; 0 is any.
-            options: those of `Robot.collision_distance`, such as `scene`, `attach` and `held`.
+            dt: The seconds between two configurations in play: by default 0.05, or 0.02 for a plan.
+            package_paths: Where to look first for package:// meshes.
+            host: The address to listen on. Whoever can reach it can see the page.
+            port: The first to try; 0 is any.
         """
         from crocket._viewer.panel import Panel
         from crocket._viewer.server import Server
@@ -102,10 +104,16 @@ class Viewer:
         *,
         qpos: Values = None,
         dt: float | None = None,
-        **options: Unpack[DistanceOptions],
+        **options: Unpack[ViewOptions],
     ) -> None:
         """Changes what is given, keeps the rest, and reads the Scene again. An option of None is
-        taken away. If it fails, nothing changes."""
+        taken away. If it fails, nothing changes.
+
+        Args:
+            q: Other configurations (..., n_q), or a plan.
+            qpos: Other states (..., nq), in place of q.
+            dt: The seconds between two configurations in play.
+        """
         from crocket._viewer.motion import Motion, on_host
         from crocket._viewer.plans import of_plan
         from crocket._viewer.simulation import Simulation

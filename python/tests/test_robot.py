@@ -5,7 +5,6 @@ import gc
 import pickle
 import re
 import subprocess
-import typing
 import weakref
 from pathlib import Path
 
@@ -13,9 +12,7 @@ import numpy as np
 import pytest
 
 import crocket
-from common import BUILT_IN, ROBOTS, ROOT, TOOL, assert_close, command, draw, load, python, states
-from crocket._bindings.rules import rules_of
-from crocket._bindings.settings import known_settings
+from common import ROBOTS, ROOT, TOOL, assert_close, command, draw, load, python, states
 from crocket._dispatch.implied import kernel_for_scene
 
 UR5 = ROBOTS / "ur5.urdf"
@@ -129,18 +126,6 @@ def test_a_fused_kernel_takes_inputs_by_position_or_name(home, arm):
         kernel(q, qd, qdd, q)
     with pytest.raises(crocket.BadUsageError, match='unknown algorithm "rnae"'):
         arm.kernel("rnae", armature=1)
-
-
-def test_every_algorithm_has_a_method_that_declares_its_options():
-    for_kernels = {"name", "derivative", "of", "wrt"}
-    assert len(BUILT_IN) >= 26
-    for name in BUILT_IN:
-        method, switches = getattr(crocket.Robot, name), rules_of(name).switches
-        implied = {s for port, own in switches.items() for s in own if s != port} | {"steps"}
-        assert method.__doc__
-        hints = typing.get_type_hints(method)
-        declared = {*hints, *typing.get_args(hints["options"])[0].__annotations__}
-        assert known_settings(name).keys() - implied - for_kernels <= declared, name
 
 
 def test_a_plugin_runs(tmp_path):

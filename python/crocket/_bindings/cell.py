@@ -13,6 +13,7 @@ from crocket._bindings.library import decoded, encoded, ffi, lib
 from crocket._bindings.srdf import path_and_text
 from crocket._bindings.structs import new_options
 from crocket._constants import constant, constants, refuse_tracked
+from crocket._signatures import spelt_out
 from crocket.cell import CellOptions, Mount, Pose, PoseLike, Tool
 
 # The fields of a crocket_placement that are not zero.
@@ -157,10 +158,12 @@ class Cell:
         }
 
 
+@spelt_out
 def cell_urdf(urdf: str | os.PathLike[str], **cell: Unpack[CellOptions]) -> str:
     """A robot with a base, mounts, tools and limits, as the text of one URDF.
 
-    `urdf` is a file or its text, and the keywords are those of `Robot`. Meshes get absolute paths.
+    Args:
+        urdf: A file, or its text. Its meshes get absolute paths.
     """
     path, text = path_and_text(urdf)
     options = new_options("crocket_robot_options", **Cell.read(cell).fields())

@@ -16,11 +16,11 @@ from crocket._viewer.shapes import attached_shape, held_mesh_shape, held_shape
 from crocket.assets import Mesh
 from crocket.errors import UnsupportedError
 from crocket.obstacles import Obstacle
-from crocket.options import DistanceOptions, Options
+from crocket.options import ViewOptions
 from crocket.robot import Robot
 from crocket.scene import Scene
 
-KEYWORDS = DistanceOptions.__annotations__.keys() - Options.__annotations__.keys()
+KEYWORDS = ViewOptions.__annotations__.keys()
 _CARRIED = {"attached": attached_shape, "held": held_shape}  # in the order of their numbers
 
 
