@@ -43,8 +43,8 @@ typedef struct {
 static traced_distances trace_distances(crocket_trace *trace, traced_state now,
                                         crocket_array goal) {
     const crocket_argument place[] = {{"q", CROCKET_ALL(now.q)}, {0}};
-    crocket_results near = crocket_call(trace, "collision_distance",
-                                        (crocket_setting[]){{"no-self-collision", ""}, {0}}, place);
+    const crocket_setting scene_only[] = {{"no-self-collision", ""}, {"primitives-only", ""}, {0}};
+    crocket_results near = crocket_call(trace, "collision_distance", scene_only, place);
     crocket_results hand = crocket_call(
         trace, "frame_poses", (crocket_setting[]){{"frame", "panda_hand_tcp"}, {0}}, place);
     crocket_vec3 apart;

@@ -24,6 +24,7 @@ from crocket.errors import (
     CudaError,
     NoCudaError,
     NotSolvedError,
+    TracingError,
     UnsupportedError,
 )
 from crocket.header import generate
@@ -36,6 +37,7 @@ from crocket.results import IkStatus, PlanCause, PlanStatus, WorldStatus, split_
 from crocket.robot import Robot
 from crocket.scene import Scene
 from crocket.spheres import SphereFit, cover_mesh, fit_spheres
+from crocket.tracing import TracedFunction, branch, detach, loop, mul_add, scan, trace
 from crocket.tuning import Candidate, Tuning, tune
 from crocket.viewer import Viewer, view
 
@@ -82,18 +84,26 @@ __all__ = [
     "Sphere",
     "SphereFit",
     "Tool",
+    "TracedFunction",
+    "TracingError",
     "Tuning",
     "UnsupportedError",
     "Viewer",
     "WorldStatus",
     "algorithms",
+    "branch",
     "cell_urdf",
     "cover_mesh",
+    "detach",
     "fit_spheres",
     "generate",
     "include_dir",
     "load_plugin",
+    "loop",
+    "mul_add",
+    "scan",
     "split_pose",
+    "trace",
     "tune",
     "view",
 ]

@@ -6,8 +6,14 @@ from typing import Any
 import numpy as np
 
 
+class Placeholder:
+    """What stands for an array while `crocket.trace` records a function."""
+
+
 def _is_tracked(value: object) -> bool:
     """Whether a framework follows this array, to differentiate it or to compile."""
+    if isinstance(value, Placeholder):
+        return True
     torch: Any = sys.modules.get("torch")
     if isinstance(value, getattr(torch, "Tensor", ())):
         tensor: Any = value

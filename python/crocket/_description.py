@@ -18,6 +18,8 @@ from crocket._dispatch.resolver import Resolver
 from crocket._dispatch.shortcuts import Shortcuts
 from crocket._frameworks import choice
 from crocket._signatures import spelt_out
+from crocket._tracing import calls
+from crocket._tracing.tape import current_tape
 from crocket.cell import RobotOptions
 from crocket.kernel import Kernel, public_kernel
 from crocket.mechanism import Mechanism
@@ -138,6 +140,8 @@ class Description:
             from crocket._frameworks.torch_compile import call_method
 
             return call_method(self._key, algorithm, inputs, keywords)
+        if current_tape.get() and calls.is_recorded(inputs, keywords):
+            return calls.call_method(self._resolver, algorithm, inputs, keywords)
         shortcuts = self._shortcuts[algorithm]
         for shortcut in shortcuts.newest_first:
             if (result := shortcut(inputs, keywords)) is not None:

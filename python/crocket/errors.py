@@ -26,6 +26,10 @@ class CudaError(CrocketError, RuntimeError):
     """CUDA reported an error, or a kernel gave a wrong answer."""
 
 
+class TracingError(CrocketError, TypeError):
+    """A function does something that `crocket.trace` cannot record. The message gives its line."""
+
+
 class NotSolvedError(CrocketError):
     """A planner's result was used, and is not solved. The message says why."""
 

@@ -10,8 +10,18 @@ from crocket._bindings.rules import rules_of
 from crocket._bindings.settings import keywords_of_kind, known_settings, settings_in_c, settings_of
 from crocket._bindings.structs import new_options, run_options
 from crocket._files import is_same_file, write_atomically
-from crocket._jobs import LAYOUTS, Algorithms, as_robot, chosen, each_job, precision_named, resolved
+from crocket._jobs import (
+    LAYOUTS,
+    Algorithms,
+    as_robot,
+    chosen,
+    each_job,
+    native_of,
+    precision_named,
+    resolved,
+)
 from crocket.errors import BadUsageError
+from crocket.kernel import Kernel
 from crocket.plugins import loaded_plugins
 from crocket.robot import Robot
 from crocket.scene import Scene
@@ -51,6 +61,9 @@ def generate(
     if path is not None:
         _refuse_to_replace(path, robot, [options, *(own for _, own in jobs)])
     for name, own in jobs:
+        if isinstance(name, Kernel):
+            kernels.append(native_of(robot, name, own))
+            continue
         taken = {key: value for key, value in options.items() if key in known_settings(name)}
         kernel, _ = resolved(robot, name, {**taken, **own}, *rules_of(name).foldable)
         kernels.append(kernel)

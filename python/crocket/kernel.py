@@ -10,6 +10,8 @@ from crocket._bindings.settings import Settings
 from crocket._dispatch.implied import kernel_for_scene
 from crocket._dispatch.shortcuts import Shortcuts
 from crocket._frameworks import choice
+from crocket._tracing import calls
+from crocket._tracing.tape import current_tape
 
 _by_key: "weakref.WeakValueDictionary[str, Kernel]" = weakref.WeakValueDictionary()
 
@@ -41,6 +43,8 @@ class Kernel:
             from crocket._frameworks.torch_compile import call_kernel
 
             return call_kernel(self._key, inputs, named)
+        if current_tape.get() and calls.is_recorded(inputs, named):
+            return calls.call_kernel(self._native, inputs, named)
         for shortcut in self._shortcuts.newest_first:
             if (result := shortcut(inputs, named)) is not None:
                 return result
@@ -55,7 +59,10 @@ class Kernel:
         return repr(self._native)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return kernel_for, (self._native.model, self._native.algorithm, self._native.settings)
+        return kernel_for, (self._native.model, self._native.source, self._native.settings)
+
+    def __deepcopy__(self, _: object) -> "Kernel":
+        return self
 
 
 def public_kernel(native: NativeKernel) -> Kernel:

@@ -15,7 +15,16 @@ from crocket._bindings.ports import SCENE, SCENE_INDEX, Port
 from crocket._bindings.structs import new_array, run_options
 from crocket._dispatch.implied import with_switch_for_scene
 from crocket._dispatch.operands import check_shape, leading_shape
-from crocket._jobs import Algorithms, as_robot, chosen, each_job, precision_named, resolved
+from crocket._jobs import (
+    Algorithms,
+    as_robot,
+    chosen,
+    each_job,
+    native_of,
+    precision_named,
+    resolved,
+)
+from crocket.kernel import Kernel
 from crocket.robot import Robot
 from crocket.scene import Scene
 
@@ -97,7 +106,10 @@ def tune(
     if not all(isinstance(size, int) and size > 0 for size in sizes):
         raise ValueError(f"a batch is a positive integer, not {batch!r}")
     jobs = [
-        resolved(robot, name, _as_for_a_call(name, given)) for name, given in each_job(algorithms)
+        (native_of(robot, name, given), given)
+        if isinstance(name, Kernel)
+        else resolved(robot, name, _as_for_a_call(name, given))
+        for name, given in each_job(algorithms)
     ]
     return [_tune(kernel, inputs, size, options) for kernel, inputs in jobs for size in sizes]
 

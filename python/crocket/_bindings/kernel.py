@@ -8,6 +8,7 @@ from crocket._bindings.library import decoded, encoded, ffi, lib, listed, precis
 from crocket._bindings.lifetimes import Lifetime
 from crocket._bindings.model import Model, digest
 from crocket._bindings.ports import SCENE_INDEX, ports_of, with_row_counts
+from crocket._bindings.recording import Recording
 from crocket._bindings.settings import (
     Settings,
     keyword_of,
@@ -22,6 +23,9 @@ from crocket.results import tuple_type
 # Settings about how a kernel runs or what it keeps, which do not carry over to its derivatives.
 _NOT_INHERITED = {"as", "only", "formulation", "tier", "threads", "problems", "staging"}
 
+Source = str | Recording
+"""An algorithm's name, or what a Python function recorded."""
+
 _by_key: "weakref.WeakValueDictionary[str, NativeKernel]" = weakref.WeakValueDictionary()
 
 
@@ -29,14 +33,19 @@ class NativeKernel:
     """Its *operands* are the arrays that a launch reads: the inputs, and each table's length. A
     *place* is an index into those, or into the outputs."""
 
-    def __init__(self, model: Model, algorithm: str, settings: Settings, warns: bool) -> None:
+    def __init__(self, model: Model, source: Source, settings: Settings, warns: bool) -> None:
         made = ffi.new("crocket_kernel **")
         with settings_in_c(settings) as fields:
             in_c = new_array("crocket_settings", [fields])
-            lib.crocket_kernel_create(model.handle, encoded(algorithm), in_c, made)
+            if isinstance(source, str):
+                lib.crocket_kernel_create(model.handle, encoded(source), in_c, made)
+            else:
+                source.make_kernel(model, in_c, made)
         self.handle, self.lifetime = made[0], Lifetime(self, made[0], model)
-        self.model, self.algorithm, self.settings = model, algorithm, settings
-        self.key = digest(model.key, algorithm, settings)
+        self.model, self.source, self.settings = model, source, settings
+        self.algorithm = source if isinstance(source, str) else f"{source.name}()"
+        """The registry has no rules for a recording, even if it has a built-in one's name."""
+        self.key = digest(model.key, source, settings)
         info = lib.crocket_kernel_describe(self.handle)
         self.name, self.operations = decoded(info.name), int(info.operations)
 
@@ -49,6 +58,7 @@ class NativeKernel:
         self.has_scene = roles >= {lib.CROCKET_ROLE_SCENE_TABLE, lib.CROCKET_ROLE_SCENE_INDEX}
         switches = {known.key for known in known_settings().values() if known.excludes_assets}
         self.excludes_assets = not switches.isdisjoint(dict(settings))
+        self.excludes_assets |= isinstance(source, Recording) and source.excludes_assets
         self._not_positional = [
             place
             for place, port in enumerate(self.operands)
@@ -109,7 +119,7 @@ class NativeKernel:
         if keyword not in self._switched:
             added = (*self.settings, (known_settings()[keyword].key, ""))
             settings = tuple(sorted(added, key=lambda setting: keyword_of(setting[0])))
-            found = native_kernel(self.model, self.algorithm, settings, warns=False)
+            found = native_kernel(self.model, self.source, settings, warns=False)
             self._switched.setdefault(keyword, found)
         return self._switched[keyword]
 
@@ -123,7 +133,7 @@ class NativeKernel:
             inputs = [self.operands[place].name for place in wrt]
             inherited = tuple(item for item in self.settings if item[0] not in _NOT_INHERITED)
             more = _next_derivative(inherited, mode, outputs, inputs)
-            found = native_kernel(self.model, self.algorithm, (*inherited, *more))
+            found = native_kernel(self.model, self.source, (*inherited, *more))
             self._derivatives[wanted] = found
         return self._derivatives[wanted]
 
@@ -154,13 +164,11 @@ def _next_derivative(settings: Settings, mode: str, of: list[str], wrt: list[str
 
 
 def native_kernel(
-    model: Model, algorithm: str, settings: Settings, warns: bool = True
+    model: Model, source: Source, settings: Settings, warns: bool = True
 ) -> NativeKernel:
     """Equal ones are shared."""
-    key = digest(model.key, algorithm, settings)
-    return _by_key.get(key) or _by_key.setdefault(
-        key, NativeKernel(model, algorithm, settings, warns)
-    )
+    key = digest(model.key, source, settings)
+    return _by_key.get(key) or _by_key.setdefault(key, NativeKernel(model, source, settings, warns))
 
 
 def kernel_with_key(key: str) -> NativeKernel:
