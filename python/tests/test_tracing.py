@@ -72,7 +72,7 @@ METHODS = {
 
 def flat(tree):
     if isinstance(tree, dict):
-        return flat([tree[key] for key in sorted(tree)])
+        return flat([tree[key] for key in sorted(tree, key=str)])
     if isinstance(tree, tuple | list):
         return [x for own in tree for x in flat(own)]
     return [] if tree is None else [np.asarray(tree)]
