@@ -209,7 +209,7 @@ void write_loop_head(statement_writer *w, uint32_t region) {
     /* The compiler would copy even so long a body for each of a few known rounds, if that decides
      * a branch in it. Other loops are faster without the pragma. */
     enum { LONG_BODY = 2000 };
-    if (ir_is_constant(w->base.graph, loop->count) &&
+    if (loop->kind == IR_LOOP && ir_is_constant(w->base.graph, loop->count) &&
         ir_number(loop->end) - ir_number(loop->index) > LONG_BODY)
         text_add(w->base.out, "#ifdef __CUDA_ARCH__\n#pragma unroll 1\n#endif\n");
     start_line(w, "for (");
