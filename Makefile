@@ -206,6 +206,15 @@ $(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c) $(foreach name,$(GP
 $(BUILD)/tests $(BUILD)/gpu-tests: $(call objects,$(HELPER_SOURCES) $(LIBRARY_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(call libraries,check) $(LIBRARY_LIBS) -o $@
 
+# The CPU's back end alone, for AArch64. The case machine_code runs it under QEMU.
+NEON_CC ?= $(if $(shell command -v qemu-aarch64),$(shell command -v aarch64-linux-gnu-gcc))
+NEON_SOURCES := tests/programs/run_neon.c $(wildcard src/backend/cpu/jit/*.c) src/ir/ops.c \
+	$(addprefix src/util/,arena.c cores.c error.c interrupt.c number.c status.c thread_pool.c)
+$(BUILD)/tests: | $(if $(NEON_CC),$(BUILD)/run-neon)
+$(BUILD)/run-neon: $(NEON_SOURCES) $(wildcard src/backend/cpu/*.h src/backend/cpu/jit/*.h src/ir/*.h tests/programs/*.h)
+	@mkdir -p $(@D)
+	$(NEON_CC) $(C_OPTIONS) -Werror -static $(NEON_SOURCES) -lm -o $@
+
 # Stand-ins for the driver and NVRTC, which run kernels on the CPU.
 FAKE_CUDA := $(BUILD)/fake/libcuda.so.1 $(BUILD)/fake/libnvrtc.so
 FAKE_OPTIONS = -Wno-unused-parameter -DSHIM_PATH='"$(CURDIR)/tests/programs/cuda_shim.cuh"'

@@ -26,7 +26,7 @@ static crocket_kernel *start_kernel(arena *memory, const crocket_robot *robot, c
                                      .constraints = constraints_of(memory, settings)},
                          .info.name = function_name,
                          .launches = launch_table_new(memory),
-                         .bytecodes = ir_bytecode_cache_new(memory)};
+                         .cpu_programs = cpu_cache_new(memory)};
     return kernel;
 }
 

@@ -1,7 +1,7 @@
 /* What a crocket_kernel is. */
 #pragma once
 
-#include "backend/cpu/bytecode_cache.h"
+#include "backend/cpu/program.h"
 #include "frontend/model/model.h"
 #include "tune/cost_model.h"
 
@@ -18,7 +18,7 @@ struct crocket_kernel {
     const char *switch_without_assets;       /* the key of that setting, if it is on; or null */
     /* The only parts that change. */
     launch_table *launches;
-    ir_bytecode_cache *bytecodes;
+    cpu_cache *cpu_programs;
 };
 
 /* A built-in algorithm, living in `memory`. Raises. */

@@ -1,7 +1,6 @@
 /* Running a kernel on buffers in host memory. */
 #include "runtime/launch_table.h"
 
-#include "backend/cpu/interpret.h"
 #include "frontend/world/scene_format.h"
 #include "runtime/pipeline.h"
 
@@ -16,27 +15,30 @@ static const crocket_port_info *port_of(const host_run *run, uint32_t i) {
     return crocket_kernel_port(run->kernel, (int)run->asked.ports[i]);
 }
 
-static const ir_outline *graph_for_cpu(const crocket_kernel *kernel,
-                                       const crocket_run_options *options) {
-    if (wants_probes(kernel, options))
-        return kernel->stages->selected;
-    return options->backend == CROCKET_CPU_ROLLED ? kernel->primary->rolled
-                                                  : kernel->primary->unrolled;
-}
-
-static void run_on_cpu(arena *scratch, const host_run *run) {
+/* Only the interpreter reports probes. On the rolled trace it is the reference for all else. */
+static cpu_program program_for_cpu(arena *scratch, const host_run *run) {
     const crocket_kernel *kernel = run->kernel;
     if (kernel->fallback_reason)
         send_warning(&(warning_sink){run->options.warn, run->options.warn_context},
                      "%s runs in the thread tier, since %s", kernel->info.name,
                      kernel->fallback_reason);
-    const ir_bytecode *code =
-        ir_cached_bytecode(scratch, kernel->bytecodes, graph_for_cpu(kernel, &run->options),
-                           run->options.precision, run->asked.ports, run->asked.port_count);
+    cpu_call call = {kernel->primary->unrolled, run->options.precision, .ports = run->asked.ports,
+                     run->asked.port_count,     run->asked.shape.batch, run->buffers};
+    if (wants_probes(kernel, &run->options))
+        call.outline = kernel->stages->selected;
+    else if (run->options.backend == CROCKET_CPU_ROLLED)
+        call.outline = kernel->primary->rolled;
+    else
+        call.target = cpu_chosen_target();
+    return cpu_program_for(scratch, kernel->cpu_programs, &call);
+}
+
+static void run_on_cpu(arena *scratch, const host_run *run) {
+    const crocket_kernel *kernel = run->kernel;
     interrupt_poller poller;
     poller_start(&poller, run->options.is_interrupted, run->options.warn_context);
-    ir_run_with_listener(scratch, code, run->asked.shape.batch, run->buffers,
-                         (ir_listener){run->options.probe, run->options.probe_context}, &poller);
+    cpu_run(scratch, program_for_cpu(scratch, run), run->asked.shape.batch, run->buffers,
+            (ir_listener){run->options.probe, run->options.probe_context}, &poller);
     if (poller.has_stopped)
         raise_error(CROCKET_INTERRUPTED, "%s was interrupted", kernel->info.name);
 }

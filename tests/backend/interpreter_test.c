@@ -279,10 +279,17 @@ START_TEST(bytecode_is_kept_and_shares_its_slots) {
     FAIL_ON_RAISE;
     const crocket_kernel *kernel = make_kernel(load_robot(robot_path(0), NULL), "rnea", NULL);
     const uint32_t ports[] = {0, 1, 2, 3};
+    const crocket_buffer buffers[COUNT_OF(ports)] = {0};
     const ir_bytecode *codes[3];
-    for (int i = 0; i < 3; i++)
-        codes[i] = ir_cached_bytecode(test_memory, kernel->bytecodes, kernel->primary->unrolled,
-                                      i == 1 ? CROCKET_F64 : CROCKET_F32, ports, COUNT_OF(ports));
+    for (int i = 0; i < 3; i++) {
+        const cpu_call call = {kernel->primary->unrolled,
+                               i == 1 ? CROCKET_F64 : CROCKET_F32,
+                               .ports = ports,
+                               COUNT_OF(ports),
+                               1,
+                               buffers};
+        codes[i] = cpu_program_for(test_memory, kernel->cpu_programs, &call).bytecode;
+    }
     ck_assert_ptr_ne(codes[0], codes[1]);
     ck_assert_ptr_eq(codes[0], codes[2]);
     ck_assert_uint_lt(codes[0]->slot_counts[CROCKET_F32] - codes[0]->constants.count,

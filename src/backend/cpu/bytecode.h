@@ -1,5 +1,5 @@
-/* A graph as the interpreter runs it: a flat list of instructions, in one precision, with fields
- * and scans written out item by item, and functions written out at each call. Nothing is folded. */
+/* A graph as the CPU runs it: a flat list of instructions, in one precision, with fields and scans
+ * written out item by item, and functions written out at each call. Nothing is folded. */
 #pragma once
 
 #include "ir/outline.h"
@@ -35,17 +35,28 @@ enum {
 };
 _Static_assert(IR_TYPED(IR_CODED_OP_COUNT, CROCKET_F32) <= UINT8_MAX, "a code is one byte");
 
+/* What is proved of an access. A port's index counts as a column. */
+enum { IR_ROW_IN_RANGE = 1, IR_COLUMN_IN_RANGE = 2 };
+
 typedef struct {
     uint8_t code; /* IR_TYPED of the op and the type that it works on */
     bool negates; /* the last operand of an ADD, a MAD or a COPY */
     uint8_t port; /* of a load, a store or ROWS */
-    uint8_t kind; /* of a loop: IR_LOOP, IR_FIRST or IR_LEAST */
+    union {
+        uint8_t kind;     /* of a loop: IR_LOOP, IR_FIRST or IR_LEAST */
+        uint8_t in_range; /* of a load, a store, a read or a write */
+    };
     uint32_t detail;
     uint32_t out, in[3]; /* slots, or 0 for none; `out` is never an operand's slot */
 } ir_instruction;
 
 static inline unsigned ir_op_of(const ir_instruction *instruction) {
     return instruction->code / IR_TYPE_COUNT;
+}
+
+/* That of its first operand; of a read, a load or a pick, that of its result. */
+static inline crocket_type ir_type_of(const ir_instruction *instruction) {
+    return CROCKET_F32 + instruction->code % IR_TYPE_COUNT;
 }
 
 typedef struct {
@@ -64,6 +75,8 @@ typedef struct {
  * row, so a column may reach past the array's own. */
 typedef struct {
     uint32_t first_slot, rows, columns, reach;
+    uint32_t array; /* the window that is the whole of it */
+    bool is_written_first;
 } ir_window;
 
 /* A slot holds a value for each lane. Each type has its own, counted from 1 with those of arrays
@@ -81,23 +94,45 @@ typedef struct {
     _Atomic double *seconds_per_problem; /* on one core in the last run, which guides the next */
 } ir_bytecode;
 
-/* ---- decode.c ---- */
-
-/* `precision` is CROCKET_F32 or CROCKET_F64. The result does not refer to the outline. */
-const ir_bytecode *ir_decode(arena *memory, const ir_outline *outline, crocket_type precision);
-
-/* ---- slots.c ---- */
-
 typedef struct {
     crocket_type type;
     bool is_constant;
     bool is_uniform;   /* it follows from constants and rounds alone, so all lanes agree on it */
     ir_cell cell;      /* of a constant */
     uint32_t negative; /* the variable with a constant's negative, once there is one */
+    uint32_t loop;     /* of which it is the index */
 } ir_variable;
 
+/* What the graph knows of a loop, beyond what it takes to run it. */
+typedef struct {
+    ir_region_kind kind;
+    bool is_race;
+    bool can_share_rounds; /* lanes may run them at once: see independence.h and ir_is_map */
+    uint32_t most_rounds;
+    float usual_rounds; /* 0 if the trace does not say */
+} ir_loop;
+
+/* Bytecode before it has slots. Its operands are variables, which are set once, except that an
+ * ADVANCE sets a carry again. Variable 0 stands for none. */
+typedef struct {
+    ir_bytecode *code;
+    VECTOR(ir_variable) variables;
+    VECTOR(ir_loop) loops;
+} ir_listing;
+
+/* ---- decode.c ---- */
+
+/* `precision` is CROCKET_F32 or CROCKET_F64. The result does not refer to the outline. */
+const ir_bytecode *ir_decode(arena *memory, const ir_outline *outline, crocket_type precision);
+
+/* Its first step. The code lives in `memory`, and the rest in `scratch`. */
+ir_listing ir_list_instructions(arena *memory, arena *scratch, const ir_outline *outline,
+                                crocket_type precision);
+
+/* ---- slots.c ---- */
+
 /* Replaces the numbers of variables in the code with slots, which those that are never needed at
- * once share, so that the work stays in the CPU's cache. Variable 0 stands for none. The slots that
- * the code counts already are left alone. */
+ * once share, so that the work stays in the CPU's cache. The slots that the code counts already are
+ * left alone. */
 void ir_assign_slots(arena *memory, ir_bytecode *code, const ir_variable *variables,
                      uint32_t count);

@@ -1,6 +1,7 @@
 /* From an outline to bytecode. */
 #include "backend/cpu/decoder.h"
 
+#include "ir/bounds.h"
 #include "ir/passes/unroll.h"
 #include "util/error.h"
 
@@ -49,17 +50,18 @@ static term choose_by_index(decoder *d, ir_value value, term index) {
         ir_choices choices = {NEW(d->all->memory, uint32_t, count), .count = count};
         for (uint32_t k = 0; k < count; k++)
             choices.at[k] = choice_at(d, node, k);
-        *list = PUSH(d->all->memory, d->all->code->lists, choices) + 1;
+        *list = PUSH(d->all->memory, d->all->listing.code->lists, choices) + 1;
     }
     ir_instruction pick = {.detail = *list - 1, .in = {operand(d, index)}};
-    d->all->code->lists.at[pick.detail].last_pick = d->all->code->instructions.count;
+    d->all->listing.code->lists.at[pick.detail].last_pick =
+        d->all->listing.code->instructions.count;
     return compute(d, IR_PICK, type_of(d, value), type_of(d, value), pick);
 }
 
 static term probe(decoder *d, const ir_node *node, term shown) {
     const char *label = arena_string(d->all->memory, d->graph->labels.at[node->detail]);
     emit(d, IR_PROBE, variable_of(d, shown)->type,
-         (ir_instruction){.detail = PUSH(d->all->memory, d->all->code->labels, label),
+         (ir_instruction){.detail = PUSH(d->all->memory, d->all->listing.code->labels, label),
                           .in = {operand(d, shown)}});
     return IR_NONE;
 }
@@ -73,7 +75,8 @@ static term decode_item(decoder *d, ir_value value, uint32_t item) {
 
     switch (node->op) {
     case IR_CONSTANT:
-        return new_constant(d, type, ir_constant_cell(d->graph, value, d->all->code->precision));
+        return new_constant(d, type,
+                            ir_constant_cell(d->graph, value, d->all->listing.code->precision));
     case IR_ITEM: return new_constant(d, type, (ir_cell){.u32 = item});
     case IR_LOAD:
     case IR_STORE:
@@ -161,17 +164,36 @@ static carried_list start_carries(decoder *d, const ir_region *loop) {
     return items;
 }
 
+/* A map that keeps an array writes it in one round after another. The first carries of a least map
+ * are the keys by which lanes compare their rounds. */
+static bool can_share_rounds(const decoder *d, const ir_region *loop) {
+    if (!ir_is_map(loop) || ir_kept_array(d->graph, loop))
+        return loop->kind == IR_EACH;
+    uint32_t keys = loop->is_race ? IR_RACE_KEYS : loop->kind == IR_LEAST;
+    for (uint32_t c = 0; c < keys; c++)
+        if (c >= loop->carries.count || !ir_is_live(d->outline, loop->carries.at[c]))
+            return false;
+    return true;
+}
+
+static uint32_t describe_loop(decoder *d, const ir_region *loop) {
+    const ir_loop facts = {loop->kind, loop->is_race, can_share_rounds(d, loop),
+                           ir_most_rounds(d->graph, loop), loop->usual_rounds};
+    return PUSH(d->all->scratch, d->all->listing.loops, facts);
+}
+
 static void decode_loop(decoder *d, const ir_node *end) {
     const ir_region *loop = &d->graph->regions.at[end->detail];
-    ir_bytecode *code = d->all->code;
+    ir_bytecode *code = d->all->listing.code;
     ir_instruction head = {.kind = (uint8_t)(ir_is_map(loop) ? loop->kind : IR_LOOP),
                            .in = {operand(d, term_of(d, loop->count, 0))}};
-    term first_carry = ir_value_of(d->all->variables.count);
+    term first_carry = ir_value_of(d->all->listing.variables.count);
     const carried_list carried = start_carries(d, loop);
     uint32_t start = code->instructions.count;
     term index = *term_place(d, loop->index, 0) =
         compute(d, IR_RUN_LOOP, CROCKET_U32, CROCKET_U32, head);
     variable_of(d, index)->is_uniform = true;
+    variable_of(d, index)->loop = describe_loop(d, loop);
     decode_region(d, end->detail);
 
     /* The carries all change at once, so one that another is to take is copied first. */
@@ -216,7 +238,7 @@ static const ir_outline *unrolled_once(assembly *all, const ir_outline *rolled) 
 
 /* A function is unrolled if its caller is. */
 static void decode_call(decoder *d, const ir_node *call) {
-    if (d->all->code->instructions.count > MOST_INSTRUCTIONS)
+    if (d->all->listing.code->instructions.count > MOST_INSTRUCTIONS)
         raise_error(CROCKET_BAD_INPUT,
                     "the CPU runs at most %d instructions, with every call written out",
                     MOST_INSTRUCTIONS);
@@ -241,7 +263,8 @@ static void decode_region(decoder *d, uint32_t id) {
     }
 }
 
-const ir_bytecode *ir_decode(arena *memory, const ir_outline *outline, crocket_type precision) {
+ir_listing ir_list_instructions(arena *memory, arena *scratch, const ir_outline *outline,
+                                crocket_type precision) {
     const ir_graph *graph = outline->graph;
     ir_bytecode *code = NEW(memory, ir_bytecode, 1);
     code->ports = arena_copy(memory, graph->ports.at, graph->ports.count, sizeof *graph->ports.at);
@@ -251,14 +274,20 @@ const ir_bytecode *ir_decode(arena *memory, const ir_outline *outline, crocket_t
     for (size_t type = CROCKET_F32; type < COUNT_OF(code->slot_counts); type++)
         code->slot_counts[type] = 1;
 
-    assembly all = {memory, arena_child(memory), .code = code};
+    assembly all = {memory, scratch, .listing.code = code};
     port_target *targets = NEW(all.scratch, port_target, graph->ports.count);
     for (uint32_t p = 0; p < graph->ports.count; p++)
         targets[p].port = p;
-    PUSH(all.scratch, all.variables, (ir_variable){.type = CROCKET_U32}); /* none */
+    PUSH(all.scratch, all.listing.variables, (ir_variable){.type = CROCKET_U32}); /* none */
     decode_graph(&all, outline, targets, code->slot_counts);
     PUSH(memory, code->instructions, (ir_instruction){.code = IR_TYPED(IR_END, CROCKET_U32)});
-    ir_assign_slots(memory, code, all.variables.at, all.variables.count);
-    arena_destroy(all.scratch);
-    return code;
+    return all.listing;
+}
+
+const ir_bytecode *ir_decode(arena *memory, const ir_outline *outline, crocket_type precision) {
+    arena *scratch = arena_child(memory);
+    const ir_listing listing = ir_list_instructions(memory, scratch, outline, precision);
+    ir_assign_slots(memory, listing.code, listing.variables.at, listing.variables.count);
+    arena_destroy(scratch);
+    return listing.code;
 }

@@ -1,15 +1,17 @@
 /* Loads, stores, reads and writes. Within a function, a port may be rows of a caller's array. */
 #include "backend/cpu/decoder.h"
 
+#include "ir/bounds.h"
 #include "util/error.h"
 
 enum { MOST_SLOTS = 1 << 28 };
 
 /* The arrays of a call lie after its callers', where those of the next call will lie too. */
 static uint32_t place_array(decoder *d, const ir_array *array) {
-    ir_bytecode *code = d->all->code;
+    ir_bytecode *code = d->all->listing.code;
     const crocket_type type = ir_resolve(array->type, code->precision);
-    const ir_window whole = {d->free_slots[type], array->rows, array->columns, array->columns};
+    const ir_window whole = {d->free_slots[type], array->rows,         array->columns,
+                             array->columns,      code->windows.count, array->is_written_first};
     d->free_slots[type] += array->rows * array->columns;
     if (d->free_slots[type] > MOST_SLOTS)
         raise_error(CROCKET_BAD_INPUT,
@@ -19,11 +21,14 @@ static uint32_t place_array(decoder *d, const ir_array *array) {
     return PUSH(d->all->memory, code->windows, whole);
 }
 
+static uint8_t flag_if_below(const decoder *d, ir_value index, size_t limit, uint8_t flag) {
+    return ir_is_below(d->graph, index, limit) ? flag : 0;
+}
+
 /* A write if there is a value, and otherwise a read. */
-static term access_window(decoder *d, uint32_t window, crocket_type type, term row, term column,
-                          term value) {
+static term access_window(decoder *d, ir_instruction access, crocket_type type, term row,
+                          term column, term value) {
     const bool is_uniform = variable_of(d, row)->is_uniform && variable_of(d, column)->is_uniform;
-    ir_instruction access = {.detail = window};
     access.in[0] = operand(d, row);
     access.in[1] = operand(d, column);
     if (!value)
@@ -34,10 +39,14 @@ static term access_window(decoder *d, uint32_t window, crocket_type type, term r
 }
 
 term decode_array_access(decoder *d, const ir_node *node, const term *args) {
-    const crocket_type type = ir_resolve(node->type, d->all->code->precision);
-    if (node->op != IR_ARRAY)
-        return access_window(d, d->windows[ir_get(d->graph, node->args[0])->array], type, args[1],
-                             args[2], args[3]);
+    const crocket_type type = ir_resolve(node->type, d->all->listing.code->precision);
+    if (node->op != IR_ARRAY) {
+        const ir_array *array = ir_array_of(d->graph, node->args[0]);
+        ir_instruction access = {.detail = d->windows[ir_get(d->graph, node->args[0])->array]};
+        access.in_range = flag_if_below(d, node->args[1], array->rows, IR_ROW_IN_RANGE) |
+                          flag_if_below(d, node->args[2], array->columns, IR_COLUMN_IN_RANGE);
+        return access_window(d, access, type, args[1], args[2], args[3]);
+    }
     d->windows[node->array] = place_array(d, &d->graph->arrays.at[node->array]);
     emit(d, IR_ARRAY, type, (ir_instruction){.detail = d->windows[node->array]});
     return IR_NONE;
@@ -46,13 +55,18 @@ term decode_array_access(decoder *d, const ir_node *node, const term *args) {
 term decode_port_access(decoder *d, const ir_node *node, const term *args) {
     const port_target target = d->targets[node->detail];
     const crocket_port_info *port = &d->graph->ports.at[node->detail];
-    const crocket_type type = ir_resolve(port->type, d->all->code->precision);
-    if (target.first_row)
-        return access_window(d, target.window, type, target.first_row, args[0], args[1]);
-
+    const crocket_type type = ir_resolve(port->type, d->all->listing.code->precision);
     ir_instruction access = {.port = (uint8_t)target.port};
     if (node->op == IR_ROWS)
         return compute(d, IR_ROWS, CROCKET_U32, CROCKET_U32, access);
+    if (port->kind != CROCKET_TABLE)
+        access.in_range =
+            IR_ROW_IN_RANGE | flag_if_below(d, node->args[0], port->width, IR_COLUMN_IN_RANGE);
+    if (target.first_row) {
+        access.detail = target.window;
+        return access_window(d, access, type, target.first_row, args[0], args[1]);
+    }
+
     bool is_fixed = port->kind != CROCKET_TABLE && is_known(d, args[0], &access.detail) &&
                     access.detail < port->width;
     if (!is_fixed) {
@@ -67,7 +81,7 @@ term decode_port_access(decoder *d, const ir_node *node, const term *args) {
 }
 
 const port_target *bind_call(arena *memory, decoder *caller, const ir_node *call) {
-    ir_bytecode *code = caller->all->code;
+    ir_bytecode *code = caller->all->listing.code;
     const ir_graph *callee = ir_callee(caller->graph, call);
     port_target *targets = NEW(memory, port_target, callee->ports.count);
     for (uint32_t p = 0; p < callee->ports.count; p++) {

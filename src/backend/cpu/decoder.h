@@ -19,8 +19,7 @@ typedef struct {
 /* What the kernel and all its calls add to. */
 typedef struct {
     arena *memory, *scratch;
-    ir_bytecode *code;
-    VECTOR(ir_variable) variables;
+    ir_listing listing;
     VECTOR(unrolled_function) functions;
 } assembly;
 
@@ -39,7 +38,7 @@ typedef struct {
 } decoder;
 
 static inline crocket_type type_of(const decoder *d, ir_value value) {
-    return ir_resolve(ir_get(d->graph, value)->type, d->all->code->precision);
+    return ir_resolve(ir_get(d->graph, value)->type, d->all->listing.code->precision);
 }
 
 static inline term *term_place(const decoder *d, ir_value value, uint32_t item) {
@@ -51,11 +50,11 @@ static inline term term_of(const decoder *d, ir_value value, uint32_t item) {
 }
 
 static inline ir_variable *variable_of(const decoder *d, term t) {
-    return &d->all->variables.at[ir_number(t)];
+    return &d->all->listing.variables.at[ir_number(t)];
 }
 
 static inline term new_variable(decoder *d, ir_variable variable) {
-    return ir_value_of(PUSH(d->all->scratch, d->all->variables, variable));
+    return ir_value_of(PUSH(d->all->scratch, d->all->listing.variables, variable));
 }
 
 static inline term new_constant(decoder *d, crocket_type type, ir_cell cell) {
@@ -68,7 +67,7 @@ static inline uint32_t emit(decoder *d, unsigned op, crocket_type type,
                             ir_instruction instruction) {
     /* A pick applies signs, and a bool's is not a u32's. */
     instruction.code = (uint8_t)IR_TYPED(op, op == IR_PICK ? type : ir_storage_type(type));
-    return PUSH(d->all->memory, d->all->code->instructions, instruction);
+    return PUSH(d->all->memory, d->all->listing.code->instructions, instruction);
 }
 
 static inline term compute(decoder *d, unsigned op, crocket_type type, crocket_type result_type,
@@ -107,7 +106,7 @@ static inline bool is_known(decoder *d, term index, uint32_t *number) {
     if (!variable_of(d, index)->is_constant)
         return false;
     uint32_t constant = operand(d, index);
-    *number = d->all->variables.at[constant].cell.u32;
+    *number = d->all->listing.variables.at[constant].cell.u32;
     return true;
 }
 

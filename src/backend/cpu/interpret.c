@@ -111,21 +111,36 @@ void ir_run_interruptibly(arena *memory, const ir_bytecode *code, ir_vectors vec
         *code->seconds_per_problem = seconds_per_group / (double)lanes;
 }
 
+static void run_in_turn(void *workspace, ir_machine blank, size_t batch,
+                        const crocket_buffer *buffers, interrupt_poller *poller) {
+    ir_bound_port ports[CROCKET_MAX_PORTS];
+    bind_ports(blank.code, buffers, ports);
+    assignment a = {blank, batch, poller};
+    a.blank.ports = ports;
+    a.blank.vectors = ir_best_vectors();
+    build_machine(&a, workspace);
+    for (size_t group = 0; group * blank.lanes < batch && !(group && should_stop(poller)); group++)
+        run_group(&a, workspace, group);
+}
+
+size_t ir_workspace_bytes(const ir_bytecode *code, size_t batch) {
+    return workspace_bytes(code, lanes_for(code, batch, 1));
+}
+
+void ir_run_in(void *workspace, const ir_bytecode *code, size_t batch,
+               const crocket_buffer *buffers, interrupt_poller *poller) {
+    run_in_turn(workspace, (ir_machine){code, .lanes = lanes_for(code, batch, 1)}, batch, buffers,
+                poller);
+}
+
 void ir_run_with_listener(arena *memory, const ir_bytecode *code, size_t batch,
                           const crocket_buffer *buffers, ir_listener listener,
                           interrupt_poller *poller) {
-    if (!listener.report || !code->labels.count) {
+    if (listener.report && code->labels.count)
+        run_in_turn(NEW(memory, char, workspace_bytes(code, 1)),
+                    (ir_machine){code, .lanes = 1, .listener = &listener}, batch, buffers, poller);
+    else
         ir_run_interruptibly(memory, code, ir_best_vectors(), batch, buffers, poller);
-        return;
-    }
-    ir_bound_port ports[CROCKET_MAX_PORTS];
-    bind_ports(code, buffers, ports);
-    assignment a = {
-        {code, ports, ir_best_vectors(), .lanes = 1, .listener = &listener}, batch, poller};
-    void *workspace = NEW(memory, char, workspace_bytes(code, 1));
-    build_machine(&a, workspace);
-    for (size_t problem = 0; problem < batch && !should_stop(poller); problem++)
-        run_group(&a, workspace, problem);
 }
 
 void ir_run_bytecode(arena *memory, const ir_bytecode *code, ir_vectors vectors, size_t batch,

@@ -17,6 +17,12 @@ void ir_run_with_listener(arena *memory, const ir_bytecode *code, size_t batch,
                           const crocket_buffer *buffers, ir_listener listener,
                           interrupt_poller *poller);
 
+/* The same on this thread alone, without probes, and without allocating. The workspace starts as
+ * zeros, and can serve one run after another. */
+size_t ir_workspace_bytes(const ir_bytecode *code, size_t batch);
+void ir_run_in(void *workspace, const ir_bytecode *code, size_t batch,
+               const crocket_buffer *buffers, interrupt_poller *poller);
+
 /* Decodes and runs, for a graph that runs once. `precision` is CROCKET_F32 or CROCKET_F64. */
 void ir_interpret(arena *memory, const ir_outline *outline, crocket_type precision, size_t batch,
                   const crocket_buffer *buffers);
