@@ -6,6 +6,7 @@
 # make compilers-test a build by Clang must write the same headers as one by CC
 # make python         the Python package's library and commands, in place; pip runs this
 # make wheel          a wheel that carries its libraries, in build/wheel/
+# make manylinux      the same for older systems, in build/manylinux/; make manylinux-test tries it
 # make python-test    install that wheel, and test it with NumPy, PyTorch and JAX
 # make oldest-test    a part of those tests, with the oldest NumPy, PyTorch and JAX
 # make install        into PREFIX (/usr/local), under DESTDIR; make uninstall undoes it
@@ -45,7 +46,7 @@ EMBEDDED := $(patsubst src/%,$(BUILD)/embedded/%.bytes,src/ir/elementary.h $(wil
 	src/frontend/world/scene_format.h src/spheres/page.html src/frontend/world/asset_format.h \
 	$(addprefix src/camera/,plan.h placing.h marking.h measuring.h kernels.cuh))
 
-.PHONY: all python wheel installed-wheel python-test oldest-test install uninstall dist demo run-demo docs docs-test \
+.PHONY: all python wheel manylinux manylinux-test installed-wheel python-test oldest-test install uninstall dist demo run-demo docs docs-test \
 	test gpu-test nvrtc-test compilers-test install-test run-tests lint lint-python lint-format lint-layers lint-names format clean
 .DELETE_ON_ERROR:
 
@@ -126,6 +127,20 @@ $(VENV)/has/%: %
 wheel: $(VENV)/has/packaging/requirements.txt
 	@scripts/require-packages build
 	$(IN_VENV) packaging/wheel $(BUILD)/wheel
+
+# It compiles against glibc 2.28, whatever this system has. cibuildwheel's image needs no such sysroot.
+MANYLINUX := $(abspath $(BUILD))/manylinux
+SYSROOT := $(MANYLINUX)/others/x86_64-conda-linux-gnu/sysroot
+manylinux: $(VENV)/has/packaging/requirements.txt
+	@scripts/require-packages build
+	packaging/libraries $(MANYLINUX)
+	$(IN_VENV) BUILD=$(BUILD)/manylinux MAKEFLAGS= AUDITWHEEL_PLAT=manylinux_2_31_x86_64 \
+		PKG_CONFIG_PATH=$(MANYLINUX)/assimp/lib/pkgconfig:$(MANYLINUX)/others/lib/pkgconfig \
+		CC='$(CC) --sysroot=$(SYSROOT) -B$(SYSROOT)/usr/lib64 -idirafter /usr/include' \
+		LDFLAGS=-Wl,-rpath-link,$(MANYLINUX)/others/lib packaging/wheel $(MANYLINUX)
+
+manylinux-test: manylinux
+	$(IN_VENV) tests/manylinux.sh $(MANYLINUX)/*.whl
 
 installed-wheel: wheel $(VENV)/has/python/tests/requirements.txt
 	$(IN_VENV) uv pip install --quiet --python $(VENV)/bin/python --reinstall-package crocket $(BUILD)/wheel/*.whl

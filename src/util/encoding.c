@@ -3,6 +3,7 @@
 
 #include <iconv.h>
 #include <libxml/encoding.h>
+#include <libxml/xmlstring.h>
 #include <string.h>
 
 static text convert(arena *memory, const char *bytes, size_t length, const char *encoding,

@@ -2,6 +2,7 @@
 #include "frontend/model/mesh/assimp.h"
 
 #include "util/file.h"
+#include "util/library.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
@@ -34,11 +35,9 @@ static char problem[MAX_MESSAGE];
 
 /* The fields that crocket reads are in the same places in versions 5 and 6. */
 static const char *bind_assimp(void) {
-    const char *chosen = secure_getenv("CROCKET_ASSIMP");
-    bool is_chosen = chosen && *chosen;
-    void *library = dlopen(is_chosen ? chosen : "libassimp.so.6", RTLD_NOW);
-    if (!library && !is_chosen)
-        library = dlopen("libassimp.so.5", RTLD_NOW);
+    static const char *const names[] = {"libcrocket-assimp.so", "libassimp.so.6", "libassimp.so.5",
+                                        NULL};
+    void *library = open_library("CROCKET_ASSIMP", names);
     if (!library)
         return dlerror();
 #define BIND(name)                                                                                 \

@@ -1,6 +1,7 @@
 #include "frontend/model/mesh/hull.h"
 
 #include "util/error.h"
+#include "util/library.h"
 
 #include <dlfcn.h>
 #include <libqhull_r/libqhull_r.h>
@@ -24,8 +25,8 @@ static char problem[MAX_MESSAGE];
 
 /* Its structs change with its soname, so no other version will do. */
 static const char *bind_qhull(void) {
-    const char *chosen = secure_getenv("CROCKET_QHULL");
-    void *library = dlopen(chosen && *chosen ? chosen : "libqhull_r.so.8.0", RTLD_NOW);
+    static const char *const names[] = {"libcrocket-qhull.so", "libqhull_r.so.8.0", NULL};
+    void *library = open_library("CROCKET_QHULL", names);
     if (!library)
         return dlerror();
 #define BIND(name)                                                                                 \

@@ -1,5 +1,7 @@
 #include "frontend/model/mjcf/picture.h"
 
+#include "util/library.h"
+
 #include <dlfcn.h>
 #include <png.h>
 #include <pthread.h>
@@ -24,8 +26,8 @@ static struct {
 static char problem[MAX_MESSAGE];
 
 static const char *bind_libpng(void) {
-    const char *chosen = secure_getenv("CROCKET_PNG");
-    void *library = dlopen(chosen && *chosen ? chosen : "libpng16.so.16", RTLD_NOW);
+    static const char *const names[] = {"libcrocket-png.so", "libpng16.so.16", NULL};
+    void *library = open_library("CROCKET_PNG", names);
     if (!library)
         return dlerror();
 #define BIND(name)                                                                                 \
