@@ -12,7 +12,7 @@
 # make install        into PREFIX (/usr/local), under DESTDIR; make uninstall undoes it
 # make dist           a tarball of the sources, in build/
 # make install-test   install from that and from a clone, and run the examples
-# make docs           write docs/c-api.md and the manual's outputs again; make docs-test checks them
+# make docs           write the references and the manual's outputs again; make docs-test checks them
 # make lint           formatters, linters, type checks, and the order of the layers
 # demo, wheel and the test targets first install any Debian packages that they lack.
 
@@ -197,6 +197,7 @@ docs docs-test: all installed-wheel $(VENV)/has/.ci/requirements.txt
 
 docs:
 	scripts/c_reference.py >$(BUILD)/c-api.md && mv $(BUILD)/c-api.md docs/
+	$(IN_VENV) scripts/python_reference.py >$(BUILD)/python-api.md && mv $(BUILD)/python-api.md docs/
 	$(IN_VENV) tests/manual/transcripts.py --build $(BUILD) --update README.md docs/*.md
 
 docs-test:

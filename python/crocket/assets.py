@@ -81,6 +81,7 @@ class Mesh(AssetObstacle):
     """(m, 3) indices of vertices. It becomes a read-only array of uint32."""
     _: KW_ONLY
     file: StrPath | None = None
+    """In any format that assimp reads, such as STL, OBJ or PLY."""
     scale: Vector | float = (1.0, 1.0, 1.0)
     """One number or three, which may be negative. It applies before the pose."""
     voxel: float | None = None
@@ -109,6 +110,7 @@ class Points(AssetObstacle):
     """Of each point."""
     _: KW_ONLY
     file: StrPath | None = None
+    """A .npy or PLY file."""
     voxel: float | None = None
     """As for a Mesh."""
 
@@ -125,6 +127,7 @@ class Grid(AssetObstacle):
     """
 
     half_extents: Vector
+    """Half its size along x, y and z."""
     voxel: float
     """The side of a cube, in metres."""
 

@@ -47,8 +47,9 @@ class DepthImage:
     unit: float | None = None
     """Metres for a depth of 1. An image of floats is in metres by default."""
     min_depth: float = 0.0
+    """In metres."""
     max_depth: float = np.inf
-    """Both are in metres."""
+    """In metres."""
 
     def _numbers(self) -> dict[str, Any]:
         lens = constants(self.intrinsics, 4, "a camera's intrinsics (fx, fy, cx, cy)")

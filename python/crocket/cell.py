@@ -13,6 +13,7 @@ class Pose:
     """A position, and a rotation in one of two spellings."""
 
     position: Vector = (0.0, 0.0, 0.0)
+    """x y z, in metres."""
     _: KW_ONLY
     rpy: Vector | None = None
     """Roll, pitch and yaw, as in URDF."""
@@ -49,6 +50,7 @@ class Tool:
     on: str
     """As a mount's."""
     pose: PoseLike | None = None
+    """In the frame `on`."""
 
 
 class CellOptions(TypedDict, total=False):
@@ -61,9 +63,9 @@ class CellOptions(TypedDict, total=False):
     limits: Mapping[str, tuple[float | None, float | None]] | None
     """Narrower (lower, upper) by joint. None leaves that end as it is."""
     velocity_limits: Mapping[str, float] | None
-    """Lower limits of speed, by joint."""
+    """Tighter limits of speed, by joint."""
     effort_limits: Mapping[str, float] | None
-    """Lower limits of effort, by joint."""
+    """Tighter limits of effort, by joint."""
 
 
 class RobotOptions(CellOptions, total=False):

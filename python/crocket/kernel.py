@@ -25,7 +25,9 @@ class Kernel:
 
     name: str
     inputs: tuple[Port, ...]
+    """In the order of a call."""
     outputs: tuple[Port, ...]
+    """In the order of its result."""
     operations: int
     """For each problem. A fused multiply-add is one, and a loop's body counts once."""
 

@@ -15,10 +15,16 @@ Numbers = NDArray[Any]
 
 
 class Keyframe(NamedTuple):
+    """A state that the file names."""
+
     qpos: Numbers
+    """(nq,)"""
     qvel: Numbers
+    """(nv,)"""
     act: Numbers
+    """(na,)"""
     ctrl: Numbers
+    """(nu,)"""
     mocap_pos: Numbers
     """(nmocap, 3)"""
     mocap_quat: Numbers
@@ -26,12 +32,15 @@ class Keyframe(NamedTuple):
 
 
 class JointColumns(NamedTuple):
+    """A joint's columns of a state."""
+
     qpos: slice
     qvel: slice
 
 
 class Named(Mapping[str | int, Item]):
-    """The model's items of one kind, in order. One that has no name goes by its number."""
+    """What a Mechanism has of one kind, as a mapping in MuJoCo's order. An item that has no name
+    goes by its number."""
 
     def __init__(self, kind: str, names: Iterable[str], items: Iterable[Item]) -> None:
         keys = [name or number for number, name in enumerate(names)]
@@ -61,25 +70,39 @@ class Mechanism:
     a range that has no limit is infinite."""
 
     nq: int
+    """The width of `qpos`."""
     nv: int
+    """The width of `qvel`."""
     nu: int
+    """The width of `ctrl`."""
     na: int
+    """The width of `act`."""
     nmocap: int
+    """The number of mocap bodies."""
     nsensordata: int
+    """The width of `sensordata`."""
     timestep: float
+    """The file's, in seconds."""
     refusal: str | None
-    """Why the robot cannot be simulated. `sensor_refusal` is why its sensors cannot be read."""
+    """Why the robot cannot be simulated, or None."""
     sensor_refusal: str | None
+    """Why its sensors cannot be read, or None."""
     bodies: Named[int]
-    """The row of each in the arrays. Likewise `geoms`, `sites`, `pairs` and `actuators`."""
+    """Each body's row in the arrays."""
     geoms: Named[int]
+    """Each geom's row."""
     sites: Named[int]
+    """Each site's row."""
     pairs: Named[int]
+    """Each explicit pair's row."""
     actuators: Named[int]
+    """Each actuator's row, and its column of `ctrl`."""
     joints: Named[JointColumns]
+    """Each joint's columns of `qpos` and of `qvel`."""
     sensors: Named[slice]
     """The columns of each in `sensordata`."""
     keyframes: Named[Keyframe]
+    """The file's keyframes."""
     reference: Keyframe
     """At rest in the configuration that the file describes."""
 

@@ -16,11 +16,13 @@ class Obstacle:
 
     _: KW_ONLY
     position: Vector = (0.0, 0.0, 0.0)
+    """Of its centre or origin, in metres."""
     quaternion: Vector = (1.0, 0.0, 0.0, 0.0)
     """w x y z, of any length but zero."""
     groups: Collection[int] = ()
     """Numbers from 0 to 23, for the input `may_touch`."""
     name: str | None = None
+    """For messages, such as those of a plan's `explain`."""
     user: Any = None
     """Anything that JSON can hold. It is kept and saved with the obstacle."""
 
@@ -40,11 +42,16 @@ class Obstacle:
 
 @dataclass(frozen=True, eq=False)
 class Box(Obstacle):
+    """A solid box."""
+
     half_extents: Vector
+    """Half its size along x, y and z."""
 
 
 @dataclass(frozen=True, eq=False)
 class Sphere(Obstacle):
+    """A solid ball."""
+
     radius: float
 
 
@@ -54,6 +61,7 @@ class Capsule(Obstacle):
 
     radius: float
     half_length: float
+    """Without the caps."""
 
 
 @dataclass(frozen=True, eq=False)

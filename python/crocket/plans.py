@@ -81,7 +81,10 @@ class Plan(Generic[ArrayT]):
     cause: Any
     """The values of PlanCause. With `where` and `pair`, it is what `explain` puts into words."""
     where: Any
+    """0 nowhere, 1 the start, 2 the retreat, 3 the path, 4 the approach, 5 the goal, and 6 + k
+    via-point k."""
     pair: Any
+    """What has the cause, such as a sphere and an obstacle."""
 
     def __init__(self, origin: _Origin, outputs: dict[str, Any], inputs: dict[str, Any]) -> None:
         self._origin, self._outputs, self._inputs = origin, outputs, inputs
@@ -91,6 +94,7 @@ class Plan(Generic[ArrayT]):
 
     @property
     def batch_shape(self) -> tuple[int, ...]:
+        """The batch axes, which are () for one problem."""
         return tuple(self.status.shape)
 
     @property
@@ -203,14 +207,19 @@ class Motion(Plan[ArrayT]):
     neither sampled nor exported."""
 
     duration: ArrayT
+    """In seconds."""
     q_traj: ArrayT
     """(samples, n_q): positions at even times, with both ends."""
     knot_count: Any
+    """How many knots are in use. The later rows repeat the last."""
     knot_t: ArrayT
-    """(K,), as the others are (K, n_q). Rows past `knot_count` repeat the last."""
+    """(K,): the knots' times."""
     knot_q: ArrayT
+    """(K, n_q): their positions."""
     knot_qd: ArrayT
+    """(K, n_q): their velocities."""
     knot_qdd: ArrayT
+    """(K, n_q): their accelerations."""
     goal: Any
     """With `goals`: which of them it reaches."""
 

@@ -37,6 +37,8 @@ those values. An array is an input, which can differ by problem and by call and 
 
 
 class Outputs(Protocol[ArrayT]):
+    """A named tuple of the outputs that the options ask for."""
+
     def __iter__(self) -> Iterator[ArrayT]: ...
     def __len__(self) -> int: ...
     def __getitem__(self, index: int, /) -> ArrayT: ...
@@ -44,30 +46,45 @@ class Outputs(Protocol[ArrayT]):
 
 
 class FrameJacobian(Outputs[ArrayT], Protocol):
+    """What `Robot.frame_jacobian` gives."""
+
     pose: ArrayT
+    """(12,)"""
     jacobian: ArrayT
     """(6, n_v): linear and then angular, in the world's axes, at the frame's origin."""
 
 
 class FrameMotion(Outputs[ArrayT], Protocol):
+    """What `Robot.frame_motion` gives."""
+
     velocity: ArrayT
+    """(6,): J qd."""
     bias_acceleration: ArrayT
+    """(6,): (dJ/dt) qd."""
 
 
 class RneaDerivatives(Outputs[ArrayT], Protocol):
+    """What `Robot.rnea_derivatives` gives. Each is (n_v, n_v)."""
+
     dtau_dq: ArrayT
     dtau_dqd: ArrayT
 
 
 class AbaDerivatives(Outputs[ArrayT], Protocol):
+    """What `Robot.aba_derivatives` gives. Each is (n_v, n_v)."""
+
     dqdd_dq: ArrayT
     dqdd_dqd: ArrayT
     dqdd_dtau: ArrayT
 
 
 class StepDerivatives(Outputs[ArrayT], Protocol):
+    """What `Robot.step_derivatives` gives."""
+
     q_next: ArrayT
+    """(n_q,)"""
     qd_next: ArrayT
+    """(n_v,)"""
     A: ArrayT
     """(2 n_v, 2 n_v)"""
     B: ArrayT
@@ -75,13 +92,21 @@ class StepDerivatives(Outputs[ArrayT], Protocol):
 
 
 class Trajectory(Outputs[ArrayT], Protocol):
+    """What `Robot.rollout` gives."""
+
     q_traj: ArrayT
+    """(steps, n_q)"""
     qd_traj: ArrayT
+    """(steps, n_v)"""
 
 
 class Simulated(Outputs[ArrayT], Protocol):
+    """What `Robot.simulate` gives."""
+
     qpos_next: ArrayT
+    """(nq,)"""
     qvel_next: ArrayT
+    """(nv,)"""
     sensordata: ArrayT
     """With `sensors=True`. `Robot.mechanism.sensors` has the columns of each."""
     status: Any
@@ -93,31 +118,46 @@ class Simulated(Outputs[ArrayT], Protocol):
     contact_force: ArrayT
     """(6,) for each body that the option `contact_force` names."""
     actuator_force: ArrayT
-    """This and the next come with `actuator_forces=True`."""
+    """(nu,), with `actuator_forces=True`."""
     qfrc_actuator: ArrayT
+    """(nv,), with `actuator_forces=True`."""
     qpos_traj: ArrayT
-    """(steps, nq). This and the next two come with `trajectory=True`."""
+    """(steps, nq), with `trajectory=True`."""
     qvel_traj: ArrayT
+    """(steps, nv), with `trajectory=True`."""
     sensordata_traj: ArrayT
+    """(steps, nsensordata), with `trajectory=True` and `sensors=True`."""
 
 
 class CenterOfMass(Outputs[ArrayT], Protocol):
+    """What `Robot.center_of_mass` gives."""
+
     com: ArrayT
+    """(3,)"""
     com_jacobian: ArrayT
+    """(3, n_v)"""
 
 
 class Distances(Outputs[ArrayT], Protocol):
+    """What `Robot.collision_distance` gives. A distance over no pairs is infinite."""
+
     env_distance: ArrayT
+    """To the scene, in metres."""
     self_distance: ArrayT
+    """Within the robot, in metres."""
     env_gradient: ArrayT
-    """The gradients come with `gradient=True`."""
+    """(n_v,), with `gradient=True`."""
     self_gradient: ArrayT
+    """(n_v,), with `gradient=True`."""
     env_pair: Any
-    """The pairs come with `closest=True`."""
+    """(2,), with `closest=True`: the nearest sphere and obstacle."""
     self_pair: Any
+    """(2,), with `closest=True`: the two nearest spheres."""
 
 
 class IkLmStep(Outputs[ArrayT], Protocol):
+    """What `Robot.ik_lm_step` gives. The cost and the squared errors are those before the step."""
+
     q_next: ArrayT
     cost: ArrayT
     pos_err2: ArrayT
@@ -125,6 +165,8 @@ class IkLmStep(Outputs[ArrayT], Protocol):
 
 
 class IkLsStep(Outputs[ArrayT], Protocol):
+    """What `Robot.ik_ls_step` gives. The cost and the squared errors are those before the step."""
+
     delta: ArrayT
     cost: ArrayT
     pos_err2: ArrayT
@@ -132,6 +174,8 @@ class IkLsStep(Outputs[ArrayT], Protocol):
 
 
 class IkLsSystem(Outputs[ArrayT], Protocol):
+    """What `Robot.ik_ls_system` gives."""
+
     Jw: ArrayT
     r: ArrayT
     cost: ArrayT
@@ -140,22 +184,31 @@ class IkLsSystem(Outputs[ArrayT], Protocol):
 
 
 class IkSolution(Outputs[ArrayT], Protocol):
+    """What `Robot.ik_solve` gives."""
+
     q: ArrayT
+    """(n_q,): the answer, or the best attempt."""
     status: Any
     """The values of IkStatus."""
     pos_err: ArrayT
+    """Each frame's distance from its target, in metres."""
     ori_err: ArrayT
+    """Each frame's angle from its target, in radians."""
     iterations_used: Any
     """With `iterations_used=True`."""
 
 
 class MotionState(Outputs[ArrayT], Protocol):
+    """What `Robot.sample_motion` gives."""
+
     q: ArrayT
     qd: ArrayT
     qdd: ArrayT
 
 
 class IkStatus(IntEnum):
+    """The `status` of `Robot.ik_solve`."""
+
     SOLVED = 0
     NOT_REACHED = 1
     IN_COLLISION = 2
@@ -163,6 +216,8 @@ class IkStatus(IntEnum):
 
 
 class WorldStatus(IntEnum):
+    """The `status` of `Robot.simulate`: the first fault of a world."""
+
     WELL = 0
     DIVERGED = 1
     TOO_MANY_CONTACTS = 2
@@ -170,6 +225,8 @@ class WorldStatus(IntEnum):
 
 
 class PlanStatus(IntEnum):
+    """The `status` of a planner's result."""
+
     SOLVED = 0
     NOT_FOUND = 1
     BAD_END = 2
@@ -177,6 +234,8 @@ class PlanStatus(IntEnum):
 
 
 class PlanCause(IntEnum):
+    """The `cause` of a planner's result: why it is not solved."""
+
     NONE = 0
     BUDGET = 1
     OUT_OF_REACH = 2

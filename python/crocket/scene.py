@@ -118,6 +118,7 @@ class Scene(SceneState):
             return _restored, (sets, capacities, list(self._notes()), spare_rows, seen)
 
     def obstacles(self, index: int = 0) -> list[Obstacle]:
+        """Those of one set."""
         handle, index = self._store.handle, self._position(index)
         with lock:
             self._store.refuse_edits()

@@ -34,6 +34,8 @@ _MARK = b"Written by crocket spheres"
 
 
 class FittedLink(NamedTuple):
+    """What a fit did to one link."""
+
     fitted: int
     """The number of new spheres."""
     kept: int
@@ -54,9 +56,11 @@ class SphereFit:
     html: str | None = field(repr=False)
     """The text of a page that shows the fit, if one was asked for."""
     sphere_count: int
+    """Of the whole robot."""
     poses_kept: float
     """The share of random free poses that the spheres call free, or NaN if none was free."""
     links: dict[str, FittedLink] = field(repr=False)
+    """By the link's name."""
     inputs: tuple[Path, ...] = field(repr=False)
     """The URDF and the files of its meshes."""
 

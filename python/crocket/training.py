@@ -230,6 +230,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Tensor]):
 
     @cached_property
     def observation_space(self) -> gymnasium.Space[Any]:  # type: ignore[override]
+        """That of all worlds."""
         return batch_space(self.single_observation_space, self.num_envs)
 
     # ---- The state ----

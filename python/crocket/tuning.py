@@ -50,18 +50,25 @@ class Candidate:
     budget: int
     max_registers: int
     verdict: str
+    """What became of it."""
     microseconds: float | None
+    """For one launch, if it was timed."""
 
 
 @dataclass(frozen=True)
 class Tuning:
+    """What `tune` found for one kernel and one batch size."""
+
     name: str
+    """The kernel's."""
     device: str
+    """The GPU's name."""
     batch: int
     """At which the candidates were timed."""
     batches: range
     """The sizes that it serves."""
     seconds: float
+    """That the tuning took."""
     is_from_cache: bool
     candidates: tuple[Candidate, ...]
     """The winner comes first."""

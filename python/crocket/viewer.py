@@ -39,10 +39,11 @@ def _at_rest(robot: Robot, options: Mapping[str, Any]) -> dict[str, Any]:
 
 @spelt_out
 class Viewer:
-    """What `view` gives. It serves from another thread until it is closed or the program ends. As
-    the last value of a notebook's cell, it shows its page there."""
+    """A robot in a browser. It serves from another thread until it is closed or the program ends.
+    As the last value of a notebook's cell, it shows its page there."""
 
     url: str
+    """The address of its page."""
     server: Any
     """The viser.ViserServer, to which you can add things of your own."""
 
@@ -156,10 +157,12 @@ class Viewer:
         return "\n".join(self._panel.report.lines())
 
     def play(self) -> None:
+        """Runs through the configurations."""
         self._require_open()
         self._panel.play(True)
 
     def pause(self) -> None:
+        """Stops at the one that is shown."""
         self._panel.play(False)
 
     def save_html(self, path: StrPath) -> None:
@@ -177,6 +180,7 @@ class Viewer:
             self._closed.wait()
 
     def close(self) -> None:
+        """Stops serving."""
         with self._panel.lock:
             if self._panel.is_closed:
                 return

@@ -7,6 +7,8 @@ pages=$(ls README.md CHANGELOG.md docs/*.md)
 
 scripts/c_reference.py >"$build/c-api.md"
 diff -u docs/c-api.md "$build/c-api.md" || { echo "docs/c-api.md is stale: run make docs" >&2; exit 1; }
+scripts/python_reference.py >"$build/python-api.md"
+diff -u docs/python-api.md "$build/python-api.md" || { echo "docs/python-api.md is stale: run make docs" >&2; exit 1; }
 
 functions=$(nm --dynamic --defined-only --format=just-symbols "$build/libcrocket.so")
 for function in $functions; do

@@ -49,10 +49,12 @@ class Port:
 
     @property
     def is_real(self) -> bool:
+        """Whether it holds reals, and not integers or booleans."""
         return self.dtype not in ("int32", "bool")
 
     @property
     def width(self) -> int:
+        """The number of elements in `shape`."""
         return prod(self.shape)
 
     @property
@@ -62,10 +64,12 @@ class Port:
 
     @property
     def is_row_count(self) -> bool:
+        """Whether it is the length of the table before it."""
         return self.role == ROW_COUNT
 
     @property
     def is_batched(self) -> bool:
+        """Whether each problem has its own."""
         return self.kind in ("input", "output")
 
 
