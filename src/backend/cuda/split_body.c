@@ -151,6 +151,7 @@ void emit_split_body(text *out, const char *name, const tier_plan *plan) {
                           .schedule = schedule,
                           .vote = plan->is_in_lockstep ? "in_any_thread" : "in_any_lane"};
     statement_writer *w = &writer.base;
+    w->keeps_code_short = true;
     write_long_tables(w, name);
     write_cooperative_head(out, w->base.graph, name);
     write_line(w, "smem += thread %% 32;");

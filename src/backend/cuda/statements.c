@@ -200,17 +200,34 @@ static void write_branch_head(statement_writer *w, const ir_region *branch) {
     }
 }
 
+/* Whether the node compares `index` with a constant, as in round > 0. */
+static bool tests_round(const ir_graph *graph, const ir_node *node, ir_value index) {
+    return node->type == CROCKET_BOOL && ir_operand_count(graph, node) == 2 &&
+           ((node->args[0] == index && ir_is_constant(graph, node->args[1])) ||
+            (node->args[1] == index && ir_is_constant(graph, node->args[0])));
+}
+
+/* The compiler would copy even a long body, if the round decides a branch in it. Other loops are
+ * faster without the pragma that forbids that. */
+static bool must_stay_rolled(const statement_writer *w, const ir_region *loop) {
+    enum { LONG_BODY = 2000 };
+    const ir_graph *graph = w->base.graph;
+    uint32_t first = ir_number(loop->index), last = ir_number(loop->end);
+    if (loop->kind != IR_LOOP || last - first <= LONG_BODY)
+        return false;
+    bool has_test = false;
+    for (uint32_t n = first; n < last; n++)
+        has_test |= tests_round(graph, &graph->nodes.at[n], loop->index);
+    return has_test || w->keeps_code_short;
+}
+
 void write_loop_head(statement_writer *w, uint32_t region) {
     const ir_region *loop = &w->base.graph->regions.at[region];
     if (loop->kind == IR_IF) {
         write_branch_head(w, loop);
         return;
     }
-    /* The compiler would copy even so long a body for each of a few known rounds, if that decides
-     * a branch in it. Other loops are faster without the pragma. */
-    enum { LONG_BODY = 2000 };
-    if (loop->kind == IR_LOOP && ir_is_constant(w->base.graph, loop->count) &&
-        ir_number(loop->end) - ir_number(loop->index) > LONG_BODY)
+    if (must_stay_rolled(w, loop))
         text_add(w->base.out, "#ifdef __CUDA_ARCH__\n#pragma unroll 1\n#endif\n");
     start_line(w, "for (");
     write_definition(w, loop->index, "");

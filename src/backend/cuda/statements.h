@@ -24,6 +24,7 @@ typedef struct {
     uint32_t scope;                      /* counts, from 1, the times that all lists were lost */
     bool hoists_lists; /* whether all that a loop reads from outside is there when it opens */
     const char *guard; /* a bool without which no step may touch memory or enter a loop; or null */
+    bool keeps_code_short; /* so that the warps of a block find theirs in the instruction cache */
     int depth;
     ir_tag tag;
 } statement_writer;
