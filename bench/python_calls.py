@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""The host time of a warm eager call from each framework, on a GPU. It prints a Markdown table."""
+"""The host time of a warm eager call from each framework on a GPU, and the whole time of a step of
+JAX's scan. It prints Markdown tables."""
 
 import argparse
 import statistics
@@ -13,6 +14,8 @@ import crocket
 
 BATCH = 128
 CALLS, ROUNDS = 200, 25  # so few at a time that the launch queue never fills
+STEPS = 1000
+SMALL_GRAPHS = {"xla_gpu_graph_min_graph_size": 1}
 
 
 def host_microseconds(call: Callable[[], Any], wait: Callable[[Any], Any]) -> float:
@@ -37,6 +40,40 @@ def calls(robot: crocket.Robot, frame: str, q: Any) -> dict[str, Callable[[], An
         "collision_check": lambda: robot.collision_check(q, scene=scene),
         "ik_solve": lambda: robot.ik_solve(target, frame=frame, collision_free=False),
     }
+
+
+def step_microseconds(step: Callable[[Any], Any], q: Any, unroll: int, options: Any) -> float:
+    import jax
+
+    def scan(q: Any) -> Any:
+        return jax.lax.scan(lambda at, _: (step(at), None), q, length=STEPS, unroll=unroll)[0]
+
+    compiled, times = jax.jit(scan, compiler_options=options), []
+    for _ in range(ROUNDS + 1):
+        start = time.perf_counter()
+        compiled(q).block_until_ready()
+        times.append((time.perf_counter() - start) / STEPS * 1e6)
+    return statistics.median(times[1:])
+
+
+def print_scans(robot: crocket.Robot, q: Any) -> None:
+    import jax
+
+    scene = crocket.Scene([crocket.Box((0.1, 0.1, 0.1), position=(0.5, 0, 0.3))])
+    steps: dict[str, Callable[[Any], Any]] = {
+        "`sin`, without crocket": jax.numpy.sin,
+        "`sin` of `rnea`": lambda at: jax.numpy.sin(robot.rnea(at, at, at)),
+        "`sin` and `collision_check`": lambda at: (
+            jax.numpy.sin(at) + robot.collision_check(at, scene=scene)[:, None]
+        ),
+    }
+    print(
+        "\n| a step of `scan` | by default | `unroll=10` | with small graphs |\n|---|--:|--:|--:|"
+    )
+    for name, step in steps.items():
+        ways = (1, None), (10, None), (1, SMALL_GRAPHS)
+        cells = [f"{step_microseconds(step, q, *way):.1f}" for way in ways]
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 def main() -> None:
@@ -72,6 +109,7 @@ def main() -> None:
         print(f"| `{name}` | {' | '.join(cells)} |")
     own = host_microseconds(lambda: torch.sin(tensor), synchronize)
     print(f"\ntorch.sin takes {own:.1f} µs on {torch.cuda.get_device_name()}.")
+    print_scans(robot, jax.numpy.array(q))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from math import ceil, prod
 from pathlib import Path
@@ -18,7 +18,7 @@ from crocket._constants import holds_tracked, host_array
 from crocket._description import Description
 from crocket._dispatch.held import holds_obstacles
 from crocket._dispatch.keywords import shape_of
-from crocket._dispatch.scene_state import Labels, SceneState
+from crocket._dispatch.scene_state import LEFT_BEHIND, Labels, SceneState
 from crocket._files import is_same_file, write_atomically
 from crocket._frameworks import choice
 from crocket._targets import as_targets
@@ -59,6 +59,17 @@ class _Origin:
     options: Mapping[str, Any] = field(hash=False)
     labels: Labels | None = field(hash=False)
     """Of the obstacles at the time of the call. A compiled function cannot take them."""
+
+
+def _has_names(scene: object) -> bool:
+    return isinstance(scene, SceneState) and not scene._frozen and scene is not LEFT_BEHIND
+
+
+def _without_arrays(origin: _Origin) -> _Origin:
+    """A frozen Scene may be traced, and so cannot leave a function beside the leaves."""
+    if not getattr(origin.options.get("scene"), "_frozen", None):
+        return origin
+    return replace(origin, options={**origin.options, "scene": LEFT_BEHIND})
 
 
 def _library_of(array: Any) -> Any:
@@ -192,9 +203,7 @@ class Plan(Generic[ArrayT]):
     def _sentence(self, outputs: Mapping[str, Any], place: tuple[int, ...]) -> str:
         origin, own = self._origin, {name: array[place] for name, array in outputs.items()}
         options, label = self._checked_options(), None
-        if own.get("cause") == PlanCause.HITS_SCENE and isinstance(
-            options.get("scene"), SceneState
-        ):
+        if own.get("cause") == PlanCause.HITS_SCENE and _has_names(options.get("scene")):
             index = np.broadcast_to(_on_host(options.get("scene_index", 0)), self.batch_shape)
             labels = (origin.labels or options["scene"]._labels())[index[place]]
             label = labels[own["pair"][1]] if 0 <= own["pair"][1] < len(labels) else None
@@ -341,8 +350,8 @@ def planned(
     labels, scene = None, given.get("scene")
     if not choice.is_compiling():
         _teach_jax("jax" in sys.modules)
-        if isinstance(scene, SceneState) and not holds_tracked(outputs.status):
-            labels = scene._labels()
+        if _has_names(scene) and not holds_tracked(outputs.status):
+            labels = given["scene"]._labels()
         arrays |= {n: np.array(x) for n, x in given.items() if _is_list_of_numbers(n, x)}
     arrays.pop("scene", None)  # a bare table has no names, and cannot be shown
     options = {name: value for name, value in given.items() if name not in arrays}
@@ -403,6 +412,6 @@ def _teach_jax(is_imported: bool) -> None:
     for kind in Motion, JointPath:
         register_pytree_node(
             kind,
-            lambda plan: ((plan._outputs, plan._inputs), plan._origin),
+            lambda plan: ((plan._outputs, plan._inputs), _without_arrays(plan._origin)),
             lambda origin, arrays, kind=kind: kind(origin, *arrays),  # type: ignore[misc]
         )

@@ -12,9 +12,11 @@ from crocket._bindings.assets import Asset
 from crocket._bindings.library import decoded, encoded, ffi, is_interrupted, lib, listed, warn
 from crocket._bindings.structs import new_array
 from crocket._dispatch.obstacles import obstacle_fields, obstacle_from_c
-from crocket._dispatch.scene_state import NO_OBSTACLES, SceneState
+from crocket._dispatch.scene_state import NO_OBSTACLES, Frozen, SceneState
 from crocket._dispatch.scene_tables import HostTable, lock
 from crocket._frameworks import choice
+from crocket._frameworks.imports import when_imported
+from crocket._frameworks.libraries import JAX
 from crocket.assets import AssetObstacle
 from crocket.errors import BadUsageError
 from crocket.obstacles import Obstacle, user_as_json
@@ -102,6 +104,8 @@ class Scene(SceneState):
         return self._count
 
     def __repr__(self) -> str:
+        if self._frozen:
+            return f"<crocket.Scene, frozen as {self._frozen.table!r}>"
         if len(self) != 1:
             return f"<crocket.Scene, a stack of {len(self)}>"
         return f"<crocket.Scene of {self._store.span(0).count} obstacles>"
@@ -229,6 +233,32 @@ def _checked_user(obstacle: Obstacle) -> bytes:
         lib.crocket_scenes_set_note(handle, 0, WHOLE, _USER, text)
         lib.crocket_scenes_set_note(handle, 0, WHOLE, _USER, ffi.NULL)
     return text
+
+
+# As a pytree, its one leaf is its table. The rest is the same for all scenes of one capacity.
+
+
+def _flattened(scene: Scene) -> tuple[tuple[Any], tuple[int, bool]]:
+    JAX.refuse_old()
+    from crocket._frameworks.jax import framework
+
+    table = scene._frozen.table if scene._frozen else framework.leaf_of(scene)
+    return (table,), (len(scene), scene._has_room_for_assets())
+
+
+def _unflattened(rest: tuple[int, bool], leaves: tuple[Any]) -> Scene:
+    scene, (count, has_room_for_assets) = Scene.__new__(Scene), rest
+    scene._freeze(Frozen(leaves[0], has_room_for_assets), count)
+    return scene
+
+
+def _teach_jax() -> None:
+    from jax.tree_util import register_pytree_node
+
+    register_pytree_node(Scene, _flattened, _unflattened)
+
+
+when_imported(JAX.module, _teach_jax)
 
 
 # Pickles name these two functions; those of 0.1.0 the second.

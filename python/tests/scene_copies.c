@@ -12,7 +12,7 @@ static bool is_full, is_broken;
 static char wanted[ROWS][ROW_BYTES], result[ROWS][ROW_BYTES];
 
 static int mock_context_of(void *stream, void **context) {
-    *context = stream;
+    *context = stream ? &depth : NULL; /* one GPU */
     return 0;
 }
 
@@ -61,6 +61,17 @@ static size_t uploaded_by_a_read(published *own, char *stream) {
     return uploaded;
 }
 
+/* The second stage is on the stream that XLA records, and may not touch the host's memory. */
+static size_t uploaded_by_two_stages(published *own, char *streams) {
+    uploaded = 0;
+    memset(result, 0, sizeof result);
+    assert(has_queued_upload(own, streams));
+    size_t by_first = uploaded;
+    assert(has_queued_copy_of_upload(result, own, streams + 1) && uploaded == by_first);
+    assert(memcmp(result, wanted, sizeof wanted) == 0 && depth == 0);
+    return uploaded;
+}
+
 int main(void) {
     char key[KEY_LENGTH] = {0}, streams[3];
     has_driver(); /* so that it looks no more */
@@ -88,7 +99,15 @@ int main(void) {
 
     own = crocket_xla_add_scene(key, ROWS, ROW_BYTES, false);
     change(own, 0, ROWS);
-    assert(uploaded_by_a_read(own, streams) == sizeof wanted && allocations == 0);
+    assert(!has_queued_copy_of_upload(result, own, streams + 1));
+    assert(uploaded_by_two_stages(own, streams) == sizeof wanted);
+    assert(uploaded_by_two_stages(own, streams) == 0);
+    change(own, 2, 1);
+    is_broken = true;
+    assert(!has_queued_upload(own, streams) && depth == 0);
+    is_broken = false;
+    assert(uploaded_by_two_stages(own, streams) == sizeof wanted && allocations == 1);
     crocket_xla_remove_scene(own);
+    assert(allocations == 0);
     return 0;
 }

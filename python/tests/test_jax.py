@@ -112,6 +112,98 @@ def test_a_table_as_an_argument_follows_its_scene(home, arm):
         assert_close(home.get(found), arm.collision_distance(q, scene=scene).env_distance)
 
 
+def distance_among(arm, q, scene, **options):
+    return arm.collision_distance(q, scene=scene, **options).env_distance
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_scenes_of_one_capacity_are_arguments_of_one_program(home, arm, dtype):
+    q, traces = draw(4, 6).astype(dtype), []
+
+    @jax.jit
+    def distance(scene):
+        traces.append(repr(scene))
+        return distance_among(arm, q, scene)
+
+    scenes = [crocket.Scene(OBSTACLES[first:], capacity=5) for first in range(3)]
+    for scene in (*scenes, scenes[0]):
+        assert_close(home.get(distance(scene)), distance_among(arm, q, scene), 1e-6)
+        scene.set(OBSTACLES[:1])
+    assert len(traces) == 1
+    assert distance.lower(scenes[0]).as_text().count("custom_call") == 1
+
+
+def test_a_scene_is_carried_mapped_and_scanned(home, arm):
+    q, scenes = draw(2, 6), [crocket.Scene(OBSTACLES[k : k + 2]) for k in range(2)]
+    wanted = [arm.collision_distance(q, scene=scene, gradient=True) for scene in scenes]
+    distance = partial(distance_among, arm)
+    stacked = jax.tree.map(lambda *tables: jax.numpy.stack(tables), *scenes)
+    for found in (
+        jax.vmap(distance, (None, 0))(q, stacked),
+        jax.lax.map(partial(distance, q), stacked),
+    ):
+        assert_close(home.get(found), [each.env_distance for each in wanted])
+
+    @jax.jit
+    @jax.grad
+    def slopes(q):  # it closes over the Scene, and so must follow it
+        return jax.lax.scan(lambda own, at: (own, distance(at, own)), scenes[0], q)[1].sum()
+
+    assert_close(home.get(slopes(q)), wanted[0].env_gradient)
+    scenes[0].set(scenes[1].obstacles())
+    assert_close(home.get(slopes(q)), wanted[1].env_gradient)
+
+
+def test_a_scene_that_has_passed_through_jax_is_only_a_table(home, arm):
+    mesh = crocket.Mesh(np.eye(4, 3) / 4, [[0, 1, 2], [0, 3, 1], [1, 3, 2], [2, 3, 0]])
+    q, scene = draw(2, 6), crocket.Scene.stack([OBSTACLES, [mesh]])
+    wanted = distance_among(arm, q, scene, scene_index=[0, 1])
+    jax.jit(lambda own: jax.tree.map(lambda table: table + 1, own), donate_argnums=0)(scene)
+    frozen = jax.jit(lambda own: own)(scene)
+    assert np.array_equal(frozen.table(home.put(q)), scene.table(q)) and len(frozen) == 2
+    scene.set([])
+    assert_close(home.get(distance_among(arm, q, frozen, scene_index=[0, 1])), wanted)
+    for misuse in (frozen.obstacles, lambda: frozen.set([]), lambda: frozen.table(q)):
+        with pytest.raises(crocket.BadUsageError, match="passed through JAX"):
+            misuse()
+    with pytest.raises(TypeError, match="scene_index must choose"):
+        distance_among(arm, q, frozen)
+    with pytest.raises(crocket.BadUsageError, match="primitives_only"):
+        distance_among(arm, q, frozen, scene_index=0, primitives_only=True)
+    with pytest.raises(crocket.UnsupportedError, match="no derivative by scene"):
+        jax.grad(lambda own: distance_among(arm, q[0], own, scene_index=1))(scene)
+
+
+def test_a_scene_may_still_be_a_static_argument(home, arm):
+    q, scene = draw(6), crocket.Scene(OBSTACLES)
+    distance = jax.jit(partial(distance_among, arm), static_argnums=1)
+    for first in range(2):
+        scene.set(OBSTACLES[first:])
+        assert_close(home.get(distance(q, scene)), distance_among(arm, q, scene))
+
+
+def test_a_captured_scan_follows_its_scene(home, arm):
+    if not home.is_gpu:
+        pytest.skip("only a GPU has command buffers")
+    q, scene = draw(5, 3, 6), crocket.Scene(OBSTACLES)
+    options = {"xla_gpu_graph_min_graph_size": 1}
+
+    def work(at):  # no other test has this crba, so it is first prepared here
+        distance = distance_among(arm, at, scene, no_self_collision=True)
+        return distance + arm.crba(at, armature=0.37)[..., 0, 0] + arm.crba(at[..., :0, :]).sum()
+
+    scanned = jax.jit(partial(jax.lax.map, work), compiler_options=options)
+    for first in (0, 0, 0, 1, 1, 2):
+        scene.set(OBSTACLES[first:])
+        assert_close(home.get(scanned(home.put(q))), work(q))
+
+
+def test_an_empty_batch_calls_nothing(home, arm):
+    q = home.put(np.zeros((0, 6)))
+    assert arm.crba(q).shape == (0, 6, 6)
+    assert "custom_call" not in jax.jit(arm.crba).lower(q).as_text()
+
+
 def test_compiled_functions_follow_their_scene_and_are_not_traced_again(home, arm):
     q, scene, traces = draw(4, 6), crocket.Scene(OBSTACLES), []
 
@@ -247,12 +339,13 @@ def test_debugging_modes_work(home, arm):
 @pytest.mark.slow
 def test_programs_are_alike_in_every_process_and_take_float32():
     script = f"""
-import crocket, jax, numpy as np
+import {{}}, numpy as np
 jax.config.update("jax_enable_x64", False)
 jax.config.update("jax_platforms", "cpu")
 robot, q = crocket.Robot({str(ROBOTS / "ur5.urdf")!r}), np.ones(6)
 function = jax.jit(lambda at: robot.rnea(at, q, q))
 assert function(q).dtype == "float32" and np.allclose(function(q), robot.rnea(q, q, q), atol=1e-4)
+assert jax.tree.leaves(crocket.Scene())[0].dtype == "float32"
 print(function.lower(q).as_text())
 """
-    assert python(script) == python(script)
+    assert python(script.format("crocket, jax")) == python(script.format("jax, crocket"))

@@ -243,6 +243,16 @@ def test_a_motion_leaves_and_enters_a_function_of_jax(arm):
         jax.jit(lambda own: own.at(0.0))(motions)
 
 
+def test_a_path_leaves_a_traced_scene_behind_and_says_so(arm):
+    jax = pytest.importorskip("jax")
+    paths = jax.jit(lambda scene: arm.plan_path(START, GOALS, scene=scene))(CELL)
+    assert np.array_equal(paths.status, arm.plan_path(START, GOALS, scene=CELL).status)
+    assert paths.explain()
+    with pytest.raises(crocket.BadUsageError, match="passed through JAX"):
+        arm.time_path(paths[0])
+    arm.time_path(paths[0], scene=CELL).check()
+
+
 @pytest.mark.slow
 def test_a_motion_leaves_a_compiled_function_of_torch(arm):
     torch = pytest.importorskip("torch")

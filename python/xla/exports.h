@@ -39,5 +39,6 @@ struct XLA_FFI_Error *crocket_xla_on_cpu(const struct XLA_FFI_CallFrame *call);
 struct XLA_FFI_Error *crocket_xla_on_cuda(const struct XLA_FFI_CallFrame *call);
 struct XLA_FFI_Error *crocket_xla_scene_on_cpu(const struct XLA_FFI_CallFrame *call);
 struct XLA_FFI_Error *crocket_xla_scene_on_cuda(const struct XLA_FFI_CallFrame *call);
+struct XLA_FFI_Error *crocket_xla_plain_scene_on_cuda(const struct XLA_FFI_CallFrame *call);
 
 #pragma GCC visibility pop

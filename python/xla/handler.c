@@ -93,7 +93,7 @@ static size_t bind_buffers(const XLA_FFI_CallFrame *call, const crocket_kernel *
     return batch;
 }
 
-/* A bare launch would make do with what was prepared for another batch size. */
+/* Compiles and tunes, so that the launch does neither, and can be captured. */
 static crocket_status prepare_once(entry *known, const crocket_run_options *options, size_t batch,
                                    const crocket_buffer *buffers) {
     launch_kind kind = {.stream = options->stream,
@@ -129,7 +129,7 @@ static int port_with_reference(const XLA_FFI_CallFrame *call, const crocket_kern
 }
 
 static XLA_FFI_Error *handle(const XLA_FFI_CallFrame *call, crocket_backend backend) {
-    if (has_given_metadata(call))
+    if (has_given_metadata(call, backend == CROCKET_CUDA ? CAPTURABLE : NOT_CAPTURABLE))
         return NULL;
     entry *known = find_entry(key_of(call), NULL);
     if (!known)
@@ -155,8 +155,8 @@ static XLA_FFI_Error *handle(const XLA_FFI_CallFrame *call, crocket_backend back
         return failure(call, XLA_FFI_Error_Code_FAILED_PRECONDITION,
                        "crocket: the Scene has changed twice, or has ended, since this gradient's "
                        "value was computed; pass scene.table(q) as an argument to keep it");
-    if ((batch && backend == CROCKET_CUDA && prepare_once(known, &options, batch, buffers)) ||
-        crocket_kernel_launch(known->kernel, &options, batch, buffers))
+    if (is_getting_ready(call) ? prepare_once(known, &options, batch, buffers)
+                               : crocket_kernel_launch(known->kernel, &options, batch, buffers))
         error = failure(call, XLA_FFI_Error_Code_INTERNAL, crocket_last_error());
     if (borrowed)
         return_table(borrowed);

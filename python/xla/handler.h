@@ -23,16 +23,24 @@ static inline const char *key_of(const XLA_FFI_CallFrame *call) {
     return key->len == KEY_LENGTH ? key->ptr : NULL;
 }
 
-/* True if XLA only asked what kind of handler this is. Neither kind is for command buffers: a
- * kernel's first launch compiles, and a scene must be read anew. */
-static inline bool has_given_metadata(const XLA_FFI_CallFrame *call) {
+/* A handler that XLA may capture in a command buffer is called in two stages. Before each run of a
+ * program, it gets ready. Then, or only when XLA records, it queues work that depends on nothing
+ * but its buffers. */
+typedef enum { NOT_CAPTURABLE, CAPTURABLE } capturability;
+
+static inline bool is_getting_ready(const XLA_FFI_CallFrame *call) {
+    return call->stage == XLA_FFI_ExecutionStage_INITIALIZE;
+}
+
+/* True if XLA only asked what kind of handler this is. */
+static inline bool has_given_metadata(const XLA_FFI_CallFrame *call, capturability kind) {
     if (!call->extension_start || call->extension_start->type != XLA_FFI_Extension_Metadata)
         return false;
     XLA_FFI_Metadata *metadata = ((XLA_FFI_Metadata_Extension *)call->extension_start)->metadata;
     metadata->api_version =
         (XLA_FFI_Api_Version){sizeof(XLA_FFI_Api_Version), .major_version = XLA_FFI_API_MAJOR,
                               .minor_version = CLAIMED_MINOR_VERSION};
-    metadata->traits = 0;
+    metadata->traits = kind == CAPTURABLE ? XLA_FFI_HANDLER_TRAITS_COMMAND_BUFFER_COMPATIBLE : 0;
     return true;
 }
 

@@ -40,6 +40,12 @@ void return_table(table_copy *copy);
 
 /* ---- scenes_cuda.c ---- */
 
-/* Queues a copy of the table to `to`. False if CUDA failed. */
+/* Each is false if CUDA failed. The first queues a copy of a table with assets to `to`. */
 bool has_queued_copy(void *to, published *from, void *stream);
+
+/* For any other table, the same in two steps, of which the second can be captured. It may be on
+ * another stream of the same GPU. */
+bool has_queued_upload(published *from, void *stream);
+bool has_queued_copy_of_upload(void *to, const published *from, void *stream);
+
 void free_gpu_copies(published *own);

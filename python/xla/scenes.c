@@ -174,9 +174,14 @@ static bool has_written(published *from, const XLA_FFI_Buffer *result) {
     return true;
 }
 
+static bool has_queued(const XLA_FFI_CallFrame *call, published *from, void *to, void *stream) {
+    if (from->has_assets)
+        return has_queued_copy(to, from, stream);
+    return is_getting_ready(call) ? has_queued_upload(from, stream)
+                                  : has_queued_copy_of_upload(to, from, stream);
+}
+
 static XLA_FFI_Error *read_scene(const XLA_FFI_CallFrame *call, bool is_on_gpu) {
-    if (has_given_metadata(call))
-        return NULL;
     const XLA_FFI_Buffer *result = call->rets.rets[0];
     void *stream = NULL;
     XLA_FFI_Error *error = is_on_gpu ? get_stream(call, &stream) : NULL;
@@ -190,7 +195,7 @@ static XLA_FFI_Error *read_scene(const XLA_FFI_CallFrame *call, bool is_on_gpu) 
                         "pass scene.table(q) to it as an argument");
     else if (!is_on_gpu && !has_written(found, result))
         error = failure(call, XLA_FFI_Error_Code_RESOURCE_EXHAUSTED, "crocket: out of memory");
-    else if (is_on_gpu && !has_queued_copy(result->data, found, stream))
+    else if (is_on_gpu && !has_queued(call, found, result->data, stream))
         error = failure(call, XLA_FFI_Error_Code_INTERNAL,
                         "crocket: CUDA could not copy a Scene to the GPU");
     pthread_mutex_unlock(&lock);
@@ -198,9 +203,14 @@ static XLA_FFI_Error *read_scene(const XLA_FFI_CallFrame *call, bool is_on_gpu) 
 }
 
 XLA_FFI_Error *crocket_xla_scene_on_cpu(const XLA_FFI_CallFrame *call) {
-    return read_scene(call, false);
+    return has_given_metadata(call, NOT_CAPTURABLE) ? NULL : read_scene(call, false);
 }
 
+/* A table with assets may find no room on the GPU, and must then come from the host each time. */
 XLA_FFI_Error *crocket_xla_scene_on_cuda(const XLA_FFI_CallFrame *call) {
-    return read_scene(call, true);
+    return has_given_metadata(call, NOT_CAPTURABLE) ? NULL : read_scene(call, true);
+}
+
+XLA_FFI_Error *crocket_xla_plain_scene_on_cuda(const XLA_FFI_CallFrame *call) {
+    return has_given_metadata(call, CAPTURABLE) ? NULL : read_scene(call, true);
 }

@@ -1,5 +1,5 @@
-/* Copying a Scene to a GPU, through the driver that XLA has loaded. A table with assets is large,
- * so it stays on the GPU, and only its changes cross the bus. */
+/* Copying a Scene to a GPU, through the driver that XLA has loaded. The table stays on the GPU, and
+ * crosses the bus only when it has changed. One with assets is large, so only its changes do. */
 #include "published.h"
 
 #include <dlfcn.h>
@@ -61,10 +61,40 @@ bool has_queued_copy(void *to, published *from, void *stream) {
     void *context;
     if (!has_driver() || driver.context_of(stream, &context) || driver.push(context))
         return false;
-    table_copy *kept = from->has_assets ? copy_for(from, stream, context) : NULL;
+    table_copy *kept = copy_for(from, stream, context);
     bool is_queued =
         kept ? catch_up(from, kept, upload) && !driver.copy(to, kept->data, from->bytes, stream)
              : !driver.upload(to, from->table, from->bytes, stream);
+    return !driver.pop(&context) && is_queued;
+}
+
+static table_copy *copy_in(const published *own, const void *context) {
+    table_copy *copy = own->on_gpus;
+    while (copy && copy->context != context)
+        copy = copy->next;
+    return copy;
+}
+
+/* The whole table goes at once, lest another thread's program read between two pieces. */
+bool has_queued_upload(published *from, void *stream) {
+    void *context;
+    if (!has_driver() || driver.context_of(stream, &context) || driver.push(context))
+        return false;
+    table_copy *kept = copy_in(from, context);
+    kept = kept ? kept : copy_for(from, stream, context);
+    bool is_queued = kept && (kept->version == from->version ||
+                              !driver.upload(kept->data, from->table, from->bytes, stream));
+    if (is_queued)
+        kept->version = from->version;
+    return !driver.pop(&context) && is_queued;
+}
+
+bool has_queued_copy_of_upload(void *to, const published *from, void *stream) {
+    void *context;
+    if (!has_driver() || driver.context_of(stream, &context) || driver.push(context))
+        return false;
+    const table_copy *kept = copy_in(from, context);
+    bool is_queued = kept && !driver.copy(to, kept->data, from->bytes, stream);
     return !driver.pop(&context) && is_queued;
 }
 

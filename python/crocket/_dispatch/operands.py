@@ -30,6 +30,15 @@ def scene_places(kernel: NativeKernel, values: Sequence[Any]) -> list[int]:
     return [table, table + 1, index] if values[index] is None else [table, table + 1]
 
 
+def check_scene(kernel: NativeKernel, scene: SceneState, index: object) -> None:
+    scene._check_index(index)
+    if kernel.excludes_assets and scene._has_room_for_assets():
+        raise BadUsageError(
+            f"{kernel.name} was made with primitives_only, "
+            "but this Scene has room for meshes, clouds or grids"
+        )
+
+
 def precision_of(arrays: Arrays, kernel: NativeKernel, values: Sequence[Any]) -> str:
     found: dict[str, str] = {}
     for port, value in zip(kernel.operands, values, strict=True):
@@ -101,12 +110,7 @@ def conformed(
     precision = precision_of(arrays, kernel, values)
     if places := scene_places(kernel, values):
         scene = NO_OBSTACLES if values[places[0]] is None else values[places[0]]
-        scene._check_index(values[kernel.places[SCENE_INDEX]])
-        if kernel.excludes_assets and scene._has_room_for_assets():
-            raise BadUsageError(
-                f"{kernel.name} was made with primitives_only, "
-                "but this Scene has room for meshes, clouds or grids"
-            )
+        check_scene(kernel, scene, values[kernel.places[SCENE_INDEX]])
         is_alike = arrays.owns(lead) and arrays.dtype(lead) == precision
         like = lead if is_alike else arrays.convert(np.zeros((), precision), lead)
         home = scene._home(arrays, like)

@@ -2,13 +2,15 @@
 
 import weakref
 from collections.abc import Hashable
+from functools import cached_property
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from crocket._bindings.library import ffi, lib, listed
 from crocket._bindings.plans import Label
 from crocket._dispatch.arrays import PRECISIONS, Arrays
 from crocket._dispatch.scene_tables import Home, Store, lock
+from crocket.errors import BadUsageError
 
 # Of each obstacle in each set.
 Labels = tuple[tuple[Label, ...], ...]
@@ -17,8 +19,30 @@ _serials = count()
 _by_key: "weakref.WeakValueDictionary[str, SceneState]" = weakref.WeakValueDictionary()
 
 
+class Frozen(NamedTuple):
+    """All that a Scene has once JAX has taken it apart, and put it together again."""
+
+    table: Any
+    """An array, or whatever else was put in that leaf's place."""
+    has_room_for_assets: bool
+
+
 class SceneState:
     """The base of Scene. Its members have underscores so that users do not see them."""
+
+    _frozen: Frozen | None = None
+    _key, _count = "", 1
+
+    @cached_property
+    def _store(self) -> Store:
+        """`_adopt` sets it, so only a scene without one comes here."""
+        raise BadUsageError(
+            "this Scene has passed through JAX, which keeps no more of it than its table; "
+            "use the Scene that you made"
+        )
+
+    def _freeze(self, frozen: Frozen, count: int) -> None:
+        self._frozen, self._count = frozen, count
 
     def _adopt(self, handle: Any, spare_rows: int | None) -> None:
         self._store, self._count = Store(handle, spare_rows), int(lib.crocket_scenes_count(handle))
@@ -36,6 +60,8 @@ class SceneState:
 
     def _has_room_for_assets(self) -> bool:
         """The answer is final."""
+        if self._frozen:
+            return self._frozen.has_room_for_assets
         self._store.fix_size()
         return self._store.asset_rows > 0
 
@@ -63,11 +89,12 @@ class SceneState:
             raise TypeError(f"scene_index must choose among these {self._count} scenes")
 
     def _home(self, arrays: Arrays, like: Any) -> Home:
+        store = self._store
         precision = str(like.dtype).removeprefix("torch.") if arrays.owns(like) else None
         if precision not in PRECISIONS:
             raise TypeError("Scene.table needs an array of float32 or float64")
         if (place := arrays.place(like)) not in self._homes:
-            self._homes.setdefault(place, Home(self._store, arrays, like, precision))
+            self._homes.setdefault(place, Home(store, arrays, like, precision))
         return self._homes[place]
 
 
@@ -77,3 +104,6 @@ def scene_with_key(key: str) -> SceneState:
 
 NO_OBSTACLES = SceneState()
 NO_OBSTACLES._create([0], 0)
+
+# In place of a frozen scene that could not be kept. Any use of it is refused.
+LEFT_BEHIND = SceneState()

@@ -386,6 +386,9 @@ class Home:
                 store.ready[self._key] = table
             return table
 
+    def forget_table(self) -> None:
+        self.store.ready.pop(self._key, None)
+
     def supplier(self) -> Callable[[object], Any]:
         """`table` for a shortcut: quicker, and it does not keep the scene alive."""
         known, key, lent, home = (

@@ -6,8 +6,9 @@ from typing import Any
 
 from crocket._bindings.kernel import NativeKernel
 from crocket._dispatch.framework import Framework
+from crocket._dispatch.scene_state import SceneState
 from crocket._frameworks import dlpack, numpy
-from crocket._frameworks.libraries import LIBRARIES, framework_of
+from crocket._frameworks.libraries import JAX, LIBRARIES, framework_of
 
 _by_type: dict[type, Framework | None] = {}
 
@@ -28,7 +29,7 @@ def _claimant(value: object) -> Framework | None:
 
 
 def choose(values: Sequence[Any]) -> tuple[Framework, Any]:
-    """That of the first array that is not NumPy's, and that array."""
+    """That of the first array that is not NumPy's, and that array. A frozen Scene counts last."""
     for value in values:
         try:
             framework = _by_type[type(value)]
@@ -36,6 +37,9 @@ def choose(values: Sequence[Any]) -> tuple[Framework, Any]:
             framework = _by_type[type(value)] = _claimant(value)
         if framework:
             return framework, value
+    for value in values:
+        if isinstance(value, SceneState) and value._frozen:
+            return framework_of(JAX), value._frozen.table
     return numpy.framework, next(filter(numpy.framework.owns, values), None)
 
 

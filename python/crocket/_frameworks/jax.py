@@ -3,7 +3,7 @@ call of the handler in python/xla/."""
 
 import weakref
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from math import prod
 from typing import Any
 
@@ -17,11 +17,18 @@ from jax.sharding import NamedSharding, PartitionSpec
 from crocket._bindings.kernel import NativeKernel
 from crocket._bindings.library import decoded, ffi, warn
 from crocket._bindings.lifetimes import free_retired
-from crocket._bindings.ports import Port, Shape
+from crocket._bindings.ports import SCENE, SCENE_INDEX, Port, Shape
 from crocket._bindings.structs import run_options
 from crocket._dispatch.arrays import Arrays
 from crocket._dispatch.framework import Framework
-from crocket._dispatch.operands import batch_shape, conformed, leading_shape, with_mapped_axis_first
+from crocket._dispatch.operands import (
+    batch_shape,
+    check_scene,
+    conformed,
+    leading_shape,
+    precision_of,
+    with_mapped_axis_first,
+)
 from crocket._dispatch.scene_state import SceneState
 from crocket._frameworks.jax_handler import RUN_TARGET, handler, wait_for_programs
 from crocket._frameworks.jax_scenes import read_table, table_for_call
@@ -38,7 +45,20 @@ class Jax(Framework, Arrays):
     takes_numpy = True
 
     def run(self, kernel: NativeKernel, values: Sequence[Any], lead: Any) -> Sequence[Any]:
+        values = self._with_frozen_as_table(kernel, values)
         return _bind(kernel, conformed(self, kernel, values, lead, table_for_call))
+
+    def _with_frozen_as_table(self, kernel: NativeKernel, values: Sequence[Any]) -> Sequence[Any]:
+        scene = values[place := kernel.places[SCENE]] if kernel.has_scene else None
+        if not isinstance(scene, SceneState) or not scene._frozen:
+            return values
+        check_scene(kernel, scene, values[kernel.places[SCENE_INDEX]])
+        table = jnp.asarray(scene._frozen.table, precision_of(self, kernel, values))
+        return [*values[:place], table, *values[place + 1 :]]
+
+    def leaf_of(self, scene: SceneState) -> Any:
+        """Its table, in the widest precision that a call may want."""
+        return read_table(scene._home(self, _array_of(self.default_precision())))
 
     def owns(self, value: object) -> bool:
         return isinstance(value, jax.Array)
@@ -63,6 +83,8 @@ class Jax(Framework, Arrays):
             return jax.device_put(values, may_alias=True)
 
     def table_to_show(self, scene: SceneState, like: Any) -> Any:
+        if scene._frozen:
+            return jnp.asarray(scene._frozen.table, like.dtype)
         return read_table(scene._home(self, like))
 
     def spread(self, array: Any, shape: Shape) -> Any:
@@ -73,6 +95,12 @@ class Jax(Framework, Arrays):
 
 
 framework = Jax()
+
+
+@cache
+def _array_of(dtype: str) -> Any:
+    return framework.lasting(np.zeros((), dtype), None)
+
 
 # Each operand has the whole batch or none of it. With `tangent_of`, the kernel is a forward
 # derivative, and the primitive is linear in the operands that the derivative added.
@@ -184,8 +212,10 @@ def _foreign_call(
     *operands: Any, kernel: NativeKernel, tangent_of: TangentOf, is_on_gpu: bool = False
 ) -> list[Any]:
     """Scratch is one more result, so that XLA allocates it and plans its life."""
-    _register(kernel)
     batch, dtypes = batch_shape(kernel, operands), _dtypes(kernel, operands)
+    if 0 in batch:  # XLA refuses to capture a call that launches nothing
+        return [jnp.zeros(batch + p.shape, d) for p, d in zip(kernel.outputs, dtypes, strict=True)]
+    _register(kernel)
     results = [
         jax.ShapeDtypeStruct(batch + port.shape, np.int32 if dtype == np.bool_ else dtype)
         for port, dtype in zip(kernel.outputs, dtypes, strict=True)

@@ -13,21 +13,28 @@ from jax.extend.backend import backends
 from crocket._bindings.library import NATIVE, Library, ffi
 from crocket.native.shortcut import abandon_other_threads
 
-RUN_TARGET, SCENE_TARGET = "crocket_run", "crocket_scene"
+RUN_TARGET, SCENE_TARGET, PLAIN_SCENE_TARGET = "crocket_run", "crocket_scene", "crocket_plain_scene"
 
 handler = Library(NATIVE / "libcrocket-xla.so")
 
 
-def _register_target(target: str, platform: str, function: Any) -> None:
+def _capsule(function: Any) -> Any:
     address = int(ffi.cast("uintptr_t", function))
-    capsule = jax.ffi.pycapsule(ctypes.c_void_p(address))  # which takes only a pointer of ctypes
-    jax.ffi.register_ffi_target(target, capsule, platform)
+    return jax.ffi.pycapsule(ctypes.c_void_p(address))  # which takes only a pointer of ctypes
 
 
-_register_target(RUN_TARGET, "cpu", handler.crocket_xla_on_cpu)
-_register_target(RUN_TARGET, "CUDA", handler.crocket_xla_on_cuda)
-_register_target(SCENE_TARGET, "cpu", handler.crocket_xla_scene_on_cpu)
-_register_target(SCENE_TARGET, "CUDA", handler.crocket_xla_scene_on_cuda)
+def _in_two_stages(function: Any) -> dict[str, Any]:
+    """For a handler that XLA may capture, and that so gets ready beforehand."""
+    return dict.fromkeys(("initialize", "execute"), _capsule(function))
+
+
+_register = jax.ffi.register_ffi_target
+_register(RUN_TARGET, _capsule(handler.crocket_xla_on_cpu), "cpu")
+_register(RUN_TARGET, _in_two_stages(handler.crocket_xla_on_cuda), "CUDA")
+_register(SCENE_TARGET, _capsule(handler.crocket_xla_scene_on_cpu), "cpu")
+_register(SCENE_TARGET, _capsule(handler.crocket_xla_scene_on_cuda), "CUDA")
+_register(PLAIN_SCENE_TARGET, _capsule(handler.crocket_xla_scene_on_cpu), "cpu")
+_register(PLAIN_SCENE_TARGET, _in_two_stages(handler.crocket_xla_plain_scene_on_cuda), "CUDA")
 
 
 @atexit.register

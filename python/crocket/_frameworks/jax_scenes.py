@@ -20,7 +20,12 @@ from jax.interpreters import mlir
 from crocket._bindings.library import ffi, lib
 from crocket._bindings.model import digest
 from crocket._dispatch.scene_tables import Follower, Home, Store, lock
-from crocket._frameworks.jax_handler import SCENE_TARGET, handler, wait_for_programs
+from crocket._frameworks.jax_handler import (
+    PLAIN_SCENE_TARGET,
+    SCENE_TARGET,
+    handler,
+    wait_for_programs,
+)
 from crocket.errors import UnsupportedError
 
 _published: "weakref.WeakKeyDictionary[Home, Published]" = weakref.WeakKeyDictionary()
@@ -97,6 +102,8 @@ def _table_type(*, home: Home, is_reference: bool) -> Any:
 
 def _evaluate(*, home: Home, is_reference: bool) -> Any:
     if not is_reference:
+        if home.table().is_deleted():  # it was donated to a program
+            home.forget_table()
         return home.table()
     row = np.empty((1, lib.CROCKET_SCENE_WIDTH), home.dtype)
     if not handler.crocket_xla_refer_to_scene(_publish(home).entry, ffi.from_buffer(row)):
@@ -111,7 +118,8 @@ def _lower(context: Any, *, home: Home, is_reference: bool) -> Any:
         )
     context.module_context.add_keepalive(home)
     table = _table_type(home=home, is_reference=is_reference)
-    call = jax.ffi.ffi_call(SCENE_TARGET, jax.ShapeDtypeStruct(table.shape, table.dtype))
+    target = SCENE_TARGET if home.store.asset_rows else PLAIN_SCENE_TARGET
+    call = jax.ffi.ffi_call(target, jax.ShapeDtypeStruct(table.shape, table.dtype))
     return mlir.lower_fun(partial(call, scene=_publish(home).key), multiple_results=False)(context)
 
 
