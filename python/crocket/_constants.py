@@ -10,6 +10,15 @@ class Placeholder:
     """What stands for an array while `crocket.trace` records a function."""
 
 
+def _is_wrapped(tensor: Any) -> bool:
+    """By a transform of torch.func, whose tensors have no memory of their own."""
+    try:
+        tensor.untyped_storage()
+    except RuntimeError:
+        return True
+    return False
+
+
 def _is_tracked(value: object) -> bool:
     """Whether a framework follows this array, to differentiate it or to compile."""
     if isinstance(value, Placeholder):
@@ -19,7 +28,7 @@ def _is_tracked(value: object) -> bool:
         tensor: Any = value
         return bool(
             (tensor.requires_grad and torch.is_grad_enabled())
-            or torch._C._functorch.is_functorch_wrapped_tensor(tensor)
+            or _is_wrapped(tensor)
             or torch.autograd.forward_ad.unpack_dual(tensor).tangent is not None
         )
     return isinstance(value, getattr(sys.modules.get("jax.core"), "Tracer", ()))

@@ -67,6 +67,12 @@ def test_transforms_give_the_closed_forms(home, arm):
             assert_close(home.get(matrix), closed_form)
 
 
+def test_the_older_jvp_works_by_going_backward_twice(home, arm):
+    q, direction = home.put(draw(6)), home.put(draw(6, seed=1))
+    found = torch.autograd.functional.jvp(arm.crba, q, direction)[1]
+    assert_close(home.get(found), home.get(torch.func.jvp(arm.crba, (q,), (direction,))[1]))
+
+
 def test_vmap_takes_any_axis(home, arm):
     q, qd, qdd = draw(6, 4), draw(3, 6), draw(4, 6)
     tau = torch.vmap(arm.rnea, (1, None, 0))(*map(home.put, (q, qd, qdd)))
@@ -262,6 +268,34 @@ def test_an_exported_program_runs_and_differentiates(home, arm):
     assert_close(*map(home.get, gradients))
     cost.scene.set(OBSTACLES[3:4])
     assert_close(home.get(exported(q)), home.get(cost(q)))
+
+
+@pytest.mark.parametrize("half", [torch.bfloat16, torch.float16])
+def test_autocast_widens_the_halves_of_a_layer(home, arm, half):
+    torch.compiler.reset()
+    x, weight = (home.put(each.astype("float32")) for each in (draw(3, 4), draw(4, 6)))
+    rates, scene = home.put(draw(6).astype("float32")), crocket.Scene(OBSTACLES)
+
+    def cost(weight, widen=lambda q: q):
+        q = widen(x @ weight)
+        distances = (arm.collision_distance(q, scene=s)[0] for s in (scene, scene.table(q)))
+        return arm.rnea(q, rates, q, armature=q.abs())[:, 1] + sum(distances)
+
+    def with_gradient(function):
+        with torch.autocast(x.device.type, half):
+            value = function(weight.requires_grad_())
+        assert value.dtype == torch.float32
+        return home.get(value), home.get(torch.autograd.grad(value.sum(), weight)[0])
+
+    wanted = with_gradient(lambda weight: cost(weight, torch.Tensor.float))
+    for function in (cost, cost, cost, torch.compile(cost, fullgraph=True, backend="aot_eager")):
+        value, gradient = with_gradient(function)
+        assert np.array_equal(value, wanted[0])
+        assert_close(gradient, wanted[1], 4 * torch.finfo(half).eps)  # its terms are summed in half
+    with torch.autocast(x.device.type, half):
+        assert arm.rnea(rates.to(half), rates.double(), 0).dtype == torch.float64
+    with pytest.raises(TypeError, match="not float32 or float64"):
+        arm.crba(rates.to(half))
 
 
 def test_meta_tensors_give_shapes():

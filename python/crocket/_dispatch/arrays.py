@@ -1,7 +1,7 @@
 """The few operations on arrays that crocket needs of a library."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -92,13 +92,14 @@ class AddressableArrays(Arrays):
 
     @abstractmethod
     def read_only(self, table: Any) -> Any:
-        """A view that refuses changes; or else the table, whose `edit_count` then tells of them."""
+        """A view that refuses changes; or else the table, which then has an `edit_detector`."""
 
     def alias(self, table: Any) -> Any:
         """Another array on the same memory."""
         return table.view()
 
-    def edit_count(self, table: Any) -> int | None:
+    def edit_detector(self, table: Any) -> Callable[[], bool] | None:
+        """Tells whether the table has been written to since now."""
         return None
 
     def synchronize(self, device: int) -> None:

@@ -314,12 +314,12 @@ class LiveTable(Follower):
         self.arrays, self.table, self.dtype = arrays, table, dtype
         # So that its address stays ours, whatever the user rebinds.
         self._memory = arrays.alias(table)
-        self.edits = arrays.edit_count(table)
+        self.detect_edit = arrays.edit_detector(table)
         self.on_next_write: Callable[[], None] | None = None
         """For derivatives that are yet to be taken, and need the table as it is."""
 
     def is_edited(self) -> bool:
-        return self.edits is not None and self.edits != self.arrays.edit_count(self.table)
+        return self.detect_edit is not None and self.detect_edit()
 
     def before_write(self) -> Any:
         """The table, for a caller that holds the lock and is about to change it."""
@@ -344,11 +344,11 @@ class LiveTable(Follower):
         if not self.is_stale():
             return
         self.before_write()
-        self.edits = None
+        self.detect_edit = None
         self.arrays.wait_for_device(self.table)
         for first, count in self.stale_rows(store):
             self.arrays.overwrite(self.table, first, store.table(self.dtype, first, count))
-        self.edits = self.arrays.edit_count(self.table)
+        self.detect_edit = self.arrays.edit_detector(self.table)
         self.mark_current(store)
 
 
@@ -418,7 +418,7 @@ class Home:
         """The live table, for the user."""
         with lock:
             live = self.live()
-            if live.edits is not None and live not in self.store.lent:
+            if live.detect_edit is not None and live not in self.store.lent:
                 self.store.lent.append(live)
             return live.arrays.read_only(live.table)
 

@@ -1,15 +1,12 @@
 """PyTorch's tensors. A call that nothing records launches at once; the others go through the
 operator crocket::run, with its derivatives and its rule for vmap."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd import forward_ad
 from torch.utils.weak import TensorWeakRef
 
 from crocket._bindings.kernel import NativeKernel, kernel_with_key
@@ -17,31 +14,29 @@ from crocket._bindings.ports import SCENE, Shape
 from crocket._dispatch.launch import EagerFramework, Signature, token
 from crocket._dispatch.operands import batch_shape, conformed, precision_of, with_mapped_axis_first
 from crocket._dispatch.plan import Plan
+from crocket._dispatch.scene_state import SceneState
 from crocket._dispatch.scene_tables import Home, LiveTable, home_at, is_live, lock
 from crocket._dispatch.strides import dense_strides
+from crocket._frameworks.torch_internals import for_this_version
 from crocket.errors import UnsupportedError
 
 _PLAIN_TYPES = frozenset((Tensor, torch.nn.Parameter))
+_HALVES = frozenset((torch.float16, torch.bfloat16))
 
-# What the code that torch.compile writes uses too. Each public equivalent costs microseconds more.
-_internals: Any = torch._C
-_guards = _internals._dynamo.guards
-_empty_on_cpu, _empty_on_gpu = _guards._empty_strided_cpu, _guards._empty_strided_cuda
-_reinterpret = _guards._reinterpret_tensor
-_current_device: Any = getattr(_internals, "_cuda_getDevice", None)
-_has_transforms = _internals._are_functorch_transforms_active
-_mode_count = _internals._len_torch_dispatch_stack
-_has_storage: Callable[[Tensor], bool] = _internals._has_storage
-_is_jit_tracing = _internals._is_tracing
-_dual_level: Callable[[], int] = partial(getattr, forward_ad, "_current_level")
+internals = for_this_version()
 
 
 class Torch(EagerFramework):
     name = "PyTorch tensors"
     address: Any = staticmethod(Tensor.data_ptr)
-    stream: Any = staticmethod(getattr(_internals, "_cuda_getCurrentRawStream", int))
+
+    @property
+    def stream(self) -> Any:
+        return internals.stream
 
     def run(self, kernel: NativeKernel, values: Sequence[Any], lead: Tensor) -> Sequence[Tensor]:
+        if is_autocasting(lead):
+            lead, *values = widened([lead, *values])
         if _is_intercepted(values, lead):
             checked = conformed(self, kernel, values, lead, _table_for_call)
             if not _is_making_program(values):
@@ -57,14 +52,13 @@ class Torch(EagerFramework):
         return not _is_intercepted(values, lead) and not _is_recorded(kernel, values)
 
     def probes(self, device: int | None) -> Sequence[Callable[[], object]]:
-        modes = _has_transforms, _mode_count, _is_jit_tracing, _dual_level, torch.is_grad_enabled
-        return modes if device is None else (*modes, _current_device)
+        return internals.probes if device is None else (*internals.probes, internals.current_device)
 
     def guard(self, array: Tensor) -> Callable[[object], bool]:
-        """Compares the type, the signature and whether it needs a gradient."""
-        sizes, strides = [list(array.shape)], [list(array.stride())]
-        guard = _guards.TensorGuards(array, dynamic_dims_sizes=sizes, dynamic_dims_strides=strides)
-        return guard.check  # type: ignore[no-any-return]
+        return internals.guard(array)
+
+    def table_to_show(self, scene: SceneState, like: Tensor) -> Any:
+        return super().table_to_show(scene, widened([like])[0] if is_autocasting(like) else like)
 
     def owns(self, value: object) -> bool:
         return isinstance(value, Tensor)
@@ -92,20 +86,19 @@ class Torch(EagerFramework):
         return array.to(getattr(torch, dtype))
 
     def lasting(self, values: np.ndarray[Any, Any], lead: Tensor) -> Tensor:
-        with _ordinary_tensors():
-            if lead.is_cpu:  # PyTorch's own copy has threads, which hang in a forked child
-                return torch.from_numpy(values.copy())
-            return torch.from_numpy(values).to(lead.device)
+        if lead.is_cpu:  # PyTorch's own copy has threads, which hang in a forked child
+            return self.wrapping(values.copy(), lead)
+        device = lead.device
+        return internals.plainly(lambda: torch.from_numpy(values).to(device), lead)
 
     def wrapping(self, values: np.ndarray[Any, Any], lead: Tensor) -> Tensor:
-        with _ordinary_tensors():
-            return torch.from_numpy(values)
+        return internals.plainly(lambda: torch.from_numpy(values), lead)
 
     def is_on_device(self, array: Tensor) -> bool:
         return not array.is_cpu
 
     def overwrite(self, table: Tensor, first: int, rows: np.ndarray[Any, Any]) -> None:
-        with _ordinary_tensors():
+        def write() -> None:
             part = table.detach()[first : first + len(rows)]
             if table.is_cpu:
                 part.numpy()[...] = rows
@@ -113,15 +106,16 @@ class Torch(EagerFramework):
             else:
                 part.copy_(torch.from_numpy(rows))
 
+        internals.plainly(write, table)
+
     def alias(self, table: Tensor) -> Tensor:
-        with _ordinary_tensors():
-            return table.detach()
+        return internals.plainly(table.detach, table)
 
     def read_only(self, table: Tensor) -> Tensor:
         return table
 
-    def edit_count(self, table: Tensor) -> int:
-        return table._version
+    def edit_detector(self, table: Tensor) -> Callable[[], bool]:
+        return internals.edit_detector(table)
 
     def wait_for_device(self, table: Tensor) -> None:
         if not table.is_meta:
@@ -157,20 +151,19 @@ class Torch(EagerFramework):
         return shape, strides, getattr(torch, dtype)
 
     def allocate(self, blueprints: Sequence[Any], device: int | None) -> list[Tensor]:
-        if device is not None and device != _current_device():
+        if device is not None and device != internals.current_device():
             with torch.cuda.device(device):
                 return self.allocate(blueprints, device)
         return [self.allocator(blueprint, device)() for blueprint in blueprints]
 
     def allocator(self, blueprint: Any, device: int | None) -> Callable[[], Tensor]:
-        if device is not None and device != _current_device():
+        if device is not None and device != internals.current_device():
             return super().allocator(blueprint, device)
         shape, strides, dtype = blueprint
-        empty = _empty_on_cpu if device is None else _empty_on_gpu
         if dtype is not torch.bool:
-            return partial(empty, shape, strides, dtype)
-        whole = partial(empty, (*shape, 4), (*strides, 1), dtype)
-        return lambda: _reinterpret(whole(), shape, strides, 0)
+            return internals.allocator(shape, strides, dtype, device is not None)
+        whole = internals.allocator((*shape, 4), (*strides, 1), dtype, device is not None)
+        return lambda: internals.reinterpreted(whole(), shape, strides)
 
     def ordinal(self, array: Tensor) -> int | None:
         if not array.is_cpu and (not array.is_cuda or torch.version.hip):
@@ -185,15 +178,15 @@ class Torch(EagerFramework):
 framework = Torch()
 
 
-@contextmanager
-def _ordinary_tensors() -> Iterator[None]:
-    """Under whatever mode or transform a lasting one is first needed."""
-    with (
-        torch.inference_mode(False),
-        torch.utils._python_dispatch._disable_current_modes(),
-        torch._C._DisableFuncTorch(),
-    ):
-        yield
+def is_autocasting(lead: Tensor) -> bool:
+    return torch.is_autocast_enabled("cuda" if lead.is_cuda else "cpu")
+
+
+def widened(values: Sequence[Any]) -> list[Any]:
+    """For autocast: tensors of 16 bits take the precision of the others, or else float32."""
+    dtypes = [value.dtype for value in values if isinstance(value, Tensor)]
+    wide = torch.float64 if torch.float64 in dtypes else torch.float32
+    return [v.to(wide) if isinstance(v, Tensor) and v.dtype in _HALVES else v for v in values]
 
 
 def _table_for_call(home: Home) -> Any:
@@ -206,10 +199,10 @@ def _with_scene_as_it_is(kernel: NativeKernel, operands: Sequence[Tensor]) -> Se
     if not kernel.has_scene or not kernel.has_real_output:
         return operands
     table = operands[place := kernel.places[SCENE]]
-    if _has_storage(table) and not is_live(table.data_ptr()):
+    if internals.has_storage(table) and not is_live(table.data_ptr()):
         return operands
     with lock:
-        home = home_at(table.data_ptr()) if _has_storage(table) else None
+        home = home_at(table.data_ptr()) if internals.has_storage(table) else None
         is_large = home and home.store.asset_rows and not table.requires_grad
         live = home.live() if home and is_large and not home.is_edited() else None
         kept = _borrowed(live) if live and table is live.table else table.clone()
@@ -225,16 +218,14 @@ class _Borrower:
 
     def __call__(self) -> None:
         if (alias := self.alias()) is not None:
-            with _ordinary_tensors():
-                alias.data = alias.clone()
+            internals.plainly(lambda: setattr(alias, "data", alias.clone()), alias)
 
 
 def _borrowed(live: LiveTable) -> Tensor:
     known = live.on_next_write
     alias: Tensor | None = known.alias() if isinstance(known, _Borrower) else None
     if alias is None:
-        with _ordinary_tensors():
-            alias = live.table.data  # which counts its own versions
+        alias = internals.plainly(lambda: live.table.data, live.table)  # with its own versions
         live.on_next_write = _Borrower(alias)
     return alias
 
@@ -242,7 +233,11 @@ def _borrowed(live: LiveTable) -> Tensor:
 def _is_addressable(tensor: Tensor) -> bool:
     """A negated view is not; nor are autograd's zeros and what a finished transform has left, which
     have no memory of their own."""
-    return _has_storage(tensor) and not tensor.is_neg() and not tensor._is_zerotensor()
+    return (
+        internals.has_storage(tensor)
+        and not tensor.is_neg()
+        and not internals.is_zeros_without_memory(tensor)
+    )
 
 
 def _is_making_program(values: Sequence[Any]) -> bool:
@@ -250,11 +245,11 @@ def _is_making_program(values: Sequence[Any]) -> bool:
     for value in values:
         if type(value) not in _PLAIN_TYPES and value is not None and isinstance(value, Tensor):
             return True
-    return bool(_mode_count() or _is_jit_tracing())
+    return internals.is_tracing()
 
 
 def _is_intercepted(values: Sequence[Any], lead: Tensor) -> bool:
-    return _is_making_program(values) or _has_transforms() or lead.is_meta
+    return _is_making_program(values) or internals.may_transform() or lead.is_meta
 
 
 def _is_recorded(kernel: NativeKernel, values: Sequence[Any]) -> bool:
@@ -264,7 +259,7 @@ def _is_recorded(kernel: NativeKernel, values: Sequence[Any]) -> bool:
         for value in values:
             if type(value) in _PLAIN_TYPES and value.requires_grad:
                 return True
-    return _dual_level() >= 0
+    return internals.has_dual_level()
 
 
 @torch.library.custom_op(
@@ -272,8 +267,7 @@ def _is_recorded(kernel: NativeKernel, values: Sequence[Any]) -> bool:
 )
 def _operator(key: str, operands: list[Tensor]) -> list[Tensor]:
     kernel = kernel_with_key(key)
-    # PyTorch would give zeros. Within _Transformable, which has the rule, the mode is off.
-    if _dual_level() >= 0 and _internals._is_fwd_grad_enabled() and kernel.has_real_output:
+    if kernel.has_real_output and internals.would_lose_tangents():  # PyTorch would give zeros
         raise UnsupportedError(
             f"{kernel.name} has no derivative in forward mode in a program that is already "
             "compiled or exported; use reverse mode, or compile the function that calls jvp"
@@ -299,7 +293,7 @@ def _remember(context: Any, kernel: NativeKernel, operands: Sequence[Tensor]) ->
 
 
 def _refuse_old_vmap(tensors: Sequence[Tensor | None]) -> None:
-    if any(t is not None and _internals._functorch.is_legacy_batchedtensor(t) for t in tensors):
+    if any(t is not None and internals.is_of_old_vmap(t) for t in tensors):
         raise UnsupportedError(
             "vectorize=True and is_grads_batched=True cannot batch an operator that is written in "
             "Python; use torch.func.jacrev, jacfwd or vmap"
@@ -355,7 +349,8 @@ class _Eager(_Differentiable):
 class _Transformable(_Differentiable):
     @staticmethod
     def forward(kernel: NativeKernel, *operands: Tensor) -> tuple[Tensor, ...]:
-        return tuple(_operator(kernel.key, list(operands)))
+        with internals.giving_tangents():
+            return tuple(_operator(kernel.key, list(operands)))
 
     @staticmethod
     def setup_context(context: Any, inputs: tuple[Any, ...], _: object) -> None:

@@ -16,7 +16,7 @@ from crocket._dispatch.implied import kernel_for_scene, switch_for_scene
 from crocket._dispatch.resolver import resolver_with_key
 from crocket._dispatch.scene_state import SceneState, scene_with_key
 from crocket._frameworks import choice
-from crocket._frameworks.torch import framework
+from crocket._frameworks.torch import framework, is_autocasting, widened
 
 
 @torch.compiler.assume_constant_result
@@ -29,6 +29,7 @@ def _attribute_for_table(key: str, dtype: torch.dtype, device: torch.device) -> 
 
 def table_of(scene: SceneState, like: Any) -> Any:
     """Read as an attribute, it becomes an input of the graph, which so sees the Scene's changes."""
+    like = widened([like])[0] if is_autocasting(like) else like
     return getattr(scene, _attribute_for_table(scene._key, like.dtype, like.device))
 
 
@@ -57,6 +58,7 @@ def _for_graph(algorithm: str, inputs: Sequence[Any], named: Mapping[str, Any]) 
         if isinstance(value, SceneState):
             value._check_index(named.get(SCENE_INDEX))
             tensors = [t for t in (*inputs, *named.values()) if isinstance(t, torch.Tensor)]
+            tensors = widened(tensors) if is_autocasting(tensors[0]) else tensors
             like = [tensor for tensor in tensors if tensor.is_floating_point()][0]  # noqa: RUF015
             value = table_of(value, like)
         plain[name] = str(value) if isinstance(value, os.PathLike) else value
