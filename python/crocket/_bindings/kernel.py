@@ -133,7 +133,7 @@ class NativeKernel:
             inputs = [self.operands[place].name for place in wrt]
             inherited = tuple(item for item in self.settings if item[0] not in _NOT_INHERITED)
             more = _next_derivative(inherited, mode, outputs, inputs)
-            found = native_kernel(self.model, self.source, (*inherited, *more))
+            found = native_kernel(self.model, self.source, (*inherited, *more), warns=False)
             self._derivatives[wanted] = found
         return self._derivatives[wanted]
 
