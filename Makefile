@@ -233,7 +233,7 @@ $(BUILD)/run-neon: $(NEON_SOURCES) $(wildcard src/backend/cpu/*.h src/backend/cp
 
 # Stand-ins for the driver and NVRTC, which run kernels on the CPU.
 FAKE_CUDA := $(BUILD)/fake/libcuda.so.1 $(BUILD)/fake/libnvrtc.so
-FAKE_OPTIONS = -Wno-unused-parameter -DSHIM_PATH='"$(CURDIR)/tests/programs/cuda_shim.cuh"'
+FAKE_OPTIONS = -Wno-unused-parameter -DSHIM_COMPILER='"$(CURDIR)/tests/programs/compile_on_shim"'
 $(BUILD)/fake/libcuda.so.1: tests/fake_cuda/driver.c tests/fake_cuda/driver.h
 $(BUILD)/fake/libnvrtc.so: tests/fake_cuda/nvrtc.c
 $(FAKE_CUDA):

@@ -8,13 +8,13 @@
 
 /* The stand-in in $T/NAME/lib64. */
 static void install_toolkit(const char *name, const char *architectures) {
-    shell_ok(
-        arena_printf(test_memory,
-                     "mkdir -p $T/%s/lib64 && $CC -D_GNU_SOURCE -DARCHITECTURES=%s "
-                     "-DSHIM_PATH=\"\\\"$ROOT/tests/programs/cuda_shim.cuh\\\"\" -shared -fPIC "
-                     "-Wl,-soname,libnvrtc.so.13 tests/fake_cuda/nvrtc.c "
-                     "-o $T/%s/lib64/libnvrtc.so.13",
-                     name, architectures, name));
+    shell_ok(arena_printf(
+        test_memory,
+        "mkdir -p $T/%s/lib64 && $CC -D_GNU_SOURCE -DARCHITECTURES=%s "
+        "-DSHIM_COMPILER=\"\\\"$ROOT/tests/programs/compile_on_shim\\\"\" -shared -fPIC "
+        "-Wl,-soname,libnvrtc.so.13 tests/fake_cuda/nvrtc.c "
+        "-o $T/%s/lib64/libnvrtc.so.13",
+        name, architectures, name));
 }
 
 /* No real NVRTC knows these numbers. All three stand-ins have one name for the loader. */

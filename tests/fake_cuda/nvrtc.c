@@ -65,9 +65,7 @@ static void misbehave(program *p) {
 
 static bool compile(program *p, const char *library) {
     char command[1024];
-    snprintf(command, sizeof command,
-             "${CXX:-c++} -std=gnu++17 -w -ffp-contract=off -shared -fPIC -fvisibility=hidden "
-             "-include '" SHIM_PATH "' -x c++ - -o %s",
+    snprintf(command, sizeof command, "'" SHIM_COMPILER "' -w -fvisibility=hidden - -o %s",
              library);
     FILE *compiler = popen(command, "we"); /* NOLINT(cert-env33-c) */
     if (!compiler)

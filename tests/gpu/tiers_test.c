@@ -71,7 +71,10 @@ static void check_on_gpu(uint32_t index, char *message) {
     loaded_kernel kernel = {gpu_open(work.scratch, NULL, NULL), .precision = t->variant.precision};
     kernel.compiled = gpu_load(work.scratch, kernel.device, &t->variant,
                                compiled_trial(work.scratch, t, kernel.device->architecture));
-    const char *fault = check_trial(work.scratch, t, largest_batch, run_on_gpu, &kernel);
+    const char *fault = NULL;
+    for (const size_t *batch = trial_batches; *batch && !fault; batch++)
+        if (*batch <= largest_batch && *batch <= t->set.batch)
+            fault = check_batch(work.scratch, t, *batch, run_on_gpu, &kernel);
     snprintf(message, MAX_MESSAGE, "%.1500s", fault ? fault : "");
     job_finish();
 }

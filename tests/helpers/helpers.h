@@ -228,9 +228,12 @@ void add_ik_trials(trial_list *trials, unsigned every);
 /* A kernel around each cooperative function of a header. */
 void add_header_trials(trial_list *trials, const crocket_robot *robot, const char *settings);
 
-/* Runs batches of 1, 31, 33 and 1000, up to `largest`. Both give the first fault, or null. */
+/* A trial runs those of these that its set has problems for. The last is 0. */
+extern const size_t trial_batches[];
+
+/* Both give the first fault, or null. */
 typedef const char *trial_runner(void *context, const problems *set, const crocket_buffer *buffers);
-const char *check_trial(arena *memory, const trial *t, size_t largest, trial_runner *runner,
+const char *check_batch(arena *memory, const trial *t, size_t batch, trial_runner *runner,
                         void *context);
 
 /* ---- device.c: the runtime on a real GPU, or on the stand-ins of fake_cuda/ ---- */

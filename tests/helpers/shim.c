@@ -64,9 +64,20 @@ void build_libraries(trial_list trials) {
         scratch_file(half ? "1.cpp" : "0.cpp", program.chars);
     }
     shell_ok(
-        "printf '0\\n1\\n' | xargs -P 2 -I{} ${CXX:-c++} -std=gnu++17 -Wall -Wextra -Werror "
-        "-Wno-unknown-pragmas -Wno-unused-function -ffp-contract=off -shared -fPIC -Wl,-Bsymbolic "
-        "-include tests/programs/cuda_shim.cuh $T/{}.cpp -o $T/{}.so");
+        "printf '0\\n1\\n' | xargs -P 2 -I{} tests/programs/compile_on_shim -Wall -Wextra -Werror "
+        "-Wno-unknown-pragmas -Wno-unused-function -Wl,-Bsymbolic $T/{}.cpp -o $T/{}.so");
+}
+
+/* The shim is slow, so whole blocks are left out. The last block stays as full as on a GPU. Only
+ * the trial's last batch is there for its values, and keeps a hundred problems and two blocks. */
+static size_t shortened(const trial *t, const size_t *batch) {
+    size_t block = problems_per_block(&t->variant), rest = (*batch - 1) % block + 1;
+    if (t->variant.plan->most_blocks > 1 && *batch < 32) /* then it has more blocks */
+        return *batch;
+    if (batch[1] && batch[1] <= t->set.batch)
+        return rest;
+    size_t enough = rest + block * (2 + 100 / block);
+    return enough < *batch ? enough : *batch;
 }
 
 const char *fault_of(trial_list trials, uint32_t i) {
@@ -75,7 +86,11 @@ const char *fault_of(trial_list trials, uint32_t i) {
     shim_kernel kernel = {.variant = &trials.at[i].variant};
     *(void **)&kernel.run = dlsym(library, arena_printf(test_memory, "run%u", i));
     ck_assert(kernel.run);
-    return check_trial(test_memory, &trials.at[i], SIZE_MAX, run_on_shim, &kernel);
+    const trial *t = &trials.at[i];
+    const char *fault = NULL;
+    for (const size_t *batch = trial_batches; *batch && *batch <= t->set.batch && !fault; batch++)
+        fault = check_batch(test_memory, t, shortened(t, batch), run_on_shim, &kernel);
+    return fault;
 }
 
 void expect_interpreters_bits(trial_list trials) {

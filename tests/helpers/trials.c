@@ -10,6 +10,8 @@
 
 enum { LARGEST_BATCH = 1000 };
 
+const size_t trial_batches[] = {1, 31, 33, LARGEST_BATCH, 0};
+
 const char *const tier_variants[] = {
     "tier=split,threads=64",  "tier=warp",
     "tier=block,threads=64",  "tier=warp,problems=2,threads=96",
@@ -233,29 +235,21 @@ void add_header_trials(trial_list *trials, const crocket_robot *robot, const cha
         }
 }
 
-const char *check_trial(arena *memory, const trial *t, size_t largest, trial_runner *runner,
+const char *check_batch(arena *memory, const trial *t, size_t batch, trial_runner *runner,
                         void *context) {
-    static const size_t batches[] = {1, 31, 33, LARGEST_BATCH};
     const traced_formulation *way = t->variant.plan->formulation;
     crocket_type precision = t->variant.precision;
-    const char *fault = NULL;
-    for (size_t b = 0; b < COUNT_OF(batches) && !fault; b++) {
-        if (batches[b] > largest || batches[b] > t->set.batch)
-            break;
-        problems set = t->set;
-        set.batch = batches[b];
-        arena *scratch = arena_child(memory);
-        crocket_buffer *got = to_buffers(scratch, &set, precision, CROCKET_ROWS);
-        crocket_buffer *expected = to_buffers(scratch, &set, precision, CROCKET_ROWS);
-        ir_interpret(scratch, way->unrolled ? way->unrolled : way->rolled, precision, set.batch,
-                     expected);
-        fault = runner(context, &set, got);
-        problems results[] = {from_buffers(scratch, &set, precision, got),
-                              from_buffers(scratch, &set, precision, expected)};
-        fault = fault ? fault : first_difference(scratch, &results[0], &results[1]);
-        fault =
-            fault ? arena_printf(memory, "%s, batch %zu: %s", t->label, set.batch, fault) : NULL;
-        arena_destroy(scratch);
-    }
+    problems set = t->set;
+    set.batch = batch;
+    arena *scratch = arena_child(memory);
+    crocket_buffer *got = to_buffers(scratch, &set, precision, CROCKET_ROWS);
+    crocket_buffer *expected = to_buffers(scratch, &set, precision, CROCKET_ROWS);
+    ir_interpret(scratch, way->unrolled ? way->unrolled : way->rolled, precision, batch, expected);
+    const char *fault = runner(context, &set, got);
+    problems results[] = {from_buffers(scratch, &set, precision, got),
+                          from_buffers(scratch, &set, precision, expected)};
+    fault = fault ? fault : first_difference(scratch, &results[0], &results[1]);
+    fault = fault ? arena_printf(memory, "%s, batch %zu: %s", t->label, batch, fault) : NULL;
+    arena_destroy(scratch);
     return fault;
 }

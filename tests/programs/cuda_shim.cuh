@@ -2,11 +2,16 @@
 // until it meets a barrier, and the next to run is drawn at random, so code that lacks a barrier
 // reads stale or poisoned memory.
 #include <cassert>
-#include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <ucontext.h>
 #include <utility>
+
+// Parsing <cmath> would take most of a small kernel's time. Its guard keeps the prelude from it.
+#define _GLIBCXX_INCLUDE_NEXT_C_HEADERS
+#include <math.h>
+#undef _GLIBCXX_INCLUDE_NEXT_C_HEADERS
+#define _GLIBCXX_CMATH 1
 
 #define __CUDACC__
 #define __host__
