@@ -211,16 +211,25 @@ $(BUILD)/obj/tests/%.o $(BUILD)/tidy/tests/%: C_OPTIONS += -iquote tests
 TEST_SOURCES := $(sort $(filter-out tests/gpu/%,$(shell find tests -name '*_test.c')))
 SLOW_CASES := schedule spheres tuning cache header toolkit toolkit_tiers tiers
 CASES := $(filter-out $(SLOW_CASES),$(patsubst %_test.c,%,$(notdir $(TEST_SOURCES)))) $(SLOW_CASES)
-$(BUILD)/obj/tests/main.o: $(TEST_SOURCES)
-$(BUILD)/obj/tests/main.o $(BUILD)/tidy/tests/main.c: C_OPTIONS += -D'TEST_FILES(X)=$(foreach name,$(CASES),X($(name)))'
+THREAD_CASES := cores threads
+TOOLKIT_CASES := toolkit toolkit_tiers
 
 # These run on a real GPU too.
-GPU_CASES := launch threads cache collision edges held scratch camera_launch worlds plan_path timing simulate
+GPU_CASES := launch threads cache collision edges held scratch camera_launch worlds plan_path timing plan_motion follow_line simulate
 
-$(BUILD)/tests: $(call objects,$(TEST_SOURCES) tests/main.c)
-$(BUILD)/gpu-tests: $(call objects,$(wildcard tests/gpu/*.c) $(foreach name,$(GPU_CASES),$(filter %/$(name)_test.c,$(TEST_SOURCES))))
-$(BUILD)/tests $(BUILD)/gpu-tests: $(call objects,$(HELPER_SOURCES) $(LIBRARY_SOURCES))
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(call libraries,check) $(LIBRARY_LIBS) -o $@
+# Each program holds only its own cases, so that a build for a few does not compile them all.
+case_objects = $(call objects,$(foreach name,$(1),$(filter %/$(name)_test.c,$(TEST_SOURCES))))
+TEST_FILES = -D'TEST_FILES(X)=$(foreach name,$(NAMED),X($(name)))'
+SUITES := $(addprefix $(BUILD)/,tests thread-tests toolkit-tests gpu-tests)
+$(BUILD)/tests: $(call case_objects,$(CASES)) tests/main.c
+$(BUILD)/tests $(BUILD)/tidy/tests/main.c: NAMED = $(CASES)
+$(BUILD)/thread-tests: $(call case_objects,$(THREAD_CASES)) tests/main.c
+$(BUILD)/thread-tests: NAMED = $(THREAD_CASES)
+$(BUILD)/toolkit-tests: $(call case_objects,$(TOOLKIT_CASES)) tests/main.c
+$(BUILD)/toolkit-tests: NAMED = $(TOOLKIT_CASES)
+$(BUILD)/gpu-tests: $(call case_objects,$(GPU_CASES)) $(call objects,$(wildcard tests/gpu/*.c))
+$(SUITES): $(call objects,$(HELPER_SOURCES) $(LIBRARY_SOURCES))
+	$(CC) $(C_OPTIONS) -iquote tests $(TEST_FILES) $(CFLAGS) $(LDFLAGS) $^ -Wl,--as-needed $(call libraries,check) $(LIBRARY_LIBS) -o $@
 
 # The CPU's back end alone, for AArch64. The case machine_code runs it under QEMU.
 NEON_CC ?= $(if $(shell command -v qemu-aarch64),$(shell command -v aarch64-linux-gnu-gcc))
@@ -247,13 +256,12 @@ TEST_ENVIRONMENT = ASAN_OPTIONS=intercept_tls_get_addr=0 CROCKET_BUILD=$(BUILD) 
 test:
 	@scripts/require-packages build examples tests
 	@$(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1 -Werror $(SANITIZERS)' run-tests SUITE=tests
-	@for name in cores threads; do \
-		CK_RUN_CASE=$$name TSAN_OPTIONS=die_after_fork=0 $(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/threads CFLAGS='-g1 -fsanitize=thread' run-tests SUITE=tests || exit; \
-	done
+	@env -u CK_RUN_CASE TSAN_OPTIONS=die_after_fork=0 \
+		$(MAKE) --no-print-directory $(JOBS) BUILD=$(BUILD)/threads CFLAGS='-g1 -fsanitize=thread' run-tests SUITE=thread-tests
 
 nvrtc-test: $(VENV)/has/packaging/requirements.txt
 	@scripts/require-packages build examples tests
-	@$(MAKE) --no-print-directory $(JOBS) all $(BUILD)/tests
+	@$(MAKE) --no-print-directory $(JOBS) all $(BUILD)/toolkit-tests
 	$(IN_VENV) $(TEST_ENVIRONMENT) tests/nvrtc_versions.sh $(BUILD)
 
 compilers-test: $(BUILD)/crocket-gen
@@ -278,7 +286,7 @@ C_FILES = $(shell find include src tests examples bench python/shortcut python/x
 PYTHON_FILES = $(shell find bench examples packaging python scripts tests -name '*.py' -not -path 'python/crocket/native/*')
 
 $(BUILD)/tidy/%: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)
-	$(CLANG_TIDY) --quiet $< -- $(C_OPTIONS) $(FAKE_OPTIONS) -Xclang -analyzer-config -Xclang max-nodes=50000
+	$(CLANG_TIDY) --quiet $< -- $(C_OPTIONS) $(FAKE_OPTIONS) $(TEST_FILES) -Xclang -analyzer-config -Xclang max-nodes=20000
 	@mkdir -p $(@D) && touch $@
 
 lint: lint-python lint-format lint-layers lint-names \

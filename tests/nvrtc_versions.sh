@@ -19,7 +19,7 @@ check() {
     ${CC:-cc} -D_GNU_SOURCE -Iinclude -Isrc $includes tests/programs/cuda_declarations.c -o "$folder/declarations"
     "$folder/declarations"
     for name in $cases; do
-        CROCKET_NVRTC=$(realpath "$library") NVCC='' CK_RUN_CASE=$name "$build/tests" || exit
+        CROCKET_NVRTC=$(realpath "$library") NVCC='' CK_RUN_CASE=$name "$build/toolkit-tests" || exit
     done | tee "$folder/log"
     if grep -q 'NVRTC is missing' "$folder/log"; then
         echo "$library did not load" >&2
