@@ -154,6 +154,8 @@ int main(void) {
     add_worlds_tests(new_case(suite, "worlds"));
     add_plan_path_tests(new_case(suite, "plan_path"));
     add_timing_tests(new_case(suite, "timing"));
+    add_plan_motion_tests(new_case(suite, "plan_motion"));
+    add_follow_line_tests(new_case(suite, "follow_line"));
     add_simulate_tests(new_case(suite, "simulate"));
     add_large_tests(new_case(suite, "large"));
     return run_suite(suite, false);

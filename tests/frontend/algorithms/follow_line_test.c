@@ -50,7 +50,7 @@ START_TEST(it_goes_as_far_as_it_can_and_says_why) {
     give_all(set, "q_from", panda_home);
     for (size_t i = 0; i < set.batch; i++)
         give(set, "target", i, cases[i].target);
-    set = solved(set, CROCKET_CPU, _i ? CROCKET_F64 : CROCKET_F32);
+    set = on_any_device(set, _i ? CROCKET_F64 : CROCKET_F32);
 
     for (size_t i = 0; i < set.batch; i++) {
         expect_blame(set, i, cases[i].cause, cases[i].cause ? CROCKET_PLACE_PATH : 0);
@@ -77,7 +77,7 @@ START_TEST(the_joints_never_jump) {
     set.values[0] = random_configurations(robot, set.batch, 1);
     set.values[1] =
         targets_at(robot, "frame=tool0", random_configurations(robot, set.batch, 2), set.batch);
-    set = solved(set, CROCKET_CPU, CROCKET_F32);
+    set = on_any_device(set, CROCKET_F32);
     double solved_count = 0;
     for (size_t i = 0; i < set.batch; i++) {
         expect_on_line(robot, "frame=tool0", set, i);
@@ -106,7 +106,7 @@ START_TEST(an_object_may_be_set_down_but_not_pushed_in) {
     give(set, "q_from", 2, panda_reaching((double[]){DOWN_AT(0.5, 0, 0.15)}));
     give(set, "q_from", 3, panda_reaching((double[]){DOWN_AT(0.5, 0, 0.149)}));
     give(set, "target", 4, (double[POSE]){0});
-    set = solved(set, CROCKET_CPU, CROCKET_F32);
+    set = on_any_device(set, CROCKET_F32);
 
     expect_blame(set, 0, CROCKET_CAUSE_NONE, CROCKET_PLACE_NONE);
     expect_blame(set, 1, CROCKET_CAUSE_HITS_SCENE, CROCKET_PLACE_PATH);

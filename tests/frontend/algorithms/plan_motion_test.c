@@ -26,7 +26,7 @@ static problems in_cell(const char *settings, double voxel, size_t batch) {
 }
 
 static problems in_float(problems set) {
-    return solved(set, CROCKET_CPU, CROCKET_F32);
+    return on_any_device(set, CROCKET_F32);
 }
 
 static postures motion_of(problems set, size_t problem) {
@@ -422,7 +422,8 @@ START_TEST(a_team_gives_the_interpreters_bits) {
 END_TEST
 
 void add_plan_motion_tests(TCase *to) {
-    tcase_add_loop_test(to, a_team_gives_the_interpreters_bits, 6, 7); /* a block of 256 */
+    if (!is_on_real_gpu)
+        tcase_add_loop_test(to, a_team_gives_the_interpreters_bits, 6, 7); /* a block of 256 */
     tcase_add_test(to, it_goes_to_the_quickest_of_the_poses_that_work);
     tcase_add_test(to, two_arms_on_a_mobile_base_reach_their_targets_the_short_way_round);
     tcase_add_test(to, a_joint_goes_the_long_way_round_if_it_must);
