@@ -32,7 +32,8 @@ echo "passed: installed the wheel, and compiled with NVIDIA's wheel of NVRTC"
 
 if [ -e "$repository/.git" ]; then
     "$python" -m venv --without-pip clone
-    CFLAGS=${CFLAGS:--O0} "$python" -m pip --python clone/bin/python install --quiet --no-compile \
+    # Unlike --no-compile, the variable also reaches the packages that the build needs.
+    PIP_COMPILE=0 CFLAGS=${CFLAGS:--O0} "$python" -m pip --python clone/bin/python install --quiet \
         --disable-pip-version-check "git+file://$repository"
     clone/bin/python wheel_job.py
     echo "passed: installed from a git URL"
