@@ -188,12 +188,17 @@ crocket_scalar shape_clearance(const asset *a, obstacle shape, distance_range ra
     return search_grid(a, shape, best, range.enough).gap;
 }
 
-separation shape_separation(const asset *a, obstacle shape) {
+asset_separation shape_separation(const asset *a, obstacle shape) {
     crocket_vec3 center = inverse_of(shape.to_local).translation;
     crocket_scalar infinity = crocket_real(a->trace, INFINITY);
     sloped_distance own = distance_of_item(a, center, search_asset(a, center, infinity));
     separation best = {own.distance, own.gradient, center};
     shape.rounding = crocket_real(a->trace, 0);
     best = search_tree(a, shape, best, crocket_neg(infinity), true);
-    return search_grid(a, shape, best, crocket_neg(infinity));
+    asset_separation all = {.found = search_grid(a, shape, best, crocket_neg(infinity))};
+    crocket_vec3 counts = cut_up(a, shape).counts;
+    for (int i = 0; i < 3; i++)
+        all.cell_parts.at[i] = unless(crocket_not(crocket_less(all.found.gap, best.gap)),
+                                      crocket_reciprocal(counts.at[i]));
+    return all;
 }

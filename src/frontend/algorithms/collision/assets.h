@@ -179,4 +179,12 @@ sloped_distance distance_of_item(const asset *a, crocket_vec3 point, nearest_ite
 
 /* Without either's rounding. In an overlap the gap is negative, but is not the depth. */
 crocket_scalar shape_clearance(const asset *a, obstacle shape, distance_range range);
-separation shape_separation(const asset *a, obstacle shape);
+
+/* Against voxels, the gap is the grid's at the point, less the radius of a cell of the shape. That
+ * cell's half extents are `cell_parts` times the shape's. In any other case those are zero. */
+typedef struct {
+    separation found;
+    crocket_vec3 cell_parts;
+} asset_separation;
+
+asset_separation shape_separation(const asset *a, obstacle shape);

@@ -63,20 +63,30 @@ static obstacle in_world(const crocket_transform *poses, const cluster *held) {
     return seen_from(*held->shape, inverse_of(poses[held->body]));
 }
 
-/* Replaces `found` if the obstacle is an asset, and gives it the asset's rounding. */
+/* Replaces `nearest` if the obstacle is an asset, and gives it the asset's rounding. */
 static void measure_asset(const collision_model *model, obstacle shape, crocket_scalar index,
-                          obstacle *o, separation *found) {
+                          obstacle *o, asset_separation *nearest) {
     if (crocket_is_zero(o->is_asset))
         return;
     asset a = load_asset(model->trace, model->scene, index, *o);
     crocket_transform to_world = inverse_of(a.to_local);
     o->rounding = crocket_select(o->is_asset, a.rounding, o->rounding);
-    crocket_if(o->is_asset, CROCKET_ALL(*found));
+    crocket_if(o->is_asset, CROCKET_ALL(*nearest));
     suggest_few_assets(model->trace);
-    *found = shape_separation(&a, seen_from(shape, to_world));
+    *nearest = shape_separation(&a, seen_from(shape, to_world));
+    separation *found = &nearest->found;
     found->normal = crocket_mat3_apply(to_world.rotation, found->normal);
     found->point = place_point(to_world, found->point);
-    crocket_if_end(model->trace, CROCKET_ALL(*found));
+    crocket_if_end(model->trace, CROCKET_ALL(*nearest));
+}
+
+/* Zero, with the derivative of the radius of the shape's cell. */
+static crocket_scalar cell_growth(obstacle shape, crocket_vec3 parts) {
+    for (int i = 0; i < 3; i++)
+        parts.at[i] = unless(crocket_not(crocket_less(crocket_like(parts.at[i], 0), parts.at[i])),
+                             crocket_mul(as_found(parts.at[i]), shape.half_extents.at[i]));
+    crocket_scalar radius = vec3_length(parts);
+    return crocket_sub(radius, crocket_detach(radius));
 }
 
 contact_point shape_to_scene(const collision_model *model, const crocket_transform *poses,
@@ -86,17 +96,20 @@ contact_point shape_to_scene(const collision_model *model, const crocket_transfo
     crocket_scalar index = crocket_map(model->scene.count);
     obstacle o = load_obstacle(trace, model->scene, index);
     struct {
-        separation found;
+        asset_separation own;
         crocket_scalar index;
-    } nearest = {separation_of(trace, shape, o), index};
-    measure_asset(model, shape, index, &o, &nearest.found);
+    } nearest = {{separation_of(trace, shape, o), crocket_vec3_constant(trace, 0, 0, 0)}, index};
+    measure_asset(model, shape, index, &o, &nearest.own);
     crocket_scalar distance = crocket_reduce_min(
-        crocket_select(must_avoid(held->may_touch, o), distance_of(nearest.found, shape, o),
+        crocket_select(must_avoid(held->may_touch, o), distance_of(nearest.own.found, shape, o),
                        crocket_real(trace, INFINITY)),
         CROCKET_ALL(nearest));
-    return contact_of(
-        nearest.found, shape, load_obstacle(trace, model->scene, nearest.index),
+    contact_point contact = contact_of(
+        nearest.own.found, shape, load_obstacle(trace, model->scene, nearest.index),
         (nearest_pair){distance, crocket_u32(trace, (uint32_t)held->first), nearest.index});
+    contact.pair.distance =
+        crocket_sub(contact.pair.distance, cell_growth(shape, nearest.own.cell_parts));
+    return contact;
 }
 
 contact_point shape_to_shape(const collision_model *model, const crocket_transform *poses,
