@@ -166,6 +166,11 @@ typedef struct crocket_link_info {
     int body;                      /* the moving joint that carries the link; -1 for the world */
     double mass;                   /* in kg */
     bool is_locked;                /* its joint is fixed only through a lock */
+    /* These two are as the inputs `origins` and `inertias` take them, and NaN if the file has a
+     * defect there. The first is the joint's origin in the parent link, or a root's pose in the
+     * world: qw qx qy qz x y z. The second is the mass, its centre, and ixx ixy ixz iyy iyz izz
+     * about that, in the link's frame. */
+    double origin[7], inertia[10];
 } crocket_link_info;
 
 /* A moving joint. These are numbered depth first, whatever the order of the coordinates. Each has

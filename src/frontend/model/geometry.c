@@ -63,6 +63,23 @@ pose pose_mul(pose outer, pose inner) {
     return x;
 }
 
+/* Each row of 4 q q' is linear in the rotation and parallel to q. That with the largest diagonal
+ * entry loses no digits. */
+void quaternion_of_pose(pose x, double wxyz[4]) {
+    double(*r)[3] = x.rotation, products[4][4] = {{1 + r[0][0] + r[1][1] + r[2][2]}};
+    int best = 0;
+    for (int i = 0; i < 3; i++) {
+        int j = (i + 1) % 3, k = (i + 2) % 3;
+        products[1 + i][1 + i] = 1 + r[i][i] - r[j][j] - r[k][k];
+        products[0][1 + i] = products[1 + i][0] = r[k][j] - r[j][k];
+        products[1 + j][1 + k] = products[1 + k][1 + j] = r[k][j] + r[j][k];
+        best = products[1 + i][1 + i] > products[best][best] ? 1 + i : best;
+    }
+    for (int i = 0; i < 4; i++)
+        wxyz[i] = products[best][0] < 0 ? 0 - products[best][i] : products[best][i];
+    normalize(wxyz, 4);
+}
+
 pose pose_inverse(pose x) {
     pose inverse = {0};
     for (int i = 0; i < 3; i++)
@@ -139,6 +156,19 @@ moments moments_at_center(double mass, const double inertia[6]) {
                      .second = {{(yy + zz - xx) / 2, -inertia[1], -inertia[2]},
                                 {-inertia[1], (xx + zz - yy) / 2, -inertia[4]},
                                 {-inertia[2], -inertia[4], (xx + yy - zz) / 2}}};
+}
+
+void center_and_inertia(moments body, double center[3], double inertia[6]) {
+    double(*k)[3] = body.second;
+    for (int i = 0; i < 3; i++)
+        center[i] = body.mass != 0 ? body.first[i] / body.mass : 0;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            k[i][j] -= body.first[i] * center[j];
+    for (int i = 0, entry = 0; i < 3; i++)
+        for (int j = i; j < 3; j++)
+            inertia[entry++] =
+                i == j ? k[(i + 1) % 3][(i + 1) % 3] + k[(i + 2) % 3][(i + 2) % 3] : 0 - k[i][j];
 }
 
 moments moments_moved(pose x, moments inner) {

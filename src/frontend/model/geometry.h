@@ -24,6 +24,7 @@ void sine_and_cosine(double angle, double *sine, double *cosine);
 pose pose_from_rpy(const double rpy[3]);
 pose pose_from_quaternion(const double xyzw[4]); /* of unit length */
 void rpy_of_pose(pose x, double rpy[3]);
+void quaternion_of_pose(pose x, double wxyz[4]); /* with w >= 0 */
 pose pose_mul(pose outer, pose inner);
 pose pose_inverse(pose x);
 
@@ -41,6 +42,10 @@ bool normalize(double *vector, int count);
 
 /* From the inertia about the centre of mass, given as xx, xy, xz, yy, yz, zz. */
 moments moments_at_center(double mass, const double inertia[6]);
+
+/* The other way. What has no mass has its centre at the origin. */
+void center_and_inertia(moments body, double center[3], double inertia[6]);
+
 moments moments_moved(pose x, moments inner);
 void moments_accumulate(moments *sum, moments more);
 

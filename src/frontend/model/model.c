@@ -19,6 +19,21 @@ static void add_colliders(crocket_robot *robot, const robot_description *file) {
     }
 }
 
+static void describe_links(crocket_robot *robot, const robot_description *file) {
+    for (int l = 0; l < robot->info.link_count; l++) {
+        model_link *link = &robot->links[l];
+        double *origin = link->info.origin, *inertia = link->info.inertia;
+        quaternion_of_pose(link->written.origin, origin);
+        memcpy(origin + 4, link->written.origin.translation, 3 * sizeof *origin);
+        inertia[0] = link->info.mass;
+        center_and_inertia(file->links.at[l].inertia, inertia + 1, inertia + 4);
+        for (size_t i = 0; link->frame_defect && i < COUNT_OF(link->info.origin); i++)
+            origin[i] = NAN;
+        for (size_t i = 0; link->inertia_defect && i < COUNT_OF(link->info.inertia); i++)
+            inertia[i] = NAN;
+    }
+}
+
 int model_find_frame(const crocket_robot *robot, const char *name) {
     int by_joint = -1;
     for (hash_probe probe = hash_find(&robot->frame_index, hash_string(0, name));
@@ -104,6 +119,7 @@ crocket_robot *model_build(arena *memory, const robot_description *file,
     add_bodies(robot, file, options);
     add_colliders(robot, file);
     mark_defects(robot, file);
+    describe_links(robot, file);
     robot->part_count = 1 + (int)options->mount_count;
     robot->parts = NEW(memory, model_part, robot->part_count);
     regroup_inertias(robot);
