@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+_POSES_HINT = ". For a pose with a gradient, pass `obstacle_poses` with the scene"
+
 
 class Placeholder:
     """What stands for an array while `crocket.trace` records a function."""
@@ -47,6 +49,11 @@ def refuse_tracked(value: object, what: str) -> None:
         raise TypeError(
             f"{what} is a constant, so its gradient would be lost and it cannot be traced; "
             "give it numbers, or an array that is detached and concrete"
+            + (
+                _POSES_HINT
+                if what.endswith(("obstacle's position", "obstacle's quaternion"))
+                else ""
+            )
         )
 
 

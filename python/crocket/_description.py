@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import Self, Unpack
 
-from crocket._bindings.library import decoded, lib, listed
+from crocket._bindings.library import decoded, decoded_or_none, lib, listed
 from crocket._bindings.model import Model, ModelOptions, model_of
 from crocket._bindings.settings import unknown_keyword
 from crocket._bindings.srdf import Srdf, read_srdf
@@ -21,6 +22,7 @@ from crocket._signatures import spelt_out
 from crocket._tracing import calls
 from crocket._tracing.tape import current_tape
 from crocket.cell import RobotOptions
+from crocket.errors import BadInputError, UnsupportedError
 from crocket.kernel import Kernel, public_kernel
 from crocket.mechanism import Mechanism
 
@@ -84,6 +86,42 @@ class Description:
         """Any algorithm, with the options of the commands: also several fused, as in "rnea+crba",
         an explicit derivative, or one from a plugin. Its inputs are given when it is called."""
         return public_kernel(self._resolver.kernel(algorithm, options))
+
+    def origins(self, joint: str | Sequence[str]) -> NDArray[np.float64]:
+        """A joint's origin (7,) in its parent link, or (joints, 7) of several: qw qx qy qz x y z,
+        as the input `origins` takes them.
+
+        Args:
+            joint: A joint, which may be fixed; or a link, for the joint that carries it. The root
+                link gives its pose in the world.
+        """
+        return self._by_link("origin", joint, ("joint_name", "name"), lib.CROCKET_FRAMES)
+
+    def inertias(self, link: str | Sequence[str]) -> NDArray[np.float64]:
+        """A link's inertia (10,), or (links, 10) of several: mass, centre, and ixx ixy ixz iyy iyz
+        izz, as the input `inertias` takes them.
+
+        Args:
+            link: A link, or a joint for its child link.
+        """
+        aspects = lib.CROCKET_INERTIAS | lib.CROCKET_FRAMES
+        return self._by_link("inertia", link, ("name", "joint_name"), aspects)
+
+    def _by_link(
+        self, field: str, names: str | Sequence[str], keys: Sequence[str], aspects: int
+    ) -> NDArray[np.float64]:
+        """A field of crocket_link_info. A name is looked for under each of `keys` in turn."""
+        links = list(listed(lib.crocket_robot_link, self._model.handle))
+        known = {decoded_or_none(getattr(x, key)): x for key in reversed(keys) for x in links}
+        listed_names = [names] if isinstance(names, str) else list(names)
+        for name in listed_names:
+            if name is None or name not in known:
+                raise BadInputError(f"the robot has no link or joint {name!r}")
+        rows = np.array([list(getattr(known[name], field)) for name in listed_names], np.float64)
+        if np.isnan(rows).any():
+            raise UnsupportedError(decoded(lib.crocket_robot_defect(self._model.handle, aspects)))
+        rows = rows.reshape(-1, len(getattr(links[0], field)))
+        return rows[0] if isinstance(names, str) else rows
 
     def __repr__(self) -> str:
         return f"<crocket.Robot {self.name!r}, n_q={self.n_q}, n_v={self.n_v}>"

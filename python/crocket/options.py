@@ -93,7 +93,15 @@ class Options(KernelOptions, total=False):
 # ---- Kinematics and dynamics ----
 
 
-class PoseOptions(Options, total=False):
+class OriginOptions(Options, total=False):
+    origin_joint: Names
+    """The joints that take their origin from `origins`. They may be fixed."""
+    origins: Values
+    """(7,) for each `origin_joint`: qw qx qy qz x y z in its parent link, as `Robot.origins` gives
+    them."""
+
+
+class PoseOptions(OriginOptions, total=False):
     rotation: Annotated[Literal["matrix", "quaternion"], Default("matrix")]
     """With "quaternion", a pose is qw qx qy qz x y z (7,)."""
 
@@ -110,7 +118,15 @@ class MassOptions(InertiaOptions, total=False):
     """The rotors' inertia: one number, or (n_v,)."""
 
 
-class DynamicsOptions(MassOptions, total=False):
+class CentroidOptions(InertiaOptions, OriginOptions, total=False):
+    pass
+
+
+class MassMatrixOptions(MassOptions, OriginOptions, total=False):
+    pass
+
+
+class DynamicsOptions(MassMatrixOptions, total=False):
     damping: Values | Literal["urdf"]
     """Viscous damping: one number, (n_v,), or "urdf" for the file's."""
     force_frame: Names
@@ -127,7 +143,7 @@ class ShapeOptions(TypedDict, total=False):
     """Leave out the robot's collision shapes that are not spheres, and do not refuse them."""
 
 
-class SphereOptions(ShapeOptions, Options, total=False):
+class SphereOptions(ShapeOptions, OriginOptions, total=False):
     pass
 
 
@@ -138,6 +154,12 @@ class SceneOptions(TypedDict, total=False):
     """Each problem's set of obstacles, in a scene that has several."""
     primitives_only: bool | None
     """Leave out the code for meshes, clouds and grids. A Scene with no room for any implies it."""
+
+
+class PosedOptions(OriginOptions, total=False):
+    obstacle_poses: Values
+    """(obstacles, 7): qw qx qy qz x y z, in place of the poses of the scene's first obstacles. Each
+    problem may have its own, and they have gradients."""
 
 
 class CollisionOptions(SceneOptions, ShapeOptions, total=False):
@@ -172,7 +194,7 @@ class ViewOptions(CollisionOptions, PairOptions, total=False):
     pass
 
 
-class DistanceOptions(ViewOptions, Options, total=False):
+class DistanceOptions(ViewOptions, PosedOptions, total=False):
     pass
 
 
@@ -181,7 +203,7 @@ class MarginOptions(CollisionOptions, total=False):
     """(2,): the metres to keep from the scene, and within the robot. One number serves both."""
 
 
-class CheckOptions(MarginOptions, PairOptions, Options, total=False):
+class CheckOptions(MarginOptions, PairOptions, PosedOptions, total=False):
     pass
 
 
@@ -197,7 +219,7 @@ class EdgeOptions(CheckOptions, total=False):
 # ---- Rollouts and simulation ----
 
 
-class RolloutOptions(SceneOptions, ShapeOptions, DynamicsOptions, total=False):
+class RolloutOptions(SceneOptions, ShapeOptions, DynamicsOptions, PosedOptions, total=False):
     integrator: Annotated[Literal["euler", "rk4"], Default("euler")]
     """Semi-implicit Euler, or Runge-Kutta of the fourth order."""
     q_target: Values
@@ -313,11 +335,15 @@ class TargetOptions(TypedDict, total=False):
     """Whether a target is 7 numbers, 12, or 4 x 4. By default its shape says which."""
 
 
-class IkStepOptions(TargetOptions, Options, total=False):
+class IkWeightOptions(TargetOptions, Options, total=False):
     pos_weight: Annotated[Values, Default(50)]
     """The weight of errors in position."""
     ori_weight: Annotated[Values, Default(10)]
     """The weight of errors in orientation."""
+
+
+class IkStepOptions(IkWeightOptions, OriginOptions, total=False):
+    pass
 
 
 class ReachOptions(TypedDict, total=False):
@@ -333,7 +359,7 @@ class ReachOptions(TypedDict, total=False):
     """Leave the orientation free."""
 
 
-class IkOptions(ReachOptions, MarginOptions, IkStepOptions, total=False):
+class IkOptions(ReachOptions, MarginOptions, IkStepOptions, PosedOptions, total=False):
     collision_free: bool | None
     """Whether to avoid collisions. A `scene` implies it, and False sets the robot's SRDF aside."""
     q_start: Values
@@ -382,7 +408,7 @@ class SearchOptions(TypedDict, total=False):
     """(3,): which way is up for the `level` frame."""
 
 
-class PathOptions(SearchOptions, CheckOptions, total=False):
+class PathOptions(SearchOptions, MarginOptions, PairOptions, Options, total=False):
     iterations_used: bool
     """Add the output `iterations_used`."""
 

@@ -26,7 +26,7 @@ class Robot(Description):
     Inputs have any leading batch axes, which broadcast; the shapes below leave them out. They are
     float32 or float64, all alike. NumPy arrays run on the CPU. PyTorch, JAX and CuPy arrays run
     where they are, and on a GPU the first call of each kind tunes its kernel, or reads the cache.
-    PyTorch and JAX can differentiate every method but `simulate`, `ik_solve` and the planners.
+    PyTorch and JAX can differentiate every method but `simulate` and the planners.
     """
 
     # ---- Kinematics ----
@@ -48,18 +48,20 @@ class Robot(Description):
         return self._call("frame_jacobian", (q,), {"frame": frame, **options})
 
     def frame_motion(
-        self, q: ArrayT | Numbers, qd: Values, *, frame: Names, **options: Unpack[o.Options]
+        self, q: ArrayT | Numbers, qd: Values, *, frame: Names, **options: Unpack[o.OriginOptions]
     ) -> r.FrameMotion[ArrayT]:
         """A frame's velocity J qd and bias acceleration (dJ/dt) qd, each (6,)."""
         return self._call("frame_motion", (q, qd), {"frame": frame, **options})
 
     def center_of_mass(
-        self, q: ArrayT | Numbers, **options: Unpack[o.InertiaOptions]
+        self, q: ArrayT | Numbers, **options: Unpack[o.CentroidOptions]
     ) -> r.CenterOfMass[ArrayT]:
         """The centre of mass (3,) of all links, and its Jacobian (3, n_v)."""
         return self._call("center_of_mass", (q,), options)
 
-    def centroidal_matrix(self, q: ArrayT | Numbers, **options: Unpack[o.InertiaOptions]) -> ArrayT:
+    def centroidal_matrix(
+        self, q: ArrayT | Numbers, **options: Unpack[o.CentroidOptions]
+    ) -> ArrayT:
         """The map (6, n_v) from qd to the momentum about the centre of mass."""
         return self._call("centroidal_matrix", (q,), options)
 
@@ -91,11 +93,11 @@ class Robot(Description):
         """Forward dynamics: the accelerations (n_v,) that the efforts tau give."""
         return self._call("aba", (q, qd, tau), options)
 
-    def crba(self, q: ArrayT | Numbers, **options: Unpack[o.MassOptions]) -> ArrayT:
+    def crba(self, q: ArrayT | Numbers, **options: Unpack[o.MassMatrixOptions]) -> ArrayT:
         """The mass matrix (n_v, n_v)."""
         return self._call("crba", (q,), options)
 
-    def minv(self, q: ArrayT | Numbers, **options: Unpack[o.MassOptions]) -> ArrayT:
+    def minv(self, q: ArrayT | Numbers, **options: Unpack[o.MassMatrixOptions]) -> ArrayT:
         """The inverse (n_v, n_v) of the mass matrix."""
         return self._call("minv", (q,), options)
 
@@ -219,6 +221,9 @@ class Robot(Description):
 
         It avoids collisions if it has a `scene`, or the robot has an SRDF, or with
         `collision_free=True`; and otherwise checks none, not even of the robot with itself.
+
+        The answer has the gradient of the exact solution beside it. That is NaN for a problem that
+        is not solved or is singular, unless the loss leaves that problem out.
         """
         return self._call("ik_solve", (), {"target": target, "frame": frame, **options})
 
@@ -277,7 +282,7 @@ class Robot(Description):
         lam: Values,
         *,
         frame: Names,
-        **options: Unpack[o.IkStepOptions],
+        **options: Unpack[o.IkWeightOptions],
     ) -> ArrayT:
         """The second half of `ik_ls_step`: the step (chain,).
 

@@ -300,7 +300,7 @@ def test_missing_derivatives_are_errors(home, arm):
     with pytest.raises(crocket.UnsupportedError, match="no second derivative"):
         jax.hessian(lambda q: arm.collision_distance(q, **held).env_distance)(q)
     with pytest.raises(crocket.UnsupportedError, match="has no derivative"):
-        jax.grad(lambda target: arm.ik_solve(target, frame=TOOL).q.sum())(home.put(draw(7)))
+        jax.grad(lambda to: arm.collision_edges(q, to, samples=2, fraction=True).free_fraction)(-q)
 
 
 def test_vmap_takes_tables_in_turn_and_so_passes_through_a_branch(home, arm):

@@ -33,8 +33,6 @@ REFUSED = {
     "only lists": lambda r, q, x: r.crba([[x[0], 0, 0, 0, 0, 0]]),
     "a list as an option": lambda r, q, x: r.crba(q, armature=list(x[:6])),
     "an option of a kernel": lambda r, q, x: r.kernel("crba", armature=x[0])(q),
-    "ik target": lambda r, q, x: r.ik_solve(x, frame=TOOL).q,
-    "ik start": lambda r, q, x: r.ik_solve([1, 0, 0, 0, 0.3, 0, 0.3], frame=TOOL, q_start=x[:6]).q,
     "fraction": lambda r, q, x: r.collision_edges(q, x[:6], fraction=True).free_fraction,
     "gravity": with_robot(lambda x: {"gravity": x[:3]}),
     "lock": with_robot(lambda x: {"lock": {"elbow_joint": x[0]}}),

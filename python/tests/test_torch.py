@@ -90,9 +90,9 @@ def test_missing_derivatives_are_errors(home, arm):
     (gradient,) = torch.autograd.grad(distance, q, create_graph=True)
     with pytest.raises(crocket.UnsupportedError, match="no second derivative"):
         gradient.sum().backward()
-    solution = arm.ik_solve(arm.frame_poses(q, frame=TOOL, rotation="quaternion"), frame=TOOL)
+    fraction = arm.collision_edges(q, -q, samples=2, fraction=True).free_fraction
     with pytest.raises(crocket.UnsupportedError, match="has no derivative"):
-        solution.q.sum().backward()
+        fraction.backward()
 
 
 def test_a_scene_that_was_first_used_for_inference_can_be_differentiated(home, arm):

@@ -245,7 +245,7 @@ END_TEST
 
 START_TEST(what_has_no_derivative_is_refused) {
     static const char *const cases[][2] = {
-        {"ik_solve --frame tool0 --derivative forward", "has no derivative"},
+        {"plan_path --derivative forward", "has no derivative"},
         {"collision_check --derivative reverse", "without a real output"},
         {"rnea --derivative backward", "forward or reverse"},
         {"rnea --wrt q", "go with"},

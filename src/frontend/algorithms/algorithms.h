@@ -219,6 +219,15 @@ bool carries_body(crocket_trace *trace, int joint, int body);
 crocket_scalar parent_field(crocket_trace *trace);
 crocket_scalar hangs_from_world(crocket_trace *trace);
 
+/* ---- origins.c ---- */
+
+/* If the setting `origin-joint` is given, declares the input `origins` and gives its numbers, which
+ * are quaternion_poses. Call it before anything reads the robot's bodies or links. */
+crocket_array read_origins(crocket_trace *trace);
+
+/* Declares the input `q`, and then `origins`. */
+crocket_body bodies_of_inputs(crocket_trace *trace);
+
 /* ---- frame_poses.c ---- */
 
 typedef struct {

@@ -131,6 +131,19 @@ crocket_settings given_settings(const crocket_settings *settings) {
     return *settings;
 }
 
+/* A part that ignored one of these would compute for another robot, or in another scene. */
+static void require_in_every_part(const algorithm_list *list, crocket_settings settings) {
+    static const char *const keys[] = {"origin-joint", "posed"}, *const causes[] = {NULL, "scene"};
+    for (size_t k = 0; k < COUNT_OF(keys); k++)
+        for (size_t i = 0; setting_value(settings, keys[k]) && i < list->count; i++) {
+            algorithm_list part = {{list->at[i]}, 1};
+            if (!taken_setting(&part, keys[k]) && (!causes[k] || taken_setting(&part, causes[k])))
+                raise_error(CROCKET_BAD_USAGE,
+                            "%s has no option \"%s\", so it cannot be fused with it",
+                            list->at[i]->info.name, keys[k]);
+        }
+}
+
 void check_settings(const char *name, const algorithm_list *list, crocket_settings settings) {
     for (size_t i = 0; i < settings.count; i++) {
         const char *key = settings.items[i].key;
@@ -140,6 +153,7 @@ void check_settings(const char *name, const algorithm_list *list, crocket_settin
         if (!info->repeats && setting_value((crocket_settings){settings.items, i}, key))
             raise_error(CROCKET_BAD_USAGE, "%s: the option \"%s\" is given twice", name, key);
     }
+    require_in_every_part(list, settings);
     for (size_t i = 0; i < list->count; i++) {
         const char *required = list->at[i]->info.required_setting;
         if (required && !setting_value(settings, required))

@@ -1,7 +1,7 @@
 /* The robot's constants as traced values, and the maps between coordinates and joints. */
 #include "frontend/trace/tracer.h"
 
-static crocket_transform constant_transform(crocket_trace *trace, pose x) {
+crocket_transform constant_transform(crocket_trace *trace, pose x) {
     crocket_transform out;
     out.translation =
         crocket_vec3_constant(trace, x.translation[0], x.translation[1], x.translation[2]);
@@ -71,6 +71,21 @@ static crocket_body body_at_zero(crocket_trace *trace, const model_joint *joint)
     return body;
 }
 
+/* Regrouping depends on the placements, so these bodies keep their links' own inertias. */
+static void apply_placements(crocket_trace *trace, crocket_body *bodies) {
+    const crocket_robot *robot = trace->robot;
+    for (int j = 0; j < robot->info.joint_count; j++) {
+        bodies[j].offset = trace->placements->joints[j];
+        crocket_set_zero(trace, CROCKET_ALL(bodies[j].inertia));
+    }
+    for (int l = 0; l < robot->info.link_count; l++) {
+        int j = robot->links[l].info.body;
+        if (j >= 0)
+            bodies[j].inertia =
+                crocket_spatial_inertia_add(bodies[j].inertia, crocket_link_inertia(trace, l));
+    }
+}
+
 /* For the first body of a floating or a ball joint, whose axes are the joint's y, z and x. */
 static crocket_transform carried_pose(const crocket_joint_info *joint, crocket_array q) {
     const crocket_scalar *p = q.at + joint->q_index, *r = p + 3 - joint->first_freedom;
@@ -84,14 +99,17 @@ crocket_body crocket_bodies(crocket_trace *trace, crocket_array q) {
     size_t count = (size_t)trace->robot->info.joint_count, width = CROCKET_ALL(body).count;
     crocket_array records = crocket_array_new(trace, count * width);
     bool fits = expect_width(trace, q, (size_t)trace->robot->info.n_q, __func__);
-    for (size_t j = 0; j < count; j++) {
-        const model_joint *joint = &trace->robot->joints[j];
-        body = body_at_zero(trace, joint);
-        if (fits && joint->info.freedom == joint->info.first_freedom)
-            body.offset = crocket_transform_mul(body.offset, carried_pose(&joint->info, q));
-        ((crocket_body *)records.at)[j] = body;
+    crocket_body *bodies = (crocket_body *)records.at;
+    for (size_t j = 0; j < count; j++)
+        bodies[j] = body_at_zero(trace, &trace->robot->joints[j]);
+    if (trace->placements)
+        apply_placements(trace, bodies);
+    for (size_t j = 0; fits && j < count; j++) {
+        const crocket_joint_info *joint = &trace->robot->joints[j].info;
+        if (joint->freedom == joint->first_freedom)
+            bodies[j].offset = crocket_transform_mul(bodies[j].offset, carried_pose(joint, q));
     }
-    apply_defects(trace, (crocket_body *)records.at);
+    apply_defects(trace, bodies);
     crocket_fields(crocket_joints(trace), records, CROCKET_ALL(body));
 
     return crocket_body_moved(body, joint_values(trace, q, true, __func__));
@@ -191,7 +209,16 @@ crocket_transform crocket_link_placement(crocket_trace *trace, int link) {
     bool exists =
         expect(trace, link >= 0 && link < trace->robot->info.link_count, __func__, "no such link");
     refuse_defect(trace, exists ? trace->robot->links[link].frame_defect : NULL);
+    if (exists && trace->placements)
+        return trace->placements->links[link];
     return constant_transform(trace, exists ? trace->robot->links[link].placement : identity_pose);
+}
+
+static crocket_inertia moved_inertia(crocket_trace *trace, int link) {
+    const model_link *own = &trace->robot->links[link];
+    return crocket_spatial_inertia_transform(
+        trace->placements->links[link],
+        constant_inertia(trace, moments_moved(pose_inverse(own->placement), own->inertia)));
 }
 
 crocket_inertia crocket_link_inertia(crocket_trace *trace, int link) {
@@ -199,6 +226,8 @@ crocket_inertia crocket_link_inertia(crocket_trace *trace, int link) {
         expect(trace, link >= 0 && link < trace->robot->info.link_count, __func__, "no such link");
     crocket_inertia inertia =
         constant_inertia(trace, exists ? trace->robot->links[link].inertia : (moments){0});
+    if (exists && trace->placements && trace->placements->is_moved[link])
+        inertia = moved_inertia(trace, link);
     if (exists && trace->robot->links[link].inertia_defect)
         make_unknown(trace, &inertia);
     return inertia;

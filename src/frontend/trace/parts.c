@@ -35,12 +35,13 @@ crocket_results call_part(crocket_trace *trace, trace_part part, crocket_setting
     if (!expect(trace, trace->depth < MOST_CALL_DEPTH, "crocket_call", "the calls nest too deep"))
         return (crocket_results){0};
 
-    /* The part has settings of its own, and so its own pairs of links. */
+    /* The part has settings of its own, and so its own pairs of links and origins. */
     const crocket_trace outside = *trace;
     const trace_part *kept = trace->part = arena_copy(trace->scratch, &part, 1, sizeof part);
     trace->call = &call;
     trace->settings = settings;
     trace->checked_links = NULL;
+    trace->placements = NULL;
     trace->depth++;
     part.function(trace, part.context);
     trace->depth--;
@@ -48,6 +49,7 @@ crocket_results call_part(crocket_trace *trace, trace_part part, crocket_setting
     trace->call = outside.call;
     trace->settings = outside.settings;
     trace->checked_links = outside.checked_links;
+    trace->placements = outside.placements;
 
     expect_ended(trace, call.region, part.name);
     require_arguments_were_used(trace, kept, arguments, outside.bound_ports.count);

@@ -1,5 +1,7 @@
 #include "frontend/trace/tracer.h"
 
+#include "frontend/trace/orders.h"
+#include "ir/passes/slopes.h"
 #include "util/number.h"
 #include "util/setting.h"
 
@@ -38,6 +40,7 @@ static const ir_outline *record(arena *memory, crocket_trace start, const trace_
 
     prepare_unknown_inertia(trace);
     for (trace->part = parts; trace->part < parts + count && !trace->status; trace->part++) {
+        trace->placements = NULL;
         trace->part->function(trace, trace->part->context);
         expect_ended(trace, 0, trace->part->name);
         expect(trace, !trace->graph->open_spatial, trace->part->name, "an op was never ended");
@@ -48,6 +51,8 @@ static const ir_outline *record(arena *memory, crocket_trace start, const trace_
         raise_error(trace->status, "%s", trace->message);
     const ir_outline *outline = arrange_ports(memory, trace);
     limit_callees(parts->name, outline->graph);
+    if (!derivatives_to_come(trace))
+        outline = ir_strip_slopes(memory, outline);
     arena_destroy(scratch);
     return outline;
 }

@@ -44,6 +44,12 @@ typedef struct {
     uint32_t region;  /* in which it was made */
 } matrix_record;
 
+/* Where the robot's parts lie, once some origins are traced values. */
+typedef struct {
+    crocket_transform *joints, *links; /* the placements, as in model.h */
+    bool *is_moved;                    /* by link: whether its placement differs from the model's */
+} traced_placements;
+
 struct crocket_trace {
     uint32_t serial; /* in every handle, so that one from another trace is recognised */
     arena *scratch;
@@ -59,6 +65,7 @@ struct crocket_trace {
     uint32_t pair_domain, pair_count;       /* 0 until first used */
     int *descendants, *ancestors;           /* by pair */
     const struct link_pairs *checked_links; /* null until first used */
+    const traced_placements *placements;    /* null if they are the model's */
     crocket_scalar unknown_inertia;         /* see reliance.c */
     unsigned relied_on;                     /* a set of crocket_aspect */
     const part_call *call;                  /* or null */
@@ -126,6 +133,10 @@ void expect_ended(crocket_trace *trace, uint32_t region, const char *owner);
 void list_name(text *names, const char *name);
 void refuse_port_name(crocket_trace *trace, const char *call, const char *callee, const char *kind,
                       const char *name, const text *names);
+
+/* ---- bodies.c ---- */
+
+crocket_transform constant_transform(crocket_trace *trace, pose x);
 
 /* ---- matrices.c ---- */
 

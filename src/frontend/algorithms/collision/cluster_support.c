@@ -28,10 +28,10 @@ static double known(crocket_scalar x) {
     return value;
 }
 
-/* What is held is known only at run time, and may reach anywhere. */
+/* What is held, or hangs on an origin that is an input, may reach anywhere. */
 static double support_of(const collision_model *model, const cluster *own, const double n[3]) {
     const double anywhere = 1e30;
-    if (own->grip != NOT_HELD)
+    if (own->grip != NOT_HELD || !crocket_is_known(own->bound.radius, NULL))
         return anywhere;
     double most = 0, length = sqrt(n[0] * n[0] + n[1] * n[1] + n[2] * n[2]);
     for (const ball *b = model->balls + own->first; b < model->balls + own->first + own->count;

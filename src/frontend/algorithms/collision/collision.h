@@ -19,9 +19,11 @@ typedef struct {
     crocket_scalar first_row, count; /* the count is 0 unless it is valid */
     crocket_scalar is_valid;
     crocket_scalar has_assets; /* whether the table has room for any; see assets.h */
+    crocket_port poses;        /* of the first `posed` obstacles, in place of the table's */
+    unsigned posed;
 } scene_view;
 
-/* Declares the ports `scene` and `scenes`. */
+/* Declares the ports `scene` and `scenes`, and with the setting `posed` also `obstacle_poses`. */
 scene_view read_scene(crocket_trace *trace);
 scene_view no_scene(crocket_trace *trace);
 
@@ -233,6 +235,7 @@ void refuse_derivative(crocket_trace *trace, const char *output, const char *mes
 crocket_scalar is_valid_configuration(crocket_trace *trace, crocket_array q);
 crocket_scalar are_moderate(crocket_trace *trace, crocket_array values);
 crocket_scalar is_rotation(crocket_trace *trace, crocket_quaternion q);
+crocket_scalar are_valid_poses(crocket_trace *trace, crocket_array numbers); /* quaternion_poses */
 crocket_scalar is_length(crocket_scalar x); /* finite, and not negative */
 crocket_scalar must_avoid(crocket_scalar may_touch, obstacle o);
 

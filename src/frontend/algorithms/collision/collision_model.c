@@ -21,6 +21,15 @@ crocket_scalar is_rotation(crocket_trace *trace, crocket_quaternion q) {
     return is_between(1e-30, squared_norm(CROCKET_ALL(q), crocket_real(trace, 0)), 1e30);
 }
 
+crocket_scalar are_valid_poses(crocket_trace *trace, crocket_array numbers) {
+    crocket_scalar all = crocket_constant(trace, CROCKET_BOOL, true);
+    quaternion_pose *poses = (quaternion_pose *)numbers.at;
+    for (size_t i = 0; i < numbers.count * sizeof *numbers.at / sizeof *poses; i++)
+        all = crocket_and(all, crocket_and(is_rotation(trace, poses[i].rotation),
+                                           are_moderate(trace, CROCKET_ALL(poses[i].position))));
+    return all;
+}
+
 crocket_scalar is_length(crocket_scalar x) {
     return is_between(0, x, FLT_MAX);
 }
@@ -150,7 +159,9 @@ collision_model read_collision_model(crocket_trace *trace, scene_view scene, fra
 
 collision_model read_checked_model(crocket_trace *trace) {
     scene_view scene = read_scene(trace);
+    crocket_array origins = read_origins(trace);
     collision_model model = read_collision_model(trace, scene, frames_named(trace, "moving"));
+    model.is_valid = crocket_and(model.is_valid, are_valid_poses(trace, origins));
     if (crocket_trace_switch(trace, "movable-only"))
         leave_out_fixed_links(&model);
     return model;

@@ -4,22 +4,47 @@
 #include "frontend/world/scene_format.h"
 
 #include <math.h>
+#include <string.h>
+
+enum { POSE_WIDTH = 7, MOST_POSED = 512 };
 
 /* For tuning: a floor, and a ring of every other shape within an arm's reach. */
-static void suggest_scene(crocket_port table) {
-    enum { COUNT = 12, ROWS = 2 + COUNT };
-    crocket_obstacle ring[COUNT] = {{CROCKET_PLANE, .position = {0, 0, -1.5}}};
-    for (int i = 1; i < COUNT; i++)
-        ring[i] = (crocket_obstacle){
-            (crocket_geometry)(i % 4), 1U << i % 2, {0.7 * cos(i), 0.7 * sin(i), 0.1 * i - 0.3},
-            {1, 0.1 * i, 0.3, 0},      0.05,        .half_extents = {0.04, 0.06, 0.08}};
-    double rows[ROWS * SCENE_WIDTH];
+static crocket_obstacle typical_obstacle(unsigned i) {
+    if (!i)
+        return (crocket_obstacle){CROCKET_PLANE, .position = {0, 0, -1.5}, .quaternion = {1}};
+    return (crocket_obstacle){
+        (crocket_geometry)(i % 4), 1U << i % 2, {0.7 * cos(i), 0.7 * sin(i), 0.1 * i - 0.3},
+        {1, 0.1 * i, 0.3, 0},      0.05,        .half_extents = {0.04, 0.06, 0.08}};
+}
+
+static void suggest_scene(crocket_trace *trace, crocket_port table, unsigned posed) {
+    unsigned count = posed > 12 ? posed : 12, row_count = 2 + count;
+    crocket_obstacle *ring = crocket_trace_allocate(trace, count, sizeof *ring);
+    for (unsigned i = 0; i < count; i++)
+        ring[i] = typical_obstacle(i);
+    double *rows = crocket_trace_allocate(trace, row_count, SCENE_WIDTH * sizeof *rows);
     crocket_scenes *scenes;
-    if (crocket_scenes_create(1, COUNT, &scenes) == CROCKET_OK &&
-        crocket_scenes_set(scenes, 0, ring, COUNT) == CROCKET_OK &&
+    if (crocket_scenes_create(1, count, &scenes) == CROCKET_OK &&
+        crocket_scenes_set(scenes, 0, ring, count) == CROCKET_OK &&
         crocket_scenes_write(scenes, CROCKET_F64, rows) == CROCKET_OK)
-        crocket_suggest_samples(table, (crocket_samples){rows, ROWS});
+        crocket_suggest_samples(table, (crocket_samples){rows, row_count});
     crocket_scenes_destroy(scenes);
+}
+
+/* A scene with fewer obstacles than poses is invalid. */
+static void read_poses(crocket_trace *trace, scene_view *scene, crocket_scalar count) {
+    scene->poses =
+        crocket_declare(trace, "obstacle_poses", CROCKET_INPUT, CROCKET_REAL,
+                        (crocket_shape){.rank = 2, .extent = {scene->posed, POSE_WIDTH}});
+    double *row = crocket_trace_allocate(trace, scene->posed, POSE_WIDTH * sizeof *row);
+    for (size_t i = 0; i < scene->posed; i++) {
+        crocket_obstacle own = typical_obstacle((unsigned)i);
+        memcpy(row + i * POSE_WIDTH, own.quaternion, sizeof own.quaternion);
+        memcpy(row + i * POSE_WIDTH + 4, own.position, sizeof own.position);
+    }
+    crocket_suggest_samples(scene->poses, (crocket_samples){row, 1});
+    scene->is_valid =
+        crocket_and(scene->is_valid, crocket_less_equal(crocket_real(trace, scene->posed), count));
 }
 
 scene_view read_scene(crocket_trace *trace) {
@@ -29,7 +54,8 @@ scene_view read_scene(crocket_trace *trace) {
     crocket_suggest_samples(port, (crocket_samples){(double[]){0}, 1});
     crocket_port table = crocket_declare(trace, "scenes", CROCKET_TABLE, CROCKET_REAL,
                                          (crocket_shape){.rank = 1, .extent = {SCENE_WIDTH}});
-    suggest_scene(table);
+    unsigned posed = crocket_trace_count(trace, "posed", 1, MOST_POSED, 0);
+    suggest_scene(trace, table, posed);
 
     crocket_scalar index = crocket_load(port, zero),
                    row = crocket_add(index, crocket_u32(trace, 1));
@@ -51,9 +77,11 @@ scene_view read_scene(crocket_trace *trace) {
                            crocket_cast(crocket_rows(table), CROCKET_REAL)),
     };
     scene_view scene = {table, crocket_cast(first, CROCKET_U32), .is_valid = conditions[0],
-                        has_assets};
+                        has_assets, .posed = posed};
     for (size_t i = 1; i < sizeof conditions / sizeof *conditions; i++)
         scene.is_valid = crocket_and(scene.is_valid, conditions[i]);
+    if (posed)
+        read_poses(trace, &scene, count);
     scene.count = crocket_select(scene.is_valid, crocket_cast(count, CROCKET_U32), zero);
     return scene;
 }
@@ -62,6 +90,24 @@ scene_view no_scene(crocket_trace *trace) {
     return (scene_view){.count = crocket_u32(trace, 0),
                         .is_valid = crocket_constant(trace, CROCKET_BOOL, true),
                         .has_assets = crocket_constant(trace, CROCKET_BOOL, false)};
+}
+
+/* What is no pose gets a position of NaN. The selections come before the arithmetic, so that a pose
+ * which is not in use gets a gradient of exactly zero. */
+static crocket_transform given_pose(crocket_trace *trace, scene_view scene, crocket_scalar index,
+                                    crocket_transform otherwise) {
+    crocket_scalar last = crocket_u32(trace, scene.posed - 1),
+                   is_posed = crocket_less_equal(index, last), zero = crocket_real(trace, 0);
+    quaternion_pose given = {{crocket_real(trace, 1), zero, zero, zero}, {{zero, zero, zero}}};
+    replace_if(is_posed, CROCKET_ALL(given),
+               input_row(trace, scene.poses, crocket_min(index, last), POSE_WIDTH));
+    crocket_transform pose = {given.position, crocket_quaternion_rotation(given.rotation)};
+    crocket_scalar is_valid = is_rotation(trace, given.rotation);
+    for (int i = 0; i < 3; i++)
+        is_valid = crocket_and(is_valid, is_between(-1e12, given.position.at[i], 1e12));
+    pose.translation.at[0] =
+        crocket_select(is_valid, pose.translation.at[0], crocket_real(trace, NAN));
+    return select_transform(is_posed, pose, otherwise);
 }
 
 obstacle load_obstacle(crocket_trace *trace, scene_view scene, crocket_scalar index) {
@@ -73,6 +119,8 @@ obstacle load_obstacle(crocket_trace *trace, scene_view scene, crocket_scalar in
     crocket_array entries = CROCKET_ALL(row);
     for (size_t i = 0; i < entries.count; i++)
         entries.at[i] = crocket_load_entry(scene.table, crocket_add(scene.first_row, index), i);
+    if (scene.posed)
+        row.pose = given_pose(trace, scene, index, row.pose);
     obstacle o = {inverse_of(row.pose),
                   row.half_extents,
                   row.rounding,

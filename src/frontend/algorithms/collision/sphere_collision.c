@@ -24,11 +24,13 @@ typedef struct {
 } problem;
 
 static problem read_problem(crocket_trace *trace) {
-    problem given = {.body = crocket_bodies(trace, crocket_configuration_input(trace, "q"))};
-    given.box_count = crocket_trace_count(trace, "boxes", 0, MOST_BOXES, 0);
+    crocket_array q = crocket_configuration_input(trace, "q");
+    problem given = {.box_count = crocket_trace_count(trace, "boxes", 0, MOST_BOXES, 0)};
     crocket_shape shape = {.rank = 2, .extent = {given.box_count, BOX_WIDTH}};
     given.boxes = crocket_declare(trace, "boxes", CROCKET_INPUT, CROCKET_REAL, shape);
     crocket_suggest_sharing(given.boxes);
+    read_origins(trace);
+    given.body = crocket_bodies(trace, q);
     given.spheres = robot_spheres(trace);
     require_spheres(trace, given.spheres);
     return given;

@@ -39,8 +39,8 @@ static void keep_links(collision_model *spheres, frame_list links) {
 }
 
 const contact_model *read_contact_model(crocket_trace *trace) {
-    static const char *const dependent[] = {"contact-link", "stiffness",  "dissipation",
-                                            "friction",     "slip-speed", NULL};
+    static const char *const dependent[] = {"contact-link", "stiffness", "dissipation", "friction",
+                                            "slip-speed",   "posed",     NULL};
     if (!crocket_trace_switch(trace, "contact") && !is_given(trace, "scene")) {
         const char *stray = first_given(trace, dependent);
         if (stray)

@@ -57,7 +57,6 @@ typedef struct {
  * is 0. */
 crocket_port declare_pushes(crocket_trace *trace, size_t steps);
 push_list load_pushes(crocket_trace *trace, crocket_port port, crocket_scalar step);
-push_list read_pushes(crocket_trace *trace);
 
 /* Gives false, or else as fields over the joints the push on each body that has this place among
  * its own. */

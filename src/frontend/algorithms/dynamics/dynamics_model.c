@@ -101,6 +101,7 @@ dynamics_model read_dynamics_model(crocket_trace *trace, const void *method, uns
     if (parts & WITH_DAMPING)
         model.damping = is_set_to(trace, "damping", "urdf") ? damping_of_urdf(trace)
                                                             : read_by_coordinate(trace, "damping");
+    read_origins(trace);
     read_inertias(&model);
     return model;
 }

@@ -2,8 +2,10 @@
 #include "frontend/algorithms/dynamics/dynamics.h"
 
 void trace_frame_motion(crocket_trace *trace, void *method) {
-    crocket_body body = crocket_bodies(trace, crocket_configuration_input(trace, "q"));
-    crocket_array qd = crocket_tangent_input(trace, "qd");
+    crocket_array q = crocket_configuration_input(trace, "q"),
+                  qd = crocket_tangent_input(trace, "qd");
+    read_origins(trace);
+    crocket_body body = crocket_bodies(trace, q);
     crocket_transform poses = centred_poses(
         trace, body, poses_for(&(dynamics_model){.method = *(const dynamics_method *)method}));
     placed_motion motions = sum_motions(

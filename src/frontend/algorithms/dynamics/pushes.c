@@ -33,10 +33,6 @@ push_list load_pushes(crocket_trace *trace, crocket_port port, crocket_scalar st
     return pushes;
 }
 
-push_list read_pushes(crocket_trace *trace) {
-    return load_pushes(trace, declare_pushes(trace, 0), crocket_u32(trace, 0));
-}
-
 bool push_layer(crocket_trace *trace, push_list pushes, int place, push *layer) {
     size_t joints = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->joint_count;
     int *seen = crocket_trace_allocate(trace, joints, sizeof *seen), found = 0;

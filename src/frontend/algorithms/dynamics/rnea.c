@@ -157,9 +157,10 @@ moving_robot read_moving_robot(crocket_trace *trace, const void *method, const c
     *values = crocket_tangent_input(trace, third);
     if (dt)
         *dt = further_input(trace, "dt", CROCKET_REAL, (crocket_shape){0}, 1e-3).at[0];
-    robot.pushes = read_pushes(trace);
+    crocket_port f_ext = declare_pushes(trace, 0);
     dynamics_model *model = crocket_trace_allocate(trace, 1, sizeof *model);
     *model = read_dynamics_model(trace, method, WITH_ARMATURE | WITH_DAMPING);
+    robot.pushes = load_pushes(trace, f_ext, crocket_u32(trace, 0));
     robot.model = model;
     robot.body = bodies_of(model, q);
     return robot;

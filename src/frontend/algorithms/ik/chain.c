@@ -71,6 +71,7 @@ static void choose_origin(ik_chain *chain) {
     for (int f = 0; f < chain->frames.count; f++)
         chain->has_other_origins |= body_of_frame(chain, f) < 0;
     double exact;
+    chain->has_other_origins |= !crocket_is_known(crocket_dot(chain->origin, chain->origin), NULL);
     for (int i = 0; i < 3; i++)
         if (crocket_is_known(chain->origin.at[i], &exact) && fabs(exact) > NEAR_ORIGIN)
             chain->origin_rest.at[i] =

@@ -41,7 +41,8 @@ ik_goal goal_without_targets(ik_chain chain) {
 
 ik_goal read_goal(crocket_trace *trace) {
     ik_goal goal = goal_without_targets(read_chain(trace));
-    goal.targets = read_targets(&goal.chain);
+    goal.given_targets = target_numbers(&goal.chain);
+    goal.targets = targets_in(&goal.chain, goal.given_targets);
     return goal;
 }
 
@@ -127,12 +128,12 @@ void read_weights_and_tolerances(ik_goal *goal) {
 
 /* For R R*' = (w, v) the residual is 2 v, whose rate is w omega - v x omega. That is near omega
  * once v is small, which it need not become if an axis is free. */
-static crocket_motion residual_of(const ik_goal *goal, int frame, frame_error e,
-                                  crocket_type type) {
+crocket_motion residual_of(const ik_goal *goal, int frame, frame_error e, crocket_type type,
+                           bool is_exact) {
     crocket_vec3 v = {{e.rotation.x, e.rotation.y, e.rotation.z}};
     crocket_motion residual = {crocket_vec3_add(v, v), e.position};
     crocket_motion *end = e.columns + goal->chain.count;
-    for (crocket_motion *column = e.columns; goal->has_axis_weights && column < end; column++)
+    for (crocket_motion *column = e.columns; is_exact && column < end; column++)
         column->angular = crocket_cross_add(column->angular, v,
                                             crocket_vec3_scale(column->angular, e.rotation.w));
     if (!goal->in_target_axes)
@@ -195,7 +196,7 @@ misfit misfit_at(const ik_goal *goal, crocket_array q, crocket_type type, bool i
 
     const frame_error *errors = frame_errors(&goal->chain, goal->targets, q, type);
     for (int f = 0; f < goal->chain.frames.count; f++) {
-        crocket_motion residual = residual_of(goal, f, errors[f], type);
+        crocket_motion residual = residual_of(goal, f, errors[f], type, goal->has_axis_weights);
         for (int part = 0; part < 2; part++) {
             crocket_scalar part_weight = crocket_cast(goal->part_weights.at[part], type),
                            weighted = zero, counted = zero;

@@ -87,8 +87,9 @@ crocket_port declare_targets(const ik_chain *chain, const char *name, size_t set
 /* One set, by its u32 number. What is no pose gives NaNs. */
 const ik_target *load_targets(const ik_chain *chain, crocket_port port, crocket_scalar set);
 
-/* Both, for the input `target`. */
-const ik_target *read_targets(const ik_chain *chain);
+/* The same in two steps, for the input `target`. The first declares it. */
+crocket_array target_numbers(const ik_chain *chain);
+const ik_target *targets_in(const ik_chain *chain, crocket_array numbers);
 
 /* ---- least_squares.c ---- */
 

@@ -10,6 +10,9 @@ static const collision_model *read_collisions(ik_goal *goal) {
         "no-self-collision", "touch", "attach", "attached", "held", "holder", "margin", NULL};
     crocket_trace *trace = goal->chain.trace;
     bool has_scene = is_given(trace, "scene") || crocket_trace_switch(trace, "collision-free");
+    if (!has_scene && is_given(trace, "posed"))
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                           "ik_solve: \"posed\" goes with \"scene\" or \"collision-free\"");
     if (!has_scene && !is_given(trace, "srdf")) {
         const char *stray = first_given(trace, dependent);
         if (stray)
@@ -31,6 +34,11 @@ static ik_problem read_problem(crocket_trace *trace) {
                           .refines = crocket_trace_switch(trace, "refine"),
                           .descends = chooses_other(trace, "seeding", "random", "descent")};
     ik_goal *goal = &problem.goal;
+    problem.origins = read_origins(trace);
+    if (problem.origins.count) {
+        centre_chain(&goal->chain, neutral_configuration(trace));
+        goal->is_valid = crocket_and(goal->is_valid, are_valid_poses(trace, problem.origins));
+    }
     problem.collisions = read_collisions(goal);
     problem.space = read_space(goal);
     read_weights_and_tolerances(goal);
@@ -119,10 +127,6 @@ static crocket_port declare_output(const ik_problem *problem, const char *name, 
     return crocket_declare(problem->space.trace, name, CROCKET_OUTPUT, type, shape);
 }
 
-static crocket_scalar length_if(crocket_scalar is_known, crocket_vec3 v) {
-    return crocket_select(is_known, crocket_sqrt(crocket_dot(v, v)), crocket_like(v.at[0], NAN));
-}
-
 static void output_answers(const ik_problem *problem, const ik_answer *answers) {
     const ik_goal *goal = &problem->goal;
     crocket_trace *trace = goal->chain.trace;
@@ -134,23 +138,17 @@ static void output_answers(const ik_problem *problem, const ik_answer *answers) 
     crocket_port status = declare_output(problem, "status", CROCKET_U32, single);
     crocket_port position = declare_output(problem, "pos_err", CROCKET_REAL, of_errors);
     crocket_port orientation = declare_output(problem, "ori_err", CROCKET_REAL, of_errors);
+    const answer_values *values = values_of_answers(problem, answers);
     for (uint32_t k = 0; k < problem->solutions; k++) {
-        crocket_array whole = with_chain(&goal->chain, problem->space.start, answers[k].q);
         for (uint32_t c = 0; c < n_q; c++)
-            crocket_store(q, crocket_u32(trace, k * n_q + c),
-                          crocket_select(goal->is_valid, whole.at[c], problem->space.given.at[c]));
+            crocket_store(q, crocket_u32(trace, k * n_q + c), values[k].q.at[c]);
         crocket_store(status, crocket_u32(trace, k),
                       crocket_select(goal->is_valid, answers[k].status,
                                      crocket_u32(trace, CROCKET_IK_INVALID)));
-        const frame_error *errors =
-            frame_errors(&goal->chain, goal->targets, answers[k].q, CROCKET_REAL);
         for (uint32_t f = 0; f < frames; f++) {
-            crocket_scalar place = crocket_u32(trace, k * frames + f),
-                           has_rotation = crocket_and(
-                               goal->is_valid, is_rotation(trace, goal->targets[f].rotation));
-            crocket_store(position, place, length_if(goal->is_valid, errors[f].position));
-            crocket_store(orientation, place,
-                          length_if(has_rotation, crocket_quaternion_log(errors[f].rotation)));
+            crocket_scalar place = crocket_u32(trace, k * frames + f);
+            crocket_store(position, place, values[k].position_errors.at[f]);
+            crocket_store(orientation, place, values[k].orientation_errors.at[f]);
         }
     }
     if (crocket_trace_switch(trace, "iterations-used"))

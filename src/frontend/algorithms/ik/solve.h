@@ -8,9 +8,10 @@
 typedef struct {
     ik_chain chain;
     const ik_target *targets;
-    crocket_scalar size;        /* the length of the longest chain */
-    crocket_array part_weights; /* of position and of orientation */
-    crocket_array axis_weights; /* six for each frame */
+    crocket_array given_targets; /* as the input has them */
+    crocket_scalar size;         /* the length of the longest chain */
+    crocket_array part_weights;  /* of position and of orientation */
+    crocket_array axis_weights;  /* six for each frame */
     bool has_axis_weights, in_target_axes;
     crocket_scalar position_tolerance, orientation_tolerance;
     crocket_scalar is_valid;
@@ -24,6 +25,11 @@ void read_weights_and_tolerances(ik_goal *goal);
 
 /* Adds the targets to `is_valid`. Reading the weights does so, if there are targets by then. */
 void check_targets(ik_goal *goal);
+
+/* Turns the columns of `e` into those of the residual's Jacobian. Unless `is_exact`, they are right
+ * only once the orientation is reached. */
+crocket_motion residual_of(const ik_goal *goal, int frame, frame_error e, crocket_type type,
+                           bool is_exact);
 
 typedef struct {
     linear_system system;
@@ -107,6 +113,7 @@ crocket_array descended(const ik_goal *goal, const ik_space *space, crocket_arra
 typedef struct {
     ik_goal goal;
     ik_space space;
+    crocket_array origins;             /* the input, or none */
     const collision_model *collisions; /* or null */
     bool refines, descends;
     unsigned seeds, solutions;
@@ -122,3 +129,13 @@ typedef struct {
 ik_answer search(const ik_problem *problem, const ik_answer *taken, size_t taken_count);
 
 crocket_scalar has_status(ik_answer answer, crocket_ik_status status);
+
+/* ---- answers.c ---- */
+
+typedef struct {
+    crocket_array q;                                   /* a whole configuration */
+    crocket_array position_errors, orientation_errors; /* by frame */
+} answer_values;
+
+/* One for each solution. */
+const answer_values *values_of_answers(const ik_problem *problem, const ik_answer *answers);

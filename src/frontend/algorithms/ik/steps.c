@@ -19,10 +19,11 @@ static crocket_scalar read_damping(crocket_trace *trace) {
 static linearization linearize(crocket_trace *trace, bool is_damped) {
     linearization at = {read_chain(trace), .q = crocket_configuration_input(trace, "q")};
     const ik_chain *chain = &at.chain;
-    const ik_target *targets = read_targets(chain);
+    const ik_target *targets = targets_in(chain, target_numbers(chain));
+    at.lam = is_damped ? read_damping(trace) : at.lam;
+    read_origins(trace);
     centre_chain(&at.chain, at.q);
     frame_error *errors = frame_errors(chain, targets, on_chain(chain, at.q), CROCKET_REAL);
-    at.lam = is_damped ? read_damping(trace) : at.lam;
     crocket_array weights = read_weights(trace);
 
     at.system = empty_system(trace, 6 * (size_t)chain->frames.count, chain->count);

@@ -108,19 +108,27 @@ crocket_port declare_targets(const ik_chain *chain, const char *name, size_t set
     return port;
 }
 
-const ik_target *load_targets(const ik_chain *chain, crocket_port port, crocket_scalar set) {
+static crocket_array load_set(const ik_chain *chain, crocket_port port, crocket_scalar set) {
+    size_t width = width_of(target_shapes[read_format(chain->trace)]);
+    return input_row(chain->trace, port, set, (size_t)chain->frames.count * width);
+}
+
+const ik_target *targets_in(const ik_chain *chain, crocket_array numbers) {
     crocket_trace *trace = chain->trace;
     target_format format = read_format(trace);
     size_t width = width_of(target_shapes[format]), frames = (size_t)chain->frames.count;
-    crocket_array rows = input_row(trace, port, set, frames * width);
     if (format == AS_QUATERNION)
-        return (const ik_target *)rows.at;
+        return (const ik_target *)numbers.at;
     ik_target *targets = crocket_trace_allocate(trace, frames, sizeof *targets);
     for (size_t f = 0; f < frames; f++)
-        targets[f] = target_in(trace, format, rows.at + f * width);
+        targets[f] = target_in(trace, format, numbers.at + f * width);
     return targets;
 }
 
-const ik_target *read_targets(const ik_chain *chain) {
-    return load_targets(chain, declare_targets(chain, "target", 0), crocket_u32(chain->trace, 0));
+const ik_target *load_targets(const ik_chain *chain, crocket_port port, crocket_scalar set) {
+    return targets_in(chain, load_set(chain, port, set));
+}
+
+crocket_array target_numbers(const ik_chain *chain) {
+    return load_set(chain, declare_targets(chain, "target", 0), crocket_u32(chain->trace, 0));
 }

@@ -26,7 +26,7 @@ static void add_jacobian(crocket_trace *trace, crocket_body body, crocket_transf
 }
 
 static void trace_frame_jacobian(crocket_trace *trace, pose_method *method) {
-    crocket_body body = crocket_bodies(trace, crocket_configuration_input(trace, "q"));
+    crocket_body body = bodies_of_inputs(trace);
     crocket_transform poses = method(trace, body);
     frame_list frames = chosen_frames(trace);
     output_poses(trace, "pose", poses, frames, true);

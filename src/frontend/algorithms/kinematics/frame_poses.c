@@ -80,7 +80,7 @@ void output_poses(crocket_trace *trace, const char *name, crocket_transform body
 }
 
 static void trace_frame_poses(crocket_trace *trace, pose_method *method) {
-    crocket_body body = crocket_bodies(trace, crocket_configuration_input(trace, "q"));
+    crocket_body body = bodies_of_inputs(trace);
     output_poses(trace, "poses", method(trace, body), chosen_frames(trace), false);
 }
 

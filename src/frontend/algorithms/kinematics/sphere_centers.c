@@ -2,7 +2,7 @@
 #include "frontend/algorithms/algorithms.h"
 
 static void trace_sphere_centers(crocket_trace *trace, pose_method *method) {
-    crocket_body body = crocket_bodies(trace, crocket_configuration_input(trace, "q"));
+    crocket_body body = bodies_of_inputs(trace);
     sphere_list spheres = robot_spheres(trace);
     size_t count = (size_t)spheres.count;
     crocket_vec3 *centers = crocket_trace_allocate(trace, count, sizeof *centers);
