@@ -53,20 +53,44 @@ static unsigned long long seed = 1;
 static void (*thread_main)();
 static const char *fault;
 
-// Unlike swapcontext, these make no system call.
+// Unlike swapcontext, this makes no system call.
 __attribute__((noinline)) static void jump(void **to) {
     __builtin_longjmp(to, 1);
 }
-__attribute__((noinline)) static void switch_fiber(void **from, void **to) {
-    if (!__builtin_setjmp(from))
-        jump(to);
+
+static void fiber_main();
+
+// The stacks' tops are staggered, or they would all share a few sets of the processor's cache.
+__attribute__((noinline)) static void start_fiber() {
+    static ucontext_t start;
+    getcontext(&start);
+    start.uc_stack.ss_sp = fibers[threadIdx.x].stack =
+        static_cast<char *>(std::malloc(stack_bytes));
+    start.uc_stack.ss_size = stack_bytes - threadIdx.x * 320 % 4096;
+    makecontext(&start, fiber_main, 0);
+    setcontext(&start);
 }
 
-static void yield() {
-    switch_fiber(fibers[threadIdx.x].resume, scheduler);
+// Most of a kernel's time can go here, and it is not optimised, so it makes few calls.
+__attribute__((noinline)) static void switch_from(void **from) {
+    if (__builtin_setjmp(from))
+        return;
+    if (!runnable_count || fault)
+        jump(scheduler);
+    seed = seed * 6364136223846793005ULL + 1442695040888963407ULL;
+    unsigned *drawn = runnable + ((seed >> 32) * runnable_count >> 32);
+    threadIdx.x = *drawn;
+    *drawn = runnable[--runnable_count];
+    if (!fibers[threadIdx.x].stack)
+        start_fiber();
+    jump(fibers[threadIdx.x].resume);
 }
 
-static void preempt() {
+__attribute__((always_inline)) static inline void yield() {
+    switch_from(fibers[threadIdx.x].resume);
+}
+
+__attribute__((always_inline)) static inline void preempt() {
     runnable[runnable_count++] = threadIdx.x;
     yield();
 }
@@ -76,20 +100,7 @@ static void fiber_main() {
         thread_main();
 }
 
-static void resume(unsigned thread) {
-    Fiber &fiber = fibers[threadIdx.x = thread];
-    if (fiber.stack)
-        return switch_fiber(scheduler, fiber.resume);
-    static ucontext_t start;
-    getcontext(&start);
-    start.uc_stack.ss_sp = fiber.stack = static_cast<char *>(std::malloc(stack_bytes));
-    start.uc_stack.ss_size = stack_bytes;
-    makecontext(&start, fiber_main, 0);
-    if (!__builtin_setjmp(scheduler))
-        setcontext(&start);
-}
-
-static void release(unsigned thread, Barrier barrier) {
+__attribute__((always_inline)) static inline void release(unsigned thread, Barrier barrier) {
     if (fibers[thread].barrier.line != barrier.line)
         fault = "threads meet at different barriers";
     fibers[thread].barrier.is_met = false;
@@ -148,11 +159,7 @@ static bool vote(unsigned line, unsigned mask, bool own) {
 static void run_block() {
     for (runnable_count = finished = 0; runnable_count < blockDim.x; runnable_count++)
         runnable[runnable_count] = runnable_count;
-    while (runnable_count && !fault) {
-        seed = seed * 6364136223846793005ULL + 1442695040888963407ULL;
-        std::swap(runnable[(seed >> 33) % runnable_count], runnable[runnable_count - 1]);
-        resume(runnable[--runnable_count]);
-    }
+    switch_from(scheduler);
     if (!fault && finished < blockDim.x)
         fault = "threads wait at a barrier that others never reach";
 }
