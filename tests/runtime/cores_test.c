@@ -159,9 +159,11 @@ static problems slow_problems(size_t batch) {
                            1);
 }
 
-/* A kernel's second run knows its pace, so it may choose other lanes than its first. */
+/* A kernel's second run knows its pace, so the interpreter may choose other lanes than in its
+ * first. Machine code needs more problems before a helper is worth waking. */
 START_TEST(sharing_changes_no_bit_and_can_be_turned_off) {
-    problems set = slow_problems((size_t[]){40, 333}[_i]);
+    problems set = slow_problems((size_t[]){40, 333, 999}[_i]);
+    setenv("CROCKET_CPU", _i < 2 ? "interpreter" : "", 1);
     setenv("CROCKET_THREADS", "1", 1);
     problems alone = solved(set, CROCKET_CPU, CROCKET_F32);
     expect_same(solved(set, CROCKET_CPU, CROCKET_F32), alone);
@@ -204,6 +206,6 @@ void add_cores_tests(TCase *to) {
     tcase_add_test(to, helpers_take_the_callers_rounding_and_cores_but_not_its_signals);
     tcase_add_test(to, every_task_of_every_caller_runs_once);
     tcase_add_test(to, a_forked_child_gets_helpers_of_its_own);
-    add_or_skip(to, sharing_changes_no_bit_and_can_be_turned_off, 2, one_core);
+    add_or_skip(to, sharing_changes_no_bit_and_can_be_turned_off, 3, one_core);
     add_or_skip(to, unloading_the_library_ends_its_helpers, 1, one_core);
 }
