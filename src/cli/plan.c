@@ -94,7 +94,7 @@ static void add_numbers(const arguments *given, crocket_setting word, number_lis
 
 static const double *numbers_of(const arguments *given, const char *name, size_t width) {
     number_list numbers = {0};
-    size_t each = width / times_listed(given->options, name);
+    size_t times = times_listed(given->options, name), each = times ? width / times : width;
     for (uint32_t i = 0; i < given->options.count; i++) {
         crocket_setting word = given->options.at[i];
         if (strcmp(word.key, name) != 0)

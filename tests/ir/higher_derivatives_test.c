@@ -132,7 +132,8 @@ START_TEST(a_kernel_takes_a_chain_of_derivatives) {
         bool is_forward = orders[_i][k] == 'f';
         text_printf(&settings, "derivative=%s,", is_forward ? "forward" : "reverse");
         output = arena_printf(test_memory, "%s%s_%s", is_forward ? "d" : "grad",
-                              (const char *[]){"", "2", "3"}[k], is_forward ? output : "x");
+                              k ? arena_printf(test_memory, "%zu", k + 1) : "",
+                              is_forward ? output : "x");
     }
     text_printf(&settings, "tier=thread,only=%s", output);
     size_t order = strlen(orders[_i]);

@@ -33,7 +33,7 @@ typedef struct {
 static uint32_t allowed_warp(const assigner *a, const task *user) {
     const array_home *home = &a->homes[user->leader];
     uint32_t warp = home->tasks ? home->warp : ANY_WARP;
-    warp = user->home ? a->warps_of_homes[user->home] : warp;
+    warp = a->warps_of_homes && user->home ? a->warps_of_homes[user->home] : warp;
     for (uint32_t i = 0; i < user->inputs.count; i++) {
         task_place maker = a->places[user->inputs.at[i].task];
         if (!maker.wave)

@@ -153,7 +153,7 @@ static const char *replay_all(arena *memory, const split_schedule *schedule, uin
     r.holders = NEW(memory, uint32_t, graph->nodes.count);
     r.versions = NEW(memory, uint32_t, (size_t)schedule->warps * graph->arrays.count);
     r.effects = NEW(memory, effect_record, graph->nodes.count);
-    cursor cursors[MAX_WARPS];
+    cursor *cursors = NEW(memory, cursor, schedule->warps);
     for (uint32_t warp = 0; warp < schedule->warps; warp++)
         cursors[warp] = (cursor){0, NEW(memory, uint32_t, graph->regions.count)};
     uint32_t waiting;

@@ -455,7 +455,7 @@ jit_text jit_assemble(arena *memory, const vec_code *code, const jit_target *tar
                    code,
                    vec_find_lifetimes(memory, code),
                    target,
-                   .assembler = {memory, target},
+                   .assembler = {.memory = memory, .target = target},
                    .values = NEW(memory, value_state, code->instructions.count)};
     for (vec value = 0; value < code->instructions.count; value++)
         a.values[value] = (value_state){a.lives[value].first_use, .reg = NO_REGISTER};

@@ -17,7 +17,7 @@ typedef struct {
 jit_loop jit_loop_at(const ir_listing *listing, const ir_instruction *head);
 
 #define FOR_EACH_ADVANCE(advance, loop)                                                            \
-    for (const ir_instruction *advance = (loop).test + 1; (advance) < (loop).end; (advance)++)
+    for (const ir_instruction *(advance) = (loop).test + 1; (advance) < (loop).end; (advance)++)
 
 static inline bool jit_is_map(jit_loop loop) {
     return loop.head->kind != IR_LOOP;

@@ -95,7 +95,7 @@ typedef struct {
 static ellipse_point locate_in_ellipse(cone_shape shape, const cone *c,
                                        const contact_vector *residual) {
     crocket_scalar mu = c->opening, zero = crocket_like(mu, 0), squared = crocket_like(mu, 1e-30);
-    ellipse_point p;
+    ellipse_point p = {0};
     for (int i = 0; i < shape.directions; i++) {
         p.scales.at[i] = i ? c->friction[i - 1] : mu;
         p.u.at[i] = crocket_mul(p.scales.at[i], residual->at[i]);

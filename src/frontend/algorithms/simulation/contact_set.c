@@ -62,7 +62,7 @@ void sweep_contacts(contact_set *set, contact_pass *pass, void *context, crocket
 
     bool is_each = flags & (SETS_RESIDUAL | SETS_RATE) && !state.count;
     contact_geometry geometry;
-    contact_vector residual, rate;
+    contact_vector residual = {0}, rate = {0};
     contact c = {
         true, open_list(set, state, is_each), set->listed_shape, &geometry, &residual, &rate, -1};
     read_record(&set->listed, c.number, CROCKET_ALL(geometry));
