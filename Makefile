@@ -282,7 +282,7 @@ run-tests: all $(FAKE_CUDA) $(BUILD)/$(SUITE)
 
 # ---- Housekeeping ----
 
-C_FILES = $(shell find include src tests examples bench python/shortcut python/xla -regex '.*\.\([ch]\|cuh?\|cpp\|cc\)')
+C_FILES = $(shell find include src tests examples bench python/shortcut python/tests python/xla -regex '.*\.\([ch]\|cuh?\|cpp\|cc\)')
 PYTHON_FILES = $(shell find bench examples packaging python scripts tests -name '*.py' -not -path 'python/crocket/native/*')
 
 $(BUILD)/tidy/%: % $(filter %.h,$(C_FILES)) .clang-tidy | $(EMBEDDED)

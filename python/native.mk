@@ -12,7 +12,7 @@ endif
 
 # The compiler's option for the folder that a line of Python prints.
 python_headers = -isystem "$$("$(PYTHON)" -c '$(1)')"
-$(BUILD)/obj/python/xla/%.o $(BUILD)/tidy/python/xla/%: C_OPTIONS += \
+$(BUILD)/obj/python/xla/%.o $(BUILD)/tidy/python/xla/% $(BUILD)/tidy/python/tests/%: C_OPTIONS += \
 	$(call python_headers,import jaxlib; print(jaxlib.__path__[0] + "/include"))
 $(BUILD)/obj/python/shortcut/%.o $(BUILD)/tidy/python/shortcut/%: C_OPTIONS += \
 	$(call python_headers,import sysconfig; print(sysconfig.get_path("include"))) \

@@ -1,6 +1,6 @@
 /* Reads a Scene as XLA's handler does on a GPU, through a mock of the driver that counts bytes. */
-#include "../xla/scenes.c"
-#include "../xla/scenes_cuda.c"
+#include "../xla/scenes.c"      /* NOLINT(bugprone-suspicious-include) */
+#include "../xla/scenes_cuda.c" /* NOLINT(bugprone-suspicious-include) */
 
 #include <assert.h>
 
