@@ -12,14 +12,14 @@ import torch
 
 import crocket
 
-urdf, tool = sys.argv[1:]
-robot = crocket.Robot(urdf)
-joints = [*robot.joint_names, tool]  # a link stands for the joint that carries it
+urdf, flange = sys.argv[1:]
+robot = crocket.Robot(urdf, tools=[crocket.Tool("marker", flange)])
+joints = [*robot.joint_names, "marker"]  # where the marker sits is not known exactly either
 nominal = torch.tensor(robot.origins(joints))  # rows of qw qx qy qz x y z
 
 
 def tool_poses(q: torch.Tensor, origins: torch.Tensor) -> torch.Tensor:
-    return robot.frame_poses(q, frame=tool, origin_joint=joints, origins=origins)
+    return robot.frame_poses(q, frame="marker", origin_joint=joints, origins=origins)
 
 
 torch.manual_seed(0)

@@ -140,7 +140,9 @@ class NativeKernel:
     def _refuse_lost_derivative(self, of: Sequence[int], wrt: Sequence[int]) -> None:
         for port in (self.operands[place] for place in wrt):
             if not port.is_batched:
-                raise UnsupportedError(f"{self.algorithm} has no derivative by {port.name}")
+                is_scene = port.role == lib.CROCKET_ROLE_SCENE_TABLE
+                hint = "; for poses with gradients, pass `obstacle_poses`" if is_scene else ""
+                raise UnsupportedError(f"{self.algorithm} has no derivative by {port.name}{hint}")
         for port in (self.outputs[place] for place in of):
             if port.role == lib.CROCKET_ROLE_STEPWISE:
                 raise UnsupportedError(
