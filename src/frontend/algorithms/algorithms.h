@@ -13,6 +13,8 @@ crocket_trace_function trace_frame_jacobian_world, trace_frame_jacobian_parallel
 
 crocket_trace_function trace_integrate, trace_difference;
 
+crocket_trace_function trace_qp_solve;
+
 crocket_trace_function trace_sphere_centers_world, trace_sphere_centers_parallel;
 crocket_trace_function trace_sphere_collision_looped, trace_sphere_collision_parallel;
 
@@ -40,6 +42,8 @@ crocket_array shaped_input(crocket_trace *trace, const char *name, crocket_type 
 /* Tuning gives each element the value `typical`. */
 crocket_array further_input(crocket_trace *trace, const char *name, crocket_type type,
                             crocket_shape shape, double typical);
+
+void output_u32(crocket_trace *trace, const char *name, crocket_scalar value);
 
 crocket_scalar squared_norm(crocket_array values, crocket_scalar sum);
 crocket_scalar is_between(double least, crocket_scalar x, double most);

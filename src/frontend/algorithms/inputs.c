@@ -40,6 +40,11 @@ crocket_array further_input(crocket_trace *trace, const char *name, crocket_type
     return shaped_input(trace, name, type, shape, (crocket_samples){row, 1});
 }
 
+void output_u32(crocket_trace *trace, const char *name, crocket_scalar value) {
+    crocket_store(crocket_declare(trace, name, CROCKET_OUTPUT, CROCKET_U32, (crocket_shape){0}),
+                  crocket_u32(trace, 0), value);
+}
+
 crocket_array repeated(crocket_trace *trace, crocket_scalar value, size_t count) {
     crocket_array values = crocket_array_new(trace, count);
     for (size_t i = 0; i < count; i++)

@@ -45,14 +45,6 @@ ik_chain read_chain(crocket_trace *trace) {
     return chain_of(trace, chosen_frames(trace));
 }
 
-/* A float drops 2^-30 from 1 + 2^-30, and constants fold once in each precision. */
-crocket_scalar by_precision(crocket_trace *trace, crocket_type type, float narrow, double wide) {
-    crocket_scalar one = crocket_constant(trace, type, 1);
-    crocket_scalar kept = crocket_sub(crocket_add(one, crocket_like(one, 0x1p-30)), one);
-    return crocket_mul_add(kept, crocket_like(one, (wide - narrow) * 0x1p30),
-                           crocket_like(one, narrow));
-}
-
 static void choose_origin(ik_chain *chain) {
     crocket_trace *trace = chain->trace;
     const crocket_joint_info *joint;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/algorithms/collision/collision.h"
+#include "frontend/library/precision.h"
 
 /* ---- chain.c ---- */
 
@@ -29,9 +30,6 @@ int body_of_frame(const ik_chain *chain, int frame);
 crocket_array on_chain(const ik_chain *chain, crocket_array configuration);
 crocket_array with_chain(const ik_chain *chain, crocket_array configuration, crocket_array q);
 crocket_array as_tangent(const ik_chain *chain, crocket_array q);
-
-/* The value in float, or the other in double. */
-crocket_scalar by_precision(crocket_trace *trace, crocket_type type, float narrow, double wide);
 
 /* `shape`, after an axis for the frames if there are several. */
 crocket_shape per_frame(const ik_chain *chain, crocket_shape shape);

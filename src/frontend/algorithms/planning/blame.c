@@ -193,11 +193,6 @@ static crocket_scalar find_coordinate(const planner *p, crocket_array q) {
 
 /* ---- Outputs ---- */
 
-void output_u32(crocket_trace *trace, const char *name, crocket_scalar value) {
-    crocket_store(crocket_declare(trace, name, CROCKET_OUTPUT, CROCKET_U32, (crocket_shape){0}),
-                  crocket_u32(trace, 0), value);
-}
-
 void output_plan_status(crocket_trace *trace, failure f) {
     static const int statuses[] = {
         [CROCKET_CAUSE_NONE] = CROCKET_PLAN_SOLVED,

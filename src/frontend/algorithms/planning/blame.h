@@ -37,5 +37,3 @@ void fail_if(crocket_scalar condition, failure f, failure other);
 /* The output `status`, and the outputs `cause`, `where` and `pair`. */
 void output_plan_status(crocket_trace *trace, failure f);
 void output_blame(const planner *p, failure f);
-
-void output_u32(crocket_trace *trace, const char *name, crocket_scalar value);

@@ -71,10 +71,6 @@ crocket_array clamped_to_limits(const planner *p, crocket_array q) {
     return q;
 }
 
-crocket_scalar epsilons(crocket_trace *trace, float count) {
-    return by_precision(trace, CROCKET_REAL, count * FLT_EPSILON, count * DBL_EPSILON);
-}
-
 crocket_array read_row(crocket_trace *trace, crocket_matrix matrix, crocket_scalar row,
                        size_t count) {
     crocket_array values = crocket_array_new(trace, count);

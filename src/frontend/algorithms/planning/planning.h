@@ -8,6 +8,7 @@
 #pragma once
 
 #include "frontend/algorithms/collision/hits.h"
+#include "frontend/library/precision.h"
 
 #include <crocket/function.h>
 
@@ -43,9 +44,6 @@ planner read_planner(crocket_trace *trace, frame_list moving, bool has_curves);
 /* Also true of a limit as the kernel's precision rounds it. */
 crocket_scalar is_within_limits(const planner *p, crocket_array q);
 crocket_array clamped_to_limits(const planner *p, crocket_array q);
-
-/* So many times the spacing of the kernel's reals at 1. */
-crocket_scalar epsilons(crocket_trace *trace, float count);
 
 /* The first `count` columns of a row. */
 crocket_array read_row(crocket_trace *trace, crocket_matrix matrix, crocket_scalar row,
