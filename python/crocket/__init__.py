@@ -33,7 +33,15 @@ from crocket.mechanism import Keyframe, Mechanism
 from crocket.obstacles import Box, Capsule, Cylinder, Obstacle, Plane, Sphere
 from crocket.plans import JointPath, Motion
 from crocket.plugins import algorithms, include_dir, load_plugin
-from crocket.results import IkStatus, PlanCause, PlanStatus, WorldStatus, split_pose
+from crocket.results import (
+    ContactStatus,
+    IkStatus,
+    PlanCause,
+    PlanStatus,
+    QpStatus,
+    WorldStatus,
+    split_pose,
+)
 from crocket.robot import Robot
 from crocket.scene import Scene
 from crocket.spheres import SphereFit, cover_mesh, fit_spheres
@@ -53,6 +61,7 @@ __all__ = [
     "Box",
     "Candidate",
     "Capsule",
+    "ContactStatus",
     "Cover",
     "CrocketError",
     "CrocketWarning",
@@ -78,6 +87,7 @@ __all__ = [
     "Points",
     "Port",
     "Pose",
+    "QpStatus",
     "Robot",
     "Scan",
     "Scene",

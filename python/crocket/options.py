@@ -135,6 +135,41 @@ class DynamicsOptions(MassMatrixOptions, total=False):
     """(6,) for each `force_frame`: a force and a torque, in the world's axes."""
 
 
+# ---- Legged control ----
+
+ContactType: TypeAlias = Literal["point", "pose"]
+"""What a rigid contact holds: a frame's origin, or its orientation too."""
+
+
+class RigidOptions(TypedDict, total=False):
+    contact_type: Annotated[ContactType | Sequence[ContactType], Default("point")]
+    """One type for all frames, or one for each."""
+    active: Values
+    """An integer for each frame. Its contact is off if that is 0. By default all are on."""
+
+
+class ContactOptions(RigidOptions, DynamicsOptions, total=False):
+    anchor: Values
+    """(12,) for each frame: the pose at which it belongs, as `frame_poses` gives it. It needs
+    `contact_kp`."""
+    contact_kp: Values
+    """The Baumgarte gain that pulls each frame toward its `anchor`, in 1/s^2."""
+    contact_kd: Annotated[Values, Default(0)]
+    """The Baumgarte gain against each frame's velocity, in 1/s."""
+
+
+class ImpactOptions(RigidOptions, MassMatrixOptions, total=False):
+    restitution: Annotated[Values, Default(0)]
+    """From 0 to 1: each frame's velocity v becomes -restitution v."""
+
+
+class QpOptions(Options, total=False):
+    iterations: Values
+    """The most iterations. By default 4 (n + m) + 32."""
+    iterations_used: bool
+    """Add the output `iterations_used`."""
+
+
 # ---- Collision ----
 
 

@@ -138,6 +138,76 @@ class CenterOfMass(Outputs[ArrayT], Protocol):
     """(3, n_v)"""
 
 
+class CentroidalMotion(Outputs[ArrayT], Protocol):
+    """What `Robot.centroidal_motion` gives, in the world's axes."""
+
+    com_velocity: ArrayT
+    """(3,)"""
+    com_bias: ArrayT
+    """(3,): the centre's acceleration is com_jacobian qdd + com_bias."""
+    momentum: ArrayT
+    """(6,): Ag qd, linear and then angular."""
+    momentum_bias: ArrayT
+    """(6,): the momentum's rate is Ag qdd + momentum_bias."""
+
+
+class ContactDynamics(Outputs[ArrayT], Protocol):
+    """What `Robot.contact_dynamics` gives."""
+
+    qdd: ArrayT
+    """(n_v,)"""
+    wrench: ArrayT
+    """(6,) for each frame: the force and the torque on the robot, in the form of `f_ext`."""
+    status: Any
+    """The values of ContactStatus."""
+
+
+class ContactDerivatives(ContactDynamics[ArrayT], Protocol):
+    """What `Robot.contact_dynamics_derivatives` gives. Those of qdd are (n_v, n_v), and those of
+    the wrench (6, n_v) for each frame."""
+
+    dqdd_dq: ArrayT
+    dqdd_dqd: ArrayT
+    dqdd_dtau: ArrayT
+    dwrench_dq: ArrayT
+    dwrench_dqd: ArrayT
+    dwrench_dtau: ArrayT
+
+
+class Impact(Outputs[ArrayT], Protocol):
+    """What `Robot.impact` gives."""
+
+    qd_next: ArrayT
+    """(n_v,)"""
+    impulse: ArrayT
+    """(6,) for each frame: linear and then angular, on the robot, in the world's axes."""
+    status: Any
+    """The values of ContactStatus."""
+
+
+class ImpactDerivatives(Impact[ArrayT], Protocol):
+    """What `Robot.impact_derivatives` gives. Those of qd_next are (n_v, n_v), and those of the
+    impulse (6, n_v) for each frame."""
+
+    dqd_next_dq: ArrayT
+    dqd_next_dqd: ArrayT
+    dimpulse_dq: ArrayT
+    dimpulse_dqd: ArrayT
+
+
+class QpSolution(Outputs[ArrayT], Protocol):
+    """What `Robot.qp_solve` gives. Unless it is solved, `x` and `multipliers` are NaN."""
+
+    x: ArrayT
+    """(n,)"""
+    multipliers: ArrayT
+    """(m,): the y for which H x + g + A'y = 0. It is positive at an upper bound."""
+    status: Any
+    """The values of QpStatus."""
+    iterations_used: Any
+    """With `iterations_used=True`."""
+
+
 class Distances(Outputs[ArrayT], Protocol):
     """What `Robot.collision_distance` gives. A distance over no pairs is infinite."""
 
@@ -213,6 +283,25 @@ class IkStatus(IntEnum):
     NOT_REACHED = 1
     IN_COLLISION = 2
     INVALID = 3
+
+
+class ContactStatus(IntEnum):
+    """The `status` of `Robot.contact_dynamics`, of `Robot.impact` and of their derivatives."""
+
+    HELD = 0
+    REDUNDANT = 1
+    CONFLICTING = 2
+    INVALID = 3
+
+
+class QpStatus(IntEnum):
+    """The `status` of `Robot.qp_solve`."""
+
+    SOLVED = 0
+    NOT_CONVERGED = 1
+    INFEASIBLE = 2
+    INVALID = 3
+    NOT_CONVEX = 4
 
 
 class WorldStatus(IntEnum):

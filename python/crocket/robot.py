@@ -4,6 +4,7 @@
 # input by name if that input's shape implies an option.
 # mypy: disable-error-code="no-any-return"
 
+import math
 from typing import Any
 
 from typing_extensions import Unpack
@@ -64,6 +65,12 @@ class Robot(Description):
     ) -> ArrayT:
         """The map (6, n_v) from qd to the momentum about the centre of mass."""
         return self._call("centroidal_matrix", (q,), options)
+
+    def centroidal_motion(
+        self, q: ArrayT | Numbers, qd: Values, **options: Unpack[o.CentroidOptions]
+    ) -> r.CentroidalMotion[ArrayT]:
+        """The velocity of the centre of mass, the momentum about it, and their rates at qdd = 0."""
+        return self._call("centroidal_motion", (q, qd), options)
 
     def integrate(self, q: ArrayT | Numbers, step: Values, **options: Unpack[o.Options]) -> ArrayT:
         """The configuration (n_q,) after a step (n_v,) along the tangent.
@@ -141,6 +148,67 @@ class Robot(Description):
                 in the world's axes.
         """
         return self._call("rollout", (q, qd), {"tau": tau, "dt": dt, **options})
+
+    # ---- Legged control ----
+
+    def contact_dynamics(
+        self,
+        q: ArrayT | Numbers,
+        qd: Values,
+        tau: Values,
+        *,
+        frame: Names,
+        **options: Unpack[o.ContactOptions],
+    ) -> r.ContactDynamics[ArrayT]:
+        """Forward dynamics while rigid contacts hold the frames, with the contacts' forces."""
+        return self._call("contact_dynamics", (q, qd, tau), {"frame": frame, **options})
+
+    def contact_dynamics_derivatives(
+        self,
+        q: ArrayT | Numbers,
+        qd: Values,
+        tau: Values,
+        *,
+        frame: Names,
+        **options: Unpack[o.ContactOptions],
+    ) -> r.ContactDerivatives[ArrayT]:
+        """`contact_dynamics`, with its Jacobians along the tangent."""
+        return self._call("contact_dynamics_derivatives", (q, qd, tau), {"frame": frame, **options})
+
+    def impact(
+        self, q: ArrayT | Numbers, qd: Values, *, frame: Names, **options: Unpack[o.ImpactOptions]
+    ) -> r.Impact[ArrayT]:
+        """The velocity after the frames strike rigid contacts, with the impulses that they get."""
+        return self._call("impact", (q, qd), {"frame": frame, **options})
+
+    def impact_derivatives(
+        self, q: ArrayT | Numbers, qd: Values, *, frame: Names, **options: Unpack[o.ImpactOptions]
+    ) -> r.ImpactDerivatives[ArrayT]:
+        """`impact`, with its Jacobians along the tangent."""
+        return self._call("impact_derivatives", (q, qd), {"frame": frame, **options})
+
+    def qp_solve(
+        self,
+        H: ArrayT | Numbers,
+        g: Values,
+        A: Values,
+        lower: Values = -math.inf,
+        upper: Values = math.inf,
+        **options: Unpack[o.QpOptions],
+    ) -> r.QpSolution[ArrayT]:
+        """The x that minimises x'Hx / 2 + g'x, subject to lower <= A x <= upper.
+
+        It makes no use of the robot. It has a first derivative, which is the implicit one.
+
+        Args:
+            H: (n, n): positive semidefinite.
+            g: (n,): the cost's slope at zero.
+            A: (m, n): a row for each constraint.
+            lower: (m,): equal to `upper` for an equality, and -inf for no bound.
+            upper: (m,): inf for no bound.
+        """
+        keywords = {"H": H, "g": g, "A": A, "lower": lower, "upper": upper}
+        return self._call("qp_solve", (), {**keywords, **options})
 
     # ---- Simulation ----
 

@@ -48,6 +48,14 @@ METHODS = {
     "aba_derivatives": lambda r, q, x: r.aba_derivatives(q, x, x),
     "step_derivatives": lambda r, q, x: r.step_derivatives(q, x, x, 0.01),
     "rollout": lambda r, q, x: r.rollout(q, x, np.stack([x, x, -x]), 0.01),
+    "centroidal_motion": lambda r, q, x: r.centroidal_motion(q, x),
+    "contact_dynamics": lambda r, q, x: r.contact_dynamics(q, x, x, frame=TOOL, active=1),
+    "contact_dynamics_derivatives": lambda r, q, x: r.contact_dynamics_derivatives(
+        q, x, x, frame=[TOOL], anchor=pose_of(r, x)[None], contact_kp=x[0] ** 2
+    ),
+    "impact": lambda r, q, x: r.impact(q, x, frame=TOOL, contact_type="pose", restitution=0.5),
+    "impact_derivatives": lambda r, q, x: r.impact_derivatives(q, x, frame=TOOL),
+    "qp_solve": lambda r, q, x: r.qp_solve(r.crba(q), x, np.eye(4, 6), upper=x[:4]),
     "simulate": lambda r, q, x: r.simulate(q, x, x, steps=2),
     "sphere_centers": lambda r, q, x: r.sphere_centers(q)[:9],
     "sphere_collision": lambda r, q, x: r.sphere_collision(

@@ -145,15 +145,15 @@ static void print_text(arena *memory, const crocket_robot *robot, algorithm_repo
         printf("\n");
         print_mechanism(memory, robot);
     }
-    printf("\n  %-18s %-12s %10s %7s %10s\n", "algorithm", "formulation", "operations", "sincos",
+    printf("\n  %-28s %-12s %10s %7s %10s\n", "algorithm", "formulation", "operations", "sincos",
            "peak live");
     for (const algorithm_report *r = reports.at; r < reports.at + reports.count; r++) {
         bool repeats =
             r > reports.at && r->refusal && r[-1].refusal && strcmp(r->refusal, r[-1].refusal) == 0;
         if (r->refusal)
-            printf("  %-18s unavailable: %s\n", r->name, repeats ? "likewise" : r->refusal);
+            printf("  %-28s unavailable: %s\n", r->name, repeats ? "likewise" : r->refusal);
         else
-            printf("  %-18s %-12s %10zu %7zu %10zu%s%s\n", r->name, r->info.formulation,
+            printf("  %-28s %-12s %10zu %7zu %10zu%s%s\n", r->name, r->info.formulation,
                    r->info.operations, r->info.sincos, r->info.peak_live,
                    r->link.key ? "  for " : "", r->link.key ? r->link.value : "");
     }

@@ -184,6 +184,72 @@ def floating_answers(name: str) -> dict[str, Any]:
     return {"pinocchio": pinocchio.__version__, "frame": FRAMES[name], **rows}
 
 
+CONTACTS = {"left_foot": 6, "right_foot": 3, "right_hand": 3}
+KP, KD, RESTITUTION = 30.0, 4.0, 0.25
+
+
+def contact_rows(model: Any, q: Array, qd: Array, anchors: list[Any]) -> tuple[Array, Array]:
+    """J, and what J qdd must cancel."""
+    data, axes, jacobians, drifts = model.createData(), pinocchio.LOCAL_WORLD_ALIGNED, [], []
+    for (name, rows), anchor in zip(CONTACTS.items(), anchors, strict=True):
+        frame = model.getBodyId(name)
+        jacobian = pinocchio.computeFrameJacobian(model, data, q, frame, axes)
+        pinocchio.forwardKinematics(model, data, q, qd, 0 * qd)
+        pose = pinocchio.updateFramePlacement(model, data, frame)
+        turn = pinocchio.log3(pose.rotation @ anchor.rotation.T)
+        drift = pinocchio.getFrameClassicalAcceleration(model, data, frame, axes).vector
+        drift = drift + KD * jacobian @ qd + KP * np.r_[pose.translation - anchor.translation, turn]
+        jacobians.append(jacobian[:rows])
+        drifts.append(drift[:rows])
+    return np.vstack(jacobians), np.concatenate(drifts)
+
+
+def by_frame(rows: Array) -> Array:
+    parts = np.split(rows, np.cumsum(list(CONTACTS.values()))[:-1])
+    return np.concatenate([np.r_[part, np.zeros(6 - len(part))] for part in parts])
+
+
+def legged_answers() -> dict[str, Any]:
+    """The derivatives are along one direction of each input, from central differences."""
+    path = HERE.parent.parent / "robots" / "humanoid.urdf"
+    model = pinocchio.buildModelFromUrdf(str(path), pinocchio.JointModelFreeFlyer())
+    data, random, h = model.createData(), np.random.default_rng(10), 0.001
+    given = random.uniform(-1, 1, model.nv + 1).round(3)
+    base = pinocchio.normalize(model, np.r_[given[:7], pinocchio.neutral(model)[7:]])
+    q = pinocchio.integrate(model, base, np.r_[np.zeros(6), given[7:]])  # the neck is continuous
+    qd, tau, direction = random.uniform(-1, 1, (3, model.nv)).round(3)
+    pinocchio.framesForwardKinematics(model, data, q)
+    anchors = [
+        data.oMf[model.getBodyId(name)] * pinocchio.exp6(random.uniform(-0.5, 0.5, 6))
+        for name in CONTACTS
+    ]
+
+    def solve(q: Array, qd: Array, tau: Array) -> dict[str, Array]:
+        data, (jacobian, drift) = model.createData(), contact_rows(model, q, qd, anchors)
+        qdd = pinocchio.forwardDynamics(model, data, q, qd, tau, jacobian, drift).copy()
+        found = {"qdd": qdd, "wrench": by_frame(data.lambda_c)}
+        after = pinocchio.impulseDynamics(model, data, q, qd, jacobian, RESTITUTION).copy()
+        return found | {"qd_next": after, "impulse": by_frame(data.impulse_c)}
+
+    values = {"q": given, "qd": qd, "tau": tau, "direction": direction, **solve(q, qd, tau)}
+    values["anchor"] = np.array([flat_pose(anchor) for anchor in anchors])
+    for name, (a, b, c) in zip(("q", "qd", "tau"), np.eye(3), strict=True):
+        for k, weight in (1, 45), (-1, -45), (2, -9), (-2, 9), (3, 1), (-3, -1):
+            step = k * h * direction
+            moved = solve(pinocchio.integrate(model, q, a * step), qd + b * step, tau + c * step)
+            for port, value in moved.items():
+                key = f"d{port}_d{name}"
+                values[key] = values.get(key, 0) + weight * value / (60 * h)
+    del values["dqd_next_dtau"], values["dimpulse_dtau"]
+
+    pinocchio.computeCentroidalMomentumTimeVariation(model, data, q, qd, 0 * qd)
+    values |= {"momentum": data.hg.vector.copy(), "momentum_bias": data.dhg.vector.copy()}
+    pinocchio.centerOfMass(model, data, q, qd, 0 * qd)
+    values |= {"com_velocity": data.vcom[0], "com_bias": data.acom[0]}
+    rows = {port: [float(f"{x:.15g}") for x in np.ravel(value)] for port, value in values.items()}
+    return {"pinocchio": pinocchio.__version__, **rows}
+
+
 def write(name: str, values: dict[str, Any]) -> None:
     lines = [f'  "{key}": {json.dumps(value)}' for key, value in values.items()]
     (HERE / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
@@ -193,6 +259,7 @@ def main() -> None:
     for name in FRAMES:
         write(name, answers(name))
     write("floating_quadruped", floating_answers("quadruped"))
+    write("legged_humanoid", legged_answers())
 
 
 if __name__ == "__main__":

@@ -79,7 +79,9 @@ static const crocket_kernel *kernel_for_rule(const crocket_port_rule *rule, cons
                  {"collision_edges", "no-self-collision=yes,attach=panda_link7"},
                  {"ik_solve", "no-self-collision=yes,axis-weights=input,seeds=1"},
                  {"ik_solve", "axis-weights=input,seeds=1"},
-                 {"plan_motion", "no-self-collision=yes,vias=1,tier=thread"}};
+                 {"plan_motion", "no-self-collision=yes,vias=1,tier=thread"},
+                 {"contact_dynamics_derivatives", "switched=yes,anchored=yes,contact-kp=1"},
+                 {"impact_derivatives", ""}};
     for (size_t h = 0; h < COUNT_OF(hosts); h++) {
         const char *name = hosts[h].algorithm, *settings = hosts[h].settings;
         if (!crocket_algorithm_takes(name, (crocket_setting){rule->setting, NULL}) ||

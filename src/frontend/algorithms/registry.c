@@ -34,6 +34,10 @@
 
 #define MASS_SETTINGS &setting_table[ARMATURE], &setting_table[INERTIA_LINK]
 #define DYNAMICS_SETTINGS &setting_table[FORCE_FRAME], &setting_table[DAMPING], MASS_SETTINGS
+#define CONTACT_SETTINGS                                                                           \
+    &setting_table[FRAME], &setting_table[CONTACT_TYPE], &setting_table[SWITCHED]
+#define BAUMGARTE_SETTINGS                                                                         \
+    &setting_table[ANCHORED], &setting_table[CONTACT_KP], &setting_table[CONTACT_KD]
 
 /* A round of a planner checks so many pieces. */
 enum { PLANNING_THREADS = 256 };
@@ -165,6 +169,42 @@ static const algorithm algorithms[] = {
                  .summary = "the map from qd to the momentum about that centre"},
         .settings = {&setting_table[INERTIA_LINK], ORIGIN_SETTING},
         .formulations = KINEMATIC_FORMULATIONS(trace_centroidal_matrix),
+    },
+    {
+        .info = {"centroidal_motion",
+                 .summary = "that momentum, the centre's velocity, and their biases"},
+        .settings = {&setting_table[INERTIA_LINK], ORIGIN_SETTING},
+        .formulations = KINEMATIC_FORMULATIONS(trace_centroidal_motion),
+    },
+    {
+        .info = {"contact_dynamics", "forward dynamics under rigid contacts",
+                 .required_setting = "frame", .grows_with_cube = true},
+        .settings = {CONTACT_SETTINGS, BAUMGARTE_SETTINGS, DYNAMICS_SETTINGS, ORIGIN_SETTING},
+        .formulations = KINEMATIC_FORMULATIONS(trace_contact_dynamics),
+    },
+    {
+        .info = {"contact_dynamics_derivatives", "the same, with its derivatives",
+                 .required_setting = "frame", .grows_with_cube = true},
+        .settings = {CONTACT_SETTINGS, BAUMGARTE_SETTINGS, DYNAMICS_SETTINGS, ORIGIN_SETTING},
+        .formulations = KINEMATIC_FORMULATIONS(trace_contact_dynamics_derivatives),
+    },
+    {
+        .info = {"impact", "the velocity after an impact at rigid contacts",
+                 .required_setting = "frame", .grows_with_cube = true},
+        .settings = {CONTACT_SETTINGS, &setting_table[RESTITUTION], MASS_SETTINGS, ORIGIN_SETTING},
+        .formulations = KINEMATIC_FORMULATIONS(trace_impact),
+    },
+    {
+        .info = {"impact_derivatives", "the same, with its derivatives",
+                 .required_setting = "frame", .grows_with_cube = true},
+        .settings = {CONTACT_SETTINGS, &setting_table[RESTITUTION], MASS_SETTINGS, ORIGIN_SETTING},
+        .formulations = KINEMATIC_FORMULATIONS(trace_impact_derivatives),
+    },
+    {
+        .info = {"qp_solve", .summary = "a small dense quadratic program", .is_iterative = true},
+        .settings = {&setting_table[VARIABLES], &setting_table[CONSTRAINTS],
+                     &setting_table[ITERATIONS], &setting_table[ITERATIONS_USED]},
+        .formulations = {{"dual", trace_qp_solve, NULL, false, NULL}},
     },
     {
         .info = {"integrate", .summary = "a configuration after a step"},

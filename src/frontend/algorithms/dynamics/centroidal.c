@@ -6,7 +6,8 @@
 typedef struct {
     crocket_vec3 origin, center;
     crocket_scalar inverse_mass;
-    crocket_force momenta; /* a field over the joints */
+    placed_body bodies;    /* fields over the joints */
+    crocket_force momenta; /* likewise */
 } centroid;
 
 /* A body's anchor is the last on its way that has only slides above it. Bodies with the first
@@ -38,16 +39,16 @@ static crocket_transform poses_near_origin(const dynamics_model *model, crocket_
     return poses;
 }
 
-static centroid find_centroid(crocket_trace *trace, const void *method) {
+static centroid find_centroid(crocket_trace *trace, const void *method, crocket_array q) {
     const crocket_robot *robot = crocket_trace_robot(trace);
-    crocket_array q = crocket_configuration_input(trace, "q");
     dynamics_model model = read_dynamics_model(trace, method, 0);
     crocket_body body = crocket_bodies(trace, q);
     crocket_inertia total;
     body.inertia = true_inertias(&model, &total);
 
     centroid found;
-    placed_body placed = place_body(body, poses_near_origin(&model, body, &found.origin));
+    placed_body placed = found.bodies =
+        place_body(body, poses_near_origin(&model, body, &found.origin));
     total.first_moment =
         crocket_vec3_scale_add(crocket_vec3_neg(found.origin), total.mass, total.first_moment);
     crocket_sum_up(crocket_joints(trace), CROCKET_ALL(placed.inertia));
@@ -80,7 +81,7 @@ static void output_rows(crocket_trace *trace, const char *name, crocket_array fi
 }
 
 void trace_center_of_mass(crocket_trace *trace, void *method) {
-    centroid found = find_centroid(trace, method);
+    centroid found = find_centroid(trace, method, crocket_configuration_input(trace, "q"));
     crocket_vec3 center = crocket_vec3_add(found.center, found.origin),
                  columns = crocket_vec3_scale(found.momenta.linear, found.inverse_mass);
     crocket_output(trace, "com", CROCKET_ALL(center));
@@ -88,9 +89,47 @@ void trace_center_of_mass(crocket_trace *trace, void *method) {
 }
 
 void trace_centroidal_matrix(crocket_trace *trace, void *method) {
-    centroid found = find_centroid(trace, method);
+    centroid found = find_centroid(trace, method, crocket_configuration_input(trace, "q"));
     crocket_vec3 columns[] = {
         found.momenta.linear,
         crocket_cross_add(found.momenta.linear, found.center, found.momenta.angular)};
     output_rows(trace, "Ag", CROCKET_ALL(columns));
+}
+
+/* The sum of a field of forces, about the centre of mass, with its linear part first. */
+static void sum_about_center(crocket_trace *trace, const centroid *found, crocket_force forces,
+                             crocket_vec3 total[2]) {
+    crocket_force sum;
+    crocket_set_zero(trace, CROCKET_ALL(sum));
+    crocket_sum_up(crocket_joints(trace), CROCKET_ALL(forces));
+    const crocket_joint_info *joint;
+    for (int j = 0; (joint = crocket_robot_joint(crocket_trace_robot(trace), j)); j++) {
+        crocket_force branch = forces;
+        if (joint->parent >= 0)
+            continue;
+        crocket_take_item(CROCKET_ALL(branch), j);
+        sum = crocket_force_add(sum, branch);
+    }
+    total[0] = sum.linear;
+    total[1] = crocket_cross_add(sum.linear, found->center, sum.angular);
+}
+
+/* The momentum changes by the net force that the bodies need, even though the centre moves. */
+void trace_centroidal_motion(crocket_trace *trace, void *method) {
+    crocket_array q = crocket_configuration_input(trace, "q");
+    crocket_array qd = crocket_tangent_input(trace, "qd");
+    centroid found = find_centroid(trace, method, q);
+    placed_motion own =
+        sum_motions(trace, found.bodies.axis, crocket_joint_rates(trace, qd),
+                    crocket_joint_accelerations(trace, qd, crocket_zeros(trace, qd.count)));
+    crocket_vec3 momentum[2], bias[2];
+    sum_about_center(trace, &found, crocket_spatial_inertia_mul(found.bodies.inertia, own.v),
+                     momentum);
+    sum_about_center(trace, &found, force_for_motion(found.bodies.inertia, own.v, own.a), bias);
+    crocket_vec3 velocity = crocket_vec3_scale(momentum[0], found.inverse_mass),
+                 acceleration = crocket_vec3_scale(bias[0], found.inverse_mass);
+    crocket_output(trace, "com_velocity", CROCKET_ALL(velocity));
+    crocket_output(trace, "com_bias", CROCKET_ALL(acceleration));
+    crocket_output(trace, "momentum", CROCKET_ALL(momentum));
+    crocket_output(trace, "momentum_bias", CROCKET_ALL(bias));
 }

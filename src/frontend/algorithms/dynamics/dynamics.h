@@ -16,6 +16,9 @@ crocket_trace_function trace_rnea, trace_crba, trace_aba, trace_rnea_derivatives
     trace_aba_derivatives, trace_step_derivatives, trace_center_of_mass, trace_centroidal_matrix,
     trace_frame_motion, trace_rollout;
 
+crocket_trace_function trace_centroidal_motion, trace_contact_dynamics,
+    trace_contact_dynamics_derivatives, trace_impact, trace_impact_derivatives;
+
 /* ---- dynamics_model.c: what the settings add to the robot ---- */
 
 typedef struct {
@@ -138,6 +141,9 @@ mass_factors factorize(crocket_trace *trace, crocket_array mass);
 
 /* Overwrites b, which may be fields, with the solution of M x = b. */
 void solve_with(const mass_factors *factors, crocket_array b);
+
+/* Overwrites b with D^-1/2 L'^-1 b, whose squared length is b' M^-1 b. */
+void solve_halfway(const mass_factors *factors, crocket_array b);
 
 /* ---- aba.c ---- */
 

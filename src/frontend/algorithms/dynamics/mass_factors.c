@@ -39,3 +39,12 @@ void solve_with(const mass_factors *factors, crocket_array b) {
         for (int i = 0; i < k; i++)
             b.at[order[k]] = crocket_mul_add(*entry(factors, k, i), b.at[order[i]], b.at[order[k]]);
 }
+
+void solve_halfway(const mass_factors *factors, crocket_array b) {
+    const int *order = factors->order;
+    for (int k = factors->count - 1; k >= 0; k--) {
+        for (int i = k - 1; i >= 0; i--)
+            b.at[order[i]] = crocket_mul_add(*entry(factors, k, i), b.at[order[k]], b.at[order[i]]);
+        b.at[order[k]] = crocket_mul(b.at[order[k]], crocket_sqrt(*entry(factors, k, k)));
+    }
+}
