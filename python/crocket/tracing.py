@@ -18,10 +18,10 @@ from crocket._dispatch.scene_state import NO_OBSTACLES, SceneState
 from crocket._frameworks import choice
 from crocket._tracing import control, elementwise, trees
 from crocket._tracing.record import record
-from crocket._tracing.signature import Place, Signature
+from crocket._tracing.signature import Place, Signature, precision_of
 from crocket._tracing.tape import current_tape
 from crocket._tracing.tracer import Tracer, holds_tracer, lift
-from crocket._tracing.watch import Watch
+from crocket._tracing.watch import Guard, guarded
 from crocket.errors import TracingError
 from crocket.kernel import Kernel, public_kernel
 from crocket.robot import Robot
@@ -38,7 +38,7 @@ MOST_KEPT, RECENT_KERNELS = 64, 8
 class _Compiled(NamedTuple):
     """A function's kernel for one kind of call."""
 
-    watch: Watch
+    guard: Guard
     kernel: Kernel
     inputs: tuple[tuple[Place, Kind], ...]
     build_result: trees.Builder
@@ -46,8 +46,8 @@ class _Compiled(NamedTuple):
     """The one that it closes over, or the place of the argument."""
     same_scenes: Mapping[Place, SceneState]
     """Arguments that it could not tell from another Scene, and so serves alone."""
-    changes: int
-    """How often it has been replaced by one with another kernel."""
+    changes: int = 0
+    """How often it has been recorded again for a change."""
 
 
 class TracedFunction(Generic[P, R]):
@@ -72,6 +72,7 @@ class TracedFunction(Generic[P, R]):
         self._settings = settings_of(None, options)
         self._compiled: dict[Hashable, _Compiled] = {}
         self._recent: deque[Kernel] = deque(maxlen=RECENT_KERNELS)
+        self._warned: set[str] = set()
 
     def __call__(self, *args: P.args, **keywords: P.kwargs) -> R:
         # torch.compile would keep one kernel for good, and miss a change to the function.
@@ -104,7 +105,7 @@ class TracedFunction(Generic[P, R]):
         inputs = []
         for place, kind in compiled.inputs:
             value = args[place] if isinstance(place, int) else keywords[place]
-            inputs.append(value if kind else _as_integers(value))
+            inputs.append(value if kind is Kind.REAL else self._integers(place, kind, value))
         if (scene := compiled.scene) is None:
             outputs = compiled.kernel(*inputs)
         else:
@@ -112,52 +113,86 @@ class TracedFunction(Generic[P, R]):
             outputs = compiled.kernel(*inputs, **_scene_keywords(scene))
         return compiled.build_result(iter(outputs if isinstance(outputs, tuple) else (outputs,)))
 
+    def _integers(self, place: Place, kind: Kind, value: Any) -> Any:
+        """No port holds booleans, and one of integers would wrap what does not fit."""
+        if kind is Kind.BOOL:
+            return np.multiply(value, 1).tolist() if isinstance(value, list | tuple) else value * 1
+        if isinstance(value, np.ndarray | np.generic | int | list | tuple):
+            numbers = np.asarray(value)
+            if numbers.dtype != np.int32 and (numbers.astype(np.int32) != numbers).any():
+                name = self._signature.name(place)
+                raise ValueError(f"{self.__name__}: {name} does not fit in int32; pass floats")
+        return value
+
     def _find(self, robot: Robot, args: Sequence[Any], keywords: Mapping[str, Any]) -> _Compiled:
         key = id(robot), self._signature.key(args, keywords)
-        old = self._compiled.get(key)
-        if old and not (change := old.watch.change() or _other_scene(old, args, keywords)):
+        old, change = self._compiled.get(key), ""
+        if old and not (change := old.guard.watch.change() or _other_scene(old, args, keywords)):
             return old
-        new = self._compile(robot, dict(enumerate(args)) | dict(keywords))
+        new = self._compile(
+            robot, dict(enumerate(args)) | dict(keywords), old.guard if old else None
+        )
         if old:
-            new = new._replace(changes=old.changes + (new.kernel is not old.kernel))
+            new = new._replace(changes=old.changes + 1)
             self._recent.append(old.kernel)
-            if new.changes == RECENT_KERNELS > old.changes:
-                warn(
-                    f"{self.__name__} keeps being compiled again, because {change} changes; "
-                    "pass that as an argument"
-                )
-        elif new.watch.hidden:
-            warn(
-                f"{self.__name__} is traced again at every call, because crocket cannot tell "
-                f"whether {new.watch.hidden} has changed; pass its values as an argument"
-            )
-        self._compiled[key] = new
+        self._warn_of_tracing(new, change)
+        if _holds_frozen_scene(new):
+            self._recent.append(new.kernel)
+        else:
+            self._compiled[key] = new
         for oldest in list(self._compiled)[:-MOST_KEPT]:
             self._compiled.pop(oldest, None)
         return new
 
-    def _compile(self, robot: Robot, given: Mapping[Place, Any]) -> _Compiled:
+    def _warn_of_tracing(self, new: _Compiled, change: str) -> None:
+        """Once for each cause."""
+        if new.guard.hidden:
+            message = (
+                "is traced again at every call, because crocket cannot tell whether "
+                f"{new.guard.hidden} has changed; pass its values as an argument"
+            )
+        elif new.changes >= RECENT_KERNELS:
+            message = f"keeps being traced again, because {change} changes; pass it as an argument"
+        elif len(self._compiled) >= MOST_KEPT:
+            message = (
+                "keeps being traced again, for new robots, shapes or constant arguments; "
+                "pass what changes as an array or a number, and reuse other objects"
+            )
+        else:
+            return
+        if message not in self._warned:
+            self._warned.add(message)
+            warn(f"{self.__name__} {message}")
+
+    def _compile(self, robot: Robot, given: Mapping[Place, Any], last: Guard | None) -> _Compiled:
         name, signature = self.__name__, self._signature
         inputs = {place: own for place in given if (own := signature.input(place, given[place]))}
         scenes = {place: x for place, x in given.items() if isinstance(x, SceneState)}
         if not inputs:
             raise TracingError(f"{name} needs an array among its arguments")
-        folded = {signature.name(place): given[place] for place in given if place not in inputs}
-        folded |= dict.fromkeys(map(signature.name, scenes), NO_OBSTACLES)  # any will do
-        watch = Watch({**folded, "robot": robot, name: self.__wrapped__})
-        ids = [*map(id, scenes.values())]
-        same = {p: x for p, x in scenes.items() if watch.reaches(x) or ids.count(id(x)) > 1}
+        folded = {place: given[place] for place in given if place not in inputs}
+        folded |= dict.fromkeys(scenes, NO_OBSTACLES)  # any will do
+        roots = [(signature.name(place), value) for place, value in folded.items()]
+        roots += ("robot", robot), (name, self.__wrapped__)
 
         def run(arrays: list[Tracer]) -> Any:
             return self._call_with(robot, {**given, **dict(zip(inputs, arrays, strict=True))})
 
         named = {signature.name(place): own for place, own in inputs.items()}
-        recorded = record(robot._model, name, named, run)
+        precision = precision_of(given[place] for place in inputs)
+        recorded, guard = guarded(
+            roots, partial(record, robot._model, name, named, precision, run), last
+        )
         native = native_kernel(robot._model, recorded.recording, self._settings, warns=False)
-        places = tuple((place, own.kind) for place, own in inputs.items())
-        scene = next((place for place in scenes if scenes[place] is recorded.scene), recorded.scene)
-        kernel = public_kernel(native)
-        return _Compiled(watch, kernel, places, recorded.build_result, scene, same, changes=0)
+        ids = [*map(id, scenes.values())]
+        return _Compiled(
+            guard,
+            public_kernel(native),
+            tuple((place, own.kind) for place, own in inputs.items()),
+            recorded.build_result,
+            next((place for place in scenes if scenes[place] is recorded.scene), recorded.scene),
+            {p: x for p, x in scenes.items() if guard.watch.reaches(x) or ids.count(id(x)) > 1},
+        )
 
     def _call_with(self, robot: Robot, given: Mapping[Place, Any]) -> Any:
         function: Callable[..., Any] = self.__wrapped__
@@ -180,7 +215,7 @@ class TracedFunction(Generic[P, R]):
             )
             for i in np.ndindex(batch)
         ]
-        return trees.mapped(lambda *each: np.stack(each).reshape(batch + each[0].shape), *results)
+        return trees.mapped(lambda *x: np.stack(x).reshape(batch + x[0].shape).copy(), *results)
 
 
 def _robot_among(function: str, args: Sequence[Any]) -> Robot:
@@ -203,8 +238,10 @@ def _other_scene(compiled: _Compiled, args: Sequence[Any], keywords: Mapping[str
     return ""
 
 
-def _as_integers(booleans: Any) -> Any:
-    return np.multiply(booleans, 1).tolist() if isinstance(booleans, list | tuple) else booleans * 1
+def _holds_frozen_scene(compiled: _Compiled) -> bool:
+    """Its table may be a tracer of JAX, which must not outlive its transformation."""
+    scenes = compiled.scene, *compiled.same_scenes.values()
+    return any(isinstance(scene, SceneState) and scene._frozen for scene in scenes)
 
 
 def _scene_keywords(scene: SceneState) -> dict[str, Any]:
@@ -331,7 +368,8 @@ def branch(condition: Any, if_true: Callable[[], R], if_false: Callable[[], R]) 
     if holds_tracer(condition):
         chosen: R = control.branch(condition, if_true, if_false)
         return chosen
-    return if_true() if condition else if_false()
+    chosen = _copied(if_true() if condition else if_false())
+    return chosen
 
 
 def detach(x: Any) -> Any:

@@ -252,6 +252,8 @@ def test_pytorch_differentiates_maps_and_compiles_it():
     assert torch.autograd.gradcheck(run, (q, x), check_forward_ad=True)
     assert torch.autograd.gradgradcheck(run, (q, x), check_fwd_over_rev=True)
     assert torch.equal(torch.vmap(run)(q, x), run(q, x))
+    with torch.autocast("cpu"):
+        assert torch.equal(run(q.float(), x.bfloat16()), run(q.float(), x.bfloat16().float()))
     frozen = traced.kernel(robot, q, x)
     whole = torch.compile(lambda q, x: 2 * frozen(q, x), backend="aot_eager", fullgraph=True)
     assert torch.equal(whole(q, x), 2 * run(q, x))
@@ -265,6 +267,39 @@ def test_jax_differentiates_maps_and_compiles_it():
     run = jax.jit(lambda q, x: traced(robot, q, x))
     check_grads(run, (q, x), order=2, eps=1e-6)
     assert (jax.vmap(run, (0, None))(q, x[0]) == run(q, x[0])).all()
+
+
+def test_a_long_scan_over_computed_rows_has_the_right_derivatives():
+    torch = pytest.importorskip("torch")
+
+    def step(total, row):
+        return 0.9 * total + row[0] * row[1], None
+
+    traced = crocket.trace(lambda _, x: crocket.scan(step, 0.0, np.sin(x))[0], ranks={"x": 2})
+    x, decay = torch.tensor(draw(40, 2)), 0.9 ** torch.arange(39.0, -1, -1).double()
+    mine, theirs = (
+        torch.autograd.functional.vhp(function, x, x)[1]
+        for function in (lambda x: traced(load("ur5"), x), lambda x: x.sin().prod(1) @ decay)
+    )
+    assert_close(mine.numpy(), theirs.numpy())
+
+
+def test_jax_passes_scenes_and_gets_its_tracers_back(arm):
+    jax = pytest.importorskip("jax")
+    scenes = [crocket.Scene([crocket.Sphere(0.1, position=(x, 0, 0.3))]) for x in (0.4, -0.6)]
+
+    def clearance(robot, q, scene):
+        return robot.collision_distance(q, scene=scene).env_distance
+
+    traced, q = crocket.trace(clearance), jax.numpy.array(START)
+    wanted = [clearance(arm, START, scene) for scene in scenes]
+    in_a_list = crocket.trace(lambda r, q, scenes: clearance(r, q, scenes[0]))
+    with jax.checking_leaks():
+        stacked = jax.tree.map(lambda *tables: jax.numpy.stack(tables), *scenes)
+        assert_close(np.array(jax.jit(jax.vmap(lambda s: traced(arm, q, s)))(stacked)), wanted)
+        with pytest.warns(crocket.CrocketWarning, match="whether scenes has changed"):
+            found = jax.jit(lambda s: in_a_list(arm, q, [s]))(scenes[1])
+        assert_close(np.array(found), wanted[1])
 
 
 def test_a_detached_value_has_no_gradient():
@@ -366,6 +401,18 @@ MISTAKES = [
     (lambda r, x: np.linalg.eigh(np.outer(x, x)), "cannot trace np.linalg.eigh"),
     (lambda r, x: np.spacing(x), "cannot trace np.spacing"),
     (lambda r, x: np.sum(x, where=x > 0), "in this form.*where"),
+    (lambda r, x: np.sum([x[0] > 0, x[1] > 0]), "not counted.*np.stack"),
+    (lambda r, x: np.maximum([x[0], x[1]], 0), "np.stack"),
+    (lambda r, x: np.asarray(x).fill(0), "read-only.*like="),
+    (lambda r, x: np.delete(x, x.argmax()), "takes constants"),
+    (lambda r, x: x.sum(axis=1), "out of bounds"),
+    (lambda r, x: x.copy().__setitem__(x > 0, x), "one value"),
+    (lambda r, x: np.linalg.lstsq(x[:, None], x), "use np.linalg.pinv"),
+    (lambda r, x: np.zeros(10**8, like=x), "at most"),
+    (lambda r, x: np.broadcast_to(x, (10**9, 6)), "at most"),
+    (lambda r, x: np.linalg.inv(np.eye(200, like=x)), "at most"),
+    (lambda r, x: r.crba(np.broadcast_to(x, (10**5, 6))), "at most 4096"),
+    (lambda r, x: np.ones(6)[x > 0], "traced mask"),
     (lambda r, x: x.norm(), "no attribute 'norm'"),
     (lambda r, x: x * 1j, "complex"),
     (lambda r, x: np.array(x, float), "like="),
@@ -405,6 +452,9 @@ def test_an_error_names_its_cause_and_the_users_line(function, words):
         (lambda r, x: x, [{"q": draw(6)}], "dict of arrays"),
         (lambda r, x: x, [draw(6) * 1j], "complex"),
         (lambda r, x, y: x, [draw(2, 6), draw(3, 6)], "do not broadcast"),
+        (lambda r, x: x, [np.array([2**33])], "does not fit in int32"),
+        (lambda r, x: x, [2**31], "does not fit in int32"),
+        (lambda r, x: x, [np.zeros(10**7)], "into the batch"),
         (lambda r, x: [x[0] * i for i in range(64)], [draw(6)], "ports"),
     ],
 )
@@ -431,6 +481,8 @@ def test_a_gradient_is_not_lost_in_a_closure():
         jax.grad(lambda w: crocket.trace(lambda _, x: x[0] * w)(robot, draw(6)))(1.0)
     with pytest.raises(crocket.TracingError, match="not torch's sin"):
         crocket.trace(lambda _, x: torch.sin(x))(robot, draw(6))
+    with pytest.raises(crocket.TracingError, match=f"^{re.escape(__file__)}.*not JAX's"):
+        crocket.trace(lambda _, x: jax.numpy.sin(x))(robot, draw(6))
 
 
 @pytest.mark.slow

@@ -1,12 +1,14 @@
 """A traced function never runs a stale kernel, and is not traced again without a reason."""
 
+import enum
+import logging
 import time
 import warnings
-from collections import deque
+from collections import UserDict, deque
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import astuple, dataclass, field
-from functools import cached_property, partial
-from types import ModuleType, SimpleNamespace
+from functools import cache, cached_property, lru_cache, partial, wraps
+from types import MappingProxyType, ModuleType, SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -128,6 +130,33 @@ def cases():
     yield "an attribute that hides it", own.__call__, lambda: setattr(own, "offset", -3.0)
     bound = partial(lambda r, x, gain: x * gain, gain=2.0)
     yield "a partial", bound, lambda: bound.keywords.update(gain=3.0)
+    wrapper = wraps(np.sin)(lambda x: GAIN * np.sin(x))
+    yield "a wrapper of NumPy's function", (lambda r, x: wrapper(x)), set_gain
+    polynomial, wrapped, shown = np.poly1d([1.0, 2]), UserDict(a=1.0), MappingProxyType(table)
+    yield "NumPy's object", (lambda r, x: x * polynomial(1)), lambda: polynomial.coeffs.fill(3)
+    yield "a library's container", (lambda r, x: x * wrapped["a"]), lambda: wrapped.update(a=2)
+    yield "a proxy", (lambda r, x: x * shown["c"]), lambda: table.update(c=6.0)
+    side = enum.Enum("Side", {"LEFT": [1.0]})
+    yield "an enum", (lambda r, x: x * side.LEFT.value[0]), lambda: side.LEFT.value.insert(0, 2)
+    reloaded, newer = Settings(), type("Settings", (Settings,), {"offset": 99.0})
+    yield "a reloaded class", reloaded.__call__, lambda: setattr(reloaded, "__class__", newer)
+
+    def matching(r, x):
+        match own:
+            case Settings(gain):
+                return x * gain
+
+    yield "a pattern", matching, lambda: setattr(own, "gain", 10.0)
+    for name, decorate in ("a cache", cache), ("a bounded cache", lru_cache):
+        (kept := decorate(lambda n: np.full(n, GAIN)))(6)
+        yield name, (lambda r, x, f=kept: x * f(6)), lambda f=kept: f(6).fill(-1)
+        yield name, (lambda r, x, f=kept: x * f(6)), kept.cache_clear
+    turn = pytest.importorskip("scipy.spatial.transform").Rotation.from_rotvec([[0, 0, 1.0]])
+    yield (
+        "SciPy's Rotation",
+        (lambda r, x: turn.as_matrix()[0] @ x[:3]),
+        lambda: turn.__setitem__(0, turn[0].inv()),
+    )
 
 
 def test_a_change_is_seen_and_nothing_else_traces_again(recordings):
@@ -151,6 +180,69 @@ def test_what_the_function_does_not_read_may_change(recordings):
     assert len(recordings) == 1
 
 
+@dataclass(frozen=True)
+class Gains:
+    weights: np.ndarray
+    dtype: type = float
+
+
+def test_equal_constants_and_logging_trace_nothing_again(recordings):
+    own, fixed, log = SimpleNamespace(), Fixed(2.0), logging.getLogger("mine")
+
+    @crocket.trace(static="mask")
+    def function(r, x, mask, gains, scale):
+        log.debug("tracing %s", x)
+        return scale(x[mask] * gains.weights * own.dt * own.time[0])
+
+    for _ in range(3):
+        own.dt, own.time = float("0.01"), np.ones(1)
+        function(load("ur5"), draw(6), np.arange(2), Gains(np.ones(2)), fixed.scaled)
+    assert len(recordings) == 1
+
+
+def test_a_method_is_not_traced_again_for_what_other_methods_do(recordings):
+    torch = pytest.importorskip("torch")
+
+    class Controller(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.layer, self.calls, self.uses_extra, self.extra = torch.nn.Linear(6, 6), 0, 0, 1.0
+            self.register_buffer("weights", torch.ones(6))
+            self.cost = crocket.trace(self._cost)
+
+        def _cost(self, r, x):
+            return x * self.weights + (self._extra() if self.uses_extra else 0)
+
+        def _extra(self):
+            return self.extra
+
+        def forward(self, x):
+            self.calls += 1
+            self.layer.weight.data.normal_()
+            return self.cost(load("ur5"), x)
+
+    own, x = Controller(), draw(6)
+    for _ in range(5):
+        assert_close(own(x), x)
+    assert len(recordings) == 2
+    own.weights.data *= 2
+    assert_close(own(x), 2 * x)
+    for own.uses_extra, own.extra in (1, 1.0), (1, 2.0), (1, 3.0), (0, 3.0), (1, 4.0), (1, 5.0):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of so many changes
+            assert_close(own(x), 2 * x + own.uses_extra * own.extra)
+
+
+def test_an_argument_with_the_name_of_its_function_is_watched():
+    @crocket.trace
+    def gain(r, x, gain):
+        return x * gain.gain
+
+    own = Settings()
+    for own.gain in 1.0, 2.0:
+        assert_close(gain(load("ur5"), draw(6), own), own.gain * draw(6))
+
+
 def test_a_static_argument_and_the_robot_are_watched_too():
     robot, own, x = crocket.Robot(ROBOTS / "ur5.urdf"), Settings(), draw(6)
     traced = crocket.trace(lambda r, x, own: x * own.gain * own.lazy + r.home)
@@ -165,8 +257,13 @@ def hidden_cases():
     yield lambda r, x, draw=np.random.rand: x + draw()
     yield lambda r, x: x + next(numbers)
     yield lambda r, x: x + time.perf_counter()
-    tensor = pytest.importorskip("torch").ones(6)
-    yield lambda r, x: x + tensor.add_(1)
+    yield lambda r, x, new=np.random.default_rng: x + new().normal()
+    stamp = np.frompyfunc(lambda _: next(numbers), 1, 1)
+    yield lambda r, x: x + stamp(0)
+    turns = pytest.importorskip("scipy.spatial.transform")
+    yield lambda r, x: x + turns.Rotation.random().magnitude()
+    torch = pytest.importorskip("torch")
+    yield lambda r, x: x + torch.rand(6)
 
 
 def test_hidden_state_is_never_trusted():
@@ -175,6 +272,22 @@ def test_hidden_state_is_never_trusted():
         with pytest.warns(crocket.CrocketWarning, match="traced again at every call"):
             first = traced(load("ur5"), draw(6))
         assert (traced(load("ur5"), draw(6)) != first).all()
+
+
+def test_a_file_is_read_again(tmp_path):
+    traced = crocket.trace(lambda r, x, path: x * float(path.read_text()))
+    path = tmp_path / "gain"
+    with pytest.warns(crocket.CrocketWarning, match="whether path has changed"):
+        for gain in 2, 3:
+            path.write_text(str(gain))
+            assert_close(traced(load("ur5"), draw(6), path), gain * draw(6))
+
+
+def test_new_constants_at_every_call_draw_a_warning():
+    traced = crocket.trace(lambda r, x, own: x * own.gain)
+    with pytest.warns(crocket.CrocketWarning, match="constant arguments"):
+        for _ in range(tracing.MOST_KEPT + 1):
+            traced(load("ur5"), draw(1), SimpleNamespace(gain=1.0))
 
 
 def test_a_value_that_keeps_changing_is_named():

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import crocket
-from common import draw, load
+from common import assert_close, draw, load
 
 # x and y are (4,), m is (4, 4), i and j are (4,) integers, and k is one integer from -4 to 3.
 SMOOTH = """
@@ -47,7 +47,16 @@ SMOOTH = """
     m[k, i[0] % 4]; (m * 2)[k, ::2]; m[i % 4]; m[..., i % 4]; m[i % 4, j % 4]; x[::-1][k]
     m[[1, 2, 3, 0], i % 4]; x[k % 2 + np.arange(3)]; np.asarray([3.0, 1, 4, 1], like=x)[k] * x
     y[x.argmin()]; x.take(k); x * i; x + (i > 0); crocket.mul_add(x, y, 2)
-    np.heaviside(x, 0.5) * y
+    np.heaviside(x, 0.5) * y; np.linalg.pinv(m[:2]); np.linalg.pinv(m[:, :3] + 3 * np.eye(4, 3))
+    np.linalg.pinv(np.outer([1, -2, 4], y)); np.linalg.pinv(np.stack([x + 2, 0 * x, y, 2 * y]))
+    np.linalg.matrix_power(m, 5); np.linalg.matrix_power(m + 4 * np.eye(4), -2)
+    np.linalg.multi_dot([x, m, y]); np.linalg.slogdet(m + 3 * np.eye(4)[::-1])[1]; np.unwrap(9 * x)
+    np.median(m, 0); np.median(x[:3]); np.sort(m.ravel()[:13]); np.gradient(m, 0.1, axis=1)
+    np.diff(m, axis=0, prepend=y[0], append=m[:2]); np.insert(m, 1, x, axis=0); np.nanmean(m, 0)
+    np.take_along_axis(m, m.argsort(1)[:, :2], 1); np.meshgrid(x, y[:2])[1]; np.real(x)
+    np.select([x > 0, y > 0], [x, y], 3); m.reshape(2, 4, 2)[k % 2, :, i % 2]
+    np.concatenate([x, i], dtype=float); np.ptp(m, 0, keepdims=True); m[np.diag_indices_from(m)]
+    (getattr(np, 'trapezoid', None) or np.trapz)(m, y, axis=0); np.unwrap(x[:1])
 """
 EXACT = """
     x < y; x <= 0; x > y; x >= y; x == x; x != y; (x > 0) & (y > 0); (x > 0) | (y > 0); ~(x > 0)
@@ -60,7 +69,10 @@ EXACT = """
     i % j; abs(i) // abs(j); abs(i) % 3; np.fmod(i, j); i < j; i >= 0; i == j; np.minimum(i, j)
     i.max(); i.clip(0, 3); i**2; i / j; i @ j; i & j; i | 5; ~i; np.sign(i); i.astype(float)
     i.cumsum(); np.diff(i > 0); np.tril(i[:, None] * j); i[k]; (i > 0)[k]; x + y; x * y - 3; x / y
-    np.sqrt(abs(x))
+    np.sqrt(abs(x)); i // (j % 2); i % (j % 2 * j); abs(i) % (k % 2); np.round(i + 2**25)
+    np.linalg.slogdet(m)[0]; np.searchsorted(np.sort(j), i); np.searchsorted([-2, 1], j, 'right')
+    np.argsort(np.concatenate([j, i, j])[:11], kind='stable'); np.array_equal(i > 0, j > 0)
+    round(9 * x[0]); np.linalg.matrix_power(i.reshape(2, 2), 0)
 """
 # x and y go through every pair of special values.
 SPECIAL = """
@@ -69,7 +81,9 @@ SPECIAL = """
     np.ceil(x); np.rint(x); np.tanh(x); np.arctan(x); np.expm1(x); np.log1p(x); np.arcsinh(x)
     np.logaddexp(x, y); np.exp(x); np.stack([x, y]).argmax(); np.stack([x, y]).argmin()
     np.sort(np.stack([x, y])); x**3; np.nan_to_num(x, posinf=3, neginf=-3); np.arcsin(x)
-    np.arctanh(x); np.sinh(x); np.heaviside(x, 0.5)
+    np.arctanh(x); np.sinh(x); np.heaviside(x, 0.5); np.hypot(x, 1e-30); np.nan_to_num(x)
+    np.copysign(2, np.nan_to_num(x)); np.median(np.stack([x, y, x])); np.nansum(np.stack([x, y]))
+    np.fmod(np.tanh(x), np.inf); np.hypot(x * 1e10, 1e25)
 """
 
 
@@ -128,11 +142,14 @@ def test_tiny_huge_infinite_and_nan_values(dtype, tolerance):
     x, y = (grid.ravel() for grid in np.meshgrid(values, values))
     arguments = x, y, *problems(dtype, len(x))[2:]
     for text, mine, theirs in results(listed(SPECIAL), arguments, x=0, y=0):
-        np.testing.assert_allclose(mine, theirs, tolerance, err_msg=text)
+        with np.errstate(over="ignore"):  # NumPy 1 widens a float32 scalar times a Python number
+            np.testing.assert_allclose(mine, theirs.astype(mine.dtype), tolerance, err_msg=text)
 
 
 def test_powers_of_zero_and_of_negative_numbers():
-    x, y = (grid.ravel() for grid in np.meshgrid([-2, 0, 1, 0.5], [-3, -0.5, 0, 1, 2, 2.5]))
+    bases = [-np.inf, -2, -1, 0, 1, 0.5, np.inf, np.nan]
+    exponents = [-np.inf, -3, -0.5, 0, 1, 2, 2.5, np.inf, np.nan]
+    x, y = (grid.ravel() for grid in np.meshgrid(bases, exponents))
     for text, mine, theirs in results(["x**y"], (x, y, *problems(count=len(x))[2:]), x=0, y=0):
         np.testing.assert_allclose(mine, theirs, 1e-14, err_msg=text)
 
@@ -157,6 +174,9 @@ def test_derivatives_are_those_of_differences(at_zero):
         names = "tanh", "sinh", "arcsinh", "arctanh", "expm1", "log1p", "sinc", "arctan", "arcsin"
         texts = [f"np.{name}(x)" for name in names] + [
             "np.logaddexp(x, y)",
+            "2**x",
+            "x ** (1 + 0 * y)",
+            "np.linalg.det(m * [0, 1, 1, 1] + np.outer(x, [1, 0, 0, 0]))",
             "np.linalg.det(m[1:, 1:] * [0, 1, 1] + x[0])",
         ]
         x, y = 0 * x, 0 * y
@@ -193,7 +213,17 @@ def changes_in_place(robot, x, m, k):
     chosen[1:][0] = 7
     out[out < 0] = 0
     np.add(x, 1, out=out[3])
-    return out, alias, kept
+    out[:, x > 0] = 2
+    out[x < 0] = m[0] / 3
+    np.einsum("ii->i", out)[:2] += 1
+    np.clip(out[1], -1, 1, out=out[1])
+    np.fill_diagonal(out[1:], x[:2])
+    corner, objects = out[0][..., 0], np.asarray(out)
+    corner -= 3
+    out[k, 0] += 1  # which `chosen` sees
+    chosen[2] = chosen[0]  # and does not undo
+    out[2].sort()
+    return out, alias, kept, corner, chosen, objects * x
 
 
 def test_views_and_assignments_behave_as_numpys():
@@ -230,4 +260,41 @@ def test_random_integer_expressions_keep_their_signs():
 
     texts = [f"{expression(3)} * 0.5" for _ in range(100)]
     for text, mine, theirs in results(texts, problems()):
+        np.testing.assert_array_equal(mine, theirs, err_msg=text)
+
+
+def test_overflow_in_a_series_that_is_not_chosen_stays_out_of_the_gradient():
+    torch = pytest.importorskip("torch")
+    x = torch.tensor([-1e4, -1e20], requires_grad=True)
+    crocket.trace(lambda _, x: np.sinc(x[0]) + np.expm1(x[1]))(load("ur5"), x).backward()
+    np.testing.assert_allclose(x.grad, [-1e-4, 0], 1e-3)
+
+
+def test_the_dtype_is_that_of_the_call():
+    tiny = crocket.trace(lambda _, x: x + np.finfo(x.dtype).tiny)
+    for dtype in np.float32, np.float64:
+        assert tiny(load("ur5"), np.zeros(1, dtype)) == np.finfo(dtype).tiny
+
+
+def test_a_large_table_is_recorded_once_for_all_that_is_looked_up_in_it():
+    heights, places = draw(200, 200), np.random.default_rng(0).integers(0, 200, (2, 100))
+    look_up = crocket.trace(lambda _, i, j: np.asarray(heights, like=i)[i, j])
+    assert (look_up(load("ur5"), *places) == heights[tuple(places)]).all()
+
+
+@pytest.mark.parametrize(("dtype", "tolerance"), [(np.float64, 1e-11), (np.float32, 1e-3)])
+def test_a_pseudoinverse_takes_rounding_for_a_lost_rank(dtype, tolerance):
+    pinv = crocket.trace(lambda _, a: np.linalg.pinv(a), ranks={"a": 2})
+    for rank in range(5):
+        u, _, v = np.linalg.svd(draw(200, 4, 6, seed=rank), full_matrices=False)
+        a = u * ([3, 1, 0.3, 0.01] * (np.arange(4) < rank)) @ v
+        assert_close(pinv(load("ur5"), a.astype(dtype)), np.linalg.pinv(a, 1e-9), tolerance)
+
+
+def test_random_indices_read_as_numpys():
+    rng = np.random.default_rng(0)
+    parts = "k", "k % 2", "1", ":", "::-1", "None", "[0, 1, 1, -1]", "i % 2", "(j % 2)[:, None]"
+    indices = [", ".join(rng.choice(parts, rng.integers(1, 4))) for _ in range(40)]
+    texts = [f"(m[:, None] * x[:, None])[{rng.choice(['', '..., '])}{index}]" for index in indices]
+    for text, mine, theirs in results(texts, problems(count=5)):
         np.testing.assert_array_equal(mine, theirs, err_msg=text)

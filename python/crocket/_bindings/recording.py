@@ -114,6 +114,7 @@ class _Replay:
         self._trace = trace
         self._values: list[Any] = [None]
         self._ports: dict[str, Any] = {}
+        self._choices: list[Any] = []
         self._matrices: dict[int, Any] = {}
         self._functions: dict[Callee, Any] = {}
 
@@ -146,8 +147,11 @@ class _Replay:
     def cast(self, slot: Slot, kind: Kind) -> None:
         self._values.append(lib.crocket_cast(self._values[slot], _TYPES[kind]))
 
-    def pick(self, slots: Slots, index: Slot) -> None:
-        self._values.append(lib.crocket_pick(self._array(slots), self._values[index]))
+    def choices(self, slots: Slots) -> None:
+        self._choices.append(self._array(slots))
+
+    def pick(self, choices: int, index: Slot) -> None:
+        self._values.append(lib.crocket_pick(self._choices[choices], self._values[index]))
 
     # ---- Ports ----
 
@@ -208,6 +212,15 @@ class _Replay:
         matrix = self._matrices[number]
         for column, slot in enumerate(slots):
             lib.crocket_write(matrix, self._values[row], self._u32(column), self._values[slot])
+
+    def write_column(self, number: int, slots: Slots) -> None:
+        matrix = self._matrices[number]
+        for row, slot in enumerate(slots):
+            lib.crocket_write(matrix, self._u32(row), self._u32(0), self._values[slot])
+
+    def read_column(self, number: int, row: Slot) -> None:
+        matrix = self._matrices[number]
+        self._values.append(lib.crocket_read(matrix, self._values[row], self._u32(0)))
 
     def read_all(self, number: int) -> None:
         matrix = self._matrices[number]

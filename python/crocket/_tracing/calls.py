@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Mapping, Sequence
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,8 @@ from crocket.errors import BadUsageError, TracingError
 
 # The library's names for the ports that Python calls `scene_index` and `scene`.
 INDEX_PORT, TABLE_PORT = "scene", "scenes"
+
+MOST_CALLS = 4096
 
 _callees: "weakref.WeakKeyDictionary[NativeKernel, Callee]" = weakref.WeakKeyDictionary()
 
@@ -48,6 +51,12 @@ def call_kernel(kernel: NativeKernel, inputs: Sequence[Any], named: Mapping[str,
         )
     callee, operands = _callee_of(kernel), _operands(tape, kernel, kernel.in_order(inputs, named))
     batch = batch_shape(kernel, operands)
+    tape.call_count += prod(batch)
+    if tape.call_count > MOST_CALLS:
+        raise TracingError(
+            f"a traced function can call the robot for at most {MOST_CALLS} problems; "
+            "use crocket.loop or crocket.scan, or move an axis into the batch"
+        )
     ports = [(port, x) for port, x in zip(kernel.operands, operands, strict=True) if x is not None]
     spread = [(port, np.broadcast_to(x.slots, batch + port.shape)) for port, x in ports]
     widths = tuple((port.name, port.width) for port in kernel.outputs)

@@ -53,10 +53,10 @@ def loop(
     count: int, body: Callable[[Any, Any], Any], state: Any, until: Callable[[Any], Any] | None
 ) -> Any:
     tape, start = the_tape(), trees.mapped(lift, state)
-    width = len(_slots(start))
+    width, own = len(_slots(start)), tape.start_loop()
     *carried, index = tape.record("loop", count, _slots(start), results=width + 1)
     tape.set_bounds(index, (0, count - 1))
-    with tape.nested():
+    with tape.nested(loop=own):
         if until is None:
             tape.full_counts.add(index)
         after = body(Tracer(Kind.INT, index), _filled(start, carried))
@@ -66,21 +66,19 @@ def loop(
 
 
 def scan(count: int, body: Callable[[Any, Any], Any], state: Any, rows: Any) -> tuple[Any, Any]:
-    """Each output gets a matrix, which must be made before the loop. Its shape is known only after
-    the body, so its step is inserted then."""
-    tape, rows = the_tape(), trees.mapped(lift, rows)
-    place, numbers = len(tape.steps), list[int]()
+    """Each output gets a matrix, with a row for each round."""
+    tape, rows, numbers = the_tape(), trees.mapped(lift, rows), list[int]()
     outputs: list[Any] = []
 
     def step(k: Tracer, state: Any) -> Any:
+        own = tape.scope.loop
+        assert own
         state, output = as_pair(body(state, trees.mapped(lambda x: x[k].copy(), rows)))
         outputs.append(trees.mapped(lift, output))
         for x in trees.leaves(outputs[0]).values():
             stored = lift(x, max(x.kind, Kind.INT))
-            tape.record("write_row", tape.matrix_count, k.flat_slots()[0], stored.flat_slots())
-            tape.steps.insert(place, ("matrix", tape.matrix_count, stored.kind, count, x.size))
-            numbers.append(tape.matrix_count)
-            tape.matrix_count += 1
+            numbers.append(tape.matrix(own, stored.kind, count, x.size))
+            tape.record("write_row", numbers[-1], k.flat_slots()[0], stored.flat_slots())
         return state
 
     def stacked(x: Tracer) -> Tracer:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from crocket._bindings.recording import Kind
-from crocket._tracing.elementwise import is_known, mul_add, where
+from crocket._tracing.elementwise import detach, is_known, mul_add, where
 from crocket._tracing.tape import the_tape
 from crocket._tracing.tracer import Tracer, apply, implements, promoted, real
 from crocket.errors import TracingError
@@ -27,9 +27,26 @@ _of_reals("tan")(lambda x: np.sin(x) / np.cos(x))
 _of_reals("arctan")(lambda x: np.arctan2(np.clip(x, -1e18, 1e18), 1.0))
 _of_reals("arcsin")(lambda x: np.arctan2(x, np.sqrt((1 - x) * (1 + x))))
 _of_reals("arccos")(lambda x: np.arctan2(np.sqrt((1 - x) * (1 + x)), x))
-_of_reals("hypot")(lambda x, y: np.sqrt(mul_add(x, x, y * y)))
 _of_reals("deg2rad", "radians")(lambda x: x * (pi / 180))
 _of_reals("rad2deg", "degrees")(lambda x: x * (180 / pi))
+
+
+@_of_reals("hypot")
+def _hypot(x: Any, y: Any) -> Any:
+    """Scaled, so that no square overflows or vanishes."""
+    scale = detach(np.fmax(abs(x), abs(y)))
+    scale = where((scale > 0) & (scale < np.inf), scale, 1.0)
+    x, y = x / scale, y / scale
+    return scale * np.sqrt(mul_add(x, x, y * y))
+
+
+@implements("unwrap")
+def _unwrap(p: Any, *, axis: int = -1, period: float = 2 * pi) -> Any:
+    rows = np.moveaxis(real(p), axis, 0).copy()
+    steps = rows[1:] - rows[:-1]
+    turns = np.sign(steps) * np.ceil(abs(steps) / period - 0.5)
+    rows[1:] -= turns.cumsum(0) * period
+    return np.moveaxis(rows, 0, axis)
 
 
 @implements("polyval")
@@ -41,12 +58,18 @@ def _polynomial(p: Any, x: Any) -> Any:
     return total
 
 
+def _near_zero(x: Any, radius: float, series: Callable[[Any], Any], otherwise: Any) -> Any:
+    """The series never sees a large x, whose overflow would turn a gradient into NaN."""
+    is_near = abs(x) < radius
+    return where(is_near, series(where(is_near, x, 0.0)), otherwise)
+
+
 @_of_reals("sinc")
 def _sinc(x: Any) -> Any:
     """Near zero it is a series, so that its derivatives are right there too."""
     angle = pi * x
     series = [(-1) ** k / factorial(2 * k + 1) for k in reversed(range(8))]
-    return where(abs(angle) < 0.5, _polynomial(series, angle * angle), np.sin(angle) / angle)
+    return _near_zero(angle, 0.5, lambda a: _polynomial(series, a * a), np.sin(angle) / angle)
 
 
 # ---- Exponentials and logarithms ----
@@ -59,7 +82,7 @@ _of_reals("log10")(lambda x: np.log(x) / log(10))
 @_of_reals("expm1")
 def _expm1(x: Any) -> Any:
     series = [1 / factorial(k) for k in reversed(range(1, 13))]
-    return where(abs(x) < 0.25, _polynomial(series, x) * x, np.exp(x) - 1)
+    return _near_zero(x, 0.25, lambda y: _polynomial(series, y) * y, np.exp(x) - 1)
 
 
 @_of_reals("log1p")
@@ -85,9 +108,10 @@ def _tanh(x: Any) -> Any:
 
 @_of_reals("arcsinh")
 def _arcsinh(x: Any) -> Any:
-    size = abs(x)
-    near = np.log1p(size + size * size / (1 + np.sqrt(1 + size * size)))
-    return np.copysign(1.0, x) * where(size < 1e9, near, np.log(size) + log(2))
+    def near(size: Any) -> Any:
+        return np.log1p(size + size * size / (1 + np.sqrt(1 + size * size)))
+
+    return where(x < 0, -1.0, 1.0) * _near_zero(abs(x), 1e9, near, np.log(abs(x)) + log(2))
 
 
 _of_reals("sinh")(lambda x: (np.expm1(x) - np.expm1(-x)) / 2)
@@ -109,10 +133,13 @@ def _whole_power(x: Any, n: int) -> Any:
 
 
 def _real_power(x: Any, y: Any) -> Any:
-    size = where(y == 0, 1.0, np.exp(y * np.log(abs(x))))
-    size = where(x == 0, where(y > 0, 0.0, where(y == 0, 1.0, np.inf)), size)
-    sign = where(y % 2 == 0, 1.0, where(y % 2 == 1, -1.0, np.nan))
-    return where(x < 0, sign * size, size)
+    """exp(y log |x|), apart from where that takes 0 times infinity, or x is negative."""
+    size = np.exp(y * np.log(abs(x)))
+    is_even, is_odd = (y % 2 == 0) | np.isinf(y), y % 2 == 1
+    of_negative = where(is_odd, -size, where(is_even | np.isinf(x), size, np.nan))
+    of_zero = where(y == 1, x, where(y == 2, x * x, where(y > 0, 0.0, size)))  # for their slopes
+    is_one = (size != size) & ((y == 0) | (x == 1) | ((x == -1) & np.isinf(y)))
+    return where(is_one, 1.0, where(x == 0, of_zero, where(x < 0, of_negative, size)))
 
 
 def _known_power(x: Tracer, y: float) -> Any:
@@ -128,7 +155,7 @@ def _known_power(x: Tracer, y: float) -> Any:
 @implements("power")
 def _power(x: Any, y: Any) -> Any:
     x, y = promoted(x, y, least=Kind.INT)
-    if is_known(y) and (y.ndim or x.ndim) and y.size > 1:
+    if is_known(y) and y.size > 1:
         x, y = np.broadcast_arrays(x, y)
         return np.stack([a**b for a, b in zip(x, y, strict=True)])
     if is_known(y) and y.size == 1:

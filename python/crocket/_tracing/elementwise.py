@@ -10,6 +10,7 @@ from crocket._bindings.recording import Kind
 from crocket._tracing.tape import Bounds, the_tape
 from crocket._tracing.tracer import (
     IMPLEMENTATIONS,
+    USE_STACK,
     Tracer,
     apply,
     each,
@@ -48,8 +49,7 @@ def _cast(x: Any, kind: Kind) -> Any:
     if x.kind is BOOL and kind is INT:
         return within(unsigned(x), (0, 1))
     if kind is not BOOL and (x.kind is REAL or _has_sign(x)):
-        size = unsigned(abs(x))
-        return where(x < 0, -size, size)
+        return _signed(unsigned(abs(x)), x < 0)
     return unsigned(x)
 
 
@@ -65,10 +65,16 @@ def where(condition: Any, x: Any, y: Any) -> Any:
 # ---- Arithmetic ----
 
 
+def _is_in_objects(x: Tracer) -> bool:
+    return not x.ndim and x.flat_slots()[0] in the_tape().bools_in_objects
+
+
 def _arithmetic(operation: str, on_bools: str, a: Any, b: Any) -> Any:
     a, b = promoted(a, b)
     if a.kind is BOOL and not on_bools:
         raise TracingError("booleans cannot be subtracted; use ^, or convert one with astype")
+    if a.kind is BOOL and operation == "add" and (_is_in_objects(a) or _is_in_objects(b)):
+        raise TracingError(f"booleans as objects would be joined by or, not counted. {USE_STACK}")
     return apply(on_bools if a.kind is BOOL else operation, a.kind, a, b)
 
 
@@ -78,6 +84,7 @@ implements("multiply")(partial(_arithmetic, "mul", "and"))
 implements("divide")(lambda a, b: apply("div", REAL, real(a), real(b)))
 implements("reciprocal")(lambda x: 1 / x if x.kind is REAL else (1 / x).astype(int))
 implements("positive", "conjugate")(lambda x: x.copy())
+implements("real")(lambda val: val)
 implements("square")(lambda x: x * x)
 
 
@@ -108,8 +115,13 @@ implements("fabs")(lambda x: abs(real(x)))
 implements("sign")(
     lambda x: where(x > 0, 1, where(x < 0, -1, x if x.kind is INT else _zero_or_nan(x)))
 )
-implements("copysign")(lambda x, y: where(real(y) < 0, -abs(real(x)), abs(real(x))))
+implements("signbit")(lambda x: (x < 0) | (1 / real(x) < 0))  # the second for -0
+implements("copysign")(lambda x, y: _signed(abs(real(x)), np.signbit(real(y))))
 implements("heaviside")(lambda x, at_zero: where(real(x) == 0, at_zero, (np.sign(real(x)) + 1) / 2))
+
+
+def _signed(size: Any, is_negative: Any) -> Any:
+    return where(is_negative, -size, size)
 
 
 def _zero_or_nan(x: Tracer) -> Any:
@@ -143,10 +155,10 @@ def _floor(x: Any) -> Any:
 def _to_nearest_even(x: Any) -> Any:
     whole = _truncated_size(x)
     rest, is_odd = abs(x) - whole, _truncated_size(whole * 0.5) * 2 != whole
-    return np.copysign(where((rest > 0.5) | ((rest == 0.5) & is_odd), whole + 1, whole), x)
+    return _signed(where((rest > 0.5) | ((rest == 0.5) & is_odd), whole + 1, whole), x < 0)
 
 
-implements("trunc", "fix")(_rounding(lambda x: np.copysign(_truncated_size(x), x)))
+implements("trunc", "fix")(_rounding(lambda x: _signed(_truncated_size(x), x < 0)))
 implements("floor")(_rounding(_floor))
 implements("ceil")(_rounding(lambda x: -_floor(-x)))
 implements("rint")(lambda x: _to_nearest_even(real(x)))
@@ -154,9 +166,23 @@ implements("rint")(lambda x: _to_nearest_even(real(x)))
 
 @implements("round", "around")
 def _round(a: Any, decimals: int = 0) -> Any:
+    if a.kind is not REAL and decimals >= 0:
+        return a.copy()
     scale = 10.0 ** abs(decimals)
     rounded = np.rint(a * scale) / scale if decimals >= 0 else np.rint(a / scale) * scale
     return lift(rounded, a.kind)
+
+
+def _whole_quotient(a: Any, b: Any) -> tuple[Any, Any]:
+    """Toward zero, with its remainder. As in NumPy, both are 0 where b is."""
+    (_, most), (low, high) = a.bounds(), b.bounds()
+    if low <= 0 <= high:
+        a, b = where(b == 0, 0, a), where(b == 0, 1, b)
+    if _has_sign(a, b):
+        quotient = _signed(apply("div", INT, abs(a), abs(b)), (a < 0) ^ (b < 0))
+        return quotient, a - quotient * b
+    quotient = within(apply("div", INT, a, b), (0, max(most, 0) // max(low, 1)))
+    return quotient, within(a - quotient * b, (0, max(high, 1) - 1))
 
 
 @implements("divmod")
@@ -165,15 +191,11 @@ def _divmod(a: Any, b: Any) -> tuple[Any, Any]:
     a, b = promoted(a, b, least=INT)
     if a.kind is REAL:
         quotient = np.trunc(a / b)
-        rest = mul_add(-quotient, b, a)  # exact, since it is rounded only once
-    elif _has_sign(a, b):
-        size = apply("div", INT, abs(a), abs(b))
-        quotient = where((a < 0) ^ (b < 0), -size, size)
-        rest = a - quotient * b
+        rest = mul_add(-quotient, where(np.isinf(b), 0.0, b), a)  # exact: it is rounded only once
     else:
-        quotient = within(apply("div", INT, a, b), (0, a.bounds()[1] // max(b.bounds()[0], 1)))
-        rest = a - quotient * b
-        return quotient, within(rest, (0, b.bounds()[1] - 1)) if b.bounds()[0] else rest
+        quotient, rest = _whole_quotient(a, b)
+        if not _has_sign(a, b):
+            return quotient, rest
     is_over = (rest != 0) & ((rest < 0) ^ (b < 0))
     return where(is_over, quotient - 1, quotient), where(is_over, rest + b, rest)
 
@@ -185,8 +207,7 @@ implements("remainder")(lambda a, b: _divmod(a, b)[1])
 @implements("fmod")
 def _fmod(a: Any, b: Any) -> Any:
     a, b = promoted(a, b, least=INT)
-    rest = abs(a) % abs(b)
-    return where(a < 0, -rest, rest)
+    return _signed(abs(a) % abs(b), a < 0)
 
 
 # ---- Comparisons ----
@@ -217,6 +238,14 @@ def _isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> Any:
 
 
 implements("allclose")(lambda a, b, rtol=1e-5, atol=1e-8: _isclose(a, b, rtol, atol).all())
+implements("array_equal")(lambda a, b: np.shape(a) == np.shape(b) and (lift(a) == lift(b)).all())
+
+
+@implements("select")
+def _select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
+    for condition, choice in reversed([*zip(condlist, choicelist, strict=True)]):
+        default = where(condition, choice, default)
+    return default
 
 
 def _extreme(operation: str, keeps_nan: bool, a: Any, b: Any) -> Any:
@@ -248,11 +277,14 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max:
 
 @implements("nan_to_num")
 def _nan_to_num(x: Any, *, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> Any:
-    """The precision is not known yet, so an infinity becomes the largest float32."""
-    largest = float(np.finfo(np.float32).max)
-    x = where(x == np.inf, largest if posinf is None else posinf, x) if x.kind is REAL else x
-    x = where(x == -np.inf, -largest if neginf is None else neginf, x) if x.kind is REAL else x
-    return where(x == x, x, lift(nan, x.kind))
+    if x.kind is not REAL:
+        return x.copy()
+    # A kernel serves both precisions. This is the largest float64, and overflows in float32.
+    largest = where(np.isinf(x), 2.0**127, 0.0) ** 8 * 2.0**7 * (2 - 2.0**-52)
+    largest = where(np.isfinite(largest), largest, float(np.finfo(np.float32).max))
+    found = where(x == np.inf, largest if posinf is None else posinf, x)
+    found = where(x == -np.inf, -largest if neginf is None else neginf, found)
+    return where(x == x, found, nan)
 
 
 # ---- Logic ----

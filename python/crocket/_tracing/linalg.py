@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import reduce
+from math import prod
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from crocket._tracing.elementwise import mul_add, where
 from crocket._tracing.reductions import keeping, terms
+from crocket._tracing.tape import the_tape
 from crocket._tracing.tracer import Tracer, implements, lift, promoted, real
 from crocket.errors import TracingError
 
@@ -17,6 +20,7 @@ from crocket.errors import TracingError
 def _sum_of_products(a: Any, b: Any) -> Any:
     """Over the first axis, from first to last. The others broadcast."""
     shape = np.broadcast_shapes(a.shape[1:], b.shape[1:])
+    the_tape().expect(len(a) * prod(shape))
     total = np.zeros_like(promoted(a, b)[0], shape=shape)
     for x, y in zip(a, b, strict=True):
         total = mul_add(x, y, total)
@@ -76,6 +80,7 @@ implements("vdot")(lambda a, b: _vecdot(lift(a).ravel(), lift(b).ravel()))
 implements("matvec")(lambda a, b: _matmul(a, lift(b)[..., None])[..., 0])
 implements("vecmat")(lambda a, b: _matmul(lift(a)[..., None, :], b)[..., 0, :])
 implements("outer", "linalg.outer")(lambda a, b: lift(a).reshape(-1, 1) * lift(b).ravel())
+implements("linalg.multi_dot")(lambda arrays: reduce(_matmul, arrays))
 implements("trace")(lambda a, offset=0, axis1=0, axis2=1: a.diagonal(offset, axis1, axis2).sum(-1))
 
 
@@ -121,8 +126,10 @@ def _einsum(subscripts: Any, *given: Any, optimize: object = False) -> Any:
     if not isinstance(subscripts, str):
         raise TracingError("a traced np.einsum takes its subscripts as a string")
     operands = promoted(*given)
-    np.einsum(subscripts, *(np.zeros(x.shape, bool) for x in operands), optimize=True)  # to check
+    np.einsum_path(subscripts, *(x.slots for x in operands), optimize=False)  # to check them
     labels, output = _labels_of(subscripts, operands)
+    if len(operands) == 1 and set(labels[0]) == set(output):  # which NumPy gives as a view
+        return _along(output, operands[0], labels[0])
     total, held = lift(1, operands[0].kind), ""
     for place, (x, own) in enumerate(zip(operands, labels, strict=True)):
         later, both = output + "".join(labels[place + 1 :]), dict.fromkeys(held + own)
@@ -160,6 +167,7 @@ def _vector_norm(x: Any, *, axis: Any = None, keepdims: bool = False, ord: Any =
 def _square(a: Any) -> Any:
     if (a := real(a)).ndim < 2 or a.shape[-1] != a.shape[-2]:
         raise ValueError(f"this needs a square matrix, and not the shape {a.shape}")
+    the_tape().expect(a.size * a.shape[-1] // 6)  # what a Cholesky factor takes, the cheapest
     return a
 
 
@@ -170,19 +178,31 @@ def _for_each_matrix(function: Callable[..., Any], *stacks: Any) -> Any:
     return results.reshape(batch + results.shape[1:])
 
 
+def _largest_first(rows: Sequence[Any], size: Callable[[Any], Any]) -> tuple[Any, list[Any], Any]:
+    """The row of the largest size, the others, and whether it took an odd number of swaps."""
+    (first, *others), is_odd = rows, lift(False)
+    for i, row in enumerate(others):
+        swaps = size(row) > size(first)
+        first, others[i] = where(swaps, row, first), where(swaps, first, row)
+        is_odd ^= swaps
+    return first, others, is_odd
+
+
+def _eliminate_column(rows: Sequence[Any]) -> tuple[Any, list[Any], Any]:
+    """A step of Gaussian elimination with partial pivoting. The others lose their first column."""
+    pivot, rows, is_odd = _largest_first(rows, lambda row: abs(row[0]))
+    inverse = where(pivot[0] == 0, 0.0, 1 / pivot[0])  # the column is clear already
+    return pivot, [mul_add(-(row[0] * inverse), pivot[1:], row[1:]) for row in rows], is_odd
+
+
 def _eliminate(matrix: Any) -> tuple[list[Any], Any]:
-    """Gaussian elimination with partial pivoting. It gives each row from the diagonal on, and
-    whether the rows were swapped an odd number of times."""
+    """Each row from the diagonal on, and whether the rows were swapped an odd number of times."""
+    the_tape().expect(len(matrix) ** 3)
     rows, done, is_odd = [*matrix], [], lift(False)
     while rows:
-        pivot, *rows = rows
-        for i, row in enumerate(rows):
-            swaps = abs(row[0]) > abs(pivot[0])
-            pivot, rows[i] = where(swaps, row, pivot), where(swaps, pivot, row)
-            is_odd ^= swaps
+        pivot, rows, flips = _eliminate_column(rows)
         done.append(pivot)
-        inverse = where(pivot[0] == 0, 0.0, 1 / pivot[0])  # the column is clear already
-        rows = [mul_add(-(row[0] * inverse), pivot[1:], row[1:]) for row in rows]
+        is_odd ^= flips
     return done, is_odd
 
 
@@ -209,15 +229,82 @@ def _solve(a: Any, b: Any) -> Any:
 implements("linalg.inv")(lambda a: _solve(a, np.eye(_square(a).shape[-1])))
 
 
+@implements("linalg.matrix_power")
+def _matrix_power(a: Any, n: int) -> Any:
+    """By squaring."""
+    if n < 0:
+        return _matrix_power(np.linalg.inv(a), -n)
+    if n < 2:
+        identity = lift(np.broadcast_to(np.eye(_square(a).shape[-1]), a.shape), a.kind)
+        return a if n else identity
+    half = _matrix_power(a, n // 2)
+    return half @ half @ a if n % 2 else half @ half
+
+
+def _without(rows: Sequence[Any], unit: Any) -> list[Any]:
+    """A step of modified Gram-Schmidt."""
+    return [mul_add(-(row @ unit), unit, row) for row in rows]
+
+
+def _pseudoinverse_of_one(a: Any) -> Any:
+    """Q' (P A Q')^-1 P, where the rows of Q span those of A, and the rows of P its columns. Rows
+    past the rank are zero in both."""
+    if len(a) > len(a.T):
+        return _pseudoinverse_of_one(a.T).T
+    the_tape().expect(a.size * len(a))
+    noise = np.linalg.norm(a) * (max(a.shape) * np.finfo(a.dtype).eps)
+    rows, q, p, is_lost = [*a], [], [], []
+    while rows:
+        row, rows, _ = _largest_first(rows, lambda row: row @ row)
+        is_lost.append(np.linalg.norm(row) <= noise)
+        q.append(_unit(row, is_lost[-1]))
+        rows = _without(rows, q[-1])
+    rows = [*(np.stack(q) @ a.T)]
+    for lost in is_lost:
+        p.append(_unit(rows[0], lost))
+        rows = _without(rows[1:], p[-1])
+    left, right = np.stack(p), np.stack(q).T
+    return right @ _solve_one(left @ a @ right + np.diag(np.stack(is_lost)), left)
+
+
+def _unit(row: Any, is_lost: Any) -> Any:
+    return where(is_lost, 0.0, row) / np.sqrt(where(is_lost, 1.0, row @ row))
+
+
+@implements("linalg.pinv")
+def _pseudoinverse(a: Any) -> Any:
+    if a.ndim < 2:
+        raise ValueError(f"this needs a matrix, and not the shape {a.shape}")
+    return _for_each_matrix(_pseudoinverse_of_one, real(a))
+
+
 def _determinant_of_one(a: Any) -> Any:
-    """Up to 3 x 3 it is a polynomial, whose derivatives are right for a singular matrix too."""
-    if len(a) == 2:
-        return a[0, 0] * a[1, 1] - a[0, 1] * a[1, 0]
+    """Complete pivoting leaves any zero pivots to the last 3 x 3, which is a polynomial. So the
+    derivatives are right for a singular matrix too."""
+    if len(a) < 3:
+        return a[0, 0] * a[1, 1] - a[0, 1] * a[1, 0] if len(a) == 2 else a[0, 0]
     if len(a) == 3:
         return a[0] @ np.cross(a[1], a[2])
+    the_tape().expect(2 * len(a) ** 3)
+    column, others, is_odd = _largest_first(a.T, lambda column: np.fmax.reduce(abs(column)))
+    pivot, rows, flips = _eliminate_column([*np.stack([column, *others], 1)])
+    return where(is_odd ^ flips, -pivot[0], pivot[0]) * _determinant_of_one(np.stack(rows))
+
+
+class SlogdetResult(NamedTuple):
+    sign: Any
+    logabsdet: Any
+
+
+def _slogdet_of_one(a: Any) -> Any:
     rows, is_odd = _eliminate(a)
-    size = np.prod(np.stack([row[0] for row in rows]))
-    return where(is_odd, -size, size)
+    pivots = np.stack([row[0] for row in rows])
+    return np.stack([where(is_odd, -1.0, 1.0) * np.sign(pivots).prod(), np.log(abs(pivots)).sum()])
+
+
+@implements("linalg.slogdet")
+def _slogdet(a: Any) -> SlogdetResult:
+    return SlogdetResult(*np.moveaxis(_for_each_matrix(_slogdet_of_one, _square(a)), -1, 0))
 
 
 def _cholesky_of_one(a: Any) -> Any:

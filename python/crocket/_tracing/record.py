@@ -4,24 +4,26 @@ import linecache
 import re
 from collections.abc import Callable, Mapping
 from math import prod
-from pathlib import Path
 from types import TracebackType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from crocket._bindings.library import PACKAGE, lib
+from crocket._bindings.library import lib
 from crocket._bindings.model import Model
 from crocket._bindings.ports import SCENE_INDEX, Shape
 from crocket._bindings.recording import Kind, Recording, try_steps
 from crocket._tracing import trees
 from crocket._tracing.calls import INDEX_PORT, TABLE_PORT
 from crocket._tracing.tape import Tape, current_tape
-from crocket._tracing.tracer import Tracer, lift
+from crocket._tracing.tracer import USE_STACK, Tracer, lift
 from crocket.errors import CrocketError, TracingError
 
-_LIBRARIES = PACKAGE, Path(np.__file__).parent
+MOST_PORTS = 64
+
+_OURS, _FOREIGN = ("crocket", "numpy"), {"jax": "JAX", "scipy": "SciPy", "torch": "PyTorch"}
 _COMMON_ERRORS = TypeError, ValueError, IndexError, AttributeError
+_ABOUT_OBJECTS = re.compile(r"dtype\('O'\)|\bobject array|\bufunc\b|read-only|used as indices")
 
 
 class Input(NamedTuple):
@@ -37,10 +39,14 @@ class Recorded(NamedTuple):
 
 
 def record(
-    model: Model, name: str, inputs: Mapping[str, Input], run: Callable[[list[Tracer]], Any]
+    model: Model,
+    name: str,
+    inputs: Mapping[str, Input],
+    precision: str,
+    run: Callable[[list[Tracer]], Any],
 ) -> Recorded:
     """`run` calls the user's function with a Tracer for each input."""
-    tape, taken = Tape(model), {INDEX_PORT, TABLE_PORT, SCENE_INDEX}
+    tape, taken = Tape(model, precision), {INDEX_PORT, TABLE_PORT, SCENE_INDEX}
     token = current_tape.set(tape)
     try:
         arrays = [_input(tape, _port_name(model, own, taken), *inputs[own]) for own in inputs]
@@ -85,6 +91,7 @@ def _check_port(what: str, shape: Shape) -> None:
 
 def _input(tape: Tape, name: str, kind: Kind, shape: Shape) -> Tracer:
     _check_port(f"each problem's {name}", shape)
+    tape.expect(2 * prod(shape))
     tape.record("input", name, kind, shape)
     slots = [tape.value("load", name, tape.constant(Kind.INT, i)) for i in range(prod(shape))]
     tape.loads |= {slot: (name, i) for i, slot in enumerate(slots)}
@@ -94,6 +101,11 @@ def _input(tape: Tape, name: str, kind: Kind, shape: Shape) -> Tracer:
 def _store(tape: Tape, function: str, result: Any, taken: set[str]) -> None:
     if not (outputs := trees.leaves(result)):
         raise TracingError(f"{function} returns no array")
+    if len(outputs) >= MOST_PORTS:
+        raise TracingError(
+            f"{function} returns {len(outputs)} arrays, and a kernel has at most {MOST_PORTS} "
+            "ports; join some with np.stack"
+        )
     arrays = {}
     for path, value in outputs.items():
         what = f"the result{trees.name_of(path)} of {function}"
@@ -109,9 +121,32 @@ def _store(tape: Tape, function: str, result: Any, taken: set[str]) -> None:
         tape.record("output", name, x.kind, x.shape, x.flat_slots())
 
 
+def _package_of(frame: TracebackType) -> str:
+    return str(frame.tb_frame.f_globals.get("__name__")).partition(".")[0]
+
+
 def _is_users(frame: TracebackType) -> bool:
-    path = Path(frame.tb_frame.f_code.co_filename)
-    return not any(map(path.is_relative_to, _LIBRARIES)) and "__array_function__" not in path.name
+    return _package_of(frame) not in (*_OURS, *_FOREIGN)
+
+
+def _clearer(problem: Exception, tape: Tape, last: TracebackType) -> Exception:
+    """In the place of what another library made of a Tracer. `last` is the user's last frame."""
+    if tape.refusal and tape.refusal.place == (id(last.tb_frame), last.tb_lasti):
+        return TracingError(tape.refusal.message)
+    if type(problem) is np.exceptions.AxisError:  # whose message cannot be changed
+        return ValueError(str(problem))
+    if not isinstance(problem, _COMMON_ERRORS):
+        return problem
+    library = _FOREIGN.get(_package_of(last.tb_next)) if last.tb_next else None
+    library = "JAX" if "JAX type" in str(problem) else library  # which hides its frames
+    if library and (tape.gave_objects or re.search(r"Tracer|traced", str(problem))):
+        return TracingError(
+            f"a traced function is written with NumPy's functions, and not {library}'s: "
+            + str(problem).partition("\n")[0]
+        )
+    if tape.gave_objects and _ABOUT_OBJECTS.search(str(problem)) and USE_STACK not in str(problem):
+        return TracingError(f"{problem}. {USE_STACK}")
+    return problem
 
 
 def _at_users_line(problem: Exception, tape: Tape) -> Exception:
@@ -122,14 +157,9 @@ def _at_users_line(problem: Exception, tape: Tape) -> Exception:
         frame = frame.tb_next
     if (last := next(filter(_is_users, reversed(frames)), None)) is None:
         return problem
-    if tape.refusal and tape.refusal.place == (id(last.tb_frame), last.tb_lasti):
-        problem = TracingError(tape.refusal.message).with_traceback(problem.__traceback__)
-    elif tape.gave_objects and re.search(r"dtype\('O'\)|\bobject array|\bufunc\b", str(problem)):
-        advice = "np.array of traced values gives an array of objects; use np.stack or like="
-        problem = TracingError(f"{problem}. {advice}").with_traceback(problem.__traceback__)
-    if not isinstance(problem, CrocketError) and type(problem) not in _COMMON_ERRORS:
-        return problem
-    if isinstance(problem, CrocketError) or last.tb_next:  # and not raised by the user
+    problem = _clearer(problem, tape, last).with_traceback(problem.__traceback__)
+    is_from_us = last.tb_next and isinstance(problem, _COMMON_ERRORS)
+    if isinstance(problem, CrocketError) or is_from_us:
         file = last.tb_frame.f_code.co_filename
         source = linecache.getline(file, last.tb_lineno).strip()
         problem.args = (f"{file}:{last.tb_lineno}: {problem}\n    {source}".rstrip(),)

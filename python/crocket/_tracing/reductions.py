@@ -1,6 +1,6 @@
 """Sums, extremes and the like. Each takes its elements from first to last."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial, reduce
 from itertools import accumulate
 from math import prod
@@ -10,7 +10,9 @@ import numpy as np
 
 from crocket._bindings.recording import Kind
 from crocket._tracing.elementwise import where
+from crocket._tracing.tape import the_tape
 from crocket._tracing.tracer import IMPLEMENTATIONS, Tracer, implements, lift, promoted, real
+from crocket.errors import TracingError
 
 
 def _axes(x: Tracer, axis: Any) -> list[int]:
@@ -46,7 +48,8 @@ def _reduce(
 
 def _accumulate(ufunc: Any, a: Any, axis: int | None = 0) -> Any:
     rows = terms(_operand(ufunc, a), axis)
-    return np.stack([*accumulate(rows, ufunc)], axis=axis or 0)
+    totals = np.stack([*accumulate(rows, ufunc)]) if len(rows) else rows.copy()
+    return np.moveaxis(totals, 0, axis or 0)
 
 
 def _outer(ufunc: Any, a: Any, b: Any) -> Any:
@@ -74,8 +77,12 @@ for _names, _ufunc in (
 
 implements("cumsum")(lambda a, axis=None: _accumulate(np.add, a, axis))
 implements("cumprod")(lambda a, axis=None: _accumulate(np.multiply, a, axis))
-implements("ptp")(lambda a, axis=None: a.max(axis) - a.min(axis))
-implements("count_nonzero")(lambda a, axis=None: (a != 0).sum(axis))
+implements("ptp")(lambda a, axis=None, **options: a.max(axis, **options) - a.min(axis, **options))
+implements("count_nonzero")(lambda a, axis=None, **options: (a != 0).sum(axis, **options))
+implements("nansum")(lambda a, axis=None, **options: where(a == a, a, 0).sum(axis, **options))
+implements("nanmean")(
+    lambda a, axis=None, **options: np.nansum(a, axis, **options) / (a == a).sum(axis, **options)
+)
 
 
 @implements("mean")
@@ -107,11 +114,39 @@ def _deviation(a: Any, axis: Any = None, *, ddof: int = 0, keepdims: bool = Fals
 
 
 @implements("diff")
-def _diff(a: Any, n: int = 1, axis: int = -1) -> Any:
+def _diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Any:
+    if n < 0:
+        raise ValueError(f"a difference cannot have the order {n}")
+    a = lift(a)
     rows = np.moveaxis(a, axis, 0)
-    for _ in range(n):
-        rows = rows[1:] != rows[:-1] if a.kind is Kind.BOOL else rows[1:] - rows[:-1]
+    if n:
+        parts: list[Any] = [lift(x) for x in (prepend, a, append) if x is not None]
+        edge = 1, *rows.shape[1:]
+        rows = np.concatenate(
+            [np.moveaxis(x, axis, 0) if x.ndim else np.broadcast_to(x, edge) for x in parts]
+        )
+    for _ in range(min(n, len(rows))):
+        rows = rows[1:] != rows[:-1] if rows.kind is Kind.BOOL else rows[1:] - rows[:-1]
     return np.moveaxis(rows, 0, axis)
+
+
+@implements("gradient")
+def _gradient(f: Any, spacing: Any = 1.0, *, axis: int | None = None) -> Any:
+    f, spacing = real(f), real(spacing)
+    if spacing.ndim or (axis is None and f.ndim > 1):
+        raise TracingError("a traced np.gradient takes one axis, and one number for its spacing")
+    if len(rows := np.moveaxis(f, axis or 0, 0)) < 2:
+        raise ValueError("np.gradient needs two elements or more")
+    steps = rows[1:2] - rows[:1], (rows[2:] - rows[:-2]) / 2, rows[-1:] - rows[-2:-1]
+    return np.moveaxis(np.concatenate(steps) / spacing, 0, axis or 0)
+
+
+@implements("trapezoid", "trapz")
+def _trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Any:
+    y = np.moveaxis(real(y), axis, -1)
+    if x is not None:
+        dx = np.diff(x if (x := real(x)).ndim == 1 else np.moveaxis(x, axis, -1))
+    return (dx * (y[..., 1:] + y[..., :-1]) / 2).sum(-1)
 
 
 def _place_of_best(
@@ -132,24 +167,51 @@ implements("argmin")(partial(_place_of_best, np.less))
 implements("argmax")(partial(_place_of_best, np.greater))
 
 
+def _exchanges(count: int) -> Iterator[tuple[Any, Any]]:
+    """The rounds of Batcher's odd-even merge sort, each as the places that it compares."""
+    for run in (2**power for power in range((count - 1).bit_length())):
+        for gap in (run >> shift for shift in range(run.bit_length())):
+            low = np.arange(gap % run, count - gap)
+            is_paired = (low - gap % run) % (2 * gap) < gap
+            low = low[is_paired & (low // (2 * run) == (low + gap) // (2 * run))]
+            yield low, low + gap
+
+
 def _sorted(a: Any, axis: int | None) -> tuple[Any, Any]:
-    """The values and their first places, by insertion. That is stable, and puts NaN last."""
-    rows = [*terms(a, axis)]
-    places = [np.full_like(row, number, dtype=int) for number, row in enumerate(rows)]
-    for last in range(1, len(rows)):
-        for i in range(last, 0, -1):
-            low, high = rows[i - 1], rows[i]
-            swaps = (high < low) | ((low != low) & (high == high))
-            for own in rows, places:
-                own[i - 1], own[i] = (
-                    where(swaps, own[i], own[i - 1]),
-                    where(swaps, own[i - 1], own[i]),
-                )
-    return np.stack(rows, axis or 0), np.stack(places, axis or 0)
+    """The values and their first places. It is stable, and puts NaN last."""
+    rows = terms(a, axis).copy()
+    the_tape().expect(rows.size * len(rows).bit_length() ** 2)
+    places: Any = lift(np.indices(rows.shape)[0])
+    for i, j in _exchanges(len(rows)):
+        low, high = rows[i], rows[j]
+        is_after, is_before = (
+            (x > y) | ((x != x) & (y == y)) for x, y in ((low, high), (high, low))
+        )
+        swaps = is_after | (~is_before & (places[j] < places[i]))
+        for own in rows, places:
+            own[i], own[j] = where(swaps, own[j], own[i]), where(swaps, own[i], own[j])
+    return np.moveaxis(rows, 0, axis or 0), np.moveaxis(places, 0, axis or 0)
 
 
-implements("sort")(lambda a, axis=-1: _sorted(a, axis)[0])
-implements("argsort")(lambda a, axis=-1: _sorted(a, axis)[1])
+implements("sort")(lambda a, axis=-1, kind=None, *, stable=None: _sorted(a, axis)[0])
+implements("argsort")(lambda a, axis=-1, kind=None, *, stable=None: _sorted(a, axis)[1])
+
+
+@implements("median")
+def _median(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
+    rows = np.sort(terms(real(a), axis), 0)
+    middle = rows[(len(rows) - 1) // 2 : len(rows) // 2 + 1].mean(0)
+    return keeping(where(np.isnan(rows[-1]), np.nan, middle), a, axis, keepdims)
+
+
+@implements("searchsorted")
+def _searchsorted(a: Any, v: Any, side: str = "left") -> Any:
+    a, v = lift(a), lift(v)[..., None]
+    if a.ndim != 1 or side not in ("left", "right"):
+        raise ValueError('np.searchsorted takes a sorted vector, and the side "left" or "right"')
+    if side == "left":
+        return ((a < v) | (np.isnan(v) & (a == a))).sum(-1)
+    return ((a <= v) | np.isnan(v)).sum(-1)
 
 
 @implements("interp")

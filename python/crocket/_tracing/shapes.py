@@ -2,14 +2,23 @@
 
 from collections.abc import Callable
 from functools import partial
+from math import prod
 from typing import Any
 
 import numpy as np
 
 from crocket._bindings.recording import Kind
 from crocket._tracing import indexing
-from crocket._tracing.tape import the_tape
-from crocket._tracing.tracer import Tracer, implements, kind_of, kind_of_dtype, lift, promoted
+from crocket._tracing.tape import check_size, the_tape
+from crocket._tracing.tracer import (
+    Tracer,
+    holds_tracer,
+    implements,
+    kind_of,
+    kind_of_dtype,
+    lift,
+    promoted,
+)
 from crocket.errors import TracingError
 
 _MOVING = """
@@ -24,6 +33,8 @@ _ADDING_ZEROS = "diag", "diagflat", "tril", "triu"
 def _move(name: str, a: Any, *args: Any, **keywords: Any) -> Any:
     if name.startswith("atleast") and args:
         return tuple(_move(name, x) for x in (a, *args))
+    if holds_tracer([*args, *keywords.values()]):
+        raise TracingError(f"np.{name} takes constants after its array, and no traced values")
     moved = getattr(np, name)((a := lift(a)).slots, *args, **keywords)
     return (
         type(moved)(map(a.with_slots, moved))
@@ -32,15 +43,15 @@ def _move(name: str, a: Any, *args: Any, **keywords: Any) -> Any:
     )
 
 
-def _join(name: str, arrays: Any, *axis: int, **keywords: Any) -> Tracer:
+def _join(name: str, arrays: Any, *axis: int, dtype: Any = None, **keywords: Any) -> Tracer:
     if keywords.keys() - {"axis"}:
-        raise TracingError(f"a traced np.{name} takes no option but axis")
+        raise TracingError(f"a traced np.{name} takes no option but axis and dtype")
 
     def slots_of(value: Any) -> Any:
         is_block = name == "block" and isinstance(value, list)
         return [*map(slots_of, value)] if is_block else lift(value, kind).slots
 
-    kind = kind_of(arrays)
+    kind = _kind(dtype, kind_of(arrays))
     return Tracer(kind, getattr(np, name)([*map(slots_of, arrays)], *axis, **keywords))
 
 
@@ -57,8 +68,42 @@ for _names, _function in (_MOVING, _move), (_JOINING, _join), (_ADDING_ZEROS, _a
 implements("shape")(lambda a: a.shape)
 implements("ndim")(lambda a: a.ndim)
 implements("size")(lambda a, axis=None: np.size(a.slots, axis))
-implements("astype")(lambda x, dtype: x.astype(dtype))
+implements("astype")(lambda x, dtype, *, copy=True: x.astype(dtype, copy=copy))
+implements("diag_indices_from")(lambda arr: np.diag_indices_from(arr.slots))
 implements("take")(lambda a, indices, axis=None: indexing.take(a, indices, axis))
+
+
+@implements("take_along_axis")
+def _take_along_axis(arr: Any, indices: Any, axis: int = -1) -> Any:
+    arr = lift(arr)
+    if np.ndim(indices) != arr.ndim:
+        raise ValueError("np.take_along_axis needs indices with as many axes as the array")
+    index: list[Any] = [*np.indices(arr.shape, sparse=True)]
+    index[axis] = indices
+    return arr[tuple(index)]
+
+
+@implements("fill_diagonal")
+def _fill_diagonal(a: Any, val: Any) -> None:
+    value, count = lift(val), min(a.shape)
+    np.fill_diagonal(np.empty(a.shape, bool), True)  # so that NumPy checks the shape
+    a[(np.arange(count),) * a.ndim] = Tracer(value.kind, np.resize(value.slots, count))
+
+
+@implements("meshgrid")
+def _meshgrid(*vectors: Any, indexing: Any = "xy") -> tuple[Any, ...]:
+    lifted = [*map(lift, vectors)]
+    check_size(prod(x.size for x in lifted))
+    grids = np.meshgrid(*(x.slots for x in lifted), indexing=indexing)
+    return tuple(Tracer(x.kind, grid) for x, grid in zip(lifted, grids, strict=True))
+
+
+@implements("insert")
+def _insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Tracer:
+    if holds_tracer(obj):
+        raise TracingError("np.insert takes constants for its places, and no traced values")
+    arr = lift(arr)
+    return Tracer(arr.kind, np.insert(arr.slots, obj, lift(values, arr.kind).slots, axis))
 
 
 @implements("broadcast_arrays")
@@ -95,7 +140,7 @@ def _kind(dtype: Any, otherwise: Kind) -> Kind:
 @implements("full")
 def _full(shape: Any, fill_value: Any, dtype: Any = None, order: str = "C") -> Any:
     value = lift(fill_value, _kind(dtype, kind_of(fill_value)))
-    return Tracer(value.kind, np.full(shape, value.slots))
+    return Tracer(value.kind, np.broadcast_to(value.slots, shape)).copy()
 
 
 @implements("full_like")
@@ -123,5 +168,6 @@ for _name in "arange", "eye", "identity", "ones", "zeros":
 @implements("linspace")
 def _linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, *, axis: int = 0) -> Any:
     start, stop = np.broadcast_arrays(*promoted(start, stop, least=Kind.REAL))
+    check_size(num)
     shares = np.linspace(0, 1, num, endpoint).tolist()
     return np.stack([stop if s == 1 else start + s * (stop - start) for s in shares], axis)

@@ -1,7 +1,8 @@
 """Sorts the arguments of a traced function into the kernel's inputs and what is folded in."""
 
 import inspect
-from collections.abc import Callable, Hashable, Mapping, Sequence
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from crocket._bindings.recording import Kind
 from crocket._dispatch.keywords import shape_of
 from crocket._dispatch.scene_state import SceneState
+from crocket._tracing.fingerprint import fingerprint
 from crocket._tracing.record import Input
 from crocket.errors import TracingError
 
@@ -48,7 +50,9 @@ class Signature:
     def key(self, args: Sequence[Any], keywords: Mapping[str, Any]) -> Hashable:
         """Calls with equal keys can share a recording."""
         tokens = tuple(map(self._token, range(len(args)), args))
-        return (tokens, *keywords, *map(self._token, keywords, keywords.values()))
+        if not keywords:
+            return tokens
+        return tokens, *keywords, *map(self._token, keywords, keywords.values())
 
     def _find_own_axes(self, place: Place) -> slice | None:
         """Those of one problem, or None for a static argument."""
@@ -56,11 +60,13 @@ class Signature:
         return None if name in self._static else slice(-rank, None if rank else 0)
 
     def _token(self, place: Place, value: Any) -> Hashable:
-        if hasattr(value, "dtype") and (axes := self._own_axes(place)):  # the usual case
+        if (type(value) is np.ndarray or _is_array(value)) and (
+            axes := self._own_axes(place)
+        ):  # the usual case
             return value.dtype, value.shape[axes]
         if isinstance(value, SceneState):
             return SceneState, value._count, value._has_room_for_assets()
-        return self.input(place, value) or _frozen(value)
+        return self.input(place, value) or fingerprint(value)
 
     def input(self, place: Place, value: Any) -> Input | None:
         """None for what is no input."""
@@ -68,7 +74,7 @@ class Signature:
             return None
         if isinstance(value, list | tuple) and _is_numeric(value):
             kind, shape = _kind_of(name, np.asarray(value).dtype), shape_of(value)
-        elif hasattr(value, "dtype"):
+        elif _is_array(value):
             kind, shape = _kind_of(name, value.dtype), tuple(value.shape)
         elif type(value) in _NUMBERS:
             kind, shape = _NUMBERS[type(value)]
@@ -83,6 +89,18 @@ class Signature:
         if rank > len(shape):
             raise ValueError(f"{name} has the shape {shape}, and ranks= gives it {rank} axes")
         return Input(kind, shape[len(shape) - rank :])
+
+
+def _is_array(value: Any) -> bool:
+    """An object of the user's may have a `dtype` too, and so may a class such as np.float32."""
+    has_shape = isinstance(getattr(value, "shape", None), tuple)
+    return has_shape and hasattr(value, "dtype") and not isinstance(value, str)
+
+
+def precision_of(inputs: Iterable[Any]) -> str:
+    """That in which a call on these would run."""
+    dtypes = {str(x.dtype) for x in inputs if hasattr(x, "dtype")}
+    return "float32" if any(re.search("float(16|32)", dtype) for dtype in dtypes) else "float64"
 
 
 def _kind_of(name: str, dtype: object) -> Kind:
@@ -102,14 +120,3 @@ def _holds_array(value: Any) -> bool:
     if isinstance(value, list | tuple | dict):
         return any(map(_holds_array, value.values() if isinstance(value, dict) else value))
     return bool(getattr(value, "shape", ())) or hasattr(value, "requires_grad")
-
-
-def _frozen(value: Any) -> Hashable:
-    """Anything but plain data goes by its identity. The Watch keeps it alive, and sees changes."""
-    if isinstance(value, list | tuple):
-        return type(value), *map(_frozen, value)
-    if isinstance(value, dict):
-        return type(value), *map(_frozen, value.items())
-    if isinstance(value, str | int | float | np.generic | None):
-        return type(value).__name__, repr(value)
-    return id(value)

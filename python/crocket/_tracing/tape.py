@@ -27,11 +27,17 @@ _BOUNDS: dict[str, Callable[..., list[int]]] = {
 current_tape: "ContextVar[Tape | None]" = ContextVar("current_tape", default=None)
 
 
+class Loop(NamedTuple):
+    before: list[Step]
+    """Steps without results that run just before it. Its body may add to them."""
+    last_slot_before: Slot
+
+
 class Scope:
     """The function, or the body of one of its loops or branches. Its values end with it."""
 
-    def __init__(self, is_conditional: bool) -> None:
-        self.is_conditional = is_conditional
+    def __init__(self, is_conditional: bool, loop: Loop | None = None) -> None:
+        self.is_conditional, self.loop = is_conditional, loop
 
 
 class Refusal(NamedTuple):
@@ -43,22 +49,25 @@ class Refusal(NamedTuple):
 
 
 class Tape:
-    def __init__(self, model: Model) -> None:
-        self.model, self.scopes = model, [Scope(is_conditional=False)]
+    def __init__(self, model: Model, precision: str) -> None:
+        self.model, self.precision = model, precision
+        self.scopes = [Scope(is_conditional=False)]
         self.steps: list[Step] = []
-        self.matrix_count = 0
         self.scene: Any = None
         """The one that its collision algorithms see."""
         self.has_scene_index = False
+        self.call_count = 0
         self.refusal: Refusal | None = None
         self.gave_objects = False
         """Whether NumPy has turned a Tracer into an array of objects."""
+        self.bools_in_objects: set[Slot] = set()
         self.known: dict[Slot, float] = {}
         self.loads: dict[Slot, tuple[str, int]] = {}
         """The port and the element of each value that is an input's."""
         self.full_counts: set[Slot] = set()
         """The rounds of loops that cannot stop early."""
-        self._last_slot = 0
+        self._last_slot = self._spent = self._matrix_count = 0
+        self._lists: dict[tuple[Slot, ...], int] = {}
         self._constants: dict[tuple[Kind, str], Slot] = {}
         self._bounds: dict[Slot, Bounds] = {}
 
@@ -67,23 +76,44 @@ class Tape:
         return self.scopes[-1]
 
     @contextmanager
-    def nested(self, is_conditional: bool = False) -> Iterator[None]:
-        self.scopes.append(Scope(is_conditional or self.scope.is_conditional))
+    def nested(self, is_conditional: bool = False, loop: Loop | None = None) -> Iterator[None]:
+        self.scopes.append(Scope(is_conditional or self.scope.is_conditional, loop))
         try:
             yield
         finally:
             self.scopes.pop()
 
+    def expect(self, values: int) -> None:
+        """Refuses work that is past the limit before it is done."""
+        check_size(self._spent + values)
+
     def record(self, *step: Any, results: int = 0) -> range:
         """It gives the slots of the step's results."""
+        self._spent += results
+        check_size(self._spent)
         self.steps.append(step)
         self._last_slot += results
-        if self._last_slot > MOST_VALUES:
-            raise TracingError(
-                f"a traced function can compute at most {MOST_VALUES} values, and Python's loops "
-                "are unrolled; use crocket.loop, or move an axis into the batch"
-            )
         return range(self._last_slot + 1 - results, self._last_slot + 1)
+
+    def start_loop(self) -> Loop:
+        """Call it just before the loop's own step."""
+        loop = Loop([], self._last_slot)
+        self.record("run", loop.before)
+        return loop
+
+    def matrix(self, loop: Loop, kind: Kind, rows: int, columns: int) -> int:
+        """The number of a new one, which is made before the loop."""
+        self._matrix_count += 1
+        loop.before.append(("matrix", self._matrix_count, kind, rows, columns))
+        return self._matrix_count
+
+    def choices(self, slots: tuple[Slot, ...]) -> int:
+        """The number of a list to pick from."""
+        if slots not in self._lists:
+            self._spent += len(slots)
+            self._lists[slots] = len(self._lists)
+            self.record("choices", slots)
+        return self._lists[slots]
 
     def value(self, *step: Any) -> Slot:
         return self.record(*step, results=1)[0]
@@ -112,6 +142,14 @@ class Tape:
     def set_bounds(self, slot: Slot, bounds: Bounds) -> None:
         if ANY_INT[0] <= bounds[0] and bounds[1] <= ANY_INT[1]:  # or else it may have wrapped
             self._bounds[slot] = bounds
+
+
+def check_size(values: int) -> None:
+    if values > MOST_VALUES:
+        raise TracingError(
+            f"a traced function can hold and compute at most {MOST_VALUES} values, and Python's "
+            "loops are unrolled; use crocket.loop, or move an axis into the batch"
+        )
 
 
 def the_tape() -> Tape:

@@ -1,7 +1,9 @@
 """What a traced function gets in place of an array."""
 
 import inspect
+import operator
 import sys
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import Any, NoReturn, TypeVar
@@ -13,7 +15,7 @@ from numpy.typing import NDArray
 from crocket._bindings.ports import Shape
 from crocket._bindings.recording import Kind, Slot
 from crocket._constants import Placeholder, holds_tracked, host_array
-from crocket._tracing.tape import Bounds, Refusal, the_tape
+from crocket._tracing.tape import Bounds, Refusal, check_size, the_tape
 from crocket.errors import TracingError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,14 +23,28 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # By NumPy's function. Those for indexing are under `operator`'s.
 IMPLEMENTATIONS: dict[object, Callable[..., Any]] = {}
 
-_DTYPES = {Kind.BOOL: np.dtype(bool), Kind.INT: np.dtype(np.int32), Kind.REAL: np.dtype(float)}
 _KINDS = {"b": Kind.BOOL, "i": Kind.INT, "u": Kind.INT, "f": Kind.REAL}
+_PYTHON_KINDS = {bool: Kind.BOOL, int: Kind.INT, float: Kind.REAL}
 
 _METHODS = frozenset(  # that are NumPy's function of the same name
-    "all any argmax argmin clip conj cumprod cumsum diagonal dot max mean min prod ravel repeat "  # noqa: SIM905
-    "round squeeze std sum swapaxes take trace var".split()
+    "all any argmax argmin argsort clip conj cumprod cumsum diagonal dot max mean min prod ravel "  # noqa: SIM905
+    "repeat round squeeze std sum swapaxes take trace var".split()
 )
 
+# For functions that users reach for, and we lack.
+_INSTEAD = {
+    "np.linalg.lstsq": "np.linalg.pinv(a) @ b",
+    **dict.fromkeys(
+        ("np.nonzero", "np.flatnonzero", "np.argwhere", "np.extract", "np.compress", "np.unique"),
+        "np.where(mask, x, 0) or np.argmax, whose shapes do not depend on the values",
+    ),
+}
+
+USE_STACK = (
+    "Without like=, NumPy turns traced values into an array of objects, as it does a list of them; "
+    "use np.stack, or np.array(..., like=q)"
+)
+NO_MASKS = "a traced mask would give a shape that is not known; use np.where"
 _USE_LIKE = (
     "a NumPy array of numbers cannot hold traced values; "
     "make it with np.stack, np.zeros_like or like=, as in np.zeros(3, like=q)"
@@ -55,9 +71,27 @@ class Tracer(NDArrayOperatorsMixin, Placeholder):
     def __init__(self, kind: Kind, slots: Any, base: "Tracer | None" = None) -> None:
         self.kind = kind
         self._slots: NDArray[np.int32] = np.asarray(slots, np.int32)
+        check_size(self._slots.size)
         self.scope: Any = the_tape().scope if base is None else base.scope
-        self.write_back: Callable[[], None] | None = None if base is None else base.write_back
-        """Of a row that a traced index chose, which must act as a view."""
+        self._base = None if base is None else base.owner
+        # What is a view in NumPy, but cannot share its slots, is kept in step by `indexing`.
+        self.origin: tuple[Tracer, Any] | None = None
+        """The array and the traced index that chose this row."""
+        self.followers: list[tuple[weakref.ref[Any], Callable[[Any], None]]] = []
+        """Such views of this array, each with the function that renews it."""
+
+    @property
+    def owner(self) -> "Tracer":
+        """The array that this is a view of, or itself."""
+        return self if self._base is None else self._base
+
+    @property
+    def is_scalar(self) -> bool:
+        """Like x[0], which `+=` replaces, and unlike the view x[..., 0], which it changes."""
+        return not self.ndim and self._base is None and self.origin is None
+
+    def add_follower(self, view: object, renew: Callable[[Any], None]) -> None:
+        self.owner.followers.append((weakref.ref(view), renew))
 
     @property
     def slots(self) -> NDArray[np.int32]:
@@ -72,8 +106,8 @@ class Tracer(NDArrayOperatorsMixin, Placeholder):
         return tuple(self.slots.ravel().tolist())
 
     def with_slots(self, slots: Any) -> "Tracer":
-        """After NumPy has rearranged them. One element is a copy, as NumPy's scalars are."""
-        is_view = np.ndim(slots) > 0 and np.may_share_memory(slots, self._slots)
+        """After NumPy has rearranged them. It is a view where NumPy gave one."""
+        is_view = not self.is_scalar and np.may_share_memory(slots, self._slots)
         return Tracer(self.kind, slots if is_view else np.array(slots), self if is_view else None)
 
     def bounds(self) -> Bounds:
@@ -97,7 +131,7 @@ class Tracer(NDArrayOperatorsMixin, Placeholder):
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return _DTYPES[self.kind]
+        return np.dtype(("bool", "int32", the_tape().precision)[self.kind])
 
     @property
     def T(self) -> "Tracer":
@@ -116,16 +150,23 @@ class Tracer(NDArrayOperatorsMixin, Placeholder):
     def flatten(self, order: Any = "C") -> "Tracer":
         return Tracer(self.kind, self.slots.flatten(order))
 
-    def copy(self) -> "Tracer":
-        return Tracer(self.kind, self.slots.copy())
+    def copy(self, order: Any = "C") -> "Tracer":
+        return Tracer(self.kind, self.slots.copy(order))
 
     __copy__ = copy
 
     def __deepcopy__(self, _: object) -> "Tracer":
         return self.copy()
 
-    def astype(self, dtype: Any) -> "Tracer":
-        return lift(self, kind_of_dtype(dtype)).copy()
+    def astype(self, dtype: Any, *, copy: bool = True) -> "Tracer":
+        converted = lift(self, kind_of_dtype(dtype))
+        return converted.copy() if copy else converted
+
+    def sort(self, axis: int = -1) -> None:
+        self[...] = np.sort(self, axis)
+
+    def __round__(self, digits: int | None = None) -> Any:
+        return np.round(self).astype(int) if digits is None else np.round(self, digits)
 
     def fill(self, value: Any) -> None:
         self[...] = value
@@ -134,7 +175,7 @@ class Tracer(NDArrayOperatorsMixin, Placeholder):
         """NumPy calls `x.sin()` for np.sin of a list of Tracers."""
         if name in _METHODS or isinstance(vars(np).get(name), np.ufunc):
             return partial(getattr(np, name), self)
-        raise AttributeError(f"a traced array has no attribute {name!r}")
+        raise AttributeError(f"a traced array has no attribute {name!r}; use NumPy's functions")
 
     def __len__(self) -> int:
         return len(self._slots)
@@ -161,9 +202,12 @@ class Tracer(NDArrayOperatorsMixin, Placeholder):
         _refuse(
             "Python's if, while, and, or, not, min and max need a value, and this one is not known "
             "until the kernel runs; use np.where, &, |, ~, np.minimum, np.maximum or crocket.branch"
+            + (f". {USE_STACK}" if the_tape().gave_objects else "")
         )
 
     def __index__(self) -> NoReturn:
+        if self.kind is Kind.BOOL:
+            _refuse(NO_MASKS)
         _refuse(
             "this needs a Python integer, and got a traced one. To count or to slice, name the "
             "argument in static=. To index a NumPy array, write np.asarray(table, like=q)[k]"
@@ -183,10 +227,21 @@ class Tracer(NDArrayOperatorsMixin, Placeholder):
         if dtype is not None and np.dtype(dtype) != object:
             _refuse(_USE_LIKE)
         the_tape().gave_objects = True
-        objects = np.empty(self.size, object)
+        if self.kind is Kind.BOOL:
+            the_tape().bools_in_objects.update(self.flat_slots())
+        objects = np.empty(self.shape, object)
+        self._fill(objects, is_writable=bool(copy))
+        if not copy and not self.is_scalar:
+            self.add_follower(objects, self._fill)
+        return objects
+
+    def _fill(self, objects: NDArray[Any], is_writable: bool = False) -> None:
+        """A change to np.asarray(x) would have to reach x, and so is refused."""
+        objects.flags.writeable = True
+        flat = objects.reshape(-1)
         for place, slot in enumerate(self.flat_slots()):
-            objects[place] = Tracer(self.kind, slot)
-        return objects.reshape(self.shape)
+            flat[place] = Tracer(self.kind, slot)
+        objects.flags.writeable = is_writable
 
     # ---- NumPy's protocols ----
 
@@ -195,16 +250,21 @@ class Tracer(NDArrayOperatorsMixin, Placeholder):
 
     def __array_function__(self, function: Any, _: object, args: Any, keywords: Any) -> Any:
         name = f"{function.__module__}.{function.__name__}".replace("numpy", "np", 1)
-        return _dispatch(name, IMPLEMENTATIONS.get(function), args, keywords)
+        out = keywords.pop("out", None)
+        result = _dispatch(name, IMPLEMENTATIONS.get(function), args, keywords)
+        return result if out is None else _in_place(out, result)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
-        name, (out,) = f"np.{ufunc.__name__}", keywords.pop("out", (None,))[:1]
+        name = f"np.{ufunc.__name__}" if hasattr(np, ufunc.__name__) else ufunc.__name__
+        outs = keywords.pop("out", ())
         implementation = IMPLEMENTATIONS.get(ufunc)
         if method != "__call__" and implementation:
             name, inputs = f"{name}.{method}", (ufunc, *inputs)
             implementation = IMPLEMENTATIONS.get(method)
         result = _dispatch(name, implementation, inputs, keywords)
-        return result if out is None else _in_place(out, result)
+        if len(outs) > 1:
+            return tuple(map(_in_place, outs, result))
+        return _in_place(outs[0], result) if outs else result
 
     @classmethod
     def __torch_function__(cls, function: Any, *_: object, **__: object) -> NoReturn:
@@ -214,28 +274,47 @@ class Tracer(NDArrayOperatorsMixin, Placeholder):
         )
 
 
+def _augmented(name: str) -> Callable[[Tracer, Any], Any]:
+    """As in `x += y`, which replaces a scalar, and changes an array."""
+    plain, in_place = getattr(operator, f"__{name}__"), vars(NDArrayOperatorsMixin)[f"__i{name}__"]
+    return lambda x, y: (plain if x.is_scalar else in_place)(x, y)
+
+
+for _name in "add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor":
+    setattr(Tracer, f"__i{_name}__", _augmented(_name))
+
+
 def _refuse(message: str) -> NoReturn:
     caller = sys._getframe(2)
     the_tape().refusal = Refusal(message, (id(caller), caller.f_lasti))
     raise TracingError(message)
 
 
-_signature = cache(inspect.signature)
+@cache
+def _misfit(implementation: Any, count: int, *keywords: str) -> str:
+    """Why it cannot take so many arguments, and these keywords."""
+    try:
+        inspect.signature(implementation).bind(*range(count), **dict.fromkeys(keywords))
+    except TypeError as problem:
+        return str(problem)
+    return ""
 
 
 def _dispatch(name: str, implementation: Any, args: Any, keywords: dict[str, Any]) -> Any:
     if implementation is None:
-        raise TracingError(f"crocket cannot trace {name}")
-    try:
-        _signature(implementation).bind(*args, **keywords)
-    except TypeError as problem:
-        raise TracingError(f"crocket cannot trace {name} in this form: {problem}") from None
-    return implementation(*args, **keywords)
+        advice = f"; use {_INSTEAD[name]}" if name in _INSTEAD else ""
+        raise TracingError(f"crocket cannot trace {name}{advice}")
+    if problem := _misfit(implementation, len(args), *keywords):
+        raise TracingError(f"crocket cannot trace {name} in this form: {problem}")
+    result = implementation(*args, **keywords)
+    if isinstance(result, Tracer) and not result.ndim and not result.is_scalar:
+        is_view = any(isinstance(x, Tracer) and x.owner is result.owner for x in args)
+        return result if is_view else result.copy()
+    return result
 
 
 def _in_place(out: Any, result: Tracer) -> Any:
-    """As in `out += x`. A NumPy scalar is not changed by that, but replaced."""
-    if isinstance(out, Tracer) and not out.ndim:
+    if out is None:
         return result
     if isinstance(out, Tracer) and result.kind > out.kind:
         raise TracingError(f"an array of {out.dtype} cannot take {result.dtype} in place")
@@ -273,15 +352,21 @@ def _numbers(value: object) -> NDArray[Any]:
             "an array that a framework follows is used without being an argument, "
             "so its gradient would be lost; pass it as an argument"
         )
+    if isinstance(value, np.ndarray) and np.any(getattr(value, "mask", False)):
+        raise TracingError("a masked array would lose its mask; use its filled()")
     if (numbers := host_array(value, "an array")).dtype.kind not in _KINDS:
         raise TracingError(f"a {type(value).__name__} is no array of floats, integers or booleans")
     return numbers
 
 
 def kind_of(value: object) -> Kind:
+    if isinstance(value, Tracer):
+        return value.kind
+    if type(value) in _PYTHON_KINDS:
+        return _PYTHON_KINDS[type(value)]
     if _is_nested(value):
         return max(map(kind_of, _items(value)), default=Kind.REAL)
-    return value.kind if isinstance(value, Tracer) else _KINDS[_numbers(value).dtype.kind]
+    return _KINDS[_numbers(value).dtype.kind]
 
 
 def lift(value: Any, kind: Kind | None = None) -> Tracer:
@@ -289,10 +374,13 @@ def lift(value: Any, kind: Kind | None = None) -> Tracer:
     kind = kind_of(value) if kind is None else kind
     if isinstance(value, Tracer):
         return value if value.kind is kind else IMPLEMENTATIONS["cast"](value, kind)
+    if type(value) in _PYTHON_KINDS:
+        return Tracer(kind, the_tape().constant(kind, value != 0 if kind is Kind.BOOL else value))
     if _is_nested(value):
         slots = np.array([lift(item, kind).slots for item in _items(value)])
         return Tracer(kind, slots.reshape(value.shape) if hasattr(value, "shape") else slots)
     tape, numbers = the_tape(), _numbers(value)
+    check_size(numbers.size)
     listed = (numbers != 0 if kind is Kind.BOOL else numbers).ravel().tolist()
     return Tracer(kind, np.reshape([tape.constant(kind, x) for x in listed], numbers.shape))
 
@@ -308,11 +396,14 @@ def real(value: Any) -> Any:
 
 def each(step: Callable[..., Slot], kind: Kind, *operands: Tracer) -> Any:
     """The results of a step on each element, after broadcasting."""
+    if not any(operand.ndim for operand in operands):
+        return Tracer(kind, step(*(operand.slots.item() for operand in operands)))
     try:
         together = np.broadcast_arrays(*(operand.slots for operand in operands))
     except ValueError:
         shapes = " and ".join(str(operand.shape) for operand in operands)
         raise ValueError(f"the shapes {shapes} do not broadcast") from None
+    the_tape().expect(together[0].size)
     slots = list(map(step, *(array.ravel().tolist() for array in together)))
     return Tracer(kind, np.reshape(slots, together[0].shape))
 
