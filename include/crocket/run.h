@@ -43,7 +43,7 @@ int crocket_device_count(void);
 /* Where a kernel runs. */
 typedef enum crocket_backend {
     CROCKET_AUTO,       /* CUDA if there is a GPU, and otherwise the CPU */
-    CROCKET_CPU,        /* the interpreter */
+    CROCKET_CPU,        /* machine code, or the interpreter where that cannot run */
     CROCKET_CUDA,       /* compiled by NVRTC for the device */
     CROCKET_CPU_ROLLED, /* the interpreter on the trace as recorded: slower, and the same bits */
 } crocket_backend;
@@ -137,6 +137,30 @@ typedef struct crocket_tuning crocket_tuning;
 crocket_status crocket_kernel_prepare(const crocket_kernel *kernel,
                                       const crocket_run_options *options, size_t batch,
                                       const crocket_buffer *buffers, const crocket_tuning **tuning);
+
+/* ---- In a real-time loop ---- */
+
+/* A kernel that is ready for one kind of call on the CPU, with the memory that it works in. */
+typedef struct crocket_runner crocket_runner;
+
+/* Generates the code and allocates the memory for runs of `batch` problems on buffers like these.
+ * Of a buffer's address only whether it is null counts. The backend must not be CROCKET_CUDA, and
+ * there must be no `probe`. `kernel` must outlive the runner's last run. */
+crocket_status crocket_runner_create(const crocket_kernel *kernel,
+                                     const crocket_run_options *options, size_t batch,
+                                     const crocket_buffer *buffers, crocket_runner **runner);
+
+/* Gives what crocket_kernel_run gives, on the calling thread alone. Unless it fails, it allocates
+ * nothing, takes no lock and makes no system call, beyond what `is_interrupted` needs. `buffers`
+ * must have the strides and the null outputs of those that the runner was made for. Their addresses
+ * and a table's length may change. A runner serves one thread at a time. */
+crocket_status crocket_runner_run(crocket_runner *runner, const crocket_buffer *buffers);
+
+/* What runs its code: "avx2", "avx512", "neon" or "interpreter". */
+const char *crocket_runner_engine(const crocket_runner *runner);
+
+/* Frees a runner, or does nothing with null. */
+void crocket_runner_destroy(crocket_runner *runner);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

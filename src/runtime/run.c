@@ -1,46 +1,15 @@
 /* Running a kernel on buffers in host memory. */
 #include "runtime/launch_table.h"
 
-#include "frontend/world/scene_format.h"
-#include "runtime/pipeline.h"
-
-typedef struct {
-    const crocket_kernel *kernel;
-    crocket_run_options options;
-    request asked;
-    crocket_buffer buffers[CROCKET_MAX_PORTS]; /* of the request's ports */
-} host_run;
-
-static const crocket_port_info *port_of(const host_run *run, uint32_t i) {
-    return crocket_kernel_port(run->kernel, (int)run->asked.ports[i]);
-}
-
-/* Only the interpreter reports probes. On the rolled trace it is the reference for all else. */
-static cpu_program program_for_cpu(arena *scratch, const host_run *run) {
-    const crocket_kernel *kernel = run->kernel;
-    if (kernel->fallback_reason)
-        send_warning(&(warning_sink){run->options.warn, run->options.warn_context},
-                     "%s runs in the thread tier, since %s", kernel->info.name,
-                     kernel->fallback_reason);
-    cpu_call call = {kernel->primary->unrolled, run->options.precision, .ports = run->asked.ports,
-                     run->asked.port_count,     run->asked.shape.batch, run->buffers};
-    if (wants_probes(kernel, &run->options))
-        call.outline = kernel->stages->selected;
-    else if (run->options.backend == CROCKET_CPU_ROLLED)
-        call.outline = kernel->primary->rolled;
-    else
-        call.target = cpu_chosen_target();
-    return cpu_program_for(scratch, kernel->cpu_programs, &call);
-}
+#include "runtime/host_run.h"
 
 static void run_on_cpu(arena *scratch, const host_run *run) {
-    const crocket_kernel *kernel = run->kernel;
     interrupt_poller poller;
     poller_start(&poller, run->options.is_interrupted, run->options.warn_context);
     cpu_run(scratch, program_for_cpu(scratch, run), run->asked.shape.batch, run->buffers,
             (ir_listener){run->options.probe, run->options.probe_context}, &poller);
     if (poller.has_stopped)
-        raise_error(CROCKET_INTERRUPTED, "%s was interrupted", kernel->info.name);
+        raise_interrupted(run);
 }
 
 /* Copies the output's own elements alone: another output may lie between them. */
@@ -119,20 +88,6 @@ static bool has_run_on_gpu(host_run *run) {
     return false;
 }
 
-/* The kernel would call nothing free, and could not say why. */
-static void check_table(const host_run *run, uint32_t i) {
-    const crocket_port_info *port = port_of(run, i);
-    require_argument(run->buffers[i].data, port->name);
-    if (port->role != CROCKET_ROLE_SCENE_TABLE || !run->kernel->switch_without_assets)
-        return;
-    crocket_type type = run->options.precision;
-    if (ir_cell_to_double(ir_cell_load(run->buffers[i].data, HEAD_FORMAT, type), type) ==
-        SCENE_FORMAT_WITH_ASSETS)
-        raise_error(CROCKET_BAD_USAGE,
-                    "the scenes have room for meshes, clouds or grids, but %s was made with %s",
-                    run->kernel->info.name, run->kernel->switch_without_assets);
-}
-
 crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_run_options *options,
                                   size_t batch, const crocket_buffer *buffers) {
     job work;
@@ -142,12 +97,8 @@ crocket_status crocket_kernel_run(const crocket_kernel *kernel, const crocket_ru
     require_argument(kernel, "kernel");
     if (!batch)
         return job_finish();
-    read_request(&run.asked, kernel, run.options.precision, batch, buffers);
-    for (uint32_t i = 0; i < run.asked.port_count; i++) {
-        run.buffers[i] = buffers[run.asked.ports[i]];
-        if (port_of(&run, i)->kind == CROCKET_TABLE && *run.buffers[i].rows)
-            check_table(&run, i);
-    }
+    read_buffers(&run, batch, buffers);
+    check_tables(&run);
     if (run.options.backend == CROCKET_AUTO && wants_probes(kernel, &run.options))
         run.options.backend = CROCKET_CPU;
     if (!uses_gpu(&run.options) || !has_run_on_gpu(&run))
