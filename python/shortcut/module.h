@@ -12,7 +12,9 @@ PyObject *make_shortcut(PyObject *module, PyObject *recipe);
 
 int load_numpy(void); /* gives -1 if it has raised */
 PyObject *numpy_address(PyObject *module, PyObject *array);
-PyObject *make_layout_test(PyObject *module, PyObject *layout);
+void *numpy_data(PyObject *array); /* the same for C; null if it has raised */
+PyObject *make_layout_test(PyObject *module, PyObject *example);
+PyObject *make_allocator(PyObject *module, PyObject *example);
 
 /* For crocket_run_options. */
 bool is_interrupted(void *context);

@@ -1,93 +1,45 @@
-/* Launching from Python. A shortcut is a Python function that repeats one call with other arrays.
- * It knows no framework: shortcuts.py gives it the functions that test, allocate and address
- * arrays. */
-#include "module.h"
+/* A shortcut is a Python function that repeats one call with other arrays. shortcuts.py gives it
+ * the functions that test, allocate and address a framework's arrays. */
+#include "recipe.h"
 
 #include "launch.h"
 
 #include <string.h>
 
-static void copy_model(launch_arguments *l, PyObject *model) {
-    memcpy(l, PyBytes_AsString(model), (size_t)PyBytes_Size(model));
-}
-
-/* False if it has raised. */
-static bool write_pointer(launch_arguments *l, PyObject *offset, PyObject *address) {
-    void *pointer = PyLong_AsVoidPtr(address);
-    memcpy((char *)l + PyLong_AsSsize_t(offset), &pointer, sizeof pointer);
-    return pointer || !PyErr_Occurred();
-}
-
-static crocket_status launch_without_gil(const launch_arguments *l) {
-    PyThreadState *thread = PyEval_SaveThread();
-    crocket_status status = crocket_kernel_launch(l->kernel, &l->options, l->batch, l->buffers);
-    PyEval_RestoreThread(thread);
-    return status;
-}
-
-PyObject *launch(PyObject *module, PyObject *const *given, Py_ssize_t count) {
-    (void)module;
-    if (count != 3 || !PyBytes_Check(given[0]) || PyTuple_Size(given[1]) != PyTuple_Size(given[2]))
-        return PyErr_Format(PyExc_TypeError, "launch takes bytes and two tuples of one length");
-    launch_arguments l;
-    copy_model(&l, given[0]);
-    for (Py_ssize_t i = PyTuple_Size(given[1]); i-- > 0;)
-        if (!write_pointer(&l, PyTuple_GetItem(given[1], i), PyTuple_GetItem(given[2], i)))
-            return NULL;
-    return PyLong_FromLong(launch_without_gil(&l));
-}
-
-/* ---- Shortcuts ---- */
-
-/* The fields of a Recipe, a Condition and a Slot. */
-enum {
-    MODEL,
-    CONDITIONS,
-    ARGUMENTS,
-    NAMES,
-    LASTING,
-    OUTPUTS,
-    ADDRESS,
-    RESULT,
-    LOCKING,
-    OWNER,
-    CHECK
-};
-enum { PROBE, WANTED };
-enum { FUNCTION, OFFSET, TABLE };
-
 /* As Python's own tests give them. FAILED leaves an exception. */
 typedef enum { FAILED = -1, NO, YES } answer;
-
-static PyObject *item(PyObject *tuple, Py_ssize_t index) {
-    return PyTuple_GetItem(tuple, index);
-}
-
-static PyObject *call(PyObject *function, PyObject *argument) {
-    return PyObject_CallFunctionObjArgs(function, argument, NULL);
-}
 
 /* These two take over the result of a call. */
 
 static answer truth_of(PyObject *result) {
-    answer truth = result ? PyObject_IsTrue(result) : FAILED;
-    Py_DecRef(result);
+    answer truth = result == Py_True ? YES : result ? PyObject_IsTrue(result) : FAILED;
+    Py_XDECREF(result);
     return truth;
 }
 
-static answer fill(launch_arguments *l, PyObject *slot, PyObject *result) {
-    bool is_written = result && write_pointer(l, item(slot, OFFSET), result);
-    Py_DecRef(result);
-    return is_written ? YES : FAILED;
+static void *pointer_of(PyObject *result) {
+    void *pointer = result ? PyLong_AsVoidPtr(result) : NULL;
+    Py_XDECREF(result);
+    return pointer;
 }
 
-static answer conditions_hold(PyObject *conditions) {
+static answer fill(launch_arguments *l, const slot *own, void *pointer) {
+    memcpy((char *)l + own->offset, &pointer, sizeof pointer);
+    return pointer || !PyErr_Occurred() ? YES : FAILED;
+}
+
+static answer fill_address(const recipe *r, launch_arguments *l, const slot *own, PyObject *array) {
+    return fill(l, own,
+                r->address.direct == numpy_address ? numpy_data(array)
+                                                   : pointer_of(call(&r->address, array)));
+}
+
+static answer conditions_hold(slot_list conditions) {
     answer holds = YES;
-    for (Py_ssize_t i = PyTuple_Size(conditions); i-- > 0 && holds == YES;) {
-        PyObject *condition = item(conditions, i);
-        PyObject *found = PyObject_CallNoArgs(item(condition, PROBE));
-        holds = found ? PyObject_RichCompareBool(found, item(condition, WANTED), Py_EQ) : FAILED;
-        Py_DecRef(found);
+    for (Py_ssize_t i = conditions.count; i-- > 0 && holds == YES;) {
+        PyObject *found = call(&conditions.at[i].function, NULL);
+        holds = found ? PyObject_RichCompareBool(found, conditions.at[i].other, Py_EQ) : FAILED;
+        Py_XDECREF(found);
     }
     return holds;
 }
@@ -95,92 +47,124 @@ static answer conditions_hold(PyObject *conditions) {
 /* The argument that is the scene. Its table is asked for only once the shortcut is known to apply.
  */
 typedef struct {
-    PyObject *slot, *value;
+    const slot *slot;
+    PyObject *value;
     PyObject *table; /* a reference of our own */
 } scene_argument;
 
 /* The arguments are those by position, and then those that have names. */
-static answer take_arguments(PyObject *recipe, PyObject *inputs, PyObject *keywords,
+static answer take_arguments(const recipe *r, PyObject *inputs, PyObject *keywords,
                              launch_arguments *l, scene_argument *scene) {
-    PyObject *arguments = item(recipe, ARGUMENTS), *names = item(recipe, NAMES);
-    Py_ssize_t count = PyTuple_Size(arguments), by_position = count - PyTuple_Size(names);
-    answer fits =
-        PyTuple_Size(inputs) == by_position && PyDict_Size(keywords) == count - by_position;
-    for (Py_ssize_t i = 0; i < count && fits == YES; i++) {
-        PyObject *value = i < by_position ? item(inputs, i)
-                                          : PyDict_GetItem(keywords, item(names, i - by_position));
-        PyObject *slot = item(arguments, i);
-        fits = value ? truth_of(call(item(slot, FUNCTION), value)) : NO;
-        if (item(slot, TABLE) != Py_None)
-            *scene = (scene_argument){slot, value, NULL};
-        else if (fits == YES && PyLong_AsSsize_t(item(slot, OFFSET)))
-            fits = fill(l, slot, call(item(recipe, ADDRESS), value));
+    answer fits = PyTuple_Size(inputs) == r->by_position &&
+                  PyDict_Size(keywords) == r->arguments.count - r->by_position;
+    for (Py_ssize_t i = 0; i < r->arguments.count && fits == YES; i++) {
+        PyObject *value =
+            i < r->by_position
+                ? PyTuple_GetItem(inputs, i)
+                : PyDict_GetItem(keywords, PyTuple_GetItem(r->names, i - r->by_position));
+        const slot *own = &r->arguments.at[i];
+        fits = value ? truth_of(call(&own->function, value)) : NO;
+        if (own->other)
+            *scene = (scene_argument){own, value, NULL};
+        else if (fits == YES && own->offset)
+            fits = fill_address(r, l, own, value);
     }
     return fits;
 }
 
-static answer take_table(PyObject *recipe, scene_argument *scene, launch_arguments *l) {
+static answer take_table(const recipe *r, scene_argument *scene, launch_arguments *l) {
     if (!scene->slot)
         return YES;
-    scene->table = call(item(scene->slot, TABLE), scene->value);
-    return scene->table ? fill(l, scene->slot, call(item(recipe, ADDRESS), scene->table)) : FAILED;
+    scene->table = PyObject_CallFunctionObjArgs(scene->slot->other, scene->value, NULL);
+    return scene->table ? fill_address(r, l, scene->slot, scene->table) : FAILED;
 }
 
-static answer take_lasting(PyObject *slots, launch_arguments *l) {
-    for (Py_ssize_t i = PyTuple_Size(slots); i-- > 0;)
-        if (fill(l, item(slots, i), PyObject_CallNoArgs(item(item(slots, i), FUNCTION))) != YES)
+static answer take_lasting(slot_list slots, launch_arguments *l) {
+    for (Py_ssize_t i = slots.count; i-- > 0;)
+        if (fill(l, &slots.at[i], pointer_of(call(&slots.at[i].function, NULL))) != YES)
             return FAILED;
     return YES;
 }
 
-static answer allocate(PyObject *recipe, PyObject *outputs, launch_arguments *l) {
-    for (Py_ssize_t i = 0; i < PyTuple_Size(outputs); i++) {
-        PyObject *slot = item(item(recipe, OUTPUTS), i);
-        PyObject *array = PyObject_CallNoArgs(item(slot, FUNCTION));
-        if (!array || PyTuple_SetItem(outputs, i, array) != 0 ||
-            fill(l, slot, call(item(recipe, ADDRESS), array)) != YES)
-            return FAILED;
+static PyObject *allocate(const recipe *r, const slot *own, launch_arguments *l) {
+    PyObject *array = call(&own->function, NULL);
+    if (array && fill_address(r, l, own, array) != YES)
+        Py_CLEAR(array);
+    return array;
+}
+
+/* A tuple, or the lone output if that is the result. */
+static PyObject *allocate_outputs(const recipe *r, launch_arguments *l) {
+    if (!r->result.object)
+        return allocate(r, r->outputs.at, l);
+    PyObject *outputs = PyTuple_New(r->outputs.count);
+    for (Py_ssize_t i = 0; i < r->outputs.count && outputs; i++) {
+        PyObject *array = allocate(r, &r->outputs.at[i], l);
+        if (!array || PyTuple_SetItem(outputs, i, array) != 0)
+            Py_CLEAR(outputs);
     }
-    return YES;
+    return outputs;
 }
 
-static answer start(PyObject *recipe, const launch_arguments *l) {
-    PyObject *locking = item(recipe, LOCKING);
-    bool locks = PyTuple_Size(locking);
-    if (locks && truth_of(PyObject_CallNoArgs(item(locking, 0))) == FAILED)
+static crocket_status run_alone(recipe *r, const launch_arguments *l) {
+    const crocket_status status =
+        r->runner ? CROCKET_OK
+                  : crocket_runner_create(l->kernel, &l->options, l->batch, l->buffers, &r->runner);
+    return status == CROCKET_OK ? crocket_runner_run(r->runner, l->buffers) : status;
+}
+
+/* While one thread has the runner, the others launch. */
+static crocket_status run_without_gil(recipe *r, const launch_arguments *l) {
+    const bool has_runner = r->wants_runner && !r->is_running;
+    r->is_running |= has_runner;
+    PyThreadState *thread = PyEval_SaveThread();
+    const crocket_status status =
+        has_runner ? run_alone(r, l)
+                   : crocket_kernel_launch(l->kernel, &l->options, l->batch, l->buffers);
+    PyEval_RestoreThread(thread);
+    r->is_running &= !has_runner;
+    return status;
+}
+
+static answer start(recipe *r, const launch_arguments *l) {
+    if (r->acquire && truth_of(PyObject_CallNoArgs(r->acquire)) == FAILED)
         return FAILED;
-    crocket_status status = launch_without_gil(l);
-    if (locks && truth_of(PyObject_CallNoArgs(item(locking, 1))) == FAILED)
+    const crocket_status status = run_without_gil(r, l);
+    if (r->release && truth_of(PyObject_CallNoArgs(r->release)) == FAILED)
         return FAILED;
     if (status == CROCKET_OK)
         return YES;
-    Py_DecRef(PyObject_CallFunction(item(recipe, CHECK), "i", status)); /* which raises */
+    Py_DecRef(PyObject_CallFunction(r->check, "i", status)); /* which raises */
     return FAILED;
 }
 
 /* Takes a tuple of inputs and a dict of keywords. Gives the result, or declines with None. */
-static PyObject *repeat(PyObject *recipe, PyObject *const *given, Py_ssize_t count) {
+static PyObject *repeat(PyObject *holder, PyObject *const *given, Py_ssize_t count) {
+    recipe *r = PyCapsule_GetPointer(PyTuple_GetItem(holder, 0), NULL);
     launch_arguments l;
-    copy_model(&l, item(recipe, MODEL));
+    memcpy(&l, r->model, r->model_bytes);
 
     scene_argument scene = {0};
-    answer applies = count == 2 ? take_arguments(recipe, given[0], given[1], &l, &scene) : NO;
+    answer applies = count == 2 ? take_arguments(r, given[0], given[1], &l, &scene) : NO;
     if (applies == YES)
-        applies = conditions_hold(item(recipe, CONDITIONS));
+        applies = conditions_hold(r->conditions);
     if (applies != YES)
         return applies == NO ? Py_NewRef(Py_None) : NULL;
 
-    PyObject *outputs = PyTuple_New(PyTuple_Size(item(recipe, OUTPUTS))), *result = NULL;
-    if (outputs && take_table(recipe, &scene, &l) == YES &&
-        take_lasting(item(recipe, LASTING), &l) == YES && allocate(recipe, outputs, &l) == YES &&
-        start(recipe, &l) == YES)
-        result = call(item(recipe, RESULT), outputs);
-    Py_DecRef(scene.table);
-    Py_DecRef(outputs);
+    PyObject *outputs = NULL, *result = NULL;
+    if (take_table(r, &scene, &l) == YES && take_lasting(r->lasting, &l) == YES)
+        outputs = allocate_outputs(r, &l);
+    if (outputs && start(r, &l) == YES)
+        result = r->result.object ? call(&r->result, outputs) : Py_NewRef(outputs);
+    Py_XDECREF(scene.table);
+    Py_XDECREF(outputs);
     return result;
 }
 
-PyObject *make_shortcut(PyObject *module, PyObject *recipe) {
+PyObject *make_shortcut(PyObject *module, PyObject *tuple) {
     static PyMethodDef method = {"shortcut", AS_METHOD(repeat), METH_FASTCALL, NULL};
-    return PyCFunction_NewEx(&method, recipe, module);
+    PyObject *holder = Py_BuildValue("NO", read_recipe(tuple), tuple);
+    PyObject *shortcut = holder ? PyCFunction_NewEx(&method, holder, module) : NULL;
+    Py_XDECREF(holder);
+    return shortcut;
 }

@@ -13,7 +13,6 @@ from crocket import scene, spheres
 from crocket._bindings.library import ffi, lib
 from crocket._bindings.structs import new_options
 from crocket._dispatch import shortcuts
-from crocket._frameworks.numpy import Layout
 
 
 def compile_claims(includes, claims):
@@ -49,10 +48,10 @@ def test_the_repeated_constants_are_the_headers():
 def test_the_shortcuts_number_the_fields_of_their_tuples_alike():
     claims = [
         f"{field.upper()} == {place}"
-        for kind in (shortcuts.Recipe, shortcuts.Slot, shortcuts.Condition, Layout)
+        for kind in (shortcuts.Recipe, shortcuts.Slot, shortcuts.Condition)
         for place, field in enumerate(kind._fields)
     ]
-    compile_claims((ROOT / "python" / "shortcut").glob("*.c"), claims)
+    compile_claims([ROOT / "python" / "shortcut" / "recipe.c"], claims)
 
 
 def test_a_struct_keeps_what_it_points_to():

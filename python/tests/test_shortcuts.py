@@ -3,6 +3,7 @@
 import gc
 import sys
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -57,6 +58,23 @@ def test_a_shortcut_gives_the_long_ways_results(home, fresh, long_ways, call, mo
         assert type(found) is type(wanted)
         for array, right in zip(found, wanted, strict=True):
             assert_close(home.get(array).astype(float), right.astype(float))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_one_problem_gets_the_batchs_bits_on_any_thread(fresh, dtype):
+    q = 3 * draw(64, 6).astype(dtype)
+    calls = [
+        lambda x: fresh.aba(x, x, x),
+        lambda x: fresh.crba(x),
+        lambda x: fresh.collision_check(x, scene=SCENE),
+        lambda x: fresh.collision_edges(x, -x, scene=SCENE),
+    ]
+    for call in calls:
+        wanted = call(q)
+        with ThreadPoolExecutor(4) as threads:
+            found = list(threads.map(call, [*q] * 8))
+        assert found[-1].flags.writeable and found[-1].dtype == wanted.dtype
+        np.testing.assert_array_equal(found, [*wanted] * 8)
 
 
 def test_a_shortcut_declines_other_arguments(home, fresh, arm):

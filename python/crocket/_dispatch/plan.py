@@ -29,7 +29,7 @@ class Plan:
         outputs: Sequence[Any],
         makers: Mapping[int, Maker],
     ) -> None:
-        count = prod(batch)
+        self.count = count = prod(batch)
         self.device, self.outputs = device, outputs
         # By place: how to get each operand that is not the call's own value.
         self._makers = makers

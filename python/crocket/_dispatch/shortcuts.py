@@ -53,9 +53,12 @@ class Recipe(NamedTuple):
     outputs: tuple[Slot, ...]
     """Each allocates an array. The scratch, if there is any, is the last."""
     address: Callable[[Any], int]
-    result: Callable[[tuple[Any, ...]], Any]
+    result: Callable[[tuple[Any, ...]], Any] | None
+    """None if there is one output, which is the result."""
     locking: tuple[Callable[[], object], ...]
     """Empty, or what to call before the launch and after it."""
+    is_alone: bool
+    """Whether it is one problem on the CPU, for which a crocket_runner is fastest."""
     owner: object = None
     check: Callable[[int], None] = check
 
@@ -138,6 +141,7 @@ def _recipe(
         address=framework.address,
         result=_result_maker(kernel, plan),
         locking=(lock.acquire, lock.release) if is_shared_with_set else (),
+        is_alone=plan.device is None and plan.count == 1,
     )
 
 
@@ -148,9 +152,9 @@ def _allocators(framework: EagerFramework, plan: Plan) -> Iterator[Callable[[], 
         yield partial(framework.scratch, plan.scratch_bytes, plan.device)
 
 
-def _result_maker(kernel: NativeKernel, plan: Plan) -> Callable[[tuple[Any, ...]], Any]:
+def _result_maker(kernel: NativeKernel, plan: Plan) -> Callable[[tuple[Any, ...]], Any] | None:
     if not kernel.gives_tuple:
-        return itemgetter(0)
+        return itemgetter(0) if plan.scratch_bytes else None
     as_result = partial(tuple.__new__, kernel.result)
     return (lambda arrays: as_result(arrays[:-1])) if plan.scratch_bytes else as_result
 

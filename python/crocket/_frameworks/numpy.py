@@ -1,14 +1,13 @@
 """NumPy's arrays, on the CPU, and what CuPy's have in common with them."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from crocket._bindings.ports import Shape
 from crocket._dispatch.launch import EagerFramework, Signature, token
-from crocket.native.shortcut import make_layout_test, numpy_address
+from crocket.native.shortcut import make_allocator, make_layout_test, numpy_address
 
 
 class LikeNumPy(EagerFramework):
@@ -50,13 +49,6 @@ class LikeNumPy(EagerFramework):
         return arrays
 
 
-class Layout(NamedTuple):
-    kind: type
-    dtype: np.dtype[Any]
-    shape: Shape
-    strides: Shape
-
-
 class NumPy(LikeNumPy):
     name = "NumPy arrays"
     xp = np
@@ -89,14 +81,11 @@ class NumPy(LikeNumPy):
         )
 
     def guard(self, array: Any) -> Any:
-        return make_layout_test(Layout(type(array), array.dtype, array.shape, array.strides))
+        return make_layout_test(array)
 
     def allocator(self, blueprint: Any, device: int | None) -> Callable[[], Any]:
-        shape, dtype, is_transposed, is_bool = blueprint
-        if is_bool:
-            return super().allocator(blueprint, device)
-        empty = partial(np.empty, shape, dtype)
-        return (lambda: empty().swapaxes(-1, -2)) if is_transposed else empty
+        allocate: Callable[[], Any] = make_allocator(self.allocate([blueprint], device)[0])
+        return allocate
 
 
 framework = NumPy()
