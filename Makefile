@@ -88,7 +88,7 @@ $(BUILD)/crocket-gen: $(call objects,src/cli/gen_main.c)
 $(BUILD)/crocket $(BUILD)/crocket-gen: $(call objects,$(CLI_SOURCES)) $(BUILD)/libcrocket.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic $(filter %.o,$^) $(BUILD)/libcrocket.a $(LIBRARY_LIBS) -o $@
 
-$(BUILD)/bench-startup $(BUILD)/bench-assets: $(BUILD)/bench-%: $(call objects,bench/%.c $(LIBRARY_SOURCES))
+$(BUILD)/bench-startup $(BUILD)/bench-assets $(BUILD)/bench-cpu_calls: $(BUILD)/bench-%: $(call objects,bench/%.c $(LIBRARY_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
 
 # ---- Installing ----

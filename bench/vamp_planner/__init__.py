@@ -1,7 +1,7 @@
-"""VAMP's planner, on one core, for the Panda that it has built in."""
+"""VAMP's planner and its checks, on one core, for the Panda that it has built in."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +58,13 @@ class Vamp:
             if all(self._library.is_free(scene, end.ctypes) for end in ends):
                 return scene
         return None
+
+    def checker(self, obstacles: Sequence[crocket.Obstacle], *rows: Any) -> Callable[[], Any]:
+        """Checks configurations, or with two arrays edges, in a loop in C++. Rows are float32."""
+        scene, free = self._scene(obstacles, []), np.zeros(len(rows[0]), bool)
+        check = self._library.check_all if len(rows) == 1 else self._library.check_edges
+        arguments = scene, *(array.ctypes for array in rows), len(free), free.ctypes
+        return lambda: (check(*arguments), free)[1]
 
     def plan(
         self, obstacles: Sequence[crocket.Obstacle], start: Any, goal: Any, repeats: int

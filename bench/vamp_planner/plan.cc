@@ -64,3 +64,21 @@ extern "C" int plan(const Scene *scene, const float *from, const float *to, floa
                     path + k * Robot::dimension);
     return count;
 }
+
+// Its lanes serve one edge, so for a configuration they all hold the same.
+extern "C" void check_all(const Scene *scene, const float *q, int count, bool *free) {
+    for (int row = 0; row < count; row++) {
+        Robot::ConfigurationBlock<LANES> block;
+        for (std::size_t joint = 0; joint < Robot::dimension; joint++)
+            block[joint] = vamp::FloatVector<LANES>::fill(q[row * Robot::dimension + joint]);
+        free[row] = Robot::fkcc<LANES>(*scene, block);
+    }
+}
+
+extern "C" void check_edges(const Scene *scene, const float *from, const float *to, int count,
+                            bool *free) {
+    for (int row = 0; row < count; row++)
+        free[row] = vamp::planning::validate_motion<Robot, LANES, Robot::resolution>(
+            configuration(from + row * Robot::dimension),
+            configuration(to + row * Robot::dimension), *scene);
+}
