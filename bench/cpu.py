@@ -255,7 +255,7 @@ def simulation_rows(path: Path, given: Any) -> Iterator[list[object]]:
 
 def simulation(args: argparse.Namespace) -> None:
     print_table(
-        f"{WORLDS} worlds, {STEPS} steps a call | thousand steps a second | speedup | error in qpos",
+        f"{WORLDS} worlds, {STEPS} steps a call | 1000 steps a second | speedup | error in qpos",
         simulation_rows(args.model, json.loads(args.input.read_text())),
     )
 

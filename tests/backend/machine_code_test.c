@@ -462,6 +462,49 @@ START_TEST(neon_can_be_interrupted) {
 }
 END_TEST
 
+/* ---- Encodings, whichever processor this is ---- */
+
+static void add_text(FILE *file, const jit_target *target, const crocket_kernel *kernel) {
+    for (crocket_type precision = CROCKET_F32; precision <= CROCKET_F64; precision++)
+        for (lane_use use = PROBLEMS; use <= OUTER_ROUNDS; use++) {
+            const ir_listing listing = ir_list_instructions(test_memory, test_memory,
+                                                            kernel->primary->unrolled, precision);
+            const jit_lane_plan plan = plan_for(&listing, use, 0);
+            const jit_text own = jit_compile_planned(test_memory, &listing, target, &plan)->text;
+            fwrite(own.bytes, 1, own.count, file);
+        }
+}
+
+/* A wrong bit gives another instruction, or none. */
+START_TEST(a_disassembler_finds_only_the_intended_instructions) {
+    FAIL_ON_RAISE;
+    const jit_target *target = targets[1 + _i];
+    FILE *file = fopen(scratch_file("text", NULL), "w");
+    for (int t = 0; t < 3; t++) {
+        crocket_type type = (crocket_type[]){CROCKET_REAL, CROCKET_F32, CROCKET_U32}[t];
+        add_text(file, target,
+                 trace_kernel_with(arm(), "operations", trace_operations, &type, "tier=thread"));
+    }
+    add_text(file, target, trace_kernel(arm(), "wild", trace_wild_indices, "tier=thread"));
+    add_text(file, target, trace_kernel(arm(), "loops", trace_nested_loops, "tier=thread"));
+    fclose(file);
+    const char *found = shell_ok(
+        arena_printf(test_memory,
+                     "%s -b binary -D --no-show-raw-insn $T/text | sed -E 's/[{]evex[}]//; "
+                     "s/132|213|231//' | awk '/:\\t/ { print $2 }' | sort -u",
+                     target == &jit_neon ? "aarch64-linux-gnu-objdump -m aarch64"
+                                         : "objdump -m i386:x86-64 -M intel"));
+    EXPECT_CONTAINS(found, "ret");
+    scratch_file("found", found);
+    ck_assert_str_eq(
+        shell_ok(arena_printf(
+            test_memory,
+            "xargs -n1 <$ROOT/tests/stored/instructions_%s.txt | sort | comm -13 - $T/found",
+            target->name)),
+        "");
+}
+END_TEST
+
 /* ---- Executable memory ---- */
 
 static problems some_dynamics(void) {
@@ -537,4 +580,5 @@ void add_machine_code_tests(TCase *to) {
     const char *lacking = has_emulator() ? NULL : "no QEMU, or no compiler for AArch64";
     add_or_skip(to, neon_agrees, 12 + more / 10, lacking);
     add_or_skip(to, neon_can_be_interrupted, 1, lacking);
+    add_or_skip(to, a_disassembler_finds_only_the_intended_instructions, 3, lacking);
 }

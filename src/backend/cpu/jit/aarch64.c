@@ -38,6 +38,8 @@ static const uint32_t opcodes[] = {
     [VEC_OR] = 0x4EA01C00,             /* orr */
     [VEC_XOR] = 0x6E201C00,            /* eor */
     [VEC_AND_NOT] = 0x4E601C00,        /* bic, with the operands swapped */
+    [VEC_ZIP_LOW] = 0x4E803800,        /* zip1 */
+    [VEC_ZIP_HIGH] = 0x4E807800,       /* zip2 */
     [VEC_INT_TO_F32] = 0x4E21D800,     /* scvtf */
     [VEC_F32_TO_INT] = 0x4EA1B800,     /* fcvtzs */
     [VEC_F32_TO_F64] = 0x0E617800,     /* fcvtl */
@@ -45,7 +47,7 @@ static const uint32_t opcodes[] = {
 };
 
 static const uint32_t FNEG = 0x6EA0F800, NEG = 0x6EA0B800, BSL = 0x6E601C00, BIT = 0x6EA01C00,
-                      BIF = 0x6EE01C00, XTN_2S = 0x0EA12800, XTN_4H = 0x0E612800, ZIP1 = 0x4E803800,
+                      BIF = 0x6EE01C00, XTN_2S = 0x0EA12800, XTN_4H = 0x0E612800,
                       DUP_LANE = 0x4E000400, DUP_WORD = 0x4E040C00, UMOV = 0x0E003C00,
                       UMAXV = 0x6EB0A800, FMOV_X = 0x9E660000, LD1 = 0x0D408000, ST1 = 0x0D008000;
 
@@ -181,6 +183,14 @@ static void access_lanes(jit_assembler *a, const jit_operation *o) {
     }
 }
 
+static void gather_part(jit_assembler *a, const jit_operation *o) {
+    access(a, STR_W | LOADS, 4, NUMBER,
+           in_memory(o->in[0].number, o->in[0].offset + o->lane * o->size));
+    const unsigned start = add_offset(a, START, o->address.number, o->address.offset);
+    put(a, ADD_UXTW | (o->size == 8 ? 3 : 2) << 10, NUMBER, start, NUMBER);
+    move(a, in_register(o->out), in_memory(NUMBER, 0));
+}
+
 static void compute(jit_assembler *a, const jit_operation *o) {
     const unsigned x = o->in[0].number, y = o->in[1].number;
     const uint32_t store_one = o->size == 8 ? STR_D : STR_S;
@@ -207,7 +217,7 @@ static void compute(jit_assembler *a, const jit_operation *o) {
         break;
     case VEC_F64_TO_F32:
         put(a, opcodes[o->op], o->out, x, 0);
-        put(a, ZIP1, o->out, o->out, o->out);
+        put(a, opcodes[VEC_ZIP_LOW], o->out, o->out, o->out);
         break;
     case VEC_LOAD: move(a, in_register(o->out), o->address); break;
     case VEC_STORE: move(a, o->address, o->in[1]); break;
@@ -216,6 +226,7 @@ static void compute(jit_assembler *a, const jit_operation *o) {
         put(a, DUP_LANE, o->out, o->out, o->size);
         break;
     case VEC_STORE_ONE: access(a, store_one, o->size, y, o->address); break;
+    case VEC_GATHER_PARTS: gather_part(a, o); break;
     case VEC_GATHER:
     case VEC_SCATTER: access_lanes(a, o); break;
     default: put(a, sized(o, opcodes[o->op]), o->out, x, y); /* y is 0 for one operand */

@@ -2,6 +2,7 @@
 #include "backend/cpu/jit/jit.h"
 
 #include "backend/cpu/jit/lowering.h"
+#include "backend/cpu/jit/schedule.h"
 
 #include <string.h>
 
@@ -40,7 +41,8 @@ static bool generate(arena *memory, arena *scratch, const ir_listing *listing,
     if (body.frame_bytes > (plan->ports ? MOST_BYTES_OF_GROUP : MOST_BYTES) ||
         constant_bytes > MOST_BYTES)
         return false;
-    jit_text text = jit_assemble(scratch, body.code, program->target);
+    const vec_code scheduled = vec_schedule(scratch, body.code);
+    jit_text text = jit_assemble(scratch, &scheduled, program->target);
     if (text.count > MOST_TEXT_BYTES || text.spill_bytes > MOST_BYTES)
         return false;
     text.bytes = jit_map_text(memory, text.bytes, text.count);
@@ -81,7 +83,7 @@ static candidate plan_one_problem(arena *scratch, const ir_listing *listing,
                                   const jit_target *target) {
     const candidate own = {
         target, jit_plan_rounds(scratch, listing, target->vector_bytes / jit_lane_bytes(listing))};
-    if (own.plan.is_scalar && target != &jit_neon)
+    if (own.plan.work == own.plan.scalar_work && target != &jit_neon)
         return (candidate){&jit_avx2_half, own.plan};
     if (target != &jit_avx512)
         return own;
@@ -89,7 +91,12 @@ static candidate plan_one_problem(arena *scratch, const ir_listing *listing,
     return own.plan.work * price_of_width < narrower.plan.work ? own : narrower;
 }
 
-/* A batch too goes one problem at a time if that fills the lanes better, as a planner's does. */
+/* A batch too goes one problem at a time if that keeps the lanes busy, as a planner's does. It gets
+ * the benefit of a doubt, since it leaves no lanes spare and has more tasks for threads. */
+static bool is_better_alone(const jit_lane_plan *alone, const jit_lane_plan *together) {
+    const double doubt = 1.5;
+    return alone->work * doubt < alone->scalar_work && alone->work < together->work * doubt;
+}
 const jit_program *jit_compile(arena *memory, const ir_listing *listing, const jit_target *target,
                                uint64_t ports) {
     arena *scratch = arena_child(memory);
@@ -98,7 +105,7 @@ const jit_program *jit_compile(arena *memory, const ir_listing *listing, const j
     if (ports) {
         const jit_lane_plan together = jit_plan_problems(
             scratch, listing, target->vector_bytes / jit_lane_bytes(listing), ports);
-        if (alone.plan.is_scalar || together.work <= alone.plan.work)
+        if (!is_better_alone(&alone.plan, &together))
             program = jit_compile_planned(memory, listing, target, &together);
     }
     if (!program)

@@ -5,11 +5,16 @@
 
 #include <math.h>
 
-enum { LARGEST_BOUND = 4096, BOUNDED_ROUNDS = 16, UNBOUNDED_ROUNDS = 4, ROUND_OVERHEAD = 4 };
+/* Where the trace does not say. Most loops of unknown length go through what is left after a test,
+ * and guessing more for each would let the deepest nest outweigh all else. */
+enum { LARGEST_BOUND = 4096, SHARED_ROUNDS = 16, OTHER_ROUNDS = 2, ROUND_OVERHEAD = 4 };
 
 /* How much longer the slowest lane stays in a loop than the average one, and how much more often
  * some lane takes a branch than a given one does. */
-static const double straggling = 1.5, disagreement = 3;
+static const double straggling = 1.2, disagreement = 2;
+
+/* In turn, a racer runs on until it wins. Side by side, all stop as soon as any has. */
+static const double racing = 0.5;
 
 typedef struct {
     jit_variance variance;
@@ -23,14 +28,16 @@ bool jit_is_unbounded(const ir_loop *loop) {
 
 static double rounds_of(const planner *p, jit_loop loop) {
     const ir_variable *count = &p->variance.listing->variables.at[loop.head->in[0]];
+    const bool may_stop =
+        loop.test->in[0] && !p->variance.listing->variables.at[loop.test->in[0]].is_constant;
     if (loop.facts->usual_rounds > 0)
         return loop.facts->usual_rounds;
-    if (count->is_constant && (!loop.test->in[0] || jit_is_map(loop)))
+    if (count->is_constant && (!may_stop || jit_is_map(loop)))
         return count->cell.u32;
     if (loop.facts->kind == IR_IF)
         return 0.5;
-    return jit_is_unbounded(loop.facts) ? UNBOUNDED_ROUNDS
-                                        : fmin(loop.facts->most_rounds, BOUNDED_ROUNDS);
+    const bool is_wide = loop.facts->can_share_rounds && !jit_is_unbounded(loop.facts);
+    return fmin(loop.facts->most_rounds, is_wide ? SHARED_ROUNDS : OTHER_ROUNDS);
 }
 
 static double work_of(const planner *p, const ir_instruction *at) {
@@ -68,7 +75,7 @@ static double work_with_rounds_on_lanes(planner *p, jit_loop loop) {
     jit_vary_by_round(&p->variance, loop);
     const double work = work_of_round(p, loop, false) + (jit_is_map(loop) ? 4 : 1) * ROUND_OVERHEAD;
     jit_stop_varying(&p->variance, loop);
-    return ceil(rounds_of(p, loop) / p->lanes) * work;
+    return ceil(rounds_of(p, loop) / p->lanes) * work * (loop.facts->is_race ? racing : 1);
 }
 
 static double work_of_loop(planner *p, jit_loop loop, bool has_free_lanes) {
@@ -80,7 +87,6 @@ static double work_of_loop(planner *p, jit_loop loop, bool has_free_lanes) {
         return in_turn;
     const double at_once = work_with_rounds_on_lanes(p, loop);
     p->plan.loops[loop.number] = at_once < in_turn;
-    p->plan.is_scalar &= at_once >= in_turn;
     return fmin(at_once, in_turn);
 }
 
@@ -101,12 +107,13 @@ static double work_between(planner *p, const ir_instruction *begin, const ir_ins
 static jit_lane_plan make_plan(arena *memory, const ir_listing *listing, unsigned lanes,
                                uint64_t ports) {
     planner p = {jit_variance_new(memory, listing), lanes,
-                 .plan = {ports, NEW(memory, bool, listing->loops.count), .is_scalar = !ports}};
+                 .plan = {ports, NEW(memory, bool, listing->loops.count), .work = 0}};
+    const ir_instruction *first = listing->code->instructions.at,
+                         *end = first + listing->code->instructions.count;
+    p.plan.scalar_work = work_between(&p, first, end, false);
     if (ports)
         jit_vary_by_problem(&p.variance, ports);
-    const ir_instruction *first = listing->code->instructions.at;
-    p.plan.work = work_between(&p, first, first + listing->code->instructions.count, !ports);
-    p.plan.work /= ports ? lanes : 1;
+    p.plan.work = work_between(&p, first, end, !ports) / (ports ? lanes : 1);
     return p.plan;
 }
 

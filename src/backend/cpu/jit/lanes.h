@@ -7,8 +7,8 @@ typedef struct {
     uint64_t ports; /* those that differ, if lanes stand for problems; or else none */
     bool *
         loops; /* otherwise by loop: whether lanes share its rounds, unless an outer one has them */
-    bool is_scalar; /* no lanes are used at all */
-    double work;    /* a guess at the instructions for one problem */
+    double work;        /* a guess at the instructions for one problem */
+    double scalar_work; /* the same without lanes */
 } jit_lane_plan;
 
 /* For one problem at a time. */

@@ -2,15 +2,13 @@
 
 typedef VECTOR(vec) vec_stack;
 
-/* Going backward finds the dead values too, and pairs each END and REPEAT with its start. */
+/* Going backward, it also pairs each END and REPEAT with its start. */
 static void link_uses(arena *memory, const vec_code *code, vec_lifetime *lives) {
     vec_stack ends = {0};
     for (vec value = 0; value < code->instructions.count; value++)
         lives[value].first_use = NEVER;
     for (vec position = code->instructions.count - 1; position > 0; position--) {
         const vec_instruction *own = vec_get(code, position);
-        if (!vec_is_live(code, lives, position))
-            continue;
         for (int i = 0; i < 3; i++)
             lives[position].next_use[i] = lives[own->in[i]].first_use;
         for (int i = 0; i < 3; i++)
@@ -22,14 +20,12 @@ static void link_uses(arena *memory, const vec_code *code, vec_lifetime *lives) 
     }
 }
 
-/* What a loop reads from outside must last for all its rounds. A fixed value is outside all. */
+/* What a loop reads from outside must last for all its rounds. */
 static void find_ends(arena *memory, const vec_code *code, vec_lifetime *lives) {
     vec_stack loops = {0};
     uint16_t *depths = NEW(memory, uint16_t, code->instructions.count);
     for (vec position = 1; position < code->instructions.count; position++) {
         const vec_instruction *own = vec_get(code, position);
-        if (!vec_is_live(code, lives, position) || own->op == VEC_FIXED)
-            continue;
         depths[position] = (uint16_t)loops.count;
         for (const vec *in = own->in; in < own->in + 3; in++)
             lives[*in].end =
@@ -41,9 +37,8 @@ static void find_ends(arena *memory, const vec_code *code, vec_lifetime *lives) 
     }
 }
 
-static bool gives_value(const vec_code *code, const vec_lifetime *lives, vec position) {
-    return lives[position].first_use != NEVER && position > 0 &&
-           !(vec_op_flags[vec_get(code, position)->op] & VEC_EFFECT);
+static bool gives_value(const vec_code *code, vec position) {
+    return !(vec_op_flags[vec_get(code, position)->op] & VEC_EFFECT);
 }
 
 /* No value from outside a loop ends inside it, so the loop's own are what the count rises by. */
@@ -58,7 +53,7 @@ static void find_pressures(arena *memory, const vec_code *code, vec_lifetime *li
     for (vec position = 1; position < code->instructions.count; position++) {
         const vec_op op = vec_get(code, position)->op;
         live -= ending[position];
-        if (op != VEC_FIXED && gives_value(code, lives, position)) {
+        if (gives_value(code, position)) {
             live++;
             ending[lives[position].end]++;
         }
@@ -77,7 +72,7 @@ static void find_pressures(arena *memory, const vec_code *code, vec_lifetime *li
 static void list_by_repeat(const vec_code *code, vec_lifetime *lives) {
     for (vec value = 1; value < code->instructions.count; value++) {
         const vec end = lives[value].end;
-        if (gives_value(code, lives, value) && vec_get(code, end)->op == VEC_REPEAT) {
+        if (gives_value(code, value) && vec_get(code, end)->op == VEC_REPEAT) {
             lives[value].next_to_end = lives[end].first_to_end;
             lives[end].first_to_end = value;
         }

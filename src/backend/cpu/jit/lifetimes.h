@@ -7,7 +7,7 @@
 
 /* Of an instruction, and of the value that it gives. Times are positions in the code. */
 typedef struct {
-    uint32_t first_use;   /* NEVER for a dead value */
+    uint32_t first_use;
     uint32_t next_use[3]; /* of each operand, after this one */
     /* Its last use, or the REPEAT of a loop that needs it in every round. For an IF or a LOOP, its
      * END or its REPEAT. */
@@ -19,9 +19,5 @@ typedef struct {
     vec first_to_end; /* of a REPEAT */
 } vec_lifetime;
 
+/* Of code that has been scheduled. */
 const vec_lifetime *vec_find_lifetimes(arena *memory, const vec_code *code);
-
-static inline bool vec_is_live(const vec_code *code, const vec_lifetime *lives, vec position) {
-    return lives[position].first_use != NEVER ||
-           vec_op_flags[vec_get(code, position)->op] & VEC_EFFECT;
-}

@@ -64,10 +64,10 @@ static element element_below(lowering *l, uint32_t index, size_t count, bool is_
 static element element_of_window(lowering *l, const ir_instruction *at) {
     vec_code *code = l->code;
     const ir_window *window = &l->listing->code->windows.at[at->detail];
-    const uint32_t rows_reached = (window->reach + window->columns - 1) / window->columns;
+    const uint32_t further_rows =
+        window->reach > window->columns ? (window->reach - 1) / window->columns : 0;
     const element row =
-        element_below(l, at->in[0], window->rows + 1 - (rows_reached ? rows_reached : 1),
-                      at->in_range & IR_ROW_IN_RANGE);
+        element_below(l, at->in[0], window->rows - further_rows, at->in_range & IR_ROW_IN_RANGE);
     const element column =
         element_below(l, at->in[1], window->reach, at->in_range & IR_COLUMN_IN_RANGE);
     element e = {row.index, window->columns, row.first * window->columns + column.first,
@@ -116,12 +116,23 @@ static vec_address address_by_lane(lowering *l, const storage *s, element e) {
     return at;
 }
 
+/* Four elements of a row come faster than one by a gather, and as a rule the others are read too.
+ */
+static vec gather(lowering *l, const storage *s, element e) {
+    const uint32_t side = 16 / s->size, column = e.first % e.scale;
+    if (s->is_on_lanes || s->size != l->code->lane_bytes || e.scale < side) {
+        const vec_address at = address_by_lane(l, s, e);
+        return vec_access(l->code, VEC_GATHER, at.stride, at, 0, 0);
+    }
+    const uint32_t start = column - column % side,
+                   place = column - (start + side <= e.scale ? start : e.scale - side);
+    e.first -= place;
+    return vec_gather_in_row(l->code, s->size, address_by_lane(l, s, e), place);
+}
+
 static vec load_at(lowering *l, const storage *s, element e) {
-    if (!e.varies)
-        return vec_access(l->code, s->is_on_lanes ? VEC_LOAD : VEC_BROADCAST, s->size,
-                          address_of(l, s, e), 0, 0);
-    const vec_address at = address_by_lane(l, s, e);
-    return vec_access(l->code, VEC_GATHER, at.stride, at, 0, 0);
+    const vec_op op = s->is_on_lanes ? VEC_LOAD : VEC_BROADCAST;
+    return e.varies ? gather(l, s, e) : vec_access(l->code, op, s->size, address_of(l, s, e), 0, 0);
 }
 
 static void store_at(lowering *l, const storage *s, element e, vec value) {
@@ -129,11 +140,19 @@ static void store_at(lowering *l, const storage *s, element e, vec value) {
                value, 0);
 }
 
+/* As every element of an empty array is. */
+static bool is_surely_outside(const lowering *l, element e) {
+    uint64_t bits;
+    return vec_is_constant(l->code, e.is_inside, &bits) && !bits;
+}
+
 static vec read_element(lowering *l, const storage *s, element e) {
-    return vec_and(l->code, load_at(l, s, e), e.is_inside);
+    return is_surely_outside(l, e) ? e.is_inside : vec_and(l->code, load_at(l, s, e), e.is_inside);
 }
 
 static void write_element(lowering *l, const storage *s, element e, vec value) {
+    if (is_surely_outside(l, e))
+        return;
     const vec mask =
         s->owners == l->active ? e.is_inside : vec_and(l->code, e.is_inside, l->active);
     if (!e.varies && s->is_on_lanes == l->is_on_lanes) {

@@ -110,6 +110,12 @@ static void store_if_dirty(allocator *a, unsigned r) {
     a->file.dirty &= ~(1U << r);
 }
 
+static jit_place stored(allocator *a, vec value) {
+    if (is_in_register(a, value))
+        store_if_dirty(a, a->values[value].reg);
+    return home_of(a, value);
+}
+
 static void evict(allocator *a, unsigned r) {
     store_if_dirty(a, r);
     vacate(a, r);
@@ -253,14 +259,15 @@ static unsigned result_register(allocator *a, const vec_instruction *own, const 
 }
 
 static void compute(allocator *a, const vec_instruction *own) {
-    jit_operation operation = {own->op, own->size, .bits = own->offset};
+    jit_operation operation = {own->op, own->size, .bits = own->offset, own->lane};
     vec in[3] = {own->in[0], own->in[1], own->in[2]};
     if (vec_op_flags[own->op] & VEC_ACCESS) {
-        const bool is_by_lane = own->op == VEC_GATHER || own->op == VEC_SCATTER;
-        const vec index = is_by_lane ? 0 : in[0];
+        const vec index = own->op >= VEC_GATHER ? 0 : in[0];
         operation.address = in_memory(pointer_to(a, own->base, index, own->stride), own->offset);
-        in[0] = is_by_lane ? in[0] : 0;
+        in[0] = own->op == VEC_GATHER || own->op == VEC_SCATTER ? in[0] : 0;
     }
+    if (own->op == VEC_GATHER_PARTS)
+        operation.in[0] = stored(a, own->in[0]);
     place_operands(a, in, &operation);
     if (!(vec_op_flags[own->op] & VEC_EFFECT)) {
         operation.out = result_register(a, own, &operation);
@@ -377,8 +384,7 @@ static bool is_resident(const resident_list *list, vec value) {
 }
 
 static void admit(const allocator *a, resident_list *list, vec value) {
-    const bool is_outside = value < a->now || vec_get(a->code, value)->op == VEC_FIXED;
-    if (value && is_outside && list->count < list->room && !is_resident(list, value))
+    if (value && value < a->now && list->count < list->room && !is_resident(list, value))
         list->at[list->count++] = value;
 }
 
@@ -392,7 +398,7 @@ static resident_list choose_residents(const allocator *a) {
             admit(a, &list, vec_get(a->code, position)->in[1]);
     list.assigned = list.count;
     for (vec position = a->now; position < loop->end && list.count < list.room; position++)
-        for (int i = 0; i < 3 && vec_is_live(a->code, a->lives, position); i++)
+        for (int i = 0; i < 3; i++)
             admit(a, &list, vec_get(a->code, position)->in[i]);
     FOR_EACH_REGISTER(r, taken_registers(a)) {
         admit(a, &list, a->file.values[r]);
@@ -464,8 +470,7 @@ jit_text jit_assemble(arena *memory, const vec_code *code, const jit_target *tar
 
     const size_t entry = target->begin(&a.assembler);
     for (a.now = 1; a.now < code->instructions.count; a.now++)
-        if (vec_is_live(code, a.lives, a.now))
-            assemble(&a, vec_get(code, a.now));
+        assemble(&a, vec_get(code, a.now));
     target->end(&a.assembler);
     return (jit_text){a.assembler.bytes, a.assembler.count, entry,
                       (size_t)a.slot_count * target->vector_bytes};

@@ -35,7 +35,8 @@ typedef struct {
 /* An instruction with its registers. `out` may be that of any operand, except in a gather. */
 typedef struct {
     vec_op op;
-    unsigned size, bits; /* the latter of a shift */
+    unsigned size;
+    unsigned bits, lane; /* of a shift; of GATHER_PARTS, whose indices are in memory */
     unsigned out;
     jit_place in[3];
     jit_place address; /* of an access; a gather or a scatter adds in[0] to it */

@@ -97,14 +97,18 @@ vec vec_lane_numbers(vec_code *code) {
 
 static vec *recent_place(const vec_code *code, const vec_instruction *of) {
     const uint64_t operands = ((uint64_t)of->in[0] << 21 ^ of->in[1]) << 21 ^ of->in[2];
-    return &code->recent[short_hash(operands + ((uint64_t)(of->op + 64 * of->offset) << 52))];
+    return &code->recent[short_hash(operands +
+                                    ((uint64_t)(of->op + 64 * of->lane + 16 * of->offset) << 48))];
 }
 
 static bool is_stale(const vec_code *code, vec value) {
     bool reads_variable = false;
     for (int i = 0; i < 3; i++)
         reads_variable |= vec_get(code, vec_get(code, value)->in[i])->op == VEC_VARIABLE;
-    return reads_variable && value < code->last_change;
+    const bool reads_frame =
+        vec_get(code, value)->op == VEC_GATHER_PARTS && vec_get(code, value)->base == VEC_FRAME;
+    return ((reads_variable || reads_frame) && value < code->last_change) ||
+           (reads_frame && value < code->last_store);
 }
 
 static vec intern(vec_code *code, vec_instruction fresh) {
@@ -187,8 +191,30 @@ vec vec_shift(vec_code *code, vec_op op, unsigned size, vec a, unsigned bits) {
 /* ---- Memory and control ---- */
 
 vec vec_access(vec_code *code, vec_op op, unsigned size, vec_address at, vec value, vec mask) {
-    return append(code, (vec_instruction){(uint8_t)op, (uint8_t)size, (uint8_t)at.base,
-                                          .in = {at.index, value, mask}, at.offset, at.stride});
+    const vec access =
+        append(code, (vec_instruction){(uint8_t)op, (uint8_t)size, (uint8_t)at.base,
+                                       .in = {at.index, value, mask}, at.offset, at.stride});
+    code->last_store = value ? access : code->last_store;
+    return access;
+}
+
+/* The rows of two neighbouring lanes, with the half that has the element zipped. */
+static vec zipped_rows(vec_code *code, unsigned size, vec_address at, uint8_t lane, bool is_high) {
+    vec_instruction part = {VEC_GATHER_PARTS, (uint8_t)size, (uint8_t)at.base, .lane = lane,
+                            {at.index},       at.offset,     at.stride};
+    const vec first = intern(code, part);
+    part.lane++;
+    return vec_apply(code, is_high ? VEC_ZIP_HIGH : VEC_ZIP_LOW, size, first, intern(code, part),
+                     0);
+}
+
+/* It transposes a square of 2 x 2 or 4 x 4. */
+vec vec_gather_in_row(vec_code *code, unsigned size, vec_address at, unsigned element) {
+    if (size == 8)
+        return zipped_rows(code, 8, at, 0, element);
+    const vec low = zipped_rows(code, 4, at, 0, element / 2),
+              high = zipped_rows(code, 4, at, 2, element / 2);
+    return vec_apply(code, element % 2 ? VEC_ZIP_HIGH : VEC_ZIP_LOW, 8, low, high, 0);
 }
 
 vec vec_variable(vec_code *code, vec first) {

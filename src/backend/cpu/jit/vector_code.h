@@ -16,8 +16,7 @@ typedef uint32_t vec;
 enum {
     VEC_COMMUTES = 1, /* its first two operands may change places */
     VEC_EFFECT = 2,   /* it gives no value */
-    VEC_IMPURE = 4,   /* two with equal operands may differ */
-    VEC_ACCESS = 8,   /* of the memory at base + a x stride + offset, where `a` may be none */
+    VEC_ACCESS = 4,   /* of the memory at base + a x stride + offset, where `a` may be none */
 };
 
 /* X(op, flags). The operands are a, b and c, whose elements have the instruction's size. */
@@ -55,23 +54,27 @@ enum {
     X(AND_NOT, 0)    /* ~a & b */                                                                  \
     X(SELECT, 0)     /* c ? a : b */                                                               \
     X(FIRST_WORD, 0) /* in all lanes, the number of the first 32-bit word that the mask has */     \
+    /* Within each 16 bytes: a0 b0 a1 b1 ... of their lower halves, or of their upper ones. */     \
+    X(ZIP_LOW, 0)                                                                                  \
+    X(ZIP_HIGH, 0)                                                                                 \
     /* Conversions. */                                                                             \
     X(INT_TO_F32, 0) /* of a signed integer */                                                     \
     X(F32_TO_INT, 0) /* toward zero, from below 2^31 */                                            \
     X(F32_TO_F64, 0)                                                                               \
     X(F64_TO_F32, 0)                                                                               \
-    /* Memory. The index of the first four is the same in all lanes. The stride of the last two */ \
+    /* Memory. The index of the first four is the same in all lanes. The stride of the others */   \
     /* is their size, and so is the size of their indices. */                                      \
-    X(LOAD, VEC_ACCESS | VEC_IMPURE)                                                               \
+    X(LOAD, VEC_ACCESS)                                                                            \
     X(STORE, VEC_ACCESS | VEC_EFFECT)     /* b */                                                  \
-    X(BROADCAST, VEC_ACCESS | VEC_IMPURE) /* one element, to all lanes */                          \
+    X(BROADCAST, VEC_ACCESS)              /* one element, to all lanes */                          \
     X(STORE_ONE, VEC_ACCESS | VEC_EFFECT) /* the first element of b */                             \
-    X(GATHER, VEC_ACCESS | VEC_IMPURE)                                                             \
+    X(GATHER, VEC_ACCESS)                                                                          \
+    X(GATHER_PARTS, VEC_ACCESS) /* each 16 bytes at once, from the address of their `lane` */      \
     X(SCATTER, VEC_ACCESS | VEC_EFFECT) /* b, in the lanes of c */                                 \
     /* Control. IF ... END and LOOP ... REPEAT nest, and only variables carry values out. */       \
-    X(VARIABLE, VEC_IMPURE) /* it starts as a */                                                   \
-    X(ASSIGN, VEC_EFFECT)   /* the variable b becomes a: in the lanes of c, if there is one */     \
-    X(IF, VEC_EFFECT)       /* the mask a has some lane; with `is_inverted`, if it has none */     \
+    X(VARIABLE, 0)        /* it starts as a */                                                     \
+    X(ASSIGN, VEC_EFFECT) /* the variable b becomes a: in the lanes of c, if there is one */       \
+    X(IF, VEC_EFFECT)     /* the mask a has some lane; with `is_inverted`, if it has none */       \
     X(END, VEC_EFFECT)                                                                             \
     X(LOOP, VEC_EFFECT)                                                                            \
     X(REPEAT, VEC_EFFECT) /* on a condition like IF's */                                           \
@@ -90,7 +93,10 @@ typedef struct {
     uint8_t op;
     uint8_t size; /* 4 or 8 */
     uint8_t base;
-    bool is_inverted;
+    union {
+        bool is_inverted;
+        uint8_t lane;
+    };
     vec in[3];
     uint32_t offset, stride; /* in bytes */
 } vec_instruction;
@@ -112,7 +118,8 @@ typedef struct {
     vec *recent;          /* by hash; a newer value takes the place of an older one */
     vec *recent_fixed;    /* likewise */
     VECTOR(vec) reusable; /* the values in `recent` that the open blocks have computed */
-    vec last_change;      /* since which all variables have kept their values */
+    vec last_store;
+    vec last_change; /* since which all variables have kept their values */
 } vec_code;
 
 vec_code *vec_code_new(arena *memory, unsigned vector_bytes, unsigned lane_bytes);
@@ -177,6 +184,10 @@ static inline vec vec_below(vec_code *code, vec a, vec b) {
 
 /* Gives the value of an op that loads. One that stores takes `value`, and a scatter `mask`. */
 vec vec_access(vec_code *code, vec_op op, unsigned size, vec_address at, vec value, vec mask);
+
+/* The gather of one of the elements in the 16 bytes at each lane's address. Those of the others
+ * share most of its instructions. */
+vec vec_gather_in_row(vec_code *code, unsigned size, vec_address at, unsigned element);
 
 vec vec_variable(vec_code *code, vec first);
 void vec_assign(vec_code *code, vec variable, vec value, vec mask);

@@ -99,6 +99,7 @@ enum {
     EVEX_W = 1 << 13,  /* W, but only under EVEX */
     MASKED = 1 << 14,  /* by k1 */
     ELEMENT = 1 << 15, /* its memory is one element */
+    PART = 1 << 17,    /* its memory is 16 bytes */
     XMM = 1 << 16,     /* it has 16 bytes, whatever the target's vectors */
 };
 
@@ -118,7 +119,8 @@ static void put_vex(jit_assembler *a, unsigned opcode, unsigned rxb, unsigned se
 
 static void put_evex(jit_assembler *a, unsigned opcode, unsigned field, unsigned second,
                      operand rm) {
-    const unsigned high = rm.scale ? rm.index : second; /* the index of a gather is a vector */
+    const unsigned high =
+        opcode & MASKED ? rm.index : second; /* the index of a gather is a vector */
     const unsigned p0 = (~extensions(field, rm) & 7) << 5 | (~field & 16) | (opcode >> 10 & 3);
     const unsigned p1 =
         (opcode & (W | EVEX_W) ? 0x80 : 0) | (~second & 15) << 3 | 4 | (opcode >> 8 & 3);
@@ -131,7 +133,7 @@ static void vector(jit_assembler *a, unsigned opcode, unsigned field, unsigned s
     int32_t unit = 1;
     if (is_evex(a)) {
         put_evex(a, opcode, field, second, rm);
-        unit = !(opcode & ELEMENT) ? 64 : opcode & (W | EVEX_W) ? 8 : 4;
+        unit = opcode & PART ? 16 : !(opcode & ELEMENT) ? 64 : opcode & (W | EVEX_W) ? 8 : 4;
     } else {
         put_vex(a, opcode, extensions(field, rm), second,
                 a->target->vector_bytes == 32 && !(opcode & XMM));
@@ -183,6 +185,8 @@ static const unsigned opcodes[][2] = {
     [VEC_OR] = {M0F | 0x56},
     [VEC_XOR] = {M0F | 0x57},
     [VEC_AND_NOT] = {M0F | 0x55},
+    [VEC_ZIP_LOW] = FLOATS(0x14),
+    [VEC_ZIP_HIGH] = FLOATS(0x15),
     [VEC_INT_TO_F32] = {M0F | 0x5B},
     [VEC_F32_TO_INT] = {PF3 | M0F | 0x5B},
     [VEC_F32_TO_F64] = {M0F | 0x5A},
@@ -206,6 +210,8 @@ enum {
     VPERMQ = P66 | M3A | W | 0x00,
     VBLENDVPS = P66 | M3A | 0x4A,
     VTESTPS = P66 | M38 | 0x0E,
+    VMOVUPS_PART = M0F | XMM | PART | 0x10,
+    VINSERTF128 = P66 | M3A | PART | 0x18,
     /* AVX-512 */
     VPMOVQD = PF3 | M38 | 0x35,
     VPMOVM2D = PF3 | M38 | 0x38,
@@ -347,6 +353,18 @@ static void gather(jit_assembler *a, const jit_operation *o) {
            indexed(operand_of(o->address), o->in[0].number, o->size));
 }
 
+static void gather_parts(jit_assembler *a, const jit_operation *o) {
+    const operand row = indexed(operand_of(o->address), RAX, o->size);
+    for (unsigned part = 0; part < a->target->vector_bytes / 16; part++) {
+        operand index = operand_of(o->in[0]);
+        index.offset += (int32_t)(16 * part + o->lane * o->size);
+        scalar(a, 4, MOV, RAX, index);
+        vector(a, part ? VINSERTF128 : VMOVUPS_PART, o->out, part ? o->out : 0, row);
+        if (part)
+            put(a, part, 1);
+    }
+}
+
 /* AVX2 has no scatter. This loops over the bits of the mask. */
 static void scatter_in_turn(jit_assembler *a, const jit_operation *o) {
     const size_t indices = offsetof(jit_frame, saved), values = indices + JIT_MOST_VECTOR_BYTES;
@@ -398,6 +416,7 @@ static void compute(jit_assembler *a, const jit_operation *o) {
     case VEC_STORE:
     case VEC_STORE_ONE: vector(a, opcode_of(o), o->in[1].number, 0, operand_of(o->address)); break;
     case VEC_GATHER: gather(a, o); break;
+    case VEC_GATHER_PARTS: gather_parts(a, o); break;
     case VEC_SCATTER: (is_evex(a) ? scatter : scatter_in_turn)(a, o); break;
     default: binary(a, o, o->out);
     }
