@@ -247,15 +247,16 @@ def simulation_rows(path: Path, given: Any) -> Iterator[list[object]]:
     ]
     wanted = theirs()[0][:, -1, 1 : 1 + model.nq]
     times = best_times([theirs, *ours], turns=9) / (WORLDS * STEPS)
-    errors = [0.0, *(float(np.abs(call()[0] - wanted).max()) for call in ours)]
+    errors = [np.zeros(1), *(np.abs(call()[0] - wanted).max(axis=1) for call in ours)]
     names = f"MuJoCo {mujoco.__version__}", "`simulate`, `double`", "`simulate`, `float`"
     for name, own, error in zip(names, times, errors, strict=True):
-        yield [name, 1e3 / own, times[0] / own, error]
+        yield [name, 1e3 / own, times[0] / own, float(np.median(error)), float(error.max())]
 
 
 def simulation(args: argparse.Namespace) -> None:
     print_table(
-        f"{WORLDS} worlds, {STEPS} steps a call | 1000 steps a second | speedup | error in qpos",
+        f"{WORLDS} worlds, {STEPS} steps a call | 1000 steps a second | speedup "
+        "| error in qpos, median | worst",
         simulation_rows(args.model, json.loads(args.input.read_text())),
     )
 

@@ -8,7 +8,7 @@
 #include <crocket/crocket.h>
 
 PyObject *launch(PyObject *module, PyObject *const *given, Py_ssize_t count);
-PyObject *make_shortcut(PyObject *module, PyObject *recipe);
+PyObject *make_shortcut(PyObject *module, PyObject *tuple);
 
 int load_numpy(void); /* gives -1 if it has raised */
 PyObject *numpy_address(PyObject *module, PyObject *array);

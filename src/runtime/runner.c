@@ -86,7 +86,8 @@ static crocket_status explain_failure(const crocket_runner *runner, const crocke
     job work;
     if (setjmp(*job_begin_without_scratch(&work)))
         return job_fail();
-    require_argument(runner, "runner");
+    if (!runner)
+        raise_error(CROCKET_BAD_USAGE, "the argument `runner` is null");
     host_run run = {runner->run.kernel, .options = runner->run.options};
     read_buffers(&run, runner->run.asked.shape.batch, buffers);
     check_tables(&run);

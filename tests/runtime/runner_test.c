@@ -158,7 +158,7 @@ START_TEST(after_an_interruption_it_runs_again) {
     setenv("CROCKET_CPU", engines[_i], 1);
     const crocket_kernel *kernel =
         trace_kernel(parse_robot(chain_urdf(1, "continuous"), NULL), "count", trace_counting, NULL);
-    float x = 4e9F, y;
+    float x = 4e9F, y = 0;
     const crocket_buffer buffers[] = {crocket_in_rows(&x, 1), crocket_in_rows(&y, 1)};
     const crocket_run_options options = {sizeof options, .is_interrupted = is_impatient};
     crocket_runner *runner = runner_for(&(problems){kernel, .batch = 1}, buffers, &options);

@@ -10,6 +10,9 @@
  * within 31 bits, and jumps within what AArch64 can reach. */
 enum { MOST_BYTES_OF_GROUP = 1 << 26, MOST_BYTES = 1 << 30, MOST_TEXT_BYTES = 1 << 27 };
 
+/* More would take seconds to compile, and gigabytes. */
+enum { MOST_INSTRUCTIONS = 1 << 22 };
+
 /* Wider vectors have fewer ports to run on, so they must save this much to be worth it. */
 static const double price_of_width = 1.3;
 
@@ -97,8 +100,11 @@ static bool is_better_alone(const jit_lane_plan *alone, const jit_lane_plan *tog
     const double doubt = 1.5;
     return alone->work * doubt < alone->scalar_work && alone->work < together->work * doubt;
 }
+
 const jit_program *jit_compile(arena *memory, const ir_listing *listing, const jit_target *target,
                                uint64_t ports) {
+    if (listing->code->instructions.count > MOST_INSTRUCTIONS)
+        return NULL;
     arena *scratch = arena_child(memory);
     const candidate alone = plan_one_problem(scratch, listing, target);
     const jit_program *program = NULL;

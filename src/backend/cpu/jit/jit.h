@@ -3,6 +3,7 @@
  *     lanes.c       decides whether lanes stand for problems, or for the rounds of a loop
  *     varying.c     finds the values that differ between them
  *     lower*.c      turn the bytecode into vector code
+ *     schedule.c    drops what is dead
  *     registers.c   gives its values registers
  *     x86.c         encodes its instructions, as does aarch64.c
  *     pages.c       makes them executable

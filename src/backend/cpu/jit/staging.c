@@ -75,7 +75,9 @@ INLINE void copy_elements(jit_transfer t, size_t size, bool is_in) {
 
 INLINE void transfer(const jit_transfer *t, size_t size, bool is_in) {
     const bool is_whole = t->lanes > 1 && t->problems == t->lanes && t->lane_bytes == size;
-    if (is_whole && t->problem_bytes == size)
+    if (t->lanes == 1 && t->element_bytes == size)
+        memcpy(is_in ? t->staged : t->data, is_in ? t->data : t->staged, t->width * size);
+    else if (is_whole && t->problem_bytes == size)
         copy_columns(*t, is_in);
     else if (is_whole && t->element_bytes == size && t->width * size >= TILE_BYTES)
         transpose(*t, size, is_in);

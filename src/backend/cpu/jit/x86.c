@@ -87,7 +87,7 @@ enum {
 };
 enum { JZ = 0x74, JNZ = 0x75, JNS = 0x79, CALL = 0xE8, NEAR_JZ = 0x840F, NEAR_JNZ = 0x850F };
 
-/* A vector opcode is its last byte, with these. */
+/* A vector opcode is its last byte, with its prefix, its map and these flags. */
 enum {
     P66 = 1 << 8,
     PF3 = 2 << 8,
@@ -99,8 +99,8 @@ enum {
     EVEX_W = 1 << 13,  /* W, but only under EVEX */
     MASKED = 1 << 14,  /* by k1 */
     ELEMENT = 1 << 15, /* its memory is one element */
-    PART = 1 << 17,    /* its memory is 16 bytes */
-    XMM = 1 << 16,     /* it has 16 bytes, whatever the target's vectors */
+    PART = 1 << 16,    /* its memory is 16 bytes */
+    XMM = 1 << 17,     /* it has 16 bytes, whatever the target's vectors */
 };
 
 static bool is_evex(const jit_assembler *a) {
@@ -119,8 +119,8 @@ static void put_vex(jit_assembler *a, unsigned opcode, unsigned rxb, unsigned se
 
 static void put_evex(jit_assembler *a, unsigned opcode, unsigned field, unsigned second,
                      operand rm) {
-    const unsigned high =
-        opcode & MASKED ? rm.index : second; /* the index of a gather is a vector */
+    /* A gather or a scatter has no second operand, and gives its fifth bit to the index. */
+    const unsigned high = opcode & MASKED ? rm.index : second;
     const unsigned p0 = (~extensions(field, rm) & 7) << 5 | (~field & 16) | (opcode >> 10 & 3);
     const unsigned p1 =
         (opcode & (W | EVEX_W) ? 0x80 : 0) | (~second & 15) << 3 | 4 | (opcode >> 8 & 3);
