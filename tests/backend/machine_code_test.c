@@ -491,7 +491,7 @@ START_TEST(a_disassembler_finds_only_the_intended_instructions) {
     const char *found = shell_ok(
         arena_printf(test_memory,
                      "%s -b binary -D --no-show-raw-insn $T/text | sed -E 's/[{]evex[}]//; "
-                     "s/132|213|231//' | awk '/:\\t/ { print $2 }' | sort -u",
+                     "s/132|213|231//g' | awk '/:\\t/ { print $2 }' | sort -u",
                      target == &jit_neon ? "aarch64-linux-gnu-objdump -m aarch64"
                                          : "objdump -m i386:x86-64 -M intel"));
     EXPECT_CONTAINS(found, "ret");
