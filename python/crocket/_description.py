@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,14 @@ from crocket.cell import RobotOptions
 from crocket.errors import BadInputError, UnsupportedError
 from crocket.kernel import Kernel, public_kernel
 from crocket.mechanism import Mechanism
+
+
+def _about_origin(inertias: NDArray[np.float64]) -> NDArray[np.float64]:
+    """By the parallel axis theorem, I gains m (c . c - c c')."""
+    mass, center, six = np.split(inertias, [1, 4], axis=-1)
+    i, j = np.triu_indices(3)
+    shift = (center**2).sum(-1, keepdims=True) * (i == j) - center[..., i] * center[..., j]
+    return np.concatenate([mass, mass * center, six + mass * shift], axis=-1)
 
 
 @spelt_out
@@ -97,15 +105,25 @@ class Description:
         """
         return self._by_link("origin", joint, ("joint_name", "name"), lib.CROCKET_FRAMES)
 
-    def inertias(self, link: str | Sequence[str]) -> NDArray[np.float64]:
+    def inertias(
+        self,
+        link: str | Sequence[str],
+        *,
+        inertia_format: Literal["centered", "linear"] = "centered",
+    ) -> NDArray[np.float64]:
         """A link's inertia (10,), or (links, 10) of several: mass, centre, and ixx ixy ixz iyy iyz
         izz, as the input `inertias` takes them.
 
         Args:
             link: A link, or a joint for its child link.
+            inertia_format: With "linear", they are the parameters of `rnea_regressor`: mass, mass
+                times centre, and the six about the link's origin.
         """
+        if inertia_format not in ("centered", "linear"):
+            raise ValueError(f'inertia_format is "centered" or "linear", not {inertia_format!r}')
         aspects = lib.CROCKET_INERTIAS | lib.CROCKET_FRAMES
-        return self._by_link("inertia", link, ("name", "joint_name"), aspects)
+        rows = self._by_link("inertia", link, ("name", "joint_name"), aspects)
+        return _about_origin(rows) if inertia_format == "linear" else rows
 
     def _by_link(
         self, field: str, names: str | Sequence[str], keys: Sequence[str], aspects: int

@@ -111,11 +111,30 @@ class InertiaOptions(Options, total=False):
     """The links that take their inertia from `inertias`."""
     inertias: Values
     """(10,) for each `inertia_link`: mass, centre, and ixx ixy ixz iyy iyz izz."""
+    inertia_format: Annotated[Literal["centered", "linear"], Default("centered")]
+    """With "linear", `inertias` are the parameters of `Robot.rnea_regressor`: mass, mass times
+    centre, and the six about the link's origin."""
 
 
-class MassOptions(InertiaOptions, total=False):
+class ArmatureOptions(TypedDict, total=False):
     armature: Values
     """The rotors' inertia: one number, or (n_v,)."""
+
+
+class DampingOptions(TypedDict, total=False):
+    damping: Values | Literal["urdf"]
+    """Viscous damping: one number, (n_v,), or "urdf" for the file's."""
+
+
+class ForceOptions(TypedDict, total=False):
+    force_frame: Names
+    """The frames at which `f_ext` acts."""
+    f_ext: Values
+    """(6,) for each `force_frame`: a force and a torque, in the world's axes."""
+
+
+class MassOptions(ArmatureOptions, InertiaOptions, total=False):
+    pass
 
 
 class CentroidOptions(InertiaOptions, OriginOptions, total=False):
@@ -126,13 +145,16 @@ class MassMatrixOptions(MassOptions, OriginOptions, total=False):
     pass
 
 
-class DynamicsOptions(MassMatrixOptions, total=False):
-    damping: Values | Literal["urdf"]
-    """Viscous damping: one number, (n_v,), or "urdf" for the file's."""
-    force_frame: Names
-    """The frames at which `f_ext` acts."""
-    f_ext: Values
-    """(6,) for each `force_frame`: a force and a torque, in the world's axes."""
+class SecondOrderOptions(DampingOptions, MassMatrixOptions, total=False):
+    pass
+
+
+class DynamicsOptions(ForceOptions, SecondOrderOptions, total=False):
+    pass
+
+
+class RegressorOptions(ForceOptions, DampingOptions, ArmatureOptions, OriginOptions, total=False):
+    pass
 
 
 # ---- Legged control ----

@@ -78,6 +78,41 @@ class AbaDerivatives(Outputs[ArrayT], Protocol):
     dqdd_dtau: ArrayT
 
 
+class RneaSecondDerivatives(Outputs[ArrayT], Protocol):
+    """What `Robot.rnea_second_derivatives` gives. Each is (n_v, n_v, n_v)."""
+
+    d2tau_dq_dq: ArrayT
+    """[i, j, k] is the derivative of dtau_dq[i, j] by q[k]."""
+    d2tau_dqd_dqd: ArrayT
+    """[i, j, k] is that of dtau_dqd[i, j] by qd[k]."""
+    d2tau_dq_dqd: ArrayT
+    """[i, j, k] is that of dtau_dq[i, j] by qd[k]."""
+    dM_dq: ArrayT
+    """[i, j, k] is that of M[i, j] by q[k]."""
+
+
+class AbaSecondDerivatives(Outputs[ArrayT], Protocol):
+    """What `Robot.aba_second_derivatives` gives. Each is (n_v, n_v, n_v)."""
+
+    d2qdd_dq_dq: ArrayT
+    """[i, j, k] is the derivative of dqdd_dq[i, j] by q[k]."""
+    d2qdd_dqd_dqd: ArrayT
+    """[i, j, k] is that of dqdd_dqd[i, j] by qd[k]."""
+    d2qdd_dq_dqd: ArrayT
+    """[i, j, k] is that of dqdd_dq[i, j] by qd[k]."""
+    dMinv_dq: ArrayT
+    """[i, j, k] is that of dqdd_dtau[i, j], which is Minv[i, j], by q[k]."""
+
+
+class RneaRegressor(Outputs[ArrayT], Protocol):
+    """What `Robot.rnea_regressor` gives: tau = regressor @ parameters + tau_rest."""
+
+    regressor: ArrayT
+    """(n_v, 10 * frames)"""
+    tau_rest: ArrayT
+    """(n_v,): the efforts for the other links, and for armature, damping and `f_ext`."""
+
+
 class StepDerivatives(Outputs[ArrayT], Protocol):
     """What `Robot.step_derivatives` gives."""
 

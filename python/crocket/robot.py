@@ -120,6 +120,36 @@ class Robot(Description):
         """The Jacobians (n_v, n_v) of `aba`."""
         return self._call("aba_derivatives", (q, qd, tau), options)
 
+    def rnea_second_derivatives(
+        self, q: ArrayT | Numbers, qd: Values, qdd: Values, **options: Unpack[o.SecondOrderOptions]
+    ) -> r.RneaSecondDerivatives[ArrayT]:
+        """The second derivatives (n_v, n_v, n_v) of `rnea` that are not always zero."""
+        return self._call("rnea_second_derivatives", (q, qd, qdd), options)
+
+    def aba_second_derivatives(
+        self, q: ArrayT | Numbers, qd: Values, tau: Values, **options: Unpack[o.SecondOrderOptions]
+    ) -> r.AbaSecondDerivatives[ArrayT]:
+        """The second derivatives (n_v, n_v, n_v) of `aba` that are not always zero."""
+        return self._call("aba_second_derivatives", (q, qd, tau), options)
+
+    def rnea_regressor(
+        self,
+        q: ArrayT | Numbers,
+        qd: Values,
+        qdd: Values,
+        *,
+        frame: Names | None = None,
+        **options: Unpack[o.RegressorOptions],
+    ) -> r.RneaRegressor[ArrayT]:
+        """`rnea` as a linear function of links' inertias, to identify them by least squares.
+
+        A link has ten parameters, which `inertias` takes with `inertia_format="linear"`.
+
+        Args:
+            frame: The links whose inertias are unknown; by default every link.
+        """
+        return self._call("rnea_regressor", (q, qd, qdd), {"frame": frame, **options})
+
     def step_derivatives(
         self,
         q: ArrayT | Numbers,

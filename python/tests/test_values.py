@@ -84,6 +84,26 @@ def test_a_floating_base_agrees_with_pinocchio(home):
         compare(home, outputs, rows, shapes)
 
 
+def test_second_derivatives_and_the_regressor_agree_with_pinocchio(home):
+    robot, rows = load("ur5"), reference("ur5_second_order")
+    q, qd, qdd, tau = (home.put(np.array(rows[name])) for name in ("q", "qd", "qdd", "tau"))
+    for outputs in (
+        robot.rnea_second_derivatives(q, qd, qdd),
+        robot.aba_second_derivatives(q, qd, tau, armature=0.1),
+    ):
+        compare(home, outputs, rows, dict.fromkeys(outputs._fields, (6, 6, 6)))
+    regressor = robot.rnea_regressor(q, qd, qdd, frame=rows["links"]).regressor
+    compare(home, regressor, rows, {"regressor": (6, 60)})
+
+
+def test_the_regressor_times_the_files_parameters_is_rnea(panda):
+    state = np.random.default_rng(0).uniform(-1, 1, (3, panda.n_v))
+    regressor, rest = panda.rnea_regressor(*state)
+    parameters = panda.inertias(panda.link_names, inertia_format="linear")
+    assert not rest.any()
+    assert_close(regressor @ parameters.ravel(), panda.rnea(*state), 1e-12)
+
+
 def scene_json(obstacles):
     def described(obstacle):
         fields = {key: value for key, value in dataclasses.asdict(obstacle).items() if value}

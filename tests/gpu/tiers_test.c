@@ -87,6 +87,7 @@ START_TEST(every_tier_gives_its_formulations_bits) {
     add_ik_trials(&trials, 1);
     add_control_trials(&trials, 3);
     add_limb_trials(&trials, 1);
+    add_second_order_trials(&trials, 1);
     add_header_trials(&trials, load_robot("robots/ur5.urdf", NULL), "problems=4,reproducible=yes");
     add_algorithm_trials(&trials, parse_robot(random_urdf(8, 5, true), NULL), 3);
     add_algorithm_trials(&trials, parse_robot(random_urdf(6, 12, false), NULL), 7);

@@ -221,6 +221,7 @@ void add_collision_trials(trial_list *trials, unsigned every);
 /* control_kernels, contact and derivatives, likewise. */
 void add_control_trials(trial_list *trials, unsigned every);
 void add_limb_trials(trial_list *trials, unsigned every);
+void add_second_order_trials(trial_list *trials, unsigned every);
 
 /* ik_solve, likewise. */
 void add_ik_trials(trial_list *trials, unsigned every);

@@ -168,6 +168,23 @@ void add_limb_trials(trial_list *trials, unsigned every) {
     }
 }
 
+void add_second_order_trials(trial_list *trials, unsigned every) {
+    static const char *const kinds[][2] = {{"rnea_second_derivatives", ""},
+                                           {"rnea_second_derivatives", "formulation=looped"},
+                                           {"aba_second_derivatives", "armature=input"},
+                                           {"rnea_regressor", ""}};
+    static const char *const tiers[] = {"tier=block,threads=64", "tier=thread", "tier=warp",
+                                        "tier=split"};
+    crocket_robot_options options = {.size = sizeof options, .floating_base = true};
+    const crocket_robot *robot = parse_robot(random_urdf(8, 3, true), &options);
+    for (unsigned k = 0; k < COUNT_OF(kinds); k++)
+        for (unsigned t = 0; t < COUNT_OF(tiers); t += every) {
+            const char *settings = arena_printf(test_memory, "%s,%s", kinds[k][1], tiers[t]);
+            add_limited_trial(trials, make_kernel(robot, kinds[k][0], settings),
+                              k % 2 ? CROCKET_F64 : CROCKET_F32, 1);
+        }
+}
+
 void add_ik_trials(trial_list *trials, unsigned every) {
     static const char *const kinds[] = {
         "frame=l6,iterations-used=yes,iterations=12",

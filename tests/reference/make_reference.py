@@ -6,6 +6,7 @@ Pinocchio sees every joint as independent; a mimic joint is then projected out.
 """
 
 import json
+from math import comb
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -250,6 +251,37 @@ def legged_answers() -> dict[str, Any]:
     return {"pinocchio": pinocchio.__version__, **rows}
 
 
+def second_order_answers(name: str) -> dict[str, Any]:
+    """One problem, for a chain of revolute joints with an armature of 0.1. The second derivatives
+    are central differences of Pinocchio's first, of the 20th order."""
+    model = pinocchio.buildModelFromUrdf(str(HERE.parent.parent / "robots" / f"{name}.urdf"))
+    model.armature = np.full(model.nv, 0.1)
+    q, qd, qdd, tau = np.random.default_rng(10).uniform(-2, 2, (4, model.nv)).round(3)
+    values, data, h = {"q": q, "qd": qd, "qdd": qdd, "tau": tau}, model.createData(), 0.03
+    weights = [(-1) ** (k + 1) * comb(20, 10 - k) / comb(20, 10) / k for k in range(1, 11)]
+
+    def slopes(first: Any, third: Array, by_q: Array, by_qd: Array) -> Array:
+        def at(k: int) -> Array:
+            return np.array(first(model, data, q + k * h * by_q, qd + k * h * by_qd, third))
+
+        return np.asarray(sum(w * (at(k) - at(-k)) for k, w in enumerate(weights, 1)) / h)
+
+    for y, matrix, first, third in (
+        ("tau", "M", pinocchio.computeRNEADerivatives, qdd),
+        ("qdd", "Minv", pinocchio.computeABADerivatives, tau),
+    ):
+        by_q = np.stack([slopes(first, third, e, 0 * e) for e in np.eye(model.nv)], -1)
+        by_qd = np.stack([slopes(first, third, 0 * e, e) for e in np.eye(model.nv)], -1)
+        values |= {f"d2{y}_dq_dq": by_q[0], f"d2{y}_dqd_dqd": by_qd[1]}
+        values |= {f"d2{y}_dq_dqd": by_qd[0], f"d{matrix}_dq": by_q[2]}
+
+    # Pinocchio's inertias go xx xy yy xz yz zz, in the frame of each joint's child link.
+    regressor = pinocchio.computeJointTorqueRegressor(model, data, q, qd, qdd)
+    values["regressor"] = regressor.reshape(model.nv, -1, 10)[..., [0, 1, 2, 3, 4, 5, 7, 6, 8, 9]]
+    rows = {port: [np.ravel(value).round(11).tolist()] for port, value in values.items()}
+    return {"pinocchio": pinocchio.__version__, "links": list(model.names)[1:], **rows}
+
+
 def write(name: str, values: dict[str, Any]) -> None:
     lines = [f'  "{key}": {json.dumps(value)}' for key, value in values.items()]
     (HERE / f"{name}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
@@ -260,6 +292,7 @@ def main() -> None:
         write(name, answers(name))
     write("floating_quadruped", floating_answers("quadruped"))
     write("legged_humanoid", legged_answers())
+    write("ur5_second_order", second_order_answers("ur5"))
 
 
 if __name__ == "__main__":

@@ -32,7 +32,8 @@
     &setting_table[LEVEL], &setting_table[MAX_TILT], &setting_table[LEVEL_AXIS],                   \
         &setting_table[LEVEL_DIRECTION]
 
-#define MASS_SETTINGS &setting_table[ARMATURE], &setting_table[INERTIA_LINK]
+#define INERTIA_SETTINGS &setting_table[INERTIA_LINK], &setting_table[INERTIA_FORMAT]
+#define MASS_SETTINGS &setting_table[ARMATURE], INERTIA_SETTINGS
 #define DYNAMICS_SETTINGS &setting_table[FORCE_FRAME], &setting_table[DAMPING], MASS_SETTINGS
 #define CONTACT_SETTINGS                                                                           \
     &setting_table[FRAME], &setting_table[CONTACT_TYPE], &setting_table[SWITCHED]
@@ -84,6 +85,10 @@ static bool is_shallow_or_has_mimic(const crocket_robot *robot) {
 static bool is_shallow_and_never_floats(const crocket_robot *robot) {
     return is_shallow(robot) &&
            crocket_robot_describe(robot)->n_q == crocket_robot_describe(robot)->n_v;
+}
+
+static bool has_many_triples(const crocket_robot *robot) {
+    return !has_few_triples(robot);
 }
 
 static const algorithm algorithms[] = {
@@ -149,6 +154,30 @@ static const algorithm algorithms[] = {
         .formulations = MATRIX_FORMULATIONS(trace_step_derivatives, is_shallow_and_never_floats),
     },
     {
+        .info = {"rnea_second_derivatives", "the second derivatives of inverse dynamics",
+                 .grows_with_cube = true},
+        .settings = {&setting_table[DAMPING], MASS_SETTINGS, ORIGIN_SETTING},
+        .formulations = {{"world", trace_rnea_second_derivatives, has_few_triples, false,
+                          &in_branch_frames},
+                         {"parallel", trace_rnea_second_derivatives, has_few_triples, true,
+                          &in_parallel},
+                         {"looped", trace_looped_rnea_second_derivatives, has_many_triples, false,
+                          &in_parallel}},
+    },
+    {
+        .info = {"aba_second_derivatives", "the second derivatives of forward dynamics",
+                 .grows_with_cube = true},
+        .settings = {&setting_table[DAMPING], MASS_SETTINGS, ORIGIN_SETTING},
+        .formulations = {{"looped", trace_aba_second_derivatives, NULL, false, &in_parallel}},
+    },
+    {
+        .info = {"rnea_regressor", "inverse dynamics as a linear function of links' inertias",
+                 .grows_with_cube = true},
+        .settings = {&setting_table[FRAME], &setting_table[FORCE_FRAME], &setting_table[DAMPING],
+                     &setting_table[ARMATURE], ORIGIN_SETTING},
+        .formulations = KINEMATIC_FORMULATIONS(trace_rnea_regressor),
+    },
+    {
         .info = {"rollout", "many steps of forward dynamics", .required_setting = "steps"},
         .settings = {DYNAMICS_SETTINGS, &setting_table[STEPS], &setting_table[DT],
                      &setting_table[INTEGRATOR], &setting_table[CONTACT], &setting_table[SCENE],
@@ -161,19 +190,19 @@ static const algorithm algorithms[] = {
     },
     {
         .info = {"center_of_mass", .summary = "the centre of mass and its Jacobian"},
-        .settings = {&setting_table[INERTIA_LINK], ORIGIN_SETTING},
+        .settings = {INERTIA_SETTINGS, ORIGIN_SETTING},
         .formulations = KINEMATIC_FORMULATIONS(trace_center_of_mass),
     },
     {
         .info = {"centroidal_matrix",
                  .summary = "the map from qd to the momentum about that centre"},
-        .settings = {&setting_table[INERTIA_LINK], ORIGIN_SETTING},
+        .settings = {INERTIA_SETTINGS, ORIGIN_SETTING},
         .formulations = KINEMATIC_FORMULATIONS(trace_centroidal_matrix),
     },
     {
         .info = {"centroidal_motion",
                  .summary = "that momentum, the centre's velocity, and their biases"},
-        .settings = {&setting_table[INERTIA_LINK], ORIGIN_SETTING},
+        .settings = {INERTIA_SETTINGS, ORIGIN_SETTING},
         .formulations = KINEMATIC_FORMULATIONS(trace_centroidal_motion),
     },
     {

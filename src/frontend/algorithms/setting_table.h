@@ -90,6 +90,7 @@ enum {
     RESTITUTION,
     VARIABLES,
     CONSTRAINTS,
+    INERTIA_FORMAT,
     STEPS,
     DT,
     INTEGRATOR,

@@ -55,6 +55,23 @@ START_TEST(control_on_a_floating_base_is_pinocchios) {
 }
 END_TEST
 
+START_TEST(second_derivatives_and_the_regressor_are_pinocchios) {
+    static const char *const kinds[][2] = {{"rnea_second_derivatives", "formulation=world"},
+                                           {"rnea_second_derivatives", "formulation=parallel"},
+                                           {"rnea_second_derivatives", "formulation=looped"},
+                                           {"aba_second_derivatives", "armature=0.1"}};
+    const crocket_robot *robot = load_robot("robots/ur5.urdf", NULL);
+    const cJSON *reference = read_reference("ur5_second_order"), *link;
+    for (size_t k = 0; k < COUNT_OF(kinds); k++)
+        expect_reference(make_kernel(robot, kinds[k][0], kinds[k][1]), reference);
+    text frames = text_new(test_memory);
+    cJSON_ArrayForEach (link, cJSON_GetObjectItem(reference, "links"))
+        text_printf(&frames, "frame=%s,", link->valuestring);
+    text_add(&frames, "only=regressor");
+    expect_reference(make_kernel(robot, "rnea_regressor", frames.chars), reference);
+}
+END_TEST
+
 START_TEST(answers_are_pinocchios) {
     crocket_robot_options options = {.size = sizeof options, .joint_order = "pinocchio"};
     const crocket_robot *robot = load_robot(robot_path(_i), &options);
@@ -110,6 +127,7 @@ END_TEST
 
 void add_reference_tests(TCase *to) {
     tcase_add_test(to, control_on_a_floating_base_is_pinocchios);
+    tcase_add_test(to, second_derivatives_and_the_regressor_are_pinocchios);
     tcase_add_loop_test(to, answers_are_pinocchios, 0, OWN_ROBOTS);
     tcase_add_loop_test(to, float_is_within_1e_5_of_double, 0, robot_count());
 }

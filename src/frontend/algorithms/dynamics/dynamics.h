@@ -15,6 +15,8 @@ typedef enum {
 crocket_trace_function trace_rnea, trace_crba, trace_aba, trace_rnea_derivatives, trace_minv,
     trace_aba_derivatives, trace_step_derivatives, trace_center_of_mass, trace_centroidal_matrix,
     trace_frame_motion, trace_rollout;
+crocket_trace_function trace_rnea_second_derivatives, trace_looped_rnea_second_derivatives,
+    trace_aba_second_derivatives, trace_rnea_regressor;
 
 crocket_trace_function trace_centroidal_motion, trace_contact_dynamics,
     trace_contact_dynamics_derivatives, trace_impact, trace_impact_derivatives;
@@ -30,9 +32,16 @@ typedef struct {
 } dynamics_model;
 
 enum { WITH_ARMATURE = 1, WITH_DAMPING = 2 };
+enum { INERTIA_WIDTH = 10 };
 
 /* Declares the inputs that the settings ask for, of the inertias and of these parts. */
 dynamics_model read_dynamics_model(crocket_trace *trace, const void *method, unsigned parts);
+
+/* By the setting `inertia-format`, which it checks. */
+bool has_linear_inertias(crocket_trace *trace);
+
+/* Fails the trace if the setting `key`, which gave `links`, names one twice. */
+void refuse_repeated_links(crocket_trace *trace, frame_list links, const char *key);
 
 pose_method *poses_for(const dynamics_model *model);
 crocket_body bodies_of(const dynamics_model *model, crocket_array q);
@@ -209,6 +218,11 @@ typedef struct {
 } torque_derivatives;
 
 torque_derivatives inverse_dynamics_derivatives(const moving_robot *robot, crocket_array qdd);
+
+/* ---- second_fields.c ---- */
+
+/* Whether the second derivatives are short enough without loops. */
+bool has_few_triples(const crocket_robot *robot);
 
 /* ---- rollout.c ---- */
 

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { INERTIA_WIDTH = 10 };
-
 static const crocket_robot_info *info_of(crocket_trace *trace) {
     return crocket_robot_describe(crocket_trace_robot(trace));
 }
@@ -50,19 +48,40 @@ static crocket_array damping_of_urdf(crocket_trace *trace) {
     return sums;
 }
 
-/* From the mass, its centre, and ixx ixy ixz iyy iyz izz about that. The second moment is tr(I) / 2
- * - I. */
-static crocket_inertia inertia_from(crocket_trace *trace, const crocket_scalar *x) {
+/* From the mass, three numbers, and ixx ixy ixz iyy iyz izz. The three are the centre, which the
+ * inertia is about; or if `is_linear`, the first moment, and the inertia is about the origin. The
+ * second moment is tr(I) / 2 - I. */
+static crocket_inertia inertia_from(crocket_trace *trace, const crocket_scalar *x, bool is_linear) {
     crocket_scalar half_trace =
         crocket_mul(crocket_real(trace, 0.5), crocket_add(crocket_add(x[4], x[7]), x[9]));
-    crocket_inertia centered = {x[0],
-                                crocket_vec3_constant(trace, 0, 0, 0),
-                                {{{crocket_sub(half_trace, x[4]), crocket_sub(half_trace, x[7]),
-                                   crocket_sub(half_trace, x[9])}},
-                                 crocket_vec3_neg((crocket_vec3){{x[8], x[6], x[5]}})}};
+    crocket_vec3 three = {{x[1], x[2], x[3]}};
+    crocket_inertia inertia = {x[0],
+                               is_linear ? three : crocket_vec3_constant(trace, 0, 0, 0),
+                               {{{crocket_sub(half_trace, x[4]), crocket_sub(half_trace, x[7]),
+                                  crocket_sub(half_trace, x[9])}},
+                                crocket_vec3_neg((crocket_vec3){{x[8], x[6], x[5]}})}};
+    if (is_linear)
+        return inertia;
     return crocket_spatial_inertia_transform(
-        (crocket_transform){{{x[1], x[2], x[3]}}, crocket_transform_identity(trace).rotation},
-        centered);
+        (crocket_transform){three, crocket_transform_identity(trace).rotation}, inertia);
+}
+
+void refuse_repeated_links(crocket_trace *trace, frame_list links, const char *key) {
+    size_t count = (size_t)info_of(trace)->link_count;
+    bool *is_seen = crocket_trace_allocate(trace, count, sizeof *is_seen);
+    for (int i = 0; i < links.count && !crocket_trace_failed(trace); i++) {
+        if (is_seen[links.links[i]])
+            crocket_trace_fail(trace, CROCKET_BAD_USAGE, "%s: \"%.200s\" is given twice", key,
+                               crocket_trace_setting(trace, key, i));
+        is_seen[links.links[i]] = true;
+    }
+}
+
+bool has_linear_inertias(crocket_trace *trace) {
+    bool is_linear = chooses_other(trace, "inertia-format", "centered", "linear");
+    if (is_linear && !is_given(trace, "inertia-link"))
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE, "\"inertia-format\" needs \"inertia-link\"");
+    return is_linear;
 }
 
 static void read_inertias(dynamics_model *model) {
@@ -71,6 +90,7 @@ static void read_inertias(dynamics_model *model) {
     crocket_trace *trace = model->trace;
     frame_list links = model->given_links = frames_named(trace, "inertia-link");
     size_t count = (size_t)links.count;
+    bool is_linear = has_linear_inertias(trace);
     if (!count)
         return;
     double *row = crocket_trace_allocate(trace, count, sizeof typical);
@@ -80,16 +100,11 @@ static void read_inertias(dynamics_model *model) {
         trace, "inertias", CROCKET_REAL,
         (crocket_shape){.rank = 2, .extent = {count, INERTIA_WIDTH}}, (crocket_samples){row, 1});
     model->given_inertias = crocket_trace_allocate(trace, count, sizeof *model->given_inertias);
-    for (size_t i = 0; i < count; i++) {
-        for (size_t earlier = 0; earlier < i; earlier++)
-            if (links.links[earlier] == links.links[i])
-                crocket_trace_fail(trace, CROCKET_BAD_USAGE,
-                                   "inertia-link: \"%.200s\" is given twice",
-                                   crocket_trace_setting(trace, "inertia-link", (int)i));
-        model->given_inertias[i] =
-            crocket_spatial_inertia_transform(crocket_link_placement(trace, links.links[i]),
-                                              inertia_from(trace, numbers.at + i * INERTIA_WIDTH));
-    }
+    refuse_repeated_links(trace, links, "inertia-link");
+    for (size_t i = 0; i < count; i++)
+        model->given_inertias[i] = crocket_spatial_inertia_transform(
+            crocket_link_placement(trace, links.links[i]),
+            inertia_from(trace, numbers.at + i * INERTIA_WIDTH, is_linear));
 }
 
 dynamics_model read_dynamics_model(crocket_trace *trace, const void *method, unsigned parts) {

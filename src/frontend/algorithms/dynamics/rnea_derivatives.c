@@ -5,38 +5,13 @@
  *     Ic ddS_j + B dS_j    per q_j, and turns with the joint,
  *     Ic 2 dS_j + B S_j    per qd_j,
  * where B is the subtree's Coriolis operator. Each entry is then one or two short dot products. */
-#include "frontend/algorithms/dynamics/dynamics.h"
-
-/* B, as moments of twice the particles' velocity u. It acts on the angular part of a motion alone:
- * B w = sum 2 m (x x (w x u), w x u) = ((tr(N) - N) w, w x P). */
-typedef struct {
-    crocket_vec3 p; /* sum 2 m u */
-    crocket_mat3 n; /* sum 2 m u x' */
-} coriolis;
-
-typedef struct {
-    crocket_inertia inertia;
-    coriolis coriolis;
-    crocket_force force;
-} subtree;
-
-/* What a joint brings to a pair as the ancestor. */
-typedef struct {
-    crocket_motion s, ds, twice_ds, dds;
-} axis_rates;
-
-/* What it brings as the descendant. */
-typedef struct {
-    crocket_force per_acceleration; /* Ic S */
-    crocket_vec3 per_rotation;      /* B' S */
-    crocket_force per_q, per_qd;    /* its subtree's force, by its own coordinate */
-} response;
+#include "frontend/algorithms/dynamics/responses.h"
 
 typedef struct {
     crocket_scalar dq_below, dq_above, dqd_below, dqd_above;
 } pair_entries;
 
-static crocket_motion twice(crocket_motion m) {
+crocket_motion doubled(crocket_motion m) {
     return crocket_motion_scale(m, crocket_like(m.angular.at[0], 2));
 }
 
@@ -70,7 +45,7 @@ static crocket_force coriolis_mul_add(coriolis b, crocket_vec3 w, crocket_force 
     return sum;
 }
 
-static crocket_vec3 coriolis_transpose_mul(coriolis b, crocket_motion m) {
+crocket_vec3 coriolis_transpose_mul(coriolis b, crocket_motion m) {
     crocket_vec3 out;
     CROCKET_OP ("coriolis_transpose_mul", out, CROCKET_ALL(b), CROCKET_ALL(m)) {
         out = crocket_mat3_apply(crocket_transpose(crocket_trace_complement(b.n)), m.angular);
@@ -81,12 +56,12 @@ static crocket_vec3 coriolis_transpose_mul(coriolis b, crocket_motion m) {
 
 static axis_rates rates_of(crocket_motion s, crocket_motion v, crocket_motion a) {
     axis_rates rates = {.s = s, .ds = crocket_motion_cross_mul(v, s)};
-    rates.twice_ds = twice(rates.ds);
+    rates.twice_ds = doubled(rates.ds);
     rates.dds = crocket_motion_cross_mul_add(v, rates.ds, crocket_motion_cross_mul(a, s));
     return rates;
 }
 
-static response response_of(subtree below, axis_rates axis) {
+response response_of(subtree below, axis_rates axis) {
     response r;
     r.per_acceleration = crocket_spatial_inertia_mul(below.inertia, axis.s);
     r.per_rotation = coriolis_transpose_mul(below.coriolis, axis.s);
@@ -117,6 +92,12 @@ typedef struct {
     crocket_body body;
     crocket_scalar qd, qdd;
 } problem;
+
+static problem problem_of(const moving_robot *robot, crocket_array qdd) {
+    crocket_trace *trace = robot->model->trace;
+    return (problem){trace, robot->body, crocket_joint_rates(trace, robot->qd),
+                     crocket_joint_accelerations(trace, robot->qd, qdd)};
+}
 
 /* ---- Floating and ball joints: their axes move together ---- */
 
@@ -156,11 +137,11 @@ static pair_entries mirrored_within_joints(crocket_trace *trace, pair_entries e,
 
 /* ---- In one frame, as in the paper, where a pair costs 30 operations ---- */
 
-static pair_entries placed_entries(crocket_trace *trace, subtree sum, axis_rates axis) {
+static pair_entries placed_entries(crocket_trace *trace, placed_joint joint) {
     struct {
         response response;
         axis_rates axis;
-    } lower = {response_of(sum, axis), axis}, upper = lower;
+    } lower = {response_of(joint.below, joint.axis), joint.axis}, upper = lower;
     crocket_take_descendant(CROCKET_ALL(lower));
     crocket_take_ancestor(CROCKET_ALL(upper));
     pair_entries e = entries_of(lower.response, upper.axis);
@@ -169,7 +150,7 @@ static pair_entries placed_entries(crocket_trace *trace, subtree sum, axis_rates
                : e;
 }
 
-static pair_entries in_branch_frames(problem given) {
+static placed_joint in_branch_frames(problem given) {
     crocket_trace *trace = given.trace;
     placed_body body = place_in_branch_frames(trace, given.body);
 
@@ -190,12 +171,12 @@ static pair_entries in_branch_frames(problem given) {
     subtree sum;
     crocket_scan_up(crocket_joints(trace), CROCKET_ALL(sum));
     sum.inertia = crocket_spatial_inertia_add(body.inertia, sum.inertia);
-    sum.coriolis = coriolis_add_body(body.inertia, twice(own.v), sum.coriolis);
+    sum.coriolis = coriolis_add_body(body.inertia, doubled(own.v), sum.coriolis);
     sum.force = crocket_spatial_inertia_mul_add(body.inertia, own.a, sum.force);
     sum.force = crocket_force_cross_mul_add(own.v, crocket_spatial_inertia_mul(body.inertia, own.v),
                                             sum.force);
     crocket_scan_end(trace, CROCKET_ALL(sum));
-    return placed_entries(trace, sum, axis);
+    return (placed_joint){sum, axis};
 }
 
 static placed_motion parents_motion(crocket_trace *trace, placed_motion own) {
@@ -206,7 +187,7 @@ static placed_motion parents_motion(crocket_trace *trace, placed_motion own) {
     return with_gravity(trace, own);
 }
 
-static pair_entries in_parallel(problem given) {
+static placed_joint in_parallel(problem given) {
     crocket_trace *trace = given.trace;
     placed_body body = place_in_parallel(trace, given.body);
     placed_motion weightless = sum_motions(trace, body.axis, given.qd, given.qdd),
@@ -214,13 +195,17 @@ static pair_entries in_parallel(problem given) {
 
     subtree sum = {.inertia = body.inertia, .force = force_for_motion(body.inertia, own.v, own.a)};
     crocket_set_zero(trace, CROCKET_ALL(sum.coriolis));
-    sum.coriolis = coriolis_add_body(body.inertia, twice(own.v), sum.coriolis);
+    sum.coriolis = coriolis_add_body(body.inertia, doubled(own.v), sum.coriolis);
     crocket_sum_up(crocket_joints(trace), CROCKET_ALL(sum));
-    return placed_entries(
-        trace, sum,
-        next_quaternion_joint(trace, 0)
-            ? floating_rates(trace, body.axis, parents_motion(trace, weightless), own.v)
-            : rates_of(body.axis, own.v, own.a));
+    return (placed_joint){
+        sum, next_quaternion_joint(trace, 0)
+                 ? floating_rates(trace, body.axis, parents_motion(trace, weightless), own.v)
+                 : rates_of(body.axis, own.v, own.a)};
+}
+
+placed_joint placed_joints(const moving_robot *robot, crocket_array qdd) {
+    return (robot->model->method == IN_PARALLEL ? in_parallel
+                                                : in_branch_frames)(problem_of(robot, qdd));
 }
 
 /* ---- In body frames ---- */
@@ -264,15 +249,15 @@ static pair_entries in_body_frames(problem given) {
         axis_rates axis;
         crocket_vec3 twice_u; /* u = w_parent x p, and the joint's own slide */
     } joint = {body, rates_of(body.axis, v, forward.own.acceleration), zero};
-    crocket_vec3 slide = twice(crocket_motion_scale(body.axis, given.qd)).linear;
-    crocket_vec3 spin = twice((crocket_motion){forward.parent.angular_velocity, zero}).angular;
+    crocket_vec3 slide = doubled(crocket_motion_scale(body.axis, given.qd)).linear;
+    crocket_vec3 spin = doubled((crocket_motion){forward.parent.angular_velocity, zero}).angular;
     joint.twice_u = crocket_mat3_apply(body.offset.rotation, slide);
     joint.twice_u = crocket_cross_add(spin, body.offset.translation, joint.twice_u);
 
     subtree sum;
     crocket_scan_up(crocket_joints(trace), CROCKET_ALL(sum));
     sum.inertia = crocket_spatial_inertia_add(body.inertia, sum.inertia);
-    sum.coriolis = coriolis_add_body(body.inertia, twice(v), sum.coriolis);
+    sum.coriolis = coriolis_add_body(body.inertia, doubled(v), sum.coriolis);
     sum.force = crocket_force_add(forward.force, sum.force);
     subtree passed = subtree_to_parent(body, joint.twice_u, sum);
     crocket_scan_end(trace, CROCKET_ALL(passed));
@@ -330,11 +315,9 @@ static pair_entries push_entries(const moving_robot *robot) {
 torque_derivatives inverse_dynamics_derivatives(const moving_robot *robot, crocket_array qdd) {
     crocket_trace *trace = robot->model->trace;
     dynamics_method method = robot->model->method;
-    problem given = {trace, robot->body, crocket_joint_rates(trace, robot->qd),
-                     crocket_joint_accelerations(trace, robot->qd, qdd)};
-    pair_entries e = method == IN_PARALLEL        ? in_parallel(given)
-                     : method == IN_BRANCH_FRAMES ? in_branch_frames(given)
-                                                  : in_body_frames(given);
+    pair_entries e = method == IN_PARALLEL || method == IN_BRANCH_FRAMES
+                         ? placed_entries(trace, placed_joints(robot, qdd))
+                         : in_body_frames(problem_of(robot, qdd));
     if (robot->pushes.count) {
         pair_entries pushed = push_entries(robot);
         e.dq_below = crocket_add(e.dq_below, pushed.dq_below);

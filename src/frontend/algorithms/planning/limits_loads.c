@@ -26,6 +26,7 @@ static void read_torques(motion_limits *limits) {
         if (first_given(trace, dependent))
             crocket_trace_fail(trace, CROCKET_BAD_USAGE, "\"%s\" goes with \"max-torque\"",
                                first_given(trace, dependent));
+        has_linear_inertias(trace); /* which refuses a format that nothing takes */
         return;
     }
     bool is_own = is_set_to(trace, "max-torque", "urdf");
