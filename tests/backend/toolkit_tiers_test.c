@@ -24,9 +24,8 @@ START_TEST(every_tier_compiles_cleanly) {
     else
         add_header_trials(&trials, parse_robot(chain_urdf(3, "revolute"), NULL), "problems=2");
     for (const trial *t = trials.at; t < trials.at + trials.count; t += _i ? 2 : 1) {
-        const char *log = compiled_quickly(arena_printf(test_memory, "%s%s",
-                                                        t->header ? t->header : "", t->source))
-                              .log;
+        const char *log =
+            compiled(arena_printf(test_memory, "%s%s", t->header ? t->header : "", t->source)).log;
         ck_assert_msg(!*log, "%s: %.1500s", t->label, log);
     }
 }

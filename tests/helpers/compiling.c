@@ -16,21 +16,12 @@ cubin compiled_for(int architecture, const char *source, const char *flags) {
     return binary;
 }
 
-static int next_architecture(void) {
+cubin compiled(const char *source) {
     static int turn;
     const nvrtc_api *nvrtc = find_nvrtc(90);
     const int choices[] = {90, nvrtc->architectures[nvrtc->architecture_count - 1],
                            nvrtc->architectures[0]};
-    return choices[turn++ % COUNT_OF(choices)];
-}
-
-cubin compiled(const char *source) {
-    return compiled_for(next_architecture(), source, NULL);
-}
-
-cubin compiled_quickly(const char *source) {
-    return compiled_for(next_architecture(), source,
-                        find_nvrtc(90)->version >= 1209 ? "--Ofast-compile=max" : NULL);
+    return compiled_for(choices[turn++ % COUNT_OF(choices)], source, NULL);
 }
 
 const char *lacking_nvrtc(void) {

@@ -9,10 +9,6 @@ cubin compiled_for(int architecture, const char *source, const char *flags);
 /* For sm_90, and the newest and the oldest GPU that NVRTC knows, in turn. */
 cubin compiled(const char *source);
 
-/* Likewise, but hardly optimised if NVRTC has that option. The oldest, in `make nvrtc-test`, has
- * not. */
-cubin compiled_quickly(const char *source);
-
 /* Why NVRTC cannot be used, or null. It asks in another process, so that other tests can still load
  * the stand-in. */
 const char *lacking_nvrtc(void);
