@@ -68,6 +68,17 @@ def test_an_answer_meets_the_kkt_conditions(kind, dtype, tolerance):
     assert (product(A, x) <= np.where(y < 0, lower, upper) + slack).all()
 
 
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("has_cost", [True, False])
+def test_many_planes_through_a_corner_are_feasible(dtype, has_cost):
+    rng = np.random.default_rng(1)
+    A, widths = rng.integers(-1, 2, (1000, 8, 3)), rng.integers(0, 2, (2, 1000, 8))
+    corner, J = product(A, rng.integers(-1, 2, (1000, 3))), rng.normal(size=(1000, 6, 3))
+    H, g = has_cost * J.swapaxes(1, 2) @ J, has_cost * rng.normal(size=(1000, 3)).round()
+    given = H, g, A, corner - widths[0], corner + widths[1]
+    assert not solve(*(each.astype(dtype) for each in given)).status.any()
+
+
 def one_sided(A, lower, upper):
     rows, bounds = np.concatenate([A, -A]), np.concatenate([upper, -lower])
     return rows[np.isfinite(bounds)], bounds[np.isfinite(bounds)]

@@ -179,7 +179,8 @@ static void iterate(const qp_solver *s, progress *p) {
 
     /* An endless ray proves that there is no answer, or else its last row is redundant. */
     crocket_if(crocket_and(d.is_ray, crocket_not(is_blocked)), CROCKET_ALL(p->status));
-    set_status_if(p, qp_proves_infeasible(s, count, d.dy), CROCKET_QP_INFEASIBLE);
+    set_status_if(p, qp_proves_infeasible(s, count, (qp_combination){d.dy, d.noise}),
+                  CROCKET_QP_INFEASIBLE);
     crocket_else(trace, CROCKET_ALL(p->status));
     move_by(s, count, d, crocket_select(is_blocked, room, one));
     crocket_if_end(trace, CROCKET_ALL(p->status));
@@ -208,7 +209,7 @@ static void iterate(const qp_solver *s, progress *p) {
 /* The checks begin near the best that rounding allows, and yield a little to each doubt. */
 static qp_solver with_tolerances(qp_solver s, crocket_scalar doubts) {
     crocket_scalar slack =
-        crocket_cast(crocket_shift_left(crocket_u32(s.trace, 1), at_most(doubts, 3)), CROCKET_REAL);
+        crocket_cast(crocket_shift_left(crocket_u32(s.trace, 1), at_most(doubts, 4)), CROCKET_REAL);
     s.tolerance = crocket_mul(epsilons(s.trace, 16), slack);
     s.blur =
         crocket_mul(crocket_mul(epsilons(s.trace, 1.0f / 512), slack), crocket_mul(slack, slack));

@@ -1,6 +1,7 @@
 /* What a QP's status rests on. These checks read the problem itself, and none of its factors. */
 #include "frontend/library/qp_solver.h"
 
+#include <float.h>
 #include <math.h>
 
 /* An x that is smaller than this is judged as if it had this size. */
@@ -124,10 +125,19 @@ static crocket_scalar has_settled(const qp_solver *s) {
                               crocket_add(times(crocket_abs(sums.cost.value), 1e-3), rounding));
 }
 
+/* Without g, the shifts may be all that loads y, which then only shrinks from round to round. */
+static crocket_scalar pull_of_rounding(const qp_solver *s) {
+    crocket_scalar is_free =
+        crocket_equal(largest_of(s->trace, s->given.g), crocket_real(s->trace, 0));
+    return crocket_select(is_free, crocket_mul(largest_of(s->trace, s->shifts), blur_of_x(s)),
+                          crocket_real(s->trace, 0));
+}
+
 /* The multipliers need no check: they keep their signs, and are zero outside the working set. */
 crocket_scalar qp_is_optimal(const qp_solver *s) {
     crocket_scalar blur =
-        crocket_mul(crocket_div(s->blur, s->tolerance), largest_of(s->trace, s->slope_errors));
+        crocket_mul_add(crocket_div(s->blur, s->tolerance), largest_of(s->trace, s->slope_errors),
+                        pull_of_rounding(s));
     crocket_scalar j = crocket_map(s->n), error = crocket_add(entry(s->slope_errors, j), blur);
     crocket_scalar is_level = holds_in_all(crocket_and(
         crocket_is_finite(error), crocket_less_equal(crocket_abs(entry(s->slopes, j)), error)));
@@ -137,8 +147,7 @@ crocket_scalar qp_is_optimal(const qp_solver *s) {
     return crocket_and(crocket_and(is_level, is_feasible), has_settled(s));
 }
 
-/* By Farkas's lemma: A'dy = 0, while the bounds b make b'dy negative. */
-crocket_scalar qp_proves_infeasible(const qp_solver *s, crocket_scalar count, crocket_matrix dy) {
+static crocket_scalar rows_cancel(const qp_solver *s, crocket_scalar count, crocket_matrix dy) {
     crocket_trace *trace = s->trace;
     crocket_matrix rest = new_column(trace, s->w.rows), sizes = new_column(trace, s->w.rows);
     crocket_scalar j = crocket_each(s->n);
@@ -150,15 +159,20 @@ crocket_scalar qp_proves_infeasible(const qp_solver *s, crocket_scalar count, cr
     set_entry(sizes, j, sum.size);
     crocket_each_end(trace);
     crocket_scalar most = crocket_mul(crocket_sqrt(s->epsilon), largest_of(trace, sizes));
-    crocket_scalar cancels = crocket_less_equal(largest_of(trace, rest), most);
+    return crocket_less_equal(largest_of(trace, rest), most);
+}
 
-    sized_sum gap = empty_sum(trace);
-    k = crocket_loop(count, CROCKET_ALL(gap));
-    crocket_scalar row = entry(s->slots, k), bound = held_bound(s, &s->given, row);
-    gap.value = crocket_mul_add(entry(dy, k), bound, gap.value);
-    gap.size = crocket_mul_add(
-        crocket_abs(entry(dy, k)),
-        crocket_mul_add(s->tolerance, crocket_abs(bound), entry(s->value_errors, row)), gap.size);
-    crocket_loop_end(trace, CROCKET_ALL(gap));
-    return crocket_and(cancels, crocket_less(gap.value, times(gap.size, -0.25)));
+/* By Farkas's lemma: A'dy = 0, while the bounds b make b'dy negative. It must be more so than the
+ * rounding of A x and of dy can explain. */
+crocket_scalar qp_proves_infeasible(const qp_solver *s, crocket_scalar count, qp_combination ray) {
+    sized_sum gap = empty_sum(s->trace);
+    crocket_scalar k = crocket_loop(count, CROCKET_ALL(gap)), row = entry(s->slots, k);
+    crocket_scalar dy = entry(ray.factors, k), bound = held_bound(s, &s->given, row),
+                   noise = crocket_div(ray.noise, at_least(entry(s->sizes, row), FLT_MIN));
+    gap.value = crocket_mul_add(dy, bound, gap.value);
+    gap.size = crocket_mul_add(crocket_abs(dy), entry(s->value_errors, row),
+                               crocket_mul_add(noise, crocket_abs(bound), gap.size));
+    crocket_loop_end(s->trace, CROCKET_ALL(gap));
+    return crocket_and(rows_cancel(s, count, ray.factors),
+                       crocket_less(gap.value, times(gap.size, -0.5)));
 }

@@ -1,16 +1,29 @@
 /* The factors of a QP's cost and of its working set, and the Newton step that they give. */
 #include "frontend/library/qp_solver.h"
 
-/* Each variable's shift is relative to its own curvature or, if it has none, to the greatest. */
+/* Ends a map. Gives the greatest of its values, or 1 if none is positive. */
+static crocket_scalar greatest_or_one(crocket_scalar value) {
+    crocket_scalar most = crocket_neg(crocket_reduce_min(crocket_neg(value), (crocket_array){0}));
+    return crocket_select(crocket_less(crocket_like(most, 0), most), most, crocket_like(most, 1));
+}
+
+/* A variable's shift is relative to its own curvature. If it has none, its column of A says in what
+ * units it is. */
 static void choose_shifts(const qp_solver *s, crocket_scalar share) {
-    crocket_scalar j = crocket_map(s->n), zero = crocket_real(s->trace, 0);
-    crocket_scalar most = crocket_neg(
-        crocket_reduce_min(crocket_neg(crocket_read(s->given.h, j, j)), (crocket_array){0}));
-    most = crocket_select(crocket_less(zero, most), most, crocket_like(most, 1));
+    crocket_scalar j = crocket_each(s->n), zero = crocket_real(s->trace, 0);
+    crocket_scalar row = crocket_map(s->m);
+    set_entry(s->shifts, j, greatest_or_one(crocket_abs(crocket_read(s->given.a, row, j))));
+    crocket_each_end(s->trace);
+    crocket_scalar widest = greatest_or_one(entry(s->shifts, crocket_map(s->n)));
+    j = crocket_map(s->n);
+    crocket_scalar most = greatest_or_one(crocket_read(s->given.h, j, j));
+
     j = crocket_each(s->n);
-    crocket_scalar own = crocket_read(s->given.h, j, j);
+    crocket_scalar own = crocket_read(s->given.h, j, j),
+                   unit = crocket_div(entry(s->shifts, j), widest);
+    crocket_scalar guess = crocket_mul(most, at_least(crocket_mul(unit, unit), 1e-12));
     set_entry(s->shifts, j,
-              crocket_mul(share, crocket_select(crocket_equal(own, zero), most, own)));
+              crocket_mul(share, crocket_select(crocket_equal(own, zero), guess, own)));
     crocket_each_end(s->trace);
 }
 
@@ -131,17 +144,22 @@ crocket_scalar qp_factor_slot(const qp_solver *s, crocket_scalar slot, qp_combin
     return crocket_not(is_new);
 }
 
-/* With u = -W slopes and z = Q u + T excesses, the step is dx = W'(u - Q'z) and dy = T'z. */
+/* With u = -W slopes and z = Q u + T excesses, the step is dx = W'(u - Q'z) and dy = T'z. If H is
+ * small, u is huge beside the step. So a second pass takes out what the first one left. */
 void qp_newton_step(const qp_solver *s, crocket_scalar count, crocket_matrix slopes,
                     crocket_matrix excesses, crocket_matrix dx, crocket_matrix dy) {
     crocket_trace *trace = s->trace;
-    crocket_matrix u = new_column(trace, s->w.rows), z = new_column(trace, s->q.rows);
+    crocket_matrix u = new_column(trace, s->w.rows), z = new_column(trace, s->q.rows),
+                   offsets = new_column(trace, s->q.rows), sum = new_column(trace, s->q.rows);
     crocket_multiply(trace, u, CROCKET_PRODUCT(s->w, slopes, .negate = true));
-    crocket_multiply(trace, z, CROCKET_PRODUCT(s->q, u));
-    crocket_multiply(trace, z, CROCKET_PRODUCT(s->t, excesses, .count = count, .plus = z));
+    crocket_multiply(trace, offsets, CROCKET_PRODUCT(s->t, excesses, .count = count));
+    crocket_loop(crocket_u32(trace, 2), (crocket_array){0});
+    crocket_multiply(trace, z, CROCKET_PRODUCT(s->q, u, .plus = offsets));
     crocket_multiply(
         trace, u,
         CROCKET_PRODUCT(s->q, z, .transpose_a = true, .negate = true, .count = count, .plus = u));
+    add_column(trace, sum, z);
+    crocket_loop_end(trace, (crocket_array){0});
     crocket_multiply(trace, dx, CROCKET_PRODUCT(s->w, u, .transpose_a = true));
-    crocket_multiply(trace, dy, CROCKET_PRODUCT(s->t, z, .transpose_a = true, .count = count));
+    crocket_multiply(trace, dy, CROCKET_PRODUCT(s->t, sum, .transpose_a = true, .count = count));
 }

@@ -37,12 +37,6 @@ static residual changes_of_residual(const qp_solver *s, crocket_scalar count,
     return r;
 }
 
-static void add_column(crocket_trace *trace, crocket_matrix sum, crocket_matrix more) {
-    crocket_scalar i = crocket_each(crocket_u32(trace, sum.rows));
-    set_entry(sum, i, crocket_add(entry(sum, i), entry(more, i)));
-    crocket_each_end(trace);
-}
-
 /* Takes a step, and leaves in r what remains. */
 static void take_step(const qp_solver *s, crocket_scalar count, residual r,
                       crocket_qp_solution solution) {

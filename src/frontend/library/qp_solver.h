@@ -29,6 +29,12 @@ static inline crocket_matrix new_column(crocket_trace *trace, size_t rows) {
     return crocket_matrix_new(trace, CROCKET_REAL, rows, 1);
 }
 
+static inline void add_column(crocket_trace *trace, crocket_matrix sum, crocket_matrix more) {
+    crocket_scalar i = crocket_each(crocket_u32(trace, sum.rows));
+    set_entry(sum, i, crocket_add(entry(sum, i), entry(more, i)));
+    crocket_each_end(trace);
+}
+
 static inline crocket_scalar is_equality(const qp_solver *s, crocket_scalar row) {
     return crocket_equal(entry(s->given.lower, row), entry(s->given.upper, row));
 }
@@ -73,7 +79,7 @@ void qp_measure(const qp_solver *s);
 crocket_scalar qp_violation(const qp_solver *s, crocket_scalar row);
 
 crocket_scalar qp_is_optimal(const qp_solver *s);
-crocket_scalar qp_proves_infeasible(const qp_solver *s, crocket_scalar count, crocket_matrix dy);
+crocket_scalar qp_proves_infeasible(const qp_solver *s, crocket_scalar count, qp_combination ray);
 
 /* ---- qp_slope.c ---- */
 
