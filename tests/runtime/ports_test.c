@@ -85,6 +85,7 @@ static const crocket_kernel *kernel_for_rule(const crocket_port_rule *rule, cons
     for (size_t h = 0; h < COUNT_OF(hosts); h++) {
         const char *name = hosts[h].algorithm, *settings = hosts[h].settings;
         if (!crocket_algorithm_takes(name, (crocket_setting){rule->setting, NULL}) ||
+            (strcmp(name, "rollout") == 0 && strcmp(rule->setting, "posed") == 0) ||
             (h == 6 && strcmp(rule->setting, "collision-free") != 0))
             continue;
         bool needs_steps = strcmp(name, "rollout") == 0 && !strstr(more, "steps");
