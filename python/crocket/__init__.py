@@ -16,6 +16,7 @@ from crocket._bindings.ports import Port
 from crocket.assets import Grid, Mesh, Points
 from crocket.camera import DepthImage, Mapper, Scan
 from crocket.cell import Mount, Pose, Tool
+from crocket.control import Constraint, Cost, optimize
 from crocket.errors import (
     BadInputError,
     BadUsageError,
@@ -35,6 +36,7 @@ from crocket.plans import JointPath, Motion
 from crocket.plugins import algorithms, include_dir, load_plugin
 from crocket.results import (
     ContactStatus,
+    ControlStatus,
     IkStatus,
     PlanCause,
     PlanStatus,
@@ -61,7 +63,10 @@ __all__ = [
     "Box",
     "Candidate",
     "Capsule",
+    "Constraint",
     "ContactStatus",
+    "ControlStatus",
+    "Cost",
     "Cover",
     "CrocketError",
     "CrocketWarning",
@@ -111,6 +116,7 @@ __all__ = [
     "load_plugin",
     "loop",
     "mul_add",
+    "optimize",
     "scan",
     "split_pose",
     "trace",

@@ -442,6 +442,53 @@ class IkOptions(ReachOptions, MarginOptions, IkStepOptions, PosedOptions, total=
     """Add the output `iterations_used`."""
 
 
+# ---- Optimal control ----
+
+
+class ControlOptions(SceneOptions, ShapeOptions, IkStepOptions, MassOptions, total=False):
+    q_weight: Annotated[Values, Default(10)]
+    """Of the squared distance from `q_goal`."""
+    qd_weight: Annotated[Values, Default(0.1)]
+    """Of the squared velocities."""
+    tau_weight: Annotated[Values, Default(0.001)]
+    """Of the squared efforts."""
+    goal_per_step: bool
+    """`q_goal` is (steps, n_q)."""
+    frame: Names
+    """Frames to bring to `target` as well."""
+    target: Values
+    """For each frame, in any form that `ik_solve` takes."""
+    target_per_step: bool
+    """`target` has an axis of steps before that of the frames."""
+    position_only: bool
+    """Leave the frames' orientations free."""
+    max_torque: Values | Literal["urdf"]
+    """Keep to the file's efforts with "urdf", or to lower ones: one number, or (n_v,). A 0 leaves
+    its coordinate unactuated."""
+    joint_limits: bool
+    """Keep to the limits of position and speed."""
+    clearance: Annotated[Values, Default(0.05)]
+    """The distance from the `scene` at which its cost begins."""
+    limit_weight: Annotated[Values, Default(1e5)]
+    """Of nearing a joint's limit or an obstacle."""
+    tau_guess: Values
+    """(steps, n_v): the efforts to start from, which need `q_guess` and `qd_guess`."""
+    q_guess: Values
+    """(steps, n_q): about where those lead."""
+    qd_guess: Values
+    """(steps, n_v): the velocities there."""
+    iterations: Values
+    """The most; by default 20."""
+    tolerance: Values
+    """The share of the cost that is not worth gaining; by default 1e-5."""
+    damping: Values | Literal["urdf"]
+    """Viscous damping: one number, (n_v,), or "urdf" for the file's."""
+    gains: bool
+    """Add the output `gains`."""
+    iterations_used: bool
+    """Add the output `iterations_used`."""
+
+
 # ---- Planning ----
 
 

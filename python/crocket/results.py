@@ -288,6 +288,26 @@ class IkLsSystem(Outputs[ArrayT], Protocol):
     ori_err2: ArrayT
 
 
+class OptimalControl(Outputs[ArrayT], Protocol):
+    """What `Robot.optimal_control` and `optimize` give."""
+
+    tau: ArrayT
+    """(steps, n_v): the efforts during each step."""
+    cost: ArrayT
+    """Of those efforts."""
+    q_traj: ArrayT
+    """(steps, n_q): the configuration after each step."""
+    qd_traj: ArrayT
+    """(steps, n_v): the velocity after each step."""
+    status: Any
+    """The values of ControlStatus."""
+    gains: ArrayT
+    """(steps, n_v, 2 n_v): how a step's efforts should change with the q and the qd before it. The
+    method gives it with `gains=True`."""
+    iterations_used: Any
+    """The method gives it with `iterations_used=True`."""
+
+
 class IkSolution(Outputs[ArrayT], Protocol):
     """What `Robot.ik_solve` gives."""
 
@@ -345,6 +365,15 @@ class WorldStatus(IntEnum):
     WELL = 0
     DIVERGED = 1
     TOO_MANY_CONTACTS = 2
+    INVALID = 3
+
+
+class ControlStatus(IntEnum):
+    """The `status` of `Robot.optimal_control` and `optimize`."""
+
+    CONVERGED = 0
+    OUT_OF_ITERATIONS = 1
+    VIOLATED = 2
     INVALID = 3
 
 

@@ -264,6 +264,28 @@ class Robot(Description):
             options.setdefault("steps", shape[-2])
         return self._call("simulate", (qpos, qvel, ctrl), options)
 
+    # ---- Optimal control ----
+
+    def optimal_control(
+        self,
+        q: ArrayT | Numbers,
+        qd: Values,
+        q_goal: Values,
+        *,
+        steps: int,
+        dt: Values,
+        **options: Unpack[o.ControlOptions],
+    ) -> r.OptimalControl[ArrayT]:
+        """The efforts that bring the robot near a goal at the least cost, over `rollout`'s Euler
+        steps. Check `status`: 0 is converged. For a cost of your own, see `optimize`.
+
+        Args:
+            q_goal: (n_q,): the configuration to be near.
+            steps: how many there are.
+        """
+        keywords = {"steps": steps, "dt": dt, **options}
+        return self._call("optimal_control", (q, qd, q_goal), keywords)
+
     # ---- Collision ----
 
     def sphere_centers(self, q: ArrayT | Numbers, **options: Unpack[o.SphereOptions]) -> ArrayT:

@@ -12,8 +12,8 @@ import numpy as np
 from crocket._bindings.kernel import native_kernel
 from crocket._bindings.library import warn
 from crocket._bindings.ports import SCENE, SCENE_INDEX
-from crocket._bindings.recording import Kind
 from crocket._bindings.settings import settings_of
+from crocket._bindings.steps import Kind
 from crocket._dispatch.scene_state import NO_OBSTACLES, SceneState
 from crocket._frameworks import choice
 from crocket._tracing import control, elementwise, trees

@@ -40,9 +40,9 @@ def test_a_method_has_the_keywords_of_the_registry_and_no_others(algorithm):
     rules, settings = rules_of(algorithm), known_settings(algorithm).keys()
     inputs = {*rules.switches, *rules.needs, *rules.listed_in}
     implied = {s for own in rules.switches.values() for s in own} | {*rules.lengths.values()}
-    inputs |= rules.lengths.keys() - ({"tau"} if algorithm == "simulate" else set())  # a rollout's
+    inputs |= rules.lengths.keys() - ({"tau"} if algorithm != "rollout" else set())
     assert (settings - implied - FOR_KERNELS) | inputs <= parameters_of(algorithm).keys()
-    shaped = {"target", "via"} if algorithm == "plan_motion" else set()
+    shaped = {"plan_motion": {"target", "via"}, "optimal_control": {"target"}}.get(algorithm, set())
     assert keywords_of(algorithm).keys() <= settings | inputs | shaped
 
 
@@ -70,6 +70,7 @@ def test_a_keyword_has_the_type_and_the_default_of_its_setting(algorithm):
 # What else an algorithm needs, for each of its defaults to count.
 COMPANIONS = {
     "rollout": "--steps 2 --dt 0.1 --contact",
+    "optimal_control": f"--steps 2 --dt 0.1 --frame {TOOL} --obstacles",
     "ik_solve": "--solutions 2",
     "plan_path": f"--level {TOOL}",
     "time_path": f"--waypoints 3 --collision-free --attach {TOOL}",
@@ -92,6 +93,7 @@ def traced(algorithm, options):
 def test_giving_the_defaults_changes_no_kernel(algorithm):
     keywords = keywords_of(algorithm)
     required = {name: TOOL for name, p in keywords.items() if p.default is p.empty}
+    required = {name: TOOL for name in required.keys() - {"steps", "dt"}}  # which are companions
     defaults = {
         name: ",".join(map(str, p.default)) if isinstance(p.default, tuple) else p.default
         for name, p in keywords.items()

@@ -60,6 +60,7 @@ METHODS = {
     "impact_derivatives": lambda r, q, x: r.impact_derivatives(q, x, frame=TOOL),
     "qp_solve": lambda r, q, x: r.qp_solve(r.crba(q), x, np.eye(4, 6), upper=x[:4]),
     "simulate": lambda r, q, x: r.simulate(q, x, x, steps=2),
+    "optimal_control": lambda r, q, x: r.optimal_control(q, x, GOAL, steps=3, dt=0.02).tau,
     "sphere_centers": lambda r, q, x: r.sphere_centers(q)[:9],
     "sphere_collision": lambda r, q, x: r.sphere_collision(
         q, [[*x[:3], *np.eye(3).flat, 0.1, 0.1, 0.1]]

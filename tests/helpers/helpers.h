@@ -59,6 +59,9 @@ const crocket_robot *floating_tree(uint64_t seed, bool with_mimic);
 const crocket_robot *ball_jointed_tree(void);
 const crocket_robot *load_floating(const char *path);
 
+/* Only its first joint has limits. */
+const crocket_robot *two_joint_arm(void);
+
 /* More joints than a warp has lanes, and eleven branches from one link. */
 char *bush_urdf(void);
 

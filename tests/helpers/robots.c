@@ -333,3 +333,10 @@ const crocket_kernel **control_kernels(const crocket_robot *robot, const char *l
     PUSH(test_memory, kernels, NULL);
     return kernels.at;
 }
+
+const crocket_robot *two_joint_arm(void) {
+    return parse_robot("<mujoco><compiler angle='radian'/><worldbody><body><joint range='-1 1'/>"
+                       "<geom size='.1' pos='.3 0 0'/><body pos='.4 0 0'><joint axis='0 1 0'/>"
+                       "<geom size='.1' pos='.3 0 0'/></body></body></worldbody></mujoco>",
+                       NULL);
+}

@@ -135,6 +135,15 @@ void add_collision_trials(trial_list *trials, unsigned every) {
         add_trials_in_scenes(trials, kinds[k][0], kinds[k][1], every, &turn);
 }
 
+static void add_optimizer_trials(trial_list *trials, unsigned every) {
+    const char *options = "steps=3,dt=0.05,iterations=3,max-torque=9,joint-limits=yes,gains=yes";
+    for (unsigned v = 2; v < COUNT_OF(tier_variants) - 1; v += 1 + every / 3) {
+        const char *settings = arena_printf(test_memory, "%s,%s", options, tier_variants[v]);
+        add_limited_trial(trials, make_kernel(two_joint_arm(), "optimal_control", settings),
+                          CROCKET_F32, 5);
+    }
+}
+
 void add_control_trials(trial_list *trials, unsigned every) {
     static const char *const kinds[][2] = {
         {"rollout",
@@ -146,6 +155,7 @@ void add_control_trials(trial_list *trials, unsigned every) {
     unsigned turn = 0;
     for (size_t k = 0; k < COUNT_OF(kinds); k++)
         add_trials_in_scenes(trials, kinds[k][0], kinds[k][1], every, &turn);
+    add_optimizer_trials(trials, every);
     const crocket_robot *robot = floating_tree(1, false);
     for (const char *const *variant = tier_variants; *variant; variant++)
         for (const crocket_kernel **kernel = control_kernels(robot, "l5", true, *variant); *kernel;

@@ -10,7 +10,8 @@ import numpy as np
 from crocket._bindings.kernel import NativeKernel
 from crocket._bindings.library import lib
 from crocket._bindings.ports import SCENE, SCENE_INDEX, Port
-from crocket._bindings.recording import Callee, Kind, Slot, try_steps
+from crocket._bindings.recording import try_steps
+from crocket._bindings.steps import Callee, Kind, Slot
 from crocket._dispatch.implied import with_implied, with_switch_for_scene
 from crocket._dispatch.operands import batch_shape, check_shape
 from crocket._dispatch.resolver import Resolver

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from crocket._bindings.recording import Kind, Slot
+from crocket._bindings.steps import Kind, Slot
 from crocket._tracing import trees
 from crocket._tracing.tape import the_tape
 from crocket._tracing.tracer import Tracer, kind_of, lift

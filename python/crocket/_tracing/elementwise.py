@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from crocket._bindings.recording import Kind
+from crocket._bindings.steps import Kind
 from crocket._tracing.tape import Bounds, the_tape
 from crocket._tracing.tracer import (
     IMPLEMENTATIONS,

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from crocket._bindings.recording import Kind, Slot
+from crocket._bindings.steps import Kind, Slot
 from crocket._tracing.elementwise import where
 from crocket._tracing.tape import the_tape
 from crocket._tracing.tracer import IMPLEMENTATIONS, NO_MASKS, Tracer, holds_tracer, lift
@@ -67,8 +67,8 @@ def _chooser(kind: Kind, choices: tuple[Slot, ...]) -> Callable[[Slot], Slot]:
             return lambda k: tape.value("load", port, tape.value("mul_add", k, *numbers))
     varying = [slot for slot in choices if slot not in tape.known]
     if kind is Kind.REAL and len(varying) > MOST_PICKED_IN_A_LOOP:
-        for loop in (scope.loop for scope in tape.scopes):
-            if loop and max(choices) <= loop.last_slot_before:
+        for loop in tape.open_loops():
+            if max(choices) <= loop.last_slot_before:
                 matrix = tape.matrix(loop, kind, len(choices), 1)
                 loop.before.append(("write_column", matrix, choices))
                 return partial(tape.value, "read_column", matrix)

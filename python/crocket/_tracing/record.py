@@ -12,7 +12,8 @@ import numpy as np
 from crocket._bindings.library import lib
 from crocket._bindings.model import Model
 from crocket._bindings.ports import SCENE_INDEX, Shape
-from crocket._bindings.recording import Kind, Recording, try_steps
+from crocket._bindings.recording import Recording, try_steps
+from crocket._bindings.steps import Kind
 from crocket._tracing import trees
 from crocket._tracing.calls import INDEX_PORT, TABLE_PORT
 from crocket._tracing.tape import Tape, current_tape

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from crocket._bindings.recording import Kind
+from crocket._bindings.steps import Kind
 from crocket._tracing.elementwise import where
 from crocket._tracing.tape import the_tape
 from crocket._tracing.tracer import IMPLEMENTATIONS, Tracer, implements, lift, promoted, real

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from crocket._bindings.recording import Kind
+from crocket._bindings.steps import Kind
 from crocket._tracing import indexing
 from crocket._tracing.tape import check_size, the_tape
 from crocket._tracing.tracer import (

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from crocket._bindings.recording import Kind
+from crocket._bindings.steps import Kind
 from crocket._dispatch.keywords import shape_of
 from crocket._dispatch.scene_state import SceneState
 from crocket._tracing.fingerprint import fingerprint

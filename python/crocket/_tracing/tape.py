@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import count
 from typing import Any, NamedTuple
 
 from crocket._bindings.model import Model
-from crocket._bindings.recording import Kind, Slot, Step
+from crocket._bindings.steps import Kind, Slot, Step
 from crocket.errors import TracingError
 
 MOST_VALUES = 1 << 20
@@ -66,7 +67,8 @@ class Tape:
         """The port and the element of each value that is an input's."""
         self.full_counts: set[Slot] = set()
         """The rounds of loops that cannot stop early."""
-        self._last_slot = self._spent = self._matrix_count = 0
+        self._last_slot = self._spent = self._first_own_scope = 0
+        self._numbers = count()
         self._lists: dict[tuple[Slot, ...], int] = {}
         self._constants: dict[tuple[Kind, str], Slot] = {}
         self._bounds: dict[Slot, Bounds] = {}
@@ -82,6 +84,22 @@ class Tape:
             yield
         finally:
             self.scopes.pop()
+
+    @contextmanager
+    def apart(self) -> Iterator[list[Step]]:
+        """For the body of a function, whose steps are taken off the tape. It can use the values
+        outside it, but not their matrices or lists."""
+        outside = self.steps, self._lists, self._first_own_scope
+        self.steps, self._lists, self._first_own_scope = [], {}, len(self.scopes)
+        try:
+            with self.nested():
+                yield self.steps
+        finally:
+            self.steps, self._lists, self._first_own_scope = outside
+
+    def open_loops(self) -> list[Loop]:
+        """The outermost first."""
+        return [scope.loop for scope in self.scopes[self._first_own_scope :] if scope.loop]
 
     def expect(self, values: int) -> None:
         """Refuses work that is past the limit before it is done."""
@@ -101,18 +119,21 @@ class Tape:
         self.record("run", loop.before)
         return loop
 
+    def new_number(self) -> int:
+        """For a matrix or a list."""
+        return next(self._numbers)
+
     def matrix(self, loop: Loop, kind: Kind, rows: int, columns: int) -> int:
         """The number of a new one, which is made before the loop."""
-        self._matrix_count += 1
-        loop.before.append(("matrix", self._matrix_count, kind, rows, columns))
-        return self._matrix_count
+        loop.before.append(("matrix", number := self.new_number(), kind, rows, columns))
+        return number
 
     def choices(self, slots: tuple[Slot, ...]) -> int:
         """The number of a list to pick from."""
         if slots not in self._lists:
             self._spent += len(slots)
-            self._lists[slots] = len(self._lists)
-            self.record("choices", slots)
+            self._lists[slots] = self.new_number()
+            self.record("choices", self._lists[slots], slots)
         return self._lists[slots]
 
     def value(self, *step: Any) -> Slot:

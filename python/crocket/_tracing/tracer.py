@@ -13,7 +13,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from numpy.typing import NDArray
 
 from crocket._bindings.ports import Shape
-from crocket._bindings.recording import Kind, Slot
+from crocket._bindings.steps import Kind, Slot
 from crocket._constants import Placeholder, holds_tracked, host_array
 from crocket._tracing.tape import Bounds, Refusal, check_size, the_tape
 from crocket.errors import TracingError

@@ -26,7 +26,7 @@ crocket_trace_function trace_ik_pose_cost, trace_ik_lm_step, trace_ik_ls_step, t
 crocket_trace_function trace_time_path, trace_sample_motion;
 crocket_trace_function trace_follow_line, trace_plan_path, trace_plan_motion;
 
-crocket_trace_function trace_simulate;
+crocket_trace_function trace_simulate, trace_optimal_control;
 
 /* ---- inputs.c ---- */
 

@@ -14,6 +14,8 @@ static const struct {
     {"q", CROCKET_ROLE_CONFIGURATION},
     {"q_next", CROCKET_ROLE_CONFIGURATION},
     {"q_traj", CROCKET_ROLE_CONFIGURATION},
+    {"q_goal", CROCKET_ROLE_CONFIGURATION},
+    {"q_guess", CROCKET_ROLE_CONFIGURATION},
     {"q_target", CROCKET_ROLE_CONFIGURATION},
     {"pose", CROCKET_ROLE_POSE},
     {"poses", CROCKET_ROLE_POSE},
@@ -41,6 +43,9 @@ static const crocket_port_rule rules[] = {
     {"anchor", CROCKET_RULE_ADDED_BY, "anchored", .value = ""},
     {"act", CROCKET_RULE_ADDED_BY, "activations", .value = ""},
     {"qacc_warmstart", CROCKET_RULE_ADDED_BY, "warm-start", .value = ""},
+    {"tau_guess", CROCKET_RULE_ADDED_BY, "guess", .value = ""},
+    {"q_guess", CROCKET_RULE_ADDED_BY, "guess", .value = ""},
+    {"qd_guess", CROCKET_RULE_ADDED_BY, "guess", .value = ""},
     {"reset", CROCKET_RULE_ADDED_BY, "resets", .value = ""},
     {"qpos_reset", CROCKET_RULE_ADDED_BY, "resets", .value = ""},
     {"qvel_reset", CROCKET_RULE_ADDED_BY, "resets", .value = ""},
@@ -111,6 +116,8 @@ static const crocket_port_rule rules[] = {
     {"target", CROCKET_RULE_FORM, "target-format", "matrix", .rank = 2, .shape = {4, 4}},
 
     {"q_target", CROCKET_RULE_PER_STEP, "pd-per-step", .value = "steps"},
+    {"q_goal", CROCKET_RULE_PER_STEP, "goal-per-step", .value = "steps"},
+    {"target", CROCKET_RULE_PER_STEP, "target-per-step", .value = "steps"},
     {"ctrl", CROCKET_RULE_PER_STEP, "ctrl-per-step", .value = "steps"},
 };
 

@@ -118,6 +118,16 @@ enum {
     VARY,
     CONTACTS,
     OBSTACLES,
+    Q_WEIGHT,
+    QD_WEIGHT,
+    TAU_WEIGHT,
+    GOAL_PER_STEP,
+    TARGET_PER_STEP,
+    JOINT_LIMITS,
+    CLEARANCE,
+    LIMIT_WEIGHT,
+    GUESS,
+    GAINS,
     SETTING_COUNT,
 };
 

@@ -1,0 +1,118 @@
+/* The rows of a plan, the dynamics between them, and their linear and quadratic models. */
+#include "frontend/algorithms/control/control.h"
+
+crocket_array read_columns(crocket_trace *trace, crocket_matrix matrix, crocket_scalar row,
+                           uint32_t first, uint32_t count) {
+    crocket_array values = crocket_array_new(trace, count);
+    for (uint32_t i = 0; i < count; i++)
+        values.at[i] = crocket_read(matrix, row, crocket_u32(trace, first + i));
+    return values;
+}
+
+void write_columns(crocket_matrix matrix, crocket_scalar row, uint32_t first,
+                   crocket_array values) {
+    for (uint32_t i = 0; i < values.count; i++)
+        crocket_write(matrix, row, crocket_like(row, first + i), values.at[i]);
+}
+
+plan_row read_plan(const optimizer *o, crocket_matrix plan, crocket_scalar row) {
+    crocket_scalar *all = read_columns(o->trace, plan, row, 0, row_width(o)).at;
+    return (plan_row){{all, o->n_q}, {all + o->n_q, o->n_v}, {all + o->n_q + o->n_v, o->controls}};
+}
+
+void write_plan(crocket_matrix plan, crocket_scalar row, plan_row values) {
+    write_columns(plan, row, 0, values.q);
+    write_columns(plan, row, (uint32_t)values.q.count, values.qd);
+    write_columns(plan, row, (uint32_t)(values.q.count + values.qd.count), values.u);
+}
+
+crocket_array efforts_of(const optimizer *o, crocket_trace *trace, crocket_array u) {
+    crocket_array tau = crocket_zeros(trace, o->n_v);
+    for (uint32_t i = 0; i < o->controls; i++)
+        tau.at[o->actuated[i]] = u.at[i];
+    return tau;
+}
+
+crocket_array controls_of(const optimizer *o, crocket_array tau) {
+    crocket_array u = crocket_array_new(o->trace, o->controls);
+    for (uint32_t i = 0; i < o->controls; i++)
+        u.at[i] = tau.at[o->actuated[i]];
+    return within_bounds(o, u);
+}
+
+/* Unlike min and max, selections keep a NaN, so that no garbage becomes a full torque. */
+crocket_array within_bounds(const optimizer *o, crocket_array u) {
+    crocket_array kept = copy_of(o->trace, u);
+    for (uint32_t i = 0; i < o->bounds.count; i++) {
+        crocket_scalar most = o->bounds.at[i], least = crocket_neg(most);
+        kept.at[i] = crocket_select(crocket_less(most, u.at[i]), most,
+                                    crocket_select(crocket_less(u.at[i], least), least, u.at[i]));
+    }
+    return kept;
+}
+
+crocket_array state_change(const optimizer *o, plan_row from, plan_row to) {
+    crocket_results apart =
+        crocket_call(o->trace, "difference", NULL,
+                     (crocket_argument[]){{"q_from", from.q}, {"q_to", to.q}, {0}});
+    return joined(o->trace, crocket_result(o->trace, apart, "step", o->n_v),
+                  step_between(o->trace, from.qd, to.qd));
+}
+
+/* Of `rollout` or `step_derivatives`, with these settings and the problem's. */
+static crocket_results call_step(const optimizer *o, const char *algorithm,
+                                 const crocket_setting *own, plan_row before, crocket_array u) {
+    const crocket_setting *lists[] = {own, o->problem->dynamics};
+    size_t count = 0;
+    for (int l = 0; l < 2; l++)
+        for (const crocket_setting *s = lists[l]; s && s->key; s++)
+            count++;
+    crocket_setting *all = crocket_trace_allocate(o->trace, count + 1, sizeof *all), *next = all;
+    for (int l = 0; l < 2; l++)
+        for (const crocket_setting *s = lists[l]; s && s->key; s++)
+            *next++ = *s;
+    crocket_scalar dt = o->problem->dt;
+    return crocket_call(o->trace, algorithm, all,
+                        (crocket_argument[]){{"q", before.q},
+                                             {"qd", before.qd},
+                                             {"tau", efforts_of(o, o->trace, u)},
+                                             {"dt", CROCKET_ALL(dt)},
+                                             {0}});
+}
+
+plan_row take_step(const optimizer *o, plan_row before, crocket_array u) {
+    const crocket_setting once[] = {{"steps", "1"}, {"dt", "input"}, {0}};
+    crocket_results step = call_step(o, "rollout", once, before, u);
+    return (plan_row){crocket_result(o->trace, step, "q_traj", o->n_q),
+                      crocket_result(o->trace, step, "qd_traj", o->n_v), u};
+}
+
+/* The rows of (A gap B). The matrix starts as zeros, and the same entries stay so. */
+static void linearize_step(const optimizer *o, crocket_scalar k, plan_row before, plan_row after,
+                           crocket_scalar has_gaps) {
+    crocket_trace *trace = o->trace;
+    const uint32_t n = o->states;
+    crocket_results step = call_step(o, "step_derivatives", NULL, before, after.u);
+    crocket_array A = crocket_result(trace, step, "A", (size_t)n * n),
+                  B = crocket_result(trace, step, "B", (size_t)n * o->n_v);
+    plan_row reached = {.q = crocket_result(trace, step, "q_next", o->n_q),
+                        .qd = crocket_result(trace, step, "qd_next", o->n_v)};
+    crocket_array gap = state_change(o, after, reached);
+    for (uint32_t i = 0; i < n && !crocket_trace_failed(trace); i++)
+        for (uint32_t j = 0; j < o->size; j++) {
+            crocket_scalar value = j < n ? A.at[j * n + i]
+                                   : j == n
+                                       ? crocket_select(has_gaps, gap.at[i], crocket_real(trace, 0))
+                                       : B.at[(uint32_t)o->actuated[j - n - 1] * n + i];
+            if (!crocket_is_zero(value))
+                crocket_write(o->dynamics, plus(times(k, n), i), crocket_u32(trace, j), value);
+        }
+}
+
+void linearize(const optimizer *o, crocket_scalar has_gaps, crocket_scalar firmness) {
+    crocket_scalar k = crocket_each(crocket_u32(o->trace, o->steps));
+    plan_row before = read_plan(o, o->plan, k), after = read_plan(o, o->plan, plus(k, 1));
+    linearize_step(o, k, before, after, has_gaps);
+    write_columns(o->cost_model, k, 0, model_of_knot(o, k, after, firmness));
+    crocket_each_end(o->trace);
+}
