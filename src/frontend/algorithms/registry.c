@@ -403,7 +403,6 @@ static const algorithm algorithms[] = {
     {
         .info = {"optimal_control", "the efforts that minimise a cost over some steps",
                  .required_setting = "steps", .grows_with_cube = true, .is_iterative = true},
-        .tunes_briefly = true,
         .settings = {&setting_table[STEPS],
                      &setting_table[DT],
                      &setting_table[ITERATIONS],
