@@ -98,7 +98,7 @@ static void make_matrices(optimizer *o) {
     o->best = o->cost.has_constraints
                   ? unset_matrix(trace, CROCKET_REAL, steps + 1, o->plan.columns)
                   : o->plan;
-    o->dynamics = crocket_matrix_new(trace, CROCKET_REAL, steps * o->states, o->size);
+    o->dynamics = unset_matrix(trace, CROCKET_REAL, steps * o->states, o->size);
     o->cost_model = unset_matrix(trace, CROCKET_REAL, steps, o->cost.model_width | 1);
     o->policy = unset_matrix(trace, CROCKET_REAL, steps * o->controls, o->states + 1);
     o->places = unset_matrix(trace, CROCKET_U32, o->size, o->size);

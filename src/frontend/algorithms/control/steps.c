@@ -15,9 +15,12 @@ void write_columns(crocket_matrix matrix, crocket_scalar row, uint32_t first,
         crocket_write(matrix, row, crocket_like(row, first + i), values.at[i]);
 }
 
-plan_row read_plan(const optimizer *o, crocket_matrix plan, crocket_scalar row) {
-    crocket_scalar *all = read_columns(o->trace, plan, row, 0, row_width(o)).at;
+static plan_row as_row(const optimizer *o, crocket_scalar *all) {
     return (plan_row){{all, o->n_q}, {all + o->n_q, o->n_v}, {all + o->n_q + o->n_v, o->controls}};
+}
+
+plan_row read_plan(const optimizer *o, crocket_matrix plan, crocket_scalar row) {
+    return as_row(o, read_columns(o->trace, plan, row, 0, row_width(o)).at);
 }
 
 void write_plan(crocket_matrix plan, crocket_scalar row, plan_row values) {
@@ -61,7 +64,8 @@ crocket_array state_change(const optimizer *o, plan_row from, plan_row to) {
 
 /* Of `rollout` or `step_derivatives`, with these settings and the problem's. */
 static crocket_results call_step(const optimizer *o, const char *algorithm,
-                                 const crocket_setting *own, plan_row before, crocket_array u) {
+                                 const crocket_setting *own, plan_row before, crocket_array u,
+                                 crocket_scalar dt) {
     const crocket_setting *lists[] = {own, o->problem->dynamics};
     size_t count = 0;
     for (int l = 0; l < 2; l++)
@@ -71,7 +75,6 @@ static crocket_results call_step(const optimizer *o, const char *algorithm,
     for (int l = 0; l < 2; l++)
         for (const crocket_setting *s = lists[l]; s && s->key; s++)
             *next++ = *s;
-    crocket_scalar dt = o->problem->dt;
     return crocket_call(o->trace, algorithm, all,
                         (crocket_argument[]){{"q", before.q},
                                              {"qd", before.qd},
@@ -82,37 +85,57 @@ static crocket_results call_step(const optimizer *o, const char *algorithm,
 
 plan_row take_step(const optimizer *o, plan_row before, crocket_array u) {
     const crocket_setting once[] = {{"steps", "1"}, {"dt", "input"}, {0}};
-    crocket_results step = call_step(o, "rollout", once, before, u);
+    crocket_results step = call_step(o, "rollout", once, before, u, o->problem->dt);
     return (plan_row){crocket_result(o->trace, step, "q_traj", o->n_q),
                       crocket_result(o->trace, step, "qd_traj", o->n_v), u};
 }
 
-/* The rows of (A gap B). The matrix starts as zeros, and the same entries stay so. */
-static void linearize_step(const optimizer *o, crocket_scalar k, plan_row before, plan_row after,
-                           crocket_scalar has_gaps) {
-    crocket_trace *trace = o->trace;
-    const uint32_t n = o->states;
-    crocket_results step = call_step(o, "step_derivatives", NULL, before, after.u);
+/* A function of its own keeps a large robot's kernel short enough for a team. It takes two rows of
+ * the plan, and gives the rows of (A gap B). */
+static void trace_linear_step(crocket_trace *trace, void *outer) {
+    optimizer o = *(const optimizer *)outer;
+    o.trace = trace;
+    const uint32_t n = o.states;
+    crocket_scalar *rows = crocket_input(trace, "ilqr_plan", 2 * (size_t)o.plan.columns).at;
+    const plan_row before = as_row(&o, rows), after = as_row(&o, rows + o.plan.columns);
+    const crocket_scalar dt = crocket_input(trace, "ilqr_dt", 1).at[0],
+                         has_gaps = crocket_cast(crocket_input(trace, "ilqr_has_gaps", 1).at[0],
+                                                 CROCKET_BOOL);
+    crocket_results step = call_step(&o, "step_derivatives", NULL, before, after.u, dt);
     crocket_array A = crocket_result(trace, step, "A", (size_t)n * n),
-                  B = crocket_result(trace, step, "B", (size_t)n * o->n_v);
-    plan_row reached = {.q = crocket_result(trace, step, "q_next", o->n_q),
-                        .qd = crocket_result(trace, step, "qd_next", o->n_v)};
-    crocket_array gap = state_change(o, after, reached);
-    for (uint32_t i = 0; i < n && !crocket_trace_failed(trace); i++)
-        for (uint32_t j = 0; j < o->size; j++) {
-            crocket_scalar value = j < n ? A.at[j * n + i]
-                                   : j == n
-                                       ? crocket_select(has_gaps, gap.at[i], crocket_real(trace, 0))
-                                       : B.at[(uint32_t)o->actuated[j - n - 1] * n + i];
-            if (!crocket_is_zero(value))
-                crocket_write(o->dynamics, plus(times(k, n), i), crocket_u32(trace, j), value);
+                  B = crocket_result(trace, step, "B", (size_t)n * o.n_v);
+    plan_row reached = {.q = crocket_result(trace, step, "q_next", o.n_q),
+                        .qd = crocket_result(trace, step, "qd_next", o.n_v)};
+    crocket_array gap = crocket_zeros(trace, n);
+    replace_if(has_gaps, gap, state_change(&o, after, reached));
+
+    crocket_port linear = crocket_declare(trace, "ilqr_linear", CROCKET_OUTPUT, CROCKET_REAL,
+                                          (crocket_shape){.rank = 2, .extent = {n, o.size}});
+    for (uint32_t i = 0; i < n; i++)
+        for (uint32_t j = 0; j < o.size; j++) {
+            crocket_scalar value = j < n    ? A.at[j * n + i]
+                                   : j == n ? gap.at[i]
+                                            : B.at[(uint32_t)o.actuated[j - n - 1] * n + i];
+            crocket_store(linear, crocket_u32(trace, i * o.size + j), value);
         }
 }
 
 void linearize(const optimizer *o, crocket_scalar has_gaps, crocket_scalar firmness) {
-    crocket_scalar k = crocket_each(crocket_u32(o->trace, o->steps));
-    plan_row before = read_plan(o, o->plan, k), after = read_plan(o, o->plan, plus(k, 1));
-    linearize_step(o, k, before, after, has_gaps);
-    write_columns(o->cost_model, k, 0, model_of_knot(o, k, after, firmness));
+    optimizer own = *o;
+    crocket_function linear_step =
+        crocket_function_trace(o->trace, "linear_step", trace_linear_step, &own);
+    crocket_scalar dt = o->problem->dt, gaps = crocket_cast(has_gaps, CROCKET_REAL),
+                   k = crocket_each(crocket_u32(o->trace, o->steps));
+    crocket_function_call(
+        linear_step,
+        (crocket_argument[]){
+            {"ilqr_dt", CROCKET_ALL(dt)}, {"ilqr_has_gaps", CROCKET_ALL(gaps)}, {0}},
+        (crocket_row_argument[]){
+            {"ilqr_plan", o->plan, k}, {"ilqr_linear", o->dynamics, times(k, o->states)}, {0}});
+    crocket_each_end(o->trace);
+
+    k = crocket_each(crocket_u32(o->trace, o->steps));
+    write_columns(o->cost_model, k, 0,
+                  model_of_knot(o, k, read_plan(o, o->plan, plus(k, 1)), firmness));
     crocket_each_end(o->trace);
 }
