@@ -58,7 +58,7 @@ void write_plan(crocket_matrix plan, crocket_scalar row, plan_row values);
 /* From u to the n_v efforts, and from those to the nearest u within the bounds. */
 crocket_array efforts_of(const optimizer *o, crocket_trace *trace, crocket_array u);
 crocket_array controls_of(const optimizer *o, crocket_array tau);
-crocket_array within_bounds(const optimizer *o, crocket_array u);
+crocket_scalar within_bound(crocket_scalar u, crocket_scalar most);
 
 /* The x that leads from one state to the other. */
 crocket_array state_change(const optimizer *o, plan_row from, plan_row to);

@@ -18,22 +18,26 @@ static crocket_scalar length_of_trial(crocket_trace *trace, crocket_scalar trial
     return crocket_pick(CROCKET_ALL(all), trial);
 }
 
-/* u = the plan's + policy (x, length) */
+/* u = the plan's + policy (x, length). Lanes share the controls, and pass them through the trial's
+ * row. */
 static crocket_array controls_at(const optimizer *o, crocket_scalar k, plan_row now,
-                                 crocket_scalar length) {
-    crocket_array planned = read_plan(o, o->plan, plus(k, 1)).u, u = copy_of(o->trace, planned),
-                  z = joined(o->trace, state_change(o, read_plan(o, o->plan, k), now),
-                             CROCKET_ALL(length));
-    for (uint32_t i = 0; i < o->controls; i++) {
-        crocket_array gains =
-            read_columns(o->trace, o->policy, plus(times(k, o->controls), i), 0, o->states + 1);
-        crocket_scalar change = crocket_real(o->trace, 0);
-        for (size_t j = z.count; j-- > 0;)
-            change = crocket_mul_add(gains.at[j], z.at[j], change);
-        u.at[i] = crocket_add(u.at[i], change);
-    }
-    replace_if(crocket_equal(length, crocket_like(length, 0)), u, planned);
-    return within_bounds(o, u);
+                                 crocket_scalar length, crocket_matrix trials, crocket_scalar row) {
+    crocket_trace *trace = o->trace;
+    const uint32_t first = o->n_q + o->n_v;
+    crocket_array z =
+        joined(trace, state_change(o, read_plan(o, o->plan, k), now), CROCKET_ALL(length));
+    crocket_scalar i = crocket_each(crocket_u32(trace, o->controls)),
+                   change = crocket_real(trace, 0),
+                   u = crocket_read(o->plan, plus(k, 1), plus(i, first));
+    crocket_array gains =
+        read_columns(trace, o->policy, crocket_add(times(k, o->controls), i), 0, o->states + 1);
+    for (size_t j = z.count; j-- > 0;)
+        change = crocket_mul_add(gains.at[j], z.at[j], change);
+    u = crocket_select(crocket_cast(length, CROCKET_BOOL), crocket_add(u, change), u);
+    crocket_write(trials, row, plus(i, first),
+                  o->bounds.count ? within_bound(u, crocket_pick(o->bounds, i)) : u);
+    crocket_each_end(trace);
+    return read_columns(trace, trials, row, first, o->controls);
 }
 
 /* An odd stride and an odd width put the trials in different banks of shared memory. */
@@ -48,8 +52,9 @@ static void roll_out(const optimizer *o, crocket_matrix trials) {
     crocket_array state = joined(trace, o->problem->q, o->problem->qd);
     const plan_row now = {.q = {state.at, o->n_q}, .qd = {state.at + o->n_q, o->n_v}};
     crocket_scalar k = crocket_loop(crocket_u32(trace, o->steps), state);
-    plan_row after = take_step(o, now, controls_at(o, k, now, length));
-    write_plan(trials, row_of(o, trial, k), after);
+    crocket_scalar row = row_of(o, trial, k);
+    plan_row after = take_step(o, now, controls_at(o, k, now, length, trials, row));
+    write_columns(trials, row, 0, joined(trace, after.q, after.qd));
     assign(now.q, after.q);
     assign(now.qd, after.qd);
     crocket_loop_end(trace, state);

@@ -36,22 +36,20 @@ crocket_array efforts_of(const optimizer *o, crocket_trace *trace, crocket_array
     return tau;
 }
 
-crocket_array controls_of(const optimizer *o, crocket_array tau) {
-    crocket_array u = crocket_array_new(o->trace, o->controls);
-    for (uint32_t i = 0; i < o->controls; i++)
-        u.at[i] = tau.at[o->actuated[i]];
-    return within_bounds(o, u);
+/* Unlike min and max, selections keep a NaN, so that no garbage becomes a full torque. */
+crocket_scalar within_bound(crocket_scalar u, crocket_scalar most) {
+    crocket_scalar least = crocket_neg(most);
+    return crocket_select(crocket_less(most, u), most,
+                          crocket_select(crocket_less(u, least), least, u));
 }
 
-/* Unlike min and max, selections keep a NaN, so that no garbage becomes a full torque. */
-crocket_array within_bounds(const optimizer *o, crocket_array u) {
-    crocket_array kept = copy_of(o->trace, u);
-    for (uint32_t i = 0; i < o->bounds.count; i++) {
-        crocket_scalar most = o->bounds.at[i], least = crocket_neg(most);
-        kept.at[i] = crocket_select(crocket_less(most, u.at[i]), most,
-                                    crocket_select(crocket_less(u.at[i], least), least, u.at[i]));
+crocket_array controls_of(const optimizer *o, crocket_array tau) {
+    crocket_array u = crocket_array_new(o->trace, o->controls);
+    for (uint32_t i = 0; i < o->controls; i++) {
+        u.at[i] = tau.at[o->actuated[i]];
+        u.at[i] = o->bounds.count ? within_bound(u.at[i], o->bounds.at[i]) : u.at[i];
     }
-    return kept;
+    return u;
 }
 
 crocket_array state_change(const optimizer *o, plan_row from, plan_row to) {
