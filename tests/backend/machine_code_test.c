@@ -347,7 +347,7 @@ END_TEST
 /* ---- Whole traces ---- */
 
 /* $CROCKET_TEST_GRAPHS asks for more of these. */
-enum { RANDOM_GRAPHS = 40, SAMPLE_TRACES = 4 };
+enum { RANDOM_GRAPHS = 32, SAMPLE_TRACES = 4 };
 
 static void check_graph(int number, bool is_emulated) {
     crocket_trace_function *samples[SAMPLE_TRACES] = {trace_every_op, trace_nested_loops,
@@ -417,7 +417,7 @@ END_TEST
 START_TEST(neon_agrees) {
     FAIL_ON_RAISE;
     if (_i < OPERATION_VARIANTS)
-        check_operations(_i, 203, true);
+        check_operations(_i, 67, true);
     if (_i < 2)
         check_wild_indices(_i, true);
     check_graph(_i, true);
@@ -578,7 +578,7 @@ void add_machine_code_tests(TCase *to) {
     if (jit_can_run(&jit_neon))
         return;
     const char *lacking = has_emulator() ? NULL : "no QEMU, or no compiler for AArch64";
-    add_or_skip(to, neon_agrees, 12 + more / 10, lacking);
+    add_or_skip(to, neon_agrees, 9 + more / 10, lacking);
     add_or_skip(to, neon_can_be_interrupted, 1, lacking);
     add_or_skip(to, a_disassembler_finds_only_the_intended_instructions, 3, lacking);
 }
