@@ -416,7 +416,25 @@ class ReachOptions(TypedDict, total=False):
     """Leave the orientation free."""
 
 
-class IkOptions(ReachOptions, MarginOptions, IkStepOptions, PosedOptions, total=False):
+class TaskOptions(TypedDict, total=False):
+    relative_to: Names
+    """The frame that the targets are in, or a list with one for each frame. "world" is the world.
+    """
+    com_target: Values
+    """(3,): where the centre of mass is to be, in the world. It adds the output `com_err`."""
+    com_tol: Annotated[Values, Default(1e-3)]
+    """The error of the centre of mass to reach, in metres."""
+    com_weights: Annotated[Values, Default((1, 1, 1))]
+    """(3,): factors for the x, y and z of the centre of mass. (1, 1, 0) frees its height."""
+    posture: Values
+    """(n_q,): a configuration to come as near to as the targets allow. Every joint may then move.
+    It adds the output `posture_err`, and never changes `status`. The answer has no gradient."""
+    posture_weights: Values
+    """How much each coordinate counts in the distance from `posture`: (n_v,), or one number for all
+    that do not float. By default 1."""
+
+
+class IkOptions(ReachOptions, TaskOptions, MarginOptions, IkStepOptions, PosedOptions, total=False):
     collision_free: bool | None
     """Whether to avoid collisions. A `scene` implies it, and False sets the robot's SRDF aside."""
     q_start: Values

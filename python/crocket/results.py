@@ -319,6 +319,10 @@ class IkSolution(Outputs[ArrayT], Protocol):
     """Each frame's distance from its target, in metres."""
     ori_err: ArrayT
     """Each frame's angle from its target, in radians."""
+    com_err: ArrayT
+    """With `com_target`: the centre of mass's distance from it along the axes that are not free."""
+    posture_err: ArrayT
+    """With `posture`: the weighted distance from it."""
     iterations_used: Any
     """With `iterations_used=True`."""
 

@@ -339,6 +339,9 @@ class Robot(Description):
         """A configuration within the limits that brings the frame to the target.
         Check `status`: 0 is solved.
 
+        `com_target` also places the centre of mass, `relative_to` puts a target in another frame,
+        and `posture` chooses among the solutions.
+
         It avoids collisions if it has a `scene`, or the robot has an SRDF, or with
         `collision_free=True`; and otherwise checks none, not even of the robot with itself.
 

@@ -201,7 +201,9 @@ void add_ik_trials(trial_list *trials, unsigned every) {
         "frame=l6,collision-free=yes,seeds=40,iterations=9,position-only=yes,no-self-collision=yes",
         ("frame=l6,start=yes,max-move=2,solutions=2,refine=yes,seeding=descent,seeds=5,iterations="
          "13,position-"
-         "only=yes")};
+         "only=yes"),
+        ("frame=l6,frame=l5,relative-to=world,relative-to=l2,com=yes,com-weights=1 0 0,posture=yes,"
+         "position-only=yes,seeds=5,iterations=13")};
     for (unsigned k = 0, turn = 0; k < COUNT_OF(kinds); k++)
         add_trials_in_scenes(trials, "ik_solve", kinds[k], every, &turn);
 }

@@ -8,14 +8,22 @@ static crocket_scalar length_if(crocket_scalar is_known, crocket_vec3 v) {
     return crocket_select(is_known, crocket_sqrt(crocket_dot(v, v)), crocket_like(v.at[0], NAN));
 }
 
+/* Only along the axes that have a weight. */
+static crocket_scalar mass_error_of(const ik_goal *goal, crocket_vec3 error) {
+    for (int row = 0; row < 3; row++)
+        error.at[row] = crocket_select(is_wanted(goal, goal->chain.frames.count, row),
+                                       error.at[row], crocket_like(error.at[row], 0));
+    return crocket_detach(length_if(goal->is_valid, error));
+}
+
 static answer_values values_at(const ik_problem *problem, crocket_array q) {
     const ik_goal *goal = &problem->goal;
     crocket_trace *trace = goal->chain.trace;
     size_t frames = (size_t)goal->chain.frames.count;
     answer_values own = {copy_of(trace, problem->space.given), crocket_array_new(trace, frames),
-                         crocket_array_new(trace, frames)};
+                         .orientation_errors = crocket_array_new(trace, frames)};
     replace_if(goal->is_valid, own.q, with_chain(&goal->chain, problem->space.start, q));
-    const frame_error *errors = frame_errors(&goal->chain, goal->targets, q, CROCKET_REAL);
+    const frame_error *errors = task_errors(goal, q, CROCKET_REAL);
     for (size_t f = 0; f < frames; f++) {
         crocket_scalar has_rotation =
             crocket_and(goal->is_valid, is_rotation(trace, goal->targets[f].rotation));
@@ -23,6 +31,12 @@ static answer_values values_at(const ik_problem *problem, crocket_array q) {
         own.orientation_errors.at[f] =
             length_if(has_rotation, crocket_quaternion_log(errors[f].rotation));
     }
+    if (goal->mass.is_wanted)
+        own.mass_error = repeated(trace, mass_error_of(goal, errors[frames].position), 1);
+    if (problem->space.posture.count)
+        own.posture_error = repeated(
+            trace,
+            crocket_select(goal->is_valid, posture_error(problem, q), crocket_real(trace, NAN)), 1);
     return own;
 }
 
@@ -42,6 +56,9 @@ static crocket_array causes_of(const ik_problem *problem) {
     crocket_array all = joined(trace, goal->given_targets, problem->origins);
     all = joined(trace, joined(trace, all, problem->space.given),
                  joined(trace, goal->part_weights, goal->axis_weights));
+    crocket_vec3 centre = goal->mass.target;
+    if (goal->mass.is_wanted)
+        all = joined(trace, all, joined(trace, CROCKET_ALL(centre), goal->mass.weights));
     for (size_t i = 0; i < goal->chain.count; i++) {
         crocket_scalar limits[] = {problem->space.ranges[i].lower, problem->space.ranges[i].upper};
         all = joined(trace, all, CROCKET_ALL(limits));
@@ -96,6 +113,7 @@ static answer_values sloped_values(const ik_problem *problem, crocket_array q, a
     spoil_derivatives(own.q, steep, &term);
     spoil_derivatives(own.position_errors, steep, &term);
     spoil_derivatives(own.orientation_errors, steep, &term);
+    spoil_derivatives(own.mass_error, steep, &term);
     return own;
 }
 
@@ -128,7 +146,7 @@ static const answer_slope *slopes_in_turn(const ik_problem *problem, const ik_an
 const answer_values *values_of_answers(const ik_problem *problem, const ik_answer *answers) {
     crocket_trace *trace = problem->space.trace;
     answer_values *all = crocket_trace_allocate(trace, problem->solutions, sizeof *all);
-    if (!derivatives_to_come(trace)) {
+    if (!derivatives_to_come(trace) || problem->space.posture.count /* which refuses them */) {
         for (size_t k = 0; k < problem->solutions; k++)
             all[k] = values_at(problem, answers[k].q);
     } else if (problem->solutions == 1) {

@@ -3,26 +3,47 @@
 
 #include <math.h>
 
-enum { MOST_FRAMES = 8, NEAR_ORIGIN = 1 /* metre */ };
+enum { NEAR_ORIGIN = 1 /* metre */ };
 
 int body_of_frame(const ik_chain *chain, int frame) {
     return crocket_robot_link(crocket_trace_robot(chain->trace), chain->frames.links[frame])->body;
 }
 
-ik_chain chain_of(crocket_trace *trace, frame_list frames) {
+/* Marks each joint that shares a coordinate with a marked one, or lies above one. Says whether
+ * that marked any. */
+static bool mark_more(const crocket_robot *robot, bool *is_marked) {
+    bool has_grown = false;
+    for (int j = crocket_robot_describe(robot)->joint_count - 1; j >= 0; j--) {
+        const crocket_joint_info *joint = crocket_robot_joint(robot, j);
+        if (is_marked[j] != is_marked[joint->source])
+            has_grown = is_marked[j] = is_marked[joint->source] = true;
+        if (is_marked[j] && joint->parent >= 0 && !is_marked[joint->parent])
+            has_grown = is_marked[joint->parent] = true;
+    }
+    return has_grown;
+}
+
+static const bool *joints_of(const ik_chain *chain, chain_scope scope) {
+    const crocket_robot *robot = crocket_trace_robot(chain->trace);
+    int count = crocket_robot_describe(robot)->joint_count;
+    bool *is_marked = crocket_trace_allocate(chain->trace, (size_t)count, sizeof *is_marked);
+    for (int j = 0; j < count; j++)
+        is_marked[j] = scope == FOR_POSTURE;
+    for (int f = 0; f < chain->frames.count; f++) {
+        joint_way way = way_of(chain, f);
+        for (int step = 0; step < way.count; step++)
+            is_marked[way.joints[step]] = true;
+    }
+    for (bool grows = scope == FOR_MASS; grows;)
+        grows = mark_more(robot, is_marked);
+    return is_marked;
+}
+
+ik_chain chain_with(crocket_trace *trace, frame_list frames, const int *bases, chain_scope scope) {
     const crocket_robot *robot = crocket_trace_robot(trace);
     const crocket_robot_info *info = crocket_robot_describe(robot);
-    ik_chain chain = {trace, .frames = frames};
-    if (chain.frames.count > MOST_FRAMES) {
-        crocket_trace_fail(trace, CROCKET_UNSUPPORTED, "inverse kinematics takes at most %d frames",
-                           MOST_FRAMES);
-        chain.frames.count = MOST_FRAMES;
-    }
-    bool *is_above = crocket_trace_allocate(trace, (size_t)info->joint_count, sizeof *is_above);
-    for (int f = 0; f < chain.frames.count; f++)
-        for (int j = body_of_frame(&chain, f); j >= 0; j = crocket_robot_joint(robot, j)->parent)
-            is_above[j] = true;
-
+    ik_chain chain = {trace, .frames = frames, .bases = bases};
+    const bool *is_marked = joints_of(&chain, scope);
     chain.coordinates = crocket_trace_allocate(trace, (size_t)info->n_v, sizeof(int));
     chain.places = crocket_trace_allocate(trace, (size_t)info->joint_count, sizeof(int));
     for (int j = 0; j < info->joint_count; j++)
@@ -30,7 +51,7 @@ ik_chain chain_of(crocket_trace *trace, frame_list frames) {
     for (int c = 0; c < info->n_v; c++) {
         bool is_used = false;
         for (int j = 0; j < info->joint_count; j++)
-            if (is_above[j] && crocket_robot_joint(robot, j)->v_index == c) {
+            if (is_marked[j] && crocket_robot_joint(robot, j)->v_index == c) {
                 chain.places[j] = (int)chain.count;
                 is_used = true;
             }
@@ -39,6 +60,21 @@ ik_chain chain_of(crocket_trace *trace, frame_list frames) {
     }
     centre_chain(&chain, neutral_configuration(trace));
     return chain;
+}
+
+frame_list frames_up_to(crocket_trace *trace, int most, frame_list frames) {
+    if (frames.count > most) {
+        crocket_trace_fail(
+            trace, CROCKET_UNSUPPORTED,
+            "inverse kinematics takes at most %d frames in ik_solve, and %d elsewhere",
+            MOST_SOLVED_FRAMES, MOST_FRAMES);
+        frames.count = most;
+    }
+    return frames;
+}
+
+ik_chain chain_of(crocket_trace *trace, frame_list frames) {
+    return chain_with(trace, frames_up_to(trace, MOST_FRAMES, frames), NULL, FOR_FRAMES);
 }
 
 ik_chain read_chain(crocket_trace *trace) {
@@ -154,27 +190,40 @@ static crocket_transform joint_motion(crocket_transform identity, crocket_joint_
     return identity;
 }
 
+crocket_transform *new_poses(crocket_trace *trace) {
+    size_t count = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->joint_count;
+    crocket_transform *poses = crocket_trace_allocate(trace, count + 1, sizeof *poses);
+    return poses + 1;
+}
+
+joint_pose pose_of_joint(const ik_chain *chain, int joint, crocket_array q, crocket_type type) {
+    crocket_trace *trace = chain->trace;
+    const crocket_joint_info *info = crocket_robot_joint(crocket_trace_robot(trace), joint);
+    crocket_body body = chain->bodies;
+    crocket_take_item(CROCKET_ALL(body), joint);
+    crocket_transform identity = cast_transform(trace, crocket_transform_identity(trace), type),
+                      at_zero = crocket_transform_mul(body.offset, body.turn);
+    at_zero = cast_transform(trace, at_zero, type);
+    crocket_scalar position =
+        crocket_mul(crocket_constant(trace, type, info->multiplier), q.at[chain->places[joint]]);
+    return (joint_pose){at_zero, joint_motion(identity, info->type, position)};
+}
+
+crocket_transform after_joint(crocket_transform parent, joint_pose own) {
+    return crocket_transform_mul(crocket_transform_mul(parent, own.fixed), own.motion);
+}
+
 const crocket_transform *chain_poses(const ik_chain *chain, crocket_array q, crocket_type type) {
     crocket_trace *trace = chain->trace;
-    const crocket_robot *robot = crocket_trace_robot(trace);
-    crocket_transform *poses = crocket_trace_allocate(
-        trace, (size_t)crocket_robot_describe(robot)->joint_count + 1, sizeof *poses);
+    crocket_transform *poses = new_poses(trace);
     crocket_transform identity = cast_transform(trace, crocket_transform_identity(trace), type);
-    *poses++ = cast_transform(
+    poses[-1] = cast_transform(
         trace, (crocket_transform){crocket_vec3_neg(chain->origin), identity.rotation}, type);
     const crocket_joint_info *joint;
-    for (int j = 0; (joint = crocket_robot_joint(robot, j)); j++) {
-        if (chain->places[j] < 0)
-            continue;
-        crocket_body body = chain->bodies;
-        crocket_take_item(CROCKET_ALL(body), j);
-        crocket_transform at_zero =
-            cast_transform(trace, crocket_transform_mul(body.offset, body.turn), type);
-        crocket_scalar position =
-            crocket_mul(crocket_constant(trace, type, joint->multiplier), q.at[chain->places[j]]);
-        poses[j] = crocket_transform_mul(crocket_transform_mul(poses[joint->parent], at_zero),
-                                         joint_motion(identity, joint->type, position));
-    }
+    for (int j = 0; (joint = crocket_robot_joint(crocket_trace_robot(trace), j)); j++)
+        poses[j] = chain->places[j] < 0
+                       ? identity
+                       : after_joint(poses[joint->parent], pose_of_joint(chain, j, q, type));
     return poses;
 }
 
@@ -186,32 +235,65 @@ crocket_transform frame_pose(const ik_chain *chain, const crocket_transform *pos
     return pose;
 }
 
+crocket_motion *zero_columns(const ik_chain *chain, crocket_scalar example) {
+    crocket_motion *columns = crocket_trace_allocate(chain->trace, chain->count, sizeof *columns);
+    crocket_vec3 zero = crocket_vec3_zero_like(example);
+    for (size_t i = 0; i < chain->count; i++)
+        columns[i] = (crocket_motion){zero, zero};
+    return columns;
+}
+
+crocket_motion motion_by_joint(const ik_chain *chain, const crocket_transform *poses, int joint,
+                               crocket_vec3 point) {
+    crocket_vec3 axis = poses[joint].rotation.column[2];
+    if (crocket_robot_joint(crocket_trace_robot(chain->trace), joint)->type == CROCKET_PRISMATIC)
+        return (crocket_motion){crocket_vec3_zero_like(axis.at[0]), axis};
+    return (crocket_motion){axis, crocket_cross(axis, vec3_sub(point, poses[joint].translation))};
+}
+
 crocket_motion *jacobian_columns(const ik_chain *chain, const crocket_transform *poses, int body,
                                  crocket_vec3 in_body) {
     const crocket_robot *robot = crocket_trace_robot(chain->trace);
-    crocket_motion *columns = crocket_trace_allocate(chain->trace, chain->count, sizeof *columns);
-    crocket_vec3 zero = crocket_vec3_zero_like(in_body.at[0]),
-                 origin = place_point(poses[body], in_body);
-    for (size_t i = 0; i < chain->count; i++)
-        columns[i] = (crocket_motion){zero, zero};
+    crocket_motion *columns = zero_columns(chain, in_body.at[0]);
+    crocket_vec3 origin = place_point(poses[body], in_body);
     for (int j = body; j >= 0; j = crocket_robot_joint(robot, j)->parent) {
         const crocket_joint_info *joint = crocket_robot_joint(robot, j);
-        crocket_vec3 axis = poses[j].rotation.column[2];
-        crocket_motion column = {
-            axis,
-            crocket_cross(axis, crocket_vec3_add(origin, crocket_vec3_neg(poses[j].translation)))};
-        if (joint->type == CROCKET_PRISMATIC)
-            column = (crocket_motion){zero, axis};
-        else if (j == body) /* in its own frame the product folds, often to zero */
+        crocket_motion column = motion_by_joint(chain, poses, j, origin);
+        /* In its own frame the product folds, often to zero. */
+        if (j == body && joint->type != CROCKET_PRISMATIC)
             column.linear = crocket_mat3_apply(
                 poses[j].rotation, crocket_cross(poses[-1].rotation.column[2], in_body));
         crocket_motion *sum = &columns[chain->places[j]];
-        *sum = crocket_motion_scale_add(column, crocket_like(zero.at[0], joint->multiplier), *sum);
+        *sum =
+            crocket_motion_scale_add(column, crocket_like(in_body.at[0], joint->multiplier), *sum);
     }
     return columns;
 }
 
 /* The frame's fixed rotation goes into the target, which a search does only once. */
+frame_error error_of_pose(const ik_chain *chain, int frame, const crocket_transform *poses,
+                          ik_target target, crocket_type type) {
+    crocket_trace *trace = chain->trace;
+    crocket_transform body = poses[body_of_frame(chain, frame)],
+                      placement = crocket_link_placement(trace, chain->frames.links[frame]);
+    crocket_transform undo = {
+        crocket_vec3_neg(target.position),
+        crocket_mat3_mul(placement.rotation,
+                         crocket_transpose(crocket_quaternion_rotation(target.rotation)))};
+    undo = cast_transform(trace, undo, type);
+    crocket_vec3 in_body = cast_transform(trace, placement, type).translation;
+    return (frame_error){
+        crocket_vec3_add(place_point(body, in_body), undo.translation),
+        crocket_rotation_quaternion(crocket_mat3_mul(body.rotation, undo.rotation)),
+        .extent = crocket_constant(trace, type, 0)};
+}
+
+crocket_scalar largest_entry(crocket_vec3 v, crocket_scalar least) {
+    for (int i = 0; i < 3; i++)
+        least = crocket_max(least, crocket_abs(v.at[i]));
+    return least;
+}
+
 frame_error *frame_errors(const ik_chain *chain, const ik_target *targets, crocket_array q,
                           crocket_type type) {
     crocket_trace *trace = chain->trace;
@@ -219,18 +301,15 @@ frame_error *frame_errors(const ik_chain *chain, const ik_target *targets, crock
     frame_error *errors =
         crocket_trace_allocate(trace, (size_t)chain->frames.count, sizeof *errors);
     for (int f = 0; f < chain->frames.count; f++) {
-        int body = body_of_frame(chain, f);
+        if (is_relative(chain, f)) {
+            errors[f] = relative_error(chain, f, targets[f], q, type);
+            continue;
+        }
+        ik_target target = {targets[f].rotation, from_origin(chain, targets[f].position)};
         crocket_transform placement = crocket_link_placement(trace, chain->frames.links[f]);
-        crocket_transform undo = {
-            crocket_vec3_neg(from_origin(chain, targets[f].position)),
-            crocket_mat3_mul(placement.rotation,
-                             crocket_transpose(crocket_quaternion_rotation(targets[f].rotation)))};
-        undo = cast_transform(trace, undo, type);
-        crocket_vec3 in_body = cast_transform(trace, placement, type).translation;
-        errors[f] = (frame_error){
-            crocket_vec3_add(place_point(poses[body], in_body), undo.translation),
-            crocket_rotation_quaternion(crocket_mat3_mul(poses[body].rotation, undo.rotation)),
-            jacobian_columns(chain, poses, body, in_body)};
+        errors[f] = error_of_pose(chain, f, poses, target, type);
+        errors[f].columns = jacobian_columns(chain, poses, body_of_frame(chain, f),
+                                             cast_transform(trace, placement, type).translation);
     }
     return errors;
 }

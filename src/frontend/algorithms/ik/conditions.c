@@ -5,10 +5,6 @@ static crocket_scalar *entry_of(crocket_motion *m, int row) {
     return &(row < 3 ? m->linear.at : m->angular.at)[row % 3];
 }
 
-static crocket_scalar weight_of(const ik_goal *goal, int frame, int row) {
-    return crocket_mul(goal->part_weights.at[row / 3], goal->axis_weights.at[6 * frame + row]);
-}
-
 /* Lengths count in the chain's length, so that they compare with radians. */
 static crocket_scalar unit_of(const ik_goal *goal, int row) {
     return row < 3 ? crocket_reciprocal(goal->size) : crocket_like(goal->size, 1);
@@ -46,17 +42,18 @@ static void add_condition(conditions *c, const ik_goal *goal, int axis, crocket_
 
 conditions conditions_at(const ik_goal *goal, crocket_array q) {
     crocket_trace *trace = goal->chain.trace;
-    size_t most = 6 * (size_t)goal->chain.frames.count;
+    size_t most = 6 * (size_t)task_count(goal);
     conditions c = {zero_matrix(trace, most, q.count), crocket_zeros(trace, most),
                     crocket_zeros(trace, most), crocket_zeros(trace, most),
                     crocket_trace_allocate(trace, most, sizeof(int))};
     c.jacobian.rows = c.residual.count = c.weights.count = c.is_wanted.count = 0;
-    frame_error *errors = frame_errors(&goal->chain, goal->targets, q, CROCKET_REAL);
-    for (int f = 0; f < goal->chain.frames.count; f++) {
+    frame_error *errors = task_errors(goal, q, CROCKET_REAL);
+    for (int f = 0; f < task_count(goal); f++) {
         bool is_kept[6];
         for (int row = 0; row < 6; row++)
-            is_kept[row] = !crocket_is_zero(weight_of(goal, f, row)) &&
-                           (goal->in_target_axes || !is_constant_row(&errors[f], q.count, row));
+            is_kept[row] =
+                !crocket_is_zero(weight_of(goal, f, row)) &&
+                (is_in_target_axes(goal, f) || !is_constant_row(&errors[f], q.count, row));
         crocket_motion residual = residual_of(goal, f, errors[f], CROCKET_REAL, true);
         for (int row = 0; row < 6; row++)
             if (is_kept[row])
@@ -76,7 +73,7 @@ static crocket_motion multipliers_of(const ik_goal *goal, const conditions *c,
         if (c->axes[k] / 6 == frame)
             *entry_of(&own, c->axes[k] % 6) =
                 crocket_mul(unit_of(goal, c->axes[k] % 6), multipliers.at[k]);
-    if (!goal->in_target_axes)
+    if (!is_in_target_axes(goal, frame))
         return own;
     crocket_mat3 axes = crocket_quaternion_rotation(goal->targets[frame].rotation);
     return (crocket_motion){crocket_mat3_apply(axes, own.angular),
@@ -103,17 +100,17 @@ static crocket_vec3 bend_of(crocket_joint_type type, crocket_transform pose, cro
                              crocket_vec3_scale_add(multipliers.angular, p.w, b));
 }
 
-static void add_bend(const ik_chain *chain, const crocket_transform *poses, int j,
+/* For one joint of a way, with each that carries it. */
+static void add_bend(const ik_chain *chain, const crocket_transform *poses, joint_way way, int step,
                      crocket_vec3 bend, dense_matrix sum) {
-    const crocket_robot *robot = crocket_trace_robot(chain->trace);
-    for (int i = j; i >= 0; i = crocket_robot_joint(robot, i)->parent) {
-        const crocket_joint_info *above = crocket_robot_joint(robot, i);
-        if (above->type == CROCKET_PRISMATIC)
+    int j = way.joints[step];
+    for (int later = step; later < way.count; later++) {
+        int i = way.joints[later];
+        if (crocket_robot_joint(crocket_trace_robot(chain->trace), i)->type == CROCKET_PRISMATIC)
             continue;
-        crocket_scalar term =
-            crocket_mul(crocket_real(chain->trace,
-                                     above->multiplier * crocket_robot_joint(robot, j)->multiplier),
-                        crocket_dot(poses[i].rotation.column[2], bend));
+        double rates = rate_on_way(chain, way, later) * rate_on_way(chain, way, step);
+        crocket_scalar term = crocket_mul(crocket_real(chain->trace, rates),
+                                          crocket_dot(poses[i].rotation.column[2], bend));
         crocket_scalar *entry = &row_of(sum, (size_t)chain->places[i]).at[chain->places[j]],
                        *mirrored = &row_of(sum, (size_t)chain->places[j]).at[chain->places[i]];
         *entry = crocket_add(*entry, term);
@@ -122,23 +119,42 @@ static void add_bend(const ik_chain *chain, const crocket_transform *poses, int 
     }
 }
 
+static void add_bends_of_mass(const ik_goal *goal, crocket_array q, crocket_vec3 multipliers,
+                              dense_matrix sum) {
+    const ik_chain *chain = &goal->chain;
+    const crocket_transform *poses = chain_poses(chain, q, CROCKET_REAL);
+    mass_centre centre = centre_of_mass_at(chain, goal->mass.shares, q, CROCKET_REAL);
+    for (int j = 0; crocket_robot_joint(crocket_trace_robot(chain->trace), j); j++)
+        if (chain->places[j] >= 0)
+            add_bend(chain, poses, way_between(chain->trace, j, -1), 0,
+                     crocket_cross(centre.velocities[j], multipliers), sum);
+}
+
 dense_matrix curvature_at(const ik_goal *goal, const conditions *c, crocket_array q,
                           crocket_array multipliers) {
     const ik_chain *chain = &goal->chain;
     const crocket_robot *robot = crocket_trace_robot(chain->trace);
-    const crocket_transform *poses = chain_poses(chain, q, CROCKET_REAL);
+    const crocket_transform *in_world = chain_poses(chain, q, CROCKET_REAL);
     const frame_error *errors = frame_errors(chain, goal->targets, q, CROCKET_REAL);
     dense_matrix sum = zero_matrix(chain->trace, q.count, q.count);
     for (int f = 0; f < chain->frames.count; f++) {
-        int body = body_of_frame(chain, f);
+        const crocket_transform *poses =
+            is_relative(chain, f) ? poses_in_base(chain, f, q, CROCKET_REAL) : in_world;
         crocket_motion own = multipliers_of(goal, c, multipliers, f);
-        crocket_vec3 point = place_point(
-            poses[body], crocket_link_placement(chain->trace, chain->frames.links[f]).translation);
-        for (int j = body; j >= 0; j = crocket_robot_joint(robot, j)->parent)
-            add_bend(chain, poses, j,
+        crocket_vec3 point =
+            place_point(poses[body_of_frame(chain, f)],
+                        crocket_link_placement(chain->trace, chain->frames.links[f]).translation);
+        joint_way way = way_of(chain, f);
+        for (int step = 0; step < way.count; step++) {
+            int j = way.joints[step];
+            add_bend(chain, poses, way, step,
                      bend_of(crocket_robot_joint(robot, j)->type, poses[j], point,
                              errors[f].rotation, own),
                      sum);
+        }
     }
+    if (goal->mass.is_wanted)
+        add_bends_of_mass(goal, q, multipliers_of(goal, c, multipliers, chain->frames.count).linear,
+                          sum);
     return sum;
 }

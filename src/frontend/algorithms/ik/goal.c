@@ -4,6 +4,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 /* With the default weights, a radian counts as this part of the chain's length. */
 static const double radian_length = 0.25;
@@ -23,10 +24,15 @@ double chain_size(const ik_chain *chain) {
     for (int f = 0; f < chain->frames.count; f++) {
         double length =
             known_length(crocket_link_placement(chain->trace, chain->frames.links[f]).translation);
-        for (int j = body_of_frame(chain, f), parent;
-             j >= 0 && (parent = crocket_robot_joint(robot, j)->parent) >= 0; j = parent) {
+        if (is_relative(chain, f))
+            length +=
+                known_length(crocket_link_placement(chain->trace, chain->bases[f]).translation);
+        joint_way way = way_of(chain, f);
+        for (const int *j = way.joints; j < way.joints + way.count; j++) {
+            if (crocket_robot_joint(robot, *j)->parent < 0 && !is_relative(chain, f))
+                break;
             crocket_vec3 offset = chain->bodies.offset.translation;
-            crocket_take_item(CROCKET_ALL(offset), j);
+            crocket_take_item(CROCKET_ALL(offset), *j);
             length += known_length(offset);
         }
         longest = fmax(longest, length);
@@ -39,32 +45,86 @@ ik_goal goal_without_targets(ik_chain chain) {
                      .is_valid = crocket_constant(chain.trace, CROCKET_BOOL, true)};
 }
 
-ik_goal read_goal(crocket_trace *trace) {
-    ik_goal goal = goal_without_targets(read_chain(trace));
+ik_goal read_targets(ik_chain chain) {
+    ik_goal goal = goal_without_targets(chain);
     goal.given_targets = target_numbers(&goal.chain);
     goal.targets = targets_in(&goal.chain, goal.given_targets);
     return goal;
 }
 
-static void require_within(ik_goal *goal, crocket_array values, double least, double most) {
+ik_goal read_goal(crocket_trace *trace) {
+    return read_targets(read_chain(trace));
+}
+
+void require_within(ik_goal *goal, crocket_array values, double least, double most) {
     for (size_t i = 0; i < values.count; i++)
         goal->is_valid = crocket_and(goal->is_valid, is_between(least, values.at[i], most));
 }
 
-static bool is_ignored(const ik_goal *goal, int frame, int row) {
-    return crocket_is_zero(goal->part_weights.at[row / 3]) ||
-           crocket_is_zero(goal->axis_weights.at[6 * frame + row]);
+/* ---- Tasks ---- */
+
+int task_count(const ik_goal *goal) {
+    return goal->chain.frames.count + goal->mass.is_wanted;
 }
+
+static bool is_mass(const ik_goal *goal, int task) {
+    return task == goal->chain.frames.count;
+}
+
+bool is_in_target_axes(const ik_goal *goal, int task) {
+    return goal->in_target_axes && !is_mass(goal, task);
+}
+
+/* The centre of mass counts as a position of the default weight does. */
+static crocket_scalar part_weight_of(const ik_goal *goal, int task, int part) {
+    return is_mass(goal, task) ? crocket_reciprocal(goal->size) : goal->part_weights.at[part];
+}
+
+static crocket_scalar axis_weight_of(const ik_goal *goal, int task, int row) {
+    if (!is_mass(goal, task))
+        return goal->axis_weights.at[6 * task + row];
+    return row < 3 ? goal->mass.weights.at[row] : crocket_like(goal->size, 0);
+}
+
+crocket_scalar weight_of(const ik_goal *goal, int task, int row) {
+    return crocket_mul(part_weight_of(goal, task, row / 3), axis_weight_of(goal, task, row));
+}
+
+static bool is_ignored(const ik_goal *goal, int task, int row) {
+    return crocket_is_zero(part_weight_of(goal, task, row / 3)) ||
+           crocket_is_zero(axis_weight_of(goal, task, row));
+}
+
+frame_error *task_errors(const ik_goal *goal, crocket_array q, crocket_type type) {
+    const ik_chain *chain = &goal->chain;
+    frame_error *errors =
+        crocket_trace_allocate(chain->trace, (size_t)task_count(goal), sizeof *errors);
+    memcpy(errors, frame_errors(chain, goal->targets, q, type),
+           (size_t)chain->frames.count * sizeof *errors);
+    if (goal->mass.is_wanted)
+        errors[chain->frames.count] =
+            mass_error(chain, goal->mass.shares, goal->mass.target, q, type);
+    return errors;
+}
+
+crocket_vec3 target_offset(const ik_goal *goal, int frame) {
+    crocket_vec3 position = goal->targets[frame].position;
+    return is_relative(&goal->chain, frame) ? position : from_origin(&goal->chain, position);
+}
+
+/* ---- Reading them ---- */
 
 void check_targets(ik_goal *goal) {
     crocket_trace *trace = goal->chain.trace;
     crocket_scalar zero = crocket_real(trace, 0), weights = zero;
-    for (int f = 0; f < goal->chain.frames.count; f++)
+    for (int f = 0; f < task_count(goal); f++)
         for (int row = 0; row < 6; row++) {
             if (is_ignored(goal, f, row))
                 continue;
-            weights = crocket_mul_add(goal->part_weights.at[row / 3],
-                                      goal->axis_weights.at[6 * f + row], weights);
+            weights = crocket_mul_add(part_weight_of(goal, f, row / 3),
+                                      axis_weight_of(goal, f, row), weights);
+            if (is_mass(goal, f))
+                continue;
             ik_target target = goal->targets[f];
             if (row < 3)
                 require_within(goal, CROCKET_ALL(target.position), -1e12, 1e12);
@@ -94,6 +154,27 @@ static void warn_if_float_falls_short(const ik_goal *goal, const char *key,
              "ik_solve, \"refine\" makes that faster",
              key);
     crocket_trace_warn(goal->chain.trace, message);
+}
+
+void read_mass_task(ik_goal *goal, crocket_array configuration) {
+    static const char *const dependent[] = {"com-tol", "com-weights", NULL};
+    crocket_trace *trace = goal->chain.trace;
+    mass_task *mass = &goal->mass;
+    if (!mass->is_wanted) {
+        if (first_given(trace, dependent))
+            crocket_trace_fail(trace, CROCKET_BAD_USAGE, "ik_solve: \"%s\" goes with \"com\"",
+                               first_given(trace, dependent));
+        return;
+    }
+    mass->shares = shares_on_chain(&goal->chain, configuration);
+    mass->tolerance = read_real(trace, "com-tol", "com_tol", 1e-3);
+    mass->weights = read_reals(
+        trace, (real_setting){"com-weights", "com_weights", {.rank = 1, .extent = {3}}, 1});
+    require_within(goal, CROCKET_ALL(mass->target), -1e12, 1e12);
+    require_within(goal, CROCKET_ALL(mass->tolerance), 0, LARGEST_SETTING);
+    require_within(goal, mass->weights, 0, LARGEST_SETTING);
+    if (!crocket_trace_switch(trace, "refine"))
+        warn_if_float_falls_short(goal, "com-tol", mass->tolerance, goal->size);
 }
 
 void read_weights_and_tolerances(ik_goal *goal) {
@@ -126,9 +207,11 @@ void read_weights_and_tolerances(ik_goal *goal) {
     warn_if_float_falls_short(goal, "ori-tol", goal->orientation_tolerance, crocket_real(trace, 1));
 }
 
+/* ---- How well a configuration does ---- */
+
 /* For R R*' = (w, v) the residual is 2 v, whose rate is w omega - v x omega. That is near omega
  * once v is small, which it need not become if an axis is free. */
-crocket_motion residual_of(const ik_goal *goal, int frame, frame_error e, crocket_type type,
+crocket_motion residual_of(const ik_goal *goal, int task, frame_error e, crocket_type type,
                            bool is_exact) {
     crocket_vec3 v = {{e.rotation.x, e.rotation.y, e.rotation.z}};
     crocket_motion residual = {crocket_vec3_add(v, v), e.position};
@@ -136,11 +219,11 @@ crocket_motion residual_of(const ik_goal *goal, int frame, frame_error e, crocke
     for (crocket_motion *column = e.columns; is_exact && column < end; column++)
         column->angular = crocket_cross_add(column->angular, v,
                                             crocket_vec3_scale(column->angular, e.rotation.w));
-    if (!goal->in_target_axes)
+    if (!is_in_target_axes(goal, task))
         return residual;
 
     crocket_transform axes = {crocket_vec3_constant(goal->chain.trace, 0, 0, 0),
-                              crocket_quaternion_rotation(goal->targets[frame].rotation)};
+                              crocket_quaternion_rotation(goal->targets[task].rotation)};
     axes = cast_transform(goal->chain.trace, axes, type);
     for (crocket_motion *column = e.columns; column < end; column++)
         *column = crocket_motion_transform_inverse_mul(axes, *column);
@@ -149,12 +232,14 @@ crocket_motion residual_of(const ik_goal *goal, int frame, frame_error e, crocke
 
 /* What positions round against: the chain's length, unless slides or a second origin lie beyond it.
  */
-static crocket_scalar extent_of(const ik_goal *goal, int frame) {
-    crocket_vec3 position = from_origin(&goal->chain, goal->targets[frame].position);
+static crocket_scalar extent_of(const ik_goal *goal, int task, const frame_error *e) {
     crocket_scalar extent = goal->size;
+    if (!crocket_is_zero(e->extent))
+        extent = crocket_max(extent, crocket_cast(e->extent, CROCKET_REAL));
     for (int i = 0; i < 3; i++) {
-        extent = crocket_max(extent, crocket_abs(position.at[i]));
-        if (goal->chain.has_other_origins)
+        if (!is_mass(goal, task))
+            extent = crocket_max(extent, crocket_abs(target_offset(goal, task).at[i]));
+        if (goal->chain.has_other_origins && !is_relative(&goal->chain, task))
             extent = crocket_max(extent, crocket_mul(crocket_like(extent, 0.25),
                                                      crocket_abs(goal->chain.origin.at[i])));
     }
@@ -185,26 +270,28 @@ static crocket_scalar chord_of(crocket_scalar angle) {
 
 misfit misfit_at(const ik_goal *goal, crocket_array q, crocket_type type, bool is_coarse) {
     crocket_trace *trace = goal->chain.trace;
-    size_t most_rows = 6 * (size_t)goal->chain.frames.count;
+    size_t most_rows = 6 * (size_t)task_count(goal);
     crocket_scalar zero = crocket_constant(trace, type, 0),
                    units[] = {goal->size, crocket_real(trace, 1)};
     crocket_scalar tolerances[] = {goal->position_tolerance, chord_of(goal->orientation_tolerance)};
     crocket_scalar least_damping = by_precision(trace, type, 4 * FLT_EPSILON, 1e-14);
     misfit at = {empty_system(trace, most_rows, q.count), crocket_array_new(trace, most_rows),
                  crocket_array_new(trace, most_rows), zero,
-                 crocket_constant(trace, CROCKET_BOOL, true)};
+                 .is_reached = crocket_constant(trace, CROCKET_BOOL, true)};
 
-    const frame_error *errors = frame_errors(&goal->chain, goal->targets, q, type);
-    for (int f = 0; f < goal->chain.frames.count; f++) {
+    const frame_error *errors = task_errors(goal, q, type);
+    for (int f = 0; f < task_count(goal); f++) {
+        if (is_mass(goal, f))
+            tolerances[0] = goal->mass.tolerance;
         crocket_motion residual = residual_of(goal, f, errors[f], type, goal->has_axis_weights);
         for (int part = 0; part < 2; part++) {
-            crocket_scalar part_weight = crocket_cast(goal->part_weights.at[part], type),
+            crocket_scalar part_weight = crocket_cast(part_weight_of(goal, f, part), type),
                            weighted = zero, counted = zero;
             for (int row = 3 * part; row < 3 * part + 3; row++) {
                 if (is_ignored(goal, f, row))
                     continue;
                 crocket_scalar r = (part ? residual.angular : residual.linear).at[row % 3];
-                crocket_scalar axis_weight = crocket_cast(goal->axis_weights.at[6 * f + row], type),
+                crocket_scalar axis_weight = crocket_cast(axis_weight_of(goal, f, row), type),
                                weight = crocket_mul(part_weight, axis_weight);
                 size_t place = at.system.residual.count;
                 at.row_gains.at[place] =
@@ -221,10 +308,12 @@ misfit misfit_at(const ik_goal *goal, crocket_array q, crocket_type type, bool i
             if (!crocket_is_zero(counted))
                 at.is_reached = crocket_and(
                     at.is_reached,
-                    crocket_less_equal(counted, threshold(goal, tolerances[part],
-                                                          part ? units[1] : extent_of(goal, f),
-                                                          type, is_coarse)));
+                    crocket_less_equal(counted,
+                                       threshold(goal, tolerances[part],
+                                                 part ? units[1] : extent_of(goal, f, &errors[f]),
+                                                 type, is_coarse)));
         }
     }
+    at.is_tall = goal->chain.frames.count > MOST_FRAMES && at.system.residual.count > q.count;
     return at;
 }

@@ -287,7 +287,8 @@ answer_slope slope_of_answer(const ik_problem *problem, ik_answer answer) {
         return slope_with(&s, answer);
     s.is_by_rows = false;
     answer_slope slope = slope_with(&s, answer);
-    if (are_known(c.is_wanted))
+    /* By rows, the code grows with the cube of their number. */
+    if (are_known(c.is_wanted) || problem->goal.chain.frames.count > MOST_FRAMES)
         return slope;
     s.is_by_rows = true; /* for the problems whose weights free enough axes */
     answer_slope other = slope_with(&s, answer);

@@ -6,12 +6,12 @@
 
 /* ---- conditions.c ---- */
 
-/* A row for each axis of each frame, but for those that are known to be free or never to move. A
+/* A row for each axis of each task, but for those that are known to be free or never to move. A
  * row that an input frees is zero. */
 typedef struct {
     dense_matrix jacobian;
     crocket_array residual, weights, is_wanted;
-    int *axes; /* by row: six times its frame, plus its axis */
+    int *axes; /* by row: six times its task, plus its axis */
 } conditions;
 
 conditions conditions_at(const ik_goal *goal, crocket_array q);

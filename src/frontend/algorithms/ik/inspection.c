@@ -56,8 +56,7 @@ static crocket_scalar refine(const ik_problem *problem, crocket_scalar is_wanted
 }
 
 /* A loop of one round or none, which carries q. With an `if`, collision-free IK takes 6% longer. */
-static crocket_scalar is_blocked(const ik_problem *problem, crocket_scalar is_wanted,
-                                 crocket_array q) {
+crocket_scalar is_blocked(const ik_problem *problem, crocket_scalar is_wanted, crocket_array q) {
     crocket_trace *trace = problem->space.trace;
     crocket_scalar no = crocket_constant(trace, CROCKET_BOOL, false);
     crocket_array state = joined(trace, q, CROCKET_ALL(no));

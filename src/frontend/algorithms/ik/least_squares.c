@@ -86,6 +86,28 @@ crocket_array damped_step(crocket_trace *trace, linear_system system, crocket_ar
     return step;
 }
 
+/* (J' L^-1 J + G^-1) x = -J' L^-1 r */
+crocket_array damped_step_by_columns(crocket_trace *trace, linear_system system,
+                                     crocket_array row_damping, crocket_array column_gains,
+                                     crocket_array from) {
+    vectors columns = transposed(rows_of(system, column_gains.count));
+    crocket_scalar zero = crocket_like(system.residual.at[0], 0);
+    crocket_array weights = copy_of(trace, row_damping), weighted = copy_of(trace, system.residual),
+                  damping = copy_of(trace, column_gains);
+    for (size_t row = 0; row < weights.count; row++) {
+        weights.at[row] = crocket_reciprocal(weights.at[row]);
+        weighted.at[row] = crocket_mul(weights.at[row], weighted.at[row]);
+    }
+    for (size_t i = 0; i < damping.count; i++)
+        damping.at[i] = crocket_reciprocal(crocket_max(damping.at[i], crocket_like(zero, 1e-24)));
+    crocket_array step =
+        solve_gram(trace, columns, weights, damping, minus_product(trace, columns, weighted, zero));
+    for (size_t i = 0; i < step.count; i++)
+        step.at[i] = crocket_add(
+            from.at[i], crocket_select(crocket_less(zero, column_gains.at[i]), step.at[i], zero));
+    return step;
+}
+
 crocket_array normal_step(crocket_trace *trace, linear_system system,
                           crocket_array column_damping) {
     vectors columns = transposed(rows_of(system, column_damping.count));

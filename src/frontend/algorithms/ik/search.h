@@ -53,5 +53,8 @@ typedef struct {
     crocket_scalar is_rejected; /* unless it has won, no further step from it will help */
 } inspection;
 
+/* Whether `q` collides. It is checked only if that is wanted. */
+crocket_scalar is_blocked(const ik_problem *problem, crocket_scalar is_wanted, crocket_array q);
+
 inspection inspect(const ik_problem *problem, runner r, misfit at, const ik_answer *taken,
                    size_t taken_count);

@@ -5,6 +5,29 @@
 
 enum { MOST_SEEDS = 4096, MOST_ITERATIONS = 1 << 16, MOST_SOLUTIONS = 16 };
 
+static ik_goal read_tasks(crocket_trace *trace) {
+    frame_list frames = frames_up_to(trace, MOST_SOLVED_FRAMES, chosen_frames(trace));
+    bool has_mass = crocket_trace_switch(trace, "com");
+    chain_scope scope = crocket_trace_switch(trace, "posture") ? FOR_POSTURE
+                        : has_mass                             ? FOR_MASS
+                                                               : FOR_FRAMES;
+    ik_goal goal = read_targets(chain_with(trace, frames, read_bases(trace, frames), scope));
+    if (has_mass)
+        goal.mass = (mass_task){true, .target = read_mass_target(&goal.chain)};
+    return goal;
+}
+
+/* Links such that the joints above them include all of the chain's. */
+static frame_list moving_links(const ik_chain *chain) {
+    const crocket_robot *robot = crocket_trace_robot(chain->trace);
+    int count = crocket_robot_describe(robot)->joint_count;
+    frame_list links = {0, crocket_trace_allocate(chain->trace, (size_t)count, sizeof(int))};
+    for (int j = 0; j < count; j++)
+        if (chain->places[j] >= 0)
+            links.links[links.count++] = crocket_robot_joint(robot, j)->link;
+    return links.count ? links : chain->frames;
+}
+
 static const collision_model *read_collisions(ik_goal *goal) {
     static const char *const dependent[] = {
         "no-self-collision", "touch", "attach", "attached", "held", "holder", "margin", NULL};
@@ -23,14 +46,25 @@ static const collision_model *read_collisions(ik_goal *goal) {
     }
     collision_model *model = crocket_trace_allocate(trace, 1, sizeof *model);
     *model = read_collision_model(trace, has_scene ? read_scene(trace) : no_scene(trace),
-                                  goal->chain.frames);
+                                  moving_links(&goal->chain));
     read_margins(model);
     goal->is_valid = crocket_and(goal->is_valid, model->is_valid);
     return model;
 }
 
+static void refuse_combinations(const ik_problem *problem) {
+    crocket_trace *trace = problem->space.trace;
+    if (problem->descends && problem->goal.chain.bases)
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                           "ik_solve: the \"seeding\" descent cannot go with \"relative-to\"");
+    if (problem->solutions > 1 && problem->space.posture.count)
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                           "ik_solve: several \"solutions\" cannot go with \"posture\", which "
+                           "would draw them together");
+}
+
 static ik_problem read_problem(crocket_trace *trace) {
-    ik_problem problem = {.goal = read_goal(trace),
+    ik_problem problem = {.goal = read_tasks(trace),
                           .refines = crocket_trace_switch(trace, "refine"),
                           .descends = chooses_other(trace, "seeding", "random", "descent")};
     ik_goal *goal = &problem.goal;
@@ -41,6 +75,7 @@ static ik_problem read_problem(crocket_trace *trace) {
     }
     problem.collisions = read_collisions(goal);
     problem.space = read_space(goal);
+    read_mass_task(goal, problem.space.start);
     read_weights_and_tolerances(goal);
     problem.solutions = crocket_trace_count(trace, "solutions", 1, MOST_SOLUTIONS, 1);
     problem.distinct = read_real(trace, "distinct", "distinct", 0.1);
@@ -52,6 +87,8 @@ static ik_problem read_problem(crocket_trace *trace) {
                                     problem.collisions ? 512 : 256);
     problem.random_seed = read_count(trace, "random-seed", "random_seed", UINT32_MAX, 0);
     read_ranges(&problem.space, goal);
+    problem.posture = read_posture(goal, &problem.space);
+    refuse_combinations(&problem);
     problem.iterations = unless(crocket_not(crocket_and(goal->is_valid, problem.space.has_room)),
                                 problem.iterations);
     return problem;
@@ -127,6 +164,20 @@ static crocket_port declare_output(const ik_problem *problem, const char *name, 
     return crocket_declare(problem->space.trace, name, CROCKET_OUTPUT, type, shape);
 }
 
+/* Of the tasks beside the frames. */
+static void output_further_errors(const ik_problem *problem, const answer_values *values) {
+    crocket_trace *trace = problem->space.trace;
+    crocket_shape single = {0};
+    if (values->mass_error.count) {
+        crocket_port port = declare_output(problem, "com_err", CROCKET_REAL, single);
+        for (uint32_t k = 0; k < problem->solutions; k++)
+            crocket_store(port, crocket_u32(trace, k), values[k].mass_error.at[0]);
+    }
+    if (values->posture_error.count)
+        crocket_store(declare_output(problem, "posture_err", CROCKET_REAL, single),
+                      crocket_u32(trace, 0), values->posture_error.at[0]);
+}
+
 static void output_answers(const ik_problem *problem, const ik_answer *answers) {
     const ik_goal *goal = &problem->goal;
     crocket_trace *trace = goal->chain.trace;
@@ -151,6 +202,7 @@ static void output_answers(const ik_problem *problem, const ik_answer *answers) 
             crocket_store(orientation, place, values[k].orientation_errors.at[f]);
         }
     }
+    output_further_errors(problem, values);
     if (crocket_trace_switch(trace, "iterations-used"))
         crocket_store(
             crocket_declare(trace, "iterations_used", CROCKET_OUTPUT, CROCKET_U32, single),
@@ -167,5 +219,7 @@ void trace_ik_solve(crocket_trace *trace, void *context) {
         return;
     }
     ik_answer answer = search(&problem, NULL, 0);
+    if (problem.posture.q.count)
+        answer = settled(&problem, answer);
     output_answers(&problem, &answer);
 }

@@ -40,7 +40,7 @@ static double period_of(const crocket_robot *robot, int coordinate) {
 static crocket_scalar furthest_target(const ik_goal *goal, crocket_scalar start) {
     crocket_scalar squared = crocket_like(start, 0);
     for (int f = 0; f < goal->chain.frames.count; f++) {
-        crocket_vec3 position = from_origin(&goal->chain, goal->targets[f].position);
+        crocket_vec3 position = target_offset(goal, f);
         squared = crocket_max(squared, crocket_dot(position, position));
     }
     return crocket_add(crocket_add(crocket_sqrt(squared), goal->size), crocket_abs(start));
@@ -103,7 +103,7 @@ static crocket_array read_max_move(const ik_space *space, ik_goal *goal) {
     crocket_trace *trace = space->trace;
     if (!is_given(trace, "max-move"))
         return (crocket_array){0};
-    if (!space->has_start)
+    if (space->posture.count ? !crocket_trace_switch(trace, "start") : !space->has_start)
         crocket_trace_fail(trace, CROCKET_BAD_USAGE, "ik_solve: \"max-move\" goes with \"start\"");
     size_t count = (size_t)crocket_robot_describe(crocket_trace_robot(trace))->n_v;
     if (is_one_number(trace, "max-move"))
@@ -134,6 +134,12 @@ ik_space read_space(ik_goal *goal) {
     ik_space space = {trace, .has_start = crocket_trace_switch(trace, "start")};
     space.given = space.has_start ? crocket_configuration_input(trace, "q_start")
                                   : neutral_configuration(trace);
+    if (crocket_trace_switch(trace, "posture")) {
+        space.posture = crocket_configuration_input(trace, "posture");
+        goal->is_valid = crocket_and(goal->is_valid, is_valid_configuration(trace, space.posture));
+        space.given = space.has_start ? space.given : space.posture;
+        space.has_start = true;
+    }
     space.start = copy_of(trace, space.given);
     const crocket_joint_info *joint;
     for (int c = 0; (joint = crocket_robot_coordinate(crocket_trace_robot(trace), c)); c++) {
@@ -236,7 +242,7 @@ crocket_array seed_at(const ik_space *space, crocket_scalar number, crocket_type
     return seed;
 }
 
-static crocket_scalar less_whole_turns(crocket_scalar angle, double period, crocket_type type) {
+crocket_scalar less_whole_turns(crocket_scalar angle, double period, crocket_type type) {
     crocket_scalar turns = crocket_cast(
         crocket_mul_add(angle, crocket_like(angle, 1 / period), crocket_like(angle, 0.5)),
         CROCKET_U32);
@@ -271,34 +277,46 @@ static crocket_scalar is_held(const coordinate_range *range, misfit at, crocket_
     return crocket_equal(q.at[place], ahead);
 }
 
+/* Solving by columns adds up the rounding of all rows, so it needs higher floors. */
+crocket_array step_after(crocket_trace *trace, misfit at, crocket_scalar damping,
+                         crocket_array gains, crocket_array toward, crocket_array from) {
+    size_t rows = at.system.residual.count;
+    crocket_array row_damping = crocket_array_new(trace, rows);
+    crocket_scalar floors = crocket_like(damping, at.is_tall ? (double)rows / 8 : 1);
+    at.system.residual = copy_of(trace, at.system.residual);
+    for (size_t row = 0; row < rows; row++) {
+        row_damping.at[row] = crocket_mul_add(damping, at.row_gains.at[row],
+                                              crocket_mul(floors, at.row_floors.at[row]));
+        for (size_t i = 0; i < gains.count; i++)
+            at.system.residual.at[row] =
+                crocket_mul_add(at.system.jacobian.at[row * gains.count + i], toward.at[i],
+                                at.system.residual.at[row]);
+    }
+    return (at.is_tall ? damped_step_by_columns : damped_step)(trace, at.system, row_damping, gains,
+                                                               from);
+}
+
 /* With p the pull, the step is p plus that for the residual r + J p. */
 crocket_array step_within(const ik_space *space, misfit at, crocket_array q, crocket_scalar damping,
                           crocket_scalar pull, crocket_type type) {
     crocket_trace *trace = space->trace;
-    size_t rows = at.system.residual.count;
-    crocket_array row_damping = crocket_array_new(trace, rows),
-                  weighted = crocket_array_new(trace, rows);
-    for (size_t row = 0; row < rows; row++) {
-        row_damping.at[row] = crocket_mul_add(damping, at.row_gains.at[row], at.row_floors.at[row]);
+    crocket_array weighted = crocket_array_new(trace, at.system.residual.count);
+    for (size_t row = 0; row < weighted.count; row++)
         weighted.at[row] =
             crocket_mul(at.system.residual.at[row], crocket_reciprocal(at.row_gains.at[row]));
-    }
     crocket_array gains = crocket_array_new(trace, q.count),
+                  toward = crocket_array_new(trace, q.count),
                   next = crocket_array_new(trace, q.count);
-    at.system.residual = copy_of(trace, at.system.residual);
     for (size_t i = 0; i < q.count; i++) {
         crocket_scalar is_free = crocket_not(is_held(&space->ranges[i], at, q, i, type, weighted)),
                        zero = crocket_like(pull, 0);
         gains.at[i] = crocket_select(is_free, crocket_cast(space->ranges[i].gain, type), zero);
-        crocket_scalar toward =
+        toward.at[i] =
             crocket_mul(crocket_select(is_free, pull, zero),
                         crocket_sub(crocket_cast(space->favourite.at[i], type), q.at[i]));
-        next.at[i] = crocket_add(q.at[i], toward);
-        for (size_t row = 0; row < rows; row++)
-            at.system.residual.at[row] = crocket_mul_add(at.system.jacobian.at[row * q.count + i],
-                                                         toward, at.system.residual.at[row]);
+        next.at[i] = crocket_add(q.at[i], toward.at[i]);
     }
-    next = damped_step(trace, at.system, row_damping, gains, next);
+    next = step_after(trace, at, damping, gains, toward, next);
     for (size_t i = 0; i < q.count; i++)
         next.at[i] = confined(&space->ranges[i], next.at[i], type);
     return next;

@@ -38,30 +38,66 @@ static void write_target(target_format format, crocket_transform pose, double *r
         row[15] = 1;
 }
 
-/* For tuning: the poses of scattered configurations. They are constants, so they fold. */
-static crocket_samples typical_targets(const ik_chain *chain, target_format format, size_t sets) {
+/* For tuning, targets are those of scattered configurations. They are constants, so they fold. */
+static size_t typical_count(const ik_chain *chain) {
+    return 4 + 400 / (chain->count + 1);
+}
+
+static crocket_array typical_configuration(const ik_chain *chain, size_t row) {
     crocket_trace *trace = chain->trace;
-    size_t count = 4 + 400 / (chain->count + 1), width = width_of(target_shapes[format]);
+    crocket_array q = crocket_array_new(trace, chain->count);
+    for (size_t i = 0; i < q.count; i++) {
+        const crocket_joint_info *joint =
+            crocket_robot_coordinate(crocket_trace_robot(trace), chain->coordinates[i]);
+        double low = fmax(joint->lower, fmin(joint->upper, M_PI) - 2 * M_PI),
+               high = fmin(joint->upper, low + 2 * M_PI);
+        q.at[i] = crocket_real(
+            trace, low + (high - low) * fmod(1e3 * sqrt((double)(row * q.count + i) + M_PI), 1));
+    }
+    return q;
+}
+
+static crocket_transform pose_in_base(const ik_chain *chain, int frame, crocket_array q) {
+    return crocket_transform_mul(
+        poses_in_base(chain, frame, q, CROCKET_REAL)[body_of_frame(chain, frame)],
+        crocket_link_placement(chain->trace, chain->frames.links[frame]));
+}
+
+static crocket_samples typical_targets(const ik_chain *chain, target_format format, size_t sets) {
+    size_t count = typical_count(chain), width = width_of(target_shapes[format]);
     count = count < sets ? sets : count;
-    double *rows = crocket_trace_allocate(trace, count * width * (size_t)chain->frames.count,
+    double *rows = crocket_trace_allocate(chain->trace, count * width * (size_t)chain->frames.count,
                                           sizeof *rows),
            *next = rows;
-    crocket_array q = crocket_array_new(trace, chain->count);
     for (size_t row = 0; row < count; row++) {
-        for (size_t i = 0; i < q.count; i++) {
-            const crocket_joint_info *joint =
-                crocket_robot_coordinate(crocket_trace_robot(trace), chain->coordinates[i]);
-            double low = fmax(joint->lower, fmin(joint->upper, M_PI) - 2 * M_PI),
-                   high = fmin(joint->upper, low + 2 * M_PI);
-            q.at[i] = crocket_real(
-                trace,
-                low + (high - low) * fmod(1e3 * sqrt((double)(row * q.count + i) + M_PI), 1));
-        }
+        crocket_array q = typical_configuration(chain, row);
         const crocket_transform *poses = chain_poses(chain, q, CROCKET_REAL);
         for (int f = 0; f < chain->frames.count; f++, next += width)
-            write_target(format, frame_pose(chain, poses, f), next);
+            write_target(format,
+                         is_relative(chain, f) ? pose_in_base(chain, f, q)
+                                               : frame_pose(chain, poses, f),
+                         next);
     }
     return (crocket_samples){rows, count / sets};
+}
+
+crocket_vec3 read_mass_target(const ik_chain *chain) {
+    crocket_trace *trace = chain->trace;
+    const mass_share *shares = shares_on_chain(chain, neutral_configuration(trace));
+    size_t count = typical_count(chain);
+    double *rows = crocket_trace_allocate(trace, 3 * count, sizeof *rows);
+    for (size_t row = 0; row < count; row++) {
+        crocket_vec3 centre = crocket_vec3_add(
+            centre_of_mass_at(chain, shares, typical_configuration(chain, row), CROCKET_REAL)
+                .position,
+            chain->origin);
+        for (size_t i = 0; i < 3; i++)
+            crocket_is_known(centre.at[i], &rows[3 * row + i]);
+    }
+    return *(crocket_vec3 *)shaped_input(trace, "com_target", CROCKET_REAL,
+                                         (crocket_shape){.rank = 1, .extent = {3}},
+                                         (crocket_samples){rows, count})
+                .at;
 }
 
 static crocket_scalar is_near(crocket_scalar x, double wanted) {
