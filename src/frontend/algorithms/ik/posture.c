@@ -12,6 +12,10 @@
 #include <math.h>
 
 static const double first_stiffness = 0.5;
+
+/* Of a pull that was kept, the next repeats this part. That hastens the way along a flat valley. */
+static const double momentum = 0.7;
+
 static const double stiffening = 4, loosening = 0.5;
 
 /* In usual steps. The way ends after SHORT_PULLS pulls in a row that are shorter than this. A float
@@ -106,7 +110,7 @@ typedef struct {
 /* A loop carries one array, so the others are views of `all`. */
 typedef struct {
     crocket_array all, q, best;
-    crocket_array forces; /* by place: which way the last pull would have taken it, if free */
+    crocket_array pull; /* the last; for a held coordinate it is tiny, and shows the force */
     settling *is;
 } settler;
 
@@ -173,14 +177,18 @@ static crocket_scalar take_step(const ik_problem *problem, settler s, misfit at,
     for (size_t i = 0; i < s.q.count; i++) {
         crocket_scalar pulled_gain = crocket_reciprocal(
             crocket_mul_add(s.is->stiffness, crocket_reciprocal(ranges[i].gain), springs.at[i]));
-        are_held.at[i] = is_held(&ranges[i], s.q.at[i], s.forces.at[i], pulls);
+        are_held.at[i] = is_held(&ranges[i], s.q.at[i], s.pull.at[i], pulls);
         gains.at[i] = crocket_select(are_held.at[i], crocket_real(trace, held_gain),
                                      crocket_select(pulls, pulled_gain, ranges[i].gain));
-        toward.at[i] = crocket_select(pulls, crocket_mul(gains.at[i], forces.at[i]), zero);
+        crocket_scalar carried =
+            crocket_select(crocket_or(are_held.at[i], s.is->is_back), zero,
+                           crocket_mul(crocket_like(zero, momentum), s.pull.at[i]));
+        toward.at[i] =
+            crocket_select(pulls, crocket_mul_add(gains.at[i], forces.at[i], carried), zero);
     }
     crocket_array step = step_after(
         trace, at, crocket_mul(at.cost, crocket_real(trace, USUAL_DAMPING)), gains, toward, toward);
-    replace_if(pulls, s.forces, step);
+    replace_if(pulls, s.pull, step);
     for (size_t i = 0; i < s.q.count; i++) {
         crocket_scalar own = crocket_select(are_held.at[i], zero, step.at[i]);
         s.q.at[i] = confined(&ranges[i], crocket_add(s.q.at[i], own), CROCKET_REAL);
