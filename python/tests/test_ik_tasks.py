@@ -71,7 +71,8 @@ def test_a_humanoid_reaches_with_its_weight_over_its_feet(dtype):
 
 
 def test_a_centre_out_of_reach_is_not_solved(panda):
-    options = {"frame": HAND, "q_start": READY, "com_target": centre(panda, READY) + [0.3, 0, 0]}
+    ahead = centre(panda, READY) + np.array([0.3, 0, 0])
+    options = {"frame": HAND, "q_start": READY, "com_target": ahead}
     target = pose_of(panda, READY, HAND)
     assert panda.ik_solve(target, **options, pos_tol=1, ori_tol=1).status == 1
     assert panda.ik_solve(target, **options, com_tol=0.4, com_weights=(0, 1, 1)).status == 0
@@ -141,7 +142,7 @@ def test_a_posture_in_collision_leaves_the_answer_free():
     robot = load("panda_spheres", srdf=ROBOTS / "panda.srdf")
     start = np.array([0, 0.5, 0, -1.8, 0, 2.3, 0.8, 0.02])
     options = {"target": pose_of(robot, start, HAND), "frame": HAND, "q_start": start}
-    posture = start + [1.5, 0, -1.5, 0, 0, 0, 0, 0]
+    posture = start + np.array([1.5, 0, -1.5, 0, 0, 0, 0, 0])
     blind = robot.ik_solve(**options, posture=posture)
     elbow = robot.frame_poses(blind.q, frame="panda_link4")[:3]
     scene = crocket.Scene([crocket.Sphere(radius=0.02, position=elbow)])

@@ -71,7 +71,7 @@ def test_a_keyword_has_the_type_and_the_default_of_its_setting(algorithm):
 COMPANIONS = {
     "rollout": "--steps 2 --dt 0.1 --contact",
     "optimal_control": f"--steps 2 --dt 0.1 --frame {TOOL} --obstacles",
-    "ik_solve": "--solutions 2",
+    "ik_solve": "--solutions 2 --com",
     "plan_path": f"--level {TOOL}",
     "time_path": f"--waypoints 3 --collision-free --attach {TOOL}",
     "follow_line": f"--attach {TOOL}",
