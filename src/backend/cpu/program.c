@@ -12,7 +12,7 @@ _Static_assert(CROCKET_MAX_PORTS <= 64, "a set of ports is one word");
 /* ---- The instruction set ---- */
 
 /* The first that can run is the default. */
-static const jit_target *const targets[] = {&jit_avx2, &jit_avx512, &jit_neon};
+static const jit_target *const targets[] = {&jit_avx512, &jit_avx2, &jit_neon};
 
 const jit_target *cpu_chosen_target(void) {
     const char *name = secure_getenv("CROCKET_CPU");
