@@ -26,6 +26,13 @@ def state():
     return STANCE + 0.2 * draw(8, 19), draw(8, 18, seed=1), 5 * draw(8, 18, seed=2)
 
 
+def test_booleans_switch_contacts_as_integers_do(home, dog):
+    given, active = [*map(home.put, state())], draw(8, 4) > 0
+    wanted = home.get(dog.contact_dynamics(*given, frame=FEET, active=home.put(1 * active))[0])
+    for own in home.put(active), active.tolist():
+        assert (home.get(dog.contact_dynamics(*given, frame=FEET, active=own)[0]) == wanted).all()
+
+
 @pytest.mark.parametrize(("dtype", "tolerance"), [("float64", 1e-11), ("float32", 2e-5)])
 def test_active_contacts_hold_and_the_others_bear_nothing(home, dog, dtype, tolerance):
     q, qd, tau = state()

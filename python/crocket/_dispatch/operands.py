@@ -61,7 +61,7 @@ def _from_numbers(value: object, dtype: str, where: str) -> np.ndarray[Any, Any]
         numbers = np.asarray(value)
     except (ValueError, TypeError, RuntimeError) as problem:
         raise TypeError(f"{where} cannot be read as an array: {problem}") from None
-    if numbers.dtype.kind not in ("iu" if dtype == "int32" else "iuf"):
+    if numbers.dtype.kind not in ("iub" if dtype == "int32" else "iuf"):
         wanted = "integers" if dtype == "int32" else "real numbers"
         raise TypeError(f"{where} must hold {wanted}, not {numbers.dtype}")
     if dtype == "int32" and numbers.size and not -(2**31) <= numbers.min() <= numbers.max() < 2**32:
@@ -82,7 +82,7 @@ def as_operand(arrays: Arrays, port: Port, value: Any, dtype: str, lead: Any, wh
     if (device := arrays.device(value)) != arrays.device(lead):
         raise TypeError(f"{where} is on {device}, and an earlier one on {arrays.device(lead)}")
     if (given := arrays.dtype(value)) != dtype:
-        if given and not (dtype == "int32" and "int" in given):
+        if given and not (dtype == "int32" and ("int" in given or given == "bool")):
             raise TypeError(f"{where} is {given}, not {'integer' if dtype == 'int32' else dtype}")
         if given in ("int64", "uint64") and port.role == lib.CROCKET_ROLE_SCENE_INDEX:
             value = value.clip(-1 if given == "int64" else 0, 2**31 - 1)  # none may wrap into range

@@ -132,7 +132,8 @@ static void refuse_if_wrong(const derivation *d, const ir_node *active) {
     if (d->request.refuses_attached_slopes && is_attached_slope(d->from, active))
         raise_error(CROCKET_UNSUPPORTED,
                     "there is no second derivative of a result that a search finds and that gets "
-                    "its slope from r - detach(r), as the distance of a held box or cylinder does");
+                    "its slope from r - detach(r), as the solution of a QP and the distance of a "
+                    "held box or cylinder do");
 }
 
 void find_activity(derivation *d) {
