@@ -28,7 +28,8 @@ typedef void crocket_cost_function(crocket_trace *trace, crocket_knot knot, croc
                                    void *context);
 
 /* Adds `weight` times the sum of the squares of `residuals`. The optimiser takes its curvature from
- * their first derivatives, as Gauss and Newton do, so prefer this form. */
+ * their first derivatives, as Gauss and Newton do, so prefer this form. A weight or a margin that
+ * is negative or not finite fails the trace if it is a constant, and else is invalid input. */
 void crocket_add_squares(crocket_costs *costs, crocket_scalar weight, crocket_array residuals);
 
 /* Adds any real `cost`. It needs a second derivative. */
@@ -79,7 +80,7 @@ typedef enum crocket_control_status {
 typedef struct crocket_control_solution {
     crocket_trajectory trajectory;
     /* n_v rows for each step, of 2 n_v columns: how its efforts should change with the q and the qd
-     * before it, along the tangent. */
+     * before it, along the tangent. They are the last iteration's. */
     crocket_matrix gains;
     crocket_scalar cost;               /* of the trajectory */
     crocket_scalar status, iterations; /* u32 */

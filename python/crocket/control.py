@@ -31,7 +31,7 @@ def optimize(
     dt: Values,
     max_torque: Values = None,
     joint_limits: bool = False,
-    limit_weight: Values = 1e5,
+    limit_weight: Values = None,
     guess: Any = None,
     iterations: Values = 20,
     tolerance: Values = 1e-5,
@@ -53,9 +53,9 @@ def optimize(
         max_torque: bounds on the efforts, such as `robot.effort_limits`. A constant 0 leaves its
             coordinate unactuated, as those of a floating joint always are.
         joint_limits: keep to the limits of position and speed.
-        limit_weight: of those limits, as for a `Constraint`.
+        limit_weight: of those limits, as for a `Constraint`; by default 100000.
         guess: where to start: an earlier result, or its (tau, q_traj, qd_traj).
-        iterations: the most.
+        iterations: the most, from 0 to 10000.
         tolerance: the share of the cost that is not worth gaining.
         armature: constants, as for `rollout`.
         damping: likewise.
@@ -66,8 +66,14 @@ def optimize(
         guess = guess.tau, guess.q_traj, guess.qd_traj
     if guess is not None and (not isinstance(guess, tuple | list) or len(guess) != 3):
         raise TypeError("optimize: a guess is an earlier result, or its (tau, q_traj, qd_traj)")
+    if isinstance(max_torque, str):
+        raise TypeError("optimize: max_torque takes numbers, such as robot.effort_limits")
+    if limit_weight is not None and not joint_limits:
+        raise TypeError("optimize: limit_weight goes with joint_limits=True")
+    if limit_weight is None and joint_limits:
+        limit_weight = 1e5
     numbers = {"dt": dt, "iterations": iterations, "tolerance": tolerance, "max_torque": max_torque}
-    numbers["limit_weight"] = limit_weight if joint_limits else None
+    numbers["limit_weight"] = limit_weight
     model = {"armature": armature, "damping": damping}
     model = {name: x.tolist() if isinstance(x, np.ndarray) else x for name, x in model.items()}
     problem = cost, steps, numbers, settings_of("rollout", model)

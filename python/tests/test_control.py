@@ -25,6 +25,10 @@ CART_AND_POLE = """<robot name="cartpole">
 </robot>"""
 
 
+def slide():
+    return crocket.Robot.from_xml(CART_AND_POLE, lock={"hinge": 0})
+
+
 def problems(robot, count=3, reach=0.5):
     q = robot.integrate(robot.neutral, 0.3 * draw(count, robot.n_v))
     return (
@@ -80,7 +84,7 @@ def test_the_answer_is_a_minimum_of_the_rollouts_cost(name, options, model, most
 
 def test_the_gains_are_those_of_the_riccati_equation(home):
     """A lone slide is linear, so one iteration solves it."""
-    robot = crocket.Robot.from_xml(CART_AND_POLE, lock={"hinge": 0})
+    robot = slide()
     A, B = np.array([[1, DT], [0, 1]]), np.array([[DT * DT], [DT]]) / 1.2
     P, wanted = np.zeros((2, 2)), []
     for _ in range(STEPS):
@@ -179,6 +183,7 @@ def test_an_invalid_problem_gives_nans_and_spares_the_others():
         ({"steps": 5000}, "steps"),
         ({"max_torque": 0}, "no coordinate is actuated"),
         ({"position_only": True}, 'goes with "frame"'),
+        ({"frame": TOOL, "target": np.ones(7), "position_only": True, "ori_weight": 1}, "not with"),
         ({"clearance": 0.1}, "goes with a scene"),
         ({"tau_guess": np.zeros((4, 6))}, "needs the input q_guess"),
     ],
@@ -186,6 +191,41 @@ def test_an_invalid_problem_gives_nans_and_spares_the_others():
 def test_bad_options_are_refused(options, words):
     with pytest.raises((ValueError, TypeError), match=words):
         load("ur5").optimal_control(START, 0, START, **{"steps": 4, "dt": DT, **options})
+
+
+def test_a_horizon_too_long_for_the_robot_is_refused():
+    robot = load("humanoid", floating_base=True)
+    with pytest.raises(crocket.UnsupportedError, match="at most 3075 steps"):
+        robot.optimal_control(robot.neutral, 0, robot.neutral, steps=3076, iterations=0, dt=DT)
+    with pytest.raises(ValueError, match="fewer steps"):
+        crocket.optimize(robot, lambda k, q, qd, tau: q, robot.neutral, 0, steps=1000, dt=DT)
+
+
+def test_a_guess_that_is_not_finite_is_invalid():
+    guess = np.zeros((3, 4, STEPS, 1))
+    guess[0, 1, 5], guess[1, 2, 0], guess[2, 3, -1] = np.inf, np.nan, np.nan
+    given = dict(zip(("tau_guess", "q_guess", "qd_guess"), guess, strict=True))
+    found = slide().optimal_control([0], 0, [1], steps=STEPS, dt=DT, max_torque="urdf", **given)
+    assert found.status.tolist() == [0] + [ControlStatus.INVALID] * 3
+
+
+def test_a_scene_may_be_empty_but_a_clearance_not_negative(arm):
+    given, options = (START, 0, START + 0.2), {"steps": 1, "dt": DT}
+    found = arm.optimal_control(
+        *given, scene=crocket.Scene.stack([[]]), scene_index=np.array([0, 0, 0, 1]),
+        clearance=np.array([0.05, -0.05, np.nan, 0.05]), **options,
+    )  # fmt: skip
+    assert found.status.tolist() == [0] + [ControlStatus.INVALID] * 3
+    assert_close(found.tau[0], arm.optimal_control(*given, **options).tau)
+
+
+def test_an_effort_at_its_bound_has_no_gain():
+    robot, rounds = load("ur5"), np.arange(4)[:, None]
+    found = robot.optimal_control(
+        *problems(robot, 8, 3), steps=STEPS, dt=DT, max_torque=20, iterations=rounds, gains=True
+    )
+    is_held = abs(found.tau) == 20
+    assert is_held.any() and not found.gains[is_held].any() and found.gains[~is_held].any()
 
 
 def test_its_gradient_is_refused():
@@ -241,7 +281,7 @@ def test_it_runs_in_a_loop_with_a_long_computed_reference():
 
         return crocket.loop(3, tick, (q, 0 * q))[0]
 
-    robot, given = crocket.Robot.from_xml(CART_AND_POLE, lock={"hinge": 0}), draw(2, 1)
+    robot, given = slide(), draw(2, 1)
     assert_close(crocket.trace(closed_loop)(robot, *given), closed_loop(robot, *given))
 
 
@@ -269,11 +309,59 @@ def test_an_error_in_a_cost_names_its_line():
         crocket.optimize(load("ur5"), lambda k, q, qd, tau: q, START[:5], 0, steps=2, dt=DT)
 
 
-def test_a_start_that_keeps_its_constraints_is_not_traded_for_a_cheaper_plan():
-    def cost(k, q, qd, tau):
-        return 10 * (q - 1), 0.01 * tau, crocket.Constraint(0.2 - q[0], weight=1)
+@pytest.mark.parametrize(
+    ("cost", "options", "words"),
+    [
+        (lambda q: [q] * 65, {}, "at most 64 terms"),
+        (lambda q: np.tile(q, 1025), {}, "1024 residuals"),
+        (lambda q: (), {}, "adds no term"),
+        (lambda q: crocket.Constraint(q > 0), {}, "takes a clearance"),
+        (lambda q: crocket.Constraint(q, margin=-1), {}, "margin must be"),
+        (lambda q: crocket.Constraint(q, weight=np.nan), {}, "weight must be"),
+        (lambda q: q, {"max_torque": 0}, "no coordinate is actuated"),
+        (lambda q: q, {"max_torque": "urdf"}, "robot.effort_limits"),
+        (lambda q: q, {"damping": -1}, "damping"),
+        (lambda q: q, {"limit_weight": 10}, "goes with joint_limits"),
+        *((lambda q: q, {"iterations": n}, "whole number") for n in (-1, 2.5, 10001)),
+    ],
+)
+def test_a_bad_problem_is_refused_with_its_cause(cost, options, words):
+    with pytest.raises((crocket.CrocketError, TypeError, ValueError), match=words):
+        crocket.optimize(
+            slide(), lambda k, q, qd, tau: cost(q), [0.0], 0, steps=2, dt=DT, **options
+        )
 
-    robot = crocket.Robot.from_xml(CART_AND_POLE, lock={"hinge": 0})
+
+@pytest.mark.parametrize("margin", [0, 0.05])
+def test_an_infinite_clearance_changes_nothing(margin):
+    def cost(k, q, qd, tau):
+        return q - 1, 0.01 * tau
+
+    def limited(k, q, qd, tau):
+        return cost(k, q, qd, tau), crocket.Constraint(np.inf - qd, margin)
+
+    found, wanted = (
+        crocket.optimize(slide(), f, [0.0], 0, steps=4, dt=DT) for f in (limited, cost)
+    )
+    assert found.status == 0
+    assert_close(found.tau, wanted.tau)
+    assert_close(found.gains, wanted.gains)
+
+
+def test_a_slope_that_overflows_gives_no_feedback():
+    def cost(k, q, qd, tau):
+        return 1e200 * q, tau
+
+    found = crocket.optimize(slide(), cost, np.zeros(1), 0, steps=4, dt=DT)
+    assert found.status == ControlStatus.OUT_OF_ITERATIONS and not found.gains.any()
+
+
+@pytest.mark.parametrize("weight", [0, 1])
+def test_a_start_that_keeps_its_constraints_is_not_traded_for_a_cheaper_plan(weight):
+    def cost(k, q, qd, tau):
+        return 10 * (q - 1), 0.01 * tau, crocket.Constraint(0.2 - q[0], weight=weight)
+
+    robot = slide()
     found = crocket.optimize(robot, cost, np.zeros(1), np.zeros(1), steps=STEPS, dt=DT)
     assert found.status == ControlStatus.OUT_OF_ITERATIONS and 0 < found.q_traj.max() <= 0.2
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from crocket._bindings.library import encoded, ffi, lib
-from crocket._bindings.replay import Replay, guarded
+from crocket._bindings.replay import Replay, TraceFailedError, guarded
 from crocket._bindings.settings import settings_in_c
 from crocket._bindings.steps import (
     KINDS,
@@ -43,6 +43,8 @@ class ControlReplay(Replay):
             solution = lib.crocket_optimize(self._trace, in_c)
         self._owners += solution, dynamics
         cost.raise_any()
+        if lib.crocket_trace_failed(self._trace):  # so the solution's matrices are empty
+            raise TraceFailedError
         trajectory = solution.trajectory
         matrices = trajectory.tau, trajectory.q, trajectory.qd, solution.gains
         self._matrices |= zip(problem.solution, matrices, strict=True)

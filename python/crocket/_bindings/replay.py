@@ -18,12 +18,18 @@ from crocket._bindings.steps import (
 from crocket._bindings.structs import new_array
 
 
+class TraceFailedError(Exception):
+    """Ends a replay whose trace has failed. The library reports why."""
+
+
 def guarded(function: Callable[..., object], raised: list[BaseException]) -> Callable[..., None]:
     """For a callback whose first argument is a trace. No exception may cross the library."""
 
     def callback(trace: Any, *others: Any) -> None:
         try:
             function(trace, *others)
+        except TraceFailedError:
+            pass
         except BaseException as problem:  # such as Ctrl-C
             raised.append(problem)
             lib.crocket_trace_fail(trace, lib.CROCKET_BAD_USAGE, b"it was stopped")

@@ -9,9 +9,11 @@ import numpy as np
 from crocket._bindings.ports import Shape
 from crocket._bindings.settings import Settings
 from crocket._bindings.steps import ControlProblem, Kind, Slot
-from crocket._tracing.tape import Tape, the_tape
-from crocket._tracing.tracer import Tracer, lift
+from crocket._tracing.tape import MOST_VALUES, Tape, the_tape
+from crocket._tracing.tracer import Tracer, kind_of, lift
 from crocket.errors import TracingError
+
+MOST_ITERATIONS = 10000
 
 
 class Cost(NamedTuple):
@@ -53,6 +55,8 @@ def _add_terms(tape: Tape, terms: Any) -> None:
     if isinstance(terms, Cost):
         tape.record("add_cost", lift(terms.value, Kind.REAL).sum().flat_slots()[0])
     elif isinstance(terms, Constraint):
+        if kind_of(terms.clearance) is Kind.BOOL:
+            raise TracingError("a Constraint takes a clearance: write x - limit for x >= limit")
         numbers = _slots("a weight", terms.weight, ()) + _slots("a margin", terms.margin, ())
         tape.record("add_constraints", *numbers, lift(terms.clearance, Kind.REAL).flat_slots())
     elif isinstance(terms, tuple | list | dict):
@@ -91,6 +95,15 @@ def _matrix(tape: Tape, what: str, value: Any, shape: Shape) -> int:
     return number
 
 
+def _iterations(count: Any) -> Slot:
+    """A kernel cannot refuse a traced count, so that is clipped."""
+    if kind_of(count) is not Kind.INT or not (
+        isinstance(count, Tracer) or np.all(np.clip(count, 0, MOST_ITERATIONS) == count)
+    ):
+        raise ValueError(f"optimize: iterations is a whole number from 0 to {MOST_ITERATIONS}")
+    return _slots("iterations", np.clip(count, 0, MOST_ITERATIONS), (), Kind.INT)[0]
+
+
 def optimize(
     cost: Callable[..., Any],
     start: tuple[Any, Any],
@@ -103,6 +116,11 @@ def optimize(
     tape = the_tape()
     n_q, n_v = tape.model.info.n_q, tape.model.info.n_v
     shapes = {"tau": (steps, n_v), "q_traj": (steps, n_q), "qd_traj": (steps, n_v)}
+    if (each := n_q + 2 * n_v * (1 + n_v)) * steps > MOST_VALUES:
+        raise ValueError(
+            f"optimize: with its gains, a solution has {each} numbers for each step, "
+            f"and a traced function holds at most {MOST_VALUES}; take fewer steps"
+        )
     guesses = [
         _matrix(tape, f"the guess's {name}", x, shapes[name])
         for name, x in zip(shapes, guess, strict=False)
@@ -114,7 +132,7 @@ def optimize(
         qd=_slots("qd", start[1], (n_v,)),
         max_torque=() if bounds is None else _slots("max_torque", bounds, (n_v,)),
         dt=_slots("dt", numbers["dt"], ())[0],
-        iterations=_slots("iterations", np.clip(numbers["iterations"], 0, 10000), (), Kind.INT)[0],
+        iterations=_iterations(numbers["iterations"]),
         tolerance=_slots("tolerance", numbers["tolerance"], ())[0],
         guess=tuple(guesses),
         dynamics=dynamics,

@@ -11,7 +11,9 @@
 #include <crocket/control.h>
 #include <crocket/function.h>
 
-/* A cost that needs no derivative, and its quadratic model. Both take a knot as their inputs. */
+enum { MOST_STEPS = 4096 };
+
+/* The value of a cost, and its quadratic model. Both take a knot as their inputs. */
 typedef struct {
     crocket_function value, model;
     bool has_constraints;
@@ -30,8 +32,8 @@ typedef struct {
 
     /* Row 0 has the start. Row k + 1 has q and qd after step k, and u during it. */
     crocket_matrix plan;
-    crocket_matrix
-        best; /* the cheapest so far, which is `plan` itself if there are no constraints */
+    /* The answer so far. It is `plan` itself, unless there are constraints for that to break. */
+    crocket_matrix best;
     /* These three have the rows of each step in turn. */
     crocket_matrix dynamics;   /* the x after it from the z before it */
     crocket_matrix cost_model; /* of the x after it, and u */
@@ -81,7 +83,7 @@ typedef struct {
 
 knot_cost cost_of_knot(const optimizer *o, crocket_scalar step, plan_row after);
 
-/* The penalty counts times `firmness`. */
+/* The penalty counts times `firmness`, which is 1 unless the search has softened it. */
 crocket_array model_of_knot(const optimizer *o, crocket_scalar step, plan_row after,
                             crocket_scalar firmness);
 

@@ -38,9 +38,18 @@ static void add_term(crocket_costs *costs, cost_term term) {
         costs->terms[costs->count++] = term;
 }
 
+static void refuse_negative(crocket_trace *trace, crocket_scalar x, const char *what) {
+    double value;
+    if (crocket_is_known(x, &value) && !(value >= 0 && isfinite(value)))
+        crocket_trace_fail(trace, CROCKET_BAD_USAGE,
+                           "a term's %s must be finite and not negative, and is %g", what, value);
+}
+
+/* A bad weight that is not a constant has no root, which makes the problem invalid. */
 static void add_weighted(crocket_costs *costs, term_kind kind, crocket_scalar weight,
                          crocket_array residuals) {
     crocket_trace *trace = costs->trace;
+    refuse_negative(trace, weight, "weight");
     add_term(costs, (cost_term){kind, scale_add(trace, residuals, crocket_sqrt(weight),
                                                 crocket_zeros(trace, residuals.count))});
 }
@@ -54,24 +63,30 @@ void crocket_add_cost(crocket_costs *costs, crocket_scalar cost) {
 }
 
 /* It starts as a parabola, which Newton's method follows far better than a kink, and goes on as a
- * line. A NaN stays one, and counts as a violation. */
+ * line. A NaN stays one, and counts as a violation. An infinite clearance is kept out of the
+ * products, where it would spoil the derivative. */
 static crocket_scalar shortfall(crocket_costs *costs, crocket_scalar clearance,
                                 crocket_scalar margin) {
     crocket_scalar zero = crocket_real(costs->trace, 0);
     costs->is_violated =
         crocket_or(costs->is_violated, crocket_not(crocket_less_equal(zero, clearance)));
-    crocket_scalar depth = crocket_sub(margin, clearance),
+    crocket_scalar is_clear = crocket_less_equal(margin, clearance),
+                   depth = crocket_select(is_clear, zero, crocket_sub(margin, clearance)),
                    within = crocket_div(crocket_mul(depth, depth), margin),
                    past = crocket_sub(times(depth, 2), margin);
-    return crocket_select(crocket_less_equal(margin, clearance), zero,
+    return crocket_select(is_clear, zero,
                           crocket_select(crocket_less(zero, clearance), within, past));
 }
 
 void crocket_add_constraints(crocket_costs *costs, crocket_scalar weight, crocket_scalar margin,
                              crocket_array clearances) {
-    crocket_array residuals = crocket_array_new(costs->trace, clearances.count);
+    crocket_trace *trace = costs->trace;
+    refuse_negative(trace, margin, "margin");
+    margin = crocket_select(crocket_less_equal(crocket_real(trace, 0), margin), margin,
+                            crocket_real(trace, NAN));
+    crocket_array residuals = crocket_array_new(trace, clearances.count);
     for (size_t i = 0; i < clearances.count; i++)
-        residuals.at[i] = shortfall(costs, clearances.at[i], at_least(margin, 0));
+        residuals.at[i] = shortfall(costs, clearances.at[i], margin);
     add_weighted(costs, PENALTY, weight, residuals);
 }
 
@@ -172,7 +187,7 @@ static void trace_value(crocket_trace *trace, void *context) {
         *sum = term.kind == PLAIN ? crocket_add(*sum, term.values.at[0])
                                   : squared_norm(term.values, *sum);
     }
-    r->made.has_constraints = !crocket_is_zero(sums.penalty);
+    r->made.has_constraints = !crocket_is_zero(sums.penalty) || !crocket_is_zero(sums.violations);
     if (!costs->count)
         crocket_trace_fail(trace, CROCKET_BAD_USAGE, "the cost function adds no term");
     crocket_output(trace, "ilqr_cost", CROCKET_ALL(sums));

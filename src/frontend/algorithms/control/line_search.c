@@ -6,8 +6,7 @@
 
 #include <math.h>
 
-/* The first replays the plan's controls without feedback, and wins ties. So the cost never rises.
- */
+/* The first replays the plan's controls without feedback, and wins ties. So no cost rises. */
 static const double lengths[] = {0, 1, 0.6, 0.35, 0.2, 0.1, 0.03, 0.005};
 enum { TRIALS = sizeof lengths / sizeof *lengths };
 
@@ -61,8 +60,8 @@ static void roll_out(const optimizer *o, crocket_matrix trials) {
     crocket_each_end(trace);
 }
 
-/* A knot_cost for each trial and step. A cost need not depend on
- * every number of its row, so one that is not finite spoils it here. */
+/* A knot_cost for each trial and step. A cost need not depend on every number of its row, so one
+ * that is not finite spoils it here. */
 static void price(const optimizer *o, crocket_matrix trials, crocket_matrix costs) {
     crocket_trace *trace = o->trace;
     crocket_scalar trial = crocket_each(crocket_u32(trace, TRIALS)),

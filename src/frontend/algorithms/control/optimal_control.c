@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_STEPS = 4096, MOST_ITERATIONS = 10000 };
+enum { MOST_ITERATIONS = 10000 };
 
 /* These of the trace's own settings, after `more`. Both lists end with null. */
 static const crocket_setting *forwarded(crocket_trace *trace, const char *const *keys,
@@ -108,6 +108,9 @@ static void add_costs(crocket_trace *trace, crocket_knot knot, crocket_costs *co
     require_switch(trace, has_frames, "\"frame\"",
                    (const char *[]){"target-per-step", "target-format", "position-only",
                                     "pos-weight", "ori-weight", NULL});
+    require_switch(trace, !crocket_trace_switch(trace, "position-only"),
+                   "an orientation, and not with \"position-only\"",
+                   (const char *[]){"ori-weight", NULL});
     require_switch(trace, has_scene, "a scene", (const char *[]){"clearance", "skip-shapes", NULL});
     require_switch(trace, has_scene || has_limits, "a scene or \"joint-limits\"",
                    (const char *[]){"limit-weight", NULL});

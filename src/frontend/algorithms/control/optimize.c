@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MOST_STEPS = 4096, MOST_COORDINATES = 64, USUAL_ITERATIONS = 20 };
+enum { MOST_COORDINATES = 64, MOST_MATRIX_ELEMENTS = 1 << 24, USUAL_ITERATIONS = 20 };
 
 static const double usual_tolerance = 1e-5;
 
@@ -65,6 +65,16 @@ static bool check_problem(crocket_trace *trace, const crocket_control_problem *p
              require_shape(trace, p->guess.qd, p->steps, n_v, call, "guess.qd")));
 }
 
+/* The linear dynamics are the largest matrix. */
+static bool check_horizon(const optimizer *o) {
+    const unsigned most = MOST_MATRIX_ELEMENTS / (o->states * o->size);
+    if (o->steps > most)
+        crocket_trace_fail(o->trace, CROCKET_UNSUPPORTED,
+                           "with %u coordinates, the optimiser takes at most %u steps", o->n_v,
+                           most);
+    return o->steps <= most;
+}
+
 /* At rest, under the efforts that hold the joints up. What falls freely needs none. */
 static plan_row holding_still(const optimizer *o) {
     crocket_array q = o->problem->q, zeros = crocket_zeros(o->trace, o->n_v);
@@ -77,11 +87,22 @@ static plan_row holding_still(const optimizer *o) {
     return (plan_row){q, zeros, controls_of(o, tau)};
 }
 
+static crocket_array or_nans(crocket_trace *trace, crocket_scalar is_valid, crocket_array values) {
+    crocket_array nans = repeated(trace, crocket_real(trace, NAN), values.count);
+    replace_if(is_valid, nans, values);
+    return nans;
+}
+
+/* Any number that is not finite spoils the controls, and so makes the problem invalid. */
 static plan_row guessed(const optimizer *o, crocket_scalar k) {
+    crocket_trace *trace = o->trace;
     const crocket_trajectory guess = o->problem->guess;
-    return (plan_row){read_columns(o->trace, guess.q, k, 0, o->n_q),
-                      read_columns(o->trace, guess.qd, k, 0, o->n_v),
-                      controls_of(o, read_columns(o->trace, guess.tau, k, 0, o->n_v))};
+    crocket_array q = read_columns(trace, guess.q, k, 0, o->n_q),
+                  qd = read_columns(trace, guess.qd, k, 0, o->n_v),
+                  tau = read_columns(trace, guess.tau, k, 0, o->n_v);
+    crocket_scalar size =
+        squared_norm(joined(trace, joined(trace, q, qd), tau), crocket_real(trace, 0));
+    return (plan_row){q, qd, or_nans(trace, crocket_is_finite(size), controls_of(o, tau))};
 }
 
 static void make_matrices(optimizer *o) {
@@ -116,7 +137,8 @@ static void make_matrices(optimizer *o) {
 typedef struct {
     standing best;
     crocket_scalar cost; /* of the plan, whose constraints count times `firmness` */
-    crocket_scalar damping, firmness, may_soften;
+    crocket_scalar damping;
+    crocket_scalar firmness, may_soften; /* it falls from 1 in one spell, and then only rises */
     crocket_scalar iterations, has_converged;
 } progress;
 
@@ -143,6 +165,7 @@ static void adjust(const optimizer *o, progress *p, crocket_scalar length,
     p->damping = crocket_select(softens, p->damping, next_damping(p->damping, length));
     if (!o->cost.has_constraints)
         return;
+    /* It waits while steps are short, and rises after a whole one, or none. */
     crocket_scalar is_settling = crocket_and(is_short, crocket_cast(length, CROCKET_BOOL)),
                    firmer =
                        crocket_select(is_settling, p->firmness, at_most(times(p->firmness, 12), 1)),
@@ -202,12 +225,6 @@ static progress iterate(const optimizer *o, crocket_scalar most, crocket_scalar 
 
 /* ---- The solution ---- */
 
-static crocket_array or_nans(crocket_trace *trace, crocket_scalar is_valid, crocket_array values) {
-    crocket_array nans = repeated(trace, crocket_real(trace, NAN), values.count);
-    replace_if(is_valid, nans, values);
-    return nans;
-}
-
 static crocket_trajectory trajectory_of(const optimizer *o, crocket_scalar is_valid) {
     crocket_trace *trace = o->trace;
     crocket_trajectory t = {.tau = unset_matrix(trace, CROCKET_REAL, o->steps, o->n_v)};
@@ -222,6 +239,19 @@ static crocket_trajectory trajectory_of(const optimizer *o, crocket_scalar is_va
     return t;
 }
 
+/* The policy belongs to the plan before the last step, whose bounds may have held other controls
+ * than the answer's do. Where the cost has no finite slope, there is no feedback. */
+static crocket_scalar gain_of(const optimizer *o, crocket_scalar k, uint32_t control,
+                              crocket_scalar state) {
+    crocket_scalar gain = crocket_read(o->policy, plus(times(k, o->controls), control), state),
+                   acts = crocket_is_finite(gain);
+    if (o->bounds.count) {
+        crocket_scalar u = read_plan(o, o->best, plus(k, 1)).u.at[control];
+        acts = crocket_and(acts, crocket_less(crocket_abs(u), o->bounds.at[control]));
+    }
+    return crocket_select(acts, gain, crocket_like(gain, 0));
+}
+
 static crocket_matrix gains_of(const optimizer *o, crocket_scalar is_valid) {
     crocket_trace *trace = o->trace;
     crocket_matrix gains = unset_matrix(trace, CROCKET_REAL, (size_t)o->steps * o->n_v, o->states);
@@ -229,7 +259,7 @@ static crocket_matrix gains_of(const optimizer *o, crocket_scalar is_valid) {
                    j = crocket_each(crocket_u32(trace, o->states));
     crocket_array column = crocket_array_new(trace, o->controls);
     for (uint32_t i = 0; i < o->controls; i++)
-        column.at[i] = crocket_read(o->policy, plus(times(k, o->controls), i), j);
+        column.at[i] = gain_of(o, k, i, j);
     column = or_nans(trace, is_valid, efforts_of(o, trace, column));
     for (uint32_t c = 0; c < o->n_v; c++)
         crocket_write(gains, plus(times(k, o->n_v), c), j, column.at[c]);
@@ -267,7 +297,8 @@ crocket_control_solution crocket_optimize(crocket_trace *trace,
     optimizer o = {trace, problem,          problem->steps, (uint32_t)problem->q.count,
                    n_v,   .states = 2 * n_v};
     choose_controls(&o);
-    if (require_that(trace, o.controls > 0, __func__, "no coordinate is actuated"))
+    if (require_that(trace, o.controls > 0, __func__, "no coordinate is actuated") &&
+        check_horizon(&o))
         o.cost = record_costs(&o);
     if (crocket_trace_failed(trace))
         return (crocket_control_solution){0};
